@@ -1,0 +1,93 @@
+"""Results kept by content, in SQLite.
+
+A cache only ever saves time: whatever goes wrong with it reads as a miss.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import platformdirs
+
+_KEEP_SECONDS = 30 * 24 * 3600
+_KEEP_BYTES = 1 << 30
+
+
+def digest(*parts: bytes | str) -> str:
+    """A hash of the parts that also depends on where each ends."""
+    hashed = hashlib.sha256()
+    for part in parts:
+        data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
+        hashed.update(b"%d:" % len(data))
+        hashed.update(data)
+    return hashed.hexdigest()
+
+
+@functools.cache
+def _code_digest() -> str:
+    """Stands for patsel's version, and also changes when a checkout is edited."""
+    return digest(*(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
+
+
+class Cache:
+    """Bytes by key. Without a directory it keeps nothing."""
+
+    def __init__(self, directory: Path | None) -> None:
+        self._file = directory / "cache.sqlite3" if directory else None
+
+    @classmethod
+    def default(cls) -> "Cache":
+        return cls(Path(os.environ.get("PATSEL_CACHE_DIR") or platformdirs.user_cache_dir("patsel")))
+
+    def get(self, key: str) -> bytes | None:
+        return self.get_many([key]).get(key)
+
+    def put(self, key: str, value: bytes) -> None:
+        self.put_many({key: value})
+
+    def get_many(self, keys: list[str]) -> dict[str, bytes]:
+        found: dict[str, bytes] = {}
+        if self._file and keys:
+            with contextlib.suppress(sqlite3.Error, OSError), _open(self._file) as database:
+                for key in keys:
+                    query = "SELECT value, checksum FROM results WHERE key = ?"
+                    row = database.execute(query, [digest(_code_digest(), key)]).fetchone()
+                    # SQLite doesn't notice a damaged value, and a damaged verdict could read "proved".
+                    if row and isinstance(row[0], bytes) and row[1] == digest(key, row[0]):
+                        found[key] = row[0]
+        return found
+
+    def put_many(self, values: Mapping[str, bytes]) -> None:
+        if not self._file or not values:
+            return
+        now = time.time()
+        rows = [(digest(_code_digest(), k), now, len(v), digest(k, v), v) for k, v in values.items()]
+        with contextlib.suppress(sqlite3.Error, OSError), _open(self._file) as database:
+            database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?)", rows)
+            database.execute(
+                "DELETE FROM results WHERE key IN (SELECT key FROM"
+                " (SELECT key, stored, SUM(size) OVER (ORDER BY stored DESC) AS total FROM results)"
+                " WHERE stored < ? OR total > ?)",
+                [now - _KEEP_SECONDS, _KEEP_BYTES],
+            )
+
+
+@contextlib.contextmanager
+def _open(file: Path) -> Iterator[sqlite3.Connection]:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with contextlib.closing(sqlite3.connect(file, timeout=5)) as database, database:
+            database.execute(
+                "CREATE TABLE IF NOT EXISTS results"
+                " (key TEXT PRIMARY KEY, stored REAL, size INTEGER, checksum TEXT, value BLOB)"
+            )
+            yield database
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            file.unlink(missing_ok=True)  # So that the next run has a cache again.
+        raise

@@ -1,0 +1,185 @@
+"""The typed, normal form of rules that the prover and the matcher share.
+
+It is plain data that names records instead of holding them, so it is cached as it stands.
+"""
+
+from enum import IntEnum
+from typing import Literal
+
+from msgspec import Struct
+
+from patsel.diagnostics import Span
+
+
+class ValueType(Struct, frozen=True, array_like=True):
+    name: str
+    kind: Literal["int", "float", "other"]  # Of the element, for a vector. `iPTR` is "other".
+    bits: int  # Of the whole value; 0 when it has no fixed size.
+    lanes: int = 0  # 0 for a scalar.
+    element: str = ""
+    scalable: bool = False
+
+
+class Kind(IntEnum):
+    """What a `Tree` is, and so what its `op` names."""
+
+    VALUE = 0  # Source: any value, `op` being its class as written, if any. Result: the one named `names[0]`.
+    INT = 1  # The literal `value`.
+    SYMBOL = 2  # A record as an operand: condition code, value type, subregister index or register class.
+    REGISTER = 3  # A physical register. In a source, any value, which is then copied to it.
+    NODE = 4  # An `Operator`. An intrinsic has no operand for its number.
+    COMPLEX = 5  # A `ComplexPattern`; the operands name its outputs.
+    INSTRUCTION = 6  # An `Instruction`, with default operands filled in.
+    TRANSFORM = 7  # A `Transform` of its one operand.
+
+
+class GuardCall(Struct, frozen=True, array_like=True, gc=False):
+    name: str
+    operands: tuple[tuple[int, ...], ...] = ()  # For `Operands[i]` in its C++: paths from the guarded node.
+
+
+class Tree(Struct, frozen=True, array_like=True, gc=False):
+    """A source or result pattern, with every fragment inlined and every type settled."""
+
+    kind: Kind
+    op: str = ""
+    types: tuple[str, ...] = ()  # One for each result.
+    operands: tuple["Tree", ...] = ()
+    names: tuple[str, ...] = ()  # A name that stands twice in a source means the same value.
+    guards: tuple[GuardCall, ...] = ()
+    value: int = 0
+
+
+class Operator(Struct, frozen=True, array_like=True):
+    """An `SDNode` or an intrinsic. Records with one `opcode` are one operation."""
+
+    name: str
+    opcode: str  # "ISD::ADD"; for an intrinsic, its name.
+    results: int
+    operands: int  # -1 when the count varies.
+    properties: frozenset[str]  # "SDNPHasChain" and its kin, derived for an intrinsic.
+    # The type profile, as (class, operand numbers, type or ""). Results are numbered first.
+    constraints: tuple[tuple[str, tuple[int, ...], str], ...] = ()
+
+
+class Guard(Struct, frozen=True, array_like=True):
+    """The condition that a fragment puts on a node. All of its parts must hold."""
+
+    name: str
+    span: Span
+    code: str = ""  # `PredicateCode`
+    immediate_code: str = ""  # `ImmediateCode`
+    immediate_type: Literal["int64_t", "APInt", "APFloat"] = "int64_t"
+    node_class: str = "SDNode"  # The C++ class of `N`.
+    # The predicate fields that are set (`HasOneUse`, `IsLoad`, `MemoryVT`...), records by name.
+    fields: tuple[tuple[str, int | str | tuple[int, ...]], ...] = ()
+
+
+class Transform(Struct, frozen=True, array_like=True):
+    """An `SDNodeXForm`."""
+
+    name: str
+    span: Span
+    code: str
+    node_class: str = "SDNode"
+
+
+class Predicate(Struct, frozen=True, array_like=True):
+    """A condition on the subtarget, as a C++ expression."""
+
+    name: str
+    span: Span
+    code: str
+
+
+class ComplexPattern(Struct, frozen=True, array_like=True):
+    name: str
+    span: Span
+    function: str
+    outputs: int
+    roots: tuple[str, ...]  # Opcodes.
+    properties: frozenset[str]
+
+
+class Operand(Struct, frozen=True, array_like=True, gc=False):
+    name: str
+    record: str  # Its register class, register operand or `Operand`, as written.
+    register_class: str = ""  # Behind `record`, if it takes a register.
+
+
+class Instruction(Struct, frozen=True, array_like=True):
+    name: str
+    span: Span
+    outputs: tuple[Operand, ...]
+    inputs: tuple[Operand, ...]  # Flat, as a result lists them: sub-operands stand singly.
+    implicit_defs: tuple[str, ...] = ()
+    implicit_uses: tuple[str, ...] = ()
+    variadic: bool = False
+    may_load: bool = False
+    may_store: bool = False
+    has_side_effects: bool = False
+
+
+class RegisterClass(Struct, frozen=True, array_like=True):
+    name: str
+    bits: int
+    types: tuple[str, ...]
+
+
+class SubRegIndex(Struct, frozen=True, array_like=True):
+    name: str
+    bits: int  # This and the offset are -1 when unknown.
+    offset: int
+
+
+class Meaning(Struct, frozen=True, array_like=True):
+    """A `Meaning<>` record: `head` applies an instruction or a node to named, typed values."""
+
+    span: Span
+    head: Tree
+    body: Tree
+
+
+class Rule(Struct, frozen=True, array_like=True):
+    """A `Pattern` record, or an instruction's own pattern."""
+
+    id: str  # From its content, fragments and C++ included, and never from its place.
+    name: str  # The record's; for an anonymous one, "File.td:LINE".
+    span: Span  # Of the `def`.
+    instantiated_at: tuple[Span, ...]  # The `defm`s, innermost first.
+    source: str  # As written, without types.
+    result: str
+    trusted: str | None = None  # The reason given in `Trusted<>`.
+    switched_off: str = ""  # Why its author meant it to have no entry: `null_frag`, or GlobalISel only.
+
+
+class Entry(Struct, frozen=True, array_like=True):
+    """One form of a rule: one choice of fragment alternatives, types and operand order."""
+
+    rule: int  # Index into `RuleSet.rules`.
+    source: Tree
+    result: Tree
+    predicates: tuple[str, ...]
+    complexity: int
+    rank: tuple[int, ...]  # Lower is tried first; source order breaks ties.
+
+
+class RuleSet(Struct):
+    """All that the prover and the matcher know of a set of `.td` files."""
+
+    target: str  # The name of the `Target` record, or "".
+    rules: list[Rule]  # In source order.
+    entries: list[Entry]  # Highest priority first.
+    types: dict[str, ValueType]
+    operators: dict[str, Operator]  # Every node, and the intrinsics that rules use.
+    aliases: dict[str, str]  # Fragments that only rename an operator, such as `AMDGPUmul_u24`.
+    condition_codes: tuple[str, ...]
+    # The tables below hold what the entries and the meanings name.
+    instructions: dict[str, Instruction]
+    guards: dict[str, Guard]
+    transforms: dict[str, Transform]
+    predicates: dict[str, Predicate]
+    complex_patterns: dict[str, ComplexPattern]
+    register_classes: dict[str, RegisterClass]
+    subregisters: dict[str, SubRegIndex]
+    meanings: dict[str, list[Meaning]]  # By instruction name, or by a node's opcode.
