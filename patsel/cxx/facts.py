@@ -1,0 +1,91 @@
+"""What a guard or a transform may ask about the DAG, and the terms that it becomes.
+
+A fact is a variable in a term. The prover binds it to anything that could be true of the matched
+nodes, and a matcher to what is true of them, so both work from the same term.
+"""
+
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+
+from patsel.terms import TRUE, Term, var
+
+
+class Ask(StrEnum):
+    OPCODE = auto()  # Whether the node's opcode is `detail`, as in "ISD::SRL".
+    TYPE = auto()  # Whether the value's type is `detail`, as in "i32".
+    CONSTANT = auto()  # Whether the node is an `imm` or a `timm`.
+    VALUE = auto()  # The bits of an `imm`, `timm` or `fpimm`, zero-extended. 0 for any other node.
+    ONE_USE = auto()  # Whether this value is used exactly once. Being a root is a use.
+    NO_USE = auto()
+    NODE_ONE_USE = auto()  # The same for all of the node's results together, its chain included.
+    DIVERGENT = auto()
+    FLAG = auto()  # Whether the node has the flag `detail`, as in "nsw".
+    KNOWN_ZERO = auto()  # The bits of a scalar that an analysis found to be 0. None lie above its width.
+    KNOWN_ONE = auto()
+    SIGN_BITS = auto()  # How many top bits of a scalar it found to be equal: at least 1.
+    ADDRESS_SPACE = auto()  # This and the next five are 0 for a node that doesn't access memory.
+    ALIGNMENT = auto()  # In bytes.
+    MEMORY_TYPE = auto()  # Whether the type in memory is `detail`.
+    EXTENSION = auto()  # An index into `EXTENSIONS`; for a store, 1 if it truncates.
+    ORDERING = auto()  # An index into `ORDERINGS`.
+    VOLATILE = auto()
+    SUBTARGET = auto()  # What the subtarget or the options answer to `detail`, as in "hasFMA()".
+
+
+EXTENSIONS = ("none", "anyext", "sext", "zext")
+ORDERINGS = ("none", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst")
+
+_NUMBERS = {
+    Ask.VALUE: 64,
+    Ask.KNOWN_ZERO: 64,
+    Ask.KNOWN_ONE: 64,
+    Ask.SIGN_BITS: 32,
+    Ask.ADDRESS_SPACE: 32,
+    Ask.ALIGNMENT: 64,
+    Ask.EXTENSION: 2,
+    Ask.ORDERING: 3,
+    Ask.SUBTARGET: 32,
+}
+
+
+@dataclass(frozen=True, order=True)
+class Fact:
+    """A question about the value reached from the guarded node through the operand numbers in `path`.
+
+    Operands are numbered as patterns write them, with no chain. Where the path leads nowhere,
+    every answer is 0.
+    """
+
+    ask: Ask
+    path: tuple[int, ...] = ()
+    detail: str = ""
+
+    @property
+    def term(self) -> Term:
+        return var(f"{self.ask}/{'.'.join(map(str, self.path))}/{self.detail}", _NUMBERS.get(self.ask, 1))
+
+    @staticmethod
+    def of(variable: Term) -> "Fact":
+        ask, path, detail = variable.name.split("/", 2)
+        return Fact(Ask(ask), tuple(int(step) for step in path.split(".") if step), detail)
+
+
+@dataclass(frozen=True)
+class Translation:
+    """A snippet as terms, whose variables are all facts.
+
+    A guard's `value` is one bit wide. A transform's is the constant that it makes, as wide as the
+    type that its C++ names. `value` means nothing where `defined` is false: there the C++ has
+    undefined behaviour or fails an assertion, so a matcher doesn't match and a proof knows nothing.
+    """
+
+    value: Term
+    defined: Term = field(default=TRUE)
+    target_constant: bool = True  # For a transform: `getTargetConstant`, not `getConstant`.
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """A snippet that can't be translated, and why."""
+
+    reason: str

@@ -1,0 +1,22 @@
+"""Settles `iPTR`, the one type that TableGen leaves open, alike for the prover and the matcher."""
+
+from msgspec.structs import replace
+
+from patsel.rules.model import Entry, RuleSet, Tree
+
+
+def pointer_types(rules: RuleSet) -> list[str]:
+    """The types that a pointer or a vector index may have: those of the target's registers."""
+    held = {name for registers in rules.register_classes.values() for name in registers.types}
+    return [name for name in ("i32", "i64") if name in held] or ["i16" if "i16" in held else "i32"]
+
+
+def instances(entry: Entry, types: list[str]) -> list[Entry]:
+    """The entry once for each pointer type, or just itself if it names none."""
+    settled = [(_settle(entry.source, name), _settle(entry.result, name)) for name in types]
+    return [replace(entry, source=source, result=result) for source, result in dict.fromkeys(settled)]
+
+
+def _settle(tree: Tree, pointer: str) -> Tree:
+    types = tuple(pointer if name == "iPTR" else name for name in tree.types)
+    return replace(tree, types=types, operands=tuple(_settle(operand, pointer) for operand in tree.operands))

@@ -1,0 +1,96 @@
+"""The operations of the term language, and what each computes.
+
+Every operation is total, with SMT-LIB's answers for a zero divisor and an oversized shift.
+"""
+
+from collections.abc import Callable
+from enum import StrEnum, auto
+
+
+class Op(StrEnum):
+    CONST = auto()  # `value`
+    VAR = auto()  # `name`
+    NOT = auto()
+    AND = auto()
+    OR = auto()
+    XOR = auto()
+    ADD = auto()
+    SUB = auto()
+    MUL = auto()
+    UDIV = auto()
+    UREM = auto()
+    SDIV = auto()
+    SREM = auto()
+    SHL = auto()
+    LSHR = auto()
+    ASHR = auto()
+    EQ = auto()
+    ULT = auto()
+    SLT = auto()
+    ITE = auto()
+    EXTRACT = auto()  # `width` bits, from bit `value` up.
+    CONCAT = auto()  # The high part, then the low.
+    ZEXT = auto()
+    SEXT = auto()
+    POPCOUNT = auto()
+    CLZ = auto()  # The width, for zero.
+    CTZ = auto()
+    REVERSE = auto()
+
+
+COMMUTATIVE = frozenset({Op.AND, Op.OR, Op.XOR, Op.ADD, Op.MUL, Op.EQ})
+
+
+def mask(width: int) -> int:
+    return (1 << width) - 1
+
+
+def signed(value: int, width: int) -> int:
+    return value - ((value >> (width - 1) & 1) << width)
+
+
+def _sdiv(a: int, b: int, width: int) -> int:
+    a, b = signed(a, width), signed(b, width)
+    if b == 0:
+        return 1 if a < 0 else -1
+    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
+
+
+def _srem(a: int, b: int, width: int) -> int:
+    return signed(a, width) - _sdiv(a, b, width) * signed(b, width)
+
+
+def function(op: Op, width: int, value: int, operand_width: int) -> Callable[..., int]:
+    """`op` on unsigned integers. `operand_width` is that of its last operand."""
+    return _FUNCTIONS[op](width, mask(width), value, operand_width)
+
+
+# Each takes the result's width and mask, the term's `value`, and its last operand's width.
+_FUNCTIONS: dict[Op, Callable[[int, int, int, int], Callable[..., int]]] = {
+    Op.NOT: lambda w, m, v, n: lambda a: a ^ m,
+    Op.AND: lambda w, m, v, n: lambda a, b: a & b,
+    Op.OR: lambda w, m, v, n: lambda a, b: a | b,
+    Op.XOR: lambda w, m, v, n: lambda a, b: a ^ b,
+    Op.ADD: lambda w, m, v, n: lambda a, b: (a + b) & m,
+    Op.SUB: lambda w, m, v, n: lambda a, b: (a - b) & m,
+    Op.MUL: lambda w, m, v, n: lambda a, b: (a * b) & m,
+    Op.UDIV: lambda w, m, v, n: lambda a, b: a // b if b else m,
+    Op.UREM: lambda w, m, v, n: lambda a, b: a % b if b else a,
+    Op.SDIV: lambda w, m, v, n: lambda a, b: _sdiv(a, b, w) & m,
+    Op.SREM: lambda w, m, v, n: lambda a, b: _srem(a, b, w) & m,
+    Op.SHL: lambda w, m, v, n: lambda a, b: (a << min(b, w)) & m,
+    Op.LSHR: lambda w, m, v, n: lambda a, b: a >> min(b, w),
+    Op.ASHR: lambda w, m, v, n: lambda a, b: (signed(a, w) >> min(b, w)) & m,
+    Op.EQ: lambda w, m, v, n: lambda a, b: int(a == b),
+    Op.ULT: lambda w, m, v, n: lambda a, b: int(a < b),
+    Op.SLT: lambda w, m, v, n: lambda a, b: int(signed(a, n) < signed(b, n)),
+    Op.ITE: lambda w, m, v, n: lambda c, a, b: a if c else b,
+    Op.EXTRACT: lambda w, m, v, n: lambda a: (a >> v) & m,
+    Op.CONCAT: lambda w, m, v, n: lambda a, b: a << n | b,
+    Op.ZEXT: lambda w, m, v, n: lambda a: a,
+    Op.SEXT: lambda w, m, v, n: lambda a: signed(a, n) & m,
+    Op.POPCOUNT: lambda w, m, v, n: lambda a: a.bit_count(),
+    Op.CLZ: lambda w, m, v, n: lambda a: w - a.bit_length(),
+    Op.CTZ: lambda w, m, v, n: lambda a: (a & -a).bit_length() - 1 if a else w,
+    Op.REVERSE: lambda w, m, v, n: lambda a: int(f"{a:0{w}b}"[::-1], 2),
+}

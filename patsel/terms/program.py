@@ -1,0 +1,55 @@
+"""Terms as straight-line programs: the concrete evaluator, and plain data for other processes."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+from patsel.terms.ops import Op, function, mask
+from patsel.terms.term import Term, intern
+from patsel.terms.walk import postorder
+
+Step: TypeAlias = tuple[str, int, tuple[int, ...], int, str]
+Packed: TypeAlias = tuple[tuple[Step, ...], tuple[int, ...]]
+
+
+class Program:
+    """Evaluates some terms, again and again."""
+
+    def __init__(self, roots: Sequence[Term]) -> None:
+        terms = postorder(roots)
+        slots = {term: slot for slot, term in enumerate(terms)}
+        self.variables = [term for term in terms if term.op is Op.VAR]
+        self._inputs = [(slots[term], term.name, mask(term.width)) for term in self.variables]
+        self._initial = [term.value for term in terms]
+        self._outputs = [slots[root] for root in roots]
+        self._steps = [
+            (slots[t], function(t.op, t.width, t.value, t.args[-1].width), [slots[arg] for arg in t.args])
+            for t in terms
+            if t.args
+        ]
+
+    def run(self, inputs: Mapping[str, int]) -> list[int]:
+        """The unsigned value of each root, given every variable's value by its name."""
+        values = self._initial.copy()
+        for slot, name, bits in self._inputs:
+            values[slot] = inputs[name] & bits
+        for slot, compute, operands in self._steps:
+            values[slot] = compute(*[values[operand] for operand in operands])
+        return [values[slot] for slot in self._outputs]
+
+
+def evaluate(term: Term, inputs: Mapping[str, int]) -> int:
+    return Program([term]).run(inputs)[0]
+
+
+def pack(roots: Sequence[Term]) -> Packed:
+    terms = postorder(roots)
+    slots = {term: slot for slot, term in enumerate(terms)}
+    steps = tuple((t.op.value, t.width, tuple(slots[a] for a in t.args), t.value, t.name) for t in terms)
+    return steps, tuple(slots[root] for root in roots)
+
+
+def unpack(packed: Packed) -> list[Term]:
+    terms: list[Term] = []
+    for op, width, args, value, name in packed[0]:
+        terms.append(intern(Op(op), width, tuple(terms[arg] for arg in args), value, name))
+    return [terms[slot] for slot in packed[1]]

@@ -1,0 +1,35 @@
+"""Traversals of terms. None recurses, since a whole DAG's term is as deep as the DAG."""
+
+from collections.abc import Iterable, Mapping
+
+from patsel.terms.ops import Op
+from patsel.terms.term import Term, make
+
+
+def postorder(roots: Iterable[Term]) -> list[Term]:
+    """Every distinct subterm, each after its operands."""
+    done: dict[Term, None] = {}
+    stack = list(roots)[::-1]
+    while stack:
+        waiting = [arg for arg in reversed(stack[-1].args) if arg not in done]
+        if waiting:
+            stack.extend(waiting)
+        else:
+            done[stack.pop()] = None
+    return list(done)
+
+
+def variables(*roots: Term) -> list[Term]:
+    return [term for term in postorder(roots) if term.op is Op.VAR]
+
+
+def substitute(root: Term, replacements: Mapping[Term, Term]) -> Term:
+    """Replace subterms all at once, and simplify what that changes."""
+    new: dict[Term, Term] = {}
+    for term in postorder([root]):
+        args = tuple(new[arg] for arg in term.args)
+        if term in replacements:
+            new[term] = term.like(replacements[term])
+        else:
+            new[term] = term if args == term.args else make(term.op, term.width, args, term.value, term.name)
+    return new[root]
