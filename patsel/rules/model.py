@@ -28,7 +28,7 @@ class Kind(IntEnum):
     SYMBOL = 2  # A record as an operand: condition code, value type, subregister index or register class.
     REGISTER = 3  # A physical register. In a source, any value, which is then copied to it.
     NODE = 4  # An `Operator`. An intrinsic has no operand for its number.
-    COMPLEX = 5  # A `ComplexPattern`; the operands name its outputs.
+    COMPLEX = 5  # A `ComplexPattern`; the operands name its outputs. Those of a leaf `$a` are "a.0", "a.1"...
     INSTRUCTION = 6  # An `Instruction`, with default operands filled in.
     TRANSFORM = 7  # A `Transform` of its one operand.
 
@@ -48,6 +48,7 @@ class Tree(Struct, frozen=True, array_like=True, gc=False):
     names: tuple[str, ...] = ()  # A name that stands twice in a source means the same value.
     guards: tuple[GuardCall, ...] = ()
     value: int = 0
+    default: bool = False  # An operand of an instruction that the rule left to its default.
 
 
 class Operator(Struct, frozen=True, array_like=True):
@@ -151,6 +152,7 @@ class Rule(Struct, frozen=True, array_like=True):
     result: str
     trusted: str | None = None  # The reason given in `Trusted<>`.
     switched_off: str = ""  # Why its author meant it to have no entry: `null_frag`, or GlobalISel only.
+    unmatchable: str = ""  # Why it has no entry, though its author meant it to have one.
 
 
 class Entry(Struct, frozen=True, array_like=True):
@@ -162,6 +164,18 @@ class Entry(Struct, frozen=True, array_like=True):
     predicates: tuple[str, ...]
     complexity: int
     rank: tuple[int, ...]  # Lower is tried first; source order breaks ties.
+    # Only from an instruction's own `set`. For each output, the result of the source that it yields, if they
+    # aren't in order; and the registers that yield the source's further results.
+    output_order: tuple[int, ...] = ()
+    result_registers: tuple[str, ...] = ()
+
+
+class Dropped(Struct, frozen=True, array_like=True):
+    """A variant of a rule that got no entry, because another rule has one with that source."""
+
+    rule: int
+    source: str
+    kept: int  # The other rule.
 
 
 class RuleSet(Struct):
@@ -183,3 +197,6 @@ class RuleSet(Struct):
     register_classes: dict[str, RegisterClass]
     subregisters: dict[str, SubRegIndex]
     meanings: dict[str, list[Meaning]]  # By instruction name, or by a node's opcode.
+    intrinsics: tuple[str, ...] = ()  # All that the files define, used or not.
+    dropped: list[Dropped] = []
+    messages: list[str] = []  # Warnings and the text of `dump`, ready to print.

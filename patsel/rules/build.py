@@ -1,0 +1,253 @@
+"""Records to a rule set."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable
+from operator import attrgetter
+from typing import ParamSpec, TypeVar
+
+from msgspec import structs
+
+from patsel.cache import digest
+from patsel.diagnostics import InputError, InputErrors, Note, render
+from patsel.rules import fields, model
+from patsel.rules.aliases import find_aliases
+from patsel.rules.catalog import Catalog
+from patsel.rules.effects import Effects
+from patsel.rules.entries import WRITTEN, Candidate, Draft, Duplicates, Entries
+from patsel.rules.expand import Expander
+from patsel.rules.forms import NO_FUNCTION, UNMATCHABLE, UNTYPED, Forms, hardware_modes
+from patsel.rules.instructions import Instruction, mentions_null_frag, own_pattern
+from patsel.rules.lower import NotInMode, Tables
+from patsel.rules.meanings import Meanings
+from patsel.rules.merge import add_meaning
+from patsel.rules.names import is_anonymous
+from patsel.rules.ops import Operation
+from patsel.rules.patterns import Patterns, Typed
+from patsel.rules.predicates import Predicates
+from patsel.rules.wording import Wording
+from patsel.tablegen import Dag, Record, Records
+
+MAX_ERRORS = 20
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def build(records: Records) -> model.RuleSet:
+    return _Builder(records).build()
+
+
+def _empty(catalog: Catalog) -> model.RuleSet:
+    records = catalog.records
+    targets = records.derived("Target")
+    if len(targets) > 1:
+        first = Note(f"the first is {targets[0].name}", targets[0].span)
+        raise InputError(f"{targets[1].name} is a second `Target` record", targets[1].span, [first])
+    nodes = (catalog.operator(record) for record in records.derived("SDNode"))
+    return model.RuleSet(
+        target=catalog.names.of(targets[0]) if targets else "",
+        rules=[],
+        entries=[],
+        types={value_type.name: value_type for value_type in catalog.types.all},
+        operators={op.name: op.operator for op in nodes if isinstance(op, Operation)},
+        aliases=find_aliases(catalog),
+        condition_codes=tuple(map(catalog.names.of, records.derived("CondCode"))),
+        instructions={},
+        guards={},
+        transforms={},
+        predicates={},
+        complex_patterns={},
+        register_classes={},
+        subregisters={},
+        meanings={},
+        intrinsics=tuple(record.name for record in records.derived("Intrinsic") if not record.anonymous),
+    )
+
+
+def _llvm_order(draft: Draft) -> tuple[object, ...]:
+    """The order in which LLVM makes variants, which decides the rule that gets one that two rules have."""
+    record = draft.record
+    if not record.is_a("Pattern"):
+        return 0, "", record.index
+    if is_anonymous(record):
+        return 1, "anonymous_", record.index
+    return 1, re.sub(r"\d+", lambda digits: digits[0].zfill(20), record.name), record.index
+
+
+class _Builder:
+    def __init__(self, records: Records) -> None:
+        self._records = records
+        self._catalog = catalog = Catalog(records)
+        self._rules = _empty(catalog)
+        self._expander = Expander(catalog, catalog.types.legal)
+        self._forms = Forms(catalog.types)
+        self._patterns = Patterns(self._expander, self._forms)
+        self._predicates = Predicates(catalog)
+        self._tables = Tables(self._rules, self._expander, self._forms)
+        self._entries = Entries(self._tables, self._predicates)
+        self._wording = Wording(catalog)
+        self._effects = Effects()
+        self._occurrences: Counter[str] = Counter()
+        self._drafts: list[Draft] = []
+        self._errors: dict[tuple[object, ...], InputError] = {}
+
+    def build(self) -> model.RuleSet:
+        records, rules, attempt = self._records, self._rules, self._attempt
+        instructions = [record for record in records.derived("Instruction") if fields.raw(record, "Pattern")]
+        for record in sorted({*instructions, *records.derived("Pattern")}, key=attrgetter("index")):
+            attempt(record, self._read_rule, record)
+        meanings = Meanings(self._expander, self._forms)
+        for record in records.derived("Meaning"):
+            attempt(record, self._read_meaning, record, meanings)
+
+        drafts = sorted(self._drafts, key=_llvm_order)
+        written = [Candidate(draft, source, WRITTEN) for draft in drafts for source in draft.typed.sources]
+        for check in (self._effects.learn, self._effects.verify):
+            for draft, source, _ in written:
+                attempt(draft.record, check, source, draft.typed.result)
+        duplicates = Duplicates(self._forms, written)
+        variants = [
+            new for each in written for new in attempt(each.draft.record, duplicates.new_variants, each) or ()
+        ]
+        for candidate in written + variants:
+            rules.entries += attempt(candidate.draft.record, self._entries.of, candidate) or ()
+        if self._errors:
+            raise self._failure()
+        rules.entries.sort(key=lambda entry: (entry.rank, entry.rule if entry.rank[-1] == WRITTEN else 0))
+
+        matched = {entry.rule for entry in rules.entries}
+        for draft in self._drafts:
+            if draft.number not in matched:
+                reason = "its types fit no hardware mode"
+                rules.rules[draft.number] = structs.replace(rules.rules[draft.number], unmatchable=reason)
+                self._warn(draft.record, f"this rule can never match: {reason}")
+        for lost, kept in duplicates.dropped:
+            rules.dropped.append(
+                model.Dropped(lost.draft.number, self._wording.source(lost.source), kept.draft.number)
+            )
+        self._tables.finish(self._effects)
+        warnings = (render("warning", warning.message, warning.span) for warning in self._catalog.warnings)
+        rules.messages = [*records.messages, *dict.fromkeys(warnings)]
+        return rules
+
+    def _attempt(self, record: Record, step: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | None:
+        """Runs one step for one record, and keeps its error for later so that a run shows several."""
+        try:
+            return step(*args, **kwargs)
+        except RecursionError:
+            error = InputError("this pattern is nested too deeply")
+        except InputError as raised:
+            error = raised
+        if error.span is None:
+            error.span = record.span
+        elif (error.span.file, error.span.line) != (record.span.file, record.span.line):
+            error.notes.append(
+                Note(f"in {'this rule' if is_anonymous(record) else record.name}", record.span)
+            )
+        shown = {note.span for note in error.notes}
+        error.notes += [
+            Note("instantiated from here", span) for span in record.instantiated_at if span not in shown
+        ]
+        self._errors.setdefault((error.message, error.span), error)
+        if len(self._errors) >= MAX_ERRORS:
+            raise self._failure()
+        return None
+
+    def _failure(self) -> InputError:
+        errors = list(self._errors.values())
+        return errors[0] if len(errors) == 1 else InputErrors(errors)
+
+    def _warn(self, record: Record, message: str) -> None:
+        self._catalog.warnings.append(InputError(message, record.span))
+
+    def _read_rule(self, record: Record) -> None:
+        if not record.is_a("Pattern"):
+            if trees := own_pattern(record):
+                self._add_typed(record, self._patterns.of_instruction(record, trees))
+            return
+        source, results = (
+            fields.dag(record, "PatternToMatch"),
+            fields.many(record, "ResultInstrs", Dag, "dags"),
+        )
+        if results and not mentions_null_frag(source):
+            self._add_typed(record, self._patterns.of_pattern(source, results))
+        else:
+            texts = self._wording.written(source), ", ".join(map(self._wording.written, results))
+            self._add_rule(record, texts, texts, "null_frag" if results else "no result")
+
+    def _add_typed(self, record: Record, typed: Typed) -> None:
+        wording, result = self._wording, typed.result
+        predicates = fields.records(record, "Predicates", "Predicate")
+        added = fields.integer(record, "AddedComplexity", 0)
+        source = (
+            wording.source(typed.sources[0])
+            if len(typed.sources) == 1
+            else wording.written(typed.written, "", {})
+        )
+        content = (*map(wording.content, (result, *typed.sources)), str(added))
+        content += tuple(test.code for test in self._predicates.of(predicates))
+        texts = source, wording.result(result)
+
+        sources = [form for form in typed.sources if not form.facts & NO_FUNCTION]
+        if typed.sources and not sources:
+            self._add_rule(record, texts, content, "GlobalISel only")
+            return
+        reason = "" if sources else "a fragment in it has no alternative"
+        usable = []
+        for form in sources:
+            if (form.facts | result.facts) & UNTYPED:
+                reason = "nothing gives a type to one of its values"
+            elif form.facts & UNMATCHABLE:
+                reason = "a constant must be the last operand of a commutative node"
+            else:
+                usable.append(form)
+        if reason:
+            self._warn(record, f"{'an alternative of ' if usable else ''}this rule can never match: {reason}")
+        if usable:
+            self._drafts.append(
+                Draft(len(self._rules.rules), record, typed._replace(sources=usable), predicates, added)
+            )
+        self._add_rule(record, texts, content, "", "" if usable else reason)
+
+    def _add_rule(
+        self,
+        record: Record,
+        texts: tuple[str, str],
+        content: tuple[str, ...],
+        switched_off: str,
+        unmatchable: str = "",
+    ) -> None:
+        trusted = fields.text(record, "TrustedReason") if record.is_a("Trusted") else None
+        key = digest(repr(trusted), *content)
+        self._occurrences[key] += 1
+        identity = (digest(key, str(self._occurrences[key])) if self._occurrences[key] > 1 else key)[:12]
+        span = record.span
+        name = f"{os.path.basename(span.file)}:{span.line}" if is_anonymous(record) else record.name
+        chain = tuple(record.instantiated_at)
+        self._rules.rules.append(
+            model.Rule(identity, name, span, chain, *texts, trusted, switched_off, unmatchable)
+        )
+
+    def _read_meaning(self, record: Record, meanings: Meanings) -> None:
+        head, body = meanings.read(record)
+        op = head.op
+        kind = model.Kind.NODE
+        if isinstance(op, Instruction):
+            kind = model.Kind.INSTRUCTION
+            self._tables.add_instruction(op)
+        elif isinstance(op, Operation):
+            self._rules.operators[op.name] = op.operator
+        listed = self._rules.meanings.setdefault(
+            op.operator.opcode if isinstance(op, Operation) else op.name, []
+        )
+        for mode in hardware_modes(head, body) or [0]:
+            lowering = self._entries.lowerings[mode]
+            try:
+                tree = model.Tree(
+                    kind, op.name, lowering.types(head.types), tuple(map(lowering.source, head.children))
+                )
+                add_meaning(listed, model.Meaning(record.span, tree, lowering.source(body)))
+            except NotInMode:
+                continue

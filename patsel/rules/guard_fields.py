@@ -1,0 +1,70 @@
+"""A fragment's predicate fields (`IsLoad`, `MemoryVT`, `HasOneUse`...) as terms."""
+
+from collections.abc import Iterator, Mapping
+from typing import TypeAlias
+
+from patsel.cxx import nodes
+from patsel.cxx.facts import EXTENSIONS, ORDERINGS, Ask
+from patsel.cxx.run import Run
+from patsel.cxx.sdnode import memory_type
+from patsel.cxx.values import SDNode, SDValue, Untranslatable
+from patsel.terms import Term, all_of, any_of
+
+Fields: TypeAlias = Mapping[str, int | str | tuple[int, ...]]
+
+_EXTENSIONS = dict(
+    zip(("IsNonExtLoad", "IsAnyExtLoad", "IsSignExtLoad", "IsZeroExtLoad"), EXTENSIONS, strict=True)
+)
+_ORDERINGS = {
+    "IsAtomicOrderingMonotonic": ("monotonic",),
+    "IsAtomicOrderingAcquire": ("acquire",),
+    "IsAtomicOrderingRelease": ("release",),
+    "IsAtomicOrderingAcquireRelease": ("acq_rel",),
+    "IsAtomicOrderingSequentiallyConsistent": ("seq_cst",),
+    "IsAtomicOrderingAcquireOrStronger": ("acquire", "acq_rel", "seq_cst"),
+    "IsAtomicOrderingReleaseOrStronger": ("release", "acq_rel", "seq_cst"),
+}
+_KINDS = ("IsLoad", "IsStore", "IsAtomic")
+_KNOWN = {*_KINDS, *_EXTENSIONS, *_ORDERINGS, "HasOneUse", "HasNoUse", "IsUnindexed", "IsTruncStore"}
+_KNOWN |= {"MemoryVT", "ScalarMemoryVT", "AddressSpaces", "MinAlignment"}
+
+
+def fields_hold(run: Run, fields: Fields, node: SDValue) -> Term:
+    if unknown := sorted(set(fields) - _KNOWN):
+        raise Untranslatable(f"unknown predicate field `{unknown[0]}`")
+    tests = [
+        nodes.ask(nodes.result(SDNode(node), 0), question)
+        for name, question in (("HasOneUse", Ask.ONE_USE), ("HasNoUse", Ask.NO_USE))
+        if fields.get(name)
+    ]
+    # LLVM tests nothing about memory, not even `AddressSpaces`, unless the kind of access is given.
+    if any(fields.get(kind) for kind in _KINDS):
+        tests += _access(run, fields, node)
+    return all_of(tests)
+
+
+def _access(run: Run, fields: Fields, node: SDValue) -> Iterator[Term]:
+    if isinstance(spaces := fields.get("AddressSpaces"), tuple):
+        yield any_of(nodes.ask(node, Ask.ADDRESS_SPACE).eq(space) for space in spaces)
+    if isinstance(alignment := fields.get("MinAlignment"), int) and alignment > 0:
+        yield nodes.ask(node, Ask.ALIGNMENT).uge(alignment)
+    if "MemoryVT" in fields:
+        yield nodes.ask(node, Ask.MEMORY_TYPE, str(fields["MemoryVT"]))
+    if "ScalarMemoryVT" in fields and (fields.get("IsLoad") or fields.get("IsStore")):
+        cases = memory_type(run, node).cases
+        yield any_of(
+            holds for holds, type in cases if (type.element or type.name) == fields["ScalarMemoryVT"]
+        )
+    extension = nodes.ask(node, Ask.EXTENSION)
+    if fields.get("IsLoad") or fields.get("IsAtomic"):
+        yield from (
+            extension.eq(EXTENSIONS.index(kind)) for name, kind in _EXTENSIONS.items() if fields.get(name)
+        )
+    elif "IsTruncStore" in fields:
+        yield extension.ne(0) if fields["IsTruncStore"] else extension.eq(0)
+    for name, orderings in _ORDERINGS.items() if fields.get("IsAtomic") else ():
+        holds = any_of(nodes.ask(node, Ask.ORDERING).eq(ORDERINGS.index(ordering)) for ordering in orderings)
+        if fields.get(name):
+            yield holds
+        elif name in fields and name.endswith("OrStronger"):
+            yield ~holds

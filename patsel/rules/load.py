@@ -1,0 +1,89 @@
+"""From a PATH to its records or its rules.
+
+The evaluator and the builder are imported only on a miss, so that a hit in the cache costs little.
+"""
+
+import contextlib
+import gc
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import DecodeError, Raw, msgpack
+
+from patsel.cache import Cache, digest
+from patsel.rules.model import RuleSet
+from patsel.rules.paths import Unit, resolve
+
+if TYPE_CHECKING:
+    from patsel.tablegen import Records
+
+
+def load_records(
+    path: Path,
+    *,
+    include_dirs: Sequence[Path] = (),
+    defines: Sequence[str] = (),
+    library: Sequence[Path] = (),
+    stdin: bytes | None = None,
+) -> "Records":
+    """`library` is searched last for includes. `stdin` is the content of the path `-`."""
+    return _evaluate(resolve(path, include_dirs, library), defines, stdin)
+
+
+def load_rules(
+    path: Path,
+    *,
+    include_dirs: Sequence[Path] = (),
+    defines: Sequence[str] = (),
+    library: Sequence[Path] = (),
+    cache: Cache,
+    stdin: bytes | None = None,
+) -> RuleSet:
+    unit = resolve(path, include_dirs, library)
+    key = digest("rules", repr((unit, list(defines), stdin is None)), stdin or b"")
+    with _no_collection():
+        if (stored := cache.get(key)) and (rules := _if_fresh(stored)):
+            return rules
+
+        from patsel.rules.build import build
+
+        records = _evaluate(unit, defines, stdin)
+        rules = build(records)
+        inputs = [(os.fsencode(file), content) for file, content in records.inputs.items()]
+        # A file name or a line of source that isn't UTF-8 can't be stored; it only costs time.
+        with contextlib.suppress(UnicodeEncodeError):
+            cache.put(key, msgpack.encode((inputs, rules)))
+        return rules
+
+
+def _evaluate(unit: Unit, defines: Sequence[str], stdin: bytes | None) -> "Records":
+    from patsel.tablegen import load
+
+    return load(unit.roots, include_dirs=unit.include_dirs, defines=defines, stdin=stdin, once=unit.once)
+
+
+def _if_fresh(stored: bytes) -> RuleSet | None:
+    """The stored rules, if every file is as it was, and none has appeared where an include was looked for."""
+    with contextlib.suppress(DecodeError, OSError):
+        inputs, rules = msgpack.decode(stored, type=tuple[list[tuple[bytes, str | None]], Raw])
+        if all(_content(Path(os.fsdecode(file))) == content for file, content in inputs):
+            return msgpack.decode(rules, type=RuleSet)
+    return None
+
+
+def _content(file: Path) -> str | None:
+    return digest(file.read_bytes()) if file.is_file() else None
+
+
+@contextlib.contextmanager
+def _no_collection() -> Iterator[None]:
+    """Nearly all that is made here lives to the end, and the collector would walk it again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,120 @@
+"""Types the `Meaning<>` records, which say what an instruction or a node computes."""
+
+from patsel.diagnostics import InputError, Note
+from patsel.rules import checks, clash, fields
+from patsel.rules.expand import Expander
+from patsel.rules.forms import Form, Forms
+from patsel.rules.infer import Inference, Side
+from patsel.rules.instructions import Instruction
+from patsel.rules.nodes import Node
+from patsel.rules.ops import Leaf, Operation, Role
+from patsel.rules.typesets import UNKNOWN
+from patsel.rules.valuetypes import Types
+from patsel.tablegen import Dag, Record
+
+
+def _mentioned(value: object, types: Types) -> int:
+    mask = 0
+    if isinstance(value, Dag):
+        for part in (value.operator, *value.args):
+            mask |= _mentioned(part, types)
+    elif isinstance(value, Record) and value.is_a("ValueType"):
+        for each in types.of(value).masks.values():
+            mask |= each
+    return mask
+
+
+class Meanings:
+    def __init__(self, expander: Expander, forms: Forms) -> None:
+        self._catalog = expander.catalog
+        self._forms = forms
+        self._expanders = {self._catalog.types.legal: expander}
+
+    def read(self, record: Record) -> tuple[Form, Form]:
+        """The head and the body."""
+        head_dag, body_dag = fields.dag(record, "MeaningHead"), fields.dag(record, "MeaningBody")
+        types = self._catalog.types
+        # A meaning may compute in types that no register holds, if it names them.
+        legal = types.legal | _mentioned(head_dag, types) | _mentioned(body_dag, types)
+        if legal not in self._expanders:
+            self._expanders[legal] = Expander(self._catalog, legal)
+        expander = self._expanders[legal]
+        head = _head(expander.expand(head_dag, "", head_dag)[0], head_dag)
+        bodies, _ = expander.expand(body_dag, "", body_dag)
+        if len(bodies) != 1:
+            raise InputError("a fragment in a meaning must have exactly one alternative", body_dag.span)
+        checks.check_source(bodies[0], {}, placeholders=True)
+        _infer(expander.inference, head, bodies[0])
+        return self._forms.freeze(head), self._forms.freeze(bodies[0])
+
+
+def _head(alternatives: list[Node], dag: Dag) -> Node:
+    # Of a fragment that names both an intrinsic and a node, the node is meant.
+    nodes = [each for each in alternatives if not (isinstance(each.op, Operation) and each.op.intrinsic)]
+    head = nodes[0] if len(nodes) == 1 else alternatives[0] if len(alternatives) == 1 else None
+    if head is None or head.calls or not isinstance(head.op, Instruction | Operation):
+        raise InputError("the head of a meaning must apply one instruction or node", dag.span)
+    seen = set()
+    for child in head.children:
+        if not (isinstance(child.op, Leaf) and child.op.role is Role.TYPE and child.name):
+            raise InputError("each operand in the head of a meaning must be written `type:$name`", child.span)
+        if child.name in seen:
+            raise InputError(f"{child.subject} stands twice in the head of this meaning", child.span)
+        seen.add(child.name)
+    return head
+
+
+def _constrain_head(inference: Inference, head: Node) -> Side:
+    op = head.op
+    if not isinstance(op, Instruction):
+        return inference.start([head])
+    # Unlike a result, a head lists every input, those with defaults too.
+    ports = [part for port in op.signature.inputs for part in port.parts or [port]]
+    if len(ports) != len(head.children):
+        listed = ", ".join(port.name for port in ports)
+        message = (
+            f"{op.name} has {len(ports)} inputs ({listed}), but this meaning gives it {len(head.children)}"
+        )
+        raise InputError(message, head.span, [Note(f"{op.name} is defined here", op.record.span)])
+    side = inference.start(head.children)
+    for child, port in zip(head.children, ports, strict=True):
+        inference.narrow(child, port.types, port, op)
+    inference.constrain_results(head, op)
+    side.values += head.values()
+    return side
+
+
+def _infer(inference: Inference, head: Node, body: Node) -> None:
+    declared = _constrain_head(inference, head)
+    _give_types(inference, body, declared)
+    side = inference.start([body])
+    if body.op.results > head.op.results or (head.op.results and not body.op.results):
+        message = f"`{head.op.name}` has {head.op.results} results, but its meaning has {body.op.results}"
+        raise InputError(message, body.span)
+    side.values += declared.values
+    side.equal += [*declared.equal, *zip(body.values(), head.values(), strict=False)]
+    side.related += declared.related
+    inference.settle(side)
+    # The outputs that the body says nothing of are only registers.
+    for value in head.more[max(0, body.op.results - 1) :]:
+        inference.narrow(value, inference.types.sets.lowest(value.type), clash.CHOSEN, head.op)
+    for value in side.values:
+        if value.type.open or value.type is UNKNOWN:
+            raise clash.left_open(inference.types, value)
+    inference.check_literals(side)
+
+
+def _give_types(inference: Inference, node: Node, declared: Side) -> None:
+    if node.name:
+        if node.name not in declared.named:
+            raise InputError(
+                f"{node.subject} is used in the meaning, but its head doesn't name it", node.span
+            )
+        if not node.op.leaf:
+            raise InputError(
+                f"{node.subject} names an operand of the head, so it can't name a node", node.span
+            )
+        operand = declared.named[node.name]
+        inference.narrow(node, operand.type, operand.history, operand.op)
+    for child in node.children:
+        _give_types(inference, child, declared)

@@ -1,0 +1,111 @@
+"""Joins the rule sets of several paths, for one matcher."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct, structs
+
+from patsel.cache import digest
+from patsel.diagnostics import InputError, Note, Span
+from patsel.rules.model import Dropped, Instruction, Meaning, RuleSet, Tree
+
+_TABLES = {
+    "types": "value type",
+    "operators": "node",
+    "aliases": "fragment",
+    "instructions": "instruction",
+    "guards": "fragment",
+    "transforms": "transform",
+    "predicates": "predicate",
+    "complex_patterns": "ComplexPattern",
+    "register_classes": "register class",
+    "subregisters": "subregister index",
+}
+
+
+def merge(sets: Sequence[RuleSet]) -> RuleSet:
+    """At equal rank, the entries of an earlier set come first."""
+    if len(sets) == 1:
+        return sets[0]
+    targets = list(dict.fromkeys(each.target for each in sets if each.target))
+    if len(targets) > 1:
+        raise InputError(f"these paths describe different targets: {', '.join(targets)}")
+    tables: dict[str, Any] = {table: _join(sets, table) for table in _TABLES}
+    merged = RuleSet(
+        target=targets[0] if targets else "",
+        rules=[],
+        entries=[],
+        condition_codes=tuple(dict.fromkeys(name for each in sets for name in each.condition_codes)),
+        intrinsics=tuple(dict.fromkeys(name for each in sets for name in each.intrinsics)),
+        messages=list(dict.fromkeys(message for each in sets for message in each.messages)),
+        meanings={},
+        **tables,
+    )
+    numbers: dict[tuple[object, ...], int] = {}
+    ids: set[str] = set()
+    for each in sets:
+        files = {file: os.path.realpath(file) for file in {rule.span.file for rule in each.rules}}
+        first_new, renumbered = len(merged.rules), []
+        for rule in each.rules:
+            key = (rule.id, files[rule.span.file], rule.span.line, rule.span.column)
+            if key not in numbers:
+                numbers[key] = len(merged.rules)
+                while rule.id in ids:
+                    rule = structs.replace(rule, id=digest(rule.id)[:12])
+                ids.add(rule.id)
+                merged.rules.append(rule)
+            renumbered.append(numbers[key])
+        merged.entries += (
+            structs.replace(entry, rule=renumbered[entry.rule])
+            for entry in each.entries
+            if renumbered[entry.rule] >= first_new
+        )
+        merged.dropped += (
+            Dropped(renumbered[lost.rule], lost.source, renumbered[lost.kept])
+            for lost in each.dropped
+            if renumbered[lost.rule] >= first_new
+        )
+        for name, meanings in each.meanings.items():
+            for meaning in meanings:
+                add_meaning(merged.meanings.setdefault(name, []), meaning)
+    merged.entries.sort(key=lambda entry: entry.rank)
+    return merged
+
+
+def add_meaning(listed: list[Meaning], meaning: Meaning) -> None:
+    """An operation has one meaning for each choice of its types."""
+
+    def types(head: Tree) -> list[tuple[str, ...]]:
+        return [each.types for each in (head, *head.operands)]
+
+    for other in listed:
+        if types(other.head) == types(meaning.head):
+            if (other.head, other.body) == (meaning.head, meaning.body):
+                return
+            message = f"{meaning.head.op} already has a meaning at these types"
+            raise InputError(message, meaning.span, [Note("it is given here", other.span)])
+    listed.append(meaning)
+
+
+def _join(sets: Sequence[RuleSet], table: str) -> dict[str, object]:
+    joined: dict[str, object] = {}
+    for each in sets:
+        for name, value in getattr(each, table).items():
+            known = joined.setdefault(name, value)
+            if known is not value and _definition(known) != _definition(value):
+                first, second = getattr(known, "span", None), getattr(value, "span", None)
+                notes = [Note("the other definition is here", first)] if first else []
+                raise InputError(
+                    f"these paths define the {_TABLES[table]} {name} in different ways", second, notes
+                )
+    return joined
+
+
+def _definition(value: object) -> object:
+    """Without its place, and without the effects that an instruction may take from a set's own rules."""
+    if isinstance(value, Instruction):
+        value = structs.replace(value, may_load=False, may_store=False, has_side_effects=False)
+    if isinstance(value, Struct):
+        return [part for part in structs.astuple(value) if not isinstance(part, Span)]
+    return value

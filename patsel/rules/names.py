@@ -1,0 +1,64 @@
+"""Names for records that have none of their own, since the numbers in `anonymous_N` mean nothing and shift."""
+
+import re
+
+from patsel.cache import digest
+from patsel.tablegen import Bits, Dag, Record
+
+_NUMBERED = re.compile(r"anonymous_\d+")
+_LONGEST_ARGUMENTS = 64
+
+
+def is_anonymous(record: Record) -> bool:
+    """Also for a def that takes part of its name from an anonymous `defm`."""
+    return record.anonymous or ("anonymous_" in record.name and _NUMBERED.search(record.name) is not None)
+
+
+def describe(record: Record) -> str:
+    """Its name, or its class and arguments. Long arguments are cut short, and a hash stands for the rest."""
+    if not is_anonymous(record):
+        return record.name
+    class_name = record.classes[-1] if record.classes else "def"
+    arguments = _arguments(record)
+    if arguments is None:
+        return _NUMBERED.sub(f"{class_name}<>", record.name)
+    text = ", ".join(map(_spell, arguments))
+    if len(text) > _LONGEST_ARGUMENTS or "\n" in text:
+        text = f"{' '.join(text.split())[: _LONGEST_ARGUMENTS // 2]}...{digest(text)[:6]}"
+    return f"{class_name}<{text}>"
+
+
+def _arguments(record: Record) -> tuple[object, ...] | None:
+    made = record.shape.session.classes[record.classes[-1]].instances.values() if record.depth else ()
+    return next((args for known in made for args, each in known.items() if each is record), None)
+
+
+def _spell(value: object) -> str:
+    if isinstance(value, Record):
+        return describe(value)
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_spell, value))}]"
+    if isinstance(value, Dag):
+        named = zip(value.args, value.names, strict=True)
+        args = ", ".join(_spell(arg) + (f":${name}" if name else "") for arg, name in named)
+        return f"({_spell(value.operator)}{' ' if args else ''}{args})"
+    if isinstance(value, Bits):
+        return _spell(value.to_int())
+    return "?" if value is None else f'"{value}"' if isinstance(value, str) else str(value)
+
+
+class Names:
+    """Like `describe`, but no two records get one name."""
+
+    def __init__(self) -> None:
+        self._given: dict[Record, str] = {}
+        self._uses: dict[str, int] = {}
+
+    def of(self, record: Record) -> str:
+        if not is_anonymous(record):
+            return record.name
+        if record not in self._given:
+            name = describe(record)
+            uses = self._uses[name] = self._uses.get(name, 0) + 1
+            self._given[record] = name if uses == 1 else f"{name}#{uses}"
+        return self._given[record]

@@ -1,0 +1,93 @@
+"""A pattern while its types are being inferred."""
+
+import re
+from typing import Any
+
+from msgspec import Struct, structs
+
+from patsel.diagnostics import Span
+from patsel.rules.ops import Call, Literal, Op, Transform
+from patsel.rules.typesets import UNKNOWN, TypeSet
+from patsel.tablegen import Dag
+
+# How a value came by its types, latest first: (earlier steps, the types allowed, their origin, the operator that
+# the origin belongs to, the dag and the name that it was applied at). An origin may be another value's history.
+History = tuple[Any, TypeSet, object, Op, Dag, str] | None
+
+Tag = tuple[int, int]  # A guard's scope, and the number of the operand in it.
+
+
+class Node(Struct, eq=False, gc=False):
+    op: Op
+    children: "list[Node] | tuple[Node, ...]"
+    name: str
+    dag: Dag  # Its own, or for a leaf the one that it stands in.
+    type: TypeSet = UNKNOWN
+    history: History = None
+    calls: tuple[Call, ...] = ()
+    transform: Transform | None = None
+    tags: tuple[Tag, ...] = ()
+    more: "tuple[Node, ...]" = ()  # These hold the types of the results after the first.
+    visited: bool = False
+    redundant: bool = False  # A bit cast to the type that its operand has.
+
+    def values(self) -> "tuple[Node, ...]":
+        return (self, *self.more) if self.op.results else ()
+
+    def rebuilt(self, children: "list[Node] | tuple[Node, ...]") -> "Node":
+        more = self.more and tuple(each.rebuilt(()) for each in self.more)
+        return Node(
+            self.op,
+            children,
+            self.name,
+            self.dag,
+            self.type,
+            self.history,
+            self.calls,
+            self.transform,
+            self.tags,
+            more,
+        )
+
+    def copied(self) -> "Node":
+        return self.rebuilt([child.copied() for child in self.children])
+
+    @property
+    def span(self) -> Span:
+        return locate(self.dag, self.name, self.op if self.op.leaf else None)
+
+    @property
+    def subject(self) -> str:
+        return subject(self.op, self.name)
+
+
+def apply(op: Op, children: "list[Node] | tuple[Node, ...]", name: str, dag: Dag) -> Node:
+    node = Node(op, children, name, dag)
+    if op.results > 1:
+        node.more = tuple(Node(op, (), "", dag) for _ in range(op.results - 1))
+    return node
+
+
+def subject(op: Op, name: str) -> str:
+    if name:
+        return f"`${name}`"
+    if isinstance(op, Literal):
+        return f"the constant {op.value}"
+    return f"`{op.name}`" if op.leaf else f"the result of `{op.name}`"
+
+
+def locate(dag: Dag, name: str, leaf: Op | None = None) -> Span:
+    """The place of an operand. Only dags have places, so it is looked for in the line of the one around it."""
+    span = dag.span
+    if name or leaf:
+        wanted = (
+            rf"(\w+:)?\${re.escape(name)}\b" if name or not leaf else rf"(?<![\w$]){re.escape(leaf.name)}\b"
+        )
+        depth, start = 0, span.column - 1
+        for token in re.compile(rf"(?P<hit>{wanted})|[()]").finditer(span.text, start):
+            if token["hit"] and depth == 1:
+                return structs.replace(span, column=token.start() + 1)
+            depth += {"(": 1, ")": -1}.get(token[0], 0)
+            if depth <= 0:
+                break
+    return span

@@ -1,0 +1,200 @@
+"""Compares a rule set with the `// Src:` and `// Dst:` comments of `llvm-tblgen -gen-dag-isel`.
+
+Both sides are brought to one text. The names of anonymous records can't be compared, and read `?`. Intrinsics
+are numbers to llvm-tblgen, so for them it is checked that numbers and names pair off.
+"""
+
+import functools
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from patsel.rules.model import Kind
+
+TYPE_NAMES = {"OtherVT": "Other", "untyped": "Untyped", "FlagVT": "Glue", "MetadataVT": "Metadata"}
+
+HEAD = re.compile(r"(\(?)([^\s:(),<]+)((?::\{[^}]*\})*) ?")
+TAIL = re.compile(r"((?:<<[^>]*>>)*)(?::\$(?!pred:)([^\s:(),]+))?(?::\$pred:\d+:\w+)*(?:, )?")
+TABLE_LINE = re.compile(r"/\* *\d+\*/( *)(?:OPC_CheckPatternPredicate\w*,[^/]*// (.*))?")
+
+
+class Row(NamedTuple):
+    source: str
+    result: str
+    complexity: int
+    predicates: tuple
+
+    def __str__(self):
+        return (
+            f"{self.source} -> {self.result} [{self.complexity}] if {' && '.join(self.predicates) or 'true'}"
+        )
+
+
+@dataclass
+class Comparison:
+    """Each list is empty when the two agree."""
+
+    expected: int
+    found: int
+    missing: list = field(default_factory=list)  # Rows that only llvm-tblgen has.
+    extra: list = field(default_factory=list)  # Rows that only patsel has, each with its rule's name.
+    reordered: list = field(default_factory=list)  # Sources whose rival entries are tried in another order.
+    intrinsics: list = field(default_factory=list)  # Names and numbers that don't pair off.
+
+    @property
+    def equal(self):
+        return self.expected - len(self.missing)
+
+    def differences(self):
+        return [
+            *(f"only llvm-tblgen: {row}" for row in self.missing),
+            *(f"only patsel ({rule}): {row}" for row, rule in self.extra),
+            *(f"in another order: {source}" for source in self.reordered),
+            *(f"intrinsic {name} is numbered {number}" for name, number in self.intrinsics),
+        ]
+
+
+def compare(ruleset, tblgen_output):
+    """Compares number, source, guards, types, complexity, result, predicates and order."""
+    theirs, ours = list(read_rows(tblgen_output)), list(rows_of(ruleset))
+    their_counts, our_counts = Counter(row for row, _ in theirs), Counter(row for row, _, _ in ours)
+    comparison = Comparison(len(theirs), len(ours), missing=list((their_counts - our_counts).elements()))
+    rule_names = {row: rule for row, _, rule in ours}
+    comparison.extra = [(row, rule_names[row]) for row in (our_counts - their_counts).elements()]
+
+    # The table is a tree, which keeps the order only of entries that can match the same DAG.
+    shared = {row for row, count in their_counts.items() if our_counts[row] == count}
+    their_order = _rivals(row for row, _ in theirs if row in shared)
+    our_order = _rivals(row for row, _, _ in ours if row in shared)
+    comparison.reordered = [source for source, rows in their_order.items() if rows != our_order[source]]
+
+    numbers = {row: found for row, found in theirs if their_counts[row] == 1}
+    pairs = {
+        pair
+        for row, names, _ in ours
+        if row in shared
+        for pair in zip(names, numbers.get(row, ()), strict=False)
+    }
+    uses = Counter(part for pair in pairs for part in pair)
+    comparison.intrinsics = sorted(pair for pair in pairs if uses[pair[0]] > 1 or uses[pair[1]] > 1)
+    return comparison
+
+
+def _rivals(rows):
+    groups = defaultdict(list)
+    for row in rows:
+        # Intrinsics are told apart only by their results here.
+        tag = row.result.split()[0] if "intrinsic_" in row.source else ""
+        groups[re.sub(r"<[^>]*>|\$[^\s,)]+|[\w?]+(?=:\w+(<[^>]*>)*\$)", "", row.source) + tag].append(row)
+    return groups
+
+
+@functools.cache
+def conjuncts(code):
+    """The operands of the `&&`s at the top of a C++ expression, without spaces or outer parentheses."""
+    code = "".join(code.split())
+    depth, cuts, alternatives, wrapped = 0, [], False, code.startswith("(")
+    for token in re.finditer(r"[()]|&&|\|\|", code):
+        depth += {"(": 1, ")": -1}.get(token[0], 0)
+        if depth == 0:
+            wrapped &= token.end() == len(code)
+            alternatives |= token[0] == "||"
+            cuts += [token.start()] * (token[0] == "&&")
+    if wrapped:
+        return conjuncts(code[1:-1])
+    if cuts and not alternatives:
+        return conjuncts(code[: cuts[0]]) | conjuncts(code[cuts[0] + 2 :])
+    return frozenset({code} - {"true", ""})
+
+
+def read_rows(output):
+    """Each entry in the table's order, with the numbers of the intrinsics in its source."""
+    condition, depth, source = "", 0, None
+    for line in output.splitlines():
+        if table_line := TABLE_LINE.match(line):
+            # A test holds until the table's indentation falls below it.
+            if len(table_line[1]) < depth:
+                condition = ""
+            if table_line[2]:
+                condition, depth = table_line[2], len(table_line[1])
+        elif (text := line.strip()).startswith("// Src: "):
+            source = text.removeprefix("// Src: ").rsplit(" - Complexity = ", 1)
+        elif text.startswith("// Dst: "):
+            numbers = []
+            trees = _read(source[0], 0, numbers)[0], _read(text.removeprefix("// Dst: "), 0, None)[0]
+            yield Row(*trees, int(source[1]), tuple(sorted(conjuncts(condition)))), numbers
+
+
+def _read(text, position, numbers):
+    """One tree, and where it ends. `numbers` collects those of intrinsics, and is None for a result."""
+    head = HEAD.match(text, position)
+    op, types = "?" if "anonymous_" in head[2] else head[2], re.findall(r"\[(\w+)\]", head[3])
+    position, operands = head.end(), []
+    if head[1]:
+        if op in ("intrinsic_wo_chain", "intrinsic_w_chain", "intrinsic_void"):
+            number, position = _read(text, position, numbers)
+            numbers.append(int(number.split(":")[0]))
+        while text[position] != ")":
+            operand, position = _read(text, position, numbers)
+            operands.append(operand)
+        position += 1
+    tail = TAIL.match(text, position)
+    if numbers is None:
+        op = "IMPLICIT_DEF" if op == "undef_tied_input" else op
+        return _text("", types, name=tail[2]) if tail[2] else _text(op, types, operands), tail.end()
+    guards = ["?" if "anonymous_" in name else name for name in re.findall(r"Predicate_([^>]+)>>", tail[1])]
+    return _text(op, types, operands, guards, tail[2]), tail.end()
+
+
+def _text(op, types, operands=(), guards=(), name=None):
+    text = ":".join([op, *types]) + "".join(f"<{guard}>" for guard in guards) + (f"${name}" if name else "")
+    return f"({text} {', '.join(operands)})" if operands else text
+
+
+def rows_of(ruleset):
+    """Each entry in order, with the intrinsics in its source and the name of its rule."""
+    for entry in ruleset.entries:
+        intrinsics = []
+        tests = frozenset().union(*(conjuncts(ruleset.predicates[name].code) for name in entry.predicates))
+        source = _source(entry.source, ruleset, intrinsics)
+        row = Row(source, _result(entry.result), entry.complexity, tuple(sorted(tests)))
+        # llvm-tblgen repeats an entry for each root node of the ComplexPattern at its root.
+        is_complex = entry.source.kind is Kind.COMPLEX
+        for _ in ruleset.complex_patterns[entry.source.op].roots if is_complex else range(1):
+            yield row, intrinsics, ruleset.rules[entry.rule].name
+
+
+def _name(name):
+    return name if re.fullmatch(r"[\w.]+", name) else "?"
+
+
+def _types(tree):
+    return [TYPE_NAMES.get(name, name) for name in tree.types]
+
+
+def _whole(operands):
+    """Without defaults, and with one operand for all the outputs that a single name stands for."""
+    return [
+        each for each in operands if not each.default and not re.search(r"\.[1-9]\d*$", "".join(each.names))
+    ]
+
+
+def _source(tree, ruleset, intrinsics):
+    op, operands = str(tree.value) if tree.kind is Kind.INT else _name(tree.op), _whole(tree.operands)
+    if tree.kind is Kind.NODE and ruleset.operators[tree.op].opcode.startswith("int_"):
+        chained = "SDNPHasChain" in ruleset.operators[tree.op].properties
+        op = "intrinsic_void" if not tree.types else "intrinsic_w_chain" if chained else "intrinsic_wo_chain"
+        intrinsics.append(tree.op)
+    if tree.names and operands and operands[0].names == (f"{tree.names[0]}.0",):
+        operands = []
+    operands = [_source(operand, ruleset, intrinsics) for operand in operands]
+    name = tree.names[0].removesuffix(".0") if tree.names else None
+    return _text(op, _types(tree), operands, [_name(guard.name) for guard in tree.guards], name)
+
+
+def _result(tree):
+    if tree.kind is Kind.VALUE:
+        return _text("", _types(tree), name=tree.names[0].removesuffix(".0"))
+    op = str(tree.value) if tree.kind is Kind.INT else _name(tree.op)
+    return _text(op, _types(tree), [_result(operand) for operand in _whole(tree.operands)])
