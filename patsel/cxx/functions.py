@@ -1,0 +1,113 @@
+"""A target's own C++ functions: reading their definitions, and picking among overloads."""
+
+import functools
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from patsel.cxx.environment import Environment
+from patsel.cxx.integers import promote
+from patsel.cxx.names import read_type
+from patsel.cxx.operators import accepts
+from patsel.cxx.syntax import Syntax, parse_definitions
+from patsel.cxx.values import Int, IntType, Untranslatable, Value
+
+# The helpers that write through references, which only inlined C++ can do.
+_BUILT_IN = "".join(
+    f"""bool isShiftedMask_{width}(uint{width}_t Bits, unsigned &Low, unsigned &Length) {{
+      bool Found = isShiftedMask_{width}(Bits);
+      if (Found) {{ Length = popcount(Bits); Low = countr_zero(Bits); }}
+      return Found;
+    }}"""
+    for width in (32, 64)
+)
+
+
+class Declared(Struct, frozen=True):
+    name: str
+    type: IntType | str
+    reference: bool
+    writable: bool  # A reference that isn't `const`.
+    initial: Syntax | None
+
+
+class Function(Struct, frozen=True):
+    name: str
+    result: IntType | str
+    parameters: tuple[Declared, ...]
+    body: Syntax
+
+
+def declared(declaration: Syntax, declarator: Syntax | None) -> Declared:
+    """One name of a declaration, or a parameter."""
+    initial = declaration.fields.get("value") or declaration.fields.get("default_value")
+    if declarator and declarator.kind == "init_declarator":
+        declarator, initial = declarator["declarator"], declarator["value"]
+    words = list(declarator.words) if declarator else []
+    name = words.pop() if words and words[-1].isidentifier() else ""
+    if not {"*", "&", "const"}.issuperset(words):
+        raise declaration.unsupported()
+    writable = "&" in words and "const" not in declaration.words
+    return Declared(name, read_type([*declaration["type"].words, *words]), "&" in words, writable, initial)
+
+
+def _definitions(unit: Syntax, prefix: str) -> Iterator[Function]:
+    for item in unit.children:
+        if item.kind == "namespace_definition":
+            yield from _definitions(item["body"], f"{prefix}{item['name'].text}::")
+        elif item.kind == "function_definition" and item["declarator"].kind == "function_declarator":
+            head = item["declarator"]
+            parameters = [p for p in head["parameters"].children if p.text != "void"]
+            yield Function(
+                (prefix + head["declarator"].text).removeprefix("llvm::"),
+                read_type(item["type"].words),
+                tuple(declared(parameter, parameter.fields.get("declarator")) for parameter in parameters),
+                item["body"],
+            )
+        else:
+            raise item.unsupported()
+
+
+@functools.lru_cache(maxsize=16)
+def _read(code: str) -> list[Function]:
+    try:
+        return list(_definitions(parse_definitions(code), ""))
+    except Untranslatable as error:
+        raise Untranslatable(f"in the target's functions: {error}") from None
+
+
+def candidates(environment: Environment, name: str, count: int) -> list[Function]:
+    """The functions of this name that take so many arguments."""
+    return [
+        function
+        for code in (environment.functions, _BUILT_IN if count == 3 else "")
+        if name.rpartition("::")[2] in code
+        for function in _read(code)
+        if function.name == name
+        and sum(p.initial is None for p in function.parameters) <= count <= len(function.parameters)
+    ]
+
+
+def _rank(target: IntType | str, value: Value | None) -> int:
+    """An exact match is better than a promotion, and that than a conversion."""
+    if not isinstance(value, Int) or value.type == target:
+        return 0
+    return 1 if promote(value).type == target else 2
+
+
+def resolve(functions: list[Function], arguments: list[Value | None]) -> Function:
+    """An argument is None if it is a variable that may have no value yet."""
+    ranks = [
+        (function, [_rank(p.type, value) for p, value in zip(function.parameters, arguments, strict=False)])
+        for function in functions
+        if all(v is None or accepts(p.type, v) for p, v in zip(function.parameters, arguments, strict=False))
+    ]
+    best = [
+        function
+        for function, mine in ranks
+        if all(a <= b for _, other in ranks for a, b in zip(mine, other, strict=True))
+    ]
+    vague = len(ranks) > 1 and any(isinstance(value, Int) and value.type.vague for value in arguments)
+    if len(best) != 1 or vague:
+        raise Untranslatable(f"no single overload of `{functions[0].name}` fits these arguments")
+    return best[0]

@@ -1,0 +1,82 @@
+"""Tables of modelled C++ functions, with overloads picked and arguments converted by signature.
+
+A signature reads "u32 u64 -> bool". A parameter is one of
+  bool, i32, u32, i64, u64   an integer, converted, as a term
+  n                          an integer that must be constant, as an `int`
+  ap, same                   an `APInt` as a term; `same` is as wide as the first
+  a class of `values`        that value; `any` is any value
+  run                        no argument: the model gets the `Run`
+The result is a term of an integer type or `ap`, or `any` value. A model with a precondition returns a
+pair: its result, and where it is defined.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from patsel.cxx.integers import constant, convert
+from patsel.cxx.names import BOOL, INT, INT64, UINT64, UNSIGNED
+from patsel.cxx.run import Run
+from patsel.cxx.values import APInt, Int, Query, Untranslatable, Value, describe
+from patsel.terms import const
+
+_INTEGERS = {"bool": BOOL, "i32": INT, "u32": UNSIGNED, "i64": INT64, "u64": UINT64}
+
+
+def _accepts(parameter: str, value: Value) -> bool:
+    if parameter in _INTEGERS or parameter == "n":
+        return isinstance(value, Int | Query)
+    if parameter in ("ap", "same"):
+        return isinstance(value, APInt)
+    return parameter in ("any", type(value).__name__)
+
+
+class Models:
+    def __init__(self) -> None:
+        self.overloads: dict[str, list[tuple[list[str], str, Callable[..., Any]]]] = {}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.overloads
+
+    def add(self, names: str, signature: str, model: Callable[..., Any]) -> None:
+        *parameters, _, result = signature.split()
+        for name in names.split():
+            self.overloads.setdefault(name, []).append((parameters, result, model))
+
+    def call(self, run: Run, name: str, arguments: Sequence[Value]) -> Value:
+        for parameters, result, model in self.overloads[name]:
+            leading = [run] if parameters[:1] == ["run"] else []
+            parameters = parameters[len(leading) :]
+            if len(parameters) == len(arguments) and all(map(_accepts, parameters, arguments)):
+                made = model(*leading, *_prepare(name, parameters, arguments))
+                if isinstance(made, tuple):
+                    made, defined = made
+                    run.require(defined)
+                return _wrap(result, made)
+        raise Untranslatable(f"no model of `{name}` for ({', '.join(map(describe, arguments))})")
+
+
+def _prepare(name: str, parameters: list[str], arguments: Sequence[Value]) -> list[object]:
+    prepared: list[object] = []
+    widths = [argument.term.width for argument in arguments if isinstance(argument, APInt)]
+    for parameter, argument in zip(parameters, arguments, strict=True):
+        if parameter in _INTEGERS:
+            prepared.append(convert(argument, _INTEGERS[parameter]).term)
+        elif parameter == "n":
+            prepared.append(constant(argument, f"a width or an index given to `{name}`"))
+        elif isinstance(argument, APInt) and parameter != "any":
+            if parameter == "same" and argument.term.width != widths[0]:
+                raise Untranslatable(
+                    f"`{name}` is given APInts of {widths[0]} and {argument.term.width} bits"
+                )
+            prepared.append(argument.term)
+        else:
+            prepared.append(argument)
+    return prepared
+
+
+def _wrap(result: str, made: Any) -> Value:
+    if result in _INTEGERS:
+        type = _INTEGERS[result]
+        return Int(const(made, type.bits) if isinstance(made, int) else made.zext(type.bits), type)
+    value: Value = APInt(made) if result == "ap" else made
+    return value

@@ -1,0 +1,111 @@
+"""The types, templates and constants that every snippet may name. Sizes are those of LP64."""
+
+import re
+from collections.abc import Sequence
+
+from patsel.cxx.values import IntType, Untranslatable
+
+BOOL = IntType(1, False)
+INT, UNSIGNED = IntType(32, True), IntType(32, False)
+INT64, UINT64 = IntType(64, True), IntType(64, False)
+VAGUE = IntType(32, True, vague=True)
+
+_SIZED = {f"{'' if s else 'u'}int{n}_t": IntType(n, s) for n in (8, 16, 32, 64) for s in (True, False)}
+_ALIASES = {
+    **_SIZED,
+    "bool": BOOL,
+    **dict.fromkeys(("size_t", "uintptr_t", "uintmax_t", "Align", "TypeSize"), UINT64),
+    **dict.fromkeys(("ssize_t", "intptr_t", "intmax_t", "ptrdiff_t"), INT64),
+    **dict.fromkeys(("ISD::CondCode", "ISD::LoadExtType", "ISD::MemIndexedMode", "AtomicOrdering"), INT),
+}
+_KEYWORDS = {"signed", "unsigned", "char", "short", "int", "long"}
+_NOISE = {"const", "constexpr", "&"}
+
+CLASSES = frozenset({"APInt", "APFloat", "KnownBits", "SDValue", "SDLoc", "SDNodeFlags", "EVT", "MVT"})
+
+# The only names after which `<` opens a list of arguments.
+TEMPLATES = frozenset(
+    re.findall(
+        r"\w+",
+        """static_cast const_cast reinterpret_cast cast dyn_cast dyn_cast_or_null isa numeric_limits
+        min max isInt isUInt isShiftedInt isShiftedUInt SignExtend32 SignExtend64 CTLog2 ConstantLog2
+        maskTrailingOnes maskLeadingOnes maskTrailingZeros maskLeadingZeros alignTo bit_cast
+        popcount countr_zero countl_zero countr_one countl_one countPopulation countTrailingZeros
+        countLeadingZeros countTrailingOnes countLeadingOnes findFirstSet findLastSet has_single_bit
+        bit_width bit_floor bit_ceil byteswap reverseBits rotl rotr SaturatingAdd SaturatingMultiply
+        SaturatingMultiplyAdd AbsoluteValue getInfo getSubtarget""",
+    )
+)
+
+
+def unqualified(name: str) -> str:
+    return name.removeprefix("::").removeprefix("llvm::").removeprefix("std::")
+
+
+def read_type(words: Sequence[str]) -> IntType | str:
+    """An integer type, or else the name of the type, with a `*` if it is a pointer."""
+    words = [word for word in words if word not in _NOISE]
+    if words and _KEYWORDS.issuperset(words):
+        bits = 8 if "char" in words else 16 if "short" in words else 64 if "long" in words else 32
+        return IntType(bits, "unsigned" not in words)
+    name = unqualified("".join(words))
+    return _ALIASES.get(name, name)
+
+
+def integer_type(words: Sequence[str]) -> IntType:
+    found = read_type(words)
+    if isinstance(found, str):
+        raise Untranslatable(f"`{found}` is not a known integer type")
+    return found
+
+
+def is_type(words: Sequence[str]) -> bool:
+    found = read_type(words)
+    return (
+        not isinstance(found, str)
+        or found in CLASSES
+        or found in ("void", "float", "double")
+        or (found.endswith("*"))
+    )
+
+
+def limits(type: IntType) -> tuple[int, int]:
+    size = 1 << (type.bits - type.signed)
+    return (-size if type.signed else 0), size - 1
+
+
+def _macros() -> dict[str, tuple[int, IntType]]:
+    types = {name[:-2].upper(): type for name, type in _SIZED.items()}
+    for stem, bits in (("CHAR", 8), ("SHRT", 16), ("INT", 32), ("LONG", 64), ("LLONG", 64)):
+        types |= {stem: IntType(bits, True), f"U{stem}": IntType(bits, False)}
+    types |= {"SCHAR": types["CHAR"], "SIZE": UINT64}
+    macros = {"CHAR_BIT": (8, INT)}
+    for stem, type in types.items():
+        promoted = type if type.bits >= 32 else INT
+        macros[f"{stem}_MAX"] = (limits(type)[1], promoted)
+        if type.signed:
+            macros[f"{stem}_MIN"] = (limits(type)[0], promoted)
+    return macros
+
+
+def _enumerators(prefix: str, names: str) -> dict[str, tuple[int, IntType]]:
+    return {prefix + name: (value, INT) for value, name in enumerate(names.split()) if name != "-"}
+
+
+CONSTANTS = {
+    **_macros(),
+    **_enumerators("ISD::", "NON_EXTLOAD EXTLOAD SEXTLOAD ZEXTLOAD"),
+    **_enumerators("ISD::", "UNINDEXED PRE_INC PRE_DEC POST_INC POST_DEC"),
+    **_enumerators(
+        "ISD::SET",
+        "FALSE OEQ OGT OGE OLT OLE ONE O UO UEQ UGT UGE ULT ULE UNE TRUE FALSE2 EQ GT GE LT LE NE TRUE2",
+    ),
+    **_enumerators(
+        "AtomicOrdering::",
+        "NotAtomic Unordered Monotonic - Acquire Release AcquireRelease SequentiallyConsistent",
+    ),
+    **_enumerators(
+        "RoundingMode::",
+        "TowardZero NearestTiesToEven TowardPositive TowardNegative NearestTiesToAway - - Dynamic",
+    ),
+}

@@ -1,0 +1,159 @@
+"""Questions about a node: answered by the pattern where it settles them, and by facts elsewhere."""
+
+import re
+
+from patsel.cxx import valuetypes
+from patsel.cxx.apfloat import EXPONENT_BITS
+from patsel.cxx.facts import Ask, Fact
+from patsel.cxx.run import Run
+from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS, Shape
+from patsel.cxx.values import EVT, APFloat, KnownBits, SDNode, SDValue, Untranslatable
+from patsel.terms import FALSE, TRUE, Term, any_of, const, ite, substitute, variables
+
+_OPCODES = {
+    "ConstantFPSDNode": FLOAT_CONSTANTS,
+    "CondCodeSDNode": ("ISD::CONDCODE",),
+    "VTSDNode": ("ISD::VALUETYPE",),
+    "FrameIndexSDNode": ("ISD::FrameIndex", "ISD::TargetFrameIndex"),
+    "BuildVectorSDNode": ("ISD::BUILD_VECTOR",),
+    "ShuffleVectorSDNode": ("ISD::VECTOR_SHUFFLE",),
+    "LoadSDNode": ("ISD::LOAD",),
+    "StoreSDNode": ("ISD::STORE",),
+    "LSBaseSDNode": ("ISD::LOAD", "ISD::STORE"),
+    "MaskedLoadSDNode": ("ISD::MLOAD",),
+    "MaskedStoreSDNode": ("ISD::MSTORE",),
+    "MaskedGatherSDNode": ("ISD::MGATHER",),
+    "MaskedScatterSDNode": ("ISD::MSCATTER",),
+}
+_ACCESS = re.compile(r"ISD::(M?LOAD|M?STORE|MGATHER|MSCATTER|ATOMIC_(?!FENCE)\w+)")
+# Bounds of ranges are second names of other opcodes.
+_OPCODE = re.compile(r"\w*ISD::(?!FIRST_|LAST_|BUILTIN_OP_END)\w+")
+
+
+def path_of(value: SDValue) -> tuple[int, ...]:
+    if value.path is None:
+        raise Untranslatable("asks about the place in the DAG of a constant that isn't in it")
+    return value.path
+
+
+def ask(value: SDValue, question: Ask, detail: str = "") -> Term:
+    return Fact(question, path_of(value), detail).term
+
+
+def has_opcode(value: SDValue, opcode: str) -> Term:
+    if not _OPCODE.fullmatch(opcode):
+        raise Untranslatable(f"`{opcode}` is not a known opcode")
+    if value.shape.opcode:
+        return const(value.shape.opcode == opcode, 1)
+    return FALSE if value.shape.constant and opcode not in CONSTANTS else ask(value, Ask.OPCODE, opcode)
+
+
+def is_a(value: SDValue, node_class: str, asserted: bool = False) -> Term:
+    """`isa<node_class>`. `asserted` is for `cast<>`, whose author says that it holds."""
+    shape = value.shape
+    if node_class == "SDNode":
+        return TRUE
+    if node_class == "ConstantSDNode":
+        return const(shape.constant, 1) if shape.constant or shape.opcode else ask(value, Ask.CONSTANT)
+    if node_class in _OPCODES:
+        return any_of(has_opcode(value, opcode) for opcode in _OPCODES[node_class])
+    if node_class not in ("MemSDNode", "AtomicSDNode", "MemIntrinsicSDNode"):
+        raise Untranslatable(f"no model of the node class `{node_class}`")
+    if _ACCESS.fullmatch(shape.opcode):
+        is_atomic = node_class == "AtomicSDNode" and "ATOMIC" in shape.opcode
+        return const(node_class == "MemSDNode" or is_atomic, 1)
+    if shape.constant or (shape.opcode and not shape.hidden and not shape.memory):
+        return FALSE
+    # The class of a target's own access is chosen by the C++ that builds it.
+    if asserted and shape.memory:
+        return TRUE
+    raise Untranslatable(f"the pattern doesn't settle whether the node is a `{node_class}`")
+
+
+def cast(run: Run, value: SDValue, node_class: str) -> SDNode:
+    run.require(is_a(value, node_class, asserted=True))
+    return SDNode(value, node_class)
+
+
+def operand(run: Run, value: SDValue, index: int) -> SDValue:
+    """`getOperand(index)`."""
+    shape = value.shape
+    if shape.complex or shape.output:
+        raise Untranslatable("looks at the operands of a node that a ComplexPattern matches")
+    if shape.opcode:
+        if not 0 <= index - shape.hidden < len(shape.operands):
+            raise Untranslatable(f"operand {index} of {shape.opcode} is not one that the pattern writes")
+        return SDValue((*path_of(value), index - shape.hidden), shape.operands[index - shape.hidden])
+    # C++ and patterns number alike if the paths that get here have all tested for an opcode with no chain.
+    plain = {
+        term: FALSE
+        for term in variables(run.live)
+        if (fact := Fact.of(term)).ask is Ask.OPCODE
+        and fact.path == value.path
+        and 0 <= index < run.context.arities.get(fact.detail, 0)
+    }
+    if substitute(run.live, plain) is not FALSE:
+        raise Untranslatable(f"takes operand {index} of a node that may have a chain, or no such operand")
+    return SDValue((*path_of(value), index), Shape())
+
+
+def result(node: SDNode, index: int) -> SDValue:
+    """`SDValue(node, index)`. Facts are about the result that the pattern uses."""
+    shape = node.value.shape
+    if index != 0:
+        raise Untranslatable(f"asks about result {index} of a node")
+    if not (shape.opcode or shape.constant or node.node_class in ("ConstantSDNode", "ConstantFPSDNode")):
+        raise Untranslatable("asks about result 0 of a node, of which the pattern may use another result")
+    return node.value
+
+
+def type_of(run: Run, value: SDValue) -> EVT:
+    if value.shape.type:
+        return valuetypes.exactly(value.shape.type)
+    return valuetypes.asked(Ask.TYPE, path_of(value), run.context.types.values())
+
+
+def scalar_width(value: SDValue) -> int:
+    type = value.shape.type
+    if type is None:
+        raise Untranslatable("needs the width of a value whose type the pattern doesn't settle")
+    if type.lanes or not 0 < type.bits <= 64:
+        raise Untranslatable(f"needs the bits of a `{type.name}`; only scalars of up to 64 bits are modelled")
+    return type.bits
+
+
+def constant_bits(value: SDValue) -> Term:
+    if value.shape.value is not None:
+        return value.shape.value
+    return ask(value, Ask.VALUE).zext(scalar_width(value))
+
+
+def float_bits(value: SDValue) -> APFloat:
+    exponent = EXPONENT_BITS.get(value.shape.type.name if value.shape.type else "")
+    if exponent is None:
+        raise Untranslatable("needs a float whose type the pattern settles as f16, bf16, f32 or f64")
+    return APFloat(constant_bits(value), exponent)
+
+
+def zero_extended(value: SDValue) -> Term:
+    if value.shape.type is None or value.shape.output:
+        return ask(value, Ask.VALUE)
+    return constant_bits(value).zext(64)
+
+
+def sign_extended(run: Run, value: SDValue) -> Term:
+    if value.shape.type:
+        return constant_bits(value).sext(64)
+    extended = raw = ask(value, Ask.VALUE)
+    types = {width: ask(value, Ask.TYPE, f"i{width}") for width in (1, 8, 16, 32, 64)}
+    run.require(any_of(types.values()))
+    for width, holds in types.items():
+        extended = ite(holds, raw.zext(width).sext(64), extended)
+    return extended
+
+
+def known_bits(value: SDValue) -> KnownBits:
+    width = scalar_width(value)
+    if value.shape.constant:
+        return KnownBits(~constant_bits(value), constant_bits(value))
+    return KnownBits(ask(value, Ask.KNOWN_ZERO).zext(width), ask(value, Ask.KNOWN_ONE).zext(width))

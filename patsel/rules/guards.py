@@ -1,0 +1,194 @@
+"""The conditions and computed immediates of an entry, as terms over facts about its source."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+from msgspec import structs
+
+from patsel.cxx import translate
+from patsel.cxx.environment import Environment
+from patsel.cxx.facts import Opaque, Translation
+from patsel.cxx.shapes import CONSTANTS, Context, MachineType, Shape
+from patsel.cxx.values import SDValue
+from patsel.diagnostics import Span
+from patsel.rules.guard_fields import fields_hold
+from patsel.rules.model import Entry, GuardCall, Kind, Operator, RuleSet, Tree
+from patsel.terms import TRUE, const
+
+Path: TypeAlias = tuple[int, ...]
+
+_MEMORY = frozenset({"SDNPMayLoad", "SDNPMayStore", "SDNPMemOperand"})
+_ALWAYS = Translation(TRUE)
+
+
+@dataclass(frozen=True)
+class Condition:
+    name: str  # The fragment's, transform's or Predicate's: also the host callback's, if it is opaque.
+    span: Span
+    kind: Literal["guard", "predicate", "transform"]
+    path: Path  # Of the guarded node from the source's root; () for a Predicate.
+    meaning: Translation | Opaque  # Every fact's path is from the source's root.
+    never: bool = False  # The C++ is a plain `return false`: switched off on purpose.
+
+
+class Guards:
+    """Translates each snippet once for each shape of pattern around it."""
+
+    def __init__(self, rules: RuleSet, environment: Environment) -> None:
+        self._rules = rules
+        self._types = {name: MachineType(*structs.astuple(type)) for name, type in rules.types.items()}
+        self._context = Context(environment, self._types, _arities(rules))
+        self._shapes: dict[Tree, Shape] = {}
+        self._guards: dict[tuple[GuardCall, Path, Shape], list[Condition]] = {}
+        self._predicates: dict[str, Condition] = {}
+        self._transforms: dict[tuple[str, SDValue], Translation | Opaque] = {}
+
+    def conditions(self, entry: Entry) -> list[Condition]:
+        """The Predicates, then the guards from the root down, but for those that are plainly true."""
+        found = [self._predicate(name) for name in entry.predicates]
+        for path, tree, is_output in _walk(entry.source):
+            for call in tree.guards:
+                key = (call, path, self._output(tree) if is_output else self._shape(tree))
+                if key not in self._guards:
+                    self._guards[key] = list(self._guard(*key))
+                found += self._guards[key]
+        return [condition for condition in found if condition.meaning != _ALWAYS]
+
+    def immediate(self, entry: Entry, transform: Tree) -> Condition:
+        """The constant that a transform in the entry's result makes. `path` is its innermost operand's."""
+        record, operand = self._rules.transforms[transform.op], transform.operands[0]
+        path: Path = ()
+        defined = TRUE
+        node: SDValue | Opaque
+        if operand.kind is Kind.TRANSFORM:
+            inner = self.immediate(entry, operand)
+            path = inner.path
+            if isinstance(inner.meaning, Opaque):
+                node = Opaque(f"in `{inner.name}`: {inner.meaning.reason}")
+            else:
+                node, defined = _made(inner.meaning), inner.meaning.defined
+        else:
+            node = self._argument(entry, operand)
+            path = node.path or () if isinstance(node, SDValue) else ()
+        if isinstance(node, Opaque):
+            return Condition(record.name, record.span, "transform", path, node)
+        key = (record.name, node)
+        if key not in self._transforms:
+            self._transforms[key] = translate.transform(self._context, record.code, node, record.node_class)
+        meaning = self._transforms[key]
+        if isinstance(meaning, Translation):
+            meaning = replace(meaning, defined=defined & meaning.defined)
+        return Condition(record.name, record.span, "transform", path, meaning)
+
+    def _predicate(self, name: str) -> Condition:
+        if name not in self._predicates:
+            record = self._rules.predicates[name]
+            meaning = translate.predicate(self._context, record.code)
+            never = translate.is_switched_off(f"return {record.code};")
+            self._predicates[name] = Condition(name, record.span, "predicate", (), meaning, never)
+        return self._predicates[name]
+
+    def _guard(self, call: GuardCall, path: Path, shape: Shape) -> Iterator[Condition]:
+        guard, node, context = self._rules.guards[call.name], SDValue(path, shape), self._context
+        if guard.fields:
+            meaning = translate.attempt(context, lambda run: fields_hold(run, dict(guard.fields), node))
+            yield Condition(guard.name, guard.span, "guard", path, meaning)
+        if (code := guard.immediate_code).strip():
+            meaning = translate.immediate_guard(context, code, node, guard.immediate_type)
+        elif (code := guard.code).strip():
+            operands = [_descend(node, steps) for steps in call.operands]
+            meaning = translate.guard(context, code, node, guard.node_class, operands)
+        else:
+            return
+        yield Condition(guard.name, guard.span, "guard", path, meaning, translate.is_switched_off(code))
+
+    def _argument(self, entry: Entry, operand: Tree) -> SDValue | Opaque:
+        """What a transform is applied to: a literal, or the part of the source that it names."""
+        if operand.kind in (Kind.INT, Kind.SYMBOL):
+            return SDValue(None, self._shape(operand))
+        if operand.kind is not Kind.VALUE:
+            return Opaque("its operand is neither a constant nor a part of the source")
+        places = [place for place in _walk(entry.source) if operand.names[0] in place[1].names]
+        if not places:
+            return Opaque(f"the source has no `${operand.names[0]}`")
+        path, tree, is_output = min(places, key=lambda place: place[1].kind is Kind.VALUE)
+        if tree.kind is Kind.COMPLEX:
+            if self._rules.complex_patterns[tree.op].outputs != 1:
+                return Opaque(f"its operand stands for all the outputs of `{tree.op}`")
+            return SDValue((*path, 0), self._output(tree.operands[0] if tree.operands else tree))
+        return SDValue(path, self._output(tree) if is_output else self._shape(tree))
+
+    def _type(self, tree: Tree) -> MachineType | None:
+        return self._types.get(tree.types[0]) if tree.types else None
+
+    def _output(self, tree: Tree) -> Shape:
+        return Shape(type=self._type(tree), constant=True, output=True)
+
+    def _shape(self, tree: Tree) -> Shape:
+        shape = self._shapes.get(tree)
+        if shape is None:
+            shape = self._shapes[tree] = self._new_shape(tree)
+        return shape
+
+    def _new_shape(self, tree: Tree) -> Shape:
+        type = self._type(tree)
+        if tree.kind is Kind.INT and type and type.bits and not type.lanes:
+            return Shape(type=type, constant=True, value=const(tree.value, type.bits))
+        if tree.kind is Kind.SYMBOL and tree.op in self._rules.condition_codes:
+            return Shape("ISD::CONDCODE", type, symbol=tree.op)
+        if tree.kind is Kind.SYMBOL and tree.op in self._types:
+            return Shape("ISD::VALUETYPE", type, symbol=tree.op)
+        if tree.kind is not Kind.NODE:
+            return Shape(type=type, complex=tree.kind is Kind.COMPLEX)
+        operator = self._rules.operators[tree.op]
+        opcode, chained = operator.opcode, "SDNPHasChain" in operator.properties
+        if _is_intrinsic(operator):
+            opcode = "ISD::INTRINSIC_" + (
+                "WO_CHAIN" if not chained else "W_CHAIN" if operator.results else "VOID"
+            )
+        return Shape(
+            opcode,
+            type,
+            tuple(map(self._shape, tree.operands)),
+            hidden=chained + _is_intrinsic(operator),
+            variadic=operator.operands < 0,
+            memory=bool(_MEMORY & operator.properties),
+            constant=opcode in CONSTANTS,
+        )
+
+
+def _is_intrinsic(operator: Operator) -> bool:
+    return operator.opcode.startswith("int_")
+
+
+def _arities(rules: RuleSet) -> dict[str, int]:
+    """Of the opcodes whose records all agree that C++ sees just the operands that patterns write."""
+    counts: dict[str, set[int]] = {}
+    for operator in rules.operators.values():
+        unseen = operator.properties & {"SDNPHasChain", "SDNPInGlue", "SDNPOptInGlue", "SDNPVariadic"}
+        plain = not unseen and not _is_intrinsic(operator) and "INTRINSIC" not in operator.opcode
+        counts.setdefault(operator.opcode, set()).add(operator.operands if plain else -1)
+    return {opcode: min(found) for opcode, found in counts.items() if len(found) == 1 and min(found) >= 0}
+
+
+def _walk(tree: Tree, path: Path = (), is_output: bool = False) -> Iterator[tuple[Path, Tree, bool]]:
+    """Each subtree, with its path and whether it names an output of a ComplexPattern."""
+    yield path, tree, is_output
+    for index, operand in enumerate(tree.operands):
+        yield from _walk(operand, (*path, index), tree.kind is Kind.COMPLEX)
+
+
+def _descend(node: SDValue, steps: Path) -> SDValue | None:
+    shape = node.shape
+    for step in steps:
+        if step >= len(shape.operands):
+            return None
+        shape = shape.operands[step]
+    return SDValue((*(node.path or ()), *steps), shape)
+
+
+def _made(meaning: Translation) -> SDValue:
+    width = meaning.value.width
+    type = MachineType(f"i{width}", "int", width)
+    return SDValue(None, Shape(CONSTANTS[meaning.target_constant], type, constant=True, value=meaning.value))
