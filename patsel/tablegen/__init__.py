@@ -1,0 +1,27 @@
+"""The TableGen language, evaluated on demand.
+
+`lexer` makes one stream of tokens. The `parse_*` modules check types and resolve names, and run each
+top-level statement as they go (`statements`), which makes records but computes none of their fields.
+When a field is asked for, `classes` finds the expression that sets it and `closures` evaluates that.
+"""
+
+from patsel.tablegen.dump import dump_json
+from patsel.tablegen.record import Record
+from patsel.tablegen.records import Records, load
+from patsel.tablegen.runtime import paused_gc
+from patsel.tablegen.values import BitRef, Bits, Code, Dag, Symbolic, Value, show
+
+__all__ = [
+    "BitRef",
+    "Bits",
+    "Code",
+    "Dag",
+    "Record",
+    "Records",
+    "Symbolic",
+    "Value",
+    "dump_json",
+    "load",
+    "paused_gc",
+    "show",
+]

@@ -1,0 +1,301 @@
+"""Expressions to closures, on first use.
+
+A closure gives a concrete value or raises. `residual` has the slow way for what can't be resolved.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from patsel.tablegen import operators
+from patsel.tablegen.aggregates import as_list, map_dag
+from patsel.tablegen.convert import as_int
+from patsel.tablegen.expr import Expr, Frame, Run, Thunk
+from patsel.tablegen.values import BitRef, Bits, Dag, Failure, Unresolved, is_concrete, measure
+
+# Stands for a field that isn't computed yet.
+PENDING: Any = object()
+
+
+def compiled(expr: Expr) -> Run:
+    if expr.run is None:
+        expr.run = _COMPILERS[expr.op](expr)
+    return expr.run
+
+
+def _const(expr: Expr) -> Run:
+    value = expr.detail
+    return lambda frame: value
+
+
+def _var(expr: Expr) -> Run:
+    variable, hops = expr.detail
+    slot, clock = variable.slot, variable.clock
+
+    def force(frame: Frame) -> Any:
+        thunk = frame[slot]
+        run = thunk.expr.run or compiled(thunk.expr)
+        doubts = clock and clock.doubts
+        value = run(frame if thunk.own else frame[1])
+        if not clock or doubts == clock.doubts:
+            frame[slot] = value
+        return value
+
+    def here(frame: Frame) -> Any:
+        value = frame[slot]
+        return force(frame) if type(value) is Thunk else value
+
+    def above(frame: Frame) -> Any:
+        value = frame[1][slot]
+        return force(frame[1]) if type(value) is Thunk else value
+
+    def far_above(frame: Frame) -> Any:
+        for _ in steps:
+            frame = frame[1]
+        value = frame[slot]
+        return force(frame) if type(value) is Thunk else value
+
+    steps = (None,) * hops
+    return here if hops == 0 else above if hops == 1 else far_above
+
+
+def _lift(expr: Expr) -> Run:
+    inner, steps = compiled(expr.args[0]), range(expr.detail)
+
+    def run(frame: Frame) -> Any:
+        for _ in steps:
+            frame = frame[1]
+        return inner(frame)
+
+    return run
+
+
+def _field(expr: Expr) -> Run:
+    name, is_bit = expr.detail, expr.type.kind == "bit"
+
+    def run(frame: Frame) -> Any:
+        record = frame[0]
+        if record.captured and name in record.captured:
+            return record.captured[name]
+        value = record.values.get(name, PENDING)
+        if value is PENDING:
+            value = record.compute(name)
+        if value is None:
+            if is_bit:
+                return BitRef(name, None)
+            raise Unresolved
+        return name_unset_bits(name, value) if type(value) is Bits and value.partial else value
+
+    return run
+
+
+def name_unset_bits(field: str, value: Bits) -> Bits:
+    named = [BitRef(field, index) if bit is None else bit for index, bit in enumerate(value.bits)]
+    return Bits(value.width, 0, tuple(named))
+
+
+def _access(expr: Expr) -> Run:
+    name, base = expr.detail, compiled(expr.args[0])
+
+    def run(frame: Frame) -> Any:
+        record = base(frame)
+        try:
+            value = record.values.get(name, PENDING)
+        except AttributeError:
+            raise Unresolved from None
+        return record.compute(name) if value is PENDING else value
+
+    def run_bits(frame: Frame) -> Any:
+        value = run(frame)
+        if type(value) is Bits and value.partial and not is_concrete(value):
+            raise Unresolved
+        return value
+
+    return run_bits if expr.type.kind == "bits" else run
+
+
+def _local(expr: Expr) -> Run:
+    local = expr.detail
+    return lambda frame: local.value
+
+
+def _tuple(args: tuple[Expr, ...]) -> Callable[[Frame], tuple[Any, ...]]:
+    runs = [compiled(arg) for arg in args]
+    if len(runs) == 1:
+        (a,) = runs
+        return lambda frame: (a(frame),)
+    if len(runs) == 2:
+        a, b = runs
+        return lambda frame: (a(frame), b(frame))
+    if len(runs) == 3:
+        a, b, c = runs
+        return lambda frame: (a(frame), b(frame), c(frame))
+    template = [arg.detail for arg in args]
+    holes = [(index, runs[index]) for index, arg in enumerate(args) if arg.op != "const"]
+
+    def run(frame: Frame) -> tuple[Any, ...]:
+        values = template.copy()
+        for index, fill in holes:
+            values[index] = fill(frame)
+        return tuple(values)
+
+    return run
+
+
+def _measured(expr: Expr, items: Run) -> Run:
+    def run(frame: Frame) -> Any:
+        values = items(frame)
+        measure(values)
+        return values
+
+    return run if expr.type.kind == "list" and expr.type.element.kind == "list" else items
+
+
+def _dag(expr: Expr) -> Run:
+    name, names, place = expr.detail
+    operator, args = compiled(expr.args[0]), _tuple(expr.args[1:])
+    return lambda frame: Dag(operator(frame), name, args(frame), names, place)
+
+
+def _instance(expr: Expr) -> Run:
+    args, known, make = _tuple(expr.args), expr.detail.known, expr.detail.make
+
+    def run(frame: Frame) -> Any:
+        key = args(frame)
+        return known.get(key) or make(key)
+
+    return run
+
+
+def _call(expr: Expr) -> Run:
+    function = expr.detail.function
+    if function is operators.and_ or function is operators.or_:
+        return _logic(expr)
+    if len(expr.args) == 1:
+        a = compiled(expr.args[0])
+        return lambda frame: function(a(frame))
+    if len(expr.args) > 2:
+        args = _tuple(expr.args)
+        return lambda frame: function(*args(frame))
+    a, b = compiled(expr.args[0]), compiled(expr.args[1])
+    if expr.args[1].op != "const":
+        return lambda frame: function(a(frame), b(frame))
+    right = expr.args[1].detail
+    if function is not operators.eq or right is None or type(right) is Bits:
+        return lambda frame: function(a(frame), right)
+    kind = type(right)
+
+    def equals(frame: Frame) -> Any:
+        left = a(frame)
+        return (1 if left == right else 0) if type(left) is kind else function(left, right)
+
+    return equals
+
+
+def _logic(expr: Expr) -> Run:
+    """`!and` stops at a 0 and `!or` at a -1, so what follows may be unresolvable."""
+    runs = [compiled(arg) for arg in expr.args]
+
+    def and_(frame: Frame) -> int:
+        result = -1
+        for run in runs:
+            value = run(frame)
+            result &= value if type(value) is int else as_int(value)
+            if not result:
+                break
+        return result
+
+    def or_(frame: Frame) -> int:
+        result = 0
+        for run in runs:
+            value = run(frame)
+            result |= value if type(value) is int else as_int(value)
+            if result == -1:
+                break
+        return result
+
+    return and_ if expr.detail.function is operators.and_ else or_
+
+
+def _if(expr: Expr) -> Run:
+    condition, (_, yes, no) = compiled(expr.args[0]), expr.args
+
+    def run(frame: Frame) -> Any:
+        test = condition(frame)
+        branch = yes if (test if type(test) is int else as_int(test)) else no
+        return (branch.run or compiled(branch))(frame)
+
+    return run
+
+
+def _cond(expr: Expr) -> Run:
+    cases = [(compiled(test), value) for test, value in zip(expr.args[::2], expr.args[1::2], strict=True)]
+
+    def run(frame: Frame) -> Any:
+        for condition, branch in cases:
+            test = condition(frame)
+            if test if type(test) is int else as_int(test):
+                return (branch.run or compiled(branch))(frame)
+        raise Failure("no condition of !cond is true")
+
+    return run
+
+
+def _iteration(expr: Expr) -> Run:
+    return _measured(expr, iterate(expr, *[compiled(arg) for arg in expr.args]))
+
+
+def iterate(expr: Expr, source: Run, body: Run, start: Run | None = None) -> Run:
+    """`!foreach`, `!filter` or `!foldl`, given the ways to evaluate its operands."""
+    session, item, total = expr.detail
+    op = expr.op
+
+    def run(frame: Frame) -> Any:
+        items = source(frame)
+        # The body may come back to this very expression, through a recursive class.
+        saved = item.value, total.value
+        try:
+            if type(items) is Dag:
+                session.spend(items.size)
+                return map_dag(items, _applier(item, body, frame))
+            session.spend(len(as_list(items)))
+            if start:
+                result = start(frame)
+                for item.value in items:
+                    total.value = result
+                    result = body(frame)
+                return result
+            if op == "filter":
+                return tuple([item.value for item.value in items if as_int(body(frame))])
+            return tuple([body(frame) for item.value in items])
+        finally:
+            item.value, total.value = saved
+
+    return run
+
+
+def _applier(item: Any, body: Run, frame: Frame) -> Callable[[Any], Any]:
+    def apply(value: Any) -> Any:
+        item.value = value
+        return body(frame)
+
+    return apply
+
+
+_COMPILERS: dict[str, Callable[[Expr], Run]] = {
+    "const": _const,
+    "var": _var,
+    "lift": _lift,
+    "field": _field,
+    "name": lambda expr: lambda frame: frame[0].name,
+    "access": _access,
+    "local": _local,
+    "list": lambda expr: _measured(expr, _tuple(expr.args)),
+    "dag": _dag,
+    "instance": _instance,
+    "call": _call,
+    "if": _if,
+    "cond": _cond,
+    "foreach": _iteration,
+    "filter": _iteration,
+    "foldl": _iteration,
+}

@@ -1,0 +1,233 @@
+"""Files to one stream of tokens, with includes spliced in and the preprocessor applied.
+
+A token is its own text. The empty token ends the stream.
+"""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from patsel.cache import digest
+from patsel.diagnostics import InputError, Note
+from patsel.tablegen import limits
+from patsel.tablegen.source import DIRECTIVE, TOKEN, Chunk, Inclusion, SourceFile, SourceMap, include_notes
+
+_DIRECTIVE = re.compile(DIRECTIVE)
+_MACRO = re.compile(r"[ \t]*([A-Za-z_]\w*)", re.ASCII)
+_BLANKS = re.compile(r"[ \t]*")
+_COMMENT_EDGE = re.compile(r"/\*|\*/")
+_LINE_START = re.compile(r"(?:.*\*/)?[ \t]*")
+
+
+@dataclass
+class _Conditional:
+    offset: int
+    live: bool
+    in_else: bool = False
+
+
+class Lexer:
+    def __init__(self, include_dirs: Sequence[Path], defines: Sequence[str], once: bool) -> None:
+        for name in defines:
+            if not (name.isascii() and name.isidentifier()):
+                raise InputError(f"'{name}' is not a valid macro name")
+        self.tokens: list[str] = []
+        self.sources = SourceMap()
+        self.inputs: dict[str, str | None] = {}
+        # Held back until the parser gets this far, so that errors come in the order of the text.
+        self.failure: InputError | None = None
+        self._include_dirs = include_dirs
+        self._macros = set(defines)
+        self._once = once
+        self._seen: set[str] = set()
+        self._open_braces = 0
+        self._includes = 0
+
+    def read_roots(self, roots: Sequence[Path], stdin: bytes | None) -> None:
+        file = SourceFile("<no input>", b"")
+        try:
+            for root in roots:
+                if str(root) == "-":
+                    file = SourceFile("<stdin>", stdin or b"")
+                elif self._is_wanted(str(root)):
+                    file = self._open(str(root))
+                else:
+                    continue
+                self._read(file, None, 0)
+        except InputError as error:
+            self.failure = error
+        self.sources.add(len(self.tokens), Chunk(file, len(file.text)), 0, None)
+        self.tokens.append("")
+
+    def _is_wanted(self, path: str) -> bool:
+        """An include between braces is a piece of text, which may well be needed twice."""
+        real = os.path.realpath(path)
+        wanted = not self._once or self._open_braces > 0 or real not in self._seen
+        self._seen.add(real)
+        return wanted
+
+    def _open(self, path: str) -> SourceFile:
+        try:
+            data = Path(path).read_bytes()
+        except OSError as error:
+            raise InputError(f"can't read '{path}': {error.strerror}") from None
+        self.inputs[path] = digest(data)
+        return SourceFile(path, data)
+
+    def _read(self, file: SourceFile, inclusion: Inclusion | None, depth: int) -> None:
+        text = file.text
+        preprocessor = _Preprocessor(file, inclusion, self._macros)
+        offset = 0
+        while True:
+            tokens = TOKEN.findall(text, offset)
+            while tokens and not tokens[-1]:
+                tokens.pop()
+            last = tokens[-1] if tokens else ""
+            stopped = len(last) > 1 and last.startswith(("#", "/*", "[{")) and not _is_code(last)
+            if stopped:
+                tokens.pop()
+            chunk = Chunk(file, offset)
+            self._splice(tokens, chunk, inclusion, depth)
+            if not stopped:
+                break
+            offset = len(text) - len(last)
+            if last[0] == "[":
+                raise preprocessor.error("this code block has no closing '}]'", offset)
+            if last[0] == "/":
+                offset = preprocessor.skip_comment(offset)
+            elif _LINE_START.fullmatch(text, text.rfind("\n", 0, offset) + 1, offset):
+                offset = preprocessor.obey(offset)
+            else:
+                self._emit(["#"], chunk, len(tokens), inclusion)
+                offset += 1
+        preprocessor.finish()
+
+    def _splice(self, tokens: list[str], chunk: Chunk, inclusion: Inclusion | None, depth: int) -> None:
+        start = 0
+        for _ in range(tokens.count("include")):
+            index = tokens.index("include", start)
+            self._emit(tokens[start:index], chunk, start, inclusion)
+            name = tokens[index + 1] if index + 1 < len(tokens) else ""
+            self._include(name, Inclusion(chunk, index + 1, inclusion), depth + 1)
+            start = index + 2
+        self._emit(tokens[start:], chunk, start, inclusion)
+
+    def _emit(self, tokens: list[str], chunk: Chunk, first: int, inclusion: Inclusion | None) -> None:
+        if len(self.tokens) + len(tokens) > limits.TOKENS:
+            raise InputError(f"the input has more than {limits.TOKENS:,} tokens", chunk.span(first))
+        self.sources.add(len(self.tokens), chunk, first, inclusion)
+        self.tokens += tokens
+        if self._once:
+            self._open_braces += tokens.count("{") - tokens.count("}")
+
+    def _include(self, token: str, here: Inclusion, depth: int) -> None:
+        def error(message: str, *notes: Note) -> InputError:
+            return InputError(message, here.chunk.span(here.token), [*notes, *include_notes(here.outer)[:8]])
+
+        if len(token) < 2 or token[0] != '"':
+            raise error("expected a file name in quotes after 'include'")
+        if depth > limits.INCLUDE_DEPTH:
+            raise error(f"includes nest more than {limits.INCLUDE_DEPTH} deep; does a file include itself?")
+        self._includes += 1
+        if self._includes > limits.INCLUDES:
+            raise error(f"the input has more than {limits.INCLUDES:,} includes")
+        name = token[1:-1].replace("\\\\", "\\")
+        directories = [os.path.dirname(here.chunk.file.name), *map(str, self._include_dirs)]
+        for directory in directories:
+            path = _normalised(os.path.join(directory, name))
+            if os.path.isfile(path):
+                break
+            self.inputs[path] = None
+        else:
+            searched = ", ".join(dict.fromkeys(directory or "." for directory in directories))
+            raise error(f"can't find the include file '{name}'", Note(f"looked in {searched}"))
+        if self._is_wanted(path):
+            try:
+                file = self._open(path)
+            except InputError as failure:
+                failure.notes += include_notes(here)
+                raise
+            self._read(file, here, depth)
+
+
+def _normalised(path: str) -> str:
+    """Without `.` and `..`, unless a symbolic link makes that another file."""
+    short = os.path.normpath(path)
+    return short if ".." not in path or os.path.realpath(short) == os.path.realpath(path) else path
+
+
+def _is_code(token: str) -> bool:
+    return token.startswith("[{") and token.endswith("}]") and len(token) >= 4
+
+
+class _Preprocessor:
+    """The directives of one file. Each method takes an offset and returns the offset to go on from."""
+
+    def __init__(self, file: SourceFile, inclusion: Inclusion | None, macros: set[str]) -> None:
+        self._file = file
+        self._text = file.text
+        self._inclusion = inclusion
+        self._macros = macros
+        self._open: list[_Conditional] = []
+
+    def error(self, message: str, offset: int, *notes: Note) -> InputError:
+        return InputError(message, self._file.span(offset), [*notes, *include_notes(self._inclusion)])
+
+    def finish(self) -> None:
+        if self._open:
+            note = Note("the conditional starts here", self._file.span(self._open[-1].offset))
+            raise self.error("the file ends without #endif", len(self._text), note)
+
+    def obey(self, offset: int) -> int:
+        offset = self._directive(offset)
+        while self._open and not self._open[-1].live and offset < len(self._text):
+            offset = self._skip_blanks(self._text.find("\n", offset) + 1 or len(self._text))
+            if (match := _DIRECTIVE.match(self._text, offset)) and match[1] != "define":
+                offset = self._directive(offset)
+        return offset
+
+    def skip_comment(self, offset: int) -> int:
+        depth = 0
+        for edge in _COMMENT_EDGE.finditer(self._text, offset):
+            depth += 1 if edge[0] == "/*" else -1
+            if not depth:
+                return edge.end()
+        raise self.error("this comment has no closing '*/'", offset)
+
+    def _skip_blanks(self, offset: int) -> int:
+        while blanks := _BLANKS.match(self._text, offset):
+            offset = blanks.end()
+            if not self._text.startswith("/*", offset):
+                break
+            offset = self.skip_comment(offset)
+        return offset
+
+    def _directive(self, start: int) -> int:
+        match = _DIRECTIVE.match(self._text, start)
+        assert match
+        word, offset = match[1], match.end()
+        if word in ("else", "endif"):
+            if not self._open:
+                raise self.error(f"#{word} without #ifdef or #ifndef", start)
+            last = self._open.pop()
+            if word == "else":
+                if last.in_else:
+                    raise self.error("a second #else", start, Note("the first", self._file.span(last.offset)))
+                self._enter(start, not last.live, in_else=True)
+        elif not (macro := _MACRO.match(self._text, offset)):
+            raise self.error(f"expected a macro name after #{word}", offset)
+        else:
+            offset = macro.end()
+            if word == "define":
+                self._macros.add(macro[1])
+            else:
+                self._enter(start, (macro[1] in self._macros) == (word == "ifdef"), in_else=False)
+        offset = self._skip_blanks(offset)
+        if offset < len(self._text) and not self._text.startswith(("\n", "//"), offset):
+            raise self.error(f"only a comment may follow #{word}", offset)
+        return offset
+
+    def _enter(self, offset: int, live: bool, in_else: bool) -> None:
+        self._open.append(_Conditional(offset, live and (not self._open or self._open[-1].live), in_else))

@@ -1,0 +1,24 @@
+"""How large an input may be. Each limit is far above what LLVM's own back ends need."""
+
+INCLUDE_DEPTH = 100
+INCLUDES = 20_000
+TOKENS = 20_000_000
+
+# Values within values, statements within statements, and types within types.
+NESTING = 200
+# `Class<args>` values that each ask for the next one.
+CLASS_RECURSION = 1_000
+# Python frames. It bounds what is left: chains of fields, of arguments and of multiclasses.
+STACK_FRAMES = 12_000
+SUPERCLASSES = 2_000
+
+RECORDS = 1_000_000
+# Rounds of `foreach` and expansions of `defm`, in all.
+EXPANSIONS = 2_000_000
+# Rounds of `!foreach`, `!filter` and `!foldl`, in all.
+ITERATIONS = 20_000_000
+
+# Elements of a list or a dag, counting those of the lists and dags inside it.
+ELEMENTS = 250_000
+STRING_LENGTH = 4_000_000
+BIT_WIDTH = 65_536

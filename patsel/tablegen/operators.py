@@ -1,0 +1,257 @@
+"""What the bang operators compute from the values of their operands.
+
+Types were checked by the parser. What is left to catch here is `?`, and values out of range.
+"""
+
+import operator
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from patsel.tablegen import limits
+from patsel.tablegen.convert import MASK, as_int, spread, wrap
+from patsel.tablegen.values import (
+    Bit,
+    Bits,
+    Code,
+    Failure,
+    Unresolved,
+    code,
+    too_many_elements,
+)
+
+
+def as_str(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    raise Unresolved
+
+
+def is_record(value: Any) -> bool:
+    return hasattr(value, "shape")
+
+
+def add(*values: Any) -> int:
+    return wrap(sum(map(as_int, values)))
+
+
+def sub(left: Any, right: Any) -> int:
+    return wrap(as_int(left) - as_int(right))
+
+
+def folding(combine: Callable[[int, int], int]) -> Callable[..., int]:
+    def fold(first: Any, *rest: Any) -> int:
+        result = as_int(first)
+        for value in rest:
+            result = wrap(combine(result, as_int(value)))
+        return result
+
+    return fold
+
+
+def div(left: Any, right: Any) -> int:
+    dividend, divisor = as_int(left), as_int(right)
+    if divisor == 0:
+        raise Failure("division by zero")
+    quotient = abs(dividend) // abs(divisor) * (1 if (dividend < 0) == (divisor < 0) else -1)
+    if quotient != wrap(quotient):
+        raise Failure(f"{dividend} / {divisor} overflows")
+    return quotient
+
+
+# A shift by 64 or more is undefined in llvm-tblgen's C++. Its builds take the count modulo 64.
+def shl(value: Any, count: Any) -> int:
+    return wrap(as_int(value) << (as_int(count) & 63))
+
+
+def sra(value: Any, count: Any) -> int:
+    return as_int(value) >> (as_int(count) & 63)
+
+
+def srl(value: Any, count: Any) -> int:
+    return wrap((as_int(value) & MASK) >> (as_int(count) & 63))
+
+
+def logtwo(value: Any) -> int:
+    if as_int(value) <= 0:
+        raise Failure(f"!logtwo of {as_int(value)} is undefined")
+    return as_int(value).bit_length() - 1
+
+
+def not_(value: Any) -> int:
+    return 0 if as_int(value) else 1
+
+
+def eq(left: Any, right: Any) -> int:
+    if isinstance(left, str):
+        return 1 if left == as_str(right) else 0
+    if is_record(left) and is_record(right):
+        return 1 if left is right else 0
+    return 1 if as_int(left) == as_int(right) else 0
+
+
+def ne(left: Any, right: Any) -> int:
+    return 1 - eq(left, right)
+
+
+def ordering(test: Callable[[Any, Any], bool]) -> Callable[[Any, Any], int]:
+    def compare(left: Any, right: Any) -> int:
+        if isinstance(left, str):
+            return 1 if test(left, as_str(right)) else 0
+        return 1 if test(as_int(left), as_int(right)) else 0
+
+    return compare
+
+
+mul, and_, or_, xor = map(folding, [operator.mul, operator.and_, operator.or_, operator.xor])
+lt, le, gt, ge = map(ordering, [operator.lt, operator.le, operator.gt, operator.ge])
+
+
+def select_bits(indices: tuple[int, ...], width: int, value: Any) -> Bits:
+    """`value{...}`, with the indices least significant first."""
+    whole = spread(value, width)
+    if whole.partial:
+        return Bits.of([whole.partial[index] for index in indices])
+    return Bits.of([whole.number >> index & 1 for index in indices])
+
+
+def join_bits(widths: tuple[int, ...], *values: Any) -> Bits:
+    """`{a, b}`. A width of -1 marks a single `bit`."""
+    bits: list[Bit] = []
+    for value, width in zip(reversed(values), reversed(widths), strict=True):
+        bits += spread(value, abs(width)).bits
+    return Bits.of(bits)
+
+
+def to_string(value: Any) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    return str(value if is_record(value) else as_int(value))
+
+
+def strconcat(*parts: Any) -> str:
+    try:
+        text = "".join(parts)
+    except TypeError:
+        raise Unresolved from None
+    if len(text) > limits.STRING_LENGTH:
+        raise _too_long()
+    for part in parts:
+        if type(part) is Code:
+            return code(text, part.place)
+    return text
+
+
+def _too_long() -> Failure:
+    return Failure(f"a string has more than {limits.STRING_LENGTH:,} characters")
+
+
+def interleave(items: Any, separator: Any) -> str:
+    if type(items) is not tuple:
+        raise Unresolved
+    parts = [item if isinstance(item, str) else str(as_int(item)) for item in items]
+    if sum(map(len, parts)) + len(parts) * len(as_str(separator)) > limits.STRING_LENGTH:
+        raise _too_long()
+    text = str(separator).join(parts)
+    # llvm-tblgen doesn't look at the first part for this.
+    return next((code(text, part.place) for part in parts[1:] if type(part) is Code), text)
+
+
+def subst(old: Any, new: Any, value: Any) -> Any:
+    if is_record(value) and is_record(old) and is_record(new):
+        return new if value is old else value
+    text = as_str(value)
+    if not as_str(old):
+        raise Failure("!subst can't replace the empty string")
+    if len(text) + text.count(old) * (len(as_str(new)) - len(old)) > limits.STRING_LENGTH:
+        raise _too_long()
+    return str(text).replace(old, new)
+
+
+def _bytes_from(name: str, text: Any, start: Any) -> bytes:
+    """Positions in strings count bytes."""
+    data = as_str(text).encode()
+    if not 0 <= as_int(start) <= len(data):
+        raise Failure(f"!{name} starts at {as_int(start)}, outside 0...{len(data)}")
+    return data
+
+
+def substr(text: Any, start: Any, length: Any = MASK >> 1) -> str:
+    data = _bytes_from("substr", text, start)
+    if as_int(length) < 0:
+        raise Failure("!substr has a negative length")
+    part = data[as_int(start) :][: as_int(length)].decode(errors="replace")
+    return code(part, text.place) if type(text) is Code else part
+
+
+def find(text: Any, wanted: Any, start: Any = 0) -> int:
+    return _bytes_from("find", text, start).find(as_str(wanted).encode(), as_int(start))
+
+
+def tolower(text: Any) -> str:
+    return as_str(text).encode().lower().decode()
+
+
+def toupper(text: Any) -> str:
+    return as_str(text).encode().upper().decode()
+
+
+def match(text: Any, pattern: Any) -> int:
+    return 1 if regex(as_str(pattern)).search(as_str(text)) else 0
+
+
+_POSIX_CLASSES = {
+    "alnum": "0-9A-Za-z",
+    "alpha": "A-Za-z",
+    "blank": r" \t",
+    "cntrl": r"\x00-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": r"!-/:-@\[-`{-~",
+    "space": r" \t-\r",
+    "upper": "A-Z",
+    "xdigit": "0-9A-Fa-f",
+}
+
+
+@lru_cache(maxsize=256)
+def regex(pattern: str) -> re.Pattern[str]:
+    """Compile a POSIX extended expression, where it is spelled otherwise than Python's."""
+
+    def member(found: re.Match[str]) -> str:
+        return _POSIX_CLASSES[found[1]] if found[1] else re.escape(found[0])
+
+    def piece(found: re.Match[str]) -> str:
+        text = found[0]
+        if text[0] == "[":
+            return "[" + re.sub(r"\[:(\w+):\]|[\\\[&~|]", member, text[1:])
+        if text[0] == "\\":
+            return text if text[1] in "123456789" else re.escape(text[1])
+        if text == "$":
+            return r"\Z"
+        raise re.error("nothing to repeat")
+
+    try:
+        if not pattern:
+            raise re.error("empty")
+        pieces = r"\[\^?+\]?+(?:\[:\w+:\]|[^\]])*+\]|\\.|\$|[(*+?][*+?]"
+        return re.compile(re.sub(pieces, piece, pattern), re.DOTALL)
+    except (re.error, KeyError, OverflowError):
+        raise Failure(f"'{pattern}' is not a valid regular expression") from None
+
+
+def inclusive_range(first: Any, last: Any) -> tuple[int, ...]:
+    step = 1 if as_int(first) <= as_int(last) else -1
+    return range_(first, as_int(last) + step, step)
+
+
+def range_(start: Any, stop: Any, step: Any) -> tuple[int, ...]:
+    if as_int(step) == 0:
+        raise Failure("the step of !range can't be 0")
+    numbers = range(as_int(start), as_int(stop), as_int(step))
+    if numbers[limits.ELEMENTS :]:
+        raise too_many_elements()
+    return tuple(numbers)

@@ -1,0 +1,228 @@
+"""The state of one load: the records so far, and what each of them is allowed to see of the others."""
+
+import re
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from patsel.diagnostics import InputError, Note, render
+from patsel.tablegen import limits
+from patsel.tablegen.classes import Body, Check, Class, Inheritances, Parent
+from patsel.tablegen.convert import as_int, conversion, is_instance
+from patsel.tablegen.expr import Frame
+from patsel.tablegen.operators import as_str, is_record, regex
+from patsel.tablegen.record import Record, Shape
+from patsel.tablegen.residual import evaluate
+from patsel.tablegen.source import SourceMap
+from patsel.tablegen.types import STRING, RecordType
+from patsel.tablegen.values import Code, Failure, NoSuchRecord, Symbolic, Unresolved, is_concrete, show
+
+
+class Session:
+    def __init__(self, sources: SourceMap) -> None:
+        self.sources = sources
+        self.classes: dict[str, Class] = {}
+        self.records: list[Record] = []
+        self.by_name: dict[str, Record] = {}
+        self.messages: list[str] = []
+        self.empty_type = RecordType()
+        self.inheritances: Inheritances = {}
+        self.shapes: list[Shape] = []
+        self.residuals: dict[tuple[Record, str], Any] = {}
+        # Top-level statements whose records may yet give rise to `Class<args>` values, and of what classes.
+        self.makers: list[tuple[set[Class], range]] = []
+        # The record whose field is being computed.
+        self.now: Record | None = None
+        # A `defm` decides all its `if`s before it adds a record, so they see those below this index.
+        self.statement_horizon = sys.maxsize
+        # Counts the answers that a later record could get differently. A shared slot doesn't keep them.
+        self.doubts = 0
+        self.expansions = 0
+        self._iterations = 0
+        self._anonymous = -1
+
+    def anonymous_name(self) -> str:
+        while True:
+            self._anonymous += 1
+            if (name := f"anonymous_{self._anonymous}") not in self.by_name:
+                return name
+
+    def add(self, record: Record) -> None:
+        if record.index >= limits.RECORDS:
+            raise record.error(f"there are more than {limits.RECORDS:,} records")
+        self.by_name[record.name] = record
+        self.records.append(record)
+        record.shape.records.append(record)
+
+    def spend(self, iterations: int) -> None:
+        self._iterations += iterations
+        if self._iterations > limits.ITERATIONS:
+            raise Failure(f"!foreach, !filter and !foldl take more than {limits.ITERATIONS:,} rounds")
+
+    def note_makers(self, classes: set[Class], first: int) -> None:
+        """The records from `first` on may give rise to values of these classes."""
+        made = range(first, len(self.records))
+        if any(cls.timely for cls in classes):
+            self.force(self.records[first:])
+        else:
+            self.makers.append((classes, made))
+
+    def force(self, records: list[Record]) -> None:
+        """Compute every field of these records, and of the `Class<args>` values that this makes."""
+        while records:
+            end = len(self.records)
+            for record in records:
+                for name in record.shape.type.fields:
+                    record.reduced(name)
+            records = self.records[end:]
+
+    def derived(self, class_name: str) -> list[Record]:
+        found: list[Record] = []
+        for shape in self.shapes:
+            if class_name in shape.type.ancestors:
+                found += shape.records
+        found.sort(key=lambda record: record.index)
+        return found
+
+    def cast(self, target: RecordType, value: Any) -> Any:
+        if not isinstance(value, str):
+            return conversion(target)(value)
+        record, now = self.by_name.get(value), self.now
+        if record is None:
+            raise NoSuchRecord(f"there is no record named '{value}'")
+        if now and record.index >= now.horizon and record is not now:
+            raise NoSuchRecord(f"'{value}' is used before it is defined")
+        if not target.required <= record.shape.type.ancestors:
+            raise Failure(f"'{value}' is of type '{record.type}', not '{target}'")
+        return record
+
+    def exists(self, target: RecordType, name: Any) -> int:
+        self.doubts += 1
+        record = self.by_name.get(as_str(name))
+        visible = record and (record.index < self._horizon() or record is self.now)
+        return 1 if visible and is_instance(record, target) else 0
+
+    def instances(self, target: RecordType, pattern: Any) -> tuple[Record, ...]:
+        self.doubts += 1
+        search, horizon = regex(as_str(pattern)).search, self._horizon()
+        found = [record for record in self.derived(target.name) if record.index < horizon]
+        return tuple(sorted((record for record in found if search(record.name)), key=_natural_order))
+
+    def _horizon(self) -> int:
+        return self.now.horizon if self.now else self.statement_horizon
+
+    def check_record(self, record: Record) -> None:
+        """Run the asserts and dumps of a new record."""
+
+        def error(message: str, position: int) -> InputError:
+            return record.error(message, Note(f"in '{record.name}'", record.span), position=position)
+
+        asker, self.now = self.now, record
+        try:
+            for layer, body in enumerate((record.body, *record.shape.layers)):
+                for check in body.checks:
+                    self.check(check, record.frame_at(check.path, layer), error)
+        finally:
+            self.now = asker
+
+    def check(self, check: Check, frame: Frame, error: Callable[[str, int], InputError]) -> None:
+        try:
+            if check.condition is not None and as_int(evaluate(check.condition, frame)):
+                return
+            message = evaluate(check.message, frame)
+        except Unresolved:
+            raise error("the condition of this assert is not a known number", check.position) from None
+        except Failure as failure:
+            raise error(str(failure), check.position) from None
+        if check.condition is not None:
+            raise error(
+                f"assertion failed: {message if isinstance(message, str) else show(message)}", check.position
+            )
+        if not is_concrete(message):
+            raise error(f"the message of this dump can't be resolved: {show(message)}", check.position)
+        text = message if isinstance(message, str) else represent(message)
+        self.messages.append(render("note", text, self.sources.span(check.position)))
+
+
+def _natural_order(record: Record) -> list[str]:
+    """As LLVM sorts names: a longer run of digits comes after a shorter one."""
+    return [
+        f"0{len(part):09}{part}" if part.isdigit() else part for part in re.findall(r"[0-9]+|.", record.name)
+    ]
+
+
+def represent(value: Any) -> str:
+    """`!repr`."""
+    if not is_concrete(value):
+        raise Unresolved
+    if not is_record(value):
+        return show(value)
+    lineage = value.type.lineage
+    lines = [f"{value.name} {{" + ("\t// " + " ".join(lineage) if lineage else "")]
+    for name, field in sorted(value.type.fields.items(), key=lambda item: not item[1].loose):
+        content = value.reduced(name)
+        kind = "code" if field.type is STRING and type(content) is Code else field.type
+        lines.append(f"  {'field ' if field.loose else ''}{kind} {name} = {show(content)};")
+    return "\n".join([*lines, "}\n"])
+
+
+class Instance:
+    """A place where `Class<args>` is written as a value. Equal arguments give the same record."""
+
+    __slots__ = ("cls", "known", "position", "session", "slots", "written")
+
+    def __init__(
+        self, session: Session, cls: Class, slots: tuple[int, ...], written: tuple[str, ...], position: int
+    ) -> None:
+        self.session = session
+        self.cls = cls
+        self.slots = slots
+        # The name of each argument that is given by name, and "" for the others.
+        self.written = written
+        self.position = position
+        self.known = cls.instances.setdefault(written, {})
+
+    def make(self, args: tuple[Any, ...]) -> Record:
+        session, body = self.session, self.cls.body
+        index, asker = len(session.records), session.now
+        shape = self.cls.shape or self._first_shape()
+        frame = body.frame.copy()
+        for slot, value in zip(self.slots, args, strict=False):
+            frame[slot] = value
+        record = frame[0] = Record(session.anonymous_name(), index, body, shape, frame, None)
+        record.anonymous = True
+        record.position = self.position
+        record.frame = frame
+        record.depth = 1
+        if asker:
+            record.horizon = asker.horizon
+            record.depth += asker.depth
+            if record.depth > limits.CLASS_RECURSION:
+                message = (
+                    f"values of class '{self.cls.name}' recurse more than {limits.CLASS_RECURSION:,} deep"
+                )
+                raise record.error(message)
+        session.add(record)
+        self.known[args] = record
+        if body.checks:
+            try:
+                session.check_record(record)
+            except BaseException:
+                del self.known[args]  # Whoever asks again must meet the error again.
+                raise
+        return record
+
+    def _first_shape(self) -> Shape:
+        user = Body(self.session.empty_type, self.position)
+        user.inherit(Parent(self.cls.body, [], self.position, 0), self.session.inheritances)
+        shape = self.cls.shape = Shape(self.session, user.type)
+        return shape
+
+    def reduce(self, args: tuple[Any, ...]) -> Record | Symbolic:
+        if is_concrete(args):
+            return self.known.get(args) or self.make(args)
+        pairs = enumerate(zip(self.written, args, strict=True))
+        texts = [
+            f"{f'{self.cls.name}:{name}' if name else index}: {show(arg)}" for index, (name, arg) in pairs
+        ]
+        return Symbolic(f"{self.cls.name}<{', '.join(texts)}>")
