@@ -26,6 +26,7 @@ from patsel.rules.names import is_anonymous
 from patsel.rules.ops import Operation
 from patsel.rules.patterns import Patterns, Typed
 from patsel.rules.predicates import Predicates
+from patsel.rules.repeats import find_repeats
 from patsel.rules.wording import Wording
 from patsel.tablegen import Dag, Record, Records
 
@@ -123,6 +124,9 @@ class _Builder:
                 reason = "its types fit no hardware mode"
                 rules.rules[draft.number] = structs.replace(rules.rules[draft.number], unmatchable=reason)
                 self._warn(draft.record, f"this rule can never match: {reason}")
+        repeats = find_repeats(rules)
+        rules.repeats = [rules.entries[index] for index in sorted(repeats)]
+        rules.entries = [entry for index, entry in enumerate(rules.entries) if index not in repeats]
         for lost, kept in duplicates.dropped:
             rules.dropped.append(
                 model.Dropped(lost.draft.number, self._wording.source(lost.source), kept.draft.number)

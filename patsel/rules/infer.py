@@ -92,6 +92,11 @@ class Inference:
                 return self.narrow(value, self._sets.lowest(value.type), clash.CHOSEN, value.op)
         return False
 
+    def choose_for_transform(self, node: Node) -> None:
+        """LLVM leaves open the type of a transform that a fragment asks for. Its operand's is the likeliest."""
+        fitting = self._sets.meet(node.type, node.children[0].type) if node.children else node.type
+        self.narrow(node, self._sets.lowest(node.type if fitting.empty else fitting), clash.CHOSEN, node.op)
+
     def check_literals(self, side: Side) -> None:
         for node in side.values:
             if type(node.op) is Literal and not -1 <= node.op.value <= 1 and node.type.settled:

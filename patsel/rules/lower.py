@@ -20,7 +20,7 @@ from patsel.rules.ops import (
     Role,
     Transform,
 )
-from patsel.rules.typesets import TypeSet
+from patsel.rules.typesets import UNKNOWN, TypeSet
 from patsel.tablegen import Record
 
 
@@ -67,12 +67,16 @@ class Tables:
             ]
             for node in nodes:
                 check_result(node)
+            # An operand that is only a transform has the type that the instruction declares.
+            if len(nodes) == 1 and type(nodes[0].op) is Transform and nodes[0].type is UNKNOWN:
+                nodes[0].type = port.types
             inference.settle(side := inference.start(nodes))
             inference.check_literals(side)
             if named := next(iter(side.named.values()), None):
                 raise InputError("a default operand can't name a value", named.span)
-            if node := side.first_open():
-                raise clash.left_open(inference.types, node)
+            for node in side.values:
+                if node.type.open or node.type is UNKNOWN:
+                    raise clash.left_open(inference.types, node)
             self._defaults[port.record] = [self._forms.freeze(node) for node in nodes]
         return self._defaults[port.record]
 

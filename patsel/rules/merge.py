@@ -56,11 +56,9 @@ def merge(sets: Sequence[RuleSet]) -> RuleSet:
                 ids.add(rule.id)
                 merged.rules.append(rule)
             renumbered.append(numbers[key])
-        merged.entries += (
-            structs.replace(entry, rule=renumbered[entry.rule])
-            for entry in each.entries
-            if renumbered[entry.rule] >= first_new
-        )
+        for joined, entries in ((merged.entries, each.entries), (merged.repeats, each.repeats)):
+            kept = (entry for entry in entries if renumbered[entry.rule] >= first_new)
+            joined += (structs.replace(entry, rule=renumbered[entry.rule]) for entry in kept)
         merged.dropped += (
             Dropped(renumbered[lost.rule], lost.source, renumbered[lost.kept])
             for lost in each.dropped

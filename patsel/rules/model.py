@@ -199,4 +199,5 @@ class RuleSet(Struct):
     meanings: dict[str, list[Meaning]]  # By instruction name, or by a node's opcode.
     intrinsics: tuple[str, ...] = ()  # All that the files define, used or not.
     dropped: list[Dropped] = []
+    repeats: list[Entry] = []  # Left out of `entries`, where an earlier one tests and emits the same.
     messages: list[str] = []  # Warnings and the text of `dump`, ready to print.

@@ -153,8 +153,9 @@ class Patterns:
         if transformed:
             result = _promoted(result.copied())
             inference.settle(emitted := inference.start([result]))
-            if node := emitted.first_open():
-                raise clash.left_open(inference.types, node)
+            while node := emitted.first_open():
+                inference.choose_for_transform(node)
+                inference.settle(emitted)
         frozen = [self._forms.freeze(source) for source in sources], self._forms.freeze(result)
         for form in frozen[0]:
             _check_uses(form, frozen[1], matched, emitted)

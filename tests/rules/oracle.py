@@ -65,8 +65,11 @@ def compare(ruleset, tblgen_output):
 
     # The table is a tree, which keeps the order only of entries that can match the same DAG.
     shared = {row for row, count in their_counts.items() if our_counts[row] == count}
-    their_order = _rivals(row for row, _ in theirs if row in shared)
-    our_order = _rivals(row for row, _, _ in ours if row in shared)
+    named = {
+        row: tuple(names) for row, names, _ in ours if row in shared and not (names and our_counts[row] > 1)
+    }
+    their_order = _rivals([row for row, _ in theirs], named)
+    our_order = _rivals([row for row, _, _ in ours], named)
     comparison.reordered = [source for source, rows in their_order.items() if rows != our_order[source]]
 
     numbers = {row: found for row, found in theirs if their_counts[row] == 1}
@@ -81,12 +84,15 @@ def compare(ruleset, tblgen_output):
     return comparison
 
 
-def _rivals(rows):
+def _rivals(rows, intrinsics):
+    """The rows in order, for each source without its guards, names and classes."""
     groups = defaultdict(list)
     for row in rows:
-        # Intrinsics are told apart only by their results here.
-        tag = row.result.split()[0] if "intrinsic_" in row.source else ""
-        groups[re.sub(r"<[^>]*>|\$[^\s,)]+|[\w?]+(?=:\w+(<[^>]*>)*\$)", "", row.source) + tag].append(row)
+        if row in intrinsics:
+            bare = re.sub(
+                r"<[^>]*>|\$[^\s,)]+|(?<!\()\b(?!t?imm|fpimm)\w+(?=:\w+(<[^>]*>)*\$)", "", row.source
+            )
+            groups[" ".join([bare, *intrinsics[row]])].append(row)
     return groups
 
 
@@ -129,7 +135,7 @@ def read_rows(output):
 def _read(text, position, numbers):
     """One tree, and where it ends. `numbers` collects those of intrinsics, and is None for a result."""
     head = HEAD.match(text, position)
-    op, types = "?" if "anonymous_" in head[2] else head[2], re.findall(r"\[(\w+)\]", head[3])
+    op, types = "?" if "anonymous_" in head[2] else head[2], re.findall(r"\[([\w ]+)\]", head[3])
     position, operands = head.end(), []
     if head[1]:
         if op in ("intrinsic_wo_chain", "intrinsic_w_chain", "intrinsic_void"):
@@ -141,6 +147,10 @@ def _read(text, position, numbers):
         position += 1
     tail = TAIL.match(text, position)
     if numbers is None:
+        # llvm-tblgen leaves the type of a fragment's transform open, and patsel takes its operand's if it fits.
+        if types and len(choices := types[0].split()) > 1:
+            own = re.search(r":(\w+)", operands[0])[1]
+            types = [own if own in choices else choices[0]]
         op = "IMPLICIT_DEF" if op == "undef_tied_input" else op
         return _text("", types, name=tail[2]) if tail[2] else _text(op, types, operands), tail.end()
     guards = ["?" if "anonymous_" in name else name for name in re.findall(r"Predicate_([^>]+)>>", tail[1])]

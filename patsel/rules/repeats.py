@@ -1,0 +1,129 @@
+"""Finds the entries that llvm-tblgen's table holds only once.
+
+An entry repeats an earlier one if it makes the same tests and emits the same code, however its values are named.
+llvm-tblgen folds the two together when it can move the later one up past all that lies between them, which it
+does only past entries that part ways with them at a test that can't hold for both.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from patsel.rules.model import Entry, Kind, RuleSet, Tree
+
+Test = tuple[object, ...]
+
+# Two tests of one of these kinds, at one place, exclude each other.
+_EXCLUSIVE = ("opcode", "type", "integer", "symbol")
+
+
+def find_repeats(rules: RuleSet) -> dict[int, int]:
+    """For the index of each entry that repeats another, the index of that one."""
+    finder = _Finder(rules)
+    alike: dict[tuple[object, ...], list[int]] = defaultdict(list)
+    for index, entry in enumerate(rules.entries):
+        if entry.result.kind is Kind.INSTRUCTION and entry.source.kind is not Kind.COMPLEX:
+            alike[finder.skeleton(entry.source), entry.result.op, frozenset(entry.predicates)].append(index)
+    repeats = {}
+    for indices in alike.values():
+        latest: dict[object, tuple[int, int]] = {}
+        for index in indices if len(indices) > 1 else ():
+            key = finder.behaviour(rules.entries[index])
+            first, previous = latest.get(key, (index, index))
+            if previous != index and finder.can_join(previous, index):
+                repeats[index] = first
+            latest[key] = repeats.get(index, index), index
+    return repeats
+
+
+class _Finder:
+    def __init__(self, rules: RuleSet) -> None:
+        self._rules = rules
+        self._numbers: dict[tuple[object, ...], int] = {}
+        self._skeletons: dict[int, int] = {}  # By identity: equal trees are mostly one object.
+        self._tests: dict[int, list[Test]] = {}
+
+    def _operation(self, tree: Tree) -> str:
+        return (
+            ""
+            if tree.kind is Kind.VALUE
+            else self._rules.operators[tree.op].opcode
+            if tree.kind is Kind.NODE
+            else tree.op
+        )
+
+    def skeleton(self, tree: Tree) -> int:
+        number = self._skeletons.get(id(tree))
+        if number is None:
+            key = (
+                self._operation(tree),
+                tree.types,
+                tree.value,
+                tree.guards,
+                *map(self.skeleton, tree.operands),
+            )
+            number = self._skeletons[id(tree)] = self._numbers.setdefault(key, len(self._numbers))
+        return number
+
+    def behaviour(self, entry: Entry) -> object:
+        numbers: dict[str, int] = {}
+        bound = tuple(
+            [numbers.setdefault(name, len(numbers)) if name else -1 for name in _names(entry.source)]
+        )
+        return bound, _emitted(entry.result, numbers), entry.output_order, entry.result_registers
+
+    def can_join(self, earlier: int, later: int) -> bool:
+        entries = self._rules.entries
+        root, own = self._operation(entries[later].source), self._tests_of(later)
+        for index in range(earlier + 1, later):
+            if self._operation(entries[index].source) == root and not _part_cleanly(
+                own, self._tests_of(index)
+            ):
+                return False
+        return True
+
+    def _tests_of(self, index: int) -> list[Test]:
+        if index not in self._tests:
+            entry, complex_tests = self._rules.entries[index], list[Test]()
+            tests = [*self._source_tests(entry.source, (), complex_tests)]
+            tests += [("predicates", (), frozenset(entry.predicates))] if entry.predicates else []
+            self._tests[index] = [*tests, *complex_tests, ("emit", (), self.behaviour(entry))]
+        return self._tests[index]
+
+    def _source_tests(self, tree: Tree, path: tuple[int, ...], last: list[Test]) -> Iterator[Test]:
+        """In the order of llvm-tblgen's table, where ComplexPatterns come `last`."""
+        if tree.kind is Kind.NODE:
+            yield "opcode", path, self._operation(tree)
+        if tree.names or tree.kind in (Kind.COMPLEX, Kind.REGISTER):
+            yield "record", path, ""
+        if tree.kind is Kind.COMPLEX:
+            last.append(("complex", path, tree.op))
+        elif tree.kind is Kind.INT:
+            yield "integer", path, tree.value
+        elif tree.kind is Kind.SYMBOL:
+            yield "symbol", path, tree.op
+        else:
+            for number, operand in enumerate(tree.operands):
+                yield from self._source_tests(operand, (*path, number), last)
+        yield from (("guard", path, guard) for guard in tree.guards)
+        yield "type", path, tree.types
+
+
+def _part_cleanly(own: list[Test], other: list[Test]) -> bool:
+    for mine, theirs in zip(own, other, strict=False):
+        if mine != theirs:
+            return mine[0] in _EXCLUSIVE and mine[:2] == theirs[:2]
+    return True
+
+
+def _names(tree: Tree) -> list[str]:
+    return [
+        tree.names[0] if tree.names else "",
+        *(name for operand in tree.operands for name in _names(operand)),
+    ]
+
+
+def _emitted(tree: Tree, numbers: dict[str, int]) -> object:
+    if tree.kind is Kind.VALUE:
+        return numbers.get(tree.names[0]), tree.op in ("imm", "fpimm")
+    types = () if tree.kind is Kind.TRANSFORM else tree.types
+    return tree.op, types, tree.value, *(_emitted(operand, numbers) for operand in tree.operands)
