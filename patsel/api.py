@@ -1,0 +1,244 @@
+"""The public calls.
+
+>>> patterns = load("my-rules.td")
+>>> verdicts = patterns.verify()
+>>> code = patterns.select("dag.json").code
+>>> patterns.generate("cpp", "out")
+
+Each stage is imported when it is first used, so that a command pays only for those that it runs.
+"""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from patsel import files
+from patsel.cache import Cache
+from patsel.diagnostics import InputError, PatselError
+from patsel.rules.load import load_records, load_rules
+from patsel.rules.model import Entry, Rule, RuleSet
+from patsel.verify.verdict import Counterexample, Status, Verdict
+
+if TYPE_CHECKING:
+    from patsel.dag.code import Code
+    from patsel.dag.model import Dag
+    from patsel.matcher import Matcher
+
+__all__ = [
+    "LIBRARY",
+    "Checks",
+    "Counterexample",
+    "Entry",
+    "Generated",
+    "InputError",
+    "PatselError",
+    "Patterns",
+    "Refused",
+    "Rule",
+    "Selected",
+    "Status",
+    "Verdict",
+    "load",
+    "records",
+]
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Progress: TypeAlias = Callable[[int, int], None]  # Rules done, and rules in all.
+
+# A wheel has the library inside the package, and a checkout beside it.
+_PACKAGE = Path(__file__).parent
+LIBRARY = _PACKAGE / "patterns" if (_PACKAGE / "patterns").is_dir() else _PACKAGE.parent / "patterns"
+DEFAULT_TIMEOUT = 30.0
+
+
+def _search(path: Path, include_dirs: Sequence[PathLike], defines: Sequence[str]) -> dict[str, Any]:
+    return {
+        "include_dirs": [Path(directory) for directory in include_dirs],
+        "defines": defines,
+        "library": [LIBRARY, LIBRARY / "prelude"],
+        "stdin": files.read(path) if path == files.STDIN else None,
+    }
+
+
+def load(
+    *paths: PathLike, include_dirs: Sequence[PathLike] = (), defines: Sequence[str] = (), cache: bool = True
+) -> Patterns:
+    """Read `.td` files or directories, each as a unit of its own. With no path, read the library."""
+    store = Cache.default() if cache else Cache(None)
+    units = [
+        load_rules(path, cache=store, **_search(path, include_dirs, defines))
+        for path in dict.fromkeys(map(Path, paths or [LIBRARY]))
+    ]
+    if not any(unit.rules for unit in units):
+        raise InputError(f"there are no rules in {', '.join(map(str, paths))}")
+    return Patterns(units, store)
+
+
+def records(
+    path: PathLike,
+    *,
+    include_dirs: Sequence[PathLike] = (),
+    defines: Sequence[str] = (),
+    of_class: str | None = None,
+) -> tuple[dict[str, Any], list[str]]:
+    """A file's records, as `llvm-tblgen --dump-json` gives them; and its warnings and `dump` output."""
+    from patsel.tablegen import dump_json
+
+    loaded = load_records(Path(path), **_search(Path(path), include_dirs, defines))
+    if of_class is not None and not loaded.has_class(of_class):
+        raise InputError(f"there is no class `{of_class}` in {path}")
+    return dump_json(loaded, of_class), loaded.messages
+
+
+class Refused(PatselError):
+    """Rules that a matcher would use are refuted, or aren't proved although that was required."""
+
+    def __init__(self, verdicts: Sequence[Verdict]) -> None:
+        super().__init__(
+            f"refusing to use {', '.join(f'{v.rule.name} ({v.status})' for v in verdicts[:5])}"
+            + (f" and {len(verdicts) - 5} more" if len(verdicts) > 5 else "")
+        )
+        self.verdicts = list(verdicts)
+
+
+@dataclass(frozen=True)
+class Checks:
+    """How `select` and `generate` verify the rules that they use."""
+
+    verify: bool = True
+    require_proved: bool = False  # Refuse trusted, unknown and unsupported rules too.
+    drop_refuted: bool = False  # Go on without a refused rule, and don't raise `Refused`.
+    timeout: float = DEFAULT_TIMEOUT
+    jobs: int | None = None
+    progress: Progress | None = None
+
+
+@dataclass(frozen=True)
+class Selected:
+    dag: Dag
+    code: Code
+    unproved: list[Verdict]  # Used, though not proved.
+    dropped: list[Verdict]
+    left_out: list[tuple[Rule, str]]  # Rules that need a host's callback, each with the reason.
+
+
+@dataclass(frozen=True)
+class Generated:
+    files: Mapping[str, str]
+    callbacks: Sequence[str]  # What the host must supply for every rule to fire.
+    unproved: list[Verdict]
+    dropped: list[Verdict]
+
+
+class Patterns:
+    """Typed rules, ready to be proved, run or generated."""
+
+    def __init__(self, units: Sequence[RuleSet], cache: Cache) -> None:
+        self._units = units
+        self._cache = cache
+        self.messages = [message for unit in units for message in unit.messages]
+
+    @functools.cached_property
+    def rule_set(self) -> RuleSet:
+        """All units together: `.rules` in source order, and `.entries` in priority order."""
+        from patsel.rules.merge import merge
+
+        return self._units[0] if len(self._units) == 1 else merge(self._units)
+
+    def verify(
+        self,
+        *,
+        only: Sequence[str] = (),
+        timeout: float = DEFAULT_TIMEOUT,
+        jobs: int | None = None,
+        progress: Progress | None = None,
+    ) -> list[Verdict]:
+        """One verdict for each rule, in source order. `timeout` is in seconds for each rule."""
+        from patsel.rules.choose import choose
+
+        everything = [(unit, index) for unit in self._units for index in range(len(unit.rules))]
+        if only:
+            everything = [everything[n] for n in sorted(choose([u.rules[i] for u, i in everything], only))]
+        return self._verify(everything, Checks(timeout=timeout, jobs=jobs, progress=progress))
+
+    def _verify(self, wanted: Sequence[tuple[RuleSet, int]], checks: Checks) -> list[Verdict]:
+        from patsel.targets import target_for
+        from patsel.verify.run import verify_rules
+
+        jobs = checks.jobs or os.cpu_count() or 1
+        found: dict[tuple[int, int], Verdict] = {}
+        for key, unit in {id(unit): unit for unit, _ in wanted}.items():
+            indices = [index for owner, index in wanted if owner is unit]
+            for index, verdict in verify_rules(
+                target_for(unit), indices, cache=self._cache, timeout=checks.timeout, jobs=jobs
+            ):
+                found[key, index] = verdict
+                if checks.progress:
+                    checks.progress(len(found), len(wanted))
+        return [found[id(unit), index] for unit, index in wanted]
+
+    def _vet(self, indices: Collection[int], checks: Checks) -> tuple[list[Verdict], dict[int, Verdict]]:
+        """The unproved rules that may be used, and the refused ones by index."""
+        if not checks.verify:
+            if checks.require_proved:
+                raise InputError("--require-proved needs the check that --no-verify skips")
+            return [], {}
+        verdicts = dict(
+            zip(indices, self._verify([(self.rule_set, i) for i in indices], checks), strict=True)
+        )
+        unproved = {i: v for i, v in verdicts.items() if v.status is not Status.PROVED and not v.deliberate}
+        refused = {i: v for i, v in unproved.items() if v.status is Status.REFUTED or checks.require_proved}
+        if refused and not checks.drop_refuted:
+            raise Refused(list(refused.values()))
+        return [verdict for index, verdict in unproved.items() if index not in refused], refused
+
+    def _matcher(self, without: Collection[int]) -> Matcher:
+        from patsel.matcher import Matcher
+        from patsel.targets import target_for
+
+        return Matcher(self.rule_set, target_for(self.rule_set).selection, without)
+
+    def select(
+        self, dag: PathLike | Mapping[str, Any], *, mcpu: str | None = None, checks: Checks | None = None
+    ) -> Selected:
+        """Select instructions for a DAG: the path of its JSON file, or that JSON's value."""
+        import json
+
+        from patsel.dag.read import read_dag
+
+        if isinstance(dag, Mapping):
+            data, name = json.dumps(dag).encode(), "<dag>"
+        else:
+            data, name = files.read(Path(dag)), "<stdin>" if Path(dag) == files.STDIN else str(dag)
+        dropped: dict[int, Verdict] = {}
+        while True:
+            matcher = self._matcher(dropped)
+            graph = read_dag(data, name, matcher.vocabulary)
+            code = matcher.select(graph, mcpu)
+            unproved, refused = self._vet(sorted(code.rules), checks or Checks())
+            if not refused:
+                left_out = [(self.rule_set.rules[index], reason) for index, reason in matcher.left_out]
+                return Selected(graph, code, unproved, list(dropped.values()), left_out)
+            dropped |= refused
+
+    def generate(
+        self,
+        lang: Literal["cpp", "python"],
+        directory: PathLike | None = None,
+        *,
+        namespace: str = "patsel",
+        checks: Checks | None = None,
+    ) -> Generated:
+        """Generate a stand-alone matcher, and write it to `directory` if one is given."""
+        from patsel.codegen import generate
+
+        unproved, dropped = self._vet(range(len(self.rule_set.rules)), checks or Checks())
+        output = generate(self._matcher(dropped), lang, namespace)
+        if directory is not None:
+            files.write({Path(directory, name): text for name, text in output.files.items()})
+        return Generated(output.files, output.callbacks, unproved, list(dropped.values()))

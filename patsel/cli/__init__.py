@@ -1,0 +1,38 @@
+"""The `patsel` command: arguments and exit codes."""
+
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from patsel.cli.commands import patsel
+from patsel.cli.terminal import BAD_INPUT, FAILED, tell
+from patsel.diagnostics import InputError, PatselError
+
+# What a shell reports for a program that these signals end.
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        with patsel.make_context("patsel", arguments) as context:
+            return patsel.invoke(context) or 0
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.ClickException as error:
+        error.show()
+        return BAD_INPUT
+    except PatselError as error:
+        tell(str(error))
+        return BAD_INPUT if isinstance(error, InputError) else FAILED
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again on exit.
+        return _PIPE_CLOSED
+
+
+def main() -> NoReturn:
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""What generic nodes and instructions mean, and the protocol that a target fulfils."""

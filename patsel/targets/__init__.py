@@ -1,0 +1,11 @@
+"""The built-in targets, picked by the name of the files' `Target` record."""
+
+from patsel.rules.model import RuleSet
+from patsel.semantics.target import Target
+from patsel.targets.amdgpu import AMDGPU
+
+_BUILT_IN: dict[str, type[Target]] = {"AMDGPU": AMDGPU}
+
+
+def target_for(rules: RuleSet) -> Target:
+    return _BUILT_IN.get(rules.target, Target)(rules)

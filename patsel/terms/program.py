@@ -7,7 +7,7 @@ from patsel.terms.ops import Op, function, mask
 from patsel.terms.term import Term, intern
 from patsel.terms.walk import postorder
 
-Step: TypeAlias = tuple[str, int, tuple[int, ...], int, str]
+Step: TypeAlias = tuple[str, int, tuple[int, ...], str, str]
 Packed: TypeAlias = tuple[tuple[Step, ...], tuple[int, ...]]
 
 
@@ -44,12 +44,14 @@ def evaluate(term: Term, inputs: Mapping[str, int]) -> int:
 def pack(roots: Sequence[Term]) -> Packed:
     terms = postorder(roots)
     slots = {term: slot for slot, term in enumerate(terms)}
-    steps = tuple((t.op.value, t.width, tuple(slots[a] for a in t.args), t.value, t.name) for t in terms)
+    steps = tuple(
+        (t.op.value, t.width, tuple(slots[a] for a in t.args), f"{t.value:x}", t.name) for t in terms
+    )
     return steps, tuple(slots[root] for root in roots)
 
 
 def unpack(packed: Packed) -> list[Term]:
     terms: list[Term] = []
     for op, width, args, value, name in packed[0]:
-        terms.append(intern(Op(op), width, tuple(terms[arg] for arg in args), value, name))
+        terms.append(intern(Op(op), width, tuple(terms[arg] for arg in args), int(value, 16), name))
     return [terms[slot] for slot in packed[1]]

@@ -1,0 +1,1 @@
+"""Rule → obligation → verdict."""

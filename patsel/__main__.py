@@ -1,0 +1,3 @@
+from patsel.cli import main
+
+main()

@@ -1,0 +1,153 @@
+"""The subcommands. Each returns its exit code."""
+
+import contextlib
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import click
+
+from patsel import __version__, api
+from patsel.cli import options
+from patsel.cli.terminal import DONE, FAILED, UNDECIDED, emit, progress_bar, tell
+from patsel.diagnostics import Span, render
+from patsel.report import entries, verdicts
+
+_LISTED = 20
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="patsel")
+def patsel() -> None:
+    """Prove TableGen instruction-selection patterns, and compile them into a matcher.
+
+    PATH is a .td file, or a directory of them, such as llvm/lib/Target/AMDGPU.
+    """
+
+
+def _load(paths: Sequence[Path], given: dict[str, Any]) -> api.Patterns:
+    patterns = api.load(
+        *paths, include_dirs=given["include_dirs"], defines=given["defines"], cache=not given["no_cache"]
+    )
+    tell(*patterns.messages)
+    return patterns
+
+
+@contextlib.contextmanager
+def _checks(given: dict[str, Any]) -> Iterator[api.Checks]:
+    try:
+        with progress_bar() as progress:
+            yield api.Checks(
+                verify=not given["no_verify"],
+                require_proved=given["require_proved"],
+                drop_refuted=given["drop_refuted"],
+                timeout=given["timeout"],
+                jobs=given["jobs"],
+                progress=progress,
+            )
+    except api.Refused as refused:
+        tell(verdicts.as_text(refused.verdicts))
+        raise
+
+
+def _warn(warnings: Sequence[tuple[str, Span]], what: str) -> None:
+    tell(*(render("warning", text, Span(s.file, s.line, s.column)) for text, s in warnings[:_LISTED]))
+    if len(warnings) > _LISTED:
+        tell(render("warning", f"{len(warnings) - _LISTED} more rules are {what}", None))
+
+
+def _warn_of_verdicts(outcome: api.Selected | api.Generated) -> None:
+    for what, found in (("dropped", outcome.dropped), ("used", outcome.unproved)):
+        warnings = [(f"{what} {v.rule.name}, which is {v.status}: {v.reason}", v.rule.span) for v in found]
+        _warn(warnings, f"{what}, and not proved; `patsel verify` lists them")
+
+
+@patsel.command()
+@options.paths
+@options.formats("text", "json")
+@options.output
+@click.option("--only", metavar="X", multiple=True, help="Only the rules of this name, file or FILE:LINE.")
+@options.solving
+@options.reading
+def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequence[str], **given: Any) -> int:
+    """Prove or refute every rule."""
+    patterns = _load(paths, given)
+    with progress_bar() as progress:
+        found = patterns.verify(only=only, timeout=given["timeout"], jobs=given["jobs"], progress=progress)
+    emit(verdicts.as_json(found) if format == "json" else verdicts.as_text(found), output)
+    if any(verdict.status is api.Status.REFUTED for verdict in found):
+        return FAILED
+    return DONE if all(verdict.acceptable for verdict in found) else UNDECIDED
+
+
+@patsel.command()
+@click.argument("dag", type=options.PATH)
+@click.option("-p", "paths", metavar="PATH", multiple=True, type=options.PATH, help="Rules [the library].")
+@click.option("--mcpu", metavar="CPU", help="The processor to select for.")
+@options.formats("text", "json", "dot")
+@options.output
+@options.checking
+@options.reading
+def select(
+    dag: Path, paths: Sequence[Path], mcpu: str | None, format: str, output: Path | None, **given: Any
+) -> int:
+    """Select instructions for a DAG."""
+    from patsel.report import selection
+
+    patterns = _load(paths, given)
+    with _checks(given) as checks:
+        selected = patterns.select(dag, mcpu=mcpu, checks=checks)
+    _warn([(f"left out {rule.name}: {reason}", rule.span) for rule, reason in selected.left_out], "left out")
+    _warn_of_verdicts(selected)
+    if format == "json":
+        emit(json.dumps(selected.code.to_json(), indent=1) + "\n", output)
+    else:
+        emit((selection.dot if format == "dot" else selection.text)(selected.dag, selected.code), output)
+    return DONE
+
+
+@patsel.command()
+@options.paths
+@click.option("--lang", type=click.Choice(["cpp", "python"]), required=True)
+@click.option("-o", "output", metavar="DIR", type=options.PATH, required=True, help="Write the files here.")
+@click.option("--namespace", metavar="NAME", default="patsel", show_default=True, help="The C++ namespace.")
+@options.checking
+@options.reading
+def gen(
+    paths: Sequence[Path], lang: Literal["cpp", "python"], output: Path, namespace: str, **given: Any
+) -> int:
+    """Write a stand-alone matcher."""
+    patterns = _load(paths, given)
+    with _checks(given) as checks:
+        generated = patterns.generate(lang, output, namespace=namespace, checks=checks)
+    _warn_of_verdicts(generated)
+    tell(*(render("note", f"the host may supply the callback {name}", None) for name in generated.callbacks))
+    return DONE
+
+
+@patsel.command()
+@options.paths
+@options.formats("text", "json")
+@options.output
+@options.reading
+def rules(paths: Sequence[Path], format: str, output: Path | None, **given: Any) -> int:
+    """List the matcher's entries in priority order."""
+    rule_set = _load(paths, given).rule_set
+    emit(entries.as_json(rule_set) if format == "json" else entries.as_text(rule_set), output)
+    return DONE
+
+
+@patsel.command()
+@click.argument("file", type=options.PATH)
+@click.option("--class", "of_class", metavar="NAME", help="Only the records of this class.")
+@options.output
+@options.reading
+def records(file: Path, of_class: str | None, output: Path | None, **given: Any) -> int:
+    """Print evaluated records, as llvm-tblgen --dump-json does."""
+    found, messages = api.records(
+        file, include_dirs=given["include_dirs"], defines=given["defines"], of_class=of_class
+    )
+    tell(*messages)
+    emit(json.dumps(found) + "\n", output)
+    return DONE

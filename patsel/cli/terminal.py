@@ -1,0 +1,61 @@
+"""Where output goes: results to standard output, and all else to standard error."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from patsel import files
+from patsel.api import Progress
+from patsel.diagnostics import InputError
+
+DONE, FAILED, BAD_INPUT, UNDECIDED = range(4)
+
+
+def emit(text: str, output: Path | None = None) -> None:
+    if output is not None and output != files.STDIN:
+        files.write({output: text})
+        return
+    try:
+        sys.stdout.buffer.write(files.encode(text))
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"can't write to standard output: {error.strerror}") from error
+
+
+def tell(*lines: str) -> None:
+    for line in lines:
+        print(line, file=sys.stderr)
+
+
+@contextlib.contextmanager
+def progress_bar() -> Iterator[Progress | None]:
+    """A bar on a terminal. It appears only once the work has taken long enough to want one."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    with contextlib.ExitStack() as stack:
+        due = time.monotonic() + 0.3
+        bar = None
+
+        def update(done: int, total: int) -> None:
+            nonlocal bar, due
+            if time.monotonic() < due:
+                return
+            if bar is None:
+                from rich import progress
+                from rich.console import Console
+
+                columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
+                # No refresh thread: solver processes are forked while the bar is up.
+                bar = progress.Progress(
+                    *columns, console=Console(stderr=True), transient=True, auto_refresh=False
+                )
+                stack.enter_context(bar).add_task("Proving")
+            bar.update(bar.task_ids[0], completed=done, total=total, refresh=True)
+            due = time.monotonic() + 0.1
+
+        yield update

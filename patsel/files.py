@@ -1,0 +1,46 @@
+"""Reading and writing the user's files."""
+
+import os
+import shutil
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from patsel.diagnostics import InputError
+
+STDIN = Path("-")
+
+
+def read(path: Path) -> bytes:
+    try:
+        return sys.stdin.buffer.read() if path == STDIN else path.read_bytes()
+    except OSError as error:
+        raise InputError(f"can't read {path}: {error.strerror}") from error
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")
+
+
+def write(texts: Mapping[Path, str]) -> None:
+    """Write the files whole or not at all: none is replaced until all are on disk."""
+    staged: dict[Path, Path] = {}
+    path = None
+    try:
+        for path, text in texts.items():
+            if path.exists() and not path.is_file():  # A device or a pipe mustn't be replaced.
+                path.write_bytes(encode(text))
+                continue
+            final = path.resolve()
+            final.parent.mkdir(parents=True, exist_ok=True)
+            staged[final] = final.with_name(f".patsel-{os.getpid()}-{len(staged)}.tmp")
+            staged[final].write_bytes(encode(text))
+            if final.exists():
+                shutil.copymode(final, staged[final])
+        for path, temporary in staged.items():
+            temporary.replace(path)
+    except OSError as error:
+        raise InputError(f"can't write {path}: {error.strerror}") from error
+    finally:
+        for temporary in staged.values():
+            temporary.unlink(missing_ok=True)

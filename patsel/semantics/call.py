@@ -1,0 +1,95 @@
+"""One application of a node, as its meaning sees it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from patsel.rules.model import Operator, ValueType
+from patsel.semantics.context import Context
+from patsel.semantics.values import Unsupported, Value, element_of, lane_count
+from patsel.terms import FALSE, Term, any_of
+
+
+@dataclass
+class Call:
+    context: Context
+    operator: Operator
+    types: Sequence[ValueType]  # Of its results.
+    args: Sequence[Value]
+    symbols: Sequence[str | ValueType] = ()  # Its condition code and value type operands.
+    # Only the flags that a guard asks for: without a flag a node promises less, which is the harder case.
+    flags: Mapping[str, Term] = field(default_factory=dict)
+    carry_in: Term | None = None  # These two travel in glue.
+    carry_out: Term | None = None
+    undefined: Term = FALSE  # When the node has undefined behaviour.
+
+    @property
+    def type(self) -> ValueType:
+        return self.types[0]
+
+    @property
+    def element(self) -> ValueType:
+        return element_of(self.type)
+
+    def flag(self, name: str) -> Term:
+        return self.flags.get(name, FALSE)
+
+    def unsupported(self, reason: str) -> Unsupported:
+        return Unsupported(self.operator.name, reason)
+
+    def constant(self, index: int) -> int:
+        if not self.args[index].bits.is_const:
+            raise self.unsupported(f"has no meaning unless operand {index} is a literal")
+        return self.args[index].bits.value
+
+    def type_operand(self) -> ValueType:
+        if len(self.symbols) != 1 or not isinstance(self.symbols[0], ValueType):
+            raise self.unsupported("has no meaning without a value type operand")
+        return self.symbols[0]
+
+
+NodeMeaning: TypeAlias = Callable[[Call], Sequence[Value]]
+
+
+@dataclass(frozen=True)
+class Lane:
+    """A lane's result, and when it is poison although its operands aren't."""
+
+    bits: Term
+    poison: Term = FALSE
+
+
+def lanewise(count: int, *functions: Callable[..., Term | Lane]) -> NodeMeaning:
+    """A node of `count` operands, with one `function(call, *lane_bits)` for each result.
+
+    Poison in any operand's lane spreads to that lane of the results.
+    """
+
+    def meaning(call: Call) -> list[Value]:
+        if len(call.args) != count or len(call.types) != len(functions):
+            raise call.unsupported(f"has a meaning only with {count} operands and {len(functions)} results")
+        columns = list(zip(*(spread(call, arg) for arg in call.args), strict=True))
+        return [
+            Value.join(type, [_lane(call, element_of(type), function, column) for column in columns])
+            for type, function in zip(call.types, functions, strict=True)
+        ]
+
+    return meaning
+
+
+def spread(call: Call, operand: Value) -> list[Value]:
+    """The operand's lane for each lane of the result. A scalar serves them all."""
+    if operand.type.lanes and operand.type.lanes != call.type.lanes:
+        raise call.unsupported(f"has no meaning from {operand.type.name} to {call.type.name}")
+    return operand.lanes if operand.type.lanes else [operand] * lane_count(call.type)
+
+
+def _lane(call: Call, type: ValueType, function: Callable[..., Term | Lane], args: Sequence[Value]) -> Value:
+    result = function(call, *(arg.bits for arg in args))
+    result = result if isinstance(result, Lane) else Lane(result)
+    return Value.of(type, result.bits, result.poison | any_of(arg.any_poison for arg in args))
+
+
+def plain(count: int, *functions: Callable[..., Term | Lane]) -> NodeMeaning:
+    """`lanewise`, for functions of the bits alone."""
+    return lanewise(count, *(lambda _, *bits, function=function: function(*bits) for function in functions))

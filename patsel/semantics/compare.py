@@ -1,0 +1,67 @@
+"""The generic compares and selects, by opcode."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from patsel.rules.model import ValueType
+from patsel.semantics.call import Call, NodeMeaning, lanewise, spread
+from patsel.semantics.values import BIT, Value, pick
+from patsel.terms import Term
+
+_INTEGER: dict[str | ValueType, Callable[[Term, Term], Term]] = {
+    "SETEQ": Term.eq,
+    "SETNE": Term.ne,
+    "SETLT": Term.slt,
+    "SETLE": Term.sle,
+    "SETGT": Term.sgt,
+    "SETGE": Term.sge,
+    "SETUEQ": Term.eq,
+    "SETUNE": Term.ne,
+    "SETULT": Term.ult,
+    "SETULE": Term.ule,
+    "SETUGT": Term.ugt,
+    "SETUGE": Term.uge,
+}
+
+
+def _boolean(call: Call, truth: Term, type: ValueType, width: int) -> Term:
+    """A truth value in a wider type. The target's C++ decides its form, so we state ours."""
+    if width > 1:
+        call.context.assume(f"true is {'all ones' if type.lanes else '1'} in a boolean of type {type.name}")
+    return truth.sext(width) if type.lanes else truth.zext(width)
+
+
+def _compare(call: Call, a: Term, b: Term) -> Term:
+    code = call.symbols[0] if len(call.symbols) == 1 else ""
+    if call.args[0].type.kind != "int" or code not in _INTEGER:
+        raise call.unsupported(f"has no meaning with {code or 'no condition'} on {call.args[0].type.name}")
+    return _boolean(call, _INTEGER[code](a, b), call.type, call.element.bits)
+
+
+_set = lanewise(2, _compare)
+
+
+def _select(call: Call) -> list[Value]:
+    condition, then, otherwise = call.args
+
+    def choose(test: Value, a: Value, b: Value) -> Value:
+        truth = test.bits.bit(0)
+        malformed = test.bits.ne(_boolean(call, truth, condition.type, test.bits.width))
+        return pick(truth, a, b).poisoned(test.any_poison | malformed)
+
+    if not condition.type.lanes:
+        return [choose(condition, then, otherwise)]
+    return [Value.join(call.type, list(map(choose, spread(call, condition), then.lanes, otherwise.lanes)))]
+
+
+def _select_by_compare(call: Call) -> list[Value]:
+    (condition,) = _set(replace(call, types=[BIT], args=call.args[:2]))
+    return _select(replace(call, args=[condition, *call.args[2:]]))
+
+
+NODES: dict[str, NodeMeaning] = {
+    "SETCC": _set,
+    "SELECT": _select,
+    "VSELECT": _select,
+    "SELECT_CC": _select_by_compare,
+}

@@ -1,0 +1,93 @@
+"""The unknowns of one proof, each with the role that says who picks its value."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from patsel.semantics.values import Value
+from patsel.terms import FALSE, TRUE, Term, ite, substitute, var, variables
+
+
+@dataclass(frozen=True, eq=False)
+class Machine:
+    """One processor, in one configuration. `facts` answers `Ask.SUBTARGET` by detail."""
+
+    name: str = ""
+    facts: Mapping[str, int] = field(default_factory=dict)
+
+
+class Context:
+    """A rule must hold for all *inputs* and all *opaque* values, for some *choices*.
+
+    A choice is the source's freedom, such as the upper bits of `anyext`. An opaque value is one
+    that is fixed in reality but that patsel can't work out, so a counterexample may not rely on it.
+    """
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self.facts_read: dict[str, int | None] = {}
+        self.inputs: dict[str, Term] = {}
+        self.choices: list[Term] = []
+        self.opaque: dict[Term, str] = {}  # Each with the reason.
+        self.given = TRUE  # What is known of the inputs.
+        self.assumptions: dict[str, None] = {}
+        self._names: set[str] = set()
+        self._twins: dict[Term, Term] = {}
+
+    def fact(self, detail: str) -> int | None:
+        answer = self.facts_read[detail] = self._machine.facts.get(detail)
+        return answer
+
+    def serves(self, machine: Machine) -> bool:
+        """Whether this proof is also that machine's, since it answers alike all that was asked."""
+        return all(machine.facts.get(detail) == answer for detail, answer in self.facts_read.items())
+
+    def assume(self, assumption: str) -> None:
+        self.assumptions[assumption] = None
+
+    def require(self, condition: Term) -> None:
+        self.given &= condition
+
+    def _new(self, label: str, width: int) -> Term:
+        name, count = label, 1
+        while name in self._names:
+            count += 1
+            name = f"{label}#{count}"
+        self._names.add(name)
+        return var(name, width)
+
+    def new_input(self, label: str, width: int) -> Term:
+        variable = self._new(label, width)
+        self.inputs[variable.name] = variable
+        return variable
+
+    def shared_input(self, label: str, width: int) -> Term:
+        """The same input each time: state of the machine. Its label must not be an identifier."""
+        return self.inputs[label] if label in self.inputs else self.new_input(label, width)
+
+    def new_choice(self, label: str, width: int) -> Term:
+        variable = self._new(label, width)
+        self.choices.append(variable)
+        return variable
+
+    def new_opaque(self, label: str, width: int, reason: str) -> Term:
+        variable = self._new(label, width)
+        self.opaque[variable] = reason
+        return variable
+
+    def settled(self, term: Term) -> Term:
+        """`term` with its choices made by someone else: they become inputs."""
+        for choice in variables(term) if self.choices else ():
+            if choice in self.choices and choice not in self._twins:
+                self._twins[choice] = self.new_input(choice.name, choice.width)
+        return substitute(term, self._twins) if self._twins else term
+
+    def held(self, value: Value, label: str) -> Term:
+        """The bits that a register holds for `value`: anything at all, where it is poison."""
+        if value.any_poison is FALSE:
+            return self.settled(value.bits)
+        junk = Value.of(value.type, self.new_input(f"{label} (poison)", value.bits.width))
+        lanes = [
+            Value.of(lane.type, ite(lane.any_poison, other.bits, lane.bits))
+            for lane, other in zip(value.lanes, junk.lanes, strict=True)
+        ]
+        return self.settled(Value.join(value.type, lanes).bits)

@@ -1,0 +1,76 @@
+"""The target-independent instructions that copy and assemble registers."""
+
+from patsel.rules.model import SubRegIndex
+from patsel.semantics.arithmetic import insert
+from patsel.semantics.registers import Execution, Immediate, InstructionMeaning, Register
+from patsel.terms import Term
+
+
+def _subregister(run: Execution, index: int) -> SubRegIndex:
+    name = run.symbol(index)
+    found = run.rules.subregisters.get(name)
+    if found is None or found.bits <= 0 or found.offset < 0:
+        raise run.unsupported(f"has no meaning with `{name}`, whose size or offset is unknown")
+    return found
+
+
+def _class_bits(run: Execution, index: int) -> int:
+    name = run.symbol(index)
+    found = run.rules.register_classes.get(name)
+    if found is None or found.bits <= 0:
+        raise run.unsupported(f"has no meaning with `{name}`, whose size is unknown")
+    return found.bits
+
+
+def _copy(run: Execution) -> list[Term | Register]:
+    operand = run.operand(0)
+    return [operand.value if isinstance(operand, Immediate) else operand]
+
+
+def _copy_to_class(run: Execution) -> list[Term | Register]:
+    bits = _class_bits(run, 1)
+    # A one-bit class is a placeholder for wherever the target keeps truth values.
+    return _copy(run) if bits == 1 else [run.read(0, bits)]
+
+
+def _extract(run: Execution) -> list[Term]:
+    part = _subregister(run, 1)
+    return [run.read(0, part.offset + part.bits).extract(part.offset, part.bits)]
+
+
+def _insert(run: Execution) -> list[Term]:
+    whole, part = run.operand(0), _subregister(run, 2)
+    width = max(whole.written if isinstance(whole, Register) else 0, part.offset + part.bits)
+    return [insert(whole.read(width), run.read(1, part.bits), part.offset)]
+
+
+def _widen(run: Execution) -> list[Term]:
+    # Operand 0 only claims what the other bits hold; nothing makes it so.
+    run.operand(0)
+    part = _subregister(run, 2)
+    rest = run.context.new_input("unset bits", part.offset + part.bits)
+    return [insert(rest, run.read(1, part.bits), part.offset)]
+
+
+def _sequence(run: Execution) -> list[Term]:
+    whole = run.context.new_input("unset bits", _class_bits(run, 0))
+    taken = 0
+    for index in range(1, len(run.operands), 2):
+        part = _subregister(run, index + 1)
+        bits = ((1 << part.bits) - 1) << part.offset
+        if part.offset + part.bits > whole.width or taken & bits:
+            raise run.unsupported(f"has no meaning: `{part.name}` lies outside the class, or overlaps")
+        taken |= bits
+        whole = insert(whole, run.read(index, part.bits), part.offset)
+    return [whole]
+
+
+INSTRUCTIONS: dict[str, InstructionMeaning] = {
+    "COPY": _copy,
+    "COPY_TO_REGCLASS": _copy_to_class,
+    "EXTRACT_SUBREG": _extract,
+    "INSERT_SUBREG": _insert,
+    "SUBREG_TO_REG": _widen,
+    "REG_SEQUENCE": _sequence,
+    "IMPLICIT_DEF": lambda run: [Register(run.context, "IMPLICIT_DEF", None)],
+}

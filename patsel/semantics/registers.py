@@ -1,0 +1,111 @@
+"""Values of the selected code, and one execution of an instruction as its meaning sees it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from patsel.rules.model import Instruction, RuleSet
+from patsel.semantics.context import Context
+from patsel.semantics.values import Unsupported
+from patsel.terms import FALSE, Term, concat, const
+
+
+class Register:
+    """What was written to a register. Reading past that gives arbitrary bits, the same each time."""
+
+    def __init__(self, context: Context, label: str, bits: Term | None, value: Term | None = None) -> None:
+        self._context = context
+        self._label = label
+        self._bits = bits
+        self.written = 0 if bits is None else bits.width
+        self.value = value  # The source value that it holds, should an immediate field ask for it.
+
+    def read(self, width: int) -> Term:
+        if self._bits is None:
+            self._bits = self._context.new_input(self._label, width)
+        elif width > (known := self._bits.width):
+            upper = self._context.new_input(f"{self._label}[{width - 1}:{known}]", width - known)
+            self._bits = concat(upper, self._bits)
+        return self._bits.zext(width)
+
+
+@dataclass(frozen=True)
+class Immediate:
+    """A constant operand. LLVM keeps it sign-extended, whatever its type."""
+
+    value: Term
+
+    def read(self, width: int) -> Term:
+        return self.value.sext(width)
+
+
+# A string is a record's name, such as a subregister index.
+Operand: TypeAlias = Register | Immediate | str
+
+
+@dataclass
+class Execution:
+    """Meanings read operands by name. One that leaves an operand unread is refused, unless it is 0."""
+
+    context: Context
+    rules: RuleSet
+    instruction: Instruction
+    operands: Sequence[Operand]
+    physical: Mapping[str, Register] = field(default_factory=dict)  # Those that the rule sets up.
+    defined: dict[str, Term] = field(default_factory=dict)  # Implicit results, by register.
+    undefined: Term = FALSE  # When the instruction has undefined behaviour.
+    _read: set[int] = field(default_factory=set)
+
+    def has(self, name: str) -> bool:
+        return any(operand.name == name for operand in self.instruction.inputs)
+
+    def unsupported(self, reason: str) -> Unsupported:
+        return Unsupported(self.instruction.name, reason)
+
+    def _take(self, key: str | int) -> Operand:
+        names = [operand.name for operand in self.instruction.inputs]
+        index = key if isinstance(key, int) else names.index(key) if names.count(key) == 1 else None
+        if index is None or index >= len(self.operands):
+            raise self.unsupported(f"has a meaning only with an operand `{key}`")
+        self._read.add(index)
+        return self.operands[index]
+
+    def operand(self, key: str | int) -> Register | Immediate:
+        operand = self._take(key)
+        if isinstance(operand, str):
+            raise self.unsupported(f"has no meaning with `{operand}` as operand `{key}`")
+        return operand
+
+    def symbol(self, key: str | int) -> str:
+        operand = self._take(key)
+        if not isinstance(operand, str):
+            raise self.unsupported(f"has no meaning unless operand `{key}` names a record")
+        return operand
+
+    def read(self, key: str | int, width: int) -> Term:
+        return self.operand(key).read(width)
+
+    def field(self, name: str, width: int) -> Term:
+        """An immediate, cut to its field. A modifier that the instruction lacks reads 0."""
+        if not self.has(name):
+            return const(0, width)
+        value = self.operand(name).value
+        if value is None:
+            raise self.unsupported(f"has no meaning with a register as its immediate `{name}`")
+        return value.sext(width)
+
+    def implicit(self, register: str) -> Register:
+        """A physical register, which holds anything unless the rule has set it."""
+        return self.physical.get(register) or Register(self.context, f"{register} (not set)", None)
+
+    def check_all_read(self) -> None:
+        for index, operand in enumerate(self.operands):
+            zero = isinstance(operand, Immediate) and operand.value.is_const and not operand.value.value
+            if index not in self._read and not zero:
+                inputs = self.instruction.inputs
+                name = inputs[index].name if index < len(inputs) else index
+                raise self.unsupported(f"has no meaning for its operand `{name}`")
+
+
+# Returns the explicit results, each as wide as what the instruction writes.
+InstructionMeaning: TypeAlias = Callable[[Execution], Sequence[Term | Register]]

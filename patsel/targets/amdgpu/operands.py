@@ -1,0 +1,33 @@
+"""How the ALUs read their source operands."""
+
+from collections.abc import Callable, Sequence
+
+from patsel.semantics.registers import Execution, Immediate, InstructionMeaning
+from patsel.terms import Term, any_of, ite
+
+# The bits of 0.5, 1, 2 and 4 as doubles; each is inline with either sign.
+_INLINE_DOUBLES = [exponent << 52 for exponent in (0x3FE, 0x3FF, 0x400, 0x401)]
+
+
+def is_inline64(value: Term) -> Term:
+    magnitude = value.zext(63)
+    return (value + 16).ule(80) | any_of(magnitude.eq(bits) for bits in _INLINE_DOUBLES)
+
+
+def source(run: Execution, index: int, width: int, signed: bool = False) -> Term:
+    operand = run.operand(f"src{index}")
+    value = operand.read(width)
+    if width < 64 or not isinstance(operand, Immediate) or run.instruction.name.endswith("_PSEUDO"):
+        return value
+    # A literal has 32 bits, which the hardware extends by the operand's signedness.
+    literal = value.zext(32).sext(64) if signed else value.zext(32).zext(64)
+    return ite(is_inline64(value), value, literal)
+
+
+def sources(run: Execution, widths: Sequence[int], signed: bool = False) -> list[Term]:
+    return [source(run, index, width, signed) for index, width in enumerate(widths)]
+
+
+def computes(function: Callable[..., Term], *widths: int, signed: bool = False) -> InstructionMeaning:
+    """An instruction whose one result is `function` of sources of these widths."""
+    return lambda run: [function(*sources(run, widths, signed))]

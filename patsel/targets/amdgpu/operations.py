@@ -1,0 +1,98 @@
+"""What AMDGPU's integer instructions compute, where that is more than one operator."""
+
+from patsel.semantics import arithmetic as math
+from patsel.terms import Term, concat, const, ite
+
+
+def amount(count: Term, width: int) -> Term:
+    """A shift of `width` bits reads only as many bits of its count as it needs."""
+    return math.modulo(count, width, width)
+
+
+def shift_left(a: Term, count: Term) -> Term:
+    return a << amount(count, a.width)
+
+
+def shift_right(a: Term, count: Term, signed: bool) -> Term:
+    return a.ashr(amount(count, a.width)) if signed else a.lshr(amount(count, a.width))
+
+
+def field(a: Term, offset: Term, width: Term, signed: bool) -> Term:
+    """`width` bits from `offset` up. Past the top, the source goes on with its sign or with zeros."""
+    size = width.zext(a.width)
+    shifted = shift_right(a, offset, signed)
+    if not signed:
+        return shifted & ~(a.like(-1) << size)
+    spare = ite(size.ult(a.width), a.like(a.width) - size, 0)
+    return ite(size.eq(0), a.like(0), (shifted << spare).ashr(spare))
+
+
+def field_mask(count: Term, offset: Term, width: int) -> Term:
+    return shift_left(shift_left(const(1, width), count) - 1, offset)
+
+
+def bit_select(selector: Term, a: Term, b: Term) -> Term:
+    return (selector & a) | (~selector & b)
+
+
+def first_from_top(a: Term) -> Term:
+    return ite(a.eq(0), const(-1, 32), a.clz().zext(32))
+
+
+def first_from_bottom(a: Term) -> Term:
+    return ite(a.eq(0), const(-1, 32), a.ctz().zext(32))
+
+
+def first_unlike_sign(a: Term) -> Term:
+    return first_from_top(ite(a.sign, ~a, a))
+
+
+def minimum3(a: Term, b: Term, c: Term, signed: bool) -> Term:
+    return math.minimum(math.minimum(a, b, signed), c, signed)
+
+
+def maximum3(a: Term, b: Term, c: Term, signed: bool) -> Term:
+    return math.maximum(math.maximum(a, b, signed), c, signed)
+
+
+def median(a: Term, b: Term, c: Term, signed: bool) -> Term:
+    low, high = math.minimum(a, b, signed), math.maximum(a, b, signed)
+    return math.maximum(low, math.minimum(high, c, signed), signed)
+
+
+def product24(a: Term, b: Term, signed: bool, width: int) -> Term:
+    """The product of the low 24 bits. All widths share one multiplier, for the solver's sake."""
+    return math.extend(math.full_product(a.zext(24), b.zext(24), signed), width, signed)
+
+
+def permute(high: Term, low: Term, selectors: Term) -> Term:
+    data = math.pieces(concat(high, low), 8)
+    # After the bytes come the signs of the four halves, then zero; any higher selector gives ones.
+    options = [*data, *(data[index].sign.sext(8) for index in (1, 3, 5, 7)), const(0, 8)]
+
+    def byte(selector: Term) -> Term:
+        chosen = const(0xFF, 8)
+        for number, option in enumerate(options):
+            chosen = ite(selector.eq(number), option, chosen)
+        return chosen
+
+    return concat(*map(byte, reversed(math.pieces(selectors, 8))))
+
+
+def distance(a: Term, b: Term) -> Term:
+    return ite(a.ult(b), b - a, a - b)
+
+
+def distances(a: Term, b: Term, size: int) -> Term:
+    """The sum of the distances between pieces of `size` bits, wide enough not to wrap."""
+    total = const(0, a.width + 2)
+    for x, y in zip(math.pieces(a, size), math.pieces(b, size), strict=True):
+        total += distance(x, y).zext(total.width)
+    return total
+
+
+def interpolate(a: Term, b: Term, rounding: Term) -> Term:
+    columns = zip(*(math.pieces(operand, 8) for operand in (a, b, rounding)), strict=True)
+    return concat(
+        *reversed([(x.zext(9) + y.zext(9) + r.bit(0).zext(9)).extract(1, 8) for x, y, r in columns])
+    )

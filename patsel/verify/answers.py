@@ -1,0 +1,101 @@
+"""Binds the facts that guards ask for to anything that could be true of the matched DAG."""
+
+from patsel.cxx.facts import Ask, Fact, Opaque
+from patsel.rules.guards import Condition
+from patsel.rules.model import Kind
+from patsel.semantics.arithmetic import maximum, minimum
+from patsel.semantics.context import Context
+from patsel.terms import FALSE, TRUE, Term, const, ite, substitute, variables
+from patsel.verify.source import Matched
+
+
+class Answers:
+    def __init__(self, context: Context, root: Matched) -> None:
+        self._context = context
+        self._root = root
+        self._beyond: dict[Fact, Term] = {}
+
+    def value(self, condition: Condition, width: int = 1) -> Term:
+        """A snippet's value, which is opaque wherever its C++ is unreadable or undefined."""
+        context, meaning, name = self._context, condition.meaning, condition.name
+        if isinstance(meaning, Opaque):
+            return context.new_opaque(name, width, f"`{name}`, which can't be read: {meaning.reason}")
+        bound = {v: self.fact(Fact.of(v)) for v in variables(meaning.value, meaning.defined)}
+        value, defined = substitute(meaning.value, bound), substitute(meaning.defined, bound)
+        if defined is TRUE:
+            return value
+        anything = context.new_opaque(name, value.width, f"`{name}`, where its C++ has undefined behaviour")
+        return ite(defined, value, anything)
+
+    def fact(self, fact: Fact) -> Term:
+        width = fact.term.width
+        if fact.ask is Ask.SUBTARGET:
+            known = self._context.fact(fact.detail)
+            return (
+                self._context.shared_input(f"subtarget {fact.detail}", width)
+                if known is None
+                else const(known, width)
+            )
+        node: Matched | None = self._root
+        for step in fact.path:
+            node = node.operands[step] if node and step < len(node.operands) else None
+        answer = self._of(node, fact.ask, fact.detail) if node else None
+        if answer is not None:
+            return answer.zext(width)
+        if fact not in self._beyond:
+            reason = f"a guard that asks more than the pattern says ({fact.ask} {fact.detail}".rstrip() + ")"
+            self._beyond[fact] = self._context.new_opaque(fact.term.name, width, reason)
+        return self._beyond[fact]
+
+    def _of(self, node: Matched, ask: Ask, detail: str = "") -> Term | None:
+        if (ask, detail) not in node.facts:
+            answer = self._answer(node, ask, detail)
+            if answer is None:
+                return None
+            node.facts[ask, detail] = answer
+        return node.facts[ask, detail]
+
+    def _truth(self, node: Matched, ask: Ask) -> Term:
+        answer = self._of(node, ask)
+        assert answer is not None
+        return answer
+
+    def _answer(self, node: Matched, ask: Ask, detail: str) -> Term | None:
+        def free(text: str, width: int = 1) -> Term:
+            return self._context.new_input(f"{node.label} {text}", width)
+
+        match ask:
+            case Ask.CONSTANT if not node.values or node.value.type.kind != "int" or node.value.type.lanes:
+                return FALSE
+            case Ask.CONSTANT:
+                return free("is a constant") if node.tree.kind is Kind.VALUE else const(node.constant, 1)
+            case Ask.VALUE if node.constant:
+                return node.value.bits
+            case Ask.VALUE if node.values and node.value.type.kind == "int":
+                return ite(self._truth(node, Ask.CONSTANT), node.value.bits, 0)
+            case Ask.NO_USE:
+                return free("is unused") if node is self._root else FALSE
+            case Ask.ONE_USE:
+                return free("has one use")
+            case Ask.NODE_ONE_USE:
+                return free("has one use in all")
+            case Ask.DIVERGENT:
+                return FALSE if node.constant else free("is divergent")
+            case Ask.FLAG:
+                return free(f"is {detail}")
+            case Ask.KNOWN_ZERO | Ask.KNOWN_ONE | Ask.SIGN_BITS if node.values and not node.value.type.lanes:
+                bits = node.value.bits
+                guess = free(ask.replace("_", " "), 32 if ask is Ask.SIGN_BITS else bits.width)
+                # An analysis may say anything of poison.
+                known = ite(node.value.any_poison, guess, _analysed(ask, bits, guess, node.constant))
+                return self._context.settled(known)
+        return None
+
+
+def _analysed(ask: Ask, bits: Term, guess: Term, exact: bool) -> Term:
+    """`guess`, weakened until it is true. So every true fact is possible, and no false one."""
+    if ask is Ask.SIGN_BITS:
+        actual = ite(bits.sign, ~bits, bits).clz().zext(32)
+        return actual if exact else minimum(maximum(guess, guess.like(1), False), actual, False)
+    actual = bits if ask is Ask.KNOWN_ONE else ~bits
+    return actual if exact else actual & guess

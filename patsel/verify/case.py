@@ -1,0 +1,116 @@
+"""One entry on one machine: its obligation, and how to explain a counterexample to it."""
+
+from collections.abc import Mapping, Sequence
+
+from patsel.cxx.facts import Ask, Fact, Translation
+from patsel.rules.guards import Condition
+from patsel.rules.model import Entry, Tree
+from patsel.semantics.context import Context, Machine
+from patsel.semantics.interpreter import Interpreter
+from patsel.semantics.target import Target
+from patsel.semantics.values import Unsupported
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, substitute, variables
+from patsel.verify.answers import Answers
+from patsel.verify.guess import guess
+from patsel.verify.obligation import Obligation, among, forced
+from patsel.verify.result import Result
+from patsel.verify.source import Source
+from patsel.verify.trace import Valuation
+from patsel.verify.verdict import Counterexample
+
+
+class Case:
+    """Raises `Unsupported` if something in the entry has no meaning."""
+
+    def __init__(
+        self,
+        target: Target,
+        context: Context,
+        entry: Entry,
+        conditions: Sequence[Condition],
+        made: Mapping[Tree, Condition],
+    ) -> None:
+        self.context = context
+        self._target = target
+        interpreter = Interpreter(target, context)
+        translated = [c.meaning for c in [*conditions, *made.values()] if isinstance(c.meaning, Translation)]
+        asked = {Fact.of(v) for meaning in translated for v in variables(meaning.value, meaning.defined)}
+        self._source = source = Source(interpreter, entry.source, asked)
+        self._answers = Answers(context, source.root)
+        guards = all_of(self._answers.value(condition) for condition in conditions)
+        self._result = Result(interpreter, entry.result, source, self._answers, made)
+        self._yielded: list[Term] = []
+        self._failures = self._compare()
+        self._pose(guards & context.given)
+
+    def _compare(self) -> list[tuple[str, Term]]:
+        """Each way in which the result can be wrong, and when it is."""
+        source, result = self._source, self._result
+        failures = [("the result has undefined behaviour", result.undefined)]
+        for index, value in enumerate(source.root.values):
+            if index >= len(result.outputs):
+                unused = self._answers.fact(Fact(Ask.NO_USE)) if index == 0 else FALSE
+                failures.append(("the result lacks a value that may be used", ~unused))
+                continue
+            output = result.outputs[index]
+            if isinstance(output, str):
+                raise Unsupported(output, "is no value")
+            bits = self._target.read(self.context, output, value.bits.width)
+            self._yielded.append(bits)
+            size = value.lanes[0].bits.width
+            differs = (
+                ~lane.any_poison & lane.bits.ne(bits.extract(number * size, size))
+                for number, lane in enumerate(value.lanes)
+            )
+            failures.append(("values differ", any_of(differs)))
+        if source.carry_out is not None:
+            carry = TRUE if result.carry_out is None else result.carry_out.ne(source.carry_out)
+            failures.append(("carries differ", ~source.root.value.any_poison & carry))
+        return failures
+
+    def _pose(self, allowed: Term) -> None:
+        context, source = self.context, self._source
+        self._forced = forced(allowed, context.inputs)
+        values = source.root.values
+        all_poison = all_of(poison for value in values for poison in value.poison) if values else FALSE
+        wrong = allowed & ~source.undefined & any_of(failure for _, failure in self._failures)
+        allowed, defined, wrong = (
+            substitute(term, self._forced) for term in (allowed, ~source.undefined & ~all_poison, wrong)
+        )
+        choices = among(context.choices, wrong)
+        zeros = {choice: choice.like(0) for choice in context.choices}
+        guessed = guess(choices, zip((value.bits for value in values), self._yielded, strict=False))
+        guesses = [
+            [substitute(g[choice], zeros | self._forced) for choice in choices] for g in (guessed, zeros)
+        ]
+        opaque = among(list(context.opaque), wrong)
+        self.obligation = Obligation(allowed, defined, wrong, choices, tuple(map(tuple, guesses)), opaque)
+
+    def opaque_reason(self) -> str:
+        return " or ".join(
+            dict.fromkeys(self.context.opaque[variable] for variable in self.obligation.opaque)
+        )
+
+    def replay(self, inputs: Mapping[str, int], machine: Machine | None) -> tuple[str, Counterexample] | None:
+        """The reason and the values, if the concrete evaluator agrees that the rule fails on `inputs`."""
+        inputs = {**inputs, **{variable.name: value.value for variable, value in self._forced.items()}}
+        values = Valuation(inputs)
+        reason = next((reason for reason, failure in self._failures if values(failure)), None)
+        if reason is None or not values(self.obligation.wrong):
+            return None
+        source = self._source
+        # Facts that the guards dictate, such as a use count, explain nothing.
+        state = {
+            name: values.show(variable)
+            for name, variable in self.context.inputs.items()
+            if name not in source.inputs and variable not in self._forced and inputs.get(name)
+        }
+        return reason, Counterexample(
+            inputs={name: values.show(value) for name, value in source.inputs.items()},
+            source=values.show_all(source.root.values),
+            result=values.show_all(self._yielded),
+            state=state,
+            source_steps=tuple(map(values.step, source.lines)),
+            result_steps=tuple(map(values.step, self._result.lines)),
+            machine=machine.name if machine else "",
+        )

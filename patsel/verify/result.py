@@ -1,0 +1,120 @@
+"""The values of a rule's result: its instructions, run on the source's inputs."""
+
+from collections.abc import Mapping
+
+from patsel.cxx.facts import Opaque
+from patsel.rules.guards import Condition
+from patsel.rules.model import Kind, Tree
+from patsel.semantics.interpreter import Interpreter
+from patsel.semantics.registers import Execution, Immediate, Operand, Register
+from patsel.semantics.values import Unsupported
+from patsel.terms import FALSE, Term, const
+from patsel.verify.answers import Answers
+from patsel.verify.source import Matched, Source
+from patsel.verify.trace import Line
+
+
+class Result:
+    def __init__(
+        self,
+        interpreter: Interpreter,
+        tree: Tree,
+        source: Source,
+        answers: Answers,
+        made: Mapping[Tree, Condition],
+    ) -> None:
+        """`made` holds the constant that each transform in `tree` makes."""
+        self._interpreter = interpreter
+        self._context = interpreter.context
+        self._target = interpreter.target
+        self._source = source
+        self._answers = answers
+        self._made = made
+        self._registers: dict[Matched, Register] = {}
+        self.lines: list[Line] = []
+        self.undefined = FALSE
+        self.carry_out: Term | None = None
+        self.outputs = self._root(tree)
+
+    def _root(self, tree: Tree) -> list[Operand]:
+        if tree.kind is not Kind.INSTRUCTION:
+            return [self._operand(tree)[0]]
+        # LLVM copies to physical registers just before the root instruction, so only that one sees them.
+        physical = {name: self._held(node, name) for name, node in self._source.physical.items()}
+        source = self._source
+        if source.carry_in is None and source.carry_out is None:
+            return self._instruction(tree, physical)[0]
+        flag = next(iter(self._interpreter.rules.instructions[tree.op].implicit_defs), None)
+        if flag is None:
+            raise Unsupported(tree.op, "defines no register that could hold the carry")
+        self._context.assume(f"glue carries in {flag}")
+        if source.carry_in is not None:
+            physical[flag] = self._target.register(self._context, source.carry_in, flag)
+        outputs, run = self._instruction(tree, physical)
+        self.carry_out = self._target.read(self._context, self._implicit(run, flag), 1)
+        return outputs
+
+    def _held(self, node: Matched, label: str) -> Register:
+        return self._target.register(self._context, self._context.held(node.value, label), label)
+
+    def _implicit(self, run: Execution, register: str) -> Register:
+        """An implicit result. A flag becomes a truth value, as it does when LLVM copies it out."""
+        if register not in run.defined:
+            return Register(self._context, register, None)
+        return self._target.register(self._context, run.defined[register], register)
+
+    def _instruction(self, tree: Tree, physical: Mapping[str, Register]) -> tuple[list[Operand], Execution]:
+        rules = self._interpreter.rules
+        operands = [self._operand(operand) for operand in tree.operands]
+        instruction = rules.instructions[tree.op]
+        run = Execution(self._context, rules, instruction, [value for value, _ in operands], physical)
+        outputs = self._interpreter.execute(run, [next(iter(operand.types), "") for operand in tree.operands])
+        missing = max(0, len(tree.types) - len(outputs))
+        outputs += [self._implicit(run, name) for name in instruction.implicit_defs[:missing]]
+        self.undefined |= run.undefined
+        values = [output.read(output.written) for output in outputs if output.written]
+        self.lines.append(Line(f"%{len(self.lines)}", tree.op, [label for _, label in operands], values))
+        return list(outputs), run
+
+    def _operand(self, tree: Tree) -> tuple[Operand, str]:
+        """The operand, and how a trace spells it."""
+        match tree.kind:
+            case Kind.SYMBOL:
+                return tree.op, tree.op
+            case Kind.INT:
+                width = self._interpreter.type(tree.types[0]).bits if tree.types else 0
+                return Immediate(const(tree.value, width or 64)), str(tree.value)
+            case Kind.REGISTER:
+                return self._target.physical(self._context, tree.op), tree.op
+            case Kind.VALUE:
+                return self._value(self._source.named(tree.names[0]))
+            case Kind.TRANSFORM:
+                return self._transform(tree)
+            case Kind.INSTRUCTION:
+                outputs, _ = self._instruction(tree, {})
+                if not outputs:
+                    raise Unsupported(tree.op, "is used as a value, and has none")
+                return outputs[0], self.lines[-1].name
+        raise Unsupported(tree.op, "has no meaning in a result")
+
+    def _value(self, node: Matched) -> tuple[Operand, str]:
+        if node.tree.kind is Kind.SYMBOL:
+            return node.label, node.label
+        # A literal is a constant node, but a name on it doesn't make it an immediate: LLVM selects it.
+        if node.constant and node.tree.kind is Kind.NODE and node.value.type.kind == "int":
+            return Immediate(node.value.bits), node.label
+        if node not in self._registers:
+            self._registers[node] = self._held(node, node.label)
+        return self._registers[node], node.label
+
+    def _transform(self, tree: Tree) -> tuple[Operand, str]:
+        condition = self._made[tree]
+        bits = self._answers.value(condition, 64)
+        inner = tree
+        while inner.kind is Kind.TRANSFORM:
+            inner = inner.operands[0]
+        label = f"${inner.names[0]}" if inner.names else str(inner.value)
+        self.lines.append(Line(f"%{len(self.lines)}", tree.op, [label], [bits]))
+        if isinstance(condition.meaning, Opaque) or condition.meaning.target_constant:
+            return Immediate(bits), self.lines[-1].name
+        return self._target.register(self._context, bits, tree.op), self.lines[-1].name

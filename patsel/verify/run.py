@@ -1,0 +1,112 @@
+"""Runs many rules' trials at once, solving each distinct obligation once and keeping its outcome."""
+
+import functools
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, wait
+from dataclasses import dataclass
+from importlib.metadata import version
+
+import msgspec
+
+from patsel.cache import Cache, digest
+from patsel.semantics.target import Target
+from patsel.terms import FALSE, TRUE
+from patsel.verify.judge import Judge, Trial
+from patsel.verify.obligation import Finding, Obligation, Outcome
+from patsel.verify.verdict import Verdict
+from patsel.verify.workers import Pending, Workers, finish
+
+_SAVE_SECONDS = 5
+
+
+@dataclass
+class _Running:
+    index: int
+    trial: Trial
+    seconds: float  # What is left of the rule's time.
+
+
+def verify_rules(
+    target: Target, indices: Sequence[int], *, cache: Cache, timeout: float, jobs: int
+) -> Iterator[tuple[int, Verdict]]:
+    """Each rule's index and verdict, as they finish."""
+    judge = Judge(target)
+    queue = _Queue(cache, Workers(jobs))
+    try:
+        for index in indices:
+            yield from queue.advance(_Running(index, judge.trial(index), timeout), None)
+            # Enough to keep the workers busy, without holding every rule's terms at once.
+            while queue.size > 16 * jobs:
+                yield from queue.collect()
+        while queue.size:
+            yield from queue.collect()
+    finally:
+        queue.close()
+
+
+@functools.cache
+def _solver_version() -> str:
+    return version("z3-solver")
+
+
+class _Queue:
+    def __init__(self, cache: Cache, workers: Workers) -> None:
+        self._cache = cache
+        self._workers = workers
+        self._known: dict[str, Outcome] = {}
+        self._unsaved: dict[str, bytes] = {}
+        self._saved_at = time.monotonic()
+        self._keys: dict[Pending, str] = {}
+        self._waiting: dict[str, list[_Running]] = {}
+
+    @property
+    def size(self) -> int:
+        return len(self._keys)
+
+    def advance(self, running: _Running, outcome: Outcome | None) -> Iterator[tuple[int, Verdict]]:
+        """Resume a trial until it ends or has to wait for a worker."""
+        try:
+            obligation = next(running.trial) if outcome is None else running.trial.send(outcome)
+            while (outcome := self._answer(obligation, running)) is not None:
+                obligation = running.trial.send(outcome)
+        except StopIteration as end:
+            yield running.index, end.value
+
+    def _answer(self, obligation: Obligation, running: _Running) -> Outcome | None:
+        if obligation.wrong is FALSE and obligation.allowed is obligation.defined is TRUE:
+            return Outcome(Finding.HOLDS)
+        packed = obligation.pack()
+        key = digest("outcome", _solver_version(), repr(packed))
+        if key not in self._known and key not in self._waiting and (stored := self._cache.get(key)):
+            self._known[key] = msgspec.json.decode(stored, type=Outcome)
+        if key in self._known:
+            return self._known[key]
+        if key not in self._waiting:
+            if running.seconds <= 0:
+                return Outcome(Finding.UNDECIDED, reason="time ran out")
+            self._keys[self._workers.start(packed, running.seconds)] = key
+        self._waiting.setdefault(key, []).append(running)
+        return None
+
+    def collect(self) -> Iterator[tuple[int, Verdict]]:
+        for pending in wait(self._keys, return_when=FIRST_COMPLETED).done:
+            key = self._keys.pop(pending)
+            waiting = self._waiting.pop(key)
+            outcome, seconds = finish(pending, waiting[0].seconds)
+            self._known[key] = outcome
+            if outcome.finding is not Finding.UNDECIDED:
+                self._unsaved[key] = msgspec.json.encode(outcome)
+            for running in waiting:
+                running.seconds -= seconds
+                yield from self.advance(running, outcome)
+        if time.monotonic() > self._saved_at + _SAVE_SECONDS:
+            self._save()
+
+    def _save(self) -> None:
+        self._cache.put_many(self._unsaved)
+        self._unsaved, self._saved_at = {}, time.monotonic()
+
+    def close(self) -> None:
+        self._save()
+        self._workers.close()

@@ -1,0 +1,133 @@
+"""The values of a rule's source, for any DAG that its shape matches."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from patsel.cxx.facts import Ask, Fact
+from patsel.rules.model import Kind, Tree
+from patsel.semantics.interpreter import Interpreter
+from patsel.semantics.values import Unsupported, Value, width_of
+from patsel.terms import FALSE, Term, const
+from patsel.verify.trace import Line
+
+Path = tuple[int, ...]
+
+_CONSTANTS = ("ISD::Constant", "ISD::TargetConstant", "ISD::ConstantFP", "ISD::TargetConstantFP")
+_SPLATS = {"immAllOnesV": -1, "immAllZerosV": 0}
+
+
+@dataclass(eq=False)
+class Matched:
+    """A node of the matched DAG. `facts` holds what has been asked of it."""
+
+    tree: Tree
+    label: str
+    values: Sequence[Value] = ()
+    operands: Sequence["Matched"] = ()
+    constant: bool = False
+    facts: dict[tuple[Ask, str], Term] = field(default_factory=dict)
+
+    @property
+    def value(self) -> Value:
+        if not self.values:
+            raise Unsupported(self.tree.op, "is used as a value, and has none")
+        return self.values[0]
+
+
+def walk(tree: Tree, path: Path = ()) -> Iterator[tuple[Path, Tree]]:
+    yield path, tree
+    for index, operand in enumerate(tree.operands):
+        yield from walk(operand, (*path, index))
+
+
+class Source:
+    def __init__(self, interpreter: Interpreter, tree: Tree, asked: Collection[Fact]) -> None:
+        self._interpreter = interpreter
+        self._context = interpreter.context
+        self._asked = asked
+        self._matched: dict[Path, Matched] = {}
+        self._shared: dict[object, Sequence[Value]] = {}
+        # A name stands for the tree that says the most about it.
+        self._homes: dict[str, tuple[Path, Tree]] = {}
+        for path, part in sorted(walk(tree), key=lambda found: found[1].kind is Kind.VALUE):
+            for name in part.names:
+                self._homes.setdefault(name, (path, part))
+        self._open: set[Path] = set()
+        self.inputs: dict[str, Value] = {}
+        self.physical: dict[str, Matched] = {}
+        self.lines: list[Line] = []
+        self.undefined = FALSE
+        self.carry_in: Term | None = None
+        self.carry_out: Term | None = None
+        self.root = self._visit((), tree)
+
+    def named(self, name: str) -> Matched:
+        return self._visit(*self._homes[name])
+
+    def _visit(self, path: Path, tree: Tree) -> Matched:
+        if path not in self._matched:
+            if path in self._open:
+                raise Unsupported(f"${tree.names[0]}", "names a value and also an operand of it")
+            self._open.add(path)
+            twins = [self.named(name) for name in tree.names if self._homes[name][0] != path]
+            matched = twins[0] if twins and tree.kind is Kind.VALUE else self._match(path, tree)
+            for twin in twins:
+                if twin is not matched and twin.values:
+                    self._same(twin.value, matched.value)
+            self._matched[path] = matched
+        return self._matched[path]
+
+    def _same(self, a: Value, b: Value) -> None:
+        if a.type != b.type:
+            raise Unsupported("a name", f"that stands for both {a.type.name} and {b.type.name}")
+        equal = a.any_poison | b.any_poison | a.bits.eq(b.bits)
+        self._context.require(self._context.settled(equal))
+
+    def _match(self, path: Path, tree: Tree) -> Matched:
+        interpreter = self._interpreter
+        match tree.kind:
+            case Kind.SYMBOL:
+                return Matched(tree, tree.op)
+            case Kind.INT:
+                return Matched(tree, str(tree.value), [interpreter.literal(tree)], constant=True)
+            case Kind.VALUE:
+                return self._input(tree)
+            case Kind.REGISTER:
+                self.physical[tree.op] = self._input(tree)
+                return self.physical[tree.op]
+            case Kind.NODE if tree.op in _SPLATS:
+                type = interpreter.type(tree.types[0])
+                return Matched(tree, tree.op, [Value.of(type, const(_SPLATS[tree.op], width_of(type)))])
+            case Kind.NODE if tree.op in interpreter.rules.operators:
+                if interpreter.rules.operators[tree.op].opcode in _CONSTANTS:
+                    return self._input(tree, constant=True)
+                return self._node(path, tree)
+        raise Unsupported(tree.op)
+
+    def _input(self, tree: Tree, constant: bool = False) -> Matched:
+        type = self._interpreter.type(tree.types[0])
+        label = next(iter([*tree.names, *(guard.name for guard in tree.guards)]), tree.op or "value")
+        bits = self._context.new_input(label, width_of(type))
+        self.inputs[bits.name] = Value.of(type, bits)
+        return Matched(tree, f"${bits.name}", [self.inputs[bits.name]], constant=constant)
+
+    def _node(self, path: Path, tree: Tree) -> Matched:
+        operands = [self._visit((*path, index), operand) for index, operand in enumerate(tree.operands)]
+        call = self._interpreter.call(tree, [o.value for o in operands if o.tree.kind is not Kind.SYMBOL])
+        matched = Matched(tree, f"t{len(self.lines)}", operands=operands)
+        flags = sorted({fact.detail for fact in self._asked if fact.ask is Ask.FLAG and fact.path == path})
+        call.flags = {flag: self._context.new_input(f"{matched.label} is {flag}", 1) for flag in flags}
+        matched.facts = {(Ask.FLAG, flag): term for flag, term in call.flags.items()}
+        if "SDNPInGlue" in call.operator.properties:
+            self.carry_in = call.carry_in = self._context.new_input("carry in", 1)
+        # LLVM merges equal nodes, so their free bits are chosen once. Each `undef` is its own.
+        key = (call.operator.opcode, tree.types, *call.symbols, *call.args, *call.flags.values())
+        matched.values = self._shared.get(key) or self._interpreter.apply(call)
+        if call.args:
+            self._shared[key] = matched.values
+        if path and (call.carry_in is not None or call.carry_out is not None):
+            raise call.unsupported("has a meaning only at the root of a source")
+        self.carry_out = call.carry_out
+        self.undefined |= call.undefined
+        self.lines.append(Line(matched.label, tree.op, [o.label for o in operands], matched.values))
+        return matched

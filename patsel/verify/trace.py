@@ -1,0 +1,38 @@
+"""The named values of a proof, kept so that a counterexample can show each of them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from patsel.semantics.values import Value
+from patsel.terms import Program, Term, variables
+from patsel.verify.verdict import Step
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    op: str
+    operands: Sequence[str]
+    values: Sequence[Value | Term]
+
+
+class Valuation:
+    """A counterexample's inputs. A variable that it doesn't mention is 0."""
+
+    def __init__(self, inputs: Mapping[str, int]) -> None:
+        self._inputs = inputs
+
+    def __call__(self, term: Term) -> int:
+        return Program([term]).run({v.name: self._inputs.get(v.name, 0) for v in variables(term)})[0]
+
+    def show(self, value: Value | Term) -> str:
+        if isinstance(value, Term):
+            return f"0x{self(value):0{(value.width + 3) // 4}x}"
+        lanes = ["poison" if self(lane.any_poison) else self.show(lane.bits) for lane in value.lanes]
+        return f"<{', '.join(lanes)}>" if value.type.lanes else lanes[0]
+
+    def show_all(self, values: Sequence[Value | Term]) -> str:
+        return ", ".join(map(self.show, values))
+
+    def step(self, line: Line) -> Step:
+        return Step(line.name, line.op, tuple(line.operands), self.show_all(line.values))

@@ -1,0 +1,51 @@
+"""What `verify` finds."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from patsel.rules.model import Rule
+
+
+class Status(StrEnum):
+    PROVED = "proved"
+    REFUTED = "refuted"
+    TRUSTED = "trusted"
+    VACUOUS = "vacuous"
+    UNKNOWN = "unknown"
+    UNSUPPORTED = "unsupported"
+
+
+class Step(Struct, frozen=True):
+    """An intermediate value: `name = op operands`."""
+
+    name: str
+    op: str
+    operands: tuple[str, ...]
+    value: str
+
+
+class Counterexample(Struct, frozen=True):
+    """Values are in hex at their full width, or "poison"; a vector lists its lanes, lowest first."""
+
+    inputs: dict[str, str]
+    source: str
+    result: str
+    state: dict[str, str]  # What else matters, such as a register's upper bits. The rest is 0.
+    source_steps: tuple[Step, ...]
+    result_steps: tuple[Step, ...]
+    machine: str = ""  # Named only when it matters.
+
+
+class Verdict(Struct, frozen=True):
+    rule: Rule
+    kind: str
+    status: Status
+    reason: str = ""
+    assumptions: tuple[str, ...] = ()
+    counterexample: Counterexample | None = None
+    deliberate: bool = False  # Vacuous because its author switched it off.
+
+    @property
+    def acceptable(self) -> bool:
+        return self.status in (Status.PROVED, Status.TRUSTED) or self.deliberate

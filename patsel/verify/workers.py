@@ -1,0 +1,76 @@
+"""Solver processes, each with a hard time limit. They start only when something needs solving."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from concurrent.futures import Future, TimeoutError
+from typing import TYPE_CHECKING, TypeAlias
+
+from patsel.terms.program import Packed
+from patsel.verify.obligation import Finding, Outcome
+
+if TYPE_CHECKING:
+    from pebble import ProcessPool
+
+Pending: TypeAlias = Future[tuple[Outcome, float]]
+
+# Z3 usually honours its own limit; a worker is killed this long after.
+_GRACE_SECONDS = 2
+_MEMORY_MEGABYTES = 4096
+
+
+class Workers:
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._pool: ProcessPool | None = None
+
+    def start(self, packed: tuple[Packed, int, int], seconds: float) -> Pending:
+        if self._pool is None:
+            from pebble import ProcessPool
+
+            # The other methods import the caller's script again, which breaks a script with no main guard.
+            context = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
+            self._pool = ProcessPool(self._count, initializer=_prepare, context=context)
+        pending: Pending = self._pool.schedule(_solve, [packed, seconds], timeout=seconds + _GRACE_SECONDS)
+        return pending
+
+    def close(self) -> None:
+        if self._pool is not None:
+            self._pool.stop()  # type: ignore[no-untyped-call]
+            self._pool.join()
+
+
+def finish(pending: Pending, allowed: float) -> tuple[Outcome, float]:
+    """The outcome, and the seconds that it took."""
+    from pebble import ProcessExpired
+
+    try:
+        return pending.result()
+    except TimeoutError:
+        return Outcome(Finding.UNDECIDED, reason="time ran out"), allowed
+    except ProcessExpired:
+        return Outcome(Finding.UNDECIDED, reason="the solver's process died"), 0
+
+
+def _prepare() -> None:
+    import z3
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    z3.set_param(memory_max_size=_MEMORY_MEGABYTES)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    parent = os.getppid()
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _solve(packed: tuple[Packed, int, int], seconds: float) -> tuple[Outcome, float]:
+    from patsel.verify.solve import solve
+
+    start = time.monotonic()
+    return solve(packed, seconds), time.monotonic() - start

@@ -1,0 +1,19 @@
+// An AMDGPU target description with no rules. Record names and operand lists are LLVM 21's.
+#ifndef PATSEL_AMDGPU_TD
+#define PATSEL_AMDGPU_TD
+
+include "llvm/Target/Target.td"
+include "patsel/Meaning.td"
+
+include "amdgpu/subtargets.td"
+include "amdgpu/registers.td"
+include "amdgpu/nodes.td"
+include "amdgpu/fragments.td"
+include "amdgpu/formats.td"
+include "amdgpu/scalar.td"
+include "amdgpu/vector.td"
+
+def AMDGPUInstrInfo : InstrInfo;
+def AMDGPU : Target { let InstructionSet = AMDGPUInstrInfo; }
+
+#endif

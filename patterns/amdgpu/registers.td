@@ -1,0 +1,77 @@
+// Registers, their classes, and the operands that take them.
+
+let Namespace = "AMDGPU" in {
+  foreach i = 0...15 in
+    def sub # i : SubRegIndex<32, !mul(32, i)>;
+  foreach i = [0, 2, 4, 6] in
+    def sub # i # _sub # !add(i, 1) : SubRegIndex<64, !mul(32, i)> {
+      let CoveringSubRegIndices = [!cast<SubRegIndex>("sub" # i), !cast<SubRegIndex>("sub" # !add(i, 1))];
+    }
+
+  foreach i = 0...255 in
+    def VGPR # i : Register<"v" # i> { let HWEncoding = !add(256, i); }
+  foreach i = 0...101 in
+    def SGPR # i : Register<"s" # i> { let HWEncoding = i; }
+
+  def SCC : Register<"scc">;
+  def M0 : Register<"m0">;
+  foreach pair = ["VCC", "EXEC"] in {
+    def pair # _LO : Register<!tolower(pair) # "_lo">;
+    def pair # _HI : Register<!tolower(pair) # "_hi">;
+    def !strconcat("", pair) : Register<!tolower(pair)> {
+      let SubRegs = [!cast<Register>(pair # "_LO"), !cast<Register>(pair # "_HI")];
+      let SubRegIndices = [sub0, sub1];
+      let CoveredBySubRegs = true;
+    }
+  }
+}
+
+// Runs of `count` registers of a file, starting at every `stride`th.
+class RegisterRuns<string file, int last, int count, int stride>
+    : RegisterTuples<!foreach(i, !range(count), !cast<SubRegIndex>("sub" # i)),
+                     !foreach(i, !range(count), (decimate (sequence file # "%u", i, last), stride))>;
+
+class SIRegisterClass<list<ValueType> types, dag members> : RegisterClass<"AMDGPU", types, 32, members>;
+
+defvar Types32 = [i32, f32, i16, f16, bf16, v2i16, v2f16, v2bf16];
+defvar Types64 = [i64, f64, v2i32, v2f32, v4i16, v4f16, v4bf16];
+defvar Types128 = [v4i32, v4f32, v2i64, v2f64, v8i16, v8f16];
+
+def SGPRPairs : RegisterRuns<"SGPR", 101, 2, 2>;
+def VGPRPairs : RegisterRuns<"VGPR", 255, 2, 1>;
+
+def VGPR_32 : SIRegisterClass<Types32, (sequence "VGPR%u", 0, 255)>;
+def SGPR_32 : SIRegisterClass<Types32, (sequence "SGPR%u", 0, 101)>;
+def VReg_64 : SIRegisterClass<Types64, (add VGPRPairs)>;
+def SGPR_64 : SIRegisterClass<Types64, (add SGPRPairs)>;
+
+// An i1 is a bit of a lane mask, which is one scalar register or two.
+def SReg_32 : SIRegisterClass<Types32 # [i1], (add SGPR_32, VCC_LO, VCC_HI, EXEC_LO, EXEC_HI, M0)>;
+def SReg_64 : SIRegisterClass<Types64 # [i1], (add SGPR_64, VCC, EXEC)>;
+
+let isAllocatable = false in {
+  def SReg_1 : SIRegisterClass<[i1], (add SReg_64, SReg_32)>;
+  def SCC_CLASS : SIRegisterClass<[i1], (add SCC)>;
+  def M0_CLASS : SIRegisterClass<[i32], (add M0)>;
+  def VS_32 : SIRegisterClass<Types32, (add VGPR_32, SReg_32)>;
+  def VS_64 : SIRegisterClass<Types64, (add VReg_64, SReg_64)>;
+}
+
+foreach count = [3, 4, 8, 16] in {
+  defvar size = !mul(32, count);
+  defvar types = !if(!eq(count, 4), Types128,
+                     !foreach(element, ["i32", "f32"], !cast<ValueType>("v" # count # element)));
+  def VGPRRuns # count : RegisterRuns<"VGPR", 255, count, 1>;
+  def SGPRRuns # count : RegisterRuns<"SGPR", 101, count, 4>;
+  def VReg_ # size : SIRegisterClass<types, (add !cast<RegisterTuples>("VGPRRuns" # count))>;
+  def SGPR_ # size : SIRegisterClass<types, (add !cast<RegisterTuples>("SGPRRuns" # count))>;
+  def SReg_ # size : SIRegisterClass<types, (add !cast<RegisterClass>("SGPR_" # size))>;
+}
+
+// A source operand also takes an immediate.
+def SSrc_b32 : RegisterOperand<SReg_32>;
+def SSrc_b64 : RegisterOperand<SReg_64>;
+def SSrc_i1 : RegisterOperand<SReg_1>;
+def VSrc_b32 : RegisterOperand<VS_32>;
+def VSrc_b64 : RegisterOperand<VS_64>;
+def VOPDstS64orS32 : RegisterOperand<SReg_1>;

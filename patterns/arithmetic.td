@@ -1,0 +1,26 @@
+// Plain 32-bit arithmetic: a scalar instruction for a uniform value, a vector one for a divergent value.
+include "AMDGPU.td"
+
+multiclass Arithmetic<SDPatternOperator op, Instruction scalar, Instruction vector> {
+  def Uniform : GCNPat<(i32 (UniformBinFrag<op> i32:$a, i32:$b)), (scalar $a, $b)>;
+  def Divergent : GCNPat<(i32 (DivergentBinFrag<op> i32:$a, i32:$b)), (vector $a, $b)>;
+}
+
+defm Add : Arithmetic<add, S_ADD_I32, V_ADD_U32_e64>;
+defm Sub : Arithmetic<sub, S_SUB_I32, V_SUB_U32_e64>;
+defm Mul : Arithmetic<mul, S_MUL_I32, V_MUL_LO_U32_e64>;
+defm MulHighSigned : Arithmetic<mulhs, S_MUL_HI_I32, V_MUL_HI_I32_e64>;
+defm MulHighUnsigned : Arithmetic<mulhu, S_MUL_HI_U32, V_MUL_HI_U32_e64>;
+defm SMin : Arithmetic<smin, S_MIN_I32, V_MIN_I32_e64>;
+defm SMax : Arithmetic<smax, S_MAX_I32, V_MAX_I32_e64>;
+defm UMin : Arithmetic<umin, S_MIN_U32, V_MIN_U32_e64>;
+defm UMax : Arithmetic<umax, S_MAX_U32, V_MAX_U32_e64>;
+
+def AbsUniform : GCNPat<(i32 (UniformUnaryFrag<abs> i32:$a)), (S_ABS_I32 $a)>;
+def AbsDivergent : GCNPat<(i32 (DivergentUnaryFrag<abs> i32:$a)), (V_MAX_I32_e64 $a, (V_SUB_U32_e64 (i32 0), $a))>;
+
+// Only the vector ALU saturates: that is the last operand.
+def SAddSat : GCNPat<(saddsat i32:$a, i32:$b), (V_ADD_I32_e64 $a, $b, 1)>;
+def SSubSat : GCNPat<(ssubsat i32:$a, i32:$b), (V_SUB_I32_e64 $a, $b, 1)>;
+def UAddSat : GCNPat<(uaddsat i32:$a, i32:$b), (V_ADD_U32_e64 $a, $b, 1)>;
+def USubSat : GCNPat<(usubsat i32:$a, i32:$b), (V_SUB_U32_e64 $a, $b, 1)>;

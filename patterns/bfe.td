@@ -1,0 +1,38 @@
+// Bit-field extract. The instruction reads five bits of its width, so it takes a width of 32 for 0.
+// Each form that is defined at 32 needs a guard to keep that width away.
+include "AMDGPU.td"
+
+def BfeMaskBelow32 : ImmLeaf<i32, [{ return isMask_32(Imm) && Imm != -1; }]>;
+def BfeMaskWidth : SDNodeXForm<imm, [{
+  return CurDAG->getTargetConstant(llvm::popcount(N->getZExtValue()), SDLoc(N), MVT::i32);
+}]>;
+
+// (x >> offset) & mask
+def BfeMask : GCNPat<(DivergentBinFrag<and> (srl i32:$x, i32:$offset), BfeMaskBelow32:$mask),
+                     (V_BFE_U32_e64 $x, $offset, (i32 (BfeMaskWidth $mask)))>;
+
+// x & ((1 << w) - 1) and x & ~(-1 << w). These shifts are poison at 32.
+def BfeOneShifted : GCNPat<(DivergentBinFrag<and> i32:$x, (add_oneuse (shl_oneuse 1, i32:$w), -1)),
+                           (V_BFE_U32_e64 $x, (i32 0), $w)>;
+def BfeOneShiftedSub : GCNPat<(DivergentBinFrag<and> i32:$x, (sub_oneuse (shl_oneuse 1, i32:$w), 1)),
+                              (V_BFE_U32_e64 $x, (i32 0), $w)>;
+def BfeOnesShiftedLeft : GCNPat<(DivergentBinFrag<and> i32:$x, (not_oneuse (shl_oneuse -1, i32:$w))),
+                                (V_BFE_U32_e64 $x, (i32 0), $w)>;
+
+def BfeWidthBelow32 : PatLeaf<(i32 VGPR_32:$w), [{
+  return CurDAG->computeKnownBits(Op).countMaxActiveBits() <= 5;
+}]>;
+
+// x & (-1 >> (32 - w))
+def BfeOnesShiftedRight : GCNPat<(DivergentBinFrag<and> i32:$x, (srl_oneuse -1, (sub 32, BfeWidthBelow32:$w))),
+                                 (V_BFE_U32_e64 $x, (i32 0), $w)>;
+
+// (x << (32 - w)) >> (32 - w)
+class BfeShiftPair<SDPatternOperator right, Instruction extract> : GCNPat<
+  (DivergentBinFrag<right> (shl_oneuse i32:$x, (sub 32, BfeWidthBelow32:$w)), (sub 32, BfeWidthBelow32:$w)),
+  (extract $x, (i32 0), $w)>;
+def BfeShiftPairUnsigned : BfeShiftPair<srl, V_BFE_U32_e64>;
+def BfeShiftPairSigned : BfeShiftPair<sra, V_BFE_I32_e64>;
+
+def BfeUnsignedNode : GCNPat<(AMDGPUbfe_u32 i32:$x, i32:$offset, i32:$w), (V_BFE_U32_e64 $x, $offset, $w)>;
+def BfeSignedNode : GCNPat<(AMDGPUbfe_i32 i32:$x, i32:$offset, i32:$w), (V_BFE_I32_e64 $x, $offset, $w)>;

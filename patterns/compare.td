@@ -1,0 +1,26 @@
+// Integer compares into a lane mask, and selects by one.
+include "AMDGPU.td"
+
+multiclass Compare<CondCode condition, string relation> {
+  foreach type = [i32, i64] in
+    def _ # type : GCNPat<(i1 (setcc type:$a, type:$b, condition)),
+                          (!cast<Instruction>("V_CMP_" # relation # type.Size # "_e64") $a, $b)>;
+}
+
+defm Equal : Compare<SETEQ, "EQ_U">;
+defm NotEqual : Compare<SETNE, "NE_U">;
+foreach relation = ["LT", "LE", "GT", "GE"] in {
+  defm Signed # relation : Compare<!cast<CondCode>("SET" # relation), relation # "_I">;
+  defm Unsigned # relation : Compare<!cast<CondCode>("SETU" # relation), relation # "_U">;
+}
+
+// The instruction takes the false arm first.
+def SelectByMask : OutPatFrag<(ops node:$mask, node:$a, node:$b), (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)>;
+
+foreach type = [i16, i32, f32] in
+  def Select_ # type : GCNPat<(select i1:$mask, type:$a, type:$b), (SelectByMask $mask, $a, $b)>;
+
+foreach type = [i64, f64] in
+  def Select_ # type : GCNPat<(select i1:$mask, type:$a, type:$b),
+    (REG_SEQUENCE VReg_64, (SelectByMask $mask, (LowHalf $a), (LowHalf $b)), sub0,
+                           (SelectByMask $mask, (HighHalf $a), (HighHalf $b)), sub1)>;

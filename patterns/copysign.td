@@ -1,0 +1,31 @@
+// The sign of a float: copied, flipped or cleared. These are exact, so they are done on its bits.
+include "AMDGPU.td"
+
+def SignBit : OutPatFrag<(ops), (i32 (S_MOV_B32 (i32 0x80000000)))>;
+def AllButSignBit : OutPatFrag<(ops), (i32 (S_MOV_B32 (i32 0x7fffffff)))>;
+
+multiclass CopySign<SDPatternOperator op, RegisterClass pair, OutPatFrag merge> {
+  def F32 : GCNPat<(f32 (op f32:$a, f32:$sign)), (merge $a, $sign)>;
+  def F32FromF64 : GCNPat<(f32 (op f32:$a, f64:$sign)), (merge $a, (HighHalf $sign))>;
+  def F64FromF32 : GCNPat<(f64 (op f64:$a, f32:$sign)),
+                          (REG_SEQUENCE pair, (LowHalf $a), sub0, (merge (HighHalf $a), $sign), sub1)>;
+  def F64 : GCNPat<(f64 (op f64:$a, f64:$sign)),
+                   (REG_SEQUENCE pair, (LowHalf $a), sub0, (merge (HighHalf $a), (HighHalf $sign)), sub1)>;
+}
+
+def MergeSignScalar : OutPatFrag<(ops node:$a, node:$sign),
+  (S_OR_B32 (S_AND_B32 $a, (AllButSignBit)), (S_AND_B32 $sign, (SignBit)))>;
+def MergeSignVector : OutPatFrag<(ops node:$a, node:$sign), (V_BFI_B32_e64 (AllButSignBit), $a, $sign)>;
+
+defm CopySignUniform : CopySign<UniformBinFrag<fcopysign>, SReg_64, MergeSignScalar>;
+defm CopySignDivergent : CopySign<DivergentBinFrag<fcopysign>, VReg_64, MergeSignVector>;
+
+multiclass ChangeSign<SDPatternOperator op, RegisterClass pair, Instruction logic, OutPatFrag mask> {
+  def F32 : GCNPat<(f32 (op f32:$a)), (logic (mask), $a)>;
+  def F64 : GCNPat<(f64 (op f64:$a)), (REG_SEQUENCE pair, (LowHalf $a), sub0, (logic (mask), (HighHalf $a)), sub1)>;
+}
+
+defm NegateUniform : ChangeSign<UniformUnaryFrag<fneg>, SReg_64, S_XOR_B32, SignBit>;
+defm NegateDivergent : ChangeSign<DivergentUnaryFrag<fneg>, VReg_64, V_XOR_B32_e64, SignBit>;
+defm MagnitudeUniform : ChangeSign<UniformUnaryFrag<fabs>, SReg_64, S_AND_B32, AllButSignBit>;
+defm MagnitudeDivergent : ChangeSign<DivergentUnaryFrag<fabs>, VReg_64, V_AND_B32_e64, AllButSignBit>;

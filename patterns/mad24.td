@@ -1,0 +1,17 @@
+// 24-bit multiplies, which only the vector ALU has.
+include "AMDGPU.td"
+
+multiclass Multiply24<string sign, Instruction low, Instruction high, Instruction mad> {
+  defvar product = !cast<SDPatternOperator>("AMDGPUmul_" # sign # "24");
+  defvar highProduct = !cast<SDPatternOperator>("AMDGPUmulhi_" # sign # "24");
+  defvar fused = !cast<SDPatternOperator>("AMDGPUmad_" # sign # "24");
+
+  def Mul24 : GCNPat<(i32 (product i32:$a, i32:$b)), (low $a, $b)>;
+  def Mul24High : GCNPat<(i32 (highProduct i32:$a, i32:$b)), (high $a, $b)>;
+  def Mul24Wide : GCNPat<(i64 (product i32:$a, i32:$b)), (REG_SEQUENCE VReg_64, (low $a, $b), sub0, (high $a, $b), sub1)>;
+  def Mad24 : GCNPat<(i32 (add (HasOneUseBinOp<product> i32:$a, i32:$b), i32:$c)), (mad $a, $b, $c)>;
+  def Mad24Node : GCNPat<(i32 (fused i32:$a, i32:$b, i32:$c)), (mad $a, $b, $c)>;
+}
+
+defm S : Multiply24<"i", V_MUL_I32_I24_e64, V_MUL_HI_I32_I24_e64, V_MAD_I32_I24_e64>;
+defm U : Multiply24<"u", V_MUL_U32_U24_e64, V_MUL_HI_U32_U24_e64, V_MAD_U32_U24_e64>;

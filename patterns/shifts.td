@@ -1,0 +1,14 @@
+// Shifts. The vector instructions take the amount first.
+include "AMDGPU.td"
+
+multiclass Shift<SDPatternOperator op, ValueType type, Instruction scalar, Instruction vector> {
+  def Uniform : GCNPat<(type (UniformBinFrag<op> type:$a, i32:$n)), (scalar $a, $n)>;
+  def Divergent : GCNPat<(type (DivergentBinFrag<op> type:$a, i32:$n)), (vector $n, $a)>;
+}
+
+defm Shl : Shift<shl, i32, S_LSHL_B32, V_LSHLREV_B32_e64>;
+defm Srl : Shift<srl, i32, S_LSHR_B32, V_LSHRREV_B32_e64>;
+defm Sra : Shift<sra, i32, S_ASHR_I32, V_ASHRREV_I32_e64>;
+defm Shl64 : Shift<shl, i64, S_LSHL_B64, V_LSHLREV_B64_e64>;
+defm Srl64 : Shift<srl, i64, S_LSHR_B64, V_LSHRREV_B64_e64>;
+defm Sra64 : Shift<sra, i64, S_ASHR_I64, V_ASHRREV_I64_e64>;
