@@ -1,7 +1,6 @@
 """Records to a rule set."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Callable
 from operator import attrgetter
@@ -22,7 +21,7 @@ from patsel.rules.instructions import Instruction, mentions_null_frag, own_patte
 from patsel.rules.lower import NotInMode, Tables
 from patsel.rules.meanings import Meanings
 from patsel.rules.merge import add_meaning
-from patsel.rules.names import is_anonymous
+from patsel.rules.names import is_anonymous, name_order
 from patsel.rules.ops import Operation
 from patsel.rules.patterns import Patterns, Typed
 from patsel.rules.predicates import Predicates
@@ -70,11 +69,7 @@ def _empty(catalog: Catalog) -> model.RuleSet:
 def _llvm_order(draft: Draft) -> tuple[object, ...]:
     """The order in which LLVM makes variants, which decides the rule that gets one that two rules have."""
     record = draft.record
-    if not record.is_a("Pattern"):
-        return 0, "", record.index
-    if is_anonymous(record):
-        return 1, "anonymous_", record.index
-    return 1, re.sub(r"\d+", lambda digits: digits[0].zfill(20), record.name), record.index
+    return (1, name_order(record)) if record.is_a("Pattern") else (0, record.index)
 
 
 class _Builder:

@@ -159,6 +159,8 @@ class Instructions:
         if not name:
             raise InputError(f"an operand of {describe(owner)} has no name", at.span)
         types = self.operand_types(record) if isinstance(record, Record) else None
+        if types is None and not whole:
+            types = UNKNOWN  # LLVM lets any record stand for a part of an operand.
         if types is None or not isinstance(record, Record):
             raise InputError(
                 f"operand `${name}` of {describe(owner)} is neither a register class nor an `Operand`",

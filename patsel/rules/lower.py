@@ -157,8 +157,9 @@ class Lowering:
         """The outputs of a ComplexPattern that one name stands for. TableGen gives them all one type."""
         if not _splits(form):
             return [self.source(form)]
+        written = form.op.name
         return [
-            Tree(Kind.VALUE, "", self.types(form.types), (), (f"{form.name}.{n}",))
+            Tree(Kind.VALUE, written, self.types(form.types), (), (f"{form.name}.{n}",))
             for n in range(form.op.width)
         ]
 

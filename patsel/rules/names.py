@@ -14,6 +14,11 @@ def is_anonymous(record: Record) -> bool:
     return record.anonymous or ("anonymous_" in record.name and _NUMBERED.search(record.name) is not None)
 
 
+def name_order(record: Record) -> str:
+    """Sorts records as LLVM lists them: by name, with numbers by their value."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), record.name)
+
+
 def describe(record: Record) -> str:
     """Its name, or its class and arguments. Long arguments are cut short, and a hash stands for the rest."""
     if not is_anonymous(record):

@@ -20,7 +20,8 @@ class Registers:
     def __init__(self, records: Records, types: Types) -> None:
         self._records = records
         self._types = types
-        self._sets: dict[Record, RegisterSet | None] = {}
+        self._sets: dict[Record, RegisterSet] = {}
+        self._reading: set[Record] = set()
         self._class_types: dict[Record, TypeSet] = {}
         self._register_types: dict[Record, list[TypeSet]] = {}
 
@@ -67,19 +68,23 @@ class Registers:
         return {c: frozenset(self._named_set(c)) for c in self._records.derived("RegisterClass")}
 
     def _named_set(self, record: Record) -> RegisterSet:
-        if record not in self._sets:
-            self._sets[record] = None
-            if record.is_a("RegisterClass"):
-                self._sets[record] = self._evaluate(fields.dag(record, "MemberList"), record)
-            elif record.is_a("RegisterTuples"):
-                columns = [self._evaluate(d, record) for d in fields.many(record, "SubRegs", Dag, "dags")]
-                self._sets[record] = [(record, row) for row in range(min(map(len, columns), default=0))]
-            else:
-                self._sets[record] = [record]
-        found = self._sets[record]
-        if found is None:
+        if record in self._reading:
             raise InputError(f"the register set {describe(record)} contains itself", record.span)
-        return found
+        if record not in self._sets:
+            self._reading.add(record)
+            try:
+                self._sets[record] = self._read_set(record)
+            finally:
+                self._reading.remove(record)
+        return self._sets[record]
+
+    def _read_set(self, record: Record) -> RegisterSet:
+        if record.is_a("RegisterClass"):
+            return self._evaluate(fields.dag(record, "MemberList"), record)
+        if record.is_a("RegisterTuples"):
+            columns = [self._evaluate(dag, record) for dag in fields.many(record, "SubRegs", Dag, "dags")]
+            return [(record, row) for row in range(min(map(len, columns), default=0))]
+        return [record]
 
     def _join(self, values: Sequence[object], owner: Record) -> RegisterSet:
         if len(values) == 1:
@@ -121,7 +126,7 @@ class Registers:
         raise InputError(f"this use of `{value.operator.name}` doesn't make a register set", value.span)
 
     def _sequence(self, at: Dag, template: str, start: int, end: int, step: object) -> RegisterSet:
-        if not isinstance(step, int) or not step or not re.fullmatch(r"[^%]*%0?\d?[udx][^%]*", template):
+        if not isinstance(step, int) or not step or not re.fullmatch(r"[^%]*%0?\d?[udix][^%]*", template):
             raise InputError("`sequence` takes a name with one `%u`, two bounds and maybe a step", at.span)
         found: list[Hashable] = []
         for number in range(start, end + 1, abs(step)) if start <= end else range(start, end - 1, -abs(step)):

@@ -104,8 +104,9 @@ class _Finder:
         else:
             for number, operand in enumerate(tree.operands):
                 yield from self._source_tests(operand, (*path, number), last)
-        yield from (("guard", path, guard) for guard in tree.guards)
+        # The table tests a type before the guards, where that lets it switch on the type.
         yield "type", path, tree.types
+        yield from (("guard", path, guard) for guard in tree.guards)
 
 
 def _part_cleanly(own: list[Test], other: list[Test]) -> bool:

@@ -7,7 +7,7 @@ from typing import Literal
 from patsel.diagnostics import InputError
 from patsel.rules import fields
 from patsel.rules.model import ValueType
-from patsel.rules.names import describe
+from patsel.rules.names import name_order
 from patsel.rules.typesets import DEFAULT_MODE, TypeSet, TypeSets, members
 from patsel.tablegen import Record, Records
 
@@ -53,7 +53,9 @@ class Types:
         self._named = {value_type.name: 1 << index for index, value_type in enumerate(self.all)}
         self.modes: list[Record | None] = [None]
         # Modes are numbered in the order of their names.
-        self.modes += sorted((m for m in records.derived("HwMode") if m.name != "DefaultMode"), key=describe)
+        self.modes += sorted(
+            (m for m in records.derived("HwMode") if m.name != "DefaultMode"), key=name_order
+        )
 
         self.pointer = self.bit("iPTR")
         self.everything = (1 << len(self.all)) - 1

@@ -39,7 +39,9 @@ class Comparison:
     found: int
     missing: list = field(default_factory=list)  # Rows that only llvm-tblgen has.
     extra: list = field(default_factory=list)  # Rows that only patsel has, each with its rule's name.
-    reordered: list = field(default_factory=list)  # Sources whose rival entries are tried in another order.
+    reordered: list = field(
+        default_factory=list
+    )  # For each source, the first of its rivals that is out of place.
     intrinsics: list = field(default_factory=list)  # Names and numbers that don't pair off.
 
     @property
@@ -50,7 +52,7 @@ class Comparison:
         return [
             *(f"only llvm-tblgen: {row}" for row in self.missing),
             *(f"only patsel ({rule}): {row}" for row, rule in self.extra),
-            *(f"in another order: {source}" for source in self.reordered),
+            *(f"in llvm-tblgen, {pair}" for pair in self.reordered),
             *(f"intrinsic {name} is numbered {number}" for name, number in self.intrinsics),
         ]
 
@@ -60,17 +62,19 @@ def compare(ruleset, tblgen_output):
     theirs, ours = list(read_rows(tblgen_output)), list(rows_of(ruleset))
     their_counts, our_counts = Counter(row for row, _ in theirs), Counter(row for row, _, _ in ours)
     comparison = Comparison(len(theirs), len(ours), missing=list((their_counts - our_counts).elements()))
-    rule_names = {row: rule for row, _, rule in ours}
+    rule_names = {row: ruleset.rules[entry.rule].name for row, _, entry in ours}
     comparison.extra = [(row, rule_names[row]) for row in (our_counts - their_counts).elements()]
 
     # The table is a tree, which keeps the order only of entries that can match the same DAG.
     shared = {row for row, count in their_counts.items() if our_counts[row] == count}
-    named = {
-        row: tuple(names) for row, names, _ in ours if row in shared and not (names and our_counts[row] > 1)
-    }
-    their_order = _rivals([row for row, _ in theirs], named)
-    our_order = _rivals([row for row, _, _ in ours], named)
-    comparison.reordered = [source for source, rows in their_order.items() if rows != our_order[source]]
+    shapes = {row: _shape(entry.source) for row, _, entry in ours if row in shared and our_counts[row] == 1}
+    their_order = _rivals([row for row, _ in theirs], shapes)
+    our_order = _rivals([row for row, _, _ in ours], shapes)
+    for shape, rows in their_order.items():
+        pairs = zip(rows, our_order[shape], strict=True)
+        comparison.reordered += [
+            f"{first} comes before {second}" for first, second in pairs if first != second
+        ][:1]
 
     numbers = {row: found for row, found in theirs if their_counts[row] == 1}
     pairs = {
@@ -84,15 +88,18 @@ def compare(ruleset, tblgen_output):
     return comparison
 
 
-def _rivals(rows, intrinsics):
-    """The rows in order, for each source without its guards, names and classes."""
+def _shape(tree):
+    """A source without its guards, names, classes and ComplexPatterns."""
+    if tree.kind in (Kind.VALUE, Kind.COMPLEX, Kind.REGISTER):
+        return _text("_", tree.types)
+    return _text(tree.op or str(tree.value), tree.types, [_shape(operand) for operand in tree.operands])
+
+
+def _rivals(rows, shapes):
     groups = defaultdict(list)
     for row in rows:
-        if row in intrinsics:
-            bare = re.sub(
-                r"<[^>]*>|\$[^\s,)]+|(?<!\()\b(?!t?imm|fpimm)\w+(?=:\w+(<[^>]*>)*\$)", "", row.source
-            )
-            groups[" ".join([bare, *intrinsics[row]])].append(row)
+        if row in shapes:
+            groups[shapes[row]].append(row)
     return groups
 
 
@@ -163,7 +170,7 @@ def _text(op, types, operands=(), guards=(), name=None):
 
 
 def rows_of(ruleset):
-    """Each entry in order, with the intrinsics in its source and the name of its rule."""
+    """Each entry in order, as a row, with the intrinsics in its source."""
     for entry in ruleset.entries:
         intrinsics = []
         tests = frozenset().union(*(conjuncts(ruleset.predicates[name].code) for name in entry.predicates))
@@ -172,7 +179,7 @@ def rows_of(ruleset):
         # llvm-tblgen repeats an entry for each root node of the ComplexPattern at its root.
         is_complex = entry.source.kind is Kind.COMPLEX
         for _ in ruleset.complex_patterns[entry.source.op].roots if is_complex else range(1):
-            yield row, intrinsics, ruleset.rules[entry.rule].name
+            yield row, intrinsics, entry
 
 
 def _name(name):
