@@ -7,7 +7,7 @@ from patsel.cxx import bits
 from patsel.cxx.integers import COMPARISONS, WRAPPING, compare
 from patsel.cxx.models import Models
 from patsel.cxx.values import KnownBits, Untranslatable
-from patsel.terms import TRUE, Term, const, ite
+from patsel.terms import TRUE, Term, concat, const, ite
 
 MAX_WIDTH = 128
 
@@ -80,7 +80,7 @@ def _division(name: str) -> None:
 
 for _op, _name in COMPARISONS.items():
     if _op in ("==", "!="):
-        _comparison(_op, False, f"{_op} {_name}")
+        _comparison(_op, False, _op)
     else:
         _comparison(_op, False, f"u{_name}")
         _comparison(_op, True, f"s{_name}")
@@ -110,6 +110,8 @@ _add("isMask", "ap u32 -> bool", lambda x, n: (x.eq(bits.low_ones(n, x.width)), 
 _add("isShiftedMask", "ap -> bool", bits.is_shifted_mask)
 _add("isIntN", "ap u32 -> bool", bits.fits_unsigned)
 _add("isSignedIntN", "ap u32 -> bool", lambda x, n: n.ne(0) & bits.fits_signed(x, n))
+_add("eq", "ap same -> bool", Term.eq)
+_add("ne", "ap same -> bool", Term.ne)
 _add("intersects", "ap same -> bool", lambda a, b: (a & b).ne(0))
 _add("isSubsetOf", "ap same -> bool", lambda a, b: (a & ~b).eq(0))
 _add("[]", "ap u32 -> bool", lambda x, n: ((x & _bit(n, x.width)).ne(0), n.ult(x.width)))
@@ -131,6 +133,7 @@ _add("ceilLogBase2", "ap -> u32", lambda x: bits.active_bits(x - 1))
 _add("exactLogBase2", "ap -> i32", lambda x: ite(bits.is_power_of_2(x), x.ctz().zext(32), -1))
 _add("abs", "ap -> ap", bits.absolute)
 _add("reverseBits", "ap -> ap", Term.reverse)
+_add("concat", "ap ap -> ap", lambda high, low: concat(high, low).zext(_width(high.width + low.width)))
 _add("rotl", "ap u32 -> ap", bits.rotate_left)
 _add("rotr", "ap u32 -> ap", bits.rotate_right)
 _add("trunc", "ap n -> ap", lambda x, n: (x.zext(_width(n)), const(n <= x.width, 1)))

@@ -119,6 +119,9 @@ class Calls(Expressions):
         for index, node in enumerate(arguments):
             if function.parameters[index].writable and run.find(node.text) and values[index] != DAG:
                 shared[index] = self.variable(node)
+                wanted = function.parameters[index].type
+                if isinstance(wanted, IntType) and shared[index].type != wanted:
+                    raise Untranslatable(f"no model of `{function.name}` for the type of {node.quoted}")
                 if sum(node.text in other.words for other in arguments) > 1:
                     raise Untranslatable(f"passes {node.quoted} twice, once by reference")
         scopes, namespace, live = run.scopes, self.namespace, run.live

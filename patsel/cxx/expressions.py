@@ -36,6 +36,8 @@ class Expressions(ABC):
                 return integers.literal(node.text)
             case "true" | "false":
                 return number(node.kind == "true", BOOL)
+            case "char_literal" if len(node.text) == 3:
+                return number(ord(node.text[1]), integer_type(["char"]))
             case "null":
                 return operators.NULL
             case "identifier" | "type_identifier" | "qualified_identifier":

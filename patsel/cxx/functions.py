@@ -18,6 +18,18 @@ _BUILT_IN = "".join(
       bool Found = isShiftedMask_{width}(Bits);
       if (Found) {{ Length = popcount(Bits); Low = countr_zero(Bits); }}
       return Found;
+    }}
+    bool AddOverflow(int{width}_t A, int{width}_t B, int{width}_t &Sum) {{
+      Sum = uint{width}_t(A) + B;
+      return (B < 0) != (Sum < A);
+    }}
+    bool SubOverflow(int{width}_t A, int{width}_t B, int{width}_t &Difference) {{
+      Difference = uint{width}_t(A) - B;
+      return (B > 0) != (Difference < A);
+    }}
+    bool MulOverflow(int{width}_t A, int{width}_t B, int{width}_t &Product) {{
+      Product = uint{width}_t(A) * B;
+      return B == -1 ? A == INT{width}_MIN : B && Product / B != A;
     }}"""
     for width in (32, 64)
 )
@@ -43,6 +55,9 @@ def declared(declaration: Syntax, declarator: Syntax | None) -> Declared:
     initial = declaration.fields.get("value") or declaration.fields.get("default_value")
     if declarator and declarator.kind == "init_declarator":
         declarator, initial = declarator["declarator"], declarator["value"]
+    elif declarator and declarator.kind == "function_declarator" and len(declarator.words) == 4:
+        # tree-sitter takes `int a(b);` for the declaration of a function.
+        declarator, initial = declarator["declarator"], declarator["parameters"].children[0]["type"]
     words = list(declarator.words) if declarator else []
     name = words.pop() if words and words[-1].isidentifier() else ""
     if not {"*", "&", "const"}.issuperset(words):

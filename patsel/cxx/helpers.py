@@ -8,9 +8,9 @@ from collections.abc import Callable
 from typing import Any
 
 from patsel.cxx import bits
-from patsel.cxx.integers import balance, compare, convert, integer, number, promote, unary
+from patsel.cxx.integers import balance, compare, constant, convert, integer, number, promote, unary
 from patsel.cxx.models import Models
-from patsel.cxx.names import BOOL, INT, UNSIGNED, limits
+from patsel.cxx.names import BOOL, INT, UINT64, UNSIGNED, limits
 from patsel.cxx.run import Run
 from patsel.cxx.values import Int, IntType, Untranslatable, Value
 from patsel.terms import TRUE, Term, concat, const, ite
@@ -174,6 +174,23 @@ _mixed("divideFloorSigned", True, lambda a, b: _rounded(a, b, up=False))
 _mixed("mod", True, lambda a, b: (ite(a.srem(b).sign, a.srem(b) + b, a.srem(b)), b.sgt(0)))
 _add("alignTo<>", "run Int Int -> any", lambda run, align, x: HELPERS.call(run, "alignTo", [x, align]))
 _generic("alignToPowerOf2", None, lambda a, b: ((a + b - 1) & -b, bits.is_power_of_2(b)), 2)
+
+
+def _skewed(name: str) -> None:
+    def call(run: Run, x: Int, align: Term, skew: Int) -> tuple[Term, Term]:
+        if x.type != UINT64 or (skew.type.signed and constant(skew, "a signed skew") < 0):
+            raise Untranslatable(
+                f"`{name}` with a skew is modelled only for a `uint64_t` and no negative skew"
+            )
+        offset = skew.term.zext(64).urem(align)
+        aligned = HELPERS.call(run, name, [Int(x.term - offset, UINT64), Int(align, UINT64)])
+        return integer(aligned).term + offset, align.ne(0)
+
+    _add(name, "run Int u64 Int -> u64", call)
+
+
+_skewed("alignTo")
+_skewed("alignDown")
 
 
 def _extreme(op: str) -> Callable[[Value, Value], Int]:

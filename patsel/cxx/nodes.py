@@ -24,6 +24,7 @@ _OPCODES = {
     "MaskedStoreSDNode": ("ISD::MSTORE",),
     "MaskedGatherSDNode": ("ISD::MGATHER",),
     "MaskedScatterSDNode": ("ISD::MSCATTER",),
+    "MaskedGatherScatterSDNode": ("ISD::MGATHER", "ISD::MSCATTER"),
 }
 _ACCESS = re.compile(r"ISD::(M?LOAD|M?STORE|MGATHER|MSCATTER|ATOMIC_(?!FENCE)\w+)")
 # Bounds of ranges are second names of other opcodes.
@@ -62,7 +63,8 @@ def is_a(value: SDValue, node_class: str, asserted: bool = False) -> Term:
     if _ACCESS.fullmatch(shape.opcode):
         is_atomic = node_class == "AtomicSDNode" and "ATOMIC" in shape.opcode
         return const(node_class == "MemSDNode" or is_atomic, 1)
-    if shape.constant or (shape.opcode and not shape.hidden and not shape.memory):
+    may_access = node_class != "AtomicSDNode" and (shape.hidden or shape.memory)
+    if shape.constant or (shape.opcode and not may_access):
         return FALSE
     # The class of a target's own access is chosen by the C++ that builds it.
     if asserted and shape.memory:

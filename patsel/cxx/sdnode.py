@@ -50,13 +50,6 @@ def _both(names: str, signature: str, model: Callable[..., object]) -> None:
     NODE.add(names, f"run SDNode {signature}", lambda run, node, *rest: model(run, node.value, *rest))
 
 
-def _operand_count(run: Run, value: SDValue) -> int:
-    shape = value.shape
-    if run.context.arities.get(shape.opcode) != len(shape.operands) or shape.variadic:
-        raise Untranslatable("the pattern doesn't settle how many operands the node has")
-    return len(shape.operands)
-
-
 def _constant(run: Run, value: SDValue) -> SDValue:
     return nodes.cast(run, value, "ConstantSDNode").value
 
@@ -100,7 +93,6 @@ _both(
     lambda run, v: nodes.has_opcode(v, "ISD::UNDEF") | nodes.has_opcode(v, "ISD::POISON"),
 )
 _both("getOperand", "n -> any", nodes.operand)
-_both("getNumOperands", "-> u32", _operand_count)
 _both(
     "getConstantOperandVal",
     "n -> u64",
@@ -179,6 +171,12 @@ def _unindexed(value: SDValue) -> Term:
     return TRUE
 
 
+def _addressing_mode(value: SDValue) -> Term:
+    if value.shape.opcode not in ("ISD::LOAD", "ISD::STORE"):
+        raise Untranslatable("addressing modes are modelled only for plain loads and stores")
+    return ~_unindexed(value)
+
+
 def _access(names: str, result: str, model: Callable[[SDValue], object]) -> None:
     MEMORY.add(names, f"SDNode -> {result}", lambda node: model(node.value))
 
@@ -201,6 +199,7 @@ _access("isUnordered", "bool", lambda value: ask(value, Ask.ORDERING).ule(1) & ~
 _access("getMergedOrdering", "i32", _ordering)
 _access("getSuccessOrdering getOrdering", "i32", _success_ordering)
 _access("isUnindexed", "bool", _unindexed)
-_access("isIndexed getAddressingMode", "i32", lambda value: ~_unindexed(value))
+_access("isIndexed", "bool", _addressing_mode)
+_access("getAddressingMode", "i32", _addressing_mode)
 MEMORY.add("getMemoryVT", "run SDNode -> any", lambda run, node: memory_type(run, node.value))
 MEMORY.add("getBasePtr", "run SDNode -> any", _pointer)

@@ -27,7 +27,6 @@ class Shape(Struct, frozen=True, cache_hash=True):
     type: MachineType | None = None
     operands: tuple["Shape", ...] = ()
     hidden: int = 0  # Operands that C++ counts before the pattern's first: a chain, an intrinsic's number.
-    variadic: bool = False
     memory: bool = False  # It may read or write memory.
     constant: bool = False  # An `imm` or a `timm`.
     value: Term | None = None  # A constant's bits, as wide as its type.

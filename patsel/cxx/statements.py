@@ -13,8 +13,6 @@ from patsel.terms import FALSE, TRUE, Term, any_of
 
 MAX_ITERATIONS = 128
 
-_ANNOTATIONS = ("LLVM_FALLTHROUGH;", "[[fallthrough]];")
-
 
 class _Exits(Struct):
     """The paths that have left the innermost function, loop or switch."""
@@ -49,7 +47,7 @@ class Interpreter(Calls):
     def execute(self, node: Syntax) -> None:
         run, exits = self.run, self._exits
         run.step()
-        if run.live is FALSE or (len(node.words) < 8 and node.text in _ANNOTATIONS):
+        if run.live is FALSE:
             return
         match node.kind:
             case "compound_statement":
@@ -88,6 +86,8 @@ class Interpreter(Calls):
             self.evaluate(node)
 
     def _declare(self, node: Syntax) -> Value | None:
+        if self.run.find(node["type"].text):
+            raise Untranslatable(f"{node.quoted} has no effect")  # `a * b;` reads as a declaration.
         value = None
         for child in node.children:
             if child is node["type"] or child is node.fields.get("value") or child.kind == "type_qualifier":

@@ -40,20 +40,18 @@ class Guards:
         self._types = {name: MachineType(*structs.astuple(type)) for name, type in rules.types.items()}
         self._context = Context(environment, self._types, _arities(rules))
         self._shapes: dict[Tree, Shape] = {}
+        self._sources: dict[Tree, list[Condition]] = {}
         self._guards: dict[tuple[GuardCall, Path, Shape], list[Condition]] = {}
         self._predicates: dict[str, Condition] = {}
         self._transforms: dict[tuple[str, SDValue], Translation | Opaque] = {}
 
     def conditions(self, entry: Entry) -> list[Condition]:
         """The Predicates, then the guards from the root down, but for those that are plainly true."""
-        found = [self._predicate(name) for name in entry.predicates]
-        for path, tree, is_output in _walk(entry.source):
-            for call in tree.guards:
-                key = (call, path, self._output(tree) if is_output else self._shape(tree))
-                if key not in self._guards:
-                    self._guards[key] = list(self._guard(*key))
-                found += self._guards[key]
-        return [condition for condition in found if condition.meaning != _ALWAYS]
+        guards = self._sources.get(entry.source)
+        if guards is None:
+            guards = self._sources[entry.source] = list(self._guards_in(entry.source))
+        predicates = map(self._predicate, entry.predicates)
+        return [condition for condition in predicates if condition.meaning != _ALWAYS] + guards
 
     def immediate(self, entry: Entry, transform: Tree) -> Condition:
         """The constant that a transform in the entry's result makes. `path` is its innermost operand's."""
@@ -89,6 +87,14 @@ class Guards:
             self._predicates[name] = Condition(name, record.span, "predicate", (), meaning, never)
         return self._predicates[name]
 
+    def _guards_in(self, source: Tree) -> Iterator[Condition]:
+        for path, tree, is_output in _walk(source):
+            for call in tree.guards:
+                key = (call, path, self._output(tree) if is_output else self._shape(tree))
+                if key not in self._guards:
+                    self._guards[key] = [found for found in self._guard(*key) if found.meaning != _ALWAYS]
+                yield from self._guards[key]
+
     def _guard(self, call: GuardCall, path: Path, shape: Shape) -> Iterator[Condition]:
         guard, node, context = self._rules.guards[call.name], SDValue(path, shape), self._context
         if guard.fields:
@@ -117,13 +123,18 @@ class Guards:
             if self._rules.complex_patterns[tree.op].outputs != 1:
                 return Opaque(f"its operand stands for all the outputs of `{tree.op}`")
             return SDValue((*path, 0), self._output(tree.operands[0] if tree.operands else tree))
-        return SDValue(path, self._output(tree) if is_output else self._shape(tree))
+        shape = self._output(tree) if is_output else self._shape(tree)
+        if operand.op == "imm" and shape.opcode == CONSTANTS[0]:  # `imm:$x` in a result is a target constant.
+            shape = structs.replace(shape, opcode=CONSTANTS[1])
+        return SDValue(path, shape)
 
     def _type(self, tree: Tree) -> MachineType | None:
         return self._types.get(tree.types[0]) if tree.types else None
 
     def _output(self, tree: Tree) -> Shape:
-        return Shape(type=self._type(tree), constant=True, output=True)
+        # The outputs of a leaf have no types of their own: they are given that of the matched node.
+        written = tree.kind is not Kind.COMPLEX and not any("." in name for name in tree.names)
+        return Shape(type=self._type(tree) if written else None, constant=True, output=True)
 
     def _shape(self, tree: Tree) -> Shape:
         shape = self._shapes.get(tree)
@@ -147,12 +158,13 @@ class Guards:
             opcode = "ISD::INTRINSIC_" + (
                 "WO_CHAIN" if not chained else "W_CHAIN" if operator.results else "VOID"
             )
+        if "::" not in opcode:  # `immAllOnesV` and its like stand for several opcodes.
+            return Shape(type=type)
         return Shape(
             opcode,
             type,
             tuple(map(self._shape, tree.operands)),
             hidden=chained + _is_intrinsic(operator),
-            variadic=operator.operands < 0,
             memory=bool(_MEMORY & operator.properties),
             constant=opcode in CONSTANTS,
         )
@@ -185,7 +197,7 @@ def _descend(node: SDValue, steps: Path) -> SDValue | None:
         if step >= len(shape.operands):
             return None
         shape = shape.operands[step]
-    return SDValue((*(node.path or ()), *steps), shape)
+    return SDValue((*(node.path or ()), *steps), shape) if steps else None
 
 
 def _made(meaning: Translation) -> SDValue:
