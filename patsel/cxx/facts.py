@@ -82,6 +82,7 @@ class Translation:
     value: Term
     defined: Term = field(default=TRUE)
     target_constant: bool = True  # For a transform: `getTargetConstant`, not `getConstant`.
+    assumptions: tuple[str, ...] = ()  # Under which the terms are what the C++ computes in LLVM.
 
 
 @dataclass(frozen=True)

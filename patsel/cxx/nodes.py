@@ -99,13 +99,13 @@ def operand(run: Run, value: SDValue, index: int) -> SDValue:
     return SDValue((*path_of(value), index), Shape())
 
 
-def result(node: SDNode, index: int) -> SDValue:
+def result(run: Run, node: SDNode, index: int) -> SDValue:
     """`SDValue(node, index)`. Facts are about the result that the pattern uses."""
     shape = node.value.shape
     if index != 0:
         raise Untranslatable(f"asks about result {index} of a node")
     if not (shape.opcode or shape.constant or node.node_class in ("ConstantSDNode", "ConstantFPSDNode")):
-        raise Untranslatable("asks about result 0 of a node, of which the pattern may use another result")
+        run.assumptions.add("where a guard asks about result 0 of a node, the rule uses that result")
     return node.value
 
 

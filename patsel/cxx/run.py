@@ -30,6 +30,7 @@ class Run:
         self.context = context
         self.live = TRUE
         self.defined = TRUE
+        self.assumptions: set[str] = set()
         self.scopes: list[dict[str, Variable]] = [{}]
         # Changes at each branch. Every path that can still read a variable of this region is live.
         self.region = object()

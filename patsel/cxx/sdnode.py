@@ -54,10 +54,10 @@ def _constant(run: Run, value: SDValue) -> SDValue:
     return nodes.cast(run, value, "ConstantSDNode").value
 
 
-def _has_uses(node: SDNode, count: int, index: int) -> Term:
+def _has_uses(run: Run, node: SDNode, count: int, index: int) -> Term:
     if count not in (0, 1):
         raise Untranslatable(f"asks whether a value has {count} uses; only none and one are known")
-    return ask(nodes.result(node, index), Ask.ONE_USE if count else Ask.NO_USE)
+    return ask(nodes.result(run, node, index), Ask.ONE_USE if count else Ask.NO_USE)
 
 
 def _divergent(node: SDNode) -> Term:
@@ -104,7 +104,9 @@ _both(
     lambda run, value, index: nodes.constant_bits(_constant(run, nodes.operand(run, value, index))),
 )
 VALUE.add("getNode", "SDValue -> any", SDNode)
-VALUE.add("getValue", "SDValue n -> any", lambda value, index: nodes.result(SDNode(value), index))
+VALUE.add(
+    "getValue", "run SDValue n -> any", lambda run, value, index: nodes.result(run, SDNode(value), index)
+)
 VALUE.add("getValueType getSimpleValueType", "run SDValue -> any", nodes.type_of)
 VALUE.add("hasOneUse", "SDValue -> bool", lambda value: ask(value, Ask.ONE_USE))
 VALUE.add("use_empty", "SDValue -> bool", lambda value: ask(value, Ask.NO_USE))
@@ -113,11 +115,11 @@ _of_type("getScalarValueSizeInBits", "getScalarSizeInBits")
 NODE.add(
     "getValueType getSimpleValueType",
     "run SDNode n -> any",
-    lambda run, node, index: nodes.type_of(run, nodes.result(node, index)),
+    lambda run, node, index: nodes.type_of(run, nodes.result(run, node, index)),
 )
 NODE.add("hasOneUse", "SDNode -> bool", lambda node: ask(node.value, Ask.NODE_ONE_USE))
-NODE.add("hasNUsesOfValue", "SDNode n n -> bool", _has_uses)
-NODE.add("hasAnyUseOfValue", "SDNode n -> bool", lambda node, index: ~_has_uses(node, 0, index))
+NODE.add("hasNUsesOfValue", "run SDNode n n -> bool", _has_uses)
+NODE.add("hasAnyUseOfValue", "run SDNode n -> bool", lambda run, node, index: ~_has_uses(run, node, 0, index))
 NODE.add("isDivergent", "SDNode -> bool", _divergent)
 NODE.add("getFlags", "SDNode -> any", lambda node: SDNodeFlags(node.value))
 NODE.add(

@@ -125,7 +125,9 @@ SELECTION_DAG.add("isBaseWithConstantOffset", "run SDValue -> bool", _is_base_wi
 
 FUNCTIONS.add("SDLoc", "any -> any", lambda _: LOCATION)
 FUNCTIONS.add("SDLoc", "-> any", lambda: LOCATION)
-FUNCTIONS.add("SDValue", "SDNode n -> any", lambda node, index: (nodes.result(node, index), ~node.null))
+FUNCTIONS.add(
+    "SDValue", "run SDNode n -> any", lambda run, node, index: (nodes.result(run, node, index), ~node.null)
+)
 FUNCTIONS.add("EVT MVT", "EVT -> any", lambda type: type)
 FUNCTIONS.add(
     "isNullConstant", "SDValue -> bool", lambda v: _equals(v, lambda v: nodes.zero_extended(v).eq(0))

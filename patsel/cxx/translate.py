@@ -1,6 +1,7 @@
 """Guards, transforms and predicates, from their text to terms."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from patsel.cxx import nodes
 from patsel.cxx.facts import Opaque, Translation
@@ -18,7 +19,7 @@ from patsel.terms import Term
 def attempt(context: Context, compute: Callable[[Run], Term]) -> Translation | Opaque:
     run = Run(context)
     try:
-        return Translation(compute(run), run.defined)
+        return Translation(compute(run), run.defined, assumptions=tuple(sorted(run.assumptions)))
     except Untranslatable as error:
         return Opaque(str(error))
     except RecursionError:
@@ -83,7 +84,7 @@ def transform(context: Context, code: str, node: SDValue, node_class: str = "SDN
     result = attempt(context, compute)
     if isinstance(result, Opaque):
         return result
-    return Translation(result.value, result.defined, target_constant=opcode != CONSTANTS[0])
+    return replace(result, target_constant=opcode != CONSTANTS[0])
 
 
 def predicate(context: Context, code: str) -> Translation | Opaque:

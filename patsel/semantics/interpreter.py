@@ -6,7 +6,7 @@ from patsel.rules.model import Kind, Meaning, Tree, ValueType
 from patsel.semantics import compare, integer, pseudo, shuffle
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.context import Context
-from patsel.semantics.registers import Execution, Register
+from patsel.semantics.registers import Execution, Immediate, Register
 from patsel.semantics.target import Target
 from patsel.semantics.values import Unsupported, Value, width_of
 from patsel.terms import FALSE, Term, const
@@ -86,11 +86,13 @@ class Interpreter:
         if not fitting and len(records) > 1:
             raise run.unsupported("has no meaning at these types")
         record = (fitting or records)[0]
-        heads = [self.type(operand.types[0]) for operand in record.head.operands]
-        args = [
-            Value.of(type, self.target.read(self.context, run.operand(index), width_of(type)))
-            for index, type in enumerate(heads)
-        ]
+        args = []
+        for index, head in enumerate(record.head.operands):
+            type, operand = self.type(head.types[0]), run.operand(index)
+            if isinstance(operand, Immediate) and not run.instruction.inputs[index].register_class:
+                args.append(Value.of(type, operand.read(width_of(type))))
+            else:
+                args.append(Value.of(type, self.target.read(self.context, operand, width_of(type))))
         results, undefined = self._expand(record, args)
         # What the body leaves free or poison, the hardware decides, and not in the rule's favour.
         run.undefined = self.context.settled(undefined)

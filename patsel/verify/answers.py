@@ -20,6 +20,8 @@ class Answers:
         context, meaning, name = self._context, condition.meaning, condition.name
         if isinstance(meaning, Opaque):
             return context.new_opaque(name, width, f"`{name}`, which can't be read: {meaning.reason}")
+        for assumption in meaning.assumptions:
+            context.assume(assumption)
         bound = {v: self.fact(Fact.of(v)) for v in variables(meaning.value, meaning.defined)}
         value, defined = substitute(meaning.value, bound), substitute(meaning.defined, bound)
         if defined is TRUE:

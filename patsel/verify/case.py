@@ -38,7 +38,7 @@ class Case:
         self._source = source = Source(interpreter, entry.source, asked)
         self._answers = Answers(context, source.root)
         guards = all_of(self._answers.value(condition) for condition in conditions)
-        self._result = Result(interpreter, entry.result, source, self._answers, made)
+        self._result = Result(interpreter, entry, source, self._answers, made)
         self._yielded: list[Term] = []
         self._failures = self._compare()
         self._pose(guards & context.given)

@@ -42,7 +42,7 @@ class Judge:
         self._guards = Guards(target.rules, target.selection.environment)
         self._pointers = pointer_types(target.rules)
         self._entries: dict[int, list[Entry]] = defaultdict(list)
-        for entry in target.rules.entries:
+        for entry in (*target.rules.entries, *target.rules.repeats):
             self._entries[entry.rule].append(entry)
         self._residues: dict[tuple[Term, Machine], Term] = {}
 
@@ -56,7 +56,7 @@ class Judge:
             if any(partial.status is Status.REFUTED for partial in found):
                 break
         if not found:
-            reason = rule.switched_off or "it has no form that can match"
+            reason = rule.switched_off or rule.unmatchable or "it has no form that can match"
             found.append(_Partial(Status.VACUOUS, reason, deliberate=bool(rule.switched_off)))
         worst = min(found, key=lambda partial: (_WORST_FIRST.index(partial.status), partial.deliberate))
         assumptions = tuple(dict.fromkeys(text for partial in found for text in partial.assumptions))

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from patsel.cxx.facts import Opaque
 from patsel.rules.guards import Condition
-from patsel.rules.model import Kind, Tree
+from patsel.rules.model import Entry, Kind, Tree
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.registers import Execution, Immediate, Operand, Register
 from patsel.semantics.values import Unsupported
-from patsel.terms import FALSE, Term, const
+from patsel.terms import FALSE, Term, concat, const
 from patsel.verify.answers import Answers
 from patsel.verify.source import Matched, Source
 from patsel.verify.trace import Line
@@ -18,12 +18,12 @@ class Result:
     def __init__(
         self,
         interpreter: Interpreter,
-        tree: Tree,
+        entry: Entry,
         source: Source,
         answers: Answers,
         made: Mapping[Tree, Condition],
     ) -> None:
-        """`made` holds the constant that each transform in `tree` makes."""
+        """`made` holds the constant that each of the entry's transforms makes."""
         self._interpreter = interpreter
         self._context = interpreter.context
         self._target = interpreter.target
@@ -34,25 +34,36 @@ class Result:
         self.lines: list[Line] = []
         self.undefined = FALSE
         self.carry_out: Term | None = None
-        self.outputs = self._root(tree)
+        self.outputs = self._root(entry)
 
-    def _root(self, tree: Tree) -> list[Operand]:
+    def _root(self, entry: Entry) -> list[Operand]:
+        """What stands for each of the source's results."""
+        tree, source = entry.result, self._source
         if tree.kind is not Kind.INSTRUCTION:
+            if source.carry_in is not None or source.carry_out is not None:
+                raise Unsupported(entry.source.op, "has a carry, which only an instruction can take")
             return [self._operand(tree)[0]]
         # LLVM copies to physical registers just before the root instruction, so only that one sees them.
-        physical = {name: self._held(node, name) for name, node in self._source.physical.items()}
-        source = self._source
-        if source.carry_in is None and source.carry_out is None:
-            return self._instruction(tree, physical)[0]
+        physical = {name: self._held(node, name) for name, node in source.physical.items()}
+        flag = self._glue(tree) if source.carry_in is not None or source.carry_out is not None else ""
+        if source.carry_in is not None:
+            physical[flag] = self._target.register(self._context, source.carry_in, flag)
+        outputs, run = self._instruction(tree, physical, len(source.root.values))
+        if flag:
+            self.carry_out = self._target.read(self._context, self._implicit(run, flag), 1)
+        explicit = outputs[: len(run.instruction.outputs)]
+        if entry.output_order:
+            outputs = explicit = [explicit[entry.output_order.index(n)] for n in sorted(entry.output_order)]
+        if entry.result_registers:
+            outputs = [*explicit, *(self._implicit(run, name) for name in entry.result_registers)]
+        return outputs
+
+    def _glue(self, tree: Tree) -> str:
         flag = next(iter(self._interpreter.rules.instructions[tree.op].implicit_defs), None)
         if flag is None:
             raise Unsupported(tree.op, "defines no register that could hold the carry")
         self._context.assume(f"glue carries in {flag}")
-        if source.carry_in is not None:
-            physical[flag] = self._target.register(self._context, source.carry_in, flag)
-        outputs, run = self._instruction(tree, physical)
-        self.carry_out = self._target.read(self._context, self._implicit(run, flag), 1)
-        return outputs
+        return flag
 
     def _held(self, node: Matched, label: str) -> Register:
         return self._target.register(self._context, self._context.held(node.value, label), label)
@@ -63,13 +74,20 @@ class Result:
             return Register(self._context, register, None)
         return self._target.register(self._context, run.defined[register], register)
 
-    def _instruction(self, tree: Tree, physical: Mapping[str, Register]) -> tuple[list[Operand], Execution]:
+    def _instruction(
+        self, tree: Tree, physical: Mapping[str, Register], wanted: int
+    ) -> tuple[list[Operand], Execution]:
         rules = self._interpreter.rules
         operands = [self._operand(operand) for operand in tree.operands]
         instruction = rules.instructions[tree.op]
+        for index, (field, (operand, label)) in enumerate(zip(instruction.inputs, operands, strict=False)):
+            if isinstance(operand, Immediate) and operand.value.width == 1 and not field.register_class:
+                # In such a field, LLVM writes true as -1 and our matchers as 1. Both must be right.
+                upper = operand.value & self._context.new_input(f"{field.name} is written as -1", 1)
+                operands[index] = Immediate(concat(upper, operand.value)), label
         run = Execution(self._context, rules, instruction, [value for value, _ in operands], physical)
         outputs = self._interpreter.execute(run, [next(iter(operand.types), "") for operand in tree.operands])
-        missing = max(0, len(tree.types) - len(outputs))
+        missing = max(0, min(wanted, len(tree.types)) - len(outputs))
         outputs += [self._implicit(run, name) for name in instruction.implicit_defs[:missing]]
         self.undefined |= run.undefined
         values = [output.read(output.written) for output in outputs if output.written]
@@ -91,7 +109,7 @@ class Result:
             case Kind.TRANSFORM:
                 return self._transform(tree)
             case Kind.INSTRUCTION:
-                outputs, _ = self._instruction(tree, {})
+                outputs, _ = self._instruction(tree, {}, 1)
                 if not outputs:
                     raise Unsupported(tree.op, "is used as a value, and has none")
                 return outputs[0], self.lines[-1].name

@@ -203,7 +203,6 @@ def test_a_wrong_cast_and_a_null_pointer_are_undefined():
     [
         (guarded("ld", ADDRESS), "N->getOperand(1).getOperand(0).hasOneUse()", "ComplexPattern"),
         (ADD, "N->getOperand(0) == N->getOperand(1)", "are the same"),
-        (ADD, "N->getOperand(0)->hasAnyUseOfValue(0)", "another result"),
         (ADD, "SDValue(N, 1).use_empty()", "result 1"),
         (ADD, "isa<MemSDNode>(N->getOperand(0))", "doesn't settle"),
         (ADD, "N->getOpcode() > ISD::SUB", "no known integer value"),

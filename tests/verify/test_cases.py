@@ -1,0 +1,22 @@
+import functools
+
+import pytest
+
+from patsel import api
+from patsel.verify import solve
+from tests.tools import ROOT
+from tests.verify.helpers import expectations
+
+FILES = sorted((ROOT / "tests/cases").glob("*.td"))
+
+
+@pytest.mark.parametrize("sampling", [True, False], ids=["sampled", "solver only"])
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
+def test_every_rule_gets_its_expected_verdict(path, sampling, monkeypatch):
+    monkeypatch.setattr(solve, "solve", functools.partial(solve.solve, sampling=sampling))
+    expected = expectations(path)
+    verdicts = api.load(path, cache=False).verify(only=[path.name], timeout=120)
+    assert {verdict.rule.name for verdict in verdicts} == set(expected)
+    wrong = {v.rule.name: (v.status, v.reason) for v in verdicts if v.status not in expected[v.rule.name]}
+    assert not wrong
+    assert all(v.counterexample for v in verdicts if v.status == "refuted")
