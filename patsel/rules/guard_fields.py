@@ -33,7 +33,7 @@ def fields_hold(run: Run, fields: Fields, node: SDValue) -> Term:
     if unknown := sorted(set(fields) - _KNOWN):
         raise Untranslatable(f"unknown predicate field `{unknown[0]}`")
     tests = [
-        nodes.ask(nodes.result(SDNode(node), 0), question)
+        nodes.ask(nodes.result(run, SDNode(node), 0), question)
         for name, question in (("HasOneUse", Ask.ONE_USE), ("HasNoUse", Ask.NO_USE))
         if fields.get(name)
     ]
