@@ -1,0 +1,43 @@
+"""Selected instructions."""
+
+import json
+from typing import Any, NamedTuple, TypeAlias
+
+# An immediate, "$id" for an `arg`, "%N" for an earlier def, or a record's name.
+Operand: TypeAlias = int | str
+
+
+class Instruction(NamedTuple):
+    opcode: str
+    defs: tuple[str, ...]
+    operands: tuple[Operand, ...]
+    rule: int  # Its index among the rules. A copy has that of the rule that it serves.
+    rule_name: str
+    covers: tuple[str, ...]  # The ids of the nodes that the rule matched, its root first.
+    implicit_defs: tuple[str, ...] = ()
+    implicit_uses: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        implicit = {"implicit_defs": self.implicit_defs, "implicit_uses": self.implicit_uses}
+        return {
+            "opcode": self.opcode,
+            "defs": list(self.defs),
+            "operands": list(self.operands),
+            "rule": self.rule_name,
+            "covers": list(self.covers),
+            **{key: list(registers) for key, registers in implicit.items() if registers},
+        }
+
+
+class Code(NamedTuple):
+    instructions: list[Instruction]  # In an order that can be run.
+    roots: dict[str, Operand]
+
+    def to_json(self) -> dict[str, Any]:
+        instructions = [instruction.to_json() for instruction in self.instructions]
+        return {"version": 1, "instructions": instructions, "roots": dict(self.roots)}
+
+    def json_text(self) -> str:
+        """With one instruction on each line. Generated programs print exactly this."""
+        lines = ",".join(f"\n  {json.dumps(instruction.to_json())}" for instruction in self.instructions)
+        return f'{{"version": 1,\n "instructions": [{lines}],\n "roots": {json.dumps(self.roots)}}}\n'

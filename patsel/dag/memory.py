@@ -1,0 +1,51 @@
+"""Checks a node's `mem`, and fills in what it leaves out."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from patsel.dag.model import EXTENSIONS, ORDERINGS, Memory
+from patsel.dag.vocabulary import Mistake, Signature, Type, Vocabulary, unknown
+
+_LOADS = ("ISD::LOAD", "ISD::ATOMIC_LOAD")
+_STORES = ("ISD::STORE", "ISD::ATOMIC_STORE")
+
+
+def read_memory(
+    mem: Mapping[str, Any], signature: Signature, types: Sequence[Type], vocabulary: Vocabulary
+) -> Memory:
+    """`types` are those of the node's results and operands."""
+    pointers = {each.first for each in signature.constraints if each.kind == "pointer"}
+    value = next((each for number, each in enumerate(types) if number not in pointers), None)
+    if "type" in mem and mem["type"] not in vocabulary.types:
+        raise Mistake(unknown("type", mem["type"], list(vocabulary.types)))
+    held = vocabulary.types[mem["type"]] if "type" in mem else value
+    if held is None:
+        raise Mistake("its `mem` needs a `type`")
+    if not 0 <= mem["addrspace"] < 1 << 24:
+        raise Mistake("`addrspace` must be between 0 and 16777215")
+    align = mem.get("align", 1 << max(0, (held.bits + 7) // 8 - 1).bit_length())
+    if not 0 < align <= 1 << 32 or align & align - 1:
+        raise Mistake("`align` must be a power of two, up to 2^32")
+    atomic = signature.opcode.startswith("ISD::ATOMIC_")
+    ordering = mem.get("ordering", "seq_cst" if atomic else "none")
+    if ordering not in ORDERINGS:
+        raise Mistake(unknown("ordering", ordering, ORDERINGS))
+    if atomic and ordering == "none":
+        raise Mistake("an atomic access needs an ordering other than `none`")
+    extension = _extension(mem.get("ext"), signature.opcode, held, value or held)
+    return Memory(mem["addrspace"], align, held.name, extension, ordering, mem.get("volatile", False))
+
+
+def _extension(given: str | None, opcode: str, held: Type, value: Type) -> str:
+    resizes = held != value and opcode in _LOADS + _STORES
+    if resizes and not (held.bits < value.bits and (held.kind, held.lanes) == (value.kind, value.lanes)):
+        raise Mistake(f"the type in memory ({held.name}) must be {value.name}, or a narrower one like it")
+    if given is None:
+        return "anyext" if resizes else "none"
+    if given not in EXTENSIONS[1:]:
+        raise Mistake(f"`ext` must be `zext`, `sext` or `anyext`, not `{given}`")
+    if not resizes or opcode in _STORES:
+        raise Mistake("`ext` is for a load whose `mem` has a narrower `type`")
+    if given != "anyext" and value.kind != "int":
+        raise Mistake(f"`{given}` is for integers")
+    return given

@@ -1,0 +1,55 @@
+"""A SelectionDAG as plain data. Nodes name each other by their index in `Dag.nodes`."""
+
+from typing import NamedTuple
+
+ARG = "arg"
+CONSTANT = "ISD::Constant"
+TARGET_CONSTANT = "ISD::TargetConstant"
+FLOAT_CONSTANT = "ISD::ConstantFP"
+ASSERTIONS = ("ISD::AssertZext", "ISD::AssertSext")
+
+EXTENSIONS = ("none", "anyext", "sext", "zext")
+ORDERINGS = ("none", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst")
+FLAGS = (
+    *("nsw", "nuw", "exact", "disjoint", "nneg", "samesign", "inbounds", "unpredictable"),
+    *("nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc", "nofpexcept"),
+)
+
+
+class Value(NamedTuple):
+    node: int
+    result: int = 0
+
+
+class Memory(NamedTuple):
+    addrspace: int
+    align: int  # In bytes.
+    type: str
+    extension: str = "none"  # "anyext" on a store that truncates.
+    ordering: str = "none"
+    volatile: bool = False
+
+
+class Node(NamedTuple):
+    id: str
+    op: str  # The operator's record, with aliases resolved, or "arg".
+    opcode: str
+    types: tuple[str, ...]  # One for each result. Neither a chain nor glue is a result.
+    operands: tuple[Value | str, ...] = ()  # A string is a condition code or a value type.
+    value: int = 0  # The bits of a constant, unsigned.
+    divergent: bool = False  # Only an `arg` says so. Selection derives it for the others.
+    flags: frozenset[str] = frozenset()
+    memory: Memory | None = None
+    chain: tuple[int, ...] = ()  # Effects that must come before this one.
+    glue: int | None = None  # The node whose instruction must come directly before this one's.
+
+
+class Dag(NamedTuple):
+    """Effects happen in the order of `effects`, each after its `chain` and its operands.
+
+    Uses aren't stored. A use is a root, or an operand of a node that a root or an effect reaches.
+    """
+
+    nodes: tuple[Node, ...]  # As listed, so an operand may come after its user.
+    roots: dict[str, Value]  # By their names as written.
+    effects: tuple[int, ...] = ()

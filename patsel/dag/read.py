@@ -1,0 +1,104 @@
+"""Reads a DAG from JSON."""
+
+import codecs
+import itertools
+import re
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from patsel.dag.build import build_dag
+from patsel.dag.model import Dag
+from patsel.dag.vocabulary import Mistake, Vocabulary, unknown
+from patsel.diagnostics import InputError, Span
+
+
+# These three only say which keys there are, and what each may hold. `build_dag` has the defaults.
+class _Mem(Struct, forbid_unknown_fields=True):
+    addrspace: int
+    align: int = 0
+    type: str = ""
+    ext: str = ""
+    ordering: str = ""
+    volatile: bool = False
+
+
+class _Node(Struct, forbid_unknown_fields=True):
+    id: str
+    op: str
+    type: str | tuple[str, ...] = ()
+    operands: tuple[str, ...] = ()
+    value: int | float | str = 0
+    divergent: bool = True
+    flags: tuple[str, ...] = ()
+    mem: _Mem | msgspec.UnsetType = msgspec.UNSET
+    chain: tuple[str, ...] = ()
+
+
+class _File(Struct, forbid_unknown_fields=True):
+    nodes: list[Any]
+    roots: tuple[str, ...] = ()
+
+
+_Shape = TypeVar("_Shape", _File, _Node)
+
+
+def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
+    """`name` is the file's, for messages."""
+    text = _decode(data, name)
+    try:
+        file = _shaped(msgspec.json.decode(text), _File)
+        for index, node in enumerate(file.nodes):
+            _check_shape(index, node)
+        return build_dag(file.nodes, file.roots, vocabulary)
+    except Mistake as mistake:
+        ids = re.finditer(r'"id"\s*:\s*', text)
+        found = None if mistake.node is None else next(itertools.islice(ids, mistake.node, None), None)
+        raise InputError(str(mistake), _span(name, text, found.end()) if found else Span(name, 1)) from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        message, _, byte = str(error).removeprefix("JSON is malformed: ").partition(" (byte ")
+        offset = len(text.encode()[: int(byte[:-1])].decode(errors="ignore")) if byte else len(text.rstrip())
+        cause = "it is nested too deeply" if isinstance(error, RecursionError) else message
+        raise InputError(
+            f"not valid JSON: {cause[:1].lower()}{cause[1:]}", _span(name, text, offset)
+        ) from None
+
+
+def _decode(data: bytes, name: str) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:4]:
+        raise InputError("this file is UTF-16 or UTF-32; save it as UTF-8", Span(name, 1))
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        place = Span(name, error.object.count(b"\n", 0, error.start) + 1)
+        message = f"byte {error.object[error.start]:#04x} is not UTF-8; save this file as UTF-8"
+        raise InputError(message, place) from None
+
+
+def _shaped(value: object, shape: type[_Shape]) -> _Shape:
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        message = str(error)
+    if key := re.fullmatch(r"Object contains unknown field `(.*?)`( - at `\$\.mem`)?", message, re.DOTALL):
+        raise Mistake(unknown("key", key[1], (_Mem if key[2] else shape).__struct_fields__))
+    message = message.replace("Object missing required field", "missing key").replace(" - at `$.", " in `")
+    raise Mistake(message[0].lower() + message[1:])
+
+
+def _check_shape(index: int, node: object) -> None:
+    try:
+        _shaped(node, _Node)
+    except Mistake as mistake:
+        if not isinstance(node, dict) or "id" not in node:
+            raise Mistake(f"node number {index + 1}: {mistake}") from None
+        named = Mistake(f"node `{node['id']}`: {mistake}")
+        named.node = index
+        raise named from None
+
+
+def _span(name: str, text: str, offset: int) -> Span:
+    start = text.rfind("\n", 0, offset) + 1
+    line = text[start : offset + 400].partition("\n")[0]
+    return Span(name, text.count("\n", 0, offset) + 1, offset - start + 1, line)

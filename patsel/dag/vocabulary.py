@@ -1,0 +1,93 @@
+"""The names that a DAG may use, and the types that each operator accepts."""
+
+from collections.abc import Callable, Mapping, Sequence
+from difflib import get_close_matches
+from typing import Literal, NamedTuple
+
+SYMBOL_TYPE = "OtherVT"
+
+
+class Mistake(Exception):
+    """Something wrong in a DAG. `node` is the index of the node that has it."""
+
+    node: int | None = None
+
+
+class Type(NamedTuple):
+    name: str
+    kind: str  # "int", "float" or "other"; for a vector, of its elements.
+    bits: int
+    lanes: int = 0
+    element: str = ""
+
+
+class Constraint(NamedTuple):
+    """A demand on one value, or on two. Results are numbered first, then operands."""
+
+    kind: str  # A key of `DEMANDS`.
+    first: int
+    second: int
+    type: str = ""
+
+
+class Signature(NamedTuple):
+    name: str
+    opcode: str
+    results: int
+    operands: int  # The least, if it is variadic.
+    constraints: tuple[Constraint, ...] = ()
+    variadic: bool = False
+    effect: bool = False
+    memory: Literal["no", "may", "must"] = "no"
+    takes_glue: Literal["no", "may", "must"] = "no"
+    makes_glue: bool = False
+    atomic: str = ""  # What a plain load or store becomes when it has an ordering.
+
+
+class Vocabulary(NamedTuple):
+    operators: Mapping[str, Signature]  # By every name that an `op` may have.
+    types: Mapping[str, Type]
+    condition_codes: frozenset[str]
+
+
+def _narrower(a: Type, b: Type, _: str) -> bool:
+    return a.kind == b.kind and (a.bits // (a.lanes or 1), a.bits) < (b.bits // (b.lanes or 1), b.bits)
+
+
+# A condition code has the kind "condition". A value type as an operand stands for itself.
+DEMANDS: Mapping[str, tuple[str, Callable[[Type, Type, str], bool]]] = {
+    "exact": ("must be {type}", lambda a, _, name: a.name == name),
+    "integer": ("must be an integer", lambda a, _, name: a.kind == "int"),
+    "floating": ("must be a float", lambda a, _, name: a.kind == "float"),
+    "vector": ("must be a vector", lambda a, _, name: a.lanes > 0),
+    "pointer": ("must be a scalar integer", lambda a, _, name: a.kind == "int" and not a.lanes),
+    "elements": ("must be a vector of {type}", lambda a, _, name: a.element == name),
+    "symbol": ("must be a condition code or a value type", lambda a, _, name: True),
+    "condition": ("must be a condition code", lambda a, _, name: a.kind == "condition"),
+    "same": ("must have the type of {other}", lambda a, b, _: a.name == b.name),
+    "narrower": ("must be narrower than {other}", _narrower),
+    "element": ("must be an element of {other}", lambda a, b, _: a.name == b.element),
+    "part": ("must be a part of {other}", lambda a, b, _: a.element == b.element and 0 < a.lanes < b.lanes),
+    "lanes": ("must have as many lanes as {other}", lambda a, b, _: a.lanes == b.lanes),
+    "size": ("must have the size of {other}", lambda a, b, _: a.bits == b.bits),
+}
+
+
+def check_types(signature: Signature, types: Sequence[Type]) -> None:
+    def spell(number: int) -> str:
+        if number >= signature.results:
+            return f"operand {number - signature.results} ({types[number].name})"
+        return f"{f'result {number}' if signature.results > 1 else 'the result'} ({types[number].name})"
+
+    for kind, first, second, name in signature.constraints:
+        wording, holds = DEMANDS[kind]
+        if max(first, second) < len(types) and not holds(types[first], types[second], name):
+            demand = wording.format(type=name, other=spell(second))
+            raise Mistake(f"in `{signature.name}`, {spell(first)} {demand}")
+
+
+def unknown(what: str, name: str, known: Sequence[str]) -> str:
+    """The message for a name that isn't known, with the closest one that is."""
+    folded = {each.lower(): each for each in known}
+    close = get_close_matches(name[:100].lower(), folded, 1) if len(folded) <= 20_000 else []
+    return f"unknown {what} `{name}`" + (f"; did you mean `{folded[close[0]]}`?" if close else "")

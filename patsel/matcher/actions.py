@@ -1,0 +1,101 @@
+"""Turns a rule's result, or an instruction that a target's C++ makes, into an action."""
+
+from collections.abc import Callable
+
+from patsel.matcher.plan import Action, CannotPlan, Input, Made, Slot, Step
+from patsel.matcher.vertex import signed_bits
+from patsel.rules.model import Entry, Instruction, Kind, RuleSet, Tree
+from patsel.semantics.selection import Build, Output, Physical
+from patsel.terms import Term, mask
+
+
+class _Steps:
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self.inputs: dict[Input, Slot] = {}
+        self.names: list[str] = []
+
+    def take(self, input: Input, name: str) -> Slot:
+        if input not in self.inputs:
+            self.inputs[input] = Slot(len(self.inputs))
+            self.names.append(name)
+        return self.inputs[input]
+
+    def add(self, instruction: Instruction, operands: tuple[Slot | int | str, ...], inner: bool) -> Slot:
+        register = ""
+        if inner and not instruction.outputs:
+            if not instruction.implicit_defs:
+                raise CannotPlan(f"`{instruction.name}` is an operand, but yields nothing")
+            register = instruction.implicit_defs[0]
+        step = Step(instruction.name, operands, register)
+        pure = not (instruction.may_load or instruction.may_store or instruction.has_side_effects)
+        if not (inner and pure and step in self.steps):
+            self.steps.append(step)
+            return Slot(len(self.steps) - 1, True)
+        return Slot(self.steps.index(step), True)
+
+
+def result_action(
+    rules: RuleSet, entry: Entry, resolve: Callable[[Tree], Input | int]
+) -> tuple[Action, tuple[Input, ...]]:
+    """`resolve` finds what a name or a transform stands for."""
+    steps = _Steps()
+
+    def operand(tree: Tree, inner: bool = True) -> Slot | int | str:
+        if tree.kind is Kind.INT:
+            width = rules.types[tree.types[0]].bits if tree.types else 0
+            width = width if 0 < width < 64 else 64
+            return signed_bits(tree.value & mask(width), width)
+        if tree.kind in (Kind.SYMBOL, Kind.REGISTER):
+            return tree.op
+        if tree.kind is Kind.INSTRUCTION:
+            return steps.add(rules.instructions[tree.op], tuple(map(operand, tree.operands)), inner)
+        found = resolve(tree)
+        return found if isinstance(found, int) else steps.take(found, _name(tree))
+
+    last = operand(entry.result, inner=False)
+    forwards = None if steps.steps else last
+    return Action(tuple(steps.steps), tuple(steps.names), forwards, _results(rules, entry)), tuple(
+        steps.inputs
+    )
+
+
+def _name(tree: Tree) -> str:
+    return tree.names[0] if tree.names else _name(tree.operands[0]) if tree.operands else ""
+
+
+def _results(rules: RuleSet, entry: Entry) -> tuple[int | str, ...]:
+    if entry.result.kind is not Kind.INSTRUCTION:
+        return ()
+    instruction = rules.instructions[entry.result.op]
+    defs = range(len(instruction.outputs))
+    ordered = sorted(defs, key=entry.output_order.__getitem__) if entry.output_order else defs
+    results: tuple[int | str, ...] = (*ordered, *entry.result_registers)
+    return () if results == (*defs, *instruction.implicit_defs)[: len(results)] else results
+
+
+def results_yielded(rules: RuleSet, entry: Entry) -> int:
+    if entry.result.kind is not Kind.INSTRUCTION:
+        return 1
+    defs = len(rules.instructions[entry.result.op].outputs)
+    return max(defs + len(entry.result_registers), len(entry.result.types))
+
+
+def build_action(
+    build: Build, resolve: Callable[[str | Term], Input], instructions: dict[str, Instruction]
+) -> Made:
+    """Adds the instructions that it meets to `instructions`."""
+    steps = _Steps()
+
+    def operand(output: Output, inner: bool = True) -> Slot | int | str:
+        if isinstance(output, Physical):
+            return output.name
+        if isinstance(output, Build):
+            instructions.setdefault(output.instruction.name, output.instruction)
+            return steps.add(output.instruction, tuple(map(operand, output.operands)), inner)
+        if isinstance(output, Term) and output.is_const:
+            return signed_bits(output.value, output.width)
+        return steps.take(resolve(output), output if isinstance(output, str) else "")
+
+    operand(build, inner=False)
+    return Made(Action(tuple(steps.steps), tuple(steps.names)), tuple(steps.inputs))

@@ -1,0 +1,86 @@
+"""How the selector sees a host's nodes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from patsel.dag.model import Dag, Memory
+
+
+class Adapter(ABC):
+    """Each method takes one of the host's nodes, which may be of any class."""
+
+    @abstractmethod
+    def id(self, node: Any) -> str:
+        """A name that no other node has. Selected code calls the node by it."""
+
+    @abstractmethod
+    def opcode(self, node: Any) -> str:
+        """Such as "ISD::ADD". "arg" for a value that is computed elsewhere."""
+
+    @abstractmethod
+    def types(self, node: Any) -> Sequence[str]:
+        """One for each result. Neither a chain nor glue is a result."""
+
+    @abstractmethod
+    def operands(self, node: Any) -> Sequence[tuple[Any, int] | str]:
+        """Each is a node with the number of its result, or the name of a condition code or a type."""
+
+    @abstractmethod
+    def value(self, node: Any) -> int:
+        """The bits of a constant, signed or not."""
+
+    def divergent(self, node: Any) -> bool:
+        """Whether an `arg` may differ between lanes."""
+        return True
+
+    def flags(self, node: Any) -> Collection[str]:
+        return ()
+
+    def memory(self, node: Any) -> Memory | None:
+        return None
+
+    def chain(self, node: Any) -> Sequence[Any]:
+        """Effects that must come before this one, if the order in which they are given doesn't say."""
+        return ()
+
+    def glue(self, node: Any) -> Any:
+        """The node whose instruction must come directly before this one's, or None."""
+        return None
+
+
+class DagAdapter(Adapter):
+    """For a `Dag`. A node is its index."""
+
+    def __init__(self, dag: Dag) -> None:
+        self.nodes = dag.nodes
+
+    def id(self, node: int) -> str:
+        return self.nodes[node].id
+
+    def opcode(self, node: int) -> str:
+        return self.nodes[node].opcode
+
+    def types(self, node: int) -> Sequence[str]:
+        return self.nodes[node].types
+
+    def operands(self, node: int) -> Sequence[tuple[int, int] | str]:
+        return self.nodes[node].operands
+
+    def value(self, node: int) -> int:
+        return self.nodes[node].value
+
+    def divergent(self, node: int) -> bool:
+        return self.nodes[node].divergent
+
+    def flags(self, node: int) -> Collection[str]:
+        return self.nodes[node].flags
+
+    def memory(self, node: int) -> Memory | None:
+        return self.nodes[node].memory
+
+    def chain(self, node: int) -> Sequence[int]:
+        return self.nodes[node].chain
+
+    def glue(self, node: int) -> int | None:
+        return self.nodes[node].glue

@@ -1,0 +1,184 @@
+"""Runs the actions of the chosen rules, in an order that keeps effects, glue and flags intact."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from patsel.dag.code import Code, Instruction, Operand
+from patsel.matcher.graph import Graph
+from patsel.matcher.tables import Stuck, Tables
+from patsel.matcher.vertex import NOWHERE, Vertex
+
+_OPEN, _DONE = 1, 2
+
+
+class _Held(NamedTuple):
+    """The end of a match, kept back until all that may come earlier has been emitted."""
+
+    node: Vertex
+    setters: list[tuple[str, Instruction]]
+    root: Instruction | None
+    flags: list[tuple[Vertex, str]]  # The results that it leaves in physical registers.
+
+
+def _group(node: Vertex) -> list[Vertex]:
+    """The nodes that are glued to this one, first to last."""
+    while node.glue:
+        node = node.glue
+    group = [node]
+    while (user := group[-1].glued_user) and user.action:
+        group.append(user)
+    return group
+
+
+class Emitter:
+    def __init__(self, tables: Tables, graph: Graph, selector: object) -> None:
+        self._tables = tables
+        self._graph = graph
+        self._selector = selector
+        self._code: list[Instruction] = []
+        self._defs = 0
+        self._credit: tuple[int, str, tuple[str, ...]] = (-1, "", ())
+        self._results: Sequence[int | str] = ()
+
+    def emit(self, opcode: str, *operands: Operand) -> str:
+        """Returns the first def, if there is one."""
+        count, implicit_defs, implicit_uses = self._tables.layouts[opcode]
+        defs = tuple([f"%{self._defs + index}" for index in range(count)])
+        self._defs += count
+        self._code.append(Instruction(opcode, defs, operands, *self._credit, implicit_defs, implicit_uses))
+        return defs[0] if defs else ""
+
+    def read(self, register: str) -> str:
+        """Turns what the last instruction left in a physical register into an ordinary value."""
+        if not self._cross(register, 0, NOWHERE):
+            self._code.append(Instruction("COPY", (f"%{self._defs}",), (register,), *self._credit))
+            self._defs += 1
+        return self._code[-1].defs[0]
+
+    def yields(self, *results: int | str) -> None:
+        """Says which def or register holds each result, where they aren't in the instruction's order."""
+        self._results = results
+
+    def run(self) -> Code:
+        for node in self._graph.order:
+            root = node.carrier or node
+            if root.action and root.state != _DONE:
+                self._place(root)
+        return Code(self._code, {name: self._operand(v, v.node) for name, v in self._graph.roots.items()})
+
+    def _place(self, node: Vertex) -> None:
+        stack = [self._open(node)]
+        while stack:
+            waiting = next(stack[-1][1], None)
+            if waiting is None:
+                self._emit_group(stack.pop()[0])
+            elif waiting.state == _OPEN:
+                raise Stuck(waiting, "it can't be kept next to the node that it is glued to")
+            else:
+                stack.append(self._open(waiting))
+
+    def _open(self, node: Vertex) -> tuple[list[Vertex], Iterator[Vertex]]:
+        group = _group(node)
+        for member in group:
+            member.state = _OPEN
+        return group, self._awaited(group)
+
+    def _awaited(self, group: list[Vertex]) -> Iterator[Vertex]:
+        earlier = set()
+        for member in group:
+            needs = [value.node for value in member.inputs]
+            needs += [value.node for _, value in member.copies]
+            if member.first_effect > 0:
+                before = self._graph.effects[member.first_effect - 1]
+                needs.append(before.carrier or before)
+            for node in needs:
+                if node.action and node.state != _DONE and node not in earlier:
+                    yield node
+            earlier.add(member)
+
+    def _emit_group(self, group: list[Vertex]) -> None:
+        start, defs = len(self._code), self._defs
+        held = [self._begin(member) for member in group]
+        if len(group) > 1:
+            late = {name for each in held if each.root for name in each.root.defs}
+            if any(operand in late for early in self._code[start:] for operand in early.operands):
+                raise Stuck(group[-1], "it can't be kept next to the node that it is glued to")
+        for each in held:
+            self._finish(each, len(group) == 1)
+        node = group[0]
+        if any(result.home for result in node.results) and not any(r.needed for r in node.results):
+            # Only readers of the flag want it, and each of them emits it anew.
+            del self._code[start:]
+            self._defs = defs
+
+    def _begin(self, node: Vertex) -> _Held:
+        node.state = _DONE
+        start = len(self._code)
+        self._results = ()
+        forwarded = self._act(node)
+        root = self._code.pop() if len(self._code) > start else None
+        flags = []
+        if root:
+            results = self._results or (*range(len(root.defs)), *root.implicit_defs)
+            for value, place in zip(node.results, results, strict=False):
+                if isinstance(place, str):
+                    flags.append((value, place))
+                else:
+                    value.operand = root.defs[place]
+        else:
+            node.operand = forwarded
+        return _Held(
+            node, [(name, self._setter(node, name, value)) for name, value in node.copies], root, flags
+        )
+
+    def _finish(self, held: _Held, alone: bool) -> None:
+        node, setters, root, flags = held
+        kept = set(root.implicit_uses if root and node.glue else ())
+        for register, setter in setters:
+            if lost := kept.intersection(setter.implicit_defs) - {register}:
+                raise Stuck(node, f"setting {register} would overwrite {min(lost)}")
+            kept.add(register)
+            self._code.append(setter)
+        if root:
+            self._code.append(root)
+        repeatable = alone and node.first_effect < 0 and not node.copies
+        for value, register in flags:
+            value.home = register if repeatable else ""
+        for value in node.results:
+            value.needed |= value.feeds not in ("", value.home)
+        for value, register in flags:
+            if value.needed:
+                self._speak_for(node)
+                value.operand = self.read(register)
+
+    def _setter(self, user: Vertex, register: str, value: Vertex) -> Instruction:
+        """Emits what it takes to put a value in a register, but for the last instruction."""
+        if value.home == register:
+            self._act(value.node)
+        else:
+            self._speak_for(user)
+            operand = self._operand(value, user)
+            if not self._cross(register, 1, value):
+                return Instruction("COPY", (register,), (operand,), *self._credit)
+        return self._code.pop()
+
+    def _cross(self, register: str, direction: int, value: Vertex) -> bool:
+        bridge = self._tables.bridges.get(register)
+        made = bridge[direction](self._selector, value) if bridge else None
+        if made and made.action:
+            made.action(self, *[self._operand(each, value.node) for each in made.inputs])
+        return made is not None
+
+    def _act(self, node: Vertex) -> Operand | None:
+        assert node.action
+        self._speak_for(node)
+        return node.action(self, *[self._operand(value, node) for value in node.inputs])
+
+    def _speak_for(self, node: Vertex) -> None:
+        covers = tuple([each.id for each in node.covers])
+        self._credit = (node.rule, self._tables.rule_names.get(node.rule, ""), covers)
+
+    def _operand(self, value: Vertex, user: Vertex) -> Operand:
+        if value.operand is None:
+            raise Stuck(user, f"no instruction yields the result of `{value.node.id}` in time")
+        return value.operand

@@ -1,0 +1,141 @@
+"""The known-bits and sign-bits analysis, as one transfer function for each opcode.
+
+They are terms, so the same functions are proved sound, run by `select` and written into generated code.
+Values are zero-extended to 64 bits: what lies above a value's width is known to be zero.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+from patsel.cxx.facts import EXTENSIONS
+from patsel.terms import Term, const, ite, var
+
+
+class Known(NamedTuple):
+    zero: Term
+    one: Term
+    signs: Term  # At least 1, and at most the width.
+
+    @property
+    def most(self) -> Term:
+        return ~self.zero
+
+
+WIDTH, NARROW, VALUE, EXTENSION = (var(name, 64) for name in ("width", "narrow", "value", "extension"))
+A, B, C = (Known(*(var(f"{name}_{part}", 64) for part in Known._fields)) for name in "abc")
+# `NARROW` is the width in memory, or of the type that the node names, or else of its first operand.
+PARAMETERS = (WIDTH, NARROW, VALUE, EXTENSION, *A, *B, *C)
+
+_0, _1, _64 = (const(value, 64) for value in (0, 1, 64))
+
+
+def _low(count: Term) -> Term:
+    return (_1 << count) - 1
+
+
+def _min(a: Term, b: Term) -> Term:
+    return ite(a.ult(b), a, b)
+
+
+def _max(a: Term, b: Term) -> Term:
+    return ite(a.ult(b), b, a)
+
+
+def _less(a: Term, b: Term) -> Term:
+    """`a - b`, but at least 1."""
+    return ite(b.ult(a), a - b, 1)
+
+
+def _at_most(limit: Term) -> Known:
+    return Known(~_low(_64 - limit.clz()), _0, _1)
+
+
+def _either(condition: Term, a: Known, b: Known) -> Known:
+    return Known(*(ite(condition, x, y) for x, y in zip(a, b, strict=True)))
+
+
+def _one_of(a: Known, b: Known) -> Known:
+    return Known(a.zero & b.zero, a.one & b.one, _min(a.signs, b.signs))
+
+
+_UNKNOWN = Known(_0, _0, _1)
+
+
+def _sum(b_zero: Term, b_one: Term, carry: int) -> Known:
+    """A carry into a bit is known where the least and the greatest sum agree on it."""
+    least, most = A.one + b_one + carry, A.most + ~b_zero + carry
+    carried = least ^ A.one ^ b_one
+    uncarried = ~(most ^ A.most ^ ~b_zero)
+    settled = (A.zero | A.one) & (b_zero | b_one) & (carried | uncarried)
+    return Known(~least & settled, least & settled, _less(_min(A.signs, B.signs), _1))
+
+
+def _product() -> Known:
+    length = (_64 - A.most.clz()) + (_64 - B.most.clz())
+    return Known(~_low(length) | _low(A.most.ctz() + B.most.ctz()), _0, _1)
+
+
+def _sign_extended(width: Term, signs: Term) -> Known:
+    spare = _64 - width
+    return Known((A.zero << spare).ashr(spare), (A.one << spare).ashr(spare), signs)
+
+
+def _shifted(by: Callable[[Term], Known]) -> Known:
+    return _either((B.zero | B.one).eq(-1) & B.one.ult(WIDTH), by(B.one), _UNKNOWN)
+
+
+def _shifted_with_sign(amount: Term) -> Known:
+    zero, one, _ = _sign_extended(WIDTH, _1)
+    return Known(zero.ashr(amount), one.ashr(amount), _min(A.signs + amount, WIDTH))
+
+
+def _loaded() -> Known:
+    zext, sext = (EXTENSION.eq(EXTENSIONS.index(name)) for name in ("zext", "sext"))
+    return Known(ite(zext, ~_low(NARROW), 0), _0, ite(sext, WIDTH - NARROW + 1, 1))
+
+
+def _least() -> Known:
+    both = _one_of(A, B)
+    return both._replace(zero=both.zero | _at_most(_min(A.most, B.most)).zero)
+
+
+_BITWISE_SIGNS = _min(A.signs, B.signs)
+_RULES: dict[str, Callable[[], Known]] = {
+    "Constant": lambda: Known(~VALUE, VALUE, _1),
+    "AND": lambda: Known(A.zero | B.zero, A.one & B.one, _BITWISE_SIGNS),
+    "OR": lambda: Known(A.zero & B.zero, A.one | B.one, _BITWISE_SIGNS),
+    "XOR": lambda: Known(
+        (A.zero & B.zero) | (A.one & B.one), (A.zero & B.one) | (A.one & B.zero), _BITWISE_SIGNS
+    ),
+    "ADD": lambda: _sum(B.zero, B.one, 0),
+    "SUB": lambda: _sum(B.one, B.zero, 1),
+    "MUL": _product,
+    "UREM": lambda: _at_most(_min(A.most, B.most - 1)),
+    "UDIV": lambda: _at_most(A.most),
+    "SHL": lambda: _shifted(lambda by: Known((A.zero << by) | _low(by), A.one << by, _less(A.signs, by))),
+    "SRL": lambda: _shifted(lambda by: Known(~A.most.lshr(by), A.one.lshr(by), _1)),
+    "SRA": lambda: _shifted(_shifted_with_sign),
+    "ZERO_EXTEND": lambda: A._replace(signs=_1),
+    "ANY_EXTEND": lambda: Known(A.zero & _low(NARROW), A.one, _1),
+    "SIGN_EXTEND": lambda: _sign_extended(NARROW, A.signs + WIDTH - NARROW),
+    "SIGN_EXTEND_INREG": lambda: _sign_extended(NARROW, _max(A.signs, WIDTH - NARROW + 1)),
+    "TRUNCATE": lambda: A._replace(signs=_less(A.signs, NARROW - WIDTH)),
+    "AssertZext": lambda: Known(A.zero | ~_low(NARROW), A.one & _low(NARROW), A.signs),
+    "AssertSext": lambda: A._replace(signs=_max(A.signs, WIDTH - NARROW + 1)),
+    "SELECT": lambda: _one_of(B, C),
+    "UMIN": _least,
+    **dict.fromkeys(("UMAX", "SMIN", "SMAX"), lambda: _one_of(A, B)),
+    **dict.fromkeys(("CTPOP", "CTLZ", "CTTZ"), lambda: _at_most(NARROW)),
+    **dict.fromkeys(("LOAD", "ATOMIC_LOAD"), _loaded),
+}
+OPCODES = tuple(f"ISD::{name}" for name in _RULES)
+
+
+@cache
+def transfer(opcode: str) -> Known:
+    """What is known of a scalar integer of at most 64 bits that a node with this opcode yields."""
+    zero, one, signs = _RULES[opcode.removeprefix("ISD::")]()
+    zero, one, spare = zero | ~_low(WIDTH), one & _low(WIDTH), _64 - WIDTH
+    leading = _max((~(zero << spare)).clz(), (~(one << spare)).clz())
+    return Known(zero, one, _max(signs, leading))

@@ -1,0 +1,198 @@
+"""A set of rules as a matcher. Each opcode's tree is built when a DAG first needs it."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from patsel.dag.code import Code
+from patsel.dag.model import ARG, TARGET_CONSTANT, Dag
+from patsel.dag.vocabulary import unknown
+from patsel.diagnostics import InputError, Note, PatselError
+from patsel.matcher.adapter import DagAdapter
+from patsel.matcher.explain import Explainer
+from patsel.matcher.graph import Graph
+from patsel.matcher.interpreter import Attempt, transfer_for
+from patsel.matcher.plan import Binder, CannotPlan, Check, Choice, NeverMatches, Plan, Test
+from patsel.matcher.planner import Planner
+from patsel.matcher.selector import Selector
+from patsel.matcher.shapes import matched_opcode
+from patsel.matcher.tables import Layout, Procedure, Stuck, Tables, Traits
+from patsel.matcher.tree import Block, TreeBuilder
+from patsel.matcher.vocabulary import vocabulary_of
+from patsel.rules.model import Entry, Instruction, RuleSet
+from patsel.semantics.pointers import instances, pointer_types
+from patsel.semantics.selection import Selection
+
+_NEAREST = 3
+
+
+class CannotSelect(PatselError):
+    """A node of a well-formed DAG gets no instruction."""
+
+    def __init__(self, node: str, message: str, notes: Iterable[Note] = ()) -> None:
+        super().__init__(message, None, list(notes))
+        self.node = node
+
+
+class LeftOut(NamedTuple):
+    rule: int
+    reason: str
+
+
+class _Planned(NamedTuple):
+    plans: list[Plan]
+    refused: list[LeftOut]
+
+
+class _Layouts(dict[str, Layout]):
+    def __init__(self, instructions: Mapping[str, Instruction]) -> None:
+        self._instructions = instructions
+
+    def __missing__(self, name: str) -> Layout:
+        found = self._instructions[name]
+        return self.setdefault(name, Layout(len(found.outputs), found.implicit_defs, found.implicit_uses))
+
+
+class Matcher:
+    def __init__(self, rules: RuleSet, selection: Selection, without: Collection[int] = ()) -> None:
+        """`without` holds the indices of rules to leave out."""
+        self.rules = rules
+        self.selection = selection
+        self.vocabulary = vocabulary_of(rules)
+        self.planner = planner = Planner(rules, selection)
+        self._pointers = pointer_types(rules)
+        self._entries: dict[str, list[Entry]] = {}
+        skipped = frozenset(without)
+        for entry in rules.entries:
+            if entry.rule not in skipped:
+                for opcode in planner.root_opcodes(entry.source) or ("",):
+                    self._entries.setdefault(opcode, []).append(entry)
+        self.opcodes = sorted(filter(None, self._entries))  # Those at the root of some entry.
+        builder = TreeBuilder()
+        self._planned = cache(self._plan)
+        self.tree: Callable[[str], Block] = cache(
+            lambda opcode: builder.build(self.plans(opcode), Test(Check.OPCODE, ((),)))
+        )
+        self.alternatives: Callable[[Binder], Block] = cache(lambda b: builder.build(planner.alternatives(b)))
+        # For each flag register, the trees that pick its read and its write.
+        self.bridges = {
+            register: tuple(builder.build(planner.bridges(register, write)) for write in (False, True))
+            for register in dict.fromkeys(bridge.register for bridge in selection.bridges)
+        }
+
+    def plans(self, opcode: str) -> list[Plan]:
+        """Of the entries with this opcode at their root, highest priority first."""
+        return self._planned(opcode).plans
+
+    def _plan(self, opcode: str) -> _Planned:
+        planned = _Planned([], [])
+        for entry in self._entries.get(opcode, ()):
+            for instance in instances(entry, self._pointers):
+                try:
+                    if not opcode:
+                        raise CannotPlan("its source has no operator at its root")
+                    planned.plans.append(self.planner.entry(instance))
+                except CannotPlan as refusal:
+                    planned.refused.append(LeftOut(entry.rule, str(refusal)))
+                except NeverMatches:
+                    pass
+        return planned
+
+    @cached_property
+    def left_out(self) -> list[LeftOut]:
+        """The rules that `select` can't run, in whole or in part. Finding them translates every guard."""
+        return self._left_out(self._entries)
+
+    def left_out_for(self, dag: Dag) -> list[LeftOut]:
+        """Those of `left_out` whose root is an opcode of this DAG."""
+        return self._left_out({matched_opcode(node.opcode) for node in dag.nodes})
+
+    @property
+    def refused(self) -> list[LeftOut]:
+        """Those of `left_out` that a generated matcher can't run either, whatever its host supplies."""
+        return sorted({each for opcode in self._entries for each in self._planned(opcode).refused})
+
+    def _left_out(self, opcodes: Iterable[str]) -> list[LeftOut]:
+        found: list[LeftOut] = []
+        for plans, refused in map(self._planned, sorted(opcodes)):
+            found += refused
+            found += [
+                LeftOut(plan.leaf.rule, str(self.planner.callbacks[name]))
+                for plan in plans
+                for test, name in plan.origins.items()
+                if test.check in (Check.HOST, Check.HOLDS) and isinstance(plan.leaf, Choice)
+            ]
+        return sorted({each.rule: each for each in reversed(found)}.values())
+
+    @cached_property
+    def tables(self) -> Tables:
+        procedures = cache(lambda opcode: self._procedure(self.tree(opcode)))
+        return Tables(
+            self.vocabulary.types,
+            self._traits(),
+            self.selection.divergent_spaces,
+            _Layouts(self.planner.instructions),
+            {index: rule.name for index, rule in enumerate(self.rules.rules)},
+            procedures,
+            transfer_for,
+            {
+                name: (self._procedure(read), self._procedure(write))
+                for name, (read, write) in self.bridges.items()
+            },
+        )
+
+    @cached_property
+    def op_names(self) -> dict[str, str]:
+        """For each opcode, the first record that has it."""
+        return {each.opcode: each.name for each in reversed(list(self.vocabulary.operators.values()))}
+
+    def _traits(self) -> dict[str, Traits]:
+        traits = {}
+        fixed = dict.fromkeys(self.selection.always_divergent, True)
+        fixed |= dict.fromkeys(self.selection.always_uniform, False)
+        for each in self.vocabulary.operators.values():
+            opcode = each.opcode
+            least = self.planner.families[opcode].least if opcode != ARG else 0
+            # As in LLVM, these leaves go into instructions as they are.
+            as_is = opcode.startswith("ISD::Target") or opcode in (ARG, "ISD::BasicBlock", "ISD::MCSymbol")
+            as_is &= opcode != TARGET_CONSTANT
+            traits[opcode] = Traits(least, each.effect, each.makes_glue, as_is, fixed.get(opcode))
+        return traits
+
+    def _procedure(self, block: Block) -> Procedure:
+        return lambda selector, vertex: Attempt(self.alternatives, selector, vertex).run(block)
+
+    def select(self, dag: Dag, mcpu: str | None = None) -> Code:
+        processors = self.selection.processors
+        if mcpu is not None and mcpu not in processors:
+            known = ", ".join(processors)
+            hint = f"the target has {known}" if known else "the target describes no processors"
+            raise InputError(unknown("processor", mcpu, list(processors)), None, [Note(hint)])
+        mcpu = mcpu or self.selection.default_processor or next(iter(processors), "")
+        graph = Graph(self.tables, DagAdapter(dag), dag.roots, dag.effects)
+        selector = Selector(self.tables, graph, processors.get(mcpu, {}), {})
+        try:
+            return selector.run()
+        except Stuck as stuck:
+            raise self._cannot_select(dag, selector, stuck, mcpu) from None
+
+    def _cannot_select(self, dag: Dag, selector: Selector, stuck: Stuck, mcpu: str) -> CannotSelect:
+        node = stuck.node if stuck.node.id else stuck.node.covers[0]
+        explainer = Explainer(self.op_names, self.planner.callbacks, mcpu)
+        operands = ", ".join(each.symbol or each.type for each in node.operands)
+        results = ", ".join(each.type for each in node.results)
+        kind = f"{'divergent' if node.divergent else 'uniform'} " * bool(self.selection.processors)
+        shape = f"{dag.nodes[node.host].op}({operands})" + f" -> {kind}{results}" * bool(results)
+        message = f"cannot select node `{node.id}`, {shape}: {stuck.reason or 'no rule matches'}"
+        if stuck.reason:
+            return CannotSelect(node.id, message)
+        plans, refused = self._planned(node.opcode)
+        misses = explainer.misses(plans, lambda: Attempt(self.alternatives, selector, node))
+        nearest = [(miss.rule, miss.reason) for miss in misses[:_NEAREST]] + refused[:1]
+        rules = self.rules.rules
+        notes = [
+            Note(f"`{rules[rule].name}` doesn't match: {why}", rules[rule].span) for rule, why in nearest
+        ]
+        return CannotSelect(
+            node.id, message, notes or [Note(f"no rule has {explainer.op(node.opcode)} at its root")]
+        )

@@ -1,0 +1,175 @@
+"""An entry as the tests that it needs and the choice that it makes. All of it is plain data."""
+
+from enum import IntEnum
+from typing import NamedTuple, TypeAlias
+
+from patsel.cxx.facts import Ask
+from patsel.terms import Term
+
+# Operand numbers from the root. A negative step leads to what a `Binder` found at that place,
+# whose operands are its outputs.
+Path: TypeAlias = tuple[int, ...]
+Outcome: TypeAlias = int | str
+
+
+class Check(IntEnum):
+    """The kinds of test. Those up to `SAME` look at the DAG's shape."""
+
+    OPCODE = 0
+    COUNT = 1  # Of operands.
+    TYPE = 2  # Of the result numbered `detail`.
+    VALUE = 3  # A constant's bits.
+    SYMBOL = 4
+    SAME = 5
+    TERM = 6  # The value of `detail`. The first step of each fact's path is an index into `paths`.
+    COMPLEX = 7  # Whether one of the alternatives of the `Binder` in `detail` fits.
+    HOST = 8  # Whether the host gives the outputs of the `Binder` in `detail`.
+    HOLDS = 9  # What the host says of the guard or predicate named `detail`.
+    FOLD = 10  # Whether the root may take in the nodes at `paths`.
+
+
+class Binder(NamedTuple):
+    """A ComplexPattern, or a transform that the host computes."""
+
+    name: str
+    type: str  # Of the value that it matches; "" for a transform.
+    outputs: int
+    step: int  # Its own negative number, so that no test on one's outputs passes for a test on another's.
+
+
+def is_output(path: Path) -> bool:
+    return min(path, default=0) < 0
+
+
+class Test(NamedTuple):
+    check: Check
+    paths: tuple[Path, ...]
+    detail: int | str | Term | Binder = 0
+
+
+class Use(NamedTuple):
+    """The value at a place, in a register."""
+
+    path: Path
+
+
+class Literal(NamedTuple):
+    """The constant at a place, as an immediate."""
+
+    constant: Path
+    # Keeps it apart from a `Use`, since tuples compare by their contents.
+    literal: bool = True
+
+
+class Computed(NamedTuple):
+    """An immediate. As in a test, the first step of each fact's path is an index into `paths`."""
+
+    term: Term
+    paths: tuple[Path, ...]
+
+
+class Slot(NamedTuple):
+    """In an action: one of its inputs, or the value of an earlier step."""
+
+    number: int
+    is_step: bool = False
+
+
+class Step(NamedTuple):
+    instruction: str
+    operands: tuple[Slot | int | str, ...]
+    register: str = ""  # Where its value is left, if a later step needs it and it has no def.
+
+
+class Action(NamedTuple):
+    steps: tuple[Step, ...]
+    inputs: tuple[str, ...]  # Their names in the rule, where they have any.
+    forwards: Slot | int | str | None = None  # The result, if there are no steps.
+    results: tuple[int | str, ...] = ()  # The def or register of each result, if not in the usual order.
+
+
+class Made(NamedTuple):
+    """An instruction that no pattern wrote."""
+
+    action: Action
+    inputs: tuple["Input", ...]
+
+
+# A string is a physical register.
+Input: TypeAlias = Use | Literal | Computed | Made | str
+
+
+class Choice(NamedTuple):
+    """A rule matched."""
+
+    rule: int
+    action: Action
+    inputs: tuple[Input, ...]
+    folded: tuple[Path, ...]
+    copies: tuple[tuple[str, Path], ...]
+
+
+class Outputs(NamedTuple):
+    """An alternative of a ComplexPattern matched."""
+
+    name: str
+    outputs: tuple[Input, ...]
+    folded: tuple[Path, ...]
+
+
+Leaf: TypeAlias = Choice | Outputs | Made
+
+
+def stage(test: Test) -> int:
+    """An entry runs its tests stage by stage: its shape, then guards, and what the host answers last."""
+    if test.check is Check.FOLD:
+        return 5
+    if test.check in (Check.COMPLEX, Check.HOST, Check.HOLDS):
+        return 2 if isinstance(test.detail, Binder) and test.detail.type else 4
+    return 3 if any(map(is_output, test.paths)) else int(test.check is Check.TERM)
+
+
+class Plan(NamedTuple):
+    tests: dict[Test, Outcome]  # In an order in which they can be run.
+    leaf: Leaf
+    origins: dict[Test, str]  # For a test that comes from C++, the name of its guard.
+
+
+class Callback(NamedTuple):
+    """Something that only the host can compute."""
+
+    name: str
+    kind: str  # "guard", "predicate", "transform" or "complex".
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{'ComplexPattern' if self.kind == 'complex' else self.kind} `{self.name}`: {self.reason}"
+
+
+class CannotPlan(Exception):
+    """No matcher can run this entry, whatever the host supplies."""
+
+
+class NeverMatches(Exception):
+    """The entry's tests contradict each other."""
+
+
+# The member of a vertex that answers each fact, in Python and in C++.
+FIELDS = {Ask.VALUE: "value", Ask.DIVERGENT: "divergent"}
+METHODS = {
+    Ask.OPCODE: "is_a",
+    Ask.TYPE: "has_type",
+    Ask.CONSTANT: "is_constant",
+    Ask.ONE_USE: "one_use",
+    Ask.NO_USE: "no_use",
+    Ask.NODE_ONE_USE: "node_one_use",
+    Ask.FLAG: "has_flag",
+    Ask.ADDRESS_SPACE: "address_space",
+    Ask.ALIGNMENT: "alignment",
+    Ask.MEMORY_TYPE: "has_memory_type",
+    Ask.EXTENSION: "extension",
+    Ask.ORDERING: "ordering",
+    Ask.VOLATILE: "is_volatile",
+}
+# And the methods of the selector.
+ANALYSES = {Ask.KNOWN_ZERO: "known_zero", Ask.KNOWN_ONE: "known_one", Ask.SIGN_BITS: "sign_bits"}

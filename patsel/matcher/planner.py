@@ -1,0 +1,216 @@
+"""Makes a plan of each entry, of each alternative of a ComplexPattern, and of each bridge."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from patsel.cxx.facts import Ask, Fact, Opaque, Translation
+from patsel.dag.model import CONSTANT
+from patsel.matcher.actions import build_action, result_action, results_yielded
+from patsel.matcher.formulas import anchored, equations, facts_of, widest
+from patsel.matcher.plan import (
+    Binder,
+    Callback,
+    CannotPlan,
+    Check,
+    Choice,
+    Input,
+    Literal,
+    NeverMatches,
+    Outputs,
+    Path,
+    Plan,
+    Test,
+    Use,
+    is_output,
+    stage,
+)
+from patsel.matcher.shapes import Shape, families, matched_opcode
+from patsel.matcher.vertex import signed_bits
+from patsel.rules.guards import Condition, Guards
+from patsel.rules.model import Entry, Kind, RuleSet, Tree
+from patsel.semantics.selection import Build, Output, Physical, Selection
+from patsel.terms import FALSE, Term
+
+# Building and printing a tree recurse once for each test of an entry.
+MAX_TESTS = 200
+
+
+class Planner:
+    def __init__(self, rules: RuleSet, selection: Selection) -> None:
+        self.rules = rules
+        self.selection = selection
+        self.families = families(rules)
+        self.guards = Guards(rules, selection.environment)
+        self.instructions = dict(rules.instructions)  # And those that the target makes, as they are met.
+        self.callbacks: dict[str, Callback] = {}
+        self.steps = {name: ~index for index, name in enumerate((*rules.complex_patterns, *rules.transforms))}
+        self._answered = next(iter(selection.processors.values()), {})
+
+    def root_opcodes(self, source: Tree) -> tuple[str, ...]:
+        if source.kind is Kind.NODE:
+            return (matched_opcode(self.rules.operators[source.op].opcode),)
+        if source.kind is Kind.COMPLEX:
+            return tuple(dict.fromkeys(map(matched_opcode, self.rules.complex_patterns[source.op].roots)))
+        return (CONSTANT,) if source.kind is Kind.INT else ()
+
+    def entry(self, entry: Entry) -> Plan:
+        """Raises `CannotPlan` or `NeverMatches`."""
+        return _EntryPlanner(self, entry).plan()
+
+    def alternatives(self, binder: Binder) -> Iterator[Plan]:
+        for alternative in self.selection.alternatives[binder.name, binder.type]:
+            with suppress(NeverMatches):
+                tests = _Tests(self, alternative.source)
+                tests.require(alternative.guard, alternative.name)
+                outputs = tuple(map(tests.output, alternative.outputs))
+                shape, source = tests.shape, alternative.source
+                if shape.ordered or shape.copies or shape.complex or len(outputs) != binder.outputs:
+                    raise ValueError(f"the alternative {alternative.name} of {binder.name} is malformed")
+                root = [()] if source.kind is Kind.NODE and source.operands else []
+                leaf = Outputs(alternative.name, outputs, (*root, *shape.folded))
+                yield Plan(shape.tests, leaf, tests.origins)
+
+    def bridges(self, register: str, write: bool) -> Iterator[Plan]:
+        for bridge in self.selection.bridges:
+            if bridge.register == register:
+                with suppress(NeverMatches):
+                    tests = _Tests(self, Tree(Kind.VALUE, names=("value",)))
+                    tests.require(bridge.guard, register)
+                    made = build_action(bridge.write if write else bridge.read, tests.leaf, self.instructions)
+                    yield Plan(tests.shape.tests, made, tests.origins)
+
+    def usable(self, condition: Condition) -> Translation | Opaque:
+        meaning = condition.meaning
+        if isinstance(meaning, Translation):
+            for term in (meaning.value, meaning.defined):
+                if widest(term) > 64:
+                    return Opaque("it computes with more than 64 bits")
+                for fact in facts_of(term):
+                    if fact.ask is Ask.SUBTARGET and fact.detail not in self._answered:
+                        return Opaque(f"no processor's table answers `{fact.detail}`")
+        return meaning
+
+
+class _Tests:
+    """The tests of one source, and the inputs that can be taken from it."""
+
+    def __init__(self, planner: Planner, source: Tree) -> None:
+        self.planner = planner
+        self.shape = Shape(planner.rules, planner.families, planner.steps, source)
+        self.origins: dict[Test, str] = {}
+
+    def require(self, condition: Term, origin: str) -> None:
+        for term, value in equations(condition):
+            if term.is_const and term.value != value:
+                raise NeverMatches
+            if not term.is_const:
+                moved, paths = anchored(term, self.shape.places)
+                self.shape.expect(test := Test(Check.TERM, paths, moved), value)
+                self.origins.setdefault(test, origin)
+
+    def leaf(self, output: str | Term) -> Input:
+        if isinstance(output, Term):
+            return anchored(output, self.shape.places)
+        if output not in self.shape.names:
+            raise CannotPlan(f"its source has no `${output}`")
+        path = self.shape.names[output]
+        return Literal(path) if output in self.shape.constants and not is_output(path) else Use(path)
+
+    def output(self, output: Output) -> Input:
+        if isinstance(output, Build):
+            return build_action(output, self.leaf, self.planner.instructions)
+        return output.name if isinstance(output, Physical) else self.leaf(output)
+
+
+class _EntryPlanner(_Tests):
+    def __init__(self, planner: Planner, entry: Entry) -> None:
+        super().__init__(planner, entry.source)
+        self.entry = entry
+
+    def plan(self) -> Plan:
+        planner, shape, entry = self.planner, self.shape, self.entry
+        conditions = planner.guards.conditions(entry)
+        if any(each.never or each.meaning == Translation(FALSE) for each in conditions):
+            raise NeverMatches
+        for path, binder in shape.complex:
+            if (binder.name, binder.type) in planner.selection.alternatives:
+                shape.expect(Test(Check.COMPLEX, (path,), binder))
+            else:
+                self._ask_host(Test(Check.HOST, (path,), binder), binder.name, "complex", "it has no model")
+        for condition in conditions:
+            self._condition(condition)
+        for result in range(results_yielded(planner.rules, entry), len(entry.source.types)):
+            if result:
+                raise CannotPlan("its result yields only some of its source's results")
+            self.require(Fact(Ask.NO_USE).term, "a result with no def")
+        action, inputs = result_action(planner.rules, entry, self._resolve)
+        if any(each == Use(path) for each in inputs for path in ((), *shape.ordered)):
+            raise CannotPlan("its result uses a node that it replaces")
+        for step in action.steps[:-1]:
+            for register, _ in shape.copies:
+                if register in planner.instructions[step.instruction].implicit_uses:
+                    raise CannotPlan(f"`{step.instruction}` reads {register}, which is set only for the root")
+        if shape.ordered:
+            shape.expect(Test(Check.FOLD, tuple(shape.ordered)))
+        tests = dict(sorted(shape.tests.items(), key=lambda item: stage(item[0])))
+        if len(tests) > MAX_TESTS:
+            raise CannotPlan(f"it needs more than {MAX_TESTS} tests")
+        bridged = {bridge.register for bridge in planner.selection.bridges}
+        # A flag is set last, since the instructions that set other registers may change it.
+        copies = tuple(sorted(shape.copies, key=lambda copy: copy[0] in bridged))
+        return Plan(tests, Choice(entry.rule, action, inputs, tuple(shape.folded), copies), self.origins)
+
+    def _ask_host(self, test: Test, name: str, kind: str, reason: str) -> None:
+        self.shape.expect(test)
+        self.origins[test] = name
+        self.planner.callbacks.setdefault(name, Callback(name, kind, reason))
+
+    def _condition(self, condition: Condition) -> None:
+        meaning = self.planner.usable(condition)
+        if isinstance(meaning, Translation):
+            self.require(meaning.defined, condition.name)
+            self.require(meaning.value, condition.name)
+        else:
+            paths = self._guarded(condition) if condition.kind == "guard" else ()
+            test = Test(Check.HOLDS, paths, condition.name)
+            self._ask_host(test, condition.name, condition.kind, meaning.reason)
+
+    def _guarded(self, condition: Condition) -> tuple[Path, ...]:
+        """The node that a guard is on, and then what its C++ calls `Operands`."""
+        tree = self.entry.source
+        for step in condition.path:
+            tree = tree.operands[step]
+        call = next(call for call in tree.guards if call.name == condition.name)
+        return tuple(self.shape.places[(*condition.path, *steps)] for steps in ((), *call.operands))
+
+    def _resolve(self, tree: Tree) -> Input | int:
+        if tree.kind is Kind.VALUE and tree.names:
+            return self.leaf(self._first_output(tree.names[0]))
+        if tree.kind is not Kind.TRANSFORM:
+            raise CannotPlan(f"`{tree.op}` in its result is not an instruction")
+        meaning = self.planner.usable(self.planner.guards.immediate(self.entry, tree))
+        if isinstance(meaning, Opaque):
+            return Use(self._host_transform(tree, meaning.reason))
+        self.require(meaning.defined, tree.op)
+        value = meaning.value
+        return signed_bits(value.value, value.width) if value.is_const else self.leaf(value)
+
+    def _first_output(self, name: str) -> str:
+        """The name of a whole ComplexPattern stands for its first output."""
+        for path, binder in self.shape.complex:
+            if self.shape.names.get(name) == path:
+                self.shape.names[f"{name}."] = (*path, binder.step, 0)
+                return f"{name}."
+        return name
+
+    def _host_transform(self, tree: Tree, reason: str) -> Path:
+        operand = tree.operands[0]
+        if operand.kind is Kind.TRANSFORM:
+            path = self._host_transform(operand, f"the host computes `{tree.op}` of it")
+        elif operand.kind is Kind.VALUE and operand.names and operand.names[0] in self.shape.names:
+            path = self.shape.names[self._first_output(operand.names[0])]
+        else:
+            raise CannotPlan(f"transform `{tree.op}`: {reason}")
+        binder = Binder(tree.op, "", 1, self.planner.steps[tree.op])
+        self._ask_host(Test(Check.HOST, (path,), binder), tree.op, "transform", reason)
+        return (*path, binder.step, 0)

@@ -1,0 +1,135 @@
+"""Takes a source pattern apart into tests on the shape of a DAG."""
+
+from collections.abc import Iterator
+
+from patsel.dag.model import CONSTANT, FLOAT_CONSTANT, TARGET_CONSTANT
+from patsel.matcher.plan import Binder, CannotPlan, Check, NeverMatches, Outcome, Path, Test, is_output
+from patsel.rules.model import Kind, Operator, RuleSet, Tree
+from patsel.terms import mask
+
+CONSTANTS = (CONSTANT, FLOAT_CONSTANT)
+_ORDERED = frozenset({"SDNPHasChain", "SDNPOutGlue", "SDNPInGlue", "SDNPOptInGlue"})
+
+
+def matched_opcode(opcode: str) -> str:
+    """A DAG may give a `timm` as an `imm`, so the two match alike."""
+    return CONSTANT if opcode == TARGET_CONSTANT else opcode
+
+
+class Family:
+    """What holds for every node with one opcode, whichever record it was checked against."""
+
+    def __init__(self, records: list[Operator]) -> None:
+        properties = frozenset().union(*(record.properties for record in records))
+        counts = {record.operands for record in records}
+        self.fixed_count = len(counts) == 1 and -1 not in counts and "SDNPVariadic" not in properties
+        self.least = max(0, min(counts))
+        self.ordered = bool(properties & _ORDERED)
+        self.results = records[0].results
+        alike = all(record.results == self.results for record in records)
+        shared = set.intersection(*(set(record.constraints) for record in records)) if alike else set()
+        self._same = [set(numbers) for name, numbers, _ in shared if name == "SDTCisSameAs"]
+        self._ties: dict[int, set[int]] = {}
+
+    def tied_to(self, number: int) -> set[int]:
+        """The results and operands that have the type of this one."""
+        if number not in self._ties:
+            tied = self._ties[number] = {number}
+            for _ in self._same:
+                tied.update(*(pair for pair in self._same if pair & tied))
+        return self._ties[number]
+
+
+def families(rules: RuleSet) -> dict[str, Family]:
+    records: dict[str, list[Operator]] = {}
+    for operator in rules.operators.values():
+        records.setdefault(operator.opcode, []).append(operator)
+    return {opcode: Family(each) for opcode, each in records.items()}
+
+
+class Shape:
+    def __init__(
+        self, rules: RuleSet, families: dict[str, Family], steps: dict[str, int], source: Tree
+    ) -> None:
+        self._steps = steps
+        self._rules = rules
+        self._families = families
+        self.tests: dict[Test, Outcome] = {}
+        self.places: dict[Path, Path] = {}  # From paths as facts write them.
+        self.names: dict[str, Path] = {}
+        self.constants: set[str] = set()  # The names that are immediates.
+        self.folded: list[Path] = []
+        self.ordered: list[Path] = []  # Inner effects and glued nodes, and the nodes on the way to them.
+        self.copies: list[tuple[str, Path]] = []
+        self.complex: list[tuple[Path, Binder]] = []
+        self._visit(source, (), (), False)
+
+    def expect(self, test: Test, outcome: Outcome = 1) -> None:
+        if self.tests.setdefault(test, outcome) != outcome:
+            raise NeverMatches
+
+    def _visit(self, tree: Tree, written: Path, path: Path, typed: bool) -> None:
+        """`typed` says that earlier tests imply its type."""
+        self.places[written] = path
+        opcode = self._rules.operators[tree.op].opcode if tree.kind is Kind.NODE else ""
+        constant = tree.kind is Kind.INT or matched_opcode(opcode) in CONSTANTS
+        if tree.kind is Kind.INT or opcode:
+            self.expect(Test(Check.OPCODE, (path,)), matched_opcode(opcode or CONSTANT))
+        for result, type in enumerate(() if tree.kind is Kind.SYMBOL or is_output(path) else tree.types):
+            if result or not typed:
+                self.expect(Test(Check.TYPE, (path,), result), type)
+        self._bind(tree, path, constant)
+        if tree.kind is Kind.INT:
+            self.expect(Test(Check.VALUE, (path,)), tree.value & mask(self._bits(tree)))
+        elif tree.kind is Kind.SYMBOL:
+            self.expect(Test(Check.SYMBOL, (path,)), tree.op)
+        elif tree.kind is Kind.REGISTER:
+            self.copies.append((tree.op, path))
+        elif tree.kind is Kind.COMPLEX:
+            self._visit_complex(tree, written, path)
+        elif opcode and not constant:
+            self._visit_node(tree, self._families[opcode], written, path)
+
+    def _bits(self, literal: Tree) -> int:
+        if not literal.types and literal.value < 0:
+            raise CannotPlan("a negative literal has no type")
+        return min(64, self._rules.types[literal.types[0]].bits if literal.types else 64)
+
+    def _bind(self, tree: Tree, path: Path, constant: bool) -> None:
+        for name in tree.names:
+            first = self.names.setdefault(name, path)
+            if first != path:
+                self.expect(Test(Check.SAME, (first, path)))
+            if constant:
+                self.constants.add(name)
+
+    def _visit_complex(self, tree: Tree, written: Path, path: Path) -> None:
+        outputs, step = self._rules.complex_patterns[tree.op].outputs, self._steps[tree.op]
+        if len(tree.operands) > outputs:
+            raise CannotPlan(f"it names more outputs than `{tree.op}` has")
+        self.complex.append((path, Binder(tree.op, tree.types[0], outputs, step)))
+        self.folded.append((*path, step))
+        for index in range(outputs):
+            self.places[(*written, index)] = (*path, step, index)
+        for index, output in enumerate(tree.operands):
+            if output.operands:
+                raise CannotPlan(f"it matches a pattern against an output of `{tree.op}`")
+            self._visit(output, (*written, index), (*path, step, index), True)
+
+    def _visit_node(self, tree: Tree, family: Family, written: Path, path: Path) -> None:
+        if not family.fixed_count:
+            self.expect(Test(Check.COUNT, (path,)), len(tree.operands))
+        if path and self._rules.operators[tree.op].opcode not in ("ISD::CONDCODE", "ISD::VALUETYPE"):
+            self.folded.append(path)
+        if family.ordered:
+            self.ordered += [each for each in _prefixes(path) if each not in self.ordered]
+        types = [tree.types[index : index + 1] for index in range(family.results)]
+        for index, operand in enumerate(tree.operands):
+            tied = family.tied_to(len(types))
+            typed = any(number in tied and type == operand.types[:1] for number, type in enumerate(types))
+            self._visit(operand, (*written, index), (*path, index), typed)
+            types.append(operand.types[:1])
+
+
+def _prefixes(path: Path) -> Iterator[Path]:
+    return (path[:length] for length in range(1, len(path) + 1))

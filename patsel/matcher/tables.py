@@ -1,0 +1,53 @@
+"""What a selector knows of its rules and its target."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from patsel.dag.vocabulary import Type
+from patsel.matcher.vertex import Vertex
+
+# Given the selector and a vertex, it runs a decision tree.
+Procedure: TypeAlias = Callable[[Any, Vertex], Vertex | None]
+# Known zeros, known ones and sign bits, from the node's widths and the same of three operands.
+Transfer: TypeAlias = Callable[..., Sequence[int]]
+
+
+class Traits(NamedTuple):
+    """Of an opcode."""
+
+    operands: int = 0  # The least that it has.
+    effect: bool = False
+    makes_glue: bool = False
+    as_is: bool = False  # It needs no instruction.
+    divergent: bool | None = None  # If that doesn't depend on its operands.
+
+
+class Layout(NamedTuple):
+    """Of an instruction."""
+
+    defs: int
+    implicit_defs: tuple[str, ...] = ()
+    implicit_uses: tuple[str, ...] = ()
+
+
+class Tables(NamedTuple):
+    types: Mapping[str, Type]
+    traits: Mapping[str, Traits]
+    divergent_spaces: frozenset[int]
+    layouts: Mapping[str, Layout]
+    rule_names: Mapping[int, str]
+    matcher_for: Callable[[str], Procedure | None]  # By the opcode at the root.
+    transfer_for: Callable[[str], Transfer | None]
+    bridges: Mapping[str, tuple[Procedure, Procedure]]  # For a flag register: its read and its write.
+
+
+class Stuck(Exception):
+    """A node that can't be selected. With no `reason`, no rule matches it."""
+
+    def __init__(self, node: Vertex, reason: str = "") -> None:
+        types = ", ".join(result.type for result in node.results) or "no result"
+        super().__init__(
+            f"cannot select node `{node.id}` ({node.opcode}, {types}): {reason or 'no rule matches'}"
+        )
+        self.node = node
+        self.reason = reason

@@ -1,0 +1,133 @@
+"""A value while it is being selected, and what guards may ask about it."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, TypeAlias
+
+from patsel.dag.code import Operand
+from patsel.dag.model import CONSTANT, EXTENSIONS, FLOAT_CONSTANT, ORDERINGS, TARGET_CONSTANT, Memory
+
+# Given an emitter and its inputs' operands, it emits a rule's result. It returns a value that it forwards.
+Action: TypeAlias = Callable[..., Operand | None]
+
+
+class Vertex:
+    """A node stands for its first result. Each further result is a vertex with no opcode.
+
+    Whatever else an action takes as an input is a vertex too: an immediate, a register's name,
+    or an instruction that a ComplexPattern makes.
+    """
+
+    host: Any = None
+    id = ""
+    opcode = ""
+    type = ""
+    operands: Sequence["Vertex"] = ()
+    results: Sequence["Vertex"] = ()
+    value = 0
+    symbol = ""
+    flags: Collection[str] = ()
+    memory: Memory | None = None
+    divergent = False
+    uses = 2  # What is no value of the DAG has neither one use nor none.
+    glue: "Vertex | None" = None
+    glued_user: "Vertex | None" = None
+    effect = -1  # Its place among the effects.
+    horizon = -1  # The place of the last effect that it depends on.
+
+    # Set by the matches of its users.
+    wanted = False  # Of a node: some result of it, or its glue, is an input of a match.
+    needed = False  # Of a value: it is an ordinary operand.
+    feeds = ""  # Of a value: a physical register that it must be put in.
+    carrier: "Vertex | None" = None  # Of an effect: the root of the match that folded it.
+
+    # Set by its own match.
+    rule = -1
+    action: Action | None = None
+    inputs: Sequence["Vertex"] = ()
+    copies: Sequence[tuple[str, "Vertex"]] = ()  # Registers that the root instruction reads.
+    covers: Sequence["Vertex"] = ()
+    first_effect = -1
+
+    # Set as it is emitted.
+    state = 0
+    operand: Operand | None = None
+    home = ""  # The register in which running the action again leaves this value.
+
+    def __init__(self) -> None:
+        self.node = self
+
+    def at(self, index: int) -> "Vertex":
+        operands = self.node.operands
+        return operands[index] if index < len(operands) else NOWHERE
+
+    def result(self, index: int) -> "Vertex":
+        return self.results[index] if index < len(self.results) else NOWHERE
+
+    def same(self, other: "Vertex") -> bool:
+        if self.opcode in (CONSTANT, FLOAT_CONSTANT):
+            return (self.opcode, self.type, self.value) == (other.opcode, other.type, other.value)
+        return self is other
+
+    def is_a(self, opcode: str) -> bool:
+        if self.opcode == CONSTANT:
+            return opcode == (TARGET_CONSTANT if self.operand is not None else CONSTANT)
+        return self.node.opcode == opcode
+
+    def has_type(self, type: str) -> bool:
+        return self.type == type
+
+    def is_constant(self) -> bool:
+        return self.opcode == CONSTANT
+
+    def one_use(self) -> bool:
+        return self.uses == 1
+
+    def no_use(self) -> bool:
+        return self.uses == 0
+
+    def node_uses(self) -> int:
+        return sum(result.uses for result in self.node.results) + (self.node.glued_user is not None)
+
+    def node_one_use(self) -> bool:
+        """An effect's chain counts as used."""
+        return self.node_uses() + (self.node.effect >= 0) == 1
+
+    def has_flag(self, flag: str) -> bool:
+        return flag in self.node.flags
+
+    def address_space(self) -> int:
+        return self.node.memory.addrspace if self.node.memory else 0
+
+    def alignment(self) -> int:
+        return self.node.memory.align if self.node.memory else 0
+
+    def has_memory_type(self, type: str) -> bool:
+        return self.node.memory is not None and self.node.memory.type == type
+
+    def extension(self) -> int:
+        return EXTENSIONS.index(self.node.memory.extension) if self.node.memory else 0
+
+    def ordering(self) -> int:
+        return ORDERINGS.index(self.node.memory.ordering) if self.node.memory else 0
+
+    def is_volatile(self) -> bool:
+        return self.node.memory is not None and self.node.memory.volatile
+
+    def can_fold(self, *inner: "Vertex") -> bool:
+        """Whether a match here may take in `inner`: its effects and glued nodes, and all on the way to them.
+
+        Nothing else may need them, or an effect would happen twice. The match is emitted in the place
+        of its effects, so those must be neighbours, and its root must not wait for a later one.
+        """
+        if any(each.wanted or each.glue or each.node_uses() != 1 for each in inner):
+            return False
+        places = [each.effect for each in (self, *inner) if each.effect >= 0]
+        return not places or self.horizon - min(places) == len(places) - 1
+
+
+NOWHERE = Vertex()
+
+
+def signed_bits(bits: int, width: int) -> int:
+    """A constant as an operand: sign-extended, but for a truth value."""
+    return bits - ((bits >> width - 1 & 1) << width) if width > 1 else int(bits)

@@ -1,0 +1,99 @@
+"""What a DAG may say, given the operators that the rules' files define."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from patsel.dag.model import ARG, ASSERTIONS
+from patsel.dag.vocabulary import SYMBOL_TYPE, Constraint, Signature, Type, Vocabulary
+from patsel.rules.model import Operator, RuleSet
+
+_KINDS = {
+    "SDTCisInt": "integer",
+    "SDTCisFP": "floating",
+    "SDTCisVec": "vector",
+    "SDTCisPtrTy": "pointer",
+    "SDTCVecEltisVT": "elements",
+    "SDTCisSameAs": "same",
+    "SDTCisVTSmallerThanOp": "narrower",
+    "SDTCisOpSmallerThanOp": "narrower",
+    "SDTCisEltOfVec": "element",
+    "SDTCisSubVecOfVec": "part",
+    "SDTCisSameNumEltsAs": "lanes",
+    "SDTCisSameSizeAs": "size",
+}
+_OPEN_TYPES = {
+    SYMBOL_TYPE: "symbol",
+    "iAny": "integer",
+    "fAny": "floating",
+    "vAny": "vector",
+    **dict.fromkeys(("iPTR", "iPTRAny", "pAny"), "pointer"),
+}
+# What LLVM demands of these nodes in C++, and not in their profiles.
+_UNSTATED = {
+    "ISD::BITCAST": (Constraint("size", 0, 1),),
+    "ISD::SETCC": (Constraint("condition", 3, 3),),
+    "ISD::SELECT_CC": (Constraint("condition", 5, 5),),
+}
+# An assertion's profile leaves out the type that it asserts.
+_ASSERTION = (Constraint("same", 0, 1), Constraint("symbol", 2, 2), Constraint("narrower", 2, 1))
+
+
+def vocabulary_of(rules: RuleSet) -> Vocabulary:
+    # Records with one opcode are one operation, so a property of any of them is a property of all.
+    properties: dict[str, frozenset[str]] = {}
+    for operator in rules.operators.values():
+        properties[operator.opcode] = operator.properties | properties.get(operator.opcode, frozenset())
+    operators = {name: _signature(o, properties[o.opcode], rules) for name, o in rules.operators.items()}
+    first = {signature.opcode: signature for signature in reversed(operators.values())}
+    for name, opcode in (("load", "LOAD"), ("store", "STORE")):
+        if plain := first.get(f"ISD::{opcode}"):
+            atomic = first.get(f"ISD::ATOMIC_{opcode}")
+            alike = atomic is not None and _pointers(atomic) == _pointers(plain)
+            operators[name] = operators[plain.name] = plain._replace(
+                atomic=atomic.name if atomic and alike else ""
+            )
+    aliases = {alias: operators[name] for alias, name in rules.aliases.items() if name in operators}
+    types = {name: Type(name, t.kind, t.bits, t.lanes, t.element) for name, t in rules.types.items()}
+    operators |= {alias: each for alias, each in aliases.items() if alias not in operators}
+    return Vocabulary(operators | {ARG: Signature(ARG, ARG, 1, 0)}, types, frozenset(rules.condition_codes))
+
+
+def _pointers(signature: Signature) -> set[int]:
+    return {constraint.first for constraint in signature.constraints if constraint.kind == "pointer"}
+
+
+def _signature(operator: Operator, properties: frozenset[str], rules: RuleSet) -> Signature:
+    opcode, effect = operator.opcode, "SDNPHasChain" in properties
+    if opcode in ASSERTIONS:
+        return Signature(operator.name, opcode, 1, 2, _ASSERTION)
+    memory: Literal["no", "may", "must"] = "no"
+    if properties & {"SDNPMemOperand", "SDNPMayLoad", "SDNPMayStore"}:
+        generic = opcode.startswith(("ISD::LOAD", "ISD::STORE", "ISD::ATOMIC_"))
+        memory = "must" if generic and "SDNPMemOperand" in properties else "may"
+    glue: Literal["no", "may", "must"] = "no"
+    if properties & {"SDNPInGlue", "SDNPOptInGlue"}:
+        # On an effect, glue only ties it to the copy that sets up a register, which a DAG leaves out.
+        glue = "must" if "SDNPInGlue" in properties and not effect else "may"
+    return Signature(
+        operator.name,
+        opcode,
+        operator.results,
+        max(0, operator.operands),
+        (*_constraints(operator, rules), *_UNSTATED.get(opcode, ())),
+        operator.operands < 0 or "SDNPVariadic" in properties,
+        effect,
+        memory,
+        glue,
+        "SDNPOutGlue" in properties,
+    )
+
+
+def _constraints(operator: Operator, rules: RuleSet) -> Iterator[Constraint]:
+    for name, numbers, type in operator.constraints:
+        if name != "SDTCisVT":
+            if name in _KINDS and (not type or type in rules.types):
+                yield Constraint(_KINDS[name], numbers[0], numbers[-1], type)
+        elif type in _OPEN_TYPES:
+            yield Constraint(_OPEN_TYPES[type], numbers[0], numbers[0])
+        elif type in rules.types and rules.types[type].kind != "other":
+            yield Constraint("exact", numbers[0], numbers[0], type)

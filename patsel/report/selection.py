@@ -1,0 +1,67 @@
+"""Selected code as text, and as a drawing beside its DAG."""
+
+from patsel.dag.code import Code, Instruction
+from patsel.dag.model import CONSTANT, FLOAT_CONSTANT, TARGET_CONSTANT, Dag, Node
+
+_COMMENT_COLUMN = 64
+
+
+def _statement(instruction: Instruction) -> str:
+    defs = f"{', '.join(instruction.defs)} = " if instruction.defs else ""
+    return f"{defs}{instruction.opcode} {', '.join(map(str, instruction.operands))}".rstrip()
+
+
+def _printable(text: str) -> str:
+    return "".join(each if each.isprintable() else each.encode("unicode_escape").decode() for each in text)
+
+
+def text(dag: Dag, code: Code) -> str:
+    """One line for each instruction, with its rule and the nodes that it covers, and then the roots."""
+    statements = [_statement(instruction) for instruction in code.instructions]
+    width = min(_COMMENT_COLUMN, max(map(len, statements), default=0))
+    lines = [
+        f"{statement:{width}}  ; {instruction.rule_name}: {' '.join(instruction.covers)}"
+        for statement, instruction in zip(statements, code.instructions, strict=True)
+    ]
+    lines += [f"; root {name} = {operand}" for name, operand in code.roots.items()]
+    return "".join(f"{_printable(line)}\n" for line in lines)
+
+
+def _label(*lines: str) -> str:
+    escaped = (_printable(line).replace("\\", "\\\\").replace('"', '\\"') for line in lines)
+    return '"' + "\\n".join(escaped).replace("&", "&amp;") + '"'
+
+
+def _node(index: int, node: Node, root: bool) -> str:
+    details = [operand for operand in node.operands if isinstance(operand, str)]
+    if node.opcode in (CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT):
+        details.append(hex(node.value))
+    label = _label(" ".join([node.op, *details]), f"{node.id}: {', '.join(node.types)}".removesuffix(": "))
+    return f"n{index} [label={label}{', peripheries=2' * root}];"
+
+
+def dot(dag: Dag, code: Code) -> str:
+    """The DAG, with a box around the nodes of each match that names its rule and its instructions."""
+    matches: dict[str, list[Instruction]] = {}
+    for instruction in code.instructions:
+        matches.setdefault(instruction.covers[0], []).append(instruction)
+    # A node that several matches fold is drawn once: in its own match, or else in the first.
+    owners = {name: root for root, each in reversed(matches.items()) for name in each[0].covers}
+    owners |= {root: root for root in matches}
+    roots = {value.node for value in dag.roots.values()}
+    drawn: dict[str | None, list[str]] = {}
+    for index, node in enumerate(dag.nodes):
+        drawn.setdefault(owners.get(node.id), []).append(_node(index, node, index in roots))
+    lines = ["node [shape=box, style=rounded, fontname=monospace];", *drawn.get(None, [])]
+    for number, (root, instructions) in enumerate(matches.items()):
+        label = _label(instructions[0].rule_name, *map(_statement, instructions))
+        lines.append(f"subgraph cluster_{number} {{ label={label}; fontname=monospace; color=steelblue;")
+        lines += [*(f"  {line}" for line in drawn[root]), "}"]
+    for index, node in enumerate(dag.nodes):
+        for position, operand in enumerate(node.operands):
+            if not isinstance(operand, str):
+                result = f', taillabel=":{operand.result}"' if operand.result else ""
+                lines.append(f"n{operand.node} -> n{index} [label={position}{result}];")
+        lines += [f"n{before} -> n{index} [style=dashed];" for before in node.chain]
+        lines += [f"n{node.glue} -> n{index} [style=bold, label=glue];"] if node.glue is not None else []
+    return "digraph selection {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
