@@ -12,7 +12,7 @@ from patsel.matcher.adapter import DagAdapter
 from patsel.matcher.explain import Explainer
 from patsel.matcher.graph import Graph
 from patsel.matcher.interpreter import Attempt, transfer_for
-from patsel.matcher.plan import Binder, CannotPlan, Check, Choice, NeverMatches, Plan, Test
+from patsel.matcher.plan import Binder, Callback, CannotPlan, Check, Choice, NeverMatches, Plan, Test
 from patsel.matcher.planner import Planner
 from patsel.matcher.selector import Selector
 from patsel.matcher.shapes import matched_opcode
@@ -68,6 +68,7 @@ class Matcher:
                 for opcode in planner.root_opcodes(entry.source) or ("",):
                     self._entries.setdefault(opcode, []).append(entry)
         self.opcodes = sorted(filter(None, self._entries))  # Those at the root of some entry.
+        self.default_processor = selection.default_processor or next(iter(selection.processors), "")
         builder = TreeBuilder()
         self._planned = cache(self._plan)
         self.tree: Callable[[str], Block] = cache(
@@ -112,15 +113,25 @@ class Matcher:
         """Those of `left_out` that a generated matcher can't run either, whatever its host supplies."""
         return sorted({each for opcode in self._entries for each in self._planned(opcode).refused})
 
+    @property
+    def callbacks(self) -> set[Callback]:
+        """What a generated matcher asks its host for."""
+        plans = (plan for opcode in self.opcodes for plan in self.plans(opcode))
+        return {callback for plan in plans for callback in self._callbacks(plan)}
+
+    def _callbacks(self, plan: Plan) -> list[Callback]:
+        asked = (name for test, name in plan.origins.items() if test.check in (Check.HOST, Check.HOLDS))
+        return [self.planner.callbacks[name] for name in asked]
+
     def _left_out(self, opcodes: Iterable[str]) -> list[LeftOut]:
         found: list[LeftOut] = []
         for plans, refused in map(self._planned, sorted(opcodes)):
             found += refused
             found += [
-                LeftOut(plan.leaf.rule, str(self.planner.callbacks[name]))
+                LeftOut(plan.leaf.rule, str(callback))
                 for plan in plans
-                for test, name in plan.origins.items()
-                if test.check in (Check.HOST, Check.HOLDS) and isinstance(plan.leaf, Choice)
+                for callback in self._callbacks(plan)
+                if isinstance(plan.leaf, Choice)
             ]
         return sorted({each.rule: each for each in reversed(found)}.values())
 
@@ -168,7 +179,7 @@ class Matcher:
             known = ", ".join(processors)
             hint = f"the target has {known}" if known else "the target describes no processors"
             raise InputError(unknown("processor", mcpu, list(processors)), None, [Note(hint)])
-        mcpu = mcpu or self.selection.default_processor or next(iter(processors), "")
+        mcpu = mcpu or self.default_processor
         graph = Graph(self.tables, DagAdapter(dag), dag.roots, dag.effects)
         selector = Selector(self.tables, graph, processors.get(mcpu, {}), {})
         try:

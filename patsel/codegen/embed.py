@@ -1,0 +1,34 @@
+"""The source of the runtime that `select` uses, joined for a generated Python module."""
+
+import ast
+from importlib import resources
+
+# Each after those that it imports.
+MODULES = (
+    *("dag/model", "dag/vocabulary", "dag/constants", "dag/memory", "dag/build", "dag/code"),
+    *("matcher/adapter", "matcher/vertex", "matcher/tables", "matcher/graph"),
+    *("matcher/emitter", "matcher/selector"),
+)
+# What the template's own code needs.
+_TEMPLATE_IMPORTS = ("argparse", "json", "os", "sys")
+
+
+def embedded_runtime() -> tuple[list[str], list[tuple[str, str]]]:
+    """The imports from the standard library, and each module's summary and code."""
+    plain = set(_TEMPLATE_IMPORTS)
+    names: dict[str, set[str]] = {}
+    parts = []
+    for module in MODULES:
+        source = resources.files("patsel").joinpath(f"{module}.py").read_text(encoding="utf-8")
+        tree = ast.parse(source)
+        imports = [each for each in tree.body if isinstance(each, ast.Import | ast.ImportFrom)]
+        for each in imports:
+            if isinstance(each, ast.Import):
+                plain.update(alias.name for alias in each.names)
+            elif each.module and not each.module.startswith("patsel"):
+                names.setdefault(each.module, set()).update(alias.name for alias in each.names)
+        code = "\n".join(source.splitlines()[imports[-1].end_lineno :]).strip()
+        parts.append((ast.get_docstring(tree) or "", code))
+    lines = [f"import {module}" for module in sorted(plain)]
+    lines += [f"from {module} import {', '.join(sorted(names[module]))}" for module in sorted(names)]
+    return lines, parts

@@ -1,0 +1,130 @@
+"""Terms of at most 64 bits as expressions. A value is unsigned, with no bits above its width."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from patsel.terms import Op, Term, mask, postorder
+
+# `a`, `b` and `c` are the operands, `w` the width, `n` the last operand's width and `v` the term's `value`.
+# What a language leaves undefined, such as a long shift, goes through a helper in its templates.
+_SHARED = {
+    Op.NOT: "({a} ^ {mask})",
+    Op.AND: "({a} & {b})",
+    Op.OR: "({a} | {b})",
+    Op.XOR: "({a} ^ {b})",
+    Op.ADD: "({a} + {b})",
+    Op.SUB: "({a} - {b})",
+    Op.MUL: "({a} * {b})",
+    Op.UDIV: "udiv({a}, {b})",
+    Op.UREM: "urem({a}, {b})",
+    Op.SDIV: "sdiv({a}, {b}, {w})",
+    Op.SREM: "srem({a}, {b}, {w})",
+    Op.SHL: "shl({a}, {b})",
+    Op.LSHR: "lshr({a}, {b})",
+    Op.ASHR: "ashr({a}, {b}, {w})",
+    Op.EQ: "({a} == {b})",
+    Op.ULT: "({a} < {b})",
+    Op.SLT: "slt({a}, {b}, {n})",
+    Op.EXTRACT: "({a} >> {v})",
+    Op.CONCAT: "(({a} << {n}) | {b})",
+    Op.ZEXT: "{a}",
+    Op.SEXT: "sext({a}, {n})",
+    Op.POPCOUNT: "count_ones({a})",
+    Op.CLZ: "leading_zeros({a}, {w})",
+    Op.CTZ: "trailing_zeros({a}, {w})",
+    Op.REVERSE: "reverse_bits({a}, {w})",
+}
+_MAY_OVERFLOW = frozenset(
+    {Op.ADD, Op.SUB, Op.MUL, Op.UDIV, Op.SDIV, Op.SREM, Op.SHL, Op.ASHR, Op.EXTRACT, Op.SEXT}
+)
+_COMPARES = frozenset({Op.EQ, Op.ULT, Op.SLT})
+_LONGEST = 70
+
+
+class Syntax(NamedTuple):
+    truth: tuple[str, str]
+    suffix: str  # Of an integer literal.
+    logic: Mapping[Op, str]  # On truth values.
+    choice: str
+    to_number: str  # A truth value as a number, and back.
+    to_truth: str
+    wraps: bool  # Whether its arithmetic is modulo 2^64.
+
+
+CPP = Syntax(
+    ("false", "true"),
+    "ull",
+    {Op.NOT: "!{a}", Op.AND: "({a} && {b})", Op.OR: "({a} || {b})"},
+    "({a} ? {b} : {c})",
+    "u64({})",
+    "({} != 0)",
+    wraps=True,
+)
+PYTHON = Syntax(
+    ("False", "True"),
+    "",
+    {Op.NOT: "(not {a})", Op.AND: "({a} and {b})", Op.OR: "({a} or {b})"},
+    "({b} if {a} else {c})",
+    "{}",
+    "{}",
+    wraps=False,
+)
+
+
+def number(value: int) -> str:
+    return str(value) if abs(value) < 256 else hex(value)
+
+
+def bare(expression: str) -> str:
+    """Without parentheses around the whole."""
+    depth = 0
+    for character in expression[:-1]:
+        depth += (character == "(") - (character == ")")
+        if depth == 0:
+            return expression
+    # A string may hold any parentheses at all.
+    return expression[1:-1] if expression.startswith("(") and '"' not in expression else expression
+
+
+def lower(
+    roots: Sequence[Term], syntax: Syntax, variable: Callable[[Term], str]
+) -> tuple[list[tuple[str, str]], list[str]]:
+    """Assignments of the subterms that are shared or long, and an expression for each root."""
+    terms = postorder(roots)
+    uses = Counter([*roots, *(arg for term in terms for arg in term.args)])
+    assignments: list[tuple[str, str]] = []
+    texts: dict[Term, str] = {}
+    for term in terms:
+        if term.op is Op.CONST:
+            text = syntax.truth[term.value] if term.width == 1 else number(term.value) + syntax.suffix
+        elif term.op is Op.VAR:
+            text = variable(term)
+        else:
+            text = _operation(term, [texts[arg] for arg in term.args], syntax)
+        if "(" in text and (uses[term] > 1 or (len(text) > _LONGEST and term not in roots)):
+            assignments.append((f"t{len(assignments)}", bare(text)))
+            text = assignments[-1][0]
+        texts[term] = text
+    return assignments, [texts[root] for root in roots]
+
+
+def _operation(term: Term, args: list[str], syntax: Syntax) -> str:
+    op, width, last = term.op, term.width, term.args[-1]
+    if op is Op.ITE or (width == 1 and op in syntax.logic):
+        return syntax.logic.get(op, syntax.choice).format(**dict(zip("abc", args, strict=False)))
+    numbers = [
+        syntax.to_number.format(a) if t.width == 1 else a for a, t in zip(args, term.args, strict=True)
+    ]
+    form = _SHARED[op]
+    if op in (Op.SHL, Op.LSHR) and last.is_const and last.value < width:
+        form = "({a} << {b})" if op is Op.SHL else "({a} >> {b})"
+    elif op is Op.EXTRACT and not term.value:
+        form = "{a}"
+    ones = number(mask(width)) + syntax.suffix
+    text = form.format(
+        **dict(zip("ab", numbers, strict=False)), w=width, n=last.width, v=term.value, mask=ones
+    )
+    if op in _MAY_OVERFLOW and not (width == 64 and syntax.wraps):
+        text = f"({text} & {ones})"
+    return syntax.to_truth.format(text) if width == 1 and op not in _COMPARES else text

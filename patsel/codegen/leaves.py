@@ -1,0 +1,134 @@
+"""The leaves of a decision tree as code: terms, inputs and actions."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+
+from patsel.codegen.dialect import Dialect, Scope
+from patsel.codegen.expressions import bare, lower
+from patsel.codegen.text import Identifiers
+from patsel.cxx.facts import Ask, Fact
+from patsel.matcher import Matcher, knownbits
+from patsel.matcher.plan import (
+    ANALYSES,
+    FIELDS,
+    METHODS,
+    Action,
+    Choice,
+    Computed,
+    Input,
+    Leaf,
+    Literal,
+    Made,
+    Outputs,
+    Slot,
+    Use,
+)
+from patsel.terms import Term, postorder
+
+_MOST_INLINE_TERMS = 5
+
+
+class LeafWriter(Dialect):
+    def __init__(self, matcher: Matcher) -> None:
+        super().__init__()
+        self.matcher = matcher
+        self.rules: dict[int, str] = {}  # The names of those that can match.
+        self.instructions: dict[str, None] = {}
+        plans = (plan for opcode in matcher.opcodes for plan in matcher.plans(opcode))
+        self._origins = {test.detail: name for plan in plans for test, name in plan.origins.items()}
+
+    def _term(self, term: Term, places: Sequence[str], kind: str) -> str:
+        if len(postorder([term])) <= _MOST_INLINE_TERMS:
+            assignments, [text] = lower([term], self.syntax, lambda each: self._fact(each, places))
+            if not assignments:
+                return text
+        name, function = self._define((kind, term), f"{kind} {self._origins.get(term, '')}")
+        if function:
+            parameters = [f"p{index}" for index in range(len(places))]
+            assignments, [text] = lower([term], self.syntax, lambda each: self._fact(each, parameters))
+            self.term_function(function, parameters, assignments, bare(text), term.width)
+            self._close()
+        return f"{name}({', '.join(['s', *places])})"
+
+    def _fact(self, term: Term, places: Sequence[str]) -> str:
+        fact = Fact.of(term)
+        if fact.ask is Ask.SUBTARGET:
+            return self.answer(fact.detail)
+        place = places[fact.path[0]] + "".join(f".at({step})" for step in fact.path[1:])
+        if fact.ask in FIELDS:
+            return f"{place}.{FIELDS[fact.ask]}"
+        if fact.ask in ANALYSES:
+            return f"s.{ANALYSES[fact.ask]}({place})"
+        kind = "type" if fact.ask is Ask.MEMORY_TYPE else fact.ask.value
+        return f"{place}.{METHODS[fact.ask]}({self.name(kind, fact.detail) if fact.detail else ''})"
+
+    def _transfer(self, opcode: str) -> str:
+        name, function = self._define(("known", opcode), f"known {self.matcher.op_names[opcode]}")
+        assert function
+        assignments, results = lower(knownbits.transfer(opcode), self.syntax, self.transfer_parameter)
+        self.transfer_function(function, assignments, list(map(bare, results)))
+        self._close()
+        return name
+
+    def _leaf(self, leaf: Leaf, scope: Scope) -> str:
+        if isinstance(leaf, Made):
+            return self.found(self._input(leaf, scope))
+        folded = [self.place(path, scope) for path in leaf.folded]
+        if isinstance(leaf, Outputs):
+            outputs = [self._input(each, scope) for each in leaf.outputs]
+            return f"s.outputs({self.listed(outputs)}, {self.listed(folded)})"
+        lists = [[self._input(each, scope) for each in leaf.inputs], folded]
+        lists.append([self.listed([self.name("symbol", r), self.place(p, scope)]) for r, p in leaf.copies])
+        while len(lists) > 1 and not lists[-1]:
+            lists.pop()
+        return f"s.choose(n, {leaf.rule}, {self._rule_action(leaf)}, {', '.join(map(self.listed, lists))})"
+
+    def _input(self, input: Input, scope: Scope) -> str:
+        if isinstance(input, Use):
+            return self.place(input.path, scope)
+        if isinstance(input, Literal):
+            return f"s.literal({self.place(input.constant, scope)})"
+        if isinstance(input, Computed):
+            places = [self.place(path, scope) for path in input.paths]
+            return f"s.immediate({bare(self._term(input.term, places, 'immediate'))}, {input.term.width})"
+        if isinstance(input, Made):
+            action = self._action(
+                input.action, input.action, f"make {input.action.steps[-1].instruction}", []
+            )
+            return f"s.made({action}, {self.listed([self._input(each, scope) for each in input.inputs])})"
+        return f"s.named({self.name('symbol', input)})"
+
+    def _rule_action(self, choice: Choice) -> str:
+        rule = self.matcher.rules.rules[choice.rule]
+        self.rules[choice.rule] = rule.name
+        place = f"{PurePath(rule.span.file).name}:{rule.span.line}"
+        quote = [place if rule.name == place else f"{rule.name}, {place}", rule.source, f"=> {rule.result}"]
+        return self._action((choice.rule, choice.action), choice.action, f"emit {rule.name}", quote)
+
+    def _action(self, key: object, action: Action, hint: str, quote: list[str]) -> str:
+        name, function = self._define(key, hint, quote)
+        if function:
+            names = Identifiers("in_")
+            inputs = [names.of(index, each or str(index)) for index, each in enumerate(action.inputs)]
+            self.action_function(function, inputs, list(self._steps(action, inputs)))
+            self._close()
+        return name
+
+    def _steps(self, action: Action, inputs: list[str]) -> Iterator[str]:
+        def operand(each: Slot | int | str) -> str:
+            if isinstance(each, Slot):
+                return f"t{each.number}" if each.is_step else inputs[each.number]
+            return self.integer(each) if isinstance(each, int) else self.name("symbol", each)
+
+        for index, step in enumerate(action.steps):
+            self.instructions[step.instruction] = None
+            arguments = [self.name("instruction", step.instruction), *map(operand, step.operands)]
+            call = f"e.emit({', '.join(arguments)})"
+            if step.register:
+                yield call + self.end
+                call = f"e.read({self.name('symbol', step.register)})"
+            yield self.assignment(f"t{index}", call) if index + 1 < len(action.steps) else call + self.end
+        if action.results:
+            yield f"e.yields({', '.join(self.spread(list(map(operand, action.results))))}){self.end}"
+        if action.forwards is not None:
+            yield self.forward(operand(action.forwards))

@@ -1,0 +1,144 @@
+"""Decision trees as functions."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from patsel.codegen.dialect import Cases, Scope
+from patsel.codegen.expressions import number
+from patsel.codegen.leaves import LeafWriter
+from patsel.matcher import Matcher, knownbits
+from patsel.matcher.plan import (
+    Binder,
+    Check,
+    Outcome,
+    Path,
+    Test,
+)
+from patsel.matcher.tree import Block, Switch, blocks
+from patsel.terms import Term
+
+# Compilers slow down on long functions, and Python limits nesting.
+_MOST_INLINE = 80
+_MOST_REPEATED = 4
+
+
+def _cases(switch: Switch) -> Cases:
+    outcomes: dict[Block, list[Outcome]] = {}
+    for outcome, block in switch.cases.items():
+        outcomes.setdefault(block, []).append(outcome)
+    return [(each, block) for block, each in outcomes.items()]
+
+
+def _is_truth(test: Test) -> bool:
+    return test.detail.width == 1 if isinstance(test.detail, Term) else test.check >= Check.SAME
+
+
+class Writer(LeafWriter):
+    def __init__(self, matcher: Matcher) -> None:
+        super().__init__(matcher)
+        self._sizes: dict[Block, int] = {}
+        trees = [matcher.tree(opcode) for opcode in matcher.opcodes]
+        self._users = Counter(case for b in blocks(trees) for s in b.switches for _, case in _cases(s))
+
+    def write(self) -> None:
+        """Fills `functions`, and the tables of those that the runtime calls."""
+        matcher = self.matcher
+        self.matchers = {
+            opcode: self._tree(opcode, f"match {matcher.op_names.get(opcode, opcode)}", matcher.tree(opcode))
+            for opcode in matcher.opcodes
+        }
+        self.bridges = {
+            register: [self._tree((register, verb), f"{verb} {register}", tree) for verb, tree in pairs]
+            for register, trees in matcher.bridges.items()
+            for pairs in [zip(("read", "write"), trees, strict=True)]
+        }
+        known = [opcode for opcode in knownbits.OPCODES if opcode in matcher.op_names]
+        self.transfers = {opcode: self._transfer(opcode) for opcode in known}
+
+    def _tree(self, key: object, hint: str, block: Block, bound: Sequence[Path] = ()) -> str:
+        name, function = self._define(key, hint)
+        if function:
+            self.tree_function(function, bound, self._block(block, {(), *bound}), block.leaf is None)
+            self._close()
+        return name
+
+    def outlined(self, block: Block, scope: Scope) -> tuple[str, list[Path]]:
+        """A function for the block, and what it takes besides the selector and the root."""
+        bound = sorted(path for path in scope if path and path[-1] < 0)
+        owner = self._open[1].name
+        return self._tree((block, *bound), f"{owner} part", block, bound), bound
+
+    def _size(self, block: Block) -> int:
+        if block not in self._sizes:
+            size = 1
+            for switch in block.switches:
+                for _, case in _cases(switch):
+                    size += 1 + (1 if self._is_apart(case) else self._size(case))
+            self._sizes[block] = size
+        return self._sizes[block]
+
+    def _is_apart(self, block: Block) -> bool:
+        return self._size(block) > (_MOST_REPEATED if self._users[block] > 1 else _MOST_INLINE)
+
+    def case(self, block: Block, scope: Scope) -> list[str]:
+        return (
+            self.attempt(*self.outlined(block, scope)) if self._is_apart(block) else self._block(block, scope)
+        )
+
+    def _block(self, block: Block, scope: Scope) -> list[str]:
+        lines = [line for switch in block.switches for line in self._switch(switch, set(scope))]
+        return lines if block.leaf is None else [*lines, f"return {self._leaf(block.leaf, scope)}{self.end}"]
+
+    def _switch(self, switch: Switch, scope: Scope) -> list[str]:
+        if len(switch.cases) > 1:
+            subject = self._subject(switch.test, scope)
+            if not _is_truth(switch.test):
+                return self.switch(switch.test, subject, _cases(switch), scope)
+            return self.branch(
+                [subject], self.case(switch.cases[1], scope), self.case(switch.cases[0], scope)
+            )
+        conditions = []
+        while True:
+            [(outcome, block)] = switch.cases.items()
+            subject = self._subject(switch.test, scope)
+            if _is_truth(switch.test):
+                conditions.append(subject if outcome else self.negation + subject)
+            else:
+                conditions.append(f"{subject} == {self.outcome(switch.test, outcome)}")
+            if block.leaf or self._is_apart(block) or [len(each.cases) for each in block.switches] != [1]:
+                return self.branch(conditions, self.case(block, scope), [])
+            switch = block.switches[0]
+
+    def _subject(self, test: Test, scope: Scope) -> str:
+        if test.check is Check.OPCODE:
+            return f"{self.place(test.paths[0], scope, keep=True)}.opcode"
+        places, detail = [self.place(path, scope) for path in test.paths], test.detail
+        if isinstance(detail, Term):
+            return self._term(detail, places, "guard")
+        if isinstance(detail, Binder):
+            if test.check is Check.HOST:
+                call = f"s.ask({self.name('callback', detail.name)}, {places[0]}, {detail.outputs})"
+            else:
+                hint = f"match {detail.name} {detail.type}"
+                call = f"{self._tree(detail, hint, self.matcher.alternatives(detail))}(s, {places[0]})"
+            path = (*test.paths[0], detail.step)
+            scope.add(path)
+            self._open[-1].bound[path] = None
+            return self.binding(path, call)
+        if isinstance(detail, str):
+            return f"s.holds({', '.join([self.name('callback', detail), *self.spread(places)])})"
+        match test.check:
+            case Check.COUNT:
+                return self.count(places[0])
+            case Check.TYPE:
+                return f"{places[0]}.result({detail}).type" if detail else f"{places[0]}.type"
+            case Check.SAME:
+                return f"{places[0]}.same({places[1]})"
+            case Check.FOLD:
+                return f"n.can_fold({', '.join(self.spread(places))})"
+        return f"{places[0]}.{test.check.name.lower()}"
+
+    def outcome(self, test: Test, outcome: Outcome) -> str:
+        if isinstance(outcome, str):
+            return self.name(test.check.name.lower(), outcome)
+        return number(outcome) + self.syntax.suffix * (outcome >= 1 << 31)
