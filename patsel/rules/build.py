@@ -139,15 +139,14 @@ class _Builder:
             error = InputError("this pattern is nested too deeply")
         except InputError as raised:
             error = raised
-        if error.span is None:
-            error.span = record.span
-        elif (error.span.file, error.span.line) != (record.span.file, record.span.line):
-            error.notes.append(
-                Note(f"in {'this rule' if is_anonymous(record) else record.name}", record.span)
-            )
-        shown = {note.span for note in error.notes}
+        own = record.span
+        error.span = error.span or own
+        spans = [error.span, *(note.span for note in error.notes)]
+        if not any(span and (span.file, span.line) == (own.file, own.line) for span in spans):
+            unnamed = "this meaning" if record.is_a("Meaning") else "this rule"
+            error.notes.append(Note(f"in {unnamed if is_anonymous(record) else record.name}", own))
         error.notes += [
-            Note("instantiated from here", span) for span in record.instantiated_at if span not in shown
+            Note("instantiated from here", span) for span in record.instantiated_at if span not in spans
         ]
         self._errors.setdefault((error.message, error.span), error)
         if len(self._errors) >= MAX_ERRORS:

@@ -87,17 +87,31 @@ def contradiction(types: Types, node: Node, step: History) -> InputError:
     if node.type is UNKNOWN:
         message = f"no register class holds a type that {node.subject} can have"
         return InputError(message, node.span, [_note(types, cause) for cause in new[:1]])
-    message = f"{node.subject} can't be both {types.spell(node.type)} and {types.spell(step[1])}"
-    for first, second in product(old, new):
-        if types.sets.meet(first.allowed, second.allowed).empty:
-            return InputError(message, node.span, [_note(types, first), _note(types, second, "but ")])
-    # No two of them clash by themselves.
-    notes = [_note(types, cause) for cause in old[:3]] + [_note(types, cause, "but ") for cause in new[:3]]
-    return InputError(message, node.span, notes)
+    spelled = types.spell(node.type), types.spell(step[1])
+    clashing = (pair for pair in product(old, new) if types.sets.meet(pair[0].allowed, pair[1].allowed).empty)
+    pair = next(clashing, None)
+    # Where no two clash by themselves, the tightest of each side are shown.
+    old, new = ([pair[0]], [pair[1]]) if pair else (old[:3], new[:3])
+    if old and new and _is_definition(old[0]) and not _is_definition(new[0]):
+        old, new, spelled = new, old, (spelled[1], spelled[0])
+    notes = [_note(types, cause) for cause in old] + [_note(types, cause, "but ") for cause in new]
+    return InputError(
+        f"{node.subject} would have to be {spelled[0]}, and also {spelled[1]}", node.span, notes
+    )
+
+
+def _is_definition(cause: Cause) -> bool:
+    """What the rule itself says reads best first."""
+    return isinstance(cause.origin, Port | Constraint)
+
+
+def tie(constraint: Constraint, op: Op) -> Note:
+    """Why two values that clash should have had one type."""
+    return Note(_demand(constraint, op))
 
 
 def unrelated(types: Types, first: Node, second: Node, constraint: Constraint, owner: Node) -> InputError:
-    notes = []
+    notes: list[Note] = []
     for node in (first, second):
         causes = [cause for cause in _causes(node.history) if cause.origin is not constraint]
         if causes:

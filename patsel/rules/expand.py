@@ -89,10 +89,10 @@ class Expander:
     def _read_dag(self, dag: Dag, name: str) -> list[Node]:
         operator = dag.operator
         if not isinstance(operator, Record):
-            if isinstance(operator, tuple) and all(
-                isinstance(t, Record) and t.is_a("ValueType") for t in operator
-            ):
-                return self._cast(dag, name, [self.catalog.types.of(each) for each in operator])
+            listed = operator if isinstance(operator, tuple) else ()
+            types = [each for each in listed if isinstance(each, Record) and each.is_a("ValueType")]
+            if types and len(types) == len(listed):
+                return self._cast(dag, name, [self.catalog.types.of(each) for each in types])
             raise InputError("a pattern's operator must be a record", dag.span)
         head = self._heads.get(operator) or self._head(operator, dag)
         if type(head) is TypeSet:
@@ -200,7 +200,7 @@ class Expander:
             return [template.rebuilt(children) for children in self._choices(below, template.dag)]
         if template.name not in parameters or not is_placeholder(template.op):
             return [template.rebuilt(())]
-        # As in LLVM, the types found for a parameter are dropped, and only leaves are shared between its uses.
+        # As in LLVM, a parameter's own types are dropped, and only leaves are shared between its uses.
         number = parameters[template.name]
         trees = unused.pop(number, None) or [self._again(tree) for tree in operands[number]]
         return [_tagged(tree, template.tags) for tree in trees] if template.tags else trees
@@ -263,7 +263,7 @@ def fragment_parameters(record: Record) -> dict[str, int]:
     parameters = {name: number for number, name in enumerate(operands.names) if name}
     are_nodes = all(isinstance(arg, Record) and arg.name == "node" for arg in operands.args)
     if len(parameters) != len(operands.args) or not are_nodes:
-        message = f"the operands of {describe(record)} must be written `(ops node:$a, node:$b)`, each with its own name"
+        message = f"the operands of {describe(record)} must be distinct, as in `(ops node:$a, node:$b)`"
         raise InputError(message, operands.span)
     return parameters
 

@@ -65,8 +65,8 @@ class Forms:
         facts = self._facts.get((op, types))
         if facts is None:
             facts = self._facts[op, types] = _own_facts(op, types)
-        names = (name,) if name else ()
-        instructions = (op,) if type(op) is Instruction else ()
+        names: tuple[str, ...] = (name,) if name else ()
+        instructions: tuple[Instruction, ...] = (op,) if type(op) is Instruction else ()
         size = 0
         for child in children:
             facts |= child.facts

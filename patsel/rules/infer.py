@@ -69,7 +69,7 @@ class Inference:
         return side
 
     def settle(self, side: Side, bound: Sequence[tuple[Node, Node]] = ()) -> None:
-        """`bound` pairs values with those that they take their types from, without any effect on the latter."""
+        """`bound` pairs values with those that they take their types from, but don't affect."""
         changed = True
         while changed:
             changed = False
@@ -86,14 +86,14 @@ class Inference:
                 changed |= self._relate(first, second, constraint, owner)
 
     def choose(self, side: Side) -> bool:
-        """Gives the first instruction whose type is still open its lowest one: it is only a register to it."""
+        """Gives the lowest type to the first instruction result that is open: it is only a register."""
         for value in side.values:
             if value.type.open and isinstance(value.op, Instruction):
                 return self.narrow(value, self._sets.lowest(value.type), clash.CHOSEN, value.op)
         return False
 
     def choose_for_transform(self, node: Node) -> None:
-        """LLVM leaves open the type of a transform that a fragment asks for. Its operand's is the likeliest."""
+        """LLVM leaves open the type of a fragment's transform. Its operand's is the likeliest."""
         fitting = self._sets.meet(node.type, node.children[0].type) if node.children else node.type
         self.narrow(node, self._sets.lowest(node.type if fitting.empty else fitting), clash.CHOSEN, node.op)
 
@@ -174,7 +174,11 @@ class Inference:
             elif other >= 0:
                 side.equal.append((value, values[other]))
                 if value.type is not values[other].type:
-                    self.equate(value, values[other])
+                    try:
+                        self.equate(value, values[other])
+                    except InputError as error:
+                        error.notes.append(clash.tie(constraint, op))
+                        raise
             elif is_kind and value.type is UNKNOWN:
                 self._narrow_kind(value, allowed, constraint, op)
             else:

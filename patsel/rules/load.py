@@ -44,18 +44,21 @@ def load_rules(
     unit = resolve(path, include_dirs, library)
     key = digest("rules", repr((unit, list(defines), stdin is None)), stdin or b"")
     with _no_collection():
-        if (stored := cache.get(key)) and (rules := _if_fresh(stored)):
-            return rules
+        stored = cache.get(key)
+        return (stored and _if_fresh(stored)) or _build(unit, defines, stdin, cache, key)
 
-        from patsel.rules.build import build
 
-        records = _evaluate(unit, defines, stdin)
-        rules = build(records)
-        inputs = [(os.fsencode(file), content) for file, content in records.inputs.items()]
-        # A file name or a line of source that isn't UTF-8 can't be stored; it only costs time.
-        with contextlib.suppress(UnicodeEncodeError):
-            cache.put(key, msgpack.encode((inputs, rules)))
-        return rules
+def _build(unit: Unit, defines: Sequence[str], stdin: bytes | None, cache: Cache, key: str) -> RuleSet:
+    """The records die with this call, so the collector's first pass afterwards is also its last over them."""
+    from patsel.rules.build import build
+
+    records = _evaluate(unit, defines, stdin)
+    rules = build(records)
+    inputs = [(os.fsencode(file), content) for file, content in records.inputs.items()]
+    # A file name that isn't UTF-8 can't be stored, which only costs time.
+    with contextlib.suppress(UnicodeEncodeError):
+        cache.put(key, msgpack.encode((inputs, rules)))
+    return rules
 
 
 def _evaluate(unit: Unit, defines: Sequence[str], stdin: bytes | None) -> "Records":

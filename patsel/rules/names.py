@@ -1,4 +1,4 @@
-"""Names for records that have none of their own, since the numbers in `anonymous_N` mean nothing and shift."""
+"""Names for records that have none, since the numbers in `anonymous_N` mean nothing and shift."""
 
 import re
 

@@ -10,8 +10,9 @@ from patsel.rules.ops import Call, Literal, Op, Transform
 from patsel.rules.typesets import UNKNOWN, TypeSet
 from patsel.tablegen import Dag
 
-# How a value came by its types, latest first: (earlier steps, the types allowed, their origin, the operator that
-# the origin belongs to, the dag and the name that it was applied at). An origin may be another value's history.
+# How a value came by its types, latest first: (earlier steps, the types allowed, their origin, the operator
+# that the origin belongs to, the dag and the name that it was applied at). An origin may itself be a history,
+# that of a value with the same type.
 History = tuple[Any, TypeSet, object, Op, Dag, str] | None
 
 Tag = tuple[int, int]  # A guard's scope, and the number of the operand in it.
@@ -77,14 +78,13 @@ def subject(op: Op, name: str) -> str:
 
 
 def locate(dag: Dag, name: str, leaf: Op | None = None) -> Span:
-    """The place of an operand. Only dags have places, so it is looked for in the line of the one around it."""
+    """An operand's place. Only dags have places, so it is looked for in the line of the one around it."""
     span = dag.span
-    if name or leaf:
-        wanted = (
-            rf"(\w+:)?\${re.escape(name)}\b" if name or not leaf else rf"(?<![\w$]){re.escape(leaf.name)}\b"
-        )
-        depth, start = 0, span.column - 1
-        for token in re.compile(rf"(?P<hit>{wanted})|[()]").finditer(span.text, start):
+    name, written = re.escape(name), re.escape(leaf.name) if leaf else ""
+    spellings = [rf"\b{written}:\${name}\b", rf"(\w+:)?\${name}\b"] if name else [rf"(?<![\w$]){written}\b"]
+    for wanted in spellings[not written :]:
+        depth = 0
+        for token in re.compile(rf"(?P<hit>{wanted})|[()]").finditer(span.text, span.column - 1):
             if token["hit"] and depth == 1:
                 return structs.replace(span, column=token.start() + 1)
             depth += {"(": 1, ")": -1}.get(token[0], 0)

@@ -1,8 +1,8 @@
 """Finds the entries that llvm-tblgen's table holds only once.
 
-An entry repeats an earlier one if it makes the same tests and emits the same code, however its values are named.
-llvm-tblgen folds the two together when it can move the later one up past all that lies between them, which it
-does only past entries that part ways with them at a test that can't hold for both.
+An entry repeats an earlier one if it makes the same tests and emits the same code, however its values are
+named. llvm-tblgen folds the two together when it can move the later one up past all that lies between them,
+which it does only past entries that part ways with them at a test that can't hold for both.
 """
 
 from collections import defaultdict

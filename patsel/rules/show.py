@@ -3,18 +3,22 @@
 from patsel.rules.model import Kind, Tree
 
 
+# Looking a member up in an enum would be most of the work of showing a leaf.
+_VALUE, _INT, _INSTRUCTION = Kind.VALUE, Kind.INT, Kind.INSTRUCTION
+
+
 def show(tree: Tree, types: bool = False) -> str:
     """With `types`, every value is followed by its type, and every guarded node by its guards."""
-    kind, names = tree.kind, tree.names
-    marks = ""
+    kind, names = tree.kind, ":$".join(tree.names)
+    is_name = kind is _VALUE and names
+    text = f"${names}" if is_name else str(tree.value) if kind is _INT else tree.op
     if types:
-        marks = f"<{', '.join(guard.name for guard in tree.guards)}>" if tree.guards else ""
-        marks += "".join(f":{name}" for name in tree.types)
-    if kind is Kind.VALUE and names:
-        return "$" + ":$".join(names) + marks
-    head = (str(tree.value) if kind is Kind.INT else tree.op) + marks
+        if tree.guards:
+            text = f"{text}<{', '.join([guard.name for guard in tree.guards])}>"
+        if tree.types:
+            text = f"{text}:{':'.join(tree.types)}"
     if tree.operands:
-        head = f"({head} {', '.join([show(operand, types) for operand in tree.operands])})"
-    elif kind is Kind.INSTRUCTION:
-        head = f"({head})"
-    return f"{head}:${':$'.join(names)}" if names else head
+        text = f"({text} {', '.join([show(operand, types) for operand in tree.operands])})"
+    elif kind is _INSTRUCTION:
+        text = f"({text})"
+    return f"{text}:${names}" if names and not is_name else text

@@ -40,7 +40,7 @@ def _value_type(record: Record) -> ValueType:
 
 
 class Types:
-    """Gives each value type a bit, in LLVM's order, since the lowest bit is the one picked at a free choice."""
+    """Gives each value type a bit, in LLVM's order, since a free choice picks the lowest."""
 
     def __init__(self, records: Records) -> None:
         first: dict[int | str, Record] = {}

@@ -154,7 +154,7 @@ def _read(text, position, numbers):
         position += 1
     tail = TAIL.match(text, position)
     if numbers is None:
-        # llvm-tblgen leaves the type of a fragment's transform open, and patsel takes its operand's if it fits.
+        # llvm-tblgen leaves the type of a fragment's transform open; patsel takes its operand's if it fits.
         if types and len(choices := types[0].split()) > 1:
             own = re.search(r":(\w+)", operands[0])[1]
             types = [own if own in choices else choices[0]]

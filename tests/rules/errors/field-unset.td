@@ -1,0 +1,3 @@
+include "toy.inc"
+def BARE : Instruction;
+def : Pat<(fneg f32:$x), (BARE $x)>;

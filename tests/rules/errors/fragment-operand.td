@@ -1,0 +1,3 @@
+include "toy.inc"
+def lost : PatFrag<(ops node:$a), (add $a, $b)>;
+def : Pat<(lost i32:$x), (NEG $x)>;

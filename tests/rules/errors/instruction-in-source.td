@@ -1,0 +1,2 @@
+include "toy.inc"
+def : Pat<(fneg (NEG f32:$x)), (NEG $x)>;

@@ -1,0 +1,2 @@
+include "toy.inc"
+def : Pat<(add (add (add (add (add (add (add (add (add (add (add (add (add (add (add (add i32:$x, (sub i32:$x, 0)), (sub i32:$x, 1)), (sub i32:$x, 2)), (sub i32:$x, 3)), (sub i32:$x, 4)), (sub i32:$x, 5)), (sub i32:$x, 6)), (sub i32:$x, 7)), (sub i32:$x, 8)), (sub i32:$x, 9)), (sub i32:$x, 10)), (sub i32:$x, 11)), (sub i32:$x, 12)), (sub i32:$x, 13)), (sub i32:$x, 14)), (sub i32:$x, 15)), (NEG $x)>;

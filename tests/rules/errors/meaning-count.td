@@ -1,0 +1,2 @@
+include "toy.inc"
+def : Meaning<(ADD i32:$a), (add $a, $a)>;

@@ -1,0 +1,2 @@
+include "toy.inc"
+def : Pat<(fneg f32:$value), (NEG $valeu)>;

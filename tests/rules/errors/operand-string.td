@@ -1,0 +1,2 @@
+include "toy.inc"
+def : Pat<(add i32:$x, "one"), (NEG $x)>;

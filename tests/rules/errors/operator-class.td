@@ -1,0 +1,2 @@
+include "toy.inc"
+def : Pat<(GPR i32:$x), (NEG $x)>;

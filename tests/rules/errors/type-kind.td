@@ -1,0 +1,2 @@
+include "toy.inc"
+def : Pat<(fneg (add GPR:$x, GPR:$y)), (ADD $x, $y)>;

@@ -1,0 +1,2 @@
+include "toy.inc"
+def : Pat<(i32 (zext i64:$x)), (NARROW $x)>;

@@ -1,0 +1,2 @@
+include "toy.inc"
+def : Pat<(i64 (zext i32:$x)), (NEG $x)>;
