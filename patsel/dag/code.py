@@ -32,6 +32,7 @@ class Instruction(NamedTuple):
 class Code(NamedTuple):
     instructions: list[Instruction]  # In an order that can be run.
     roots: dict[str, Operand]
+    rules: frozenset[int]  # All that were picked. One that only forwards a value has no instruction.
 
     def to_json(self) -> dict[str, Any]:
         instructions = [instruction.to_json() for instruction in self.instructions]

@@ -64,7 +64,8 @@ class Emitter:
             root = node.carrier or node
             if root.action and root.state != _DONE:
                 self._place(root)
-        return Code(self._code, {name: self._operand(v, v.node) for name, v in self._graph.roots.items()})
+        roots = {name: self._operand(value, value.node) for name, value in self._graph.roots.items()}
+        return Code(self._code, roots, frozenset(node.rule for node in self._graph.order if node.rule >= 0))
 
     def _place(self, node: Vertex) -> None:
         stack = [self._open(node)]
