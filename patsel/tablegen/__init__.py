@@ -9,6 +9,7 @@ from patsel.tablegen.dump import dump_json
 from patsel.tablegen.record import Record
 from patsel.tablegen.records import Records, load
 from patsel.tablegen.runtime import paused_gc
+from patsel.tablegen.session import represent
 from patsel.tablegen.values import BitRef, Bits, Code, Dag, Symbolic, Value, show
 
 __all__ = [
@@ -23,5 +24,6 @@ __all__ = [
     "dump_json",
     "load",
     "paused_gc",
+    "represent",
     "show",
 ]

@@ -148,7 +148,7 @@ def getdagop(wanted: RecordType, dag: Any) -> Any:
 def setdagop(dag: Any, operator: Any) -> Dag:
     if not is_record(operator):
         raise Unresolved
-    return Dag(operator, as_dag(dag).name, dag.args, dag.names, dag.place)
+    return Dag(operator, None, as_dag(dag).args, dag.names, dag.place)
 
 
 def getdagopname(dag: Any) -> str | None:

@@ -113,6 +113,13 @@ def _access(expr: Expr) -> Run:
     return run_bits if expr.type.kind == "bits" else run
 
 
+def _record_name(frame: Frame) -> Any:
+    """NAME in a class. llvm-tblgen leaves it unresolved in a `Class<args>` value."""
+    if frame[0].depth:
+        raise Unresolved
+    return frame[0].name
+
+
 def _local(expr: Expr) -> Run:
     local = expr.detail
     return lambda frame: local.value
@@ -286,7 +293,7 @@ _COMPILERS: dict[str, Callable[[Expr], Run]] = {
     "var": _var,
     "lift": _lift,
     "field": _field,
-    "name": lambda expr: lambda frame: frame[0].name,
+    "name": lambda expr: _record_name,
     "access": _access,
     "local": _local,
     "list": lambda expr: _measured(expr, _tuple(expr.args)),

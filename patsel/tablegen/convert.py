@@ -85,8 +85,8 @@ _SIMPLE: dict[str, Conversion] = {
 
 
 def is_instance(value: Any, target: RecordType) -> bool:
-    own: RecordType | None = getattr(value, "type", None)
-    return own is not None and target.required <= own.ancestors
+    shape = getattr(value, "shape", None)
+    return shape is not None and target.required <= shape.type.ancestors
 
 
 def spread(value: Any, width: int) -> Bits:
@@ -109,7 +109,7 @@ def _bit_of(value: Symbolic, index: int) -> Bit:
 
 def settlement(target: Type) -> Conversion | None:
     """What gives a field's value its final form, where the static type doesn't settle that."""
-    if not target.numeric:
+    if not target.numeric and target.kind not in ("dag", "record"):
         return None
     if target.kind == "bits":
         return partial(spread, width=target.width)

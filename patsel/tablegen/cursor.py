@@ -53,6 +53,8 @@ class Cursor:
         self.sources = lexer.sources
         self.lexer_failure = lexer.failure
         self.nesting = 0
+        # Whether the input has pasted with `##`, which only LLVM 9 and its contemporaries accept.
+        self.is_old = False
         self.aliases: dict[str, Type] = {}
         # Literals, and the values of global names, by their token.
         self.literals: dict[str, Expr] = {}

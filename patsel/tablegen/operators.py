@@ -60,17 +60,22 @@ def div(left: Any, right: Any) -> int:
     return quotient
 
 
-# A shift by 64 or more is undefined in llvm-tblgen's C++. Its builds take the count modulo 64.
+def _shift_count(count: Any) -> int:
+    if not 0 <= as_int(count) < 64:
+        raise Failure(f"a shift by {as_int(count)} is outside 0...63")
+    return as_int(count)
+
+
 def shl(value: Any, count: Any) -> int:
-    return wrap(as_int(value) << (as_int(count) & 63))
+    return wrap(as_int(value) << _shift_count(count))
 
 
 def sra(value: Any, count: Any) -> int:
-    return as_int(value) >> (as_int(count) & 63)
+    return as_int(value) >> _shift_count(count)
 
 
 def srl(value: Any, count: Any) -> int:
-    return wrap((as_int(value) & MASK) >> (as_int(count) & 63))
+    return wrap((as_int(value) & MASK) >> _shift_count(count))
 
 
 def logtwo(value: Any) -> int:

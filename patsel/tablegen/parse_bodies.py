@@ -47,9 +47,9 @@ class BodyParser(OperatorParser):
             raise self.error("'NAME' is reserved", self.at - 1)
         return name
 
-    def bound_frame(self, template: Template, start: int) -> Frame:
+    def bound_frame(self, template: Template, start: int, unchecked: bool = False) -> Frame:
         """Read the arguments, and return what the frames of this use of the template start as."""
-        arguments = self.arguments(template, start)
+        arguments = self.arguments(template, start, unchecked)
         frame = template.frame.copy()
         for parameter, expr, _ in arguments:
             frame[parameter.slot] = expr.detail if expr.op == "const" else Thunk(expr, own=False)

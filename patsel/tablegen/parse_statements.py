@@ -90,8 +90,12 @@ class Parser(BodyParser):
             session.statement_horizon = first
         statement.run(self.frame, self._context, None, None)
         session.statement_horizon = sys.maxsize
-        if self.makes:
-            session.note_makers(self.makes, first)
+        # A mistake in a file that the user named is reported even if nobody asks for the field.
+        in_root = self.sources.inclusion(self.at - 1) is None
+        if in_root or any(cls.timely for cls in self.makes):
+            session.force(session.records[first:])
+        elif self.makes:
+            session.makers.append((self.makes, range(first, len(session.records))))
 
     def _only_at_top_level(self, what: str) -> None:
         if self._collected is not None:
@@ -158,7 +162,9 @@ class Parser(BodyParser):
             raise self.error(
                 f"there is no multiclass '{name}'", start, *hint or suggest(name, self._multiclasses)
             )
-        frame = self.bound_frame(multiclass, start)
+        # llvm-tblgen lets a record of the wrong class into a base multiclass, and LLVM 9 into any.
+        # LLVM's own targets rely on both.
+        frame = self.bound_frame(multiclass, start, unchecked=inherited or self.is_old)
         # A multiclass that names itself gets what it holds so far, so none can recurse.
         return Call(tuple(multiclass.statements), frame, None if inherited else start)
 

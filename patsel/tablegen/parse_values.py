@@ -75,6 +75,10 @@ class ValueParser(Cursor):
             return self._string()
         if token == "{":
             return self._bits()
+        if token == "#":  # LLVM 9 ignores a leading paste, and its files write `a ## b`.
+            self.at += 1
+            self.is_old = True
+            return self.value(wanted, in_name)
         if first == "[" or token == "?":
             self.at += 1
             return (
@@ -238,7 +242,7 @@ class ValueParser(Cursor):
     # A class that is still being read has no values yet. This flag keeps them from being folded.
     UNFINISHED = 2
 
-    def arguments(self, template: Template, start: int) -> list[Argument]:
+    def arguments(self, template: Template, start: int, unchecked: bool = False) -> list[Argument]:
         """`<a, name = b>`, if it is there: each parameter given, its value, and its name if written."""
         tokens, given = self.tokens, []
         if tokens[self.at] == "<":
@@ -264,6 +268,13 @@ class ValueParser(Cursor):
                 if name and value.type is UNSET:
                     raise self.error(f"the named argument '{name}' can't be '?'", position)
                 expr = value if value.type is parameter.type else coerce(value, parameter.type)
+                if (
+                    expr is None
+                    and unchecked
+                    and value.type.kind == "record"
+                    and parameter.type.kind in ("record", "dag")
+                ):
+                    expr = value
                 if expr is None:
                     message = f"argument '{parameter.name}' of '{template.name}' needs a '{parameter.type}'"
                     raise self.error(f"{message}, but {describe(value)}", position, self._declared(template))
@@ -408,7 +419,7 @@ class ValueParser(Cursor):
     def _select_bits(self, base: Expr) -> Expr:
         position = self.at
         indices = self.ranges("}")[::-1]
-        width = 64 if base.type is INT else base.type.width
+        width = 64 if base.type is INT and base.op == "const" else base.type.width
         if max(indices) >= width or len(indices) > limits.BIT_WIDTH:
             raise self.error(f"there is no bit {max(indices)}: {describe(base)}", position)
         operator = Operator(partial(operators.select_bits, indices, width), "", "", "{...}")

@@ -1,6 +1,6 @@
 """Loading `.td` files, and the records that come of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from patsel.tablegen.lexer import Lexer
@@ -33,7 +33,21 @@ class Records:
         return name in self.session.classes
 
     def derived(self, class_name: str) -> list[Record]:
-        return self.session.derived(class_name)
+        """The records of a class, in the order of their definition.
+
+        As for LLVM's back ends, they include the `Class<args>` values in the fields of other records,
+        so the statements that could give rise to one have their fields computed first.
+        """
+        session = self.session
+        for maker in [m for m in session.makers if any(class_name in c.body.type.ancestors for c in m[0])]:
+            self.check(session.records[maker[1].start : maker[1].stop])
+            session.makers.remove(maker)
+        return session.derived(class_name)
+
+    def check(self, records: Iterable[Record]) -> None:
+        """Compute every field of these records, so as to meet each error that llvm-tblgen would."""
+        with paused_gc(), deep_stack():
+            self.session.force(list(records))
 
 
 def load(

@@ -42,6 +42,8 @@ def reduce(expr: Expr, frame: Frame) -> Any:
             return _iterate(expr, frame)
         case "call":
             return _call(expr.detail, expr.args, frame)
+        case "name" if frame[0].depth:
+            return Symbolic(f"{frame[0].body.type}:NAME", "var")
         case "const" | "name" | "local":
             return compiled(expr)(frame)
     values = [reduce(arg, frame) for arg in expr.args]

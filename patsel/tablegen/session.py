@@ -13,6 +13,7 @@ from patsel.tablegen.expr import Frame
 from patsel.tablegen.operators import as_str, is_record, regex
 from patsel.tablegen.record import Record, Shape
 from patsel.tablegen.residual import evaluate
+from patsel.tablegen.runtime import TOO_DEEP
 from patsel.tablegen.source import SourceMap
 from patsel.tablegen.types import STRING, RecordType
 from patsel.tablegen.values import Code, Failure, NoSuchRecord, Symbolic, Unresolved, is_concrete, show
@@ -59,21 +60,16 @@ class Session:
         if self._iterations > limits.ITERATIONS:
             raise Failure(f"!foreach, !filter and !foldl take more than {limits.ITERATIONS:,} rounds")
 
-    def note_makers(self, classes: set[Class], first: int) -> None:
-        """The records from `first` on may give rise to values of these classes."""
-        made = range(first, len(self.records))
-        if any(cls.timely for cls in classes):
-            self.force(self.records[first:])
-        else:
-            self.makers.append((classes, made))
-
     def force(self, records: list[Record]) -> None:
         """Compute every field of these records, and of the `Class<args>` values that this makes."""
         while records:
             end = len(self.records)
             for record in records:
-                for name in record.shape.type.fields:
-                    record.reduced(name)
+                try:
+                    for name in record.shape.type.fields:
+                        record.reduced(name)
+                except RecursionError:
+                    raise record.error(TOO_DEEP) from None
             records = self.records[end:]
 
     def derived(self, class_name: str) -> list[Record]:
