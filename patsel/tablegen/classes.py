@@ -36,9 +36,10 @@ class Origin:
     ) -> None:
         if settle and expr.op == "const":
             try:
-                expr, settle = Expr("const", expr.type, settle(expr.detail)), None
+                value = settle(expr.detail)
+                expr, settle = expr if value is expr.detail else Expr("const", expr.type, value), None
             except Unresolved:
-                pass
+                pass  # An error only for a record that keeps this value.
         self.expr = expr
         self.position = position
         self.settle = settle

@@ -93,7 +93,7 @@ def spread(value: Any, width: int) -> Bits:
     """The bits of something whose static type is `bits<width>`, which `!if` may have left an `int`."""
     kind = type(value)
     if kind is Bits and value.width >= width:
-        return value if value.width == width else Bits.of(value.bits[:width])  # type: ignore[no-any-return]
+        return value if value.width == width else Bits.of(value.bits[:width])
     if kind is int:
         return Bits(width, value & MASK & ((1 << width) - 1))
     if kind is Symbolic:

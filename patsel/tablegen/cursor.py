@@ -1,7 +1,7 @@
 """The parser's place in the token stream, and the names that are in scope there."""
 
-from difflib import get_close_matches
 from collections.abc import Iterable
+from difflib import get_close_matches
 from typing import Any
 
 from patsel.diagnostics import InputError, Note
@@ -16,8 +16,8 @@ from patsel.tablegen.values import Failure, NoSuchRecord, Unresolved
 
 # Words that were names in older versions of the language (`true`, `if`, `dump`...) are not listed:
 # they are keywords only where a name can't stand.
-KEYWORDS = frozenset(
-    "bit bits class code dag def defm defset field foreach in int let list multiclass string".split()
+KEYWORDS = frozenset(["bit", "bits", "code", "dag", "field", "in", "int", "list", "string"]).union(
+    ["class", "def", "defm", "defset", "foreach", "let", "multiclass"]
 )
 
 _SIMPLE_TYPES = {"bit": BIT, "int": INT, "string": STRING, "code": STRING, "dag": DAG}

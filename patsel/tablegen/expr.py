@@ -41,7 +41,7 @@ class Expr:
         self.args = args
         for arg in args:
             uses |= arg.uses
-        self.uses = uses
+        self.uses: int = uses
         self.run: Run | None = None
 
 

@@ -2,103 +2,41 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from patsel.tablegen import aggregates, operators
 from patsel.tablegen.classes import describe
 from patsel.tablegen.convert import as_int, conversion, is_instance
-from patsel.tablegen.expr import FIRST_LOCAL, Expr, Local, Operator, coerce, constant
-from patsel.tablegen.parse_values import LISTCONCAT, STRCONCAT, TO_STRING, ValueParser
-from patsel.tablegen.session import represent
+from patsel.tablegen.expr import Expr, Operator, coerce, constant
+from patsel.tablegen.parse_iterations import IterationParser
+from patsel.tablegen.parse_suffixes import LISTCONCAT, TO_STRING
+from patsel.tablegen.signatures import (
+    A_DAG,
+    A_STRING,
+    AN_INT,
+    ANY_KIND,
+    COMPARISONS,
+    NUMBERS,
+    OPERATORS,
+    SIGNATURES,
+    SIZED,
+)
 from patsel.tablegen.types import ANY_RECORD, BIT, DAG, INT, STRING, UNSET, RecordType, Type, converts, join
-from patsel.tablegen.values import Unresolved, is_concrete
+from patsel.tablegen.values import Unresolved
 
-_NUMBER = ("int", "bit", "bits")
-_KEY = ("int", "string")
-_SIZED = ("list", "string", "dag")
-_ANY = ()
-
-
-class _Signature(NamedTuple):
-    """An operator whose result has a fixed type. Each operand is given as the kinds that it may have."""
-
-    function: Callable[..., Any]
-    result: Type
-    operands: tuple[tuple[str, ...], ...]
-    optional: int = 0
-    variadic: bool = False
-
-
-def _initialized(value: Any) -> int:
-    if not is_concrete(value):
-        raise Unresolved
-    return 0 if value is None else 1
-
-
-def _isa(target: RecordType, value: Any) -> int:
-    if value is None:
-        raise Unresolved
-    return 1 if is_instance(value, target) else 0
-
-
-_STRING, _DAG, _INT = ("string",), ("dag",), ("int",)
-_SIGNATURES = {
-    "!add": _Signature(operators.add, INT, (_NUMBER, _NUMBER), variadic=True),
-    "!mul": _Signature(operators.mul, INT, (_NUMBER, _NUMBER), variadic=True),
-    "!and": _Signature(operators.and_, INT, (_NUMBER, _NUMBER), variadic=True),
-    "!or": _Signature(operators.or_, INT, (_NUMBER, _NUMBER), variadic=True),
-    "!xor": _Signature(operators.xor, INT, (_NUMBER, _NUMBER), variadic=True),
-    "!sub": _Signature(operators.sub, INT, (_NUMBER, _NUMBER)),
-    "!div": _Signature(operators.div, INT, (_NUMBER, _NUMBER)),
-    "!shl": _Signature(operators.shl, INT, (_NUMBER, _NUMBER)),
-    "!sra": _Signature(operators.sra, INT, (_NUMBER, _NUMBER)),
-    "!srl": _Signature(operators.srl, INT, (_NUMBER, _NUMBER)),
-    "!not": _Signature(operators.not_, INT, (_ANY,)),
-    "!logtwo": _Signature(operators.logtwo, INT, (_ANY,)),
-    "!strconcat": _Signature(operators.strconcat, STRING, (_STRING, _STRING), variadic=True),
-    "!interleave": _Signature(operators.interleave, STRING, (("list",), _STRING)),
-    "!substr": _Signature(operators.substr, STRING, (_STRING, _INT, _INT), optional=1),
-    "!find": _Signature(operators.find, INT, (_STRING, _STRING, _INT), optional=1),
-    "!tolower": _Signature(operators.tolower, STRING, (_ANY,)),
-    "!toupper": _Signature(operators.toupper, STRING, (_ANY,)),
-    "!match": _Signature(operators.match, BIT, (_STRING, _STRING)),
-    "!repr": _Signature(represent, STRING, (_ANY,)),
-    "!initialized": _Signature(_initialized, INT, (_ANY,)),
-    "!size": _Signature(aggregates.size, INT, (_SIZED,)),
-    "!empty": _Signature(aggregates.empty, INT, (_SIZED,)),
-    "!con": _Signature(aggregates.con, DAG, (_DAG, _DAG), variadic=True),
-    "!setdagop": _Signature(aggregates.setdagop, DAG, (_DAG, ("record",))),
-    "!getdagopname": _Signature(aggregates.getdagopname, STRING, (_DAG,)),
-    "!setdagopname": _Signature(aggregates.setdagopname, DAG, (_DAG, _STRING)),
-    "!getdagname": _Signature(aggregates.getdagname, STRING, (_DAG, _NUMBER)),
-    "!setdagarg": _Signature(aggregates.setdagarg, DAG, (_DAG, _KEY, _ANY)),
-    "!setdagname": _Signature(aggregates.setdagname, DAG, (_DAG, _KEY, ("string", "?"))),
-}
-_OPERATORS = {name: Operator(signature.function, f"{name}(") for name, signature in _SIGNATURES.items()}
-_OPERATORS["!strconcat"] = STRCONCAT
-_COMPARISONS = {
-    f"!{name}": Operator(getattr(operators, name), f"!{name}(") for name in "eq ne lt le gt ge".split()
-}
 _OLD_NAMES = {"!setop": "!setdagop", "!getop": "!getdagop"}
 _RANGE = Operator(operators.range_, "!range(")
 
 
-class OperatorParser(ValueParser):
+class OperatorParser(IterationParser):
     def operator(self, wanted: Type | None) -> Expr:
         start = self.at
         name = _OLD_NAMES.get(self.tokens[start], self.tokens[start])
-        parse = OperatorParser._fixed if name in _SIGNATURES else _PARSERS.get(name)
+        parse = OperatorParser._fixed if name in SIGNATURES else _PARSERS.get(name)
         if parse is None:
             raise self.error(f"there is no operator '{name}'")
         self.at += 1
         return parse(self, name, wanted, start)
-
-    def _operand(self, name: str, kinds: tuple[str, ...], wanted: Type | None = None) -> Expr:
-        position = self.at
-        expr = self.value(wanted)
-        if kinds and expr.type.kind not in kinds:
-            raise self.error(f"{name} needs {' or '.join(kinds)} here, but {describe(expr)}", position)
-        return expr
 
     def _operands(self, name: str, *operands: tuple[str, ...]) -> tuple[Expr, ...]:
         args: list[Expr] = []
@@ -121,7 +59,7 @@ class OperatorParser(ValueParser):
         return given
 
     def _fixed(self, name: str, wanted: Type | None, start: int) -> Expr:
-        _, result, operands, optional, variadic = _SIGNATURES[name]
+        _, result, operands, optional, variadic = SIGNATURES[name]
         self.expect("(")
         args = [self._operand(name, operands[0])]
         while self.accept(","):
@@ -130,14 +68,14 @@ class OperatorParser(ValueParser):
         if len(args) < len(operands) - optional or (len(args) > len(operands) and not variadic):
             count = f"{'at least ' * variadic}{f'{len(operands) - optional} or ' * optional}{len(operands)}"
             raise self.error(f"{name} takes {count} operand{'s' * (len(operands) > 1)}", start)
-        if name == "!interleave" and args[0].type.element.kind not in ("string", *_NUMBER):
+        if name == "!interleave" and args[0].type.element.kind not in ("string", *NUMBERS):
             raise self.error(f"{name} needs a list of strings or numbers, but {describe(args[0])}", start + 2)
-        return self.call(_OPERATORS[name], result, tuple(args), start)
+        return self.call(OPERATORS[name], result, tuple(args), start)
 
     def _compare(self, name: str, wanted: Type | None, start: int) -> Expr:
         self.expect("(")
         left = self._operand(
-            name, (*_NUMBER, "string", "record") if name in ("!eq", "!ne") else (*_NUMBER, "string")
+            name, (*NUMBERS, "string", "record") if name in ("!eq", "!ne") else (*NUMBERS, "string")
         )
         self.expect(",")
         position = self.at
@@ -145,7 +83,7 @@ class OperatorParser(ValueParser):
         if right.type is UNSET or not join(left.type, right.type):
             raise self.error(f"{name} compares a '{left.type}', but {describe(right)}", position)
         self.expect(")")
-        return self.call(_COMPARISONS[name], BIT, (left, right), start)
+        return self.call(COMPARISONS[name], BIT, (left, right), start)
 
     def _common_type(self, name: str, values: list[Expr]) -> Type:
         common = UNSET
@@ -190,7 +128,7 @@ class OperatorParser(ValueParser):
 
     def _cast(self, name: str, wanted: Type | None, start: int) -> Expr:
         target = self._type_operand()
-        args = self._operands(name, _ANY)
+        args = self._operands(name, ANY_KIND)
         if target is STRING:
             return self.call(TO_STRING, STRING, args, start)
         function = (
@@ -200,14 +138,14 @@ class OperatorParser(ValueParser):
 
     def _isa(self, name: str, wanted: Type | None, start: int) -> Expr:
         target = self._type_operand()
-        (arg,) = self._operands(name, _ANY)
+        (arg,) = self._operands(name, ANY_KIND)
         if arg.type is not UNSET and (converts(arg.type, target) or not isinstance(target, RecordType)):
             return Expr("const", INT, int(converts(arg.type, target)))
-        return self.call(Operator(partial(_isa, target), f"!isa<{target}>("), INT, (arg,), start)  # type: ignore[arg-type]
+        return self.call(Operator(partial(_isa, target), f"!isa<{target}>("), INT, (arg,), start)
 
     def _exists(self, name: str, wanted: Type | None, start: int) -> Expr:
         target = self._type_operand()
-        (arg,) = self._operands(name, _STRING)
+        (arg,) = self._operands(name, A_STRING)
         if not isinstance(target, RecordType):
             return Expr("const", INT, 0)
         if arg.op == "const" and (record := self.session.by_name.get(arg.detail)):
@@ -221,9 +159,11 @@ class OperatorParser(ValueParser):
     def _instances(self, name: str, wanted: Type | None, start: int) -> Expr:
         target = self._class_operand(name)
         self.expect("(")
-        pattern = Expr("const", STRING, ".*") if self.tokens[self.at] == ")" else self._operand(name, _STRING)
+        pattern = (
+            Expr("const", STRING, ".*") if self.tokens[self.at] == ")" else self._operand(name, A_STRING)
+        )
         self.expect(")")
-        self.call(_OPERATORS["!match"], BIT, (Expr("const", STRING, ""), pattern), start)
+        self.call(OPERATORS["!match"], BIT, (Expr("const", STRING, ""), pattern), start)
         if pattern.op == "const" and not self.body:
             return constant(self.session.instances(target, pattern.detail), target.list())
         if self.cls:
@@ -234,15 +174,15 @@ class OperatorParser(ValueParser):
     def _getdagop(self, name: str, wanted: Type | None, start: int) -> Expr:
         target = self._class_operand(name) if self.tokens[self.at] == "<" else ANY_RECORD
         operator = Operator(partial(aggregates.getdagop, target), "!getdagop(")
-        return self.call(operator, target, self._operands(name, _ANY), start)
+        return self.call(operator, target, self._operands(name, ANY_KIND), start)
 
     def _getdagarg(self, name: str, wanted: Type | None, start: int) -> Expr:
         target = self._type_operand()
         operator = Operator(partial(aggregates.getdagarg, target), f"!getdagarg<{target}>(")
-        return self.call(operator, target, self._operands(name, _DAG, (*_NUMBER, "string")), start)
+        return self.call(operator, target, self._operands(name, A_DAG, (*NUMBERS, "string")), start)
 
     def _make_dag(self, name: str, wanted: Type | None, start: int) -> Expr:
-        _, children, names = args = self._operands(name, _ANY, ("list", "?"), ("list", "?"))
+        _, children, names = args = self._operands(name, ANY_KIND, ("list", "?"), ("list", "?"))
         if names.type not in (STRING.list(), UNSET):
             raise self.error(f"{name} needs a 'list<string>' of names, but {describe(names)}", self.at - 2)
         if children.type is names.type is UNSET:
@@ -252,7 +192,7 @@ class OperatorParser(ValueParser):
         )
 
     def _subst(self, name: str, wanted: Type | None, start: int) -> Expr:
-        old, new, value = args = self._operands(name, _ANY, _ANY, _ANY)
+        old, new, value = args = self._operands(name, ANY_KIND, ANY_KIND, ANY_KIND)
         if all(_variable(arg) for arg in args):
             # llvm-tblgen takes three bare variables as a substitution of one variable for another.
             return new if _variable(old) == _variable(value) else value
@@ -285,77 +225,27 @@ class OperatorParser(ValueParser):
         return self.call(operator, wanted, tuple(args), start)
 
     def _listsplat(self, name: str, wanted: Type | None, start: int) -> Expr:
-        args = self._operands(name, (*_NUMBER, *_SIZED, "record"), _INT)
+        args = self._operands(name, (*NUMBERS, *SIZED, "record"), AN_INT)
         return self.call(Operator(aggregates.listsplat, "!listsplat("), args[0].type.list(), args, start)
 
     def _range(self, name: str, wanted: Type | None, start: int) -> Expr:
         self.expect("(")
         args = [self._operand(name, ("int", "list"))]
         if args[0].type.kind == "list":
-            args = [self.call(_OPERATORS["!size"], INT, (args[0],), start)]
+            args = [self.call(OPERATORS["!size"], INT, (args[0],), start)]
         else:
             while len(args) < 3 and self.accept(","):
-                args.append(self._operand(name, _INT))
+                args.append(self._operand(name, AN_INT))
         self.expect(")")
         if len(args) == 1:
             args.insert(0, Expr("const", INT, 0))
         return self.call(_RANGE, INT.list(), (*args, Expr("const", INT, 1))[:3], start)
 
-    def _local_name(self) -> str:
-        name = self.name("the name of a variable")
-        if name in self.locals or (self.body and name in self.body.type.fields):
-            raise self.error(f"'{name}' is already defined", self.at - 1)
-        self.expect(",")
-        return name
 
-    def _iteration(
-        self, op: str, args: list[Expr], variables: list[tuple[str, Type]], wanted: Type | None
-    ) -> Expr:
-        """Read the body, with the element's variable and perhaps the total's in scope."""
-        cells, outer = [Local(""), Local("")], self.locals
-        first_flag = FIRST_LOCAL << len(outer)
-        self.locals = dict(outer)
-        for cell, (name, type) in zip(cells, variables, strict=False):
-            cell.name = name
-            self.locals[name] = Expr("local", type, cell, (), first_flag)
-        body = self.value(wanted)
-        self.locals = outer
-        self.expect(")")
-        expr = Expr(op, body.type, (self.session, *cells), (args[0], body, *args[1:]))
-        expr.uses &= first_flag - 1
-        return expr
-
-    def _foreach(self, name: str, wanted: Type | None, start: int) -> Expr:
-        self.expect("(")
-        variable = self._local_name()
-        source = self._operand(name, ("list", "dag") if name == "!foreach" else ("list",))
-        self.expect(",")
-        if wanted and wanted.kind != source.type.kind:
-            raise self.error(f"expected a '{wanted}', but this {name} gives a {source.type.kind}", start)
-        maps_list = name == "!foreach" and source.type is not DAG
-        element = wanted.element if wanted and maps_list else None
-        expr = self._iteration(name[1:], [source], [(variable, source.type.element)], element)
-        if maps_list and expr.type is UNSET:
-            raise self.error(f"the type of this {name} is unknown")
-        expr.type = expr.type.list() if maps_list else source.type
-        return self.fold(expr, start)
-
-    def _foldl(self, name: str, wanted: Type | None, start: int) -> Expr:
-        self.expect("(")
-        first = self._operand(name, (*_NUMBER, *_SIZED, "record"))
-        self.expect(",")
-        source = self._operand(name, ("list",))
-        self.expect(",")
-        total, item = self._local_name(), self._local_name()
-        expr = self._iteration(
-            "foldl", [source, first], [(item, source.type.element), (total, first.type)], None
-        )
-        if not converts(expr.type, first.type):
-            raise self.error(
-                f"{name} starts with a '{first.type}', but its step gives a '{expr.type}'", self.at - 1
-            )
-        expr.type = first.type
-        return self.fold(expr, start)
+def _isa(target: Type, value: Any) -> int:
+    if value is None:
+        raise Unresolved
+    return 1 if isinstance(target, RecordType) and is_instance(value, target) else 0
 
 
 def _truth(test: Expr) -> bool | None:
@@ -373,7 +263,7 @@ def _variable(expr: Expr) -> Any:
 
 
 _PARSERS: dict[str, Callable[[OperatorParser, str, Type | None, int], Expr]] = {
-    **dict.fromkeys(_COMPARISONS, OperatorParser._compare),
+    **dict.fromkeys(COMPARISONS, OperatorParser._compare),
     **dict.fromkeys(["!head", "!tail", "!listflatten"], OperatorParser._of_list),
     **dict.fromkeys(["!listconcat", "!listremove"], OperatorParser._of_lists),
     **dict.fromkeys(["!foreach", "!filter"], OperatorParser._foreach),

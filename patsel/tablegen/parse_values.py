@@ -1,33 +1,24 @@
-"""Values: literals, names, `Class<args>`, suffixes and paste."""
+"""Values: names and literals, with whatever follows them."""
 
 import re
 from functools import partial
 
 from patsel.diagnostics import Note
-from patsel.tablegen import aggregates, limits, operators
-from patsel.tablegen.classes import Template, describe
+from patsel.tablegen import limits, operators
+from patsel.tablegen.classes import describe
 from patsel.tablegen.convert import wrap
-from patsel.tablegen.cursor import Cursor, is_name, is_number, suggest
-from patsel.tablegen.expr import NOTHING, Expr, Operator, Variable, coerce
-from patsel.tablegen.session import Instance
-from patsel.tablegen.types import BIT, DAG, INT, STRING, UNSET, RecordType, Type, bits, converts, join
-from patsel.tablegen.values import Bits, Failure, code
+from patsel.tablegen.cursor import is_name, is_number, suggest
+from patsel.tablegen.expr import NOTHING, Expr, Operator, coerce
+from patsel.tablegen.parse_arguments import ArgumentParser
+from patsel.tablegen.types import BIT, DAG, INT, STRING, UNSET, Type, bits, converts, join
+from patsel.tablegen.values import Bits, code
 
 _SUFFIXES = frozenset("{[.#")
 _ESCAPES = {"\\": "\\", "'": "'", '"': '"', "t": "\t", "n": "\n"}
 _TRUTH = {"true": Expr("const", INT, 1), "false": Expr("const", INT, 0)}
 
-STRCONCAT = Operator(operators.strconcat, "!strconcat(")
-LISTCONCAT = Operator(aggregates.listconcat, "!listconcat(")
-TO_STRING = Operator(operators.to_string, "!cast<string>(")
-_ELEMENT = Operator(aggregates.element, "", "[", "]")
-_SLICE = Operator(aggregates.slice_, "", "[", "]")
-_RANGE = Operator(operators.inclusive_range, "", "...", "")
 
-Argument = tuple[Variable, Expr, str]
-
-
-class ValueParser(Cursor):
+class ValueParser(ArgumentParser):
     def operator(self, wanted: Type | None) -> Expr:
         raise NotImplementedError
 
@@ -59,9 +50,6 @@ class ValueParser(Cursor):
             else:
                 expr = self._select_bits(expr)
         return expr
-
-    def call(self, operator: Operator, type: Type, args: tuple[Expr, ...], position: int) -> Expr:
-        return self.fold(Expr("call", type, operator, args), position)
 
     def _compound(self, token: str, wanted: Type | None, in_name: bool) -> Expr:
         if token == "(":
@@ -219,208 +207,3 @@ class ValueParser(Cursor):
             return Expr("const", bits(0), Bits(0, 0))
         operator = Operator(partial(operators.join_bits, tuple(widths)), "{ ", ", ", " }")
         return self.call(operator, bits(width), tuple(parts), start)
-
-    def _instance(self) -> Expr:
-        start = self.at
-        cls = self.class_named()
-        arguments = self.arguments(cls, start)
-        slots, args, written = (
-            zip(*[(v.slot, arg, name) for v, arg, name in arguments], strict=True)
-            if arguments
-            else ((), (), ())
-        )
-        expr = Expr("instance", cls.body.type, Instance(self.session, cls, slots, written, start), args)
-        self.makes |= cls.makes
-        if cls.complete:
-            expr = self.fold(expr, start)
-        else:
-            expr.uses |= self.UNFINISHED
-        if expr.op != "const":
-            self.makes.add(cls)
-        return expr
-
-    # A class that is still being read has no values yet. This flag keeps them from being folded.
-    UNFINISHED = 2
-
-    def arguments(self, template: Template, start: int, unchecked: bool = False) -> list[Argument]:
-        """`<a, name = b>`, if it is there: each parameter given, its value, and its name if written."""
-        tokens, given = self.tokens, []
-        if tokens[self.at] == "<":
-            self.at += 1
-            parameters = iter(template.parameters.values())
-            name = ""
-            while tokens[self.at] != ">" or given:
-                position = self.at
-                parameter = next(parameters, None)
-                if parameter is None:
-                    raise self.error(
-                        f"too many arguments: '{template.name}' takes {len(given)}",
-                        None,
-                        self._declared(template),
-                    )
-                if tokens[position] and tokens[position + 1] == "=":
-                    name = self.name("the name of an argument")
-                    parameter = self._named_parameter(template, name, given, start)
-                    position = self.at
-                elif name:
-                    raise self.error("an argument without a name follows a named one")
-                value = self.value(parameter.type)
-                if name and value.type is UNSET:
-                    raise self.error(f"the named argument '{name}' can't be '?'", position)
-                expr = value if value.type is parameter.type else coerce(value, parameter.type)
-                if (
-                    expr is None
-                    and unchecked
-                    and value.type.kind == "record"
-                    and parameter.type.kind in ("record", "dag")
-                ):
-                    expr = value
-                if expr is None:
-                    message = f"argument '{parameter.name}' of '{template.name}' needs a '{parameter.type}'"
-                    raise self.error(f"{message}, but {describe(value)}", position, self._declared(template))
-                given.append((parameter, expr, name))
-                if tokens[self.at] != ",":
-                    break
-                self.at += 1
-            if tokens[self.at] != ">":
-                raise self.expected("',' or '>'")
-            self.at += 1
-        if len(given) < len(template.parameters):
-            supplied = [parameter for parameter, _, _ in given]
-            for parameter in template.required:
-                if parameter not in supplied:
-                    message = f"argument '{parameter.name}' of '{template.name}' is missing"
-                    raise self.error(message, start, self._declared(template))
-        return given
-
-    def _named_parameter(self, template: Template, name: str, given: list[Argument], start: int) -> Variable:
-        parameter = template.parameters.get(name)
-        if parameter is None:
-            message = f"'{template.name}' has no argument '{name}'"
-            raise self.error(message, self.at - 1, self._declared(template))
-        if any(parameter is other for other, _, _ in given):
-            raise self.error(f"argument '{name}' is given twice", start)
-        self.at += 1
-        return parameter
-
-    def _declared(self, template: Template) -> Note:
-        return Note(f"'{template.name}' is declared here", self.sources.span(template.position))
-
-    def _access(self, base: Expr) -> Expr:
-        self.at += 1
-        name = self.tokens[self.at]
-        fields = base.type.fields if isinstance(base.type, RecordType) else {}
-        if name not in fields:
-            self.name("the name of a field")
-            owner = f"'{base.detail}'" if base.op == "const" and fields else f"a value of type '{base.type}'"
-            raise self.error(f"{owner} has no field '{name}'", self.at - 1, *suggest(name, fields))
-        self.at += 1
-        return self.fold(Expr("access", fields[name].type, name, (base,)), self.at - 1)
-
-    def _paste(self, left: Expr, wanted: Type | None) -> Expr:
-        position = self.at
-        self.at += 1
-        if left.type is UNSET:
-            raise self.error("'?' can't be pasted", position)
-        trailing = self.tokens[self.at] in (":", ";", "{")
-        if left.type.kind == "list":
-            if trailing:
-                return left
-            right = self.value(wanted)
-            joined = join(left.type, right.type)
-            if joined is None:
-                raise self.error(f"a '{right.type}' can't be pasted to a '{left.type}'", position)
-            return self.call(LISTCONCAT, left.type if left.type.numeric else joined, (left, right), position)
-        left = self._text(left, position)
-        if trailing:
-            return left
-        right = self.value(None, True)
-        if right.type is UNSET:
-            raise self.error("'?' can't be pasted", position)
-        return self.concatenate(left, self._text(right, position), position)
-
-    def concatenate(self, left: Expr, right: Expr, position: int) -> Expr:
-        rest = right.args if right.op == "call" and right.detail is STRCONCAT else (right,)
-        return self.call(STRCONCAT, STRING, (left, *rest), position)
-
-    def _text(self, expr: Expr, position: int) -> Expr:
-        return expr if expr.type is STRING else self.call(TO_STRING, STRING, (expr,), position)
-
-    def _subscript(self, base: Expr, start: int) -> Expr:
-        if base.type.kind != "list":
-            raise self.error(f"only a list has elements, but {describe(base)}", start)
-        position = self.at
-        self.at += 1
-        pieces = [self._subscript_piece()]
-        if pieces[0].type.is_number and self.accept("]"):
-            return self.call(_ELEMENT, base.type.element, (base, pieces[0]), position)
-        while self.accept(",") and self.tokens[self.at] != "]":
-            pieces.append(self._subscript_piece())
-        self.expect("]")
-        lists = [
-            Expr("list", INT.list(), None, (piece,)) if piece.type.is_number else piece for piece in pieces
-        ]
-        indices = self.call(LISTCONCAT, INT.list(), tuple(lists), position)
-        return self.call(_SLICE, base.type, (base, indices), position)
-
-    def _subscript_piece(self) -> Expr:
-        start = self.at
-        first = self.value()
-        end_position = self.at + 1
-        last = self._range_end()
-        if last is None:
-            if first.type is not INT and first.type is not INT.list():
-                raise self.error(f"an index must be an 'int' or a 'list<int>', but {describe(first)}", start)
-            return first
-        for bound, position in (last, end_position), (first, start):
-            if bound.type is not INT:
-                raise self.error(
-                    f"the ends of a range must be of type 'int', but {describe(bound)}", position
-                )
-        return self.call(_RANGE, INT.list(), (first, last), start)
-
-    def _range_end(self) -> Expr | None:
-        """What follows `...` or `-`. The lexer reads `0-3` as two numbers, of which the second is negative."""
-        token = self.tokens[self.at]
-        if token in ("...", "-"):
-            self.at += 1
-            return self.value()
-        if not is_number(token) or token.startswith("0b"):
-            return None
-        end = -self.number()
-        if end < 0:
-            raise self.error("a range can't be negative", self.at - 1)
-        return Expr("const", INT, end)
-
-    def range_piece(self, first: Expr) -> tuple[int, ...]:
-        if first.op != "const" or first.type is not INT:
-            raise self.expected("a constant integer or range before this")
-        last = self._range_end() or first
-        if last.op != "const" or last.type is not INT:
-            raise self.error("the end of a range must be a constant integer")
-        if first.detail < 0 or last.detail < 0:
-            raise self.error("a range can't be negative")
-        try:
-            return operators.inclusive_range(first.detail, last.detail)
-        except Failure as failure:
-            raise self.error(str(failure), self.at - 1) from None
-
-    def ranges(self, close: str) -> tuple[int, ...]:
-        """Constant numbers and ranges, from an opening bracket to `close`."""
-        self.at += 1
-        numbers = self.range_piece(self.value())
-        while self.accept(","):
-            numbers += self.range_piece(self.value())
-            if len(numbers) > limits.ELEMENTS:
-                raise self.error(f"these ranges have more than {limits.ELEMENTS:,} elements")
-        self.expect(close)
-        return numbers
-
-    def _select_bits(self, base: Expr) -> Expr:
-        position = self.at
-        indices = self.ranges("}")[::-1]
-        width = 64 if base.type is INT and base.op == "const" else base.type.width
-        if max(indices) >= width or len(indices) > limits.BIT_WIDTH:
-            raise self.error(f"there is no bit {max(indices)}: {describe(base)}", position)
-        operator = Operator(partial(operators.select_bits, indices, width), "", "", "{...}")
-        return self.call(operator, bits(len(indices)), (base,), position)

@@ -1,19 +1,18 @@
 """A record, whose fields are computed when they are first asked for."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 from patsel.diagnostics import InputError, Note, Span
-from patsel.tablegen.classes import INNER, Body, Origin, Parent
+from patsel.tablegen.bitfields import assemble, fixed_point
+from patsel.tablegen.classes import Body, Origin, Parent
 from patsel.tablegen.closures import PENDING, compiled
-from patsel.tablegen.convert import spread
 from patsel.tablegen.expr import Frame
-from patsel.tablegen.residual import evaluate, reduce
+from patsel.tablegen.residual import reduce
 from patsel.tablegen.runtime import TOO_DEEP, deep_stack
-from patsel.tablegen.source import include_notes
+from patsel.tablegen.shapes import Expansion, Shape, expansion_positions, trail
 from patsel.tablegen.types import RecordType
 from patsel.tablegen.values import (
-    Bit,
     Bits,
     Failure,
     Symbolic,
@@ -22,44 +21,6 @@ from patsel.tablegen.values import (
     is_concrete,
     show,
 )
-
-if TYPE_CHECKING:
-    from patsel.tablegen.session import Session
-
-
-class Shape:
-    """What records have in common if their defs have one type and the same `defm`s add to them."""
-
-    __slots__ = ("checked", "layers", "overridden", "records", "session", "type")
-
-    def __init__(self, session: "Session", type: RecordType, layers: tuple[Body, ...] = ()) -> None:
-        self.session = session
-        self.type = type
-        # The trailing classes and enclosing `let`s of the `defm`s that have any, innermost first.
-        self.layers = layers
-        self.overridden: set[str] = set()
-        for layer in layers:
-            self.overridden.update(layer.origins, *[parent.body.type.fields for parent in layer.parents])
-        self.checked = any(layer.checks for layer in layers)
-        self.records: list[Record] = []
-        session.shapes.append(self)
-
-
-class Expansion(NamedTuple):
-    """One run of a `defm`. `frame` is given if it adds a layer; `position` unless it only inherits."""
-
-    position: int | None
-    frame: Frame | None
-    outer: "Expansion | None"
-
-
-def expansion_positions(expansion: Expansion | None) -> list[int]:
-    positions = []
-    while expansion:
-        position, _, expansion = expansion
-        if position is not None:
-            positions.append(position)
-    return positions
 
 
 class _BitCycle(Exception):
@@ -92,6 +53,7 @@ class Record:
         self.body = body
         self.shape = shape
         self.position = body.position
+        # The frame of the statement around its def. For a `Class<args>` value, that of its arguments.
         self.scope = scope
         self.expansion = expansion
         self.frame: Frame | None = None
@@ -134,7 +96,7 @@ class Record:
 
     def field_span(self, field: str) -> Span:
         with deep_stack():
-            origin, _ = self._origin(field, len(self.shape.layers))
+            origin, _ = self.origin(field, len(self.shape.layers))
         return self.shape.session.sources.span(origin.position)
 
     def __getitem__(self, field: str) -> Value:
@@ -151,17 +113,13 @@ class Record:
             raise self.error(TOO_DEEP) from None
         except Unresolved:
             raise self._unresolved(field, self.shape.session.residuals[self, field]) from None
-        return value
+        return value  # type: ignore[no-any-return]
 
     def error(self, message: str, *notes: Note, position: int | None = None) -> InputError:
         """An error at this record, with the `defm`s and includes that led to it."""
         sources = self.shape.session.sources
-        defms = expansion_positions(self.expansion)
-        trail = [Note("instantiated from here", sources.span(defm)) for defm in defms]
-        trail += include_notes(sources.inclusion(defms[-1] if defms else self.position))
-        return InputError(
-            message, self.span if position is None else sources.span(position), [*notes, *trail]
-        )
+        span = sources.span(self.position if position is None else position)
+        return InputError(message, span, [*notes, *trail(sources, self.position, self.expansion)])
 
     def reduced(self, name: str) -> Any:
         """A field's value, or what is left of its expression if it may stay unresolved."""
@@ -177,9 +135,9 @@ class Record:
         layer = 0
         origin = self.body.origins.get(name)
         if name in shape.overridden:
-            origin, layer = self._origin(name, len(shape.layers))
+            origin, layer = self.origin(name, len(shape.layers))
         elif origin is None:
-            origin = self.body.origin(name) or self._origin(name, 0)[0]
+            origin = self.body.origin(name) or self.origin(name, 0)[0]
         if origin.known:
             value = values[name] = origin.expr.detail
             return value
@@ -199,6 +157,8 @@ class Record:
                     value = (origin.expr.run or compiled(origin.expr))(frame)
                     if origin.settle:
                         value = origin.settle(value)
+                        if type(value) is Bits and value.partial and None in value.partial:
+                            raise Unresolved
                 except Unresolved:
                     value = self._slowly(name, origin, layer)
         except BaseException as error:
@@ -215,7 +175,7 @@ class Record:
             frame = self.shape.layers[layer - 1].frame.copy()
             frame[0], frame[1] = self, self._layer_scope(layer)
         elif frame is None:
-            frame = self.frame = self.body.frame.copy()
+            frame = self.frame = (self.scope if self.depth else self.body.frame).copy()
             frame[0], frame[1] = self, self.scope
         for parent in path:
             inner: Frame | None = frame[parent.slot]
@@ -232,7 +192,7 @@ class Record:
             layer -= frame is not None
         return frame
 
-    def _origin(self, name: str, layer: int) -> tuple[Origin, int]:
+    def origin(self, name: str, layer: int) -> tuple[Origin, int]:
         """What sets the field last, up to the given layer. Layer 0 is the def itself."""
         while not (origin := (self.shape.layers[layer - 1] if layer else self.body).origin(name)):
             if not layer:
@@ -245,7 +205,7 @@ class Record:
         if (self, name) in residuals:
             raise Unresolved
         if field.type.kind == "bits":
-            value: Any = Bits.of(self._bits(name, origin, layer, [PENDING] * field.type.width))
+            value: Any = assemble(self, name, origin, layer)
             resolved = Symbolic not in map(type, value.partial or ())
         else:
             value = reduce(origin.expr, self.frame_at(origin.path, layer))
@@ -262,25 +222,6 @@ class Record:
             raise Unresolved
         return value
 
-    def _bits(self, name: str, origin: Origin, layer: int, bits: list[Bit]) -> list[Bit]:
-        """Fill in the PENDING bits from the last `let` back, so that one that is overridden never runs."""
-        for indices, piece in [*reversed(origin.pieces), (range(len(bits)), origin)]:
-            wanted = [(offset, index) for offset, index in enumerate(indices) if bits[index] is PENDING]
-            if not wanted:
-                continue
-            if piece.expr is INNER:
-                return self._bits(name, *self._origin(name, layer - 1), bits)
-            value = evaluate(piece.expr, self.frame_at(piece.path, layer))
-            if type(value) is Symbolic and piece.expr.type.kind == "bit":
-                value = Bits.of([value])
-            try:
-                source = spread(value, len(indices)).bits
-            except Unresolved:
-                source = spread(Symbolic(f"!cast<bits<{len(indices)}>>({show(value)})"), len(indices)).bits
-            for offset, index in wanted:
-                bits[index] = source[offset]
-        return bits
-
     def _cycle(self, name: str) -> Exception:
         if self.shape.type.fields[name].type.kind == "bits":
             return _BitCycle(self, name)
@@ -288,43 +229,28 @@ class Record:
         chain = " -> ".join([*pending[pending.index(name) :], name])
         return self.error(f"field '{name}' of '{self.name}' depends on itself: {chain}", self._set_here(name))
 
-    def _recover(self, name: str, error: BaseException, asker: "Record | None") -> Any:
-        if isinstance(error, _BitCycle) and error.args == (self, name):
-            return self._fixed_point(name)
+    def _recover(self, name: str, error: BaseException, asker: "Record | None") -> Bits:
+        """Settle a cycle among bits. Any other error goes on, with its place."""
+        try:
+            if isinstance(error, _BitCycle) and error.args == (self, name):
+                value = fixed_point(self, name)
+                if Symbolic in map(type, value.bits) and not self.shape.type.fields[name].loose:
+                    raise self._unresolved(name, value)
+                return value
+        except Failure as failure:
+            error = failure
         if isinstance(error, Failure):
             raise self.error(str(error), self._set_here(name)) from None
-        if isinstance(error, InputError) and not self.depth and asker is not self and error.span != self.span:
-            trail = self.error("").notes
-            error.notes += [Note(f"needed for field '{name}' of '{self.name}'", self.span), *trail][
-                : 20 - len(error.notes)
-            ]
+        is_outermost = not self.depth and asker is not self
+        if (
+            isinstance(error, InputError)
+            and is_outermost
+            and error.span != self.span
+            and len(error.notes) < 20
+        ):
+            error.notes.append(Note(f"needed for field '{name}' of '{self.name}'", self.span))
+            error.notes += trail(self.shape.session.sources, self.position, self.expansion)
         raise error
-
-    def _fixed_point(self, name: str) -> Bits:
-        """Start with every bit unset, and compute the field from its last value until it stops changing."""
-        origin, layer = self._origin(name, len(self.shape.layers))
-        width = self.shape.type.fields[name].type.width
-        before, frame = dict(self.values), self.frame
-        value = spread(None, width)
-        try:
-            for _ in range(min(width, 64) + 1):
-                self.values.clear()
-                self.values.update(before)
-                self.values[name] = last = value
-                self.frame = frame if self.depth else None
-                bits = self._bits(name, origin, layer, [PENDING] * width)
-                value = Bits.of([None if type(bit) is Symbolic else bit for bit in bits])
-                if value == last:
-                    break
-        except Failure as failure:
-            raise self.error(str(failure), self._set_here(name)) from None
-        finally:
-            self.values.clear()
-            self.values.update(before)
-            self.frame = frame if self.depth else None
-        if Symbolic in map(type, bits) and not self.shape.type.fields[name].loose:
-            raise self._unresolved(name, Bits.of(bits))
-        return Bits.of(bits)
 
     def _set_here(self, name: str) -> Note:
         return Note(f"field '{name}' is set here", self.field_span(name))

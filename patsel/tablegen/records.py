@@ -35,14 +35,20 @@ class Records:
     def derived(self, class_name: str) -> list[Record]:
         """The records of a class, in the order of their definition.
 
-        As for LLVM's back ends, they include the `Class<args>` values in the fields of other records,
-        so the statements that could give rise to one have their fields computed first.
+        As for LLVM's back ends, they include the `Class<args>` values that other records hold. Where a
+        statement may give rise to such a value, the fields that could hold it are computed first.
         """
         session = self.session
-        for maker in [m for m in session.makers if any(class_name in c.body.type.ancestors for c in m[0])]:
-            self.check(session.records[maker[1].start : maker[1].stop])
-            session.makers.remove(maker)
+        with paused_gc(), deep_stack():
+            for cls in [cls for cls in session.makers if class_name in cls.body.type.ancestors]:
+                for made in session.makers[cls]:
+                    session.force(session.records[made.start : made.stop], holders_only=True)
+                del session.makers[cls]
         return session.derived(class_name)
+
+    def defs(self, class_name: str) -> list[Record]:
+        """The records of a class that a `def` made. Unlike `derived`, this never computes a field."""
+        return [record for record in self.session.derived(class_name) if not record.depth]
 
     def check(self, records: Iterable[Record]) -> None:
         """Compute every field of these records, so as to meet each error that llvm-tblgen would."""

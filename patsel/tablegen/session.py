@@ -2,21 +2,23 @@
 
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
 from patsel.diagnostics import InputError, Note, render
 from patsel.tablegen import limits
-from patsel.tablegen.classes import Body, Check, Class, Inheritances, Parent
+from patsel.tablegen.classes import Check, Class, Inheritances
 from patsel.tablegen.convert import as_int, conversion, is_instance
 from patsel.tablegen.expr import Frame
 from patsel.tablegen.operators import as_str, is_record, regex
-from patsel.tablegen.record import Record, Shape
+from patsel.tablegen.record import Record
 from patsel.tablegen.residual import evaluate
 from patsel.tablegen.runtime import TOO_DEEP
+from patsel.tablegen.shapes import Shape
 from patsel.tablegen.source import SourceMap
 from patsel.tablegen.types import STRING, RecordType
-from patsel.tablegen.values import Code, Failure, NoSuchRecord, Symbolic, Unresolved, is_concrete, show
+from patsel.tablegen.values import Code, Failure, NoSuchRecord, Unresolved, is_concrete, show
 
 
 class Session:
@@ -30,8 +32,8 @@ class Session:
         self.inheritances: Inheritances = {}
         self.shapes: list[Shape] = []
         self.residuals: dict[tuple[Record, str], Any] = {}
-        # Top-level statements whose records may yet give rise to `Class<args>` values, and of what classes.
-        self.makers: list[tuple[set[Class], range]] = []
+        # For each class, the indices of the records that may yet give rise to a `Class<args>` value of it.
+        self.makers: dict[Class, list[range]] = defaultdict(list)
         # The record whose field is being computed.
         self.now: Record | None = None
         # A `defm` decides all its `if`s before it adds a record, so they see those below this index.
@@ -60,13 +62,14 @@ class Session:
         if self._iterations > limits.ITERATIONS:
             raise Failure(f"!foreach, !filter and !foldl take more than {limits.ITERATIONS:,} rounds")
 
-    def force(self, records: list[Record]) -> None:
+    def force(self, records: list[Record], holders_only: bool = False) -> None:
         """Compute every field of these records, and of the `Class<args>` values that this makes."""
         while records:
             end = len(self.records)
             for record in records:
                 try:
-                    for name in record.shape.type.fields:
+                    type = record.shape.type
+                    for name in type.holders() if holders_only else type.fields:
                         record.reduced(name)
                 except RecursionError:
                     raise record.error(TOO_DEEP) from None
@@ -160,65 +163,3 @@ def represent(value: Any) -> str:
         kind = "code" if field.type is STRING and type(content) is Code else field.type
         lines.append(f"  {'field ' if field.loose else ''}{kind} {name} = {show(content)};")
     return "\n".join([*lines, "}\n"])
-
-
-class Instance:
-    """A place where `Class<args>` is written as a value. Equal arguments give the same record."""
-
-    __slots__ = ("cls", "known", "position", "session", "slots", "written")
-
-    def __init__(
-        self, session: Session, cls: Class, slots: tuple[int, ...], written: tuple[str, ...], position: int
-    ) -> None:
-        self.session = session
-        self.cls = cls
-        self.slots = slots
-        # The name of each argument that is given by name, and "" for the others.
-        self.written = written
-        self.position = position
-        self.known = cls.instances.setdefault(written, {})
-
-    def make(self, args: tuple[Any, ...]) -> Record:
-        session, body = self.session, self.cls.body
-        index, asker = len(session.records), session.now
-        shape = self.cls.shape or self._first_shape()
-        frame = body.frame.copy()
-        for slot, value in zip(self.slots, args, strict=False):
-            frame[slot] = value
-        record = frame[0] = Record(session.anonymous_name(), index, body, shape, frame, None)
-        record.anonymous = True
-        record.position = self.position
-        record.frame = frame
-        record.depth = 1
-        if asker:
-            record.horizon = asker.horizon
-            record.depth += asker.depth
-            if record.depth > limits.CLASS_RECURSION:
-                message = (
-                    f"values of class '{self.cls.name}' recurse more than {limits.CLASS_RECURSION:,} deep"
-                )
-                raise record.error(message)
-        session.add(record)
-        self.known[args] = record
-        if body.checks:
-            try:
-                session.check_record(record)
-            except BaseException:
-                del self.known[args]  # Whoever asks again must meet the error again.
-                raise
-        return record
-
-    def _first_shape(self) -> Shape:
-        user = Body(self.session.empty_type, self.position)
-        user.inherit(Parent(self.cls.body, [], self.position, 0), self.session.inheritances)
-        shape = self.cls.shape = Shape(self.session, user.type)
-        return shape
-
-    def reduce(self, args: tuple[Any, ...]) -> Record | Symbolic:
-        if is_concrete(args):
-            return self.known.get(args) or self.make(args)
-        pairs = enumerate(zip(self.written, args, strict=True))
-        texts = [
-            f"{f'{self.cls.name}:{name}' if name else index}: {show(arg)}" for index, (name, arg) in pairs
-        ]
-        return Symbolic(f"{self.cls.name}<{', '.join(texts)}>")

@@ -9,10 +9,10 @@ from patsel.tablegen.classes import Body, Check, Let, Parent, Template
 from patsel.tablegen.closures import compiled
 from patsel.tablegen.convert import as_int
 from patsel.tablegen.expr import Expr, Frame
-from patsel.tablegen.record import Expansion, Record, Shape, expansion_positions
+from patsel.tablegen.record import Record
 from patsel.tablegen.residual import reduce
 from patsel.tablegen.session import Session
-from patsel.tablegen.source import include_notes
+from patsel.tablegen.shapes import Expansion, Shape, trail
 from patsel.tablegen.types import RecordType
 from patsel.tablegen.values import Failure, Unresolved, show
 
@@ -70,10 +70,7 @@ class Context:
 
     def error(self, message: str, position: int, expansion: Expansion | None, *notes: Note) -> InputError:
         sources = self.session.sources
-        defms = expansion_positions(expansion)
-        trail = [Note("instantiated from here", sources.span(defm)) for defm in defms[:20]]
-        trail += include_notes(sources.inclusion(defms[-1] if defms else position))
-        return InputError(message, sources.span(position), [*notes, *trail])
+        return InputError(message, sources.span(position), [*notes, *trail(sources, position, expansion)])
 
     def evaluate(self, expr: Expr, frame: Frame, position: int, expansion: Expansion | None) -> Any:
         try:

@@ -1,5 +1,6 @@
 """TableGen's static types, and which of them convert to which."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ class Field(NamedTuple):
 class RecordType(Type):
     """A class, or all that is known of a record: its direct classes and its fields."""
 
-    __slots__ = ("ancestors", "direct", "fields", "joins", "lineage", "name", "required")
+    __slots__ = ("_holders", "ancestors", "direct", "fields", "joins", "lineage", "name", "required")
 
     def __init__(self, name: str = "") -> None:
         super().__init__("record")
@@ -50,6 +51,7 @@ class RecordType(Type):
         self.ancestors = self.required = frozenset([name] if name else [])
         self.fields: dict[str, Field] = {}
         self.joins: dict[RecordType, RecordType] = {}
+        self._holders: Sequence[str] | None = None
 
     def copy(self) -> "RecordType":
         """The copy shares `fields`, which `inherit` replaces and never changes."""
@@ -57,6 +59,13 @@ class RecordType(Type):
         other.direct, other.lineage, other.fields = self.direct, self.lineage, self.fields
         other.ancestors, other.required = self.ancestors, self.required
         return other
+
+    def holders(self) -> Sequence[str]:
+        """The fields that can hold a record. Ask only once the type is complete."""
+        if self._holders is None:
+            kinds = {name: _innermost(field.type).kind for name, field in self.fields.items()}
+            self._holders = [name for name, kind in kinds.items() if kind in ("record", "dag")]
+        return self._holders
 
     def inherit(self, parent: "RecordType") -> None:
         self.direct += (parent,)
@@ -87,6 +96,10 @@ ANY_RECORD = RecordType()
 @cache
 def bits(width: int) -> Type:
     return Type("bits", width)
+
+
+def _innermost(type: Type) -> Type:
+    return _innermost(type.element) if type.kind == "list" else type
 
 
 def is_a(source: Type, target: Type) -> bool:

@@ -1,6 +1,7 @@
 """The values of fields, other than records, and the ways in which computing one can fail."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from patsel.diagnostics import Span
@@ -109,8 +110,7 @@ class Bits:
     @property
     def bits(self) -> tuple[Bit, ...]:
         """Least significant first."""
-        number = self.number
-        return self.partial or tuple([number >> index & 1 for index in range(self.width)])
+        return self.partial or _digits(self.width, self.number)
 
     def to_int(self) -> int | None:
         """The unsigned value, or None unless every bit is known."""
@@ -126,6 +126,11 @@ class Bits:
 
     def __repr__(self) -> str:
         return show(self)
+
+
+@lru_cache(maxsize=1024)
+def _digits(width: int, number: int) -> tuple[int, ...]:
+    return tuple([number >> index & 1 for index in range(width)])
 
 
 class Dag:
