@@ -16,9 +16,9 @@ from patsel.rules.catalog import Catalog
 from patsel.rules.effects import Effects
 from patsel.rules.entries import WRITTEN, Candidate, Draft, Duplicates, Entries
 from patsel.rules.expand import Expander
-from patsel.rules.forms import NO_FUNCTION, UNMATCHABLE, UNTYPED, Forms, hardware_modes
+from patsel.rules.forms import NO_FUNCTION, TOO_DEEP, UNMATCHABLE, UNTYPED, Forms, hardware_modes
 from patsel.rules.instructions import Instruction, mentions_null_frag, own_pattern
-from patsel.rules.lower import NotInMode, Tables
+from patsel.rules.lower import NotInMode
 from patsel.rules.meanings import Meanings
 from patsel.rules.merge import add_meaning
 from patsel.rules.names import is_anonymous, name_order
@@ -26,6 +26,7 @@ from patsel.rules.ops import Operation
 from patsel.rules.patterns import Patterns, Typed
 from patsel.rules.predicates import Predicates
 from patsel.rules.repeats import find_repeats
+from patsel.rules.tables import Tables
 from patsel.rules.wording import Wording
 from patsel.tablegen import Dag, Record, Records
 
@@ -136,7 +137,7 @@ class _Builder:
         try:
             return step(*args, **kwargs)
         except RecursionError:
-            error = InputError("this pattern is nested too deeply")
+            error = InputError(TOO_DEEP)
         except InputError as raised:
             error = raised
         own = record.span

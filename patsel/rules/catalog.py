@@ -173,6 +173,9 @@ class Catalog:
                 continue
             if not kinds or kinds[0] not in needs:
                 message = f"{name} of {self.names.of(fragment)} is not tested without {' or '.join(needs)}"
+                # LLVM looks at these fields only in a fragment that has some test, and at these two never.
+                if self.is_guarded(fragment) and name not in ("AddressSpaces", "MinAlignment"):
+                    raise InputError(message, fragment.span)
                 self.warnings.append(InputError(message, fragment.span))
             elif name.endswith("VT"):
                 tests[name] = fields.one(fragment, name, "ValueType").name

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from patsel.rules import model
 from patsel.rules.forms import VARIES, Form, Forms, complexity, hardware_modes
-from patsel.rules.lower import Lowering, NotInMode, Tables
+from patsel.rules.lower import Lowering, NotInMode
 from patsel.rules.patterns import Typed
 from patsel.rules.predicates import Predicates
+from patsel.rules.tables import Tables
 from patsel.rules.typesets import DEFAULT_MODE
 from patsel.rules.variants import MAX_VARIANTS, Variants, leaf_names, repeated_names, too_many
 from patsel.tablegen import Record

@@ -9,6 +9,7 @@ from patsel.diagnostics import InputError, Note
 from patsel.rules import fields
 from patsel.rules.catalog import Catalog
 from patsel.rules.infer import Inference
+from patsel.rules.instructions import applies
 from patsel.rules.names import describe
 from patsel.rules.nodes import Node, apply, locate
 from patsel.rules.ops import Call, Condition, Leaf, Op, Operation, Role, Transform
@@ -51,6 +52,12 @@ class Expander:
             return self._read(value, name or "", at), self._named
         finally:
             self._nodes, self._named = outer
+
+    def expand_one(self, value: object, at: Dag, what: str) -> Node:
+        trees, _ = self.expand(value, "", at)
+        if len(trees) != 1:
+            raise InputError(f"a fragment in {what} must have exactly one alternative", at.span)
+        return trees[0]
 
     def _read(self, value: object, name: str, at: Dag) -> list[Node]:
         if isinstance(value, Dag):
@@ -262,7 +269,8 @@ def fragment_parameters(record: Record) -> dict[str, int]:
     operands = fields.dag(record, "Operands")
     parameters = {name: number for number, name in enumerate(operands.names) if name}
     are_nodes = all(isinstance(arg, Record) and arg.name == "node" for arg in operands.args)
-    if len(parameters) != len(operands.args) or not are_nodes:
+    is_list = any(applies(operands, operator) for operator in ("ops", "ins", "outs"))
+    if len(parameters) != len(operands.args) or not (is_list and are_nodes):
         message = f"the operands of {describe(record)} must be distinct, as in `(ops node:$a, node:$b)`"
         raise InputError(message, operands.span)
     return parameters

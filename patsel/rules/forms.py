@@ -2,11 +2,16 @@
 
 from msgspec import Struct
 
+from patsel.diagnostics import InputError
 from patsel.rules.instructions import Instruction
 from patsel.rules.nodes import Node, Tag
 from patsel.rules.ops import LOADS, SIDE_EFFECTS, STORES, Call, Complex, Literal, Op, Operation, Transform
 from patsel.rules.typesets import UNKNOWN, TypeSet
 from patsel.rules.valuetypes import Types
+
+# Every later stage recurses on a pattern's depth.
+MAX_DEPTH = 100
+TOO_DEEP = f"this pattern is nested too deeply: the limit is {MAX_DEPTH} levels"
 
 # Facts about a form or anything inside it.
 EFFECTS = LOADS | STORES | SIDE_EFFECTS
@@ -27,6 +32,7 @@ class Form(Struct, eq=False, gc=False):
     transform: Transform | None
     tags: tuple[Tag, ...]
     facts: int
+    depth: int
     size: int  # What it adds to the complexity of a source, as an operand.
     names: tuple[str, ...]  # With repeats.
     instructions: tuple[Instruction, ...]
@@ -67,12 +73,16 @@ class Forms:
             facts = self._facts[op, types] = _own_facts(op, types)
         names: tuple[str, ...] = (name,) if name else ()
         instructions: tuple[Instruction, ...] = (op,) if type(op) is Instruction else ()
-        size = 0
+        size = depth = 0
         for child in children:
+            if child.depth >= depth:
+                depth = child.depth + 1
             facts |= child.facts
             size += child.size
             names += child.names
             instructions += child.instructions
+        if depth > MAX_DEPTH:
+            raise InputError(TOO_DEEP)
         if op.commutative and not children[-1].op.constant and any(child.op.constant for child in children):
             facts |= UNMATCHABLE
         if type(op) is Complex:
@@ -83,7 +93,9 @@ class Forms:
             size = 0
         else:
             size += _own_size(op, calls)
-        form = Form(op, types, children, name, calls, transform, tags, facts, size, names, instructions)
+        form = Form(
+            op, types, children, name, calls, transform, tags, facts, depth, size, names, instructions
+        )
         self._interned[op, types, children, name, calls, transform, tags] = form
         return form
 

@@ -1,17 +1,11 @@
-"""Makes the model's trees from forms, and collects the records that they name."""
+"""Makes the model's trees from forms."""
 
 from patsel.diagnostics import InputError
-from patsel.rules import clash, fields, model
-from patsel.rules.checks import check_result
-from patsel.rules.effects import Effects
-from patsel.rules.expand import Expander
-from patsel.rules.forms import SPLITS, Form, Forms
+from patsel.rules import model
+from patsel.rules.forms import SPLITS, Form
 from patsel.rules.instructions import Instruction, Port
 from patsel.rules.model import GuardCall, Kind, Tree
 from patsel.rules.ops import (
-    LOADS,
-    SIDE_EFFECTS,
-    STORES,
     Call,
     Complex,
     Leaf,
@@ -20,85 +14,13 @@ from patsel.rules.ops import (
     Role,
     Transform,
 )
-from patsel.rules.typesets import UNKNOWN, TypeSet
+from patsel.rules.tables import Tables
+from patsel.rules.typesets import TypeSet
 from patsel.tablegen import Record
 
 
 class NotInMode(Exception):
     """Some value has no type in this hardware mode."""
-
-
-class Tables:
-    """Fills a rule set's tables with what its trees name."""
-
-    def __init__(self, rules: model.RuleSet, expander: Expander, forms: Forms) -> None:
-        self.rules = rules
-        self.catalog = expander.catalog
-        self._expander = expander
-        self._forms = forms
-        self._instructions: dict[Instruction, None] = {}
-        self._defaults: dict[Record, list[Form]] = {}
-
-    def add_instruction(self, op: Instruction) -> None:
-        self._instructions[op] = None
-
-    def add_class(self, record: Record) -> str:
-        """Takes a register class or a register operand, and returns the name of the class."""
-        behind = self.catalog.registers.class_behind(record)
-        if behind is None:
-            return self.catalog.names.of(record)
-        name = self.catalog.names.of(behind)
-        if name not in self.rules.register_classes:
-            self.rules.register_classes[name] = self.catalog.registers.describe_class(behind, name)
-        return name
-
-    def add_subregister(self, name: str, record: Record) -> None:
-        if name not in self.rules.subregisters:
-            bits, offset = fields.integer(record, "Size", -1), fields.integer(record, "Offset", -1)
-            self.rules.subregisters[name] = model.SubRegIndex(name, bits, offset)
-
-    def defaults(self, port: Port) -> list[Form]:
-        if port.record not in self._defaults:
-            dag, inference = port.default, self._expander.inference
-            assert dag is not None
-            nodes = [
-                self._expander.expand(arg, name, dag)[0][0]
-                for arg, name in zip(dag.args, dag.names, strict=True)
-            ]
-            for node in nodes:
-                check_result(node)
-            # An operand that is only a transform has the type that the instruction declares.
-            if len(nodes) == 1 and type(nodes[0].op) is Transform and nodes[0].type is UNKNOWN:
-                nodes[0].type = port.types
-            inference.settle(side := inference.start(nodes))
-            inference.check_literals(side)
-            if named := next(iter(side.named.values()), None):
-                raise InputError("a default operand can't name a value", named.span)
-            for node in side.values:
-                if node.type.open or node.type is UNKNOWN:
-                    raise clash.left_open(inference.types, node)
-            self._defaults[port.record] = [self._forms.freeze(node) for node in nodes]
-        return self._defaults[port.record]
-
-    def finish(self, effects: Effects) -> None:
-        for op in self._instructions:
-            record, signature, has = op.record, op.signature, effects.of(op)
-            self.rules.instructions[op.name] = model.Instruction(
-                op.name,
-                record.span,
-                signature.flat_outputs,
-                signature.flat_inputs,
-                tuple([each.name for each in fields.records(record, "Defs")]),
-                tuple([each.name for each in fields.records(record, "Uses")]),
-                signature.variadic,
-                bool(has & LOADS),
-                bool(has & STORES),
-                bool(has & SIDE_EFFECTS),
-            )
-        signatures = dict.fromkeys(op.signature for op in self._instructions)
-        for port in dict.fromkeys(port for signature in signatures for port in signature.ports):
-            for part in port.parts or [port]:
-                self.add_class(part.record)
 
 
 class Lowering:

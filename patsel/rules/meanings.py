@@ -40,12 +40,10 @@ class Meanings:
             self._expanders[legal] = Expander(self._catalog, legal)
         expander = self._expanders[legal]
         head = _head(expander.expand(head_dag, "", head_dag)[0], head_dag)
-        bodies, _ = expander.expand(body_dag, "", body_dag)
-        if len(bodies) != 1:
-            raise InputError("a fragment in a meaning must have exactly one alternative", body_dag.span)
-        checks.check_source(bodies[0], {}, placeholders=True)
-        _infer(expander.inference, head, bodies[0])
-        return self._forms.freeze(head), self._forms.freeze(bodies[0])
+        body = expander.expand_one(body_dag, body_dag, "a meaning")
+        checks.check_source(body, {}, placeholders=True)
+        _infer(expander.inference, head, body)
+        return self._forms.freeze(head), self._forms.freeze(body)
 
 
 def _head(alternatives: list[Node], dag: Dag) -> Node:

@@ -4,7 +4,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from patsel.diagnostics import InputError, Note
-from patsel.rules import checks, clash, fields
+from patsel.rules import checks, clash
 from patsel.rules.expand import Expander
 from patsel.rules.forms import Form, Forms
 from patsel.rules.infer import Side
@@ -34,10 +34,8 @@ class Patterns:
         checks.check_names(named)
         if len(results) != 1:
             raise InputError("a rule has one result; nest the instructions in it", results[1].span)
-        alternatives, _ = self._expander.expand(results[0], "", results[0])
-        if len(alternatives) != 1:
-            raise InputError("a fragment in a result must have exactly one alternative", results[0].span)
-        return Typed(*self._type(sources, alternatives[0]), source)
+        result = self._expander.expand_one(results[0], results[0], "a result")
+        return Typed(*self._type(sources, result), source)
 
     def of_instruction(self, record: Record, trees: tuple[Dag, ...]) -> Typed:
         op = self._expander.catalog.operator(record)

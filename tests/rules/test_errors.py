@@ -35,8 +35,9 @@ def test_the_number_of_errors_is_bounded():
     assert len(raised.value.errors) == MAX_ERRORS
 
 
-def test_deep_nesting_is_refused():
-    deep = "!foldl((fneg f32:$x), !range(3000), inner, i, (fneg inner))"
+@pytest.mark.parametrize("depth", [101, 3000])
+def test_deep_nesting_is_refused(depth):
+    deep = f"!foldl((fneg f32:$x), !range({depth}), inner, i, (fneg inner))"
     with pytest.raises(InputError, match="too deeply"):
         on_toy(f"def : Pat<{deep}, (NEG $x)>;")
 

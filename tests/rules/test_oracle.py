@@ -79,7 +79,8 @@ class RandomRule:
             case _:
                 op, count = "select", 3
         deeper = [depth > 0 and self.chance.random() < 0.5 for _ in range(count)]
-        return f"({op} {', '.join(self.source(depth - 1) if each else self.leaf() for each in deeper)})"
+        operands = ", ".join(self.source(depth - 1) if each else self.leaf() for each in deeper)
+        return f"(i32 (ctpop {operands}))" if op == "ctpop" else f"({op} {operands})"
 
     def __str__(self):
         source = self.source(2)

@@ -15,3 +15,9 @@ def XOP : Binary<XPR>;
 def BothModes : Pat<(mulhu XPR:$x, (not XPR:$y)), (XOP $x, $y)>;
 def LongOnly : Pat<(umax (i64 XPR:$x), XPR:$y), (XOP $x, $y)>;
 def ShortOnly : Pat<(umax (i32 XPR:$x), XPR:$y), (XOP $y, $x)>;
+
+#ifndef LLVM19
+def ByMode : RegClassByHwMode<[DefaultMode, Long], [GPR, Wide]>;
+def BYMODE : Binary<ByMode>;
+def ClassByMode : Pat<(rotl ByMode:$x, (i32 GPR:$y)), (BYMODE $x, (BYMODE $x, (COPY $y)))>;
+#endif

@@ -1,0 +1,85 @@
+"""Collects the instructions, classes and indices that a rule set's trees name."""
+
+from patsel.diagnostics import InputError
+from patsel.rules import clash, fields, model
+from patsel.rules.checks import check_result
+from patsel.rules.effects import Effects
+from patsel.rules.expand import Expander
+from patsel.rules.forms import Form, Forms
+from patsel.rules.instructions import Instruction, Port
+from patsel.rules.ops import (
+    LOADS,
+    SIDE_EFFECTS,
+    STORES,
+    Transform,
+)
+from patsel.rules.typesets import UNKNOWN
+from patsel.tablegen import Record
+
+
+class Tables:
+    def __init__(self, rules: model.RuleSet, expander: Expander, forms: Forms) -> None:
+        self.rules = rules
+        self.catalog = expander.catalog
+        self._expander = expander
+        self._forms = forms
+        self._instructions: dict[Instruction, None] = {}
+        self._defaults: dict[Record, list[Form]] = {}
+
+    def add_instruction(self, op: Instruction) -> None:
+        self._instructions[op] = None
+
+    def add_class(self, record: Record) -> str:
+        """Takes a register class or a register operand, and returns the name of the class."""
+        behind = self.catalog.registers.class_behind(record)
+        if behind is None:
+            return self.catalog.names.of(record)
+        name = self.catalog.names.of(behind)
+        if name not in self.rules.register_classes:
+            self.rules.register_classes[name] = self.catalog.registers.describe_class(behind, name)
+        return name
+
+    def add_subregister(self, name: str, record: Record) -> None:
+        if name not in self.rules.subregisters:
+            bits, offset = fields.integer(record, "Size", -1), fields.integer(record, "Offset", -1)
+            self.rules.subregisters[name] = model.SubRegIndex(name, bits, offset)
+
+    def defaults(self, port: Port) -> list[Form]:
+        if port.record not in self._defaults:
+            dag, inference = port.default, self._expander.inference
+            assert dag is not None
+            nodes = [self._expander.expand_one(arg, dag, "a default operand") for arg in dag.args]
+            for node in nodes:
+                check_result(node)
+            # An operand that is only a transform has the type that the instruction declares.
+            if len(nodes) == 1 and type(nodes[0].op) is Transform and nodes[0].type is UNKNOWN:
+                nodes[0].type = port.types
+            inference.settle(side := inference.start(nodes))
+            inference.check_literals(side)
+            if side.named or any(dag.names):
+                raise InputError("a default operand can't name a value", dag.span)
+            for node in side.values:
+                if node.type.open or node.type is UNKNOWN:
+                    raise clash.left_open(inference.types, node)
+            self._defaults[port.record] = [self._forms.freeze(node) for node in nodes]
+        return self._defaults[port.record]
+
+    def finish(self, effects: Effects) -> None:
+        for op in self._instructions:
+            record, signature, has = op.record, op.signature, effects.of(op)
+            self.rules.instructions[op.name] = model.Instruction(
+                op.name,
+                record.span,
+                signature.flat_outputs,
+                signature.flat_inputs,
+                tuple([each.name for each in fields.records(record, "Defs")]),
+                tuple([each.name for each in fields.records(record, "Uses")]),
+                signature.variadic,
+                bool(has & LOADS),
+                bool(has & STORES),
+                bool(has & SIDE_EFFECTS),
+            )
+        signatures = dict.fromkeys(op.signature for op in self._instructions)
+        for port in dict.fromkeys(port for signature in signatures for port in signature.ports):
+            for part in port.parts or [port]:
+                self.add_class(part.record)
