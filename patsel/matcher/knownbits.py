@@ -132,10 +132,19 @@ _RULES: dict[str, Callable[[], Known]] = {
 OPCODES = tuple(f"ISD::{name}" for name in _RULES)
 
 
+def direct(opcode: str) -> Known:
+    """What follows from the operands alone."""
+    zero, one, signs = _RULES[opcode.removeprefix("ISD::")]()
+    return Known(zero | ~_low(WIDTH), one & _low(WIDTH), signs)
+
+
+def refined(known: Known) -> Known:
+    """Top bits that are known to be alike are sign bits too."""
+    zeros, ones = ((~(bits << (_64 - WIDTH))).clz() for bits in (known.zero, known.one))
+    return known._replace(signs=_max(known.signs, _max(zeros, ones)))
+
+
 @cache
 def transfer(opcode: str) -> Known:
     """What is known of a scalar integer of at most 64 bits that a node with this opcode yields."""
-    zero, one, signs = _RULES[opcode.removeprefix("ISD::")]()
-    zero, one, spare = zero | ~_low(WIDTH), one & _low(WIDTH), _64 - WIDTH
-    leading = _max((~(zero << spare)).clz(), (~(one << spare)).clz())
-    return Known(zero, one, _max(signs, leading))
+    return refined(direct(opcode))

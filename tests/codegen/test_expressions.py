@@ -1,0 +1,52 @@
+"""Emitted terms compute what the evaluator does."""
+
+import random
+
+from patsel.codegen.expressions import CPP, PYTHON, lower
+from patsel.codegen.text import render
+from patsel.terms import Op, evaluate, postorder, variables
+from tests.codegen.programs import gxx, run
+from tests.terms.random_terms import WIDTHS, edge_value, random_term
+
+
+def _cases():
+    rng = random.Random(0)
+    terms = [random_term(rng, rng.choice(WIDTHS), rng.randint(1, 3)) for _ in range(1200)]
+    assert {term.op for term in postorder(terms)} == set(Op)
+    inputs = [{each.name: edge_value(rng, each.width) for each in variables(*terms)} for _ in range(12)]
+    return terms, inputs, [[evaluate(term, each) for term in terms] for each in inputs]
+
+
+def test_in_python():
+    terms, inputs, expected = _cases()
+    assignments, results = lower(terms, PYTHON, lambda term: term.name)
+    lines = [render("python/bits.py"), *(f"{name} = {text}" for name, text in assignments)]
+    program = compile("\n".join([*lines, f"results = [{', '.join(results)}]"]), "terms", "exec")
+    for each, values in zip(inputs, expected, strict=True):
+        exec(program, scope := dict(each))
+        assert scope["results"] == values
+
+
+def test_in_cpp(tmp_path):
+    terms, inputs, expected = _cases()
+    assignments, results = lower(terms, CPP, lambda term: term.name)
+    parameters = ", ".join(
+        f"{'bool' if each.width == 1 else 'u64'} {each.name}" for each in variables(*terms)
+    )
+    lines = [
+        "#include <cstdint>\n#include <cstdio>\nusing u64 = std::uint64_t;",
+        render("cpp/bits.h"),
+        'void show(unsigned long long value) { std::printf("%llu\\n", value); }',
+        f"void compute({parameters}) {{",
+        *(f"const auto {name} = {text};" for name, text in assignments),
+        *(f"show({text});" for text in results),
+        "}\nint main() {",
+        *(f"compute({', '.join(f'{value}ull' for value in each.values())});" for each in inputs),
+        "}",
+    ]
+    (tmp_path / "terms.cpp").write_text("\n".join(lines))
+    # Random terms compare things with themselves, and divide by zero where it can't be reached.
+    gxx("-w", tmp_path / "terms.cpp", "-o", tmp_path / "terms")
+    done = run(tmp_path / "terms")
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert list(map(int, done.stdout.split())) == [value for values in expected for value in values]

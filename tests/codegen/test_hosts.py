@@ -1,0 +1,89 @@
+"""A host keeps its own nodes, and supplies what has no translation."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from tests.codegen.programs import gxx, run
+
+SELECTED = "SHLI $0 3; ROTI %0 -3; REV %1; CLZ %2; FASTPOP %3; SW %4 $0 0; "
+
+
+def test_the_callbacks_are_listed(toy):
+    listed = {callback.name: callback.kind for callback in toy.generated.callbacks}
+    assert listed == {"HasClz": "predicate", "Scaled": "complex", "lucky": "guard", "scrambled": "transform"}
+
+
+def test_a_cpp_host(toy, library, tmp_path):
+    headers = [
+        f'-D{name}_HEADER="{each.directory}/matcher.h"' for name, each in (("TOY", toy), ("LIBRARY", library))
+    ]
+    gxx(
+        *headers,
+        Path(__file__).with_name("host.cpp"),
+        *toy.library,
+        *library.library,
+        "-o",
+        tmp_path / "host",
+    )
+    done = run(tmp_path / "host")
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.stdout.decode().splitlines() == [
+        "node 6: no rule matches",
+        SELECTED,
+        "node 7: it is on a cycle",
+        "FASTPOP $0; SW %0 $0 0; ",
+        "V_BFI_B32_e64",
+    ]
+
+
+@dataclass
+class Expr:
+    id: int
+    op: str
+    kids: tuple = ()
+    number: int = 0
+
+
+def test_a_python_host(toy):
+    module = toy.module
+
+    class Adapter(module.Adapter):
+        def id(self, node):
+            return str(node.id)
+
+        def opcode(self, node):
+            return node.op if node.op == "arg" else f"ISD::{node.op}"
+
+        def types(self, node):
+            return [] if node.op == "STORE" else ["i32"]
+
+        def operands(self, node):
+            return [(kid, 0) for kid in node.kids]
+
+        def value(self, node):
+            return node.number
+
+        def memory(self, node):
+            return module.Memory(0, 4, "i32") if node.op == "STORE" else None
+
+    x, three = Expr(0, "arg"), Expr(1, "Constant", number=3)
+    value = Expr(3, "BSWAP", (Expr(2, "SHL", (x, three)),))
+    value = Expr(5, "BITREVERSE", (Expr(4, "ROTR", (value, three)),), 7)
+    value = Expr(7, "CTPOP", (Expr(6, "CTLZ", (value,)),))
+    store = Expr(8, "STORE", (value, x))
+    callbacks = {
+        "HasClz": lambda: True,
+        "lucky": lambda node: node.number == 7,
+        "scrambled": lambda node: [-node.number],
+        "Scaled": lambda node: [(node.kids[0], 0), node.kids[1].number] if node.op == "SHL" else None,
+    }
+    code = module.select(Adapter(), {}, [store], answers={"hasFastCount()": 1}, callbacks=callbacks)
+    assert "".join(" ".join([i.opcode, *map(str, i.operands)]) + "; " for i in code.instructions) == SELECTED
+    for name in callbacks:
+        with pytest.raises(module.Stuck):
+            module.select(Adapter(), {}, [store], callbacks={k: v for k, v in callbacks.items() if k != name})
+    value.kids = (value,)
+    with pytest.raises(module.Mistake, match="node `7` is on a cycle"):
+        module.select(Adapter(), {}, [store])

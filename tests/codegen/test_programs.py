@@ -1,0 +1,100 @@
+"""`select` and the two generated programs agree."""
+
+import codecs
+import json
+import random
+import re
+import sys
+
+import pytest
+
+from patsel.codegen import generate
+from patsel.diagnostics import InputError
+from tests.codegen.programs import run
+from tests.dag.mistakes import CONSTANTS, MISTAKES, constant_file
+from tests.matcher import targets
+from tests.matcher.random_dags import RandomDags
+from tests.matcher.targets import encode, node, store_node, uniform
+from tests.tools import ROOT
+
+COUNT = encode([*uniform("x"), node("r", "ctpop", "x")], ["r"])
+
+
+@pytest.mark.parametrize(("target", "count"), [("library", 300), ("toy", 500)])
+def test_on_random_dags(request, target, count):
+    programs = request.getfixturevalue(target)
+    dags = RandomDags(programs.matcher, skip={rule for rule, _ in programs.matcher.left_out})
+    statuses = [programs.agreed(*dags.make(seed, shapes=8))[0] for seed in range(count)]
+    assert statuses.count(0) > 0.7 * count and 2 not in statuses
+
+
+def test_on_mistakes(toy):
+    assert {message: toy.agreed(data)[0] for message, data in MISTAKES.items()} == dict.fromkeys(MISTAKES, 2)
+
+
+def test_on_dags_with_one_key_changed(toy):
+    dags, statuses = RandomDags(toy.matcher), set()
+    for seed in range(250):
+        rng, file = random.Random(seed), json.loads(dags.make(seed)[0])
+        changed, donor = rng.choice(file["nodes"]), rng.choice(file["nodes"])
+        key = rng.choice(list(donor))
+        changed[key] = rng.choice([donor[key]] * 6 + [None, [], "i64", ["n0"], 0.5])
+        statuses.add(toy.agreed(json.dumps(file).encode())[0])
+    assert statuses == {0, 1, 2}
+
+
+def test_on_odd_files_that_are_right(toy):
+    name = 'é"\\\x7f\0:1\U0001f600'
+    files = [
+        *(constant_file(type, value) for type, value, _ in CONSTANTS),
+        codecs.BOM_UTF8 + COUNT,
+        encode([]),
+        encode([*uniform(name), store_node("s", name, name)], [name, "s", name, f"{name}:0"]),
+        encode([*uniform("x"), node("k", "timm", value=-3), node("r", "add", "x", "k")], ["r", "k"]),
+        encode([*uniform("x"), node("n", "assertzext", "x", "i8"), node("r", "mul", "n", "n")], ["r"]),
+    ]
+    assert [toy.agreed(data)[0] for data in files] == [0] * len(files)
+
+
+def test_on_a_deep_chain_of_values_effects_and_glue(toy):
+    nodes = [*uniform("v0"), node("c0", "addc", "v0", "v0")]
+    for n in range(1, 3000):
+        nodes.append(node(f"v{n}", "mul", f"v{n - 1}", "v0"))
+        nodes.append(node(f"c{n}", "adde", "v0", "v0", f"c{n - 1}:1"))
+    stores = [store_node(f"s{n}", "v0", "v0", chain=[f"s{n + 1}"] * (n < 2999)) for n in range(3000)]
+    _, code = toy.agreed(encode(nodes[::-1] + stores, ["v2999", "c2999"]))
+    assert len(code["instructions"]) == 3 * 3000 - 1
+
+
+def test_the_programs_take_the_same_arguments(toy, tmp_path):
+    path = tmp_path / "a dag.json"
+    path.write_bytes(COUNT)
+    for program in ([toy.binary], [sys.executable, "-I", "-S", toy.directory / "matcher.py"]):
+        assert run(*program, path, "--mcpu=big").stdout.decode() == toy.by_select(COUNT, "big")[1]
+        assert run(*program, "-", data=COUNT.replace(b"ctpop", b"cttz")).returncode == 1
+        for arguments in ([], [tmp_path], ["missing"], [path, "--mcpu"], [path, "--mcpu", "x"], [path, "-x"]):
+            done = run(*program, *arguments)
+            assert (done.returncode, done.stdout) == (2, b"") and b"error" in done.stderr
+
+
+def test_repeating_reports_the_time_and_changes_nothing(toy):
+    data, _ = RandomDags(toy.matcher, skip=dict(toy.matcher.left_out)).make(1, shapes=8)
+    done = run(toy.binary, "-", "--repeat", "3", data=data)
+    assert done.stdout.decode() == toy.by_select(data)[1]
+    assert re.fullmatch(rb"ns/node: [\d.]+\n", done.stderr)
+
+
+@pytest.mark.parametrize("namespace", ["", "a b", "class", "a::", "9", "é"])
+def test_a_namespace_must_be_one(namespace):
+    with pytest.raises(InputError, match="namespace"):
+        generate(targets.toy(), "cpp", namespace)
+
+
+@pytest.mark.parametrize("lang", ["cpp", "python"])
+def test_the_committed_matchers_are_up_to_date(lang):
+    directory = ROOT / "generated" / lang
+    committed = {path.name: path.read_text() for path in directory.iterdir() if path.is_file()}
+    fresh = generate(targets.library(), lang).files
+    stale = sorted(name for name in committed | fresh if committed.get(name) != fresh.get(name))
+    assert not stale, f"run: patsel gen patterns --lang {lang} -o generated/{lang}"
+    assert not any(str(ROOT) in text for text in fresh.values())

@@ -1,0 +1,93 @@
+import codecs
+import json
+import struct
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from patsel.cxx import facts
+from patsel.dag import model
+from patsel.dag.constants import constant_bits
+from patsel.dag.model import Memory, Value
+from patsel.dag.vocabulary import Mistake, Type
+from patsel.diagnostics import InputError
+from tests.dag.mistakes import CONSTANTS, LOW, MISTAKES, X, constant_file
+from tests.matcher.targets import encode, load_node, node, read, store_node, toy
+
+
+@pytest.mark.parametrize("message", MISTAKES)
+def test_a_mistake_is_refused_in_words(message):
+    with pytest.raises(InputError) as refusal:
+        read(toy(), MISTAKES[message])
+    assert message in refusal.value.message
+    assert str(refusal.value).startswith("dag.json:")
+
+
+def test_an_error_points_at_its_node():
+    text = json.dumps({"nodes": [X, node("é", "add", "x")]}, indent=1, ensure_ascii=False)
+    with pytest.raises(InputError) as refusal:
+        read(toy(), text.encode())
+    span = refusal.value.span
+    assert text.splitlines()[span.line - 1][span.column - 1 :] == '"é",'
+
+
+def test_a_byte_order_mark_and_crlf_change_nothing():
+    text = json.dumps({"nodes": [X], "roots": ["x"]}, indent="\t")
+    assert read(toy(), codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode()) == read(toy(), text.encode())
+
+
+@pytest.mark.parametrize(("type", "value", "bits"), CONSTANTS)
+def test_constants(type, value, bits):
+    assert read(toy(), constant_file(type, value)).nodes[0].value == bits
+
+
+@given(st.floats(allow_nan=False, allow_infinity=False) | st.floats(-1e5, 1e5), st.sampled_from("efd"))
+def test_floats_round_as_struct_rounds_them(value, code):
+    bits = 8 * struct.calcsize(code)
+    type = Type(f"f{bits}", "float", bits)
+    try:
+        expected = int.from_bytes(struct.pack(f">{code}", value))
+    except OverflowError:
+        with pytest.raises(Mistake):
+            constant_bits(value, type)
+    else:
+        assert constant_bits(value, type) == expected
+
+
+def test_memory_has_defaults():
+    nodes = [
+        X,
+        load_node("word", "x"),
+        node("byte", "load", "x", mem={"addrspace": 3, "type": "i8"}),
+        node("cut", "store", "x", "x", type=None, mem={"addrspace": 1, "type": "i16", "volatile": True}),
+        load_node("atomic", "x", ordering="acquire"),
+    ]
+    dag = read(toy(), encode(nodes))
+    assert [each.memory for each in dag.nodes[1:]] == [
+        Memory(0, 4, "i32"),
+        Memory(3, 1, "i8", "anyext"),
+        Memory(1, 2, "i16", "anyext", volatile=True),
+        Memory(0, 4, "i32", ordering="acquire"),
+    ]
+    assert dag.nodes[4].opcode == "ISD::ATOMIC_LOAD"
+
+
+def test_results_glue_and_chains():
+    nodes = [
+        node("high", "adde", "x", "wide:1", "low:1", type=["i32", "glue"]),
+        X,
+        LOW,
+        node("wide", "umullohi", "x", "x", type=["i32", "i32"]),
+        store_node("a", "x", "x"),
+        store_node("b", "x", "x", chain=["c"]),
+        store_node("c", "x", "x"),
+    ]
+    dag = read(toy(), encode(nodes, ["wide:1", "a"]))
+    assert (dag.nodes[0].operands, dag.nodes[0].glue) == ((Value(1), Value(3, 1)), 2)
+    assert [dag.nodes[index].chain for index in dag.effects] == [(), (6,), (4,)]
+    assert dag.roots == {"wide:1": Value(3, 1)}
+
+
+def test_guards_number_extensions_and_orderings_as_the_dag_does():
+    assert (model.EXTENSIONS, model.ORDERINGS) == (facts.EXTENSIONS, facts.ORDERINGS)

@@ -1,0 +1,379 @@
+"""The oracle: it tries the entries one by one, straight from their trees, with no plan and no tree.
+
+It doesn't order instructions. It says what each one is and where its operands come from, and `trace`
+finds the same of selected code by running it on symbols.
+"""
+
+from collections import Counter
+from functools import cache
+
+from patsel.cxx.facts import EXTENSIONS, ORDERINGS, Ask, Fact, Opaque
+from patsel.dag.model import Value
+from patsel.matcher import knownbits
+from patsel.rules.guards import Guards
+from patsel.rules.model import Kind
+from patsel.semantics.pointers import instances, pointer_types
+from patsel.semantics.selection import Build, Physical
+from patsel.terms import Program, Term, signed
+
+_INTEGERS = ("ISD::Constant", "ISD::TargetConstant")
+_CONSTANTS = (*_INTEGERS, "ISD::ConstantFP")
+_program = cache(lambda *terms: Program(terms))
+
+
+class NoMatch(Exception):
+    pass
+
+
+def _need(condition):
+    if not condition:
+        raise NoMatch
+
+
+def _immediate(bits, width):
+    bits %= 1 << width
+    return signed(bits, width) if width > 1 else bits
+
+
+class Naive:
+    def __init__(self, rules, selection):
+        self.rules, self.selection = rules, selection
+        self.guards = Guards(rules, selection.environment)
+        pointers = pointer_types(rules)
+        self.entries = [each for entry in rules.entries for each in instances(entry, pointers)]
+
+    def select(self, dag, mcpu, registers=()):
+        """As `trace` returns, or the id of a node that nothing matches."""
+        run = _Run(self, dag, self.selection.processors.get(mcpu or self.selection.default_processor, {}))
+        return run.select() or run.describe(registers)
+
+
+class _Facts:
+    def __init__(self, naive, dag, answers):
+        self.naive, self.rules, self.dag, self.nodes, self.answers = (
+            naive,
+            naive.rules,
+            dag,
+            dag.nodes,
+            answers,
+        )
+        self.order = []
+        for index in (*dag.effects, *(root.node for root in dag.roots.values())):
+            self.visit(index)
+        self.effects = [index for index in self.order if index in dag.effects]
+        self.uses = Counter([*dag.roots.values(), *(o for i in self.order for o in self.nodes[i].operands)])
+        self.glued = {self.nodes[i].glue: i for i in self.order if self.nodes[i].glue is not None}
+        self.divergent = set()
+        while grown := {i for i in self.order if i not in self.divergent and self.diverges(i)}:
+            self.divergent |= grown
+
+    def below(self, index):
+        node = self.nodes[index]
+        return [
+            *[node.glue] * (node.glue is not None),
+            *(o.node for o in node.operands if isinstance(o, Value)),
+        ]
+
+    def visit(self, index):
+        if index not in self.order:
+            for each in (*self.nodes[index].chain, *self.below(index)):
+                self.visit(each)
+            self.order.append(index)
+
+    def diverges(self, index):
+        node, selection = self.nodes[index], self.naive.selection
+        if node.opcode in selection.always_uniform:
+            return False
+        return (
+            node.divergent
+            or node.opcode in selection.always_divergent
+            or (node.memory is not None and node.memory.addrspace in selection.divergent_spaces)
+            or not self.divergent.isdisjoint([*self.below(index), self.glued.get(index)])
+        )
+
+    def type(self, value):
+        return "OtherVT" if isinstance(value, str) else (*self.nodes[value.node].types, "")[value.result]
+
+    def node_uses(self, index):
+        values = [Value(index, result) for result in range(len(self.nodes[index].types))]
+        return sum(self.uses[value] for value in values) + (index in self.glued)
+
+    def known(self, value, depth=0):
+        type = self.rules.types.get(self.type(value))
+        if not type or type.kind != "int" or type.lanes or type.bits > 64:
+            return 0, 0, 1
+        node = self.nodes[value.node]
+        if node.opcode not in knownbits.OPCODES or (depth >= 6 and node.opcode not in _INTEGERS):
+            return -(1 << type.bits), 0, 1
+        named = [o if isinstance(o, str) else self.type(o) for o in node.operands]
+        named = [o for o in node.operands[1:2] if isinstance(o, str)] or named or [type.name]
+        narrow = self.rules.types[node.memory.type if node.memory else named[0]].bits
+        inputs = [
+            type.bits,
+            narrow,
+            node.value,
+            EXTENSIONS.index(node.memory.extension) if node.memory else 0,
+        ]
+        for operand in (*node.operands, "", "", "")[:3]:
+            inputs += self.known(operand, depth + 1)
+        names = [each.name for each in knownbits.PARAMETERS]
+        return _program(*knownbits.transfer(node.opcode)).run(dict(zip(names, inputs, strict=True)))
+
+    def answer(self, fact, value):
+        if fact.ask is Ask.SUBTARGET:
+            _need(fact.detail in self.answers)
+            return self.answers[fact.detail]
+        if isinstance(value, Term):
+            return {Ask.VALUE: value.value, Ask.CONSTANT: 1}.get(fact.ask, 0)
+        if not isinstance(value, Value):
+            return 0
+        node = self.nodes[value.node]
+        if fact.ask in (Ask.KNOWN_ZERO, Ask.KNOWN_ONE, Ask.SIGN_BITS):
+            zero, one, signs = self.known(value)
+            zero %= 1 << self.rules.types[self.type(value)].bits
+            return {Ask.KNOWN_ZERO: zero, Ask.KNOWN_ONE: one, Ask.SIGN_BITS: signs}[fact.ask]
+        answers = {
+            Ask.OPCODE: node.opcode == fact.detail,
+            Ask.TYPE: self.type(value) == fact.detail,
+            Ask.CONSTANT: node.opcode in _INTEGERS,
+            Ask.VALUE: node.value,
+            Ask.ONE_USE: self.uses[value] == 1,
+            Ask.NO_USE: self.uses[value] == 0,
+            Ask.NODE_ONE_USE: self.node_uses(value.node) + (value.node in self.effects) == 1,
+            Ask.DIVERGENT: value.node in self.divergent,
+            Ask.FLAG: fact.detail in node.flags,
+        }
+        if memory := node.memory:
+            answers |= {
+                Ask.ADDRESS_SPACE: memory.addrspace,
+                Ask.ALIGNMENT: memory.align,
+                Ask.MEMORY_TYPE: memory.type == fact.detail,
+                Ask.EXTENSION: EXTENSIONS.index(memory.extension),
+                Ask.ORDERING: ORDERINGS.index(memory.ordering),
+                Ask.VOLATILE: memory.volatile,
+            }
+        return int(answers.get(fact.ask, 0))
+
+
+class _Match:
+    """One source tree against one value. Building it raises `NoMatch` if the shapes differ."""
+
+    def __init__(self, facts, source, value):
+        self.facts = facts
+        self.places, self.names, self.outputs, self.copies, self.covers = {}, {}, {}, {}, []
+        self.constants = set()
+        self.bind(source, value, ())
+
+    def same(self, a, b):
+        if isinstance(a, Value) and isinstance(b, Value) and self.facts.nodes[a.node].opcode in _CONSTANTS:
+            a, b = (self.facts.nodes[each.node] for each in (a, b))
+            return (a.opcode, a.types, a.value) == (b.opcode, b.types, b.value)
+        return a == b
+
+    def bind(self, tree, value, path):
+        facts, rules = self.facts, self.facts.rules
+        self.places[path] = value
+        for name in tree.names:
+            _need(self.same(self.names.setdefault(name, value), value))
+        if tree.kind is Kind.SYMBOL or isinstance(value, str):
+            return _need(value == tree.op or tree.kind is Kind.VALUE)
+        node = facts.nodes[value.node]
+        _need(not tree.types or facts.type(value) == tree.types[0])
+        if tree.kind is Kind.INT:
+            width = rules.types[facts.type(value)].bits
+            _need(node.opcode in _INTEGERS and node.value == tree.value % (1 << width))
+        elif tree.kind is Kind.REGISTER:
+            self.copies[tree.op] = value
+        elif tree.kind is Kind.COMPLEX:
+            self.complex(tree, value, path)
+        elif tree.kind is Kind.NODE:
+            opcode = rules.operators[tree.op].opcode
+            _need(node.opcode in (_INTEGERS if opcode in _INTEGERS else (opcode,)) and not value.result)
+            _need(len(node.operands) == len(tree.operands) and node.types[1:] == tree.types[1:])
+            if opcode in _CONSTANTS:
+                self.constants.update(tree.names)
+            else:
+                self.covers.append(value.node)
+            for index, operand in enumerate(tree.operands):
+                self.bind(operand, node.operands[index], (*path, index))
+        return None
+
+    def complex(self, tree, value, path):
+        for alternative in self.facts.naive.selection.alternatives.get((tree.op, tree.types[0]), ()):
+            try:
+                inner = _Match(self.facts, alternative.source, value)
+                _need(inner.evaluate(alternative.guard))
+            except NoMatch:
+                continue
+            self.covers += inner.covers
+            for index, (name, output) in enumerate(zip(tree.operands, alternative.outputs, strict=True)):
+                self.outputs.update(dict.fromkeys(name.names, inner.output(output)))
+                self.places[(*path, index)] = inner.names[output] if isinstance(output, str) else None
+                if isinstance(output, Term):
+                    self.places[(*path, index)] = output.like(inner.evaluate(output))
+            return
+        raise NoMatch
+
+    def evaluate(self, term):
+        program = _program(term)
+        facts = {each.name: Fact.of(each) for each in program.variables}
+        return program.run({name: self.facts.answer(f, self.at(f.path)) for name, f in facts.items()})[0]
+
+    def at(self, path):
+        if path in self.places:
+            return self.places[path]
+        parent = self.at(path[:-1])
+        operands = self.facts.nodes[parent.node].operands if isinstance(parent, Value) else ()
+        return operands[path[-1]] if path[-1] < len(operands) else None
+
+    def translated(self, condition):
+        _need(not isinstance(condition.meaning, Opaque) and self.evaluate(condition.meaning.defined))
+        return self.evaluate(condition.meaning.value)
+
+    def output(self, output):
+        """An immediate, a name, a value of the DAG, or a list of an instruction and its operands."""
+        if isinstance(output, Term):
+            return _immediate(self.evaluate(output), output.width)
+        if isinstance(output, Physical):
+            return output.name
+        if isinstance(output, Build):
+            return [output.instruction, *map(self.output, output.operands)]
+        if output in self.constants:
+            node = self.facts.nodes[self.names[output].node]
+            return _immediate(node.value, self.facts.rules.types[node.types[0]].bits)
+        return self.outputs[output] if output in self.outputs else self.names[output]
+
+    def result(self, entry, tree):
+        rules = self.facts.rules
+        if tree.kind is Kind.INSTRUCTION:
+            return [rules.instructions[tree.op], *(self.result(entry, each) for each in tree.operands)]
+        if tree.kind is Kind.TRANSFORM:
+            condition = self.facts.naive.guards.immediate(entry, tree)
+            return _immediate(self.translated(condition), condition.meaning.value.width)
+        if tree.kind is Kind.INT:
+            return _immediate(tree.value, rules.types[tree.types[0]].bits or 64)
+        return self.output(tree.names[0]) if tree.kind is Kind.VALUE else tree.op
+
+
+def _values(result):
+    if isinstance(result, list):
+        return [value for operand in result[1:] for value in _values(operand)]
+    return [result] if isinstance(result, Value) else []
+
+
+class _Run(_Facts):
+    def select(self):
+        self.wanted = {root.node for root in self.dag.roots.values()}
+        self.chosen = {}
+        folded = set()
+        for index in reversed(self.order):
+            node = self.nodes[index]
+            if node.op in ("arg", "timm") or not (
+                index in self.wanted or index in set(self.effects) - folded
+            ):
+                continue
+            choice = next(filter(None, (self.attempt(entry, index) for entry in self.naive.entries)), None)
+            if not choice:
+                return node.id
+            _, match, result = self.chosen[index] = choice
+            self.wanted |= {node.glue, *(value.node for value in (*_values(result), *match.copies.values()))}
+            folded.update(match.covers)
+        return None
+
+    def attempt(self, entry, index):
+        source = entry.source
+        if source.kind is Kind.NODE and self.rules.operators[source.op].opcode != self.nodes[index].opcode:
+            return None
+        try:
+            match = _Match(self, source, Value(index))
+            _need(all(map(match.translated, self.naive.guards.conditions(entry))))
+            _need(entry.result.types or entry.result_registers or not self.uses[Value(index)])
+            self.check_folds(match, index)
+            return entry, match, match.result(entry, entry.result)
+        except NoMatch:
+            return None
+
+    def check_folds(self, match, root):
+        effects = sorted({self.effects.index(i) for i in match.covers if i in self.effects})
+        if not set(match.covers) & set(self.effects) - {root}:
+            return
+        for path, value in match.places.items():
+            if (
+                path
+                and isinstance(value, Value)
+                and value.node in match.covers
+                and value.node in self.effects
+            ):
+                for length in range(1, len(path) + 1):
+                    inner = match.places[path[:length]].node
+                    _need(self.node_uses(inner) == 1 and inner not in self.wanted)
+        _need(effects[-1] - effects[0] == len(effects) - 1 and self.last_effect(root) == effects[-1])
+
+    def last_effect(self, index):
+        if index in self.effects:
+            return self.effects.index(index)
+        if any("SDNPOutGlue" in o.properties for o in [self.rules.operators.get(self.nodes[index].op)] if o):
+            return len(self.effects)
+        return max(map(self.last_effect, self.below(index)), default=-1)
+
+    def describe(self, registers):
+        made = set()
+
+        def instruction(index, result, implicit=()):
+            entry, match, _ = self.chosen[index]
+            covers = tuple(self.nodes[each].id for each in dict.fromkeys([index, *match.covers]))
+            operands = tuple(operand(index, each) for each in result[1:])
+            made.add(found := (result[0].name, operands, implicit, entry.rule, covers))
+            return found
+
+        @cache
+        def root(index):
+            _, match, result = self.chosen[index]
+            glue, implicit = self.nodes[index].glue, []
+            for register in filter(registers.__contains__, result[0].implicit_uses):
+                implicit.append(value(match.copies[register]) if glue is None else (root(glue), register))
+            return instruction(index, result, tuple(implicit))
+
+        def operand(index, result):
+            if isinstance(result, list):
+                return instruction(index, result), 0
+            return value(result) if isinstance(result, Value) else result
+
+        def value(of):
+            node = self.nodes[of.node]
+            if node.op == "arg":
+                return f"${node.id}"
+            entry, _, result = self.chosen[of.node]
+            if not isinstance(result, list):
+                return operand(of.node, result)
+            defs = len(result[0].outputs)
+            if of.result >= defs:
+                return root(of.node), result[0].implicit_defs[of.result - defs]
+            return root(of.node), entry.output_order.index(of.result) if entry.output_order else of.result
+
+        for index, (_, _, result) in self.chosen.items():
+            if isinstance(result, list):
+                root(index)
+        roots = {name: value(each) for name, each in self.dag.roots.items()}
+        return made, roots, [self.nodes[index].id for index in self.effects]
+
+
+def trace(dag, code, registers=(), moves=()):
+    """The instructions with what each really reads, the roots, and the effects in the order they happen.
+
+    `registers` are the physical ones to follow. `moves` are the opcodes that only carry a value over.
+    """
+    held, made, happened = {}, set(), []
+    effects = {dag.nodes[index].id for index in dag.effects}
+    for each in code.instructions:
+        operands = tuple(held[o] if str(o).startswith("%") or o in registers else o for o in each.operands)
+        implicit = tuple(held[register] for register in each.implicit_uses if register in registers)
+        if each.opcode in moves:
+            held.update(dict.fromkeys((*each.defs, *each.implicit_defs), (implicit or operands)[0]))
+            continue
+        made.add(found := (each.opcode, operands, implicit, each.rule, each.covers))
+        held |= {name: (found, index) for index, name in enumerate(each.defs)}
+        held |= {register: (found, register) for register in each.implicit_defs}
+        happened.append((each.opcode, [name for name in reversed(each.covers) if name in effects]))
+    roots = {name: held[o] if str(o).startswith("%") else o for name, o in code.roots.items()}
+    return made, roots, happened

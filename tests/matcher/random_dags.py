@@ -1,0 +1,140 @@
+"""Seeded random DAGs for any matcher: its rules' own source shapes, near misses of them, and plain code."""
+
+import random
+
+from patsel.dag.model import FLAGS
+from patsel.rules.model import Kind
+from patsel.semantics.pointers import instances, pointer_types
+from tests.matcher.targets import encode, node
+
+_CONSTANTS = (0, 1, 2, 4, 5, 8, 16, 24, 31, 32, 64, 255, 256, 4095, 0xFFFF, 0xFFFFFF, 1 << 31, -1, -16)
+_PLAIN = ("add", "sub", "mul", "and", "xor", "shl", "srl", "sra")
+
+
+class RandomDags:
+    def __init__(self, matcher, skip=()):
+        """`skip` holds the indices of rules whose shapes are of no use."""
+        self.matcher = matcher
+        self.operators = matcher.vocabulary.operators
+        pointers = pointer_types(matcher.rules)
+        self.sources = {}
+        for entry in matcher.rules.entries:
+            if entry.rule not in skip:
+                self.sources.setdefault(entry.rule, []).extend(e.source for e in instances(entry, pointers))
+        self.alike = {}
+        for name in sorted({t.op for each in self.sources.values() for t in each if t.kind is Kind.NODE}):
+            self.alike.setdefault(self.operators[name][2:], []).append(name)
+
+    def make(self, seed, shapes=4):
+        """The bytes of a DAG's file, and a processor or None."""
+        rng = random.Random(seed)
+        builder = _Builder(self, rng)
+        rules = list(self.sources)
+        for _ in range(rng.randint(1, shapes)):
+            if rng.random() < 0.3:
+                builder.plain()
+            values = builder.shape(rng.choice(self.sources[rng.choice(rules)]), {})
+            builder.roots += [value for value in values if rng.random() < 0.7]
+        if rng.random() < 0.3:
+            builder.shuffle()
+        return encode(builder.nodes, builder.roots), rng.choice([None, *self.matcher.selection.processors])
+
+
+class _Builder:
+    def __init__(self, dags, rng):
+        self.dags = dags
+        self.rng = rng
+        self.types = dags.matcher.rules.types
+        self.nodes, self.roots, self.pool = [], [], {}
+        self.divergence = rng.choice([0, 0, 0.3, 1])
+        self.misses = rng.choice([0, 0, 0.1])
+
+    def add(self, op, types, operands=(), **more):
+        name = f"n{len(self.nodes)}"
+        self.nodes.append(
+            node(name, op, *operands, type=types[0] if len(types) == 1 else list(types), **more)
+        )
+        values = [f"{name}:{index}" if index else name for index in range(len(types))]
+        for value, type in zip(values, types, strict=True):
+            self.pool.setdefault(type, []).append(value)
+        return values
+
+    def missed(self):
+        return self.rng.random() < self.misses
+
+    def constant(self, type, value=None):
+        bits = (self.rng.choice(_CONSTANTS) if value is None else value) % (1 << self.types[type].bits)
+        return self.add("fpimm" if self.types[type].kind == "float" else "imm", [type], value=hex(bits))
+
+    def value(self, type):
+        roll = self.rng.random()
+        if type in self.pool and roll < 0.4:
+            return self.rng.choice(self.pool[type][-6:])
+        if type == "i32" and roll < 0.6:
+            return self.plain()
+        if type == "i32" and roll < 0.7:
+            return self.constant(type)[0]
+        return self.add("arg", [type], divergent=self.rng.random() < self.divergence)[0]
+
+    def plain(self):
+        first = self.value("i32")
+        second = self.constant("i32")[0] if self.rng.random() < 0.6 else self.value("i32")
+        return self.add(self.rng.choice(_PLAIN), ["i32"], [first, second])[0]
+
+    def shape(self, tree, names, type=None):
+        types = tree.types or ((type,) if type else ())
+        if tree.names and tree.names[0] in names and not self.missed():
+            return names[tree.names[0]]
+        if tree.kind is Kind.SYMBOL:
+            return [tree.op]
+        if tree.kind is Kind.INT:
+            values = self.constant(types[0], tree.value + self.missed())
+        elif tree.kind is Kind.NODE:
+            values = self.operation(tree, names, types)
+        elif alternatives := self.dags.matcher.selection.alternatives.get((tree.op, types[0])):
+            values = self.shape(self.rng.choice(alternatives).source, {}, types[0])
+        else:
+            values = [self.value(types[0])]
+        names.update(dict.fromkeys(tree.names, values))
+        if self.missed():
+            self.roots += values
+        return values
+
+    def operation(self, tree, names, types):
+        rng, op = self.rng, tree.op
+        signature = self.dags.operators[op]
+        if "Constant" in signature.opcode:
+            return self.constant(types[0])
+        if self.missed():
+            op = rng.choice(self.dags.alike.get(signature[2:], [op]))
+        inherited = None if tree.types else types and types[0]
+        operands = [self.shape(operand, names, inherited)[0] for operand in tree.operands]
+        more = {"flags": rng.sample(FLAGS, 6)} if rng.random() < 0.3 else {}
+        if signature.takes_glue == "must":
+            low = self.add("addc", types, [self.value(types[0]), self.value(types[0])])[0]
+            operands.append(f"{low}:1")
+            if rng.random() < 0.2:
+                operands[0] = self.value(types[0])
+        if signature.memory != "no":
+            more["mem"] = self.memory(signature.opcode, types or tree.operands[0].types)
+        if signature.effect and rng.random() < 0.15:
+            earlier = [each["id"] for each in self.nodes if self.dags.operators[each["op"]].effect]
+            more["chain"] = rng.sample(earlier, min(len(earlier), rng.randint(0, 2)))
+        return self.add(op, types, operands, **more)
+
+    def memory(self, opcode, types):
+        rng = self.rng
+        mem = {"addrspace": rng.choice([0, 1, 1, 3, 3, 4, 5])}
+        if rng.random() < 0.2:
+            mem |= {"align": rng.choice([1, 2, 16]), "volatile": rng.random() < 0.5}
+        if opcode in ("ISD::LOAD", "ISD::STORE") and types == ("i32",) and rng.random() < 0.25:
+            mem["type"] = "i8"
+            if opcode == "ISD::LOAD":
+                mem["ext"] = rng.choice(["zext", "sext", "anyext"])
+        return mem
+
+    def shuffle(self):
+        """Only effects must keep their order."""
+        effects = iter([each for each in self.nodes if self.dags.operators[each["op"]].effect])
+        self.rng.shuffle(self.nodes)
+        self.nodes = [next(effects) if self.dags.operators[n["op"]].effect else n for n in self.nodes]

@@ -1,0 +1,107 @@
+"""The matchers that the tests run, and a short way to write DAGs for them."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+from patsel.cache import Cache
+from patsel.cxx.facts import Ask, Fact
+from patsel.dag.read import read_dag
+from patsel.matcher import Matcher
+from patsel.rules.load import load_rules
+from patsel.rules.model import Instruction, Kind, Operand, Tree
+from patsel.semantics.selection import Alternative, Bridge, Build, Physical, Selection
+from patsel.targets import target_for
+from patsel.terms import const
+from tests.tools import ROOT
+
+LIBRARY = ROOT / "patterns"
+
+
+def load(path):
+    return load_rules(Path(path), library=[LIBRARY, LIBRARY / "prelude"], cache=Cache(None))
+
+
+@cache
+def library():
+    rules = load(LIBRARY)
+    return Matcher(rules, target_for(rules).selection)
+
+
+@cache
+def toy():
+    rules = load(Path(__file__).with_name("toy.td"))
+    span = rules.rules[0].span
+    get = Instruction("GETFLAG", span, (Operand("d", "Mask"),), (), implicit_uses=("FLAGS",))
+    put = Instruction("SETFLAG", span, (), (), implicit_defs=("FLAGS",))
+    wide = Fact(Ask.SUBTARGET, (), "isWide()").term.ne(0)
+    base, constant = Tree(Kind.VALUE, names=("base",)), Tree(Kind.NODE, "imm", names=("k",))
+    offset, absolute = Fact(Ask.VALUE, (1,)).term, Fact(Ask.VALUE).term
+    zero = const(0, 32)
+    address = (
+        Alternative(
+            "offset",
+            Tree(Kind.NODE, "add", operands=(base, constant)),
+            ("base", "k"),
+            offset.ult(256) | (wide & offset.ult(4096)),
+        ),
+        Alternative("small", constant, (Physical("R0"), "k"), absolute.ult(256)),
+        Alternative(
+            "absolute",
+            constant,
+            (Build(rules.instructions["LI"], (absolute.zext(32) & ~255,)), absolute.zext(32) & 255),
+        ),
+        Alternative("plain", base, ("base", zero)),
+    )
+    negated = (
+        Alternative("fneg", Tree(Kind.NODE, "fneg", operands=(base,)), ("base", const(3, 32))),
+        Alternative("plain", base, ("base", const(2, 32))),
+    )
+    selection = Selection(
+        processors={
+            "small": {"hasFastCount()": 0, "isWide()": 0},
+            "big": {"hasFastCount()": 1, "isWide()": 1},
+        },
+        default_processor="small",
+        alternatives={("Address", "i32"): address, ("Negated", "f32"): negated},
+        bridges=(
+            Bridge("FLAGS", Build(get, (const(64, 32),)), Build(put, ("value",)), wide),
+            Bridge("FLAGS", Build(get, (const(32, 32),)), Build(put, ("value",))),
+        ),
+        always_divergent=frozenset({"Toy::LANE", "ISD::ATOMIC_LOAD_ADD"}),
+        always_uniform=frozenset({"Toy::FIRST"}),
+        divergent_spaces=frozenset({5}),
+    )
+    return Matcher(rules, selection)
+
+
+def node(id, op, *operands, type="i32", **more):
+    return {"id": id, "op": op, **({"type": type} if type else {}), "operands": list(operands), **more}
+
+
+def uniform(*ids, type="i32"):
+    return [node(id, "arg", type=type, divergent=False) for id in ids]
+
+
+def load_node(id, pointer, **mem):
+    return node(id, "load", pointer, mem={"addrspace": 0, **mem})
+
+
+def store_node(id, value, pointer, **more):
+    return node(id, "store", value, pointer, type=None, mem={"addrspace": 0}, **more)
+
+
+def encode(nodes, roots=()):
+    return json.dumps({"nodes": nodes, "roots": list(roots)}).encode()
+
+
+def read(matcher, data):
+    return read_dag(data, "dag.json", matcher.vocabulary)
+
+
+def listing(matcher, nodes, roots=(), mcpu=None):
+    """The selected instructions, each as a string."""
+    code = matcher.select(read(matcher, encode(nodes, roots)), mcpu)
+    return [
+        " ".join([*i.defs, *["="] * bool(i.defs), i.opcode, *map(str, i.operands)]) for i in code.instructions
+    ]
