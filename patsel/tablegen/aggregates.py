@@ -93,11 +93,14 @@ def listsplat(value: Any, count: Any) -> tuple[Any, ...]:
 
 def listremove(items: Any, unwanted: Any) -> tuple[Any, ...]:
     """As in llvm-tblgen, what `!eq` can't compare (lists, dags, `?`) is never removed."""
-    keys = {_comparable(item) for item in as_list(unwanted)} - {None}
-    return tuple([item for item in as_list(items) if _comparable(item) not in keys])
+    keys = {comparable(item) for item in as_list(unwanted)} - {None}
+    return tuple(
+        [item for item in as_list(items) if (comparable(item) if type(item) is Bits else item) not in keys]
+    )
 
 
-def _comparable(value: Any) -> Any:
+def comparable(value: Any) -> Any:
+    """What `!eq` goes by, or None."""
     if type(value) is Bits:
         return None if value.partial else as_int(value)
     return value if isinstance(value, int | str) or is_record(value) else None

@@ -203,7 +203,7 @@ class Let:
             raise Failure(f"field '{self.name}' is set to itself")
         expr = coerce(self.expr, wanted)
         if expr is None:
-            raise Failure(f"field '{self.name}' needs a '{wanted}', but {describe(self.expr)}")
+            raise Failure(f"field '{self.name}' needs type '{wanted}', but {describe(self.expr)}")
         if level != self.level and expr.uses & USES_SLOTS:
             expr = Expr("lift", expr.type, level - self.level, (expr,))
         origin = self.origins[target, level] = Origin(expr, self.position, settlement(wanted))
@@ -221,7 +221,10 @@ class Let:
 
 def describe(expr: Expr) -> str:
     text = show(expr.detail) if expr.op == "const" else ""
-    return f"{text if 0 < len(text) <= 60 else 'the value'} is of type '{expr.type}'"
+    subject = text if 0 < len(text) <= 60 else "the value"
+    if isinstance(expr.type, RecordType) and not expr.type.required:
+        return f"{subject} is a record of no class"
+    return f"{subject} is of type '{expr.type}'"
 
 
 class Template:

@@ -64,7 +64,9 @@ class ArgumentParser(SuffixParser):
                 ):
                     expr = value
                 if expr is None:
-                    message = f"argument '{parameter.name}' of '{template.name}' needs a '{parameter.type}'"
+                    message = (
+                        f"argument '{parameter.name}' of '{template.name}' needs type '{parameter.type}'"
+                    )
                     raise self.error(f"{message}, but {describe(value)}", position, self._declared(template))
                 given.append((parameter, expr, name))
                 if tokens[self.at] != ",":

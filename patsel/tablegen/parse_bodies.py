@@ -30,7 +30,9 @@ class BodyParser(OperatorParser):
                 position = self.at
                 written = self.value(type)
                 if not (converted := coerce(written, type)):
-                    raise self.error(f"argument '{name}' needs a '{type}', but {describe(written)}", position)
+                    raise self.error(
+                        f"argument '{name}' needs type '{type}', but {describe(written)}", position
+                    )
                 default = converted
             variable = Variable(name, type, self.level, len(template.frame), self.session if shared else None)
             template.parameters[name] = variable

@@ -45,7 +45,7 @@ class IterationParser(ValueParser):
         source = self._operand(name, ("list", "dag") if name == "!foreach" else ("list",))
         self.expect(",")
         if wanted and wanted.kind != source.type.kind:
-            raise self.error(f"expected a '{wanted}', but this {name} gives a {source.type.kind}", start)
+            raise self.error(f"expected type '{wanted}', but this {name} gives a {source.type.kind}", start)
         maps_list = name == "!foreach" and source.type is not DAG
         element = wanted.element if wanted and maps_list else None
         expr = self._iteration(name[1:], [source], [(variable, source.type.element)], element)
@@ -66,7 +66,7 @@ class IterationParser(ValueParser):
         )
         if not converts(expr.type, first.type):
             raise self.error(
-                f"{name} starts with a '{first.type}', but its step gives a '{expr.type}'", self.at - 1
+                f"{name} starts with type '{first.type}', but its step gives type '{expr.type}'", self.at - 1
             )
         expr.type = first.type
         return self.fold(expr, start)

@@ -81,7 +81,7 @@ class OperatorParser(IterationParser):
         position = self.at
         right = self.value()
         if right.type is UNSET or not join(left.type, right.type):
-            raise self.error(f"{name} compares a '{left.type}', but {describe(right)}", position)
+            raise self.error(f"{name} compares type '{left.type}', but {describe(right)}", position)
         self.expect(")")
         return self.call(COMPARISONS[name], BIT, (left, right), start)
 
@@ -184,7 +184,7 @@ class OperatorParser(IterationParser):
     def _make_dag(self, name: str, wanted: Type | None, start: int) -> Expr:
         _, children, names = args = self._operands(name, ANY_KIND, ("list", "?"), ("list", "?"))
         if names.type not in (STRING.list(), UNSET):
-            raise self.error(f"{name} needs a 'list<string>' of names, but {describe(names)}", self.at - 2)
+            raise self.error(f"{name} needs type 'list<string>' of names, but {describe(names)}", self.at - 2)
         if children.type is names.type is UNSET:
             raise self.error(f"{name} needs either arguments or names", start)
         return self.call(
@@ -215,12 +215,14 @@ class OperatorParser(IterationParser):
             args.append(self._operand(name, ("list",), wanted))
             joined = join(wanted or args[0].type, args[-1].type)
             if joined is None:
-                raise self.error(f"{name} needs a '{wanted}' here, but {describe(args[-1])}", position)
+                raise self.error(f"{name} needs type '{wanted}' here, but {describe(args[-1])}", position)
             wanted = joined
         self.expect(")")
         if len(args) < 2 or (name == "!listremove" and len(args) > 2):
             raise self.error(f"{name} takes {'2' if name == '!listremove' else 'at least 2'} operands", start)
         assert wanted
+        if name == "!listremove" and (remaining := _remove_from_literal(*args)) is not None:
+            return self.fold(Expr("list", wanted, None, remaining), start)
         operator = LISTCONCAT if name == "!listconcat" else Operator(aggregates.listremove, "!listremove(")
         return self.call(operator, wanted, tuple(args), start)
 
@@ -246,6 +248,20 @@ def _isa(target: Type, value: Any) -> int:
     if value is None:
         raise Unresolved
     return 1 if isinstance(target, RecordType) and is_instance(value, target) else 0
+
+
+def _remove_from_literal(items: Expr, unwanted: Expr) -> tuple[Expr, ...] | None:
+    """llvm-tblgen runs `!listremove` on two literals at once, so what isn't constant yet matches nothing."""
+    if {items.op, unwanted.op} not in ({"list"}, {"list", "const"}):
+        return None
+    left, right = (
+        side.args or tuple([constant(value, side.type.element) for value in side.detail or ()])
+        for side in (items, unwanted)
+    )
+    keys = {aggregates.comparable(item.detail) for item in right if item.op == "const"} - {None}
+    return tuple(
+        [item for item in left if item.op != "const" or aggregates.comparable(item.detail) not in keys]
+    )
 
 
 def _truth(test: Expr) -> bool | None:

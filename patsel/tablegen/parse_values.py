@@ -169,7 +169,7 @@ class ValueParser(ArgumentParser):
     def _list(self, wanted: Type | None) -> Expr:
         start = self.at
         if wanted and wanted.kind != "list":
-            raise self.error(f"expected a '{wanted}', found a list", start + 1)
+            raise self.error(f"expected type '{wanted}', found a list", start + 1)
         items = self._values("]", wanted and wanted.element)
         element: Type = UNSET
         for item in items:
@@ -184,7 +184,7 @@ class ValueParser(ArgumentParser):
                 raise self.error(f"this list of '{given}' has elements of type '{element}'")
             element = given
         if wanted and not converts(element, wanted.element):
-            raise self.error(f"expected a '{wanted}', found a list of '{element}'")
+            raise self.error(f"expected type '{wanted}', found a list of '{element}'")
         if element is UNSET:
             if not wanted:
                 raise self.error("the type of this list is unknown; write it as in '[]<int>'")

@@ -88,11 +88,11 @@ class Session:
             return conversion(target)(value)
         record, now = self.by_name.get(value), self.now
         if record is None:
-            raise NoSuchRecord(f"there is no record named '{value}'")
+            raise NoSuchRecord(f"no record named '{value}' is defined at this point")
         if now and record.index >= now.horizon and record is not now:
             raise NoSuchRecord(f"'{value}' is used before it is defined")
         if not target.required <= record.shape.type.ancestors:
-            raise Failure(f"'{value}' is of type '{record.type}', not '{target}'")
+            raise Failure(f"'{value}' is not of class '{target}'")
         return record
 
     def exists(self, target: RecordType, name: Any) -> int:

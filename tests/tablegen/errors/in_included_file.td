@@ -1,0 +1,2 @@
+include "included.inc"
+defm X : Rules<0>;

@@ -1,0 +1,1 @@
+multiclass Rules<int n> { def _a { int x = !logtwo(n); } }

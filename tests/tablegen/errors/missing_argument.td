@@ -1,0 +1,3 @@
+class Rule<int cost, int size>;
+def :
+  Rule<1>;

@@ -1,0 +1,2 @@
+def X;
+include "absent.td"

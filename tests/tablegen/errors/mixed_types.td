@@ -1,0 +1,1 @@
+class A<bit b> { int x = !if(b, 1, "one"); }

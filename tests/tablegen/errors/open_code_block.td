@@ -1,0 +1,1 @@
+def X { code c = [{ return true; } }

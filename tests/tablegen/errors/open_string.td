@@ -1,0 +1,1 @@
+def X { string s = "never ends; }

@@ -1,0 +1,3 @@
+class A;
+class B : A;
+def X : B, A;

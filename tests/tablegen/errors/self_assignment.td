@@ -1,0 +1,4 @@
+class A { int x = 0; }
+def X : A {
+  let x = x;
+}

@@ -1,0 +1,3 @@
+class Rule<int cost>;
+def : Rule<1,
+           2>;

@@ -1,0 +1,2 @@
+def add;
+def Rule { dag source = (addd 1, 2); }

@@ -1,0 +1,2 @@
+class Pattern;
+def : Patern;

@@ -1,0 +1,4 @@
+class Rule { int AddedComplexity = 0; }
+def : Rule {
+  let AddedComplexty = 1;
+}

@@ -1,0 +1,3 @@
+multiclass Rules { def _a; }
+let Predicates = [1] in
+defm X : Rules;

@@ -1,0 +1,4 @@
+class Rule<dag source, int cost>;
+def add;
+def : Rule<(add),
+           "high">;

@@ -1,0 +1,3 @@
+class Rule { int cost = 0; }
+let cost = "high" in
+def : Rule;
