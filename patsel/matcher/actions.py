@@ -14,6 +14,7 @@ class _Steps:
         self.steps: list[Step] = []
         self.inputs: dict[Input, Slot] = {}
         self.names: list[str] = []
+        self.shares = True
 
     def take(self, input: Input, name: str) -> Slot:
         if input not in self.inputs:
@@ -29,7 +30,7 @@ class _Steps:
             register = instruction.implicit_defs[0]
         step = Step(instruction.name, operands, register)
         pure = not (instruction.may_load or instruction.may_store or instruction.has_side_effects)
-        if not (inner and pure and step in self.steps):
+        if not (inner and pure and self.shares and step in self.steps):
             self.steps.append(step)
             return Slot(len(self.steps) - 1, True)
         return Slot(self.steps.index(step), True)
@@ -40,6 +41,10 @@ def result_action(
 ) -> tuple[Action, tuple[Input, ...]]:
     """`resolve` finds what a name or a transform stands for."""
     steps = _Steps()
+    used = [rules.instructions[name] for name in _instructions(entry.result)]
+    # Where one instruction leaves a carry for another, two that look alike may differ.
+    written = {register for each in used for register in each.implicit_defs}
+    steps.shares = not any(written.intersection(each.implicit_uses) for each in used)
 
     def operand(tree: Tree, inner: bool = True) -> Slot | int | str:
         if tree.kind is Kind.INT:
@@ -58,6 +63,16 @@ def result_action(
     return Action(tuple(steps.steps), tuple(steps.names), forwards, _results(rules, entry)), tuple(
         steps.inputs
     )
+
+
+def _instructions(tree: Tree) -> list[str]:
+    inner = [
+        name
+        for operand in tree.operands
+        if operand.kind is Kind.INSTRUCTION
+        for name in _instructions(operand)
+    ]
+    return [tree.op, *inner] if tree.kind is Kind.INSTRUCTION else []
 
 
 def _name(tree: Tree) -> str:

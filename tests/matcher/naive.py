@@ -206,7 +206,7 @@ class _Match:
             except NoMatch:
                 continue
             self.covers += inner.covers
-            for index, (name, output) in enumerate(zip(tree.operands, alternative.outputs, strict=True)):
+            for index, (name, output) in enumerate(zip(tree.operands, alternative.outputs, strict=False)):
                 self.outputs.update(dict.fromkeys(name.names, inner.output(output)))
                 self.places[(*path, index)] = inner.names[output] if isinstance(output, str) else None
                 if isinstance(output, Term):
@@ -283,6 +283,11 @@ class _Run(_Facts):
     def attempt(self, entry, index):
         source = entry.source
         if source.kind is Kind.NODE and self.rules.operators[source.op].opcode != self.nodes[index].opcode:
+            return None
+        if (
+            source.kind is Kind.COMPLEX
+            and self.nodes[index].opcode not in self.rules.complex_patterns[source.op].roots
+        ):
             return None
         try:
             match = _Match(self, source, Value(index))

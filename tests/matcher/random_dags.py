@@ -103,6 +103,8 @@ class _Builder:
     def operation(self, tree, names, types):
         rng, op = self.rng, tree.op
         signature = self.dags.operators[op]
+        if signature.opcode == "ISD::CONDCODE":
+            return [rng.choice(self.dags.matcher.rules.condition_codes)]
         if "Constant" in signature.opcode:
             return self.constant(types[0])
         if self.missed():
@@ -116,7 +118,7 @@ class _Builder:
             if rng.random() < 0.2:
                 operands[0] = self.value(types[0])
         if signature.memory != "no":
-            more["mem"] = self.memory(signature.opcode, types or tree.operands[0].types)
+            more["mem"] = self.memory(signature.opcode, types or [*(o.types for o in tree.operands), ()][0])
         if signature.effect and rng.random() < 0.15:
             earlier = [each["id"] for each in self.nodes if self.dags.operators[each["op"]].effect]
             more["chain"] = rng.sample(earlier, min(len(earlier), rng.randint(0, 2)))
