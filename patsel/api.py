@@ -168,15 +168,16 @@ class Patterns:
 
     def _verify(self, wanted: Sequence[tuple[RuleSet, int]], checks: Checks) -> list[Verdict]:
         from patsel.targets import target_for
-        from patsel.verify.run import verify_rules
+        from patsel.verify.judge import Judge
+        from patsel.verify.run import run_trials
 
         jobs = checks.jobs or os.cpu_count() or 1
         found: dict[tuple[int, int], Verdict] = {}
         for key, unit in {id(unit): unit for unit, _ in wanted}.items():
-            indices = [index for owner, index in wanted if owner is unit]
-            for index, verdict in verify_rules(
-                target_for(unit), indices, cache=self._cache, timeout=checks.timeout, jobs=jobs
-            ):
+            target = target_for(unit)
+            judge = Judge(target, target.machines)
+            trials = ((index, judge.trial(index)) for owner, index in wanted if owner is unit)
+            for index, verdict in run_trials(trials, cache=self._cache, timeout=checks.timeout, jobs=jobs):
                 found[key, index] = verdict
                 if checks.progress:
                     checks.progress(len(found), len(wanted))

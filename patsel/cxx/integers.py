@@ -115,16 +115,32 @@ def compare(op: str, a: Term, b: Term, is_signed: bool) -> Term:
     return result
 
 
+def _magnitude(a: Term) -> int:
+    """A bound on its absolute value, from its form alone."""
+    if a.is_const:
+        return abs(signed(a.value, a.width))
+    return 1 << (a.args[0].width - (a.op is Op.SEXT) if a.op in (Op.SEXT, Op.ZEXT) else a.width - 1)
+
+
+def _product_fits(a: Term, b: Term) -> Term:
+    """A solver chokes on the general test, which divides, so the common cases come first."""
+    limit = 1 << (a.width - 1)
+    if _magnitude(a) * _magnitude(b) < limit:
+        return TRUE
+    for factor, other in ((a, b), (b, a)):
+        if factor.is_const and 0 < factor.value < limit:
+            return other.sge(-(limit // factor.value)) & other.sle((limit - 1) // factor.value)
+    if a.width <= 32:
+        return (a * b).sext(2 * a.width).eq(a.sext(2 * a.width) * b.sext(2 * a.width))
+    # Matchers compute in 64 bits, so divide the product back.
+    return b.eq(0) | ((a * b).sdiv(b).eq(a) & ~(b.eq(-1) & a.eq(limit)))
+
+
 def fits_signed(op: str, a: Term, b: Term) -> Term:
     """Whether `+`, `-` or `*` doesn't overflow."""
-    result = WRAPPING[op](a, b)
     if op == "*":
-        wide = 2 * a.width
-        if wide > 64:
-            # Matchers compute in 64 bits, so divide the product back.
-            lowest = 1 << (a.width - 1)
-            return b.eq(0) | (result.sdiv(b).eq(a) & ~(b.eq(-1) & a.eq(lowest)))
-        return result.sext(wide).eq(a.sext(wide) * b.sext(wide))
+        return _product_fits(a, b)
+    result = WRAPPING[op](a, b)
     return (a.sign ^ (b.sign if op == "+" else ~b.sign)) | a.sign.eq(result.sign)
 
 

@@ -84,14 +84,15 @@ def _counterexample(found: Counterexample) -> Iterator[str]:
 
     inputs = [*((f"${name}", value) for name, value in found.inputs.items()), *found.state.items()]
     sections = {
-        f"inputs, on {found.machine}" if found.machine else "inputs": inputs,
-        "source": rows(found.source_steps),
-        "result": rows(found.result_steps),
+        f"inputs, on {found.machine}" if found.machine else "inputs": (inputs, ()),
+        "source": (rows(found.source_steps), found.source_effects),
+        "result": (rows(found.result_steps), found.result_effects),
     }
-    width = max((len(left) for section in sections.values() for left, _ in section), default=0)
-    for title, section in sections.items():
-        if section:
+    width = max((len(left) for values, _ in sections.values() for left, _ in values), default=0)
+    for title, (values, effects) in sections.items():
+        if values:
             yield f"  {title}:"
-            yield from (f"    {left:{width}}  {value}".rstrip() for left, value in section)
+            yield from (f"    {left:{width}}  {value}".rstrip() for left, value in values)
+            yield from (f"    {effect}" for effect in effects)
     if found.source or found.result:
         yield f"  the source gives {found.source or 'no value'}, and the result {found.result or 'no value'}"

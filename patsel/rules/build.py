@@ -25,6 +25,7 @@ from patsel.rules.names import is_anonymous, name_order
 from patsel.rules.ops import Operation
 from patsel.rules.patterns import Patterns, Typed
 from patsel.rules.predicates import Predicates
+from patsel.rules.processors import read_processors
 from patsel.rules.repeats import find_repeats
 from patsel.rules.tables import Tables
 from patsel.rules.wording import Wording
@@ -63,6 +64,7 @@ def _empty(catalog: Catalog) -> model.RuleSet:
         register_classes={},
         subregisters={},
         meanings={},
+        processors=read_processors(records),
         intrinsics=tuple(record.name for record in records.derived("Intrinsic") if not record.anonymous),
     )
 
@@ -127,7 +129,7 @@ class _Builder:
             rules.dropped.append(
                 model.Dropped(lost.draft.number, self._wording.source(lost.source), kept.draft.number)
             )
-        self._tables.finish(self._effects)
+        self._tables.finish(self._effects, self._predicates)
         warnings = (render("warning", warning.message, warning.span) for warning in self._catalog.warnings)
         rules.messages = [*records.messages, *dict.fromkeys(warnings)]
         return rules

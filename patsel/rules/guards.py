@@ -46,11 +46,13 @@ class Guards:
         self._transforms: dict[tuple[str, SDValue], Translation | Opaque] = {}
 
     def conditions(self, entry: Entry) -> list[Condition]:
-        """The Predicates, then the guards from the root down, but for those that are plainly true."""
+        """Its Predicates and its instructions', then its guards from the root down, unless plainly true."""
         guards = self._sources.get(entry.source)
         if guards is None:
             guards = self._sources[entry.source] = list(self._guards_in(entry.source))
-        predicates = map(self._predicate, entry.predicates)
+        used = (tree.op for _, tree, _ in _walk(entry.result) if tree.kind is Kind.INSTRUCTION)
+        needed = (name for op in used for name in self._rules.instructions[op].predicates)
+        predicates = map(self._predicate, dict.fromkeys((*entry.predicates, *needed)))
         return [condition for condition in predicates if condition.meaning != _ALWAYS] + guards
 
     def immediate(self, entry: Entry, transform: Tree) -> Condition:

@@ -21,6 +21,7 @@ _TABLES = {
     "complex_patterns": "ComplexPattern",
     "register_classes": "register class",
     "subregisters": "subregister index",
+    "processors": "processor",
 }
 
 

@@ -119,6 +119,7 @@ class Instruction(Struct, frozen=True, array_like=True):
     may_load: bool = False
     may_store: bool = False
     has_side_effects: bool = False
+    predicates: tuple[str, ...] = ()  # Which subtargets have it.
 
 
 class RegisterClass(Struct, frozen=True, array_like=True):
@@ -198,6 +199,7 @@ class RuleSet(Struct):
     subregisters: dict[str, SubRegIndex]
     meanings: dict[str, list[Meaning]]  # By instruction name, or by a node's opcode.
     intrinsics: tuple[str, ...] = ()  # All that the files define, used or not.
+    processors: dict[str, dict[str, str]] = {}  # For each, the values that its features give to fields.
     dropped: list[Dropped] = []
     repeats: list[Entry] = []  # Left out of `entries`, where an earlier one tests and emits the same.
     messages: list[str] = []  # Warnings and the text of `dump`, ready to print.

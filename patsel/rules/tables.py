@@ -13,6 +13,7 @@ from patsel.rules.ops import (
     STORES,
     Transform,
 )
+from patsel.rules.predicates import Predicates
 from patsel.rules.typesets import UNKNOWN
 from patsel.tablegen import Record
 
@@ -64,9 +65,11 @@ class Tables:
             self._defaults[port.record] = [self._forms.freeze(node) for node in nodes]
         return self._defaults[port.record]
 
-    def finish(self, effects: Effects) -> None:
+    def finish(self, effects: Effects, predicates: Predicates) -> None:
         for op in self._instructions:
             record, signature, has = op.record, op.signature, effects.of(op)
+            needs = predicates.of(fields.records(record, "Predicates", "Predicate"))
+            self.rules.predicates.update({predicate.name: predicate for predicate in needs})
             self.rules.instructions[op.name] = model.Instruction(
                 op.name,
                 record.span,
@@ -78,6 +81,7 @@ class Tables:
                 bool(has & LOADS),
                 bool(has & STORES),
                 bool(has & SIDE_EFFECTS),
+                tuple([predicate.name for predicate in needs]),
             )
         signatures = dict.fromkeys(op.signature for op in self._instructions)
         for port in dict.fromkeys(port for signature in signatures for port in signature.ports):

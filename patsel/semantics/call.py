@@ -6,22 +6,40 @@ from typing import TypeAlias
 
 from patsel.rules.model import Operator, ValueType
 from patsel.semantics.context import Context
+from patsel.semantics.effects import Effects, Place
 from patsel.semantics.values import Unsupported, Value, element_of, lane_count
 from patsel.terms import FALSE, Term, any_of
 
 
+@dataclass(frozen=True)
+class MemoryOperand:
+    """What a node says of the memory that it accesses."""
+
+    type: ValueType
+    extension: str  # One of `EXTENSIONS`.
+    space: Term
+    alignment: Term  # In bytes: a power of two, 64 bits wide.
+    # `Target.locate`, for this proof.
+    locate: Callable[[Term, Term, int, bool], tuple[Place, Term]]
+
+
 @dataclass
 class Call:
-    context: Context
+    effects: Effects
     operator: Operator
     types: Sequence[ValueType]  # Of its results.
     args: Sequence[Value]
     symbols: Sequence[str | ValueType] = ()  # Its condition code and value type operands.
     # Only the flags that a guard asks for: without a flag a node promises less, which is the harder case.
     flags: Mapping[str, Term] = field(default_factory=dict)
+    memory: MemoryOperand | None = None
     carry_in: Term | None = None  # These two travel in glue.
     carry_out: Term | None = None
     undefined: Term = FALSE  # When the node has undefined behaviour.
+
+    @property
+    def context(self) -> Context:
+        return self.effects.world.context
 
     @property
     def type(self) -> ValueType:
@@ -36,6 +54,11 @@ class Call:
 
     def unsupported(self, reason: str) -> Unsupported:
         return Unsupported(self.operator.name, reason)
+
+    def accessed(self) -> MemoryOperand:
+        if self.memory is None:
+            raise self.unsupported("has a meaning only with `SDNPMemOperand`")
+        return self.memory
 
     def constant(self, index: int) -> int:
         if not self.args[index].bits.is_const:

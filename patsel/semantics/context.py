@@ -1,10 +1,12 @@
 """The unknowns of one proof, each with the role that says who picks its value."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from patsel.semantics.values import Value
-from patsel.terms import FALSE, TRUE, Term, ite, substitute, var, variables
+from patsel.terms import FALSE, TRUE, Term, all_of, const, ite, substitute, var, variables
+
+WIRING_ONLY = "wiring only"
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,6 +15,8 @@ class Machine:
 
     name: str = ""
     facts: Mapping[str, int] = field(default_factory=dict)
+    processor: str = ""
+    options: frozenset[str] = frozenset()  # Facts that a user may set either way on this machine.
 
 
 class Context:
@@ -30,6 +34,8 @@ class Context:
         self.opaque: dict[Term, str] = {}  # Each with the reason.
         self.given = TRUE  # What is known of the inputs.
         self.assumptions: dict[str, None] = {}
+        self.approximations: dict[str, None] = {}  # A proof that rests on one is only trusted.
+        self._applied: dict[tuple[object, ...], list[tuple[Sequence[Term], Term]]] = {}
         self._names: set[str] = set()
         self._twins: dict[Term, Term] = {}
 
@@ -37,12 +43,30 @@ class Context:
         answer = self.facts_read[detail] = self._machine.facts.get(detail)
         return answer
 
+    def answer(self, detail: str) -> Term:
+        """A fact as a term. It is an input where the machine leaves it open."""
+        known = self.fact(detail)
+        return self.shared_input(f"subtarget {detail}", 32) if known is None else const(known, 32)
+
+    def has(self, detail: str) -> Term:
+        return self.answer(detail).ne(0)
+
+    @property
+    def unanswered(self) -> list[str]:
+        """The facts asked for that patsel knows nothing of."""
+        return [
+            d for d, answer in self.facts_read.items() if answer is None and d not in self._machine.options
+        ]
+
     def serves(self, machine: Machine) -> bool:
         """Whether this proof is also that machine's, since it answers alike all that was asked."""
         return all(machine.facts.get(detail) == answer for detail, answer in self.facts_read.items())
 
     def assume(self, assumption: str) -> None:
         self.assumptions[assumption] = None
+
+    def approximate(self, reason: str) -> None:
+        self.approximations[reason] = None
 
     def require(self, condition: Term) -> None:
         self.given &= condition
@@ -73,6 +97,23 @@ class Context:
         variable = self._new(label, width)
         self.opaque[variable] = reason
         return variable
+
+    def function(self, name: str, args: Sequence[Term], width: int, opaque: str = "") -> Term:
+        """An uninterpreted function. With a reason in `opaque`, no counterexample may rely on its values."""
+        earlier = self._applied.setdefault((name, width, *(arg.width for arg in args)), [])
+        for others, result in earlier:
+            if list(others) == list(args):
+                return result
+        result = self.new_opaque(name, width, opaque) if opaque else self.new_input(name, width)
+        for others, theirs in earlier:
+            result = ite(all_of(a.eq(b) for a, b in zip(args, others, strict=True)), theirs, result)
+        earlier.append((args, result))
+        return result
+
+    def wired(self, name: str, args: Sequence[Term], width: int) -> Term:
+        """A pure operation of which only the operands are checked: different ones refute."""
+        self.assume(WIRING_ONLY)
+        return self.function(name, args, width)
 
     def settled(self, term: Term) -> Term:
         """`term` with its choices made by someone else: they become inputs."""

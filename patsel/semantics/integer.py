@@ -137,9 +137,11 @@ def _asserted(signed: bool, call: Call, a: Term) -> Lane:
 
 def _glued(function: Binary, carry: Callable[[Term, Term, Term], Term], takes_carry: bool) -> NodeMeaning:
     def lane(call: Call, a: Term, b: Term) -> Term:
-        carry_in = call.carry_in if takes_carry else FALSE
-        if carry_in is None or call.type.lanes:
-            raise call.unsupported("has a meaning only on scalars, with glue")
+        if call.type.lanes:
+            raise call.unsupported("has a meaning only on scalars")
+        carry_in = FALSE
+        if takes_carry:
+            carry_in = call.carry_in = call.context.new_input("carry in", 1)
         call.carry_out = carry(a, b, carry_in)
         return function(function(a, b), carry_in.zext(a.width))
 

@@ -3,24 +3,29 @@
 from collections.abc import Mapping, Sequence
 
 from patsel.rules.model import Kind, Meaning, Tree, ValueType
-from patsel.semantics import compare, integer, pseudo, shuffle
+from patsel.semantics import compare, integer, memory, pseudo, shuffle
 from patsel.semantics.call import Call, NodeMeaning
-from patsel.semantics.context import Context
+from patsel.semantics.effects import Effects
 from patsel.semantics.registers import Execution, Immediate, Register
 from patsel.semantics.target import Target
 from patsel.semantics.values import Unsupported, Value, width_of
 from patsel.terms import FALSE, Term, const
 
 GENERIC: Mapping[str, NodeMeaning] = {
-    f"ISD::{name}": meaning for part in (integer, compare, shuffle) for name, meaning in part.NODES.items()
+    f"ISD::{name}": meaning
+    for part in (integer, compare, shuffle, memory)
+    for name, meaning in part.NODES.items()
 }
 
 
 class Interpreter:
-    def __init__(self, target: Target, context: Context) -> None:
+    """Runs one side of a rule."""
+
+    def __init__(self, target: Target, effects: Effects) -> None:
         self.target = target
         self.rules = target.rules
-        self.context = context
+        self.effects = effects
+        self.context = effects.world.context
         self._expanding: list[Meaning] = []
 
     def type(self, name: str) -> ValueType:
@@ -33,7 +38,7 @@ class Interpreter:
         if tree.op not in self.rules.operators:
             raise Unsupported(tree.op)
         symbols = [self.rules.types.get(o.op, o.op) for o in tree.operands if o.kind is Kind.SYMBOL]
-        return Call(self.context, self.rules.operators[tree.op], [*map(self.type, tree.types)], args, symbols)
+        return Call(self.effects, self.rules.operators[tree.op], [*map(self.type, tree.types)], args, symbols)
 
     def literal(self, tree: Tree) -> Value:
         type = self.type(tree.types[0])

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from patsel.rules.model import Instruction, RuleSet
 from patsel.semantics.context import Context
+from patsel.semantics.effects import Effects
 from patsel.semantics.values import Unsupported
 from patsel.terms import FALSE, Term, concat, const
 
@@ -47,7 +48,7 @@ Operand: TypeAlias = Register | Immediate | str
 class Execution:
     """Meanings read operands by name. One that leaves an operand unread is refused, unless it is 0."""
 
-    context: Context
+    effects: Effects
     rules: RuleSet
     instruction: Instruction
     operands: Sequence[Operand]
@@ -55,6 +56,10 @@ class Execution:
     defined: dict[str, Term] = field(default_factory=dict)  # Implicit results, by register.
     undefined: Term = FALSE  # When the instruction has undefined behaviour.
     _read: set[int] = field(default_factory=set)
+
+    @property
+    def context(self) -> Context:
+        return self.effects.world.context
 
     def has(self, name: str) -> bool:
         return any(operand.name == name for operand in self.instruction.inputs)

@@ -1,25 +1,80 @@
 """The protocol that a target fulfils. This base serves a target that has only `Meaning<>` records."""
 
+import functools
 from collections.abc import Mapping, Sequence
 
-from patsel.rules.model import Operator, RuleSet
-from patsel.semantics.call import NodeMeaning
+from patsel.rules.model import ComplexPattern, Instruction, Kind, Operator, RuleSet
+from patsel.rules.walk import walk
+from patsel.semantics.call import Call, NodeMeaning
+from patsel.semantics.complexes import ComplexModel
 from patsel.semantics.context import Context, Machine
+from patsel.semantics.effects import MEMORY_BITS, Place
+from patsel.semantics.features import getters
+from patsel.semantics.pointers import pointer_types
 from patsel.semantics.registers import Immediate, InstructionMeaning, Register
-from patsel.semantics.selection import Selection
+from patsel.semantics.selection import Alternative, Selection
 from patsel.semantics.values import Unsupported
-from patsel.terms import Term
+from patsel.terms import Term, const
 
 
 class Target:
+    memories: Sequence[str] = ("memory",)  # The name of each `Place.memory`.
+
     def __init__(self, rules: RuleSet) -> None:
         self.rules = rules
-        self.selection = Selection()
-        self.machines: Sequence[Machine] = [Machine()]  # A rule is proved for each that it allows.
         self.nodes: Mapping[str, NodeMeaning] = {}  # Its own nodes and intrinsics, by opcode.
+        self.models: Mapping[str, ComplexModel] = {}  # By the name of the C++ function.
+        self.instructions: Mapping[str, Instruction] = rules.instructions  # With those that its models build.
+
+    @functools.cached_property
+    def machines(self) -> Sequence[Machine]:
+        """A rule is proved for each that it allows. Here one serves, which may have any features."""
+        return [Machine()]
+
+    @functools.cached_property
+    def selection(self) -> Selection:
+        processors = getters(self.rules.processors)
+        return Selection(processors=processors, default_processor=next(iter(processors), ""))
+
+    def alternatives(self) -> dict[tuple[str, str], tuple[Alternative, ...]]:
+        """Those of each modelled ComplexPattern, at each type at which the rules use it."""
+        trees = (tree for entry in self.rules.entries for _, tree in walk(entry.source))
+        found = {}
+        for name, written in sorted(
+            {(t.op, t.types[0]) for t in trees if t.kind is Kind.COMPLEX and t.types}
+        ):
+            pattern = self.rules.complex_patterns[name]
+            model = self.models.get(pattern.function)
+            for type in pointer_types(self.rules) if written == "iPTR" else [written]:
+                if model and len(model.outputs) == pattern.outputs:
+                    found[name, type] = tuple(model.alternatives(self.rules.types[type]))
+        return found
 
     def instruction(self, name: str) -> InstructionMeaning | None:
         return None
+
+    def model(self, pattern: ComplexPattern) -> ComplexModel:
+        model = self.models.get(pattern.function)
+        if model is None or len(model.outputs) != pattern.outputs:
+            raise Unsupported(pattern.name, "is a ComplexPattern with no model")
+        return model
+
+    def doubt(self, pattern: ComplexPattern) -> str:
+        """Why the pattern's model may not describe this tree's C++, if there is a reason."""
+        return ""
+
+    def answer(self, context: Context, detail: str) -> Term:
+        """An `Ask.SUBTARGET` fact."""
+        return context.answer(detail)
+
+    def precondition(self, call: Call) -> None:
+        """State when the legalizer lets a node reach selection, by `context.require` and `assume`."""
+
+    def locate(
+        self, context: Context, space: Term, address: Term, size: int, writes: bool
+    ) -> tuple[Place, Term]:
+        """Where a node's access starts, and whether a program may make it. Here all spaces are one memory."""
+        return Place(const(0, MEMORY_BITS), address.zext(64)), address.ule(-size)
 
     def physical(self, context: Context, name: str) -> Register:
         """A physical register that a result names as an operand."""

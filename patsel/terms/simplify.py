@@ -75,7 +75,12 @@ def _add(a: Term, b: Term) -> Term | None:
 def _sub(a: Term, b: Term) -> Term | None:
     if a is b:
         return a.like(0)
-    return a + -b.value if b.is_const else None
+    if b.is_const:
+        return a + -b.value
+    # Constants move out, so that the distance between two addresses with one base is a constant.
+    if a.op is Op.ADD and a.args[1].is_const:
+        return a.args[0] - b + a.args[1]
+    return a - b.args[0] - b.args[1] if b.op is Op.ADD and b.args[1].is_const else None
 
 
 def _mul(a: Term, b: Term) -> Term | None:
@@ -100,6 +105,10 @@ def _eq(a: Term, b: Term) -> Term | None:
         narrow = b.zext(inner.width)
         wide = narrow.zext(a.width) if a.op is Op.ZEXT else narrow.sext(a.width)
         return inner.eq(narrow) & wide.eq(b)
+    product = a.args[0] if a.op is Op.EXTRACT and not a.value else a
+    if product.op is Op.MUL and product.args[1].is_const and product.args[1].value % 2:
+        # An odd factor has an inverse, which a solver would have to search for.
+        return product.args[0].zext(a.width).eq(b * pow(product.args[1].value, -1, 1 << a.width))
     if a.op is Op.ITE and a.args[1].is_const and a.args[2].is_const:
         return (a.args[0] & a.args[1].eq(b)) | (~a.args[0] & a.args[2].eq(b))
     return None

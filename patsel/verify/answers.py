@@ -1,16 +1,18 @@
 """Binds the facts that guards ask for to anything that could be true of the matched DAG."""
 
-from patsel.cxx.facts import Ask, Fact, Opaque
+from patsel.cxx.facts import ORDERINGS, Ask, Fact, Opaque
 from patsel.rules.guards import Condition
 from patsel.rules.model import Kind
 from patsel.semantics.arithmetic import maximum, minimum
 from patsel.semantics.context import Context
+from patsel.semantics.target import Target
 from patsel.terms import FALSE, TRUE, Term, const, ite, substitute, variables
 from patsel.verify.source import Matched
 
 
 class Answers:
-    def __init__(self, context: Context, root: Matched) -> None:
+    def __init__(self, target: Target, context: Context, root: Matched) -> None:
+        self._target = target
         self._context = context
         self._root = root
         self._beyond: dict[Fact, Term] = {}
@@ -32,12 +34,7 @@ class Answers:
     def fact(self, fact: Fact) -> Term:
         width = fact.term.width
         if fact.ask is Ask.SUBTARGET:
-            known = self._context.fact(fact.detail)
-            return (
-                self._context.shared_input(f"subtarget {fact.detail}", width)
-                if known is None
-                else const(known, width)
-            )
+            return self._target.answer(self._context, fact.detail)
         node: Matched | None = self._root
         for step in fact.path:
             node = node.operands[step] if node and step < len(node.operands) else None
@@ -66,11 +63,14 @@ class Answers:
         def free(text: str, width: int = 1) -> Term:
             return self._context.new_input(f"{node.label} {text}", width)
 
+        if node.access and (answer := self._of_access(node, Fact(ask, (), detail))) is not None:
+            return answer
         match ask:
             case Ask.CONSTANT if not node.values or node.value.type.kind != "int" or node.value.type.lanes:
                 return FALSE
             case Ask.CONSTANT:
-                return free("is a constant") if node.tree.kind is Kind.VALUE else const(node.constant, 1)
+                leaf = node.tree.kind in (Kind.VALUE, Kind.COMPLEX, Kind.REGISTER) and not node.constant
+                return free("is a constant") if leaf else const(node.constant, 1)
             case Ask.VALUE if node.constant:
                 return node.value.bits
             case Ask.VALUE if node.values and node.value.type.kind == "int":
@@ -92,6 +92,25 @@ class Answers:
                 known = ite(node.value.any_poison, guess, _analysed(ask, bits, guess, node.constant))
                 return self._context.settled(known)
         return None
+
+    def _of_access(self, node: Matched, fact: Fact) -> Term | None:
+        assert node.access is not None
+        form, memory = node.access
+        match fact.ask:
+            case Ask.ADDRESS_SPACE:
+                return memory.space
+            case Ask.ALIGNMENT:
+                return memory.alignment
+            case Ask.VOLATILE:
+                return self._context.new_input(f"{node.label} is volatile", 1)
+            case Ask.ORDERING:
+                ordering = self._context.new_input(f"{node.label} ordering", fact.term.width)
+                opcode = self._target.rules.operators[node.tree.op].opcode
+                self._context.require(ordering.ult(len(ORDERINGS)))
+                if opcode.startswith("ISD::"):
+                    self._context.require(ordering.ne(0) if "ATOMIC" in opcode else ordering.eq(0))
+                return ordering
+        return form.answer(fact)
 
 
 def _analysed(ask: Ask, bits: Term, guess: Term, exact: bool) -> Term:

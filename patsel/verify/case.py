@@ -6,10 +6,13 @@ from patsel.cxx.facts import Ask, Fact, Translation
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Tree
 from patsel.semantics.context import Context, Machine
+from patsel.semantics.effects import Effects, World
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.target import Target
 from patsel.semantics.values import Unsupported
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, substitute, variables
+from patsel.verify import effects
+from patsel.verify.accesses import Forms
 from patsel.verify.answers import Answers
 from patsel.verify.guess import guess
 from patsel.verify.obligation import Obligation, among, forced
@@ -29,16 +32,18 @@ class Case:
         entry: Entry,
         conditions: Sequence[Condition],
         made: Mapping[Tree, Condition],
+        forms: Forms,
     ) -> None:
         self.context = context
         self._target = target
-        interpreter = Interpreter(target, context)
+        world = World(context)
+        self._effects = Effects(world), Effects(world)
         translated = [c.meaning for c in [*conditions, *made.values()] if isinstance(c.meaning, Translation)]
         asked = {Fact.of(v) for meaning in translated for v in variables(meaning.value, meaning.defined)}
-        self._source = source = Source(interpreter, entry.source, asked)
-        self._answers = Answers(context, source.root)
+        self._source = source = Source(Interpreter(target, self._effects[0]), entry.source, asked, forms)
+        self._answers = Answers(target, context, source.root)
         guards = all_of(self._answers.value(condition) for condition in conditions)
-        self._result = Result(interpreter, entry, source, self._answers, made)
+        self._result = Result(Interpreter(target, self._effects[1]), entry, source, self._answers, made)
         self._yielded: list[Term] = []
         self._failures = self._compare()
         self._pose(guards & context.given)
@@ -47,6 +52,8 @@ class Case:
         """Each way in which the result can be wrong, and when it is."""
         source, result = self._source, self._result
         failures = [("the result has undefined behaviour", result.undefined)]
+        failures.append(("the outputs aren't as the contract promises", result.broken & ~source.root.poison))
+        failures += effects.failures(*self._effects)
         for index, value in enumerate(source.root.values):
             if index >= len(result.outputs):
                 unused = self._answers.fact(Fact(Ask.NO_USE)) if index == 0 else FALSE
@@ -72,14 +79,15 @@ class Case:
         context, source = self.context, self._source
         self._forced = forced(allowed, context.inputs)
         values = source.root.values
-        all_poison = all_of(poison for value in values for poison in value.poison) if values else FALSE
+        all_poison = FALSE if self._effects[0].accesses or self._effects[0].events else source.root.poison
         wrong = allowed & ~source.undefined & any_of(failure for _, failure in self._failures)
         allowed, defined, wrong = (
             substitute(term, self._forced) for term in (allowed, ~source.undefined & ~all_poison, wrong)
         )
         choices = among(context.choices, wrong)
         zeros = {choice: choice.like(0) for choice in context.choices}
-        guessed = guess(choices, zip((value.bits for value in values), self._yielded, strict=False))
+        yielded = zip((value.bits for value in values), self._yielded, strict=False)
+        guessed = guess(choices, [*yielded, *effects.stored(*self._effects)])
         guesses = [
             [substitute(g[choice], zeros | self._forced) for choice in choices] for g in (guessed, zeros)
         ]
@@ -112,5 +120,7 @@ class Case:
             state=state,
             source_steps=tuple(map(values.step, source.lines)),
             result_steps=tuple(map(values.step, self._result.lines)),
+            source_effects=values.effects(self._effects[0], self._target.memories),
+            result_effects=values.effects(self._effects[1], self._target.memories),
             machine=machine.name if machine else "",
         )

@@ -1,9 +1,9 @@
 """The kind of a rule, judged from its source alone."""
 
 from patsel.rules.model import Kind, Tree
+from patsel.rules.walk import walk
 from patsel.semantics import shuffle
 from patsel.semantics.target import Target
-from patsel.verify.source import walk
 
 # A source has the first of these that any of its nodes has.
 _KINDS = ("buffer", "memory", "cross-lane", "other", "float", "integer", "shuffle")

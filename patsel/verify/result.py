@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from patsel.cxx.facts import Opaque
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Kind, Tree
+from patsel.rules.walk import walk
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.registers import Execution, Immediate, Operand, Register
 from patsel.semantics.values import Unsupported
@@ -34,11 +35,14 @@ class Result:
         self.lines: list[Line] = []
         self.undefined = FALSE
         self.carry_out: Term | None = None
+        self.broken = FALSE  # When the outputs of a ComplexPattern's alternative aren't as promised.
         self.outputs = self._root(entry)
 
     def _root(self, entry: Entry) -> list[Operand]:
         """What stands for each of the source's results."""
         tree, source = entry.result, self._source
+        if tree.kind is Kind.COMPLEX:
+            return self._contract(tree)
         if tree.kind is not Kind.INSTRUCTION:
             if source.carry_in is not None or source.carry_out is not None:
                 raise Unsupported(entry.source.op, "has a carry, which only an instruction can take")
@@ -57,6 +61,16 @@ class Result:
         if entry.result_registers:
             outputs = [*explicit, *(self._implicit(run, name) for name in entry.result_registers)]
         return outputs
+
+    def _contract(self, tree: Tree) -> list[Operand]:
+        """What a ComplexPattern's contract makes of the outputs of one of its alternatives."""
+        model = self._target.model(self._interpreter.rules.complex_patterns[tree.op])
+        operands = [self._operand(operand) for operand in tree.operands]
+        outputs = [operand for operand, _ in operands if not isinstance(operand, str)]
+        holds, bits = model.contract(self._context, self._interpreter.type(tree.types[0]), outputs)
+        self.broken = ~holds
+        self.lines.append(Line(f"%{len(self.lines)}", tree.op, [label for _, label in operands], [bits]))
+        return [Register(self._context, tree.op, bits)]
 
     def _glue(self, tree: Tree) -> str:
         flag = next(iter(self._interpreter.rules.instructions[tree.op].implicit_defs), None)
@@ -79,13 +93,15 @@ class Result:
     ) -> tuple[list[Operand], Execution]:
         rules = self._interpreter.rules
         operands = [self._operand(operand) for operand in tree.operands]
-        instruction = rules.instructions[tree.op]
+        instruction = self._target.instructions[tree.op]
         for index, (field, (operand, label)) in enumerate(zip(instruction.inputs, operands, strict=False)):
             if isinstance(operand, Immediate) and operand.value.width == 1 and not field.register_class:
                 # In such a field, LLVM writes true as -1 and our matchers as 1. Both must be right.
                 upper = operand.value & self._context.new_input(f"{field.name} is written as -1", 1)
                 operands[index] = Immediate(concat(upper, operand.value)), label
-        run = Execution(self._context, rules, instruction, [value for value, _ in operands], physical)
+        run = Execution(
+            self._interpreter.effects, rules, instruction, [value for value, _ in operands], physical
+        )
         outputs = self._interpreter.execute(run, [next(iter(operand.types), "") for operand in tree.operands])
         missing = max(0, min(wanted, len(tree.types)) - len(outputs))
         outputs += [self._implicit(run, name) for name in instruction.implicit_defs[:missing]]
@@ -118,6 +134,10 @@ class Result:
     def _value(self, node: Matched) -> tuple[Operand, str]:
         if node.tree.kind is Kind.SYMBOL:
             return node.label, node.label
+        if node.tree.kind is Kind.COMPLEX:  # Its name stands for its first output.
+            node = node.operands[0]
+        if node.operand is not None:
+            return node.operand, node.label
         # A literal is a constant node, but a name on it doesn't make it an immediate: LLVM selects it.
         if node.constant and node.tree.kind is Kind.NODE and node.value.type.kind == "int":
             return Immediate(node.value.bits), node.label
@@ -128,11 +148,8 @@ class Result:
     def _transform(self, tree: Tree) -> tuple[Operand, str]:
         condition = self._made[tree]
         bits = self._answers.value(condition, 64)
-        inner = tree
-        while inner.kind is Kind.TRANSFORM:
-            inner = inner.operands[0]
-        label = f"${inner.names[0]}" if inner.names else str(inner.value)
-        self.lines.append(Line(f"%{len(self.lines)}", tree.op, [label], [bits]))
+        subjects = [f"${part.names[0]}" for _, part in walk(tree) if part.kind is Kind.VALUE]
+        self.lines.append(Line(f"%{len(self.lines)}", tree.op, subjects, [bits]))
         if isinstance(condition.meaning, Opaque) or condition.meaning.target_constant:
             return Immediate(bits), self.lines[-1].name
         return self._target.register(self._context, bits, tree.op), self.lines[-1].name

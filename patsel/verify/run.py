@@ -2,17 +2,17 @@
 
 import functools
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, wait
 from dataclasses import dataclass
 from importlib.metadata import version
+from typing import Any, TypeVar
 
 import msgspec
 
 from patsel.cache import Cache, digest
-from patsel.semantics.target import Target
 from patsel.terms import FALSE, TRUE
-from patsel.verify.judge import Judge, Trial
+from patsel.verify.judge import Trial
 from patsel.verify.obligation import Finding, Obligation, Outcome
 from patsel.verify.verdict import Verdict
 from patsel.verify.workers import Pending, Workers, finish
@@ -20,22 +20,24 @@ from patsel.verify.workers import Pending, Workers, finish
 _SAVE_SECONDS = 5
 
 
+Key = TypeVar("Key")
+
+
 @dataclass
 class _Running:
-    index: int
+    key: Any
     trial: Trial
     seconds: float  # What is left of the rule's time.
 
 
-def verify_rules(
-    target: Target, indices: Sequence[int], *, cache: Cache, timeout: float, jobs: int
-) -> Iterator[tuple[int, Verdict]]:
-    """Each rule's index and verdict, as they finish."""
-    judge = Judge(target)
+def run_trials(
+    trials: Iterable[tuple[Key, Trial]], *, cache: Cache, timeout: float, jobs: int
+) -> Iterator[tuple[Key, Verdict]]:
+    """Each trial's key and verdict, as they finish."""
     queue = _Queue(cache, Workers(jobs))
     try:
-        for index in indices:
-            yield from queue.advance(_Running(index, judge.trial(index), timeout), None)
+        for key, trial in trials:
+            yield from queue.advance(_Running(key, trial, timeout), None)
             # Enough to keep the workers busy, without holding every rule's terms at once.
             while queue.size > 16 * jobs:
                 yield from queue.collect()
@@ -64,14 +66,14 @@ class _Queue:
     def size(self) -> int:
         return len(self._keys)
 
-    def advance(self, running: _Running, outcome: Outcome | None) -> Iterator[tuple[int, Verdict]]:
+    def advance(self, running: _Running, outcome: Outcome | None) -> Iterator[tuple[Any, Verdict]]:
         """Resume a trial until it ends or has to wait for a worker."""
         try:
             obligation = next(running.trial) if outcome is None else running.trial.send(outcome)
             while (outcome := self._answer(obligation, running)) is not None:
                 obligation = running.trial.send(outcome)
         except StopIteration as end:
-            yield running.index, end.value
+            yield running.key, end.value
 
     def _answer(self, obligation: Obligation, running: _Running) -> Outcome | None:
         if obligation.wrong is FALSE and obligation.allowed is obligation.defined is TRUE:
@@ -89,7 +91,7 @@ class _Queue:
         self._waiting.setdefault(key, []).append(running)
         return None
 
-    def collect(self) -> Iterator[tuple[int, Verdict]]:
+    def collect(self) -> Iterator[tuple[Any, Verdict]]:
         for pending in wait(self._keys, return_when=FIRST_COMPLETED).done:
             key = self._keys.pop(pending)
             waiting = self._waiting.pop(key)

@@ -1,16 +1,19 @@
 """The values of a rule's source, for any DAG that its shape matches."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import Kind, Tree
+from patsel.rules.walk import Path, walk
+from patsel.semantics.call import MemoryOperand
 from patsel.semantics.interpreter import Interpreter
+from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.values import Unsupported, Value, width_of
-from patsel.terms import FALSE, Term, const
+from patsel.terms import FALSE, Term, all_of, const
+from patsel.verify.accesses import Form, Forms
 from patsel.verify.trace import Line
-
-Path = tuple[int, ...]
 
 _CONSTANTS = ("ISD::Constant", "ISD::TargetConstant", "ISD::ConstantFP", "ISD::TargetConstantFP")
 _SPLATS = {"immAllOnesV": -1, "immAllZerosV": 0}
@@ -25,6 +28,8 @@ class Matched:
     values: Sequence[Value] = ()
     operands: Sequence["Matched"] = ()
     constant: bool = False
+    operand: Register | Immediate | None = None  # For an output of a ComplexPattern.
+    access: tuple[Form, MemoryOperand] | None = None
     facts: dict[tuple[Ask, str], Term] = field(default_factory=dict)
 
     @property
@@ -33,18 +38,18 @@ class Matched:
             raise Unsupported(self.tree.op, "is used as a value, and has none")
         return self.values[0]
 
-
-def walk(tree: Tree, path: Path = ()) -> Iterator[tuple[Path, Tree]]:
-    yield path, tree
-    for index, operand in enumerate(tree.operands):
-        yield from walk(operand, (*path, index))
+    @property
+    def poison(self) -> Term:
+        """Whether it has values, and every lane of them is poison."""
+        return all_of(poison for value in self.values for poison in value.poison) if self.values else FALSE
 
 
 class Source:
-    def __init__(self, interpreter: Interpreter, tree: Tree, asked: Collection[Fact]) -> None:
+    def __init__(self, interpreter: Interpreter, tree: Tree, asked: Collection[Fact], forms: Forms) -> None:
         self._interpreter = interpreter
         self._context = interpreter.context
         self._asked = asked
+        self._forms = forms
         self._matched: dict[Path, Matched] = {}
         self._shared: dict[object, Sequence[Value]] = {}
         # A name stands for the tree that says the most about it.
@@ -95,6 +100,8 @@ class Source:
             case Kind.REGISTER:
                 self.physical[tree.op] = self._input(tree)
                 return self.physical[tree.op]
+            case Kind.COMPLEX:
+                return self._complex(path, tree)
             case Kind.NODE if tree.op in _SPLATS:
                 type = interpreter.type(tree.types[0])
                 return Matched(tree, tree.op, [Value.of(type, const(_SPLATS[tree.op], width_of(type)))])
@@ -111,6 +118,39 @@ class Source:
         self.inputs[bits.name] = Value.of(type, bits)
         return Matched(tree, f"${bits.name}", [self.inputs[bits.name]], constant=constant)
 
+    def _complex(self, path: Path, tree: Tree) -> Matched:
+        """Its outputs are the inputs, and its contract makes the matched value from them."""
+        target, context = self._interpreter.target, self._context
+        pattern = self._interpreter.rules.complex_patterns[tree.op]
+        model, type = target.model(pattern), self._interpreter.type(tree.types[0])
+        if len(tree.operands) != len(model.outputs) or any(
+            o.kind is Kind.NODE and o.operands for o in tree.operands
+        ):
+            raise Unsupported(tree.op, "has a meaning only with a name for each output")
+        outputs = [self._visit((*path, index), operand) for index, operand in enumerate(tree.operands)]
+        operands: list[Register | Immediate] = []
+        for output, letter in zip(outputs, model.outputs, strict=True):
+            bits = output.value.bits
+            output.constant |= letter == "i"
+            made = Immediate(bits) if letter == "i" else Register(context, output.label, bits, bits)
+            output.operand = output.operand or made
+            operands.append(output.operand)
+        holds, bits = model.contract(context, type, operands)
+        context.require(holds)
+        context.assume(f"{pattern.function}: {model.promise}{target.doubt(pattern)}")
+        matched = Matched(tree, f"t{len(self.lines)}", [Value.of(type, bits)], outputs)
+        self.lines.append(Line(matched.label, tree.op, [output.label for output in outputs], matched.values))
+        return matched
+
+    def _memory(self, node: Matched, form: Form) -> MemoryOperand:
+        context = self._context
+        space = context.new_input(f"{node.label} address space", 32)
+        alignment = const(1, 64) << context.new_input(f"{node.label} log2 of alignment", 5).zext(64)
+        locate = partial(self._interpreter.target.locate, context)
+        memory = MemoryOperand(form.type, form.extension, space, alignment, locate)
+        node.access = form, memory
+        return memory
+
     def _node(self, path: Path, tree: Tree) -> Matched:
         operands = [self._visit((*path, index), operand) for index, operand in enumerate(tree.operands)]
         call = self._interpreter.call(tree, [o.value for o in operands if o.tree.kind is not Kind.SYMBOL])
@@ -118,16 +158,17 @@ class Source:
         flags = sorted({fact.detail for fact in self._asked if fact.ask is Ask.FLAG and fact.path == path})
         call.flags = {flag: self._context.new_input(f"{matched.label} is {flag}", 1) for flag in flags}
         matched.facts = {(Ask.FLAG, flag): term for flag, term in call.flags.items()}
-        if "SDNPInGlue" in call.operator.properties:
-            self.carry_in = call.carry_in = self._context.new_input("carry in", 1)
+        if path in self._forms:
+            call.memory = self._memory(matched, self._forms[path])
+        self._interpreter.target.precondition(call)
         # LLVM merges equal nodes, so their free bits are chosen once. Each `undef` is its own.
         key = (call.operator.opcode, tree.types, *call.symbols, *call.args, *call.flags.values())
         matched.values = self._shared.get(key) or self._interpreter.apply(call)
-        if call.args:
+        if call.args and "SDNPHasChain" not in call.operator.properties:
             self._shared[key] = matched.values
         if path and (call.carry_in is not None or call.carry_out is not None):
             raise call.unsupported("has a meaning only at the root of a source")
-        self.carry_out = call.carry_out
+        self.carry_in, self.carry_out = call.carry_in, call.carry_out
         self.undefined |= call.undefined
         self.lines.append(Line(matched.label, tree.op, [o.label for o in operands], matched.values))
         return matched

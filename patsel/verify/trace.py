@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from patsel.semantics.effects import Effects
 from patsel.semantics.values import Value
 from patsel.terms import Program, Term, variables
 from patsel.verify.verdict import Step
@@ -36,3 +37,14 @@ class Valuation:
 
     def step(self, line: Line) -> Step:
         return Step(line.name, line.op, tuple(line.operands), self.show_all(line.values))
+
+    def effects(self, effects: Effects, memories: Sequence[str]) -> tuple[str, ...]:
+        lines = []
+        for access in effects.accesses:
+            moved = (("reads", access.read), ("writes", access.written))
+            what = " and ".join(f"{verb} {self.show(data)}" for verb, data in moved if data is not None)
+            lines.append(f"{what} at {memories[self(access.place.memory)]} {self(access.place.address):#x}")
+        for event in effects.events:
+            operands = ", ".join(f"{name} {self.show(term)}" for name, term in event.operands.items())
+            lines.append(f"{event.name}: {operands}" if operands else event.name)
+        return tuple(lines)

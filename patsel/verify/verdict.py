@@ -34,6 +34,8 @@ class Counterexample(Struct, frozen=True):
     state: dict[str, str]  # What else matters, such as a register's upper bits. The rest is 0.
     source_steps: tuple[Step, ...]
     result_steps: tuple[Step, ...]
+    source_effects: tuple[str, ...] = ()
+    result_effects: tuple[str, ...] = ()
     machine: str = ""  # Named only when it matters.
 
 
@@ -45,6 +47,7 @@ class Verdict(Struct, frozen=True):
     assumptions: tuple[str, ...] = ()
     counterexample: Counterexample | None = None
     deliberate: bool = False  # Vacuous because its author switched it off.
+    missing: str = ""  # What an unsupported rule lacks a meaning for.
 
     @property
     def acceptable(self) -> bool:

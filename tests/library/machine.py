@@ -3,6 +3,7 @@
 import random
 
 from patsel.semantics.context import Context
+from patsel.semantics.effects import Effects, World
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.registers import Execution, Immediate
 from patsel.targets import target_for
@@ -27,7 +28,8 @@ def run(rules, dag, code, args, seed=0):
     """The roots' values. `code` is the JSON of `select`."""
     target = target_for(rules)
     context = Concrete(target.machines[0], seed)
-    interpreter = Interpreter(target, context)
+    effects = Effects(World(context))
+    interpreter = Interpreter(target, effects)
     types = {node["id"]: node.get("type") for node in dag["nodes"]}
     held = {f"${n}": target.register(context, const(value, BITS[types[n]]), n) for n, value in args.items()}
 
@@ -38,7 +40,7 @@ def run(rules, dag, code, args, seed=0):
 
     for listed in code["instructions"]:
         instruction = rules.instructions[listed["opcode"]]
-        execution = Execution(context, rules, instruction, [*map(operand, listed["operands"])])
+        execution = Execution(effects, rules, instruction, [*map(operand, listed["operands"])])
         held.update(zip(listed["defs"], interpreter.execute(execution), strict=True))
     return {
         r: target.read(context, operand(held_in), BITS[types[r]]).value

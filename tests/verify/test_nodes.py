@@ -10,6 +10,7 @@ from patsel import api
 from patsel.rules.model import Operator, ValueType
 from patsel.semantics.call import Call
 from patsel.semantics.context import Context, Machine
+from patsel.semantics.effects import Effects, World
 from patsel.semantics.interpreter import GENERIC
 from patsel.semantics.values import Value
 from patsel.terms import TRUE, const, evaluate, variables
@@ -60,7 +61,9 @@ def ours(opcode, width, operands):
     type = ValueType(f"i{width}", "int", width)
     types = [type] * (2 if re.fullmatch(r"[SU](ADD|SUB|MUL)O", opcode) else 1)
     args = [Value.of(type, const(operand, width)) for operand in operands]
-    call = Call(Context(Machine()), Operator(opcode, opcode, 1, len(args), frozenset()), types, args)
+    call = Call(
+        Effects(World(Context(Machine()))), Operator(opcode, opcode, 1, len(args), frozenset()), types, args
+    )
     value = GENERIC[f"ISD::{opcode}"](call)[-1]
     return "poison" if value.any_poison | call.undefined is TRUE else value.bits.value
 
@@ -105,7 +108,9 @@ def test_integer_nodes_fold_as_llvm_does(width):
 def test_nodes_that_llvm_does_not_fold(opcode, operands, possible):
     type = ValueType("i8", "int", 8)
     args = [Value.of(type, const(operand, 8)) for operand in operands]
-    call = Call(Context(Machine()), Operator(opcode, opcode, 1, len(args), frozenset()), [type], args)
+    call = Call(
+        Effects(World(Context(Machine()))), Operator(opcode, opcode, 1, len(args), frozenset()), [type], args
+    )
     bits = GENERIC[f"ISD::{opcode}"](call)[0].bits
     results = {evaluate(bits, {choice.name: way for choice in variables(bits)}) for way in (0, 1)}
     assert results == {value % 256 for value in possible}

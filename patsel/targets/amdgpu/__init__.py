@@ -1,39 +1,72 @@
 """All that is particular to AMDGPU."""
 
+import functools
 import re
+from collections import ChainMap
+from collections.abc import Sequence
 
+from patsel.cxx.environment import Environment
 from patsel.rules.model import Operator, RuleSet
+from patsel.semantics.call import Call
 from patsel.semantics.context import Context, Machine
 from patsel.semantics.registers import Immediate, InstructionMeaning, Register
+from patsel.semantics.selection import Selection
 from patsel.semantics.target import Target
-from patsel.targets.amdgpu import compares, lanes, nodes, scalar, vector
+from patsel.targets.amdgpu import floats, integer, lanes, memory, subtargets
 from patsel.terms import Term
 
-_INSTRUCTIONS = {**scalar.INSTRUCTIONS, **vector.INSTRUCTIONS, **compares.INSTRUCTIONS}
-_CROSS_LANE = re.compile(
-    r"ballot|lane|permute|swizzle|dpp|wave_reduce|amdgcn_[if]cmp|^AMDGPUISD::SETCC$", re.I
-)
+_PARTS = (integer.PART, floats.PART, memory.PART)
+_CROSS_LANE = re.compile(r"ballot|lane|permute|swizzle|dpp|wave_reduce|amdgcn_[if]cmp|ISD::SETCC$")
 
 
 class AMDGPU(Target):
     def __init__(self, rules: RuleSet) -> None:
         super().__init__(rules)
-        self.nodes = nodes.NODES
-        self.machines = [
-            Machine(
-                f"wave{size}", {lanes.WAVE_SIZE: size, "isWave32()": size == 32, "isWave64()": size == 64}
-            )
-            for size in (64, 32)
-        ]
+        self.nodes = {opcode: meaning for part in _PARTS for opcode, meaning in part.nodes.items()}
+        self.models = {function: model for part in _PARTS for function, model in part.models.items()}
+        built = {instruction.name: instruction for part in _PARTS for instruction in part.builds}
+        self.instructions = ChainMap(rules.instructions, built)
+
+    @functools.cached_property
+    def machines(self) -> Sequence[Machine]:
+        return list(subtargets.machines(self.rules.processors))
+
+    @functools.cached_property
+    def selection(self) -> Selection:
+        defaults = dict.fromkeys(subtargets.OPTIONS, 0)
+        constants = dict(subtargets.CONSTANTS)
+        for part in _PARTS:
+            defaults |= part.defaults
+            constants |= part.constants
+        processors = {
+            machine.processor: defaults | dict(machine.facts) for machine in reversed(self.machines)
+        }
+        return Selection(
+            environment=Environment(constants, "\n".join(part.functions for part in _PARTS)),
+            processors=dict(sorted(processors.items())),
+            default_processor=self.machines[0].processor,
+            alternatives=self.alternatives(),
+        )
 
     def instruction(self, name: str) -> InstructionMeaning | None:
         # The two encodings differ only in which operands they have, and meanings read those by name.
-        return _INSTRUCTIONS.get(re.sub(r"_e(32|64)$", "", name))
+        stem = re.sub(r"_e(32|64)$", "", name)
+        return next(filter(None, (part.instruction(stem) for part in _PARTS)), None)
+
+    def answer(self, context: Context, detail: str) -> Term:
+        found = (part.answers[detail] for part in _PARTS if detail in part.answers)
+        return next(found, lambda context: context.answer(detail))(context)
+
+    def precondition(self, call: Call) -> None:
+        for part in _PARTS:
+            if state := part.preconditions.get(call.operator.opcode):
+                state(call)
 
     def kind(self, operator: Operator) -> str | None:
-        if "buffer" in operator.opcode.lower():
+        opcode = operator.opcode
+        if "buffer" in opcode.lower():
             return "buffer"
-        return "cross-lane" if _CROSS_LANE.search(operator.opcode) else None
+        return "cross-lane" if not opcode.startswith("ISD::") and _CROSS_LANE.search(opcode) else None
 
     def write_truth(self, context: Context, truth: Term, label: str) -> Term:
         return lanes.mask_of(context, truth, label)

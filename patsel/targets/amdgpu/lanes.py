@@ -2,15 +2,8 @@
 
 from patsel.semantics.context import Context
 from patsel.semantics.registers import Execution, Immediate, Register
+from patsel.targets.amdgpu.subtargets import wave_size
 from patsel.terms import Term, const, ite
-
-WAVE_SIZE = "getWavefrontSize()"
-
-
-def wave_size(context: Context) -> int:
-    size = context.fact(WAVE_SIZE)
-    assert size is not None
-    return size
 
 
 def index(context: Context) -> Term:

@@ -4,7 +4,7 @@ from functools import partial
 
 from patsel.semantics import arithmetic as math
 from patsel.semantics.call import Call, NodeMeaning, lanewise, plain
-from patsel.targets.amdgpu import operations as ops
+from patsel.targets.amdgpu.integer import operations as ops
 from patsel.terms import FALSE, Term
 
 

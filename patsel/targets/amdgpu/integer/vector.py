@@ -8,7 +8,7 @@ from patsel.semantics import arithmetic as math
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.semantics.shuffle import with_sign
 from patsel.targets.amdgpu import lanes
-from patsel.targets.amdgpu import operations as ops
+from patsel.targets.amdgpu.integer import operations as ops
 from patsel.targets.amdgpu.operands import computes, source, sources
 from patsel.terms import FALSE, Term, ite
 

@@ -7,7 +7,7 @@ from functools import partial
 from patsel.semantics import arithmetic as math
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.targets.amdgpu import lanes
-from patsel.targets.amdgpu import operations as ops
+from patsel.targets.amdgpu.integer import operations as ops
 from patsel.targets.amdgpu.operands import computes, sources
 from patsel.terms import FALSE, Term, concat, ite
 

@@ -1,0 +1,128 @@
+"""Memory as bytes, and what one side of a rule does to it and to the rest of the world."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from patsel.semantics.arithmetic import pieces
+from patsel.semantics.context import WIRING_ONLY, Context
+from patsel.terms import FALSE, Term, concat, ite
+
+MEMORY_BITS = 3
+
+
+@dataclass(frozen=True)
+class Place:
+    """A byte: which of the target's memories, and a 64-bit address in it."""
+
+    memory: Term
+    address: Term
+
+    def after(self, count: Term | int) -> "Place":
+        return Place(self.memory, self.address + (count if isinstance(count, int) else count.zext(64)))
+
+
+@dataclass(frozen=True)
+class Access:
+    """One indivisible access. An atomic update both reads and writes."""
+
+    place: Place
+    size: int
+    read: Term | None = None
+    written: Term | None = None
+    poison: Term | None = None  # A bit for each byte written, if any may be poison.
+    atomic: bool = False
+
+    def holds(self, place: Place, size: int = 1) -> Term:
+        if size > self.size:
+            return FALSE
+        return place.memory.eq(self.place.memory) & (place.address - self.place.address).ule(self.size - size)
+
+    def piece(self, data: Term, place: Place) -> Term:
+        """The part of `data` for a byte that this access holds. `data` has as many bits for each."""
+        width = data.width // self.size
+        index = (place.address - self.place.address).zext(self.size.bit_length())
+        if index.is_const:
+            return data.extract(min(index.value, self.size - 1) * width, width)
+        return data.lshr(index.zext(data.width) * width).zext(width)
+
+
+@dataclass(frozen=True)
+class Event:
+    """An effect that patsel doesn't interpret. Two are the same if their operands are."""
+
+    name: str
+    operands: Mapping[str, Term]
+    free: Term = FALSE  # When an operand is poison, and so anything will do.
+
+
+@dataclass
+class World:
+    """What both sides start from."""
+
+    context: Context
+    first_reads: list[Access] = field(default_factory=list)
+    answers: dict[tuple[str, int, int], Term] = field(default_factory=dict)
+
+    def read(self, place: Place, size: int) -> Term:
+        """Arbitrary bytes, except that a byte which was read before reads the same."""
+        for earlier in self.first_reads:
+            if earlier.place == place and earlier.size >= size and earlier.read is not None:
+                return earlier.read.zext(8 * size)
+        fresh = self.context.new_input("memory", 8 * size)
+        data = overlay(fresh, place, [(each, each.read) for each in self.first_reads])
+        self.first_reads.append(Access(place, size, read=data))
+        return data
+
+
+def overlay(data: Term, place: Place, others: Sequence[tuple[Access, Term | None]]) -> Term:
+    """The bytes from `place` on, each replaced by that of the last of `others` to hold it."""
+    found = pieces(data, 8)
+    for access, theirs in others:
+        if theirs is not None:
+            places = map(place.after, range(len(found)))
+            found = [
+                ite(access.holds(p), access.piece(theirs, p), b) for p, b in zip(places, found, strict=True)
+            ]
+    return concat(*reversed(found))
+
+
+@dataclass
+class Effects:
+    """One side's accesses and events, in order."""
+
+    world: World
+    accesses: list[Access] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+
+    def _current(self, place: Place, size: int) -> Term:
+        return overlay(self.world.read(place, size), place, [(each, each.written) for each in self.accesses])
+
+    def load(self, place: Place, size: int, atomic: bool = False) -> Term:
+        data = self._current(place, size)
+        self.accesses.append(Access(place, size, read=data, atomic=atomic))
+        return data
+
+    def store(self, place: Place, data: Term, poison: Term | None = None, atomic: bool = False) -> None:
+        self.accesses.append(Access(place, data.width // 8, None, data, poison, atomic))
+
+    def update(self, place: Place, size: int, new: Callable[[Term], Term], poison: Term = FALSE) -> Term:
+        """Atomically replace the bytes, and give the old ones."""
+        old = self._current(place, size)
+        self.accesses.append(Access(place, size, old, new(old), poison.sext(size), atomic=True))
+        return old
+
+    def perform(self, name: str, operands: Mapping[str, Term], free: Term = FALSE) -> Callable[[int], Term]:
+        """Record an event. The function gives its result at a width: that of the other side's twin."""
+        context, answers = self.world.context, self.world.answers
+        context.assume(WIRING_ONLY)
+        ordinal = sum(event.name == name for event in self.events)
+        self.events.append(Event(name, operands, free))
+
+        def result(width: int) -> Term:
+            words = range((width + 31) // 32)
+            for word in words:
+                if (name, ordinal, word) not in answers:
+                    answers[name, ordinal, word] = context.new_input(f"{name}, word {word}", 32)
+            return concat(*(answers[name, ordinal, word] for word in reversed(words))).zext(width)
+
+        return result

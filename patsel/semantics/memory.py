@@ -1,0 +1,150 @@
+"""The generic loads, stores and atomics, by opcode. Memory is little-endian."""
+
+import operator
+from collections.abc import Callable
+from functools import partial
+
+from patsel.semantics import arithmetic as math
+from patsel.semantics.call import Call, NodeMeaning
+from patsel.semantics.context import Context
+from patsel.semantics.effects import Place
+from patsel.semantics.values import Value, element_of, width_of
+from patsel.terms import FALSE, Term, concat, ite
+
+# The new value, from the old one and the operand.
+Update = Callable[[Term, Term], Term]
+
+UPDATES: dict[str, Update] = {
+    "SWAP": lambda old, data: data,
+    "ADD": operator.add,
+    "SUB": operator.sub,
+    "AND": operator.and_,
+    "CLR": lambda old, data: old & ~data,
+    "OR": operator.or_,
+    "XOR": operator.xor,
+    "NAND": lambda old, data: ~(old & data),
+    "MIN": partial(math.minimum, signed=True),
+    "MAX": partial(math.maximum, signed=True),
+    "UMIN": partial(math.minimum, signed=False),
+    "UMAX": partial(math.maximum, signed=False),
+    "UINC_WRAP": lambda old, data: ite(old.ult(data), old + 1, 0),
+    "UDEC_WRAP": lambda old, data: ite(old.eq(0) | old.ugt(data), data, old - 1),
+    "USUB_COND": lambda old, data: ite(old.ult(data), old, old - data),
+    "USUB_SAT": lambda old, data: ite(old.ult(data), old.like(0), old - data),
+}
+FLOAT_UPDATES = ("FADD", "FSUB", "FMIN", "FMAX", "FMINIMUM", "FMAXIMUM")
+
+
+def float_update(context: Context, name: str, element: str) -> Update:
+    """Uninterpreted, since each memory unit has its own ways with denormals and NaNs."""
+    return lambda old, data: context.wired(f"atomic {name.lower()} of {element}", [old, data], old.width)
+
+
+def exchange_if(expected: Term, new: Term, old: Term) -> Term:
+    return ite(old.eq(expected), new, old)
+
+
+def size_of(call: Call) -> int:
+    """In bytes. An i1 takes one."""
+    bits = width_of(call.accessed().type)
+    if bits > 1 and element_of(call.accessed().type).bits % 8:
+        raise call.unsupported(f"has no meaning with {call.accessed().type.name} in memory")
+    return (bits + 7) // 8
+
+
+def place_of(call: Call, pointer: Value, writes: bool = False) -> Place:
+    """Where the node's access starts, given all that it promises about the address."""
+    memory, size, address = call.accessed(), size_of(call), pointer.bits
+    if pointer.type.lanes or pointer.type.kind != "int":
+        raise call.unsupported(f"has no meaning with an address of type {pointer.type.name}")
+    place, valid = memory.locate(memory.space, address, size, writes)
+    misaligned = (address.zext(64) & (memory.alignment - 1)).ne(0)
+    call.undefined |= pointer.any_poison | misaligned | ~valid
+    return place
+
+
+def _widened(call: Call, data: Term, extension: str) -> Value:
+    """The node's value, from the bits in memory."""
+    stored = call.accessed().type
+    lanes = math.pieces(data.zext(stored.bits), element_of(stored).bits)
+    spare = call.element.bits - lanes[0].width
+    if spare and (spare < 0 or "float" in (stored.kind, call.type.kind)):
+        raise call.unsupported(f"has no meaning from {stored.name} in memory to {call.type.name}")
+    if spare and extension in ("sext", "zext"):
+        lanes = [math.extend(lane, call.element.bits, extension == "sext") for lane in lanes]
+    elif spare:
+        lanes = [concat(call.context.new_choice("upper bits", spare), lane) for lane in lanes]
+    # A byte that holds an i1 is 0 or 1, since a store of one makes it so.
+    return Value.of(call.type, concat(*reversed(lanes)), data.ugt(1) if stored.bits == 1 else FALSE)
+
+
+def _narrowed(call: Call, value: Value) -> Value:
+    stored = call.accessed().type
+    element = element_of(stored)
+    if stored.bits != value.bits.width and "float" in (stored.kind, value.type.kind):
+        raise call.unsupported(f"has no meaning from {value.type.name} to {stored.name} in memory")
+    if stored.bits == value.bits.width:
+        return value
+    return Value.join(
+        stored, [Value.of(element, a.bits.zext(element.bits), a.any_poison) for a in value.lanes]
+    )
+
+
+def _load(atomic: bool, call: Call) -> list[Value]:
+    (pointer,) = call.args
+    data = call.effects.load(place_of(call, pointer), size_of(call), atomic)
+    return [_widened(call, data, call.accessed().extension)]
+
+
+def _store(atomic: bool, call: Call) -> list[Value]:
+    # Before LLVM 18, an atomic store's address came first.
+    address_first = ("SDTCisPtrTy", (0,), "") in call.operator.constraints
+    value, pointer = call.args[:: -1 if address_first else 1]
+    value, size = _narrowed(call, value), size_of(call)
+    poison = concat(
+        *(value.poison_in(8 * index, min(8, value.bits.width)) for index in reversed(range(size)))
+    )
+    call.effects.store(place_of(call, pointer, writes=True), value.bits.zext(8 * size), poison, atomic)
+    return []
+
+
+def update(call: Call, pointer: Value, new: Callable[..., Term], *operands: Value) -> list[Value]:
+    """An atomic that writes `new(old, *operands)` and yields the old value."""
+    size = size_of(call)
+    poison = FALSE
+    for operand in operands:
+        poison |= operand.any_poison
+    bits = [operand.bits.zext(8 * size) for operand in operands]
+    old = call.effects.update(place_of(call, pointer, writes=True), size, lambda old: new(old, *bits), poison)
+    return [_widened(call, old, "anyext")]
+
+
+def _integer_update(new: Update, call: Call) -> list[Value]:
+    pointer, operand = call.args
+    if new is not UPDATES["SWAP"] and (operand.type.lanes or operand.type.kind != "int"):
+        raise call.unsupported(f"has no meaning on {operand.type.name}")
+    return update(call, pointer, new, operand)
+
+
+def _float_update(name: str, call: Call) -> list[Value]:
+    pointer, operand = call.args
+    return update(call, pointer, float_update(call.context, name, call.element.name), operand)
+
+
+def _compare_and_swap(call: Call) -> list[Value]:
+    pointer, expected, new = call.args
+    return update(call, pointer, lambda old, expected, new: exchange_if(expected, new, old), expected, new)
+
+
+NODES: dict[str, NodeMeaning] = {
+    "LOAD": partial(_load, False),
+    "STORE": partial(_store, False),
+    "ATOMIC_LOAD": partial(_load, True),
+    "ATOMIC_STORE": partial(_store, True),
+    "ATOMIC_CMP_SWAP": _compare_and_swap,
+    **{
+        "ATOMIC_SWAP" if name == "SWAP" else f"ATOMIC_LOAD_{name}": partial(_integer_update, new)
+        for name, new in UPDATES.items()
+    },
+    **{f"ATOMIC_LOAD_{name}": partial(_float_update, name) for name in FLOAT_UPDATES},
+}

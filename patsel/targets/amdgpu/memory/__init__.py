@@ -1,0 +1,5 @@
+"""Memory."""
+
+from patsel.targets.amdgpu.part import Part
+
+PART = Part()

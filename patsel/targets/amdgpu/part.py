@@ -1,0 +1,27 @@
+"""What one area of the ISA adds to the target."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from patsel.rules.model import Instruction
+from patsel.semantics.call import Call, NodeMeaning
+from patsel.semantics.complexes import ComplexModel
+from patsel.semantics.context import Context
+from patsel.semantics.registers import InstructionMeaning
+from patsel.terms import Term
+
+
+@dataclass(frozen=True)
+class Part:
+    # From an instruction's name, without `_e32` or `_e64`.
+    instruction: Callable[[str], InstructionMeaning | None] = lambda name: None
+    nodes: Mapping[str, NodeMeaning] = field(default_factory=dict)  # By opcode.
+    models: Mapping[str, ComplexModel] = field(default_factory=dict)  # By C++ function.
+    builds: Sequence[Instruction] = ()  # The instructions that its models make.
+    preconditions: Mapping[str, Callable[[Call], None]] = field(default_factory=dict)  # By opcode.
+    # Subtarget facts that are inputs of a proof, such as modes; and what `select` takes them to be.
+    answers: Mapping[str, Callable[[Context], Term]] = field(default_factory=dict)
+    defaults: Mapping[str, int] = field(default_factory=dict)
+    # For `Environment`.
+    constants: Mapping[str, int] = field(default_factory=dict)
+    functions: str = ""

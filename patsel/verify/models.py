@@ -1,0 +1,63 @@
+"""Proves each alternative of a ComplexPattern's model against that model's contract."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from patsel.cache import digest
+from patsel.cxx.facts import Translation
+from patsel.rules.guards import Condition
+from patsel.rules.model import ComplexPattern, Entry, Kind, Rule, Tree
+from patsel.rules.show import show
+from patsel.rules.walk import walk
+from patsel.semantics.selection import Alternative, Build, Output, Physical
+from patsel.semantics.target import Target
+from patsel.verify.judge import Claim, Judge, Trial
+
+
+class Subject(NamedTuple):
+    """One alternative of one ComplexPattern, at each of the types where it exists."""
+
+    pattern: str
+    alternative: str
+
+
+def patterns_of(target: Target, rules: Iterable[int]) -> set[str]:
+    wanted = set(rules)
+    entries = (entry for entry in target.rules.entries if entry.rule in wanted)
+    return {tree.op for entry in entries for _, tree in walk(entry.source) if tree.kind is Kind.COMPLEX}
+
+
+def trials(target: Target, judge: Judge, patterns: Iterable[str]) -> Iterator[tuple[Subject, Trial]]:
+    for name in sorted(patterns):
+        pattern = target.rules.complex_patterns[name]
+        claims: dict[str, list[Claim]] = {}
+        for (owner, type), alternatives in target.selection.alternatives.items():
+            for alternative in alternatives if owner == name else ():
+                claims.setdefault(alternative.name, []).append(_claim(pattern, type, alternative))
+        for label, found in claims.items():
+            entry = found[0][0]
+            title = f"{name}, {label}"
+            rule = Rule(digest(title)[:12], title, pattern.span, (), show(entry.source), show(entry.result))
+            yield Subject(name, label), judge.weigh(rule, "other", found)
+
+
+def _claim(pattern: ComplexPattern, type: str, alternative: Alternative) -> Claim:
+    """The alternative as an entry whose result is the contract, applied to its outputs."""
+    made: dict[Tree, Condition] = {}
+
+    def tree(output: Output) -> Tree:
+        if isinstance(output, str):
+            return Tree(Kind.VALUE, names=(output,))
+        if isinstance(output, Physical):
+            return Tree(Kind.REGISTER, output.name)
+        if isinstance(output, Build):
+            return Tree(Kind.INSTRUCTION, output.instruction.name, operands=tuple(map(tree, output.operands)))
+        if output.is_const:
+            return Tree(Kind.INT, types=(f"i{output.width}",), value=output.value)
+        computed = Tree(Kind.TRANSFORM, f"immediate{len(made)}")
+        made[computed] = Condition(computed.op, pattern.span, "transform", (), Translation(output))
+        return computed
+
+    result = Tree(Kind.COMPLEX, pattern.name, (type,), tuple(map(tree, alternative.outputs)))
+    guard = Condition(alternative.name, pattern.span, "guard", (), Translation(alternative.guard))
+    return Entry(-1, alternative.source, result, (), 0, ()), [guard], made
