@@ -64,10 +64,18 @@ class Thunk:
         self.own = own
 
 
+class Exposure(NamedTuple):
+    """A loop that a variable is used in, and the variables that its list depends on. See `captures`."""
+
+    name: str
+    position: int
+    sources: frozenset["Variable"]
+
+
 class Variable:
     """A template argument, a `defvar` or the variable of a `foreach` statement."""
 
-    __slots__ = ("clock", "is_defvar", "level", "name", "reads", "slot", "type", "uses")
+    __slots__ = ("clock", "exposures", "is_loop", "level", "name", "reads", "slot", "type", "uses", "value")
 
     def __init__(self, name: str, type: Type, level: int, slot: int, clock: Any, uses: int = 0) -> None:
         self.name = name
@@ -77,7 +85,10 @@ class Variable:
         # The session, if several records share the slot. See `Session.doubts`.
         self.clock = clock
         self.uses = USES_SLOTS | uses
-        self.is_defvar = False
+        self.is_loop = False
+        # What a `defvar` stands for.
+        self.value: Expr | None = None
+        self.exposures: tuple[Exposure, ...] = ()
         self.reads: dict[int, Expr] = {}
 
     def read(self, level: int) -> Expr:

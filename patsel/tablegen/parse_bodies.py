@@ -1,6 +1,7 @@
 """What classes and defs are made of: parameters, parents, declarations and `let`s."""
 
 from patsel.diagnostics import Note
+from patsel.tablegen.captures import check_arguments
 from patsel.tablegen.classes import Body, Check, Let, Origin, Parent, Template, describe
 from patsel.tablegen.convert import settlement
 from patsel.tablegen.cursor import suggest
@@ -52,9 +53,13 @@ class BodyParser(OperatorParser):
     def bound_frame(self, template: Template, start: int, unchecked: bool = False) -> Frame:
         """Read the arguments, and return what the frames of this use of the template start as."""
         arguments = self.arguments(template, start, unchecked)
-        frame = template.frame.copy()
+        frame, exposed = template.frame.copy(), False
         for parameter, expr, _ in arguments:
             frame[parameter.slot] = expr.detail if expr.op == "const" else Thunk(expr, own=False)
+            if parameter.exposures and expr.uses:
+                exposed = True
+        if exposed:
+            check_arguments(self, {parameter: expr for parameter, expr, _ in arguments}, start)
         if template.makes:
             self.makes |= template.makes
         return frame
@@ -154,7 +159,7 @@ class BodyParser(OperatorParser):
             return alias
         clock = self.session if shared else None
         variable = Variable(name, value.type, self.level, len(self.frame), clock, value.uses & USES_NAME)
-        variable.is_defvar = True
+        variable.value = value
         self.frame.append(Thunk(value, own=True))
         return variable
 

@@ -1,5 +1,6 @@
 """`!foreach`, `!filter` and `!foldl`: the operators that bind variables."""
 
+from patsel.tablegen.captures import expose
 from patsel.tablegen.classes import describe
 from patsel.tablegen.expr import FIRST_LOCAL, Expr, Local
 from patsel.tablegen.parse_values import ValueParser
@@ -23,7 +24,7 @@ class IterationParser(ValueParser):
         return name
 
     def _iteration(
-        self, op: str, args: list[Expr], variables: list[tuple[str, Type]], wanted: Type | None
+        self, op: str, args: list[Expr], variables: list[tuple[str, Type]], wanted: Type | None, start: int
     ) -> Expr:
         """Read the body, with the element's variable and perhaps the total's in scope."""
         cells, outer = [Local(""), Local("")], self.locals
@@ -32,8 +33,11 @@ class IterationParser(ValueParser):
         for cell, (name, type) in zip(cells, variables, strict=False):
             cell.name = name
             self.locals[name] = Expr("local", type, cell, (), first_flag)
+        body_start = self.at
         body = self.value(wanted)
         self.locals = outer
+        for name, _ in variables:
+            expose(self, name, self.tokens.index(name, start), args[0], body_start)
         self.expect(")")
         expr = Expr(op, body.type, (self.session, *cells), (args[0], body, *args[1:]))
         expr.uses &= first_flag - 1
@@ -48,7 +52,7 @@ class IterationParser(ValueParser):
             raise self.error(f"expected type '{wanted}', but this {name} gives a {source.type.kind}", start)
         maps_list = name == "!foreach" and source.type is not DAG
         element = wanted.element if wanted and maps_list else None
-        expr = self._iteration(name[1:], [source], [(variable, source.type.element)], element)
+        expr = self._iteration(name[1:], [source], [(variable, source.type.element)], element, start)
         if maps_list and expr.type is UNSET:
             raise self.error(f"the type of this {name} is unknown")
         expr.type = expr.type.list() if maps_list else source.type
@@ -62,7 +66,7 @@ class IterationParser(ValueParser):
         self.expect(",")
         total, item = self._local_name(), self._local_name()
         expr = self._iteration(
-            "foldl", [source, first], [(item, source.type.element), (total, first.type)], None
+            "foldl", [source, first], [(item, source.type.element), (total, first.type)], None, start
         )
         if not converts(expr.type, first.type):
             raise self.error(

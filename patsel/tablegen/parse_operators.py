@@ -274,7 +274,7 @@ def _truth(test: Expr) -> bool | None:
 def _variable(expr: Expr) -> Any:
     """What tells a bare variable from the others, or None for any other expression."""
     if expr.op == "var":
-        return None if expr.detail[0].is_defvar else expr.detail[0]
+        return None if expr.detail[0].value else expr.detail[0]
     return expr.detail or "NAME" if expr.op in ("field", "local", "name") else None
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from patsel.diagnostics import Note
 from patsel.tablegen import limits
+from patsel.tablegen.captures import expose
 from patsel.tablegen.classes import Let
 from patsel.tablegen.expr import Expr, Variable
 from patsel.tablegen.parse_definitions import DefinitionParser
@@ -59,8 +60,12 @@ class Parser(DefinitionParser):
         self.expect("in")
         loop = Foreach(name, items, [None, None, None], [], position)
         with self._scope(loop.statements, loop.frame):
-            self.variables[name] = Variable(name, items.type.element, self.level, 2, None)
+            variable = self.variables[name] = Variable(name, items.type.element, self.level, 2, None)
+            variable.is_loop = True
+            body_start = self.at
             self._block()
+        if self._own_name:
+            expose(self, name, position + 1, items, body_start)
         self._emit(loop)
 
     def _if_statement(self) -> None:

@@ -2,20 +2,36 @@
 
 import re
 from functools import partial
+from typing import Any
 
 from patsel.diagnostics import Note
 from patsel.tablegen import limits, operators
 from patsel.tablegen.classes import describe
 from patsel.tablegen.convert import wrap
 from patsel.tablegen.cursor import is_name, is_number, suggest
-from patsel.tablegen.expr import NOTHING, Expr, Operator, coerce
+from patsel.tablegen.expr import NOTHING, USES_RECORD, Expr, Operator, coerce
 from patsel.tablegen.parse_arguments import ArgumentParser
 from patsel.tablegen.types import BIT, DAG, INT, STRING, UNSET, Type, bits, converts, join
-from patsel.tablegen.values import Bits, code
+from patsel.tablegen.values import BitRef, Bits, Unresolved, code
 
 _SUFFIXES = frozenset("{[.#")
 _ESCAPES = {"\\": "\\", "'": "'", '"': '"', "t": "\t", "n": "\n"}
 _TRUTH = {"true": Expr("const", INT, 1), "false": Expr("const", INT, 0)}
+
+
+def _held(field: Expr) -> Expr:
+    """In a list or a dag, the unset bits of a field are plain `?`, and an unset `bit` can't be resolved."""
+
+    def forget_name(value: Any) -> Any:
+        if type(value) is BitRef:
+            raise Unresolved
+        if type(value) is not Bits or not value.partial:
+            return value
+        return Bits.of([None if bit == BitRef(field.detail, i) else bit for i, bit in enumerate(value.bits)])
+
+    if field.type.kind not in ("bit", "bits"):
+        return field
+    return Expr("call", field.type, Operator(forget_name, "", "", ""), (field,))
 
 
 class ValueParser(ArgumentParser):
@@ -145,7 +161,13 @@ class ValueParser(ArgumentParser):
                 break
             self.at += 1
         self.expect(")")
-        return self.fold(Expr("dag", DAG, (name, tuple(names), (self.sources, start)), tuple(args)), start)
+        return self._aggregate("dag", DAG, (name, tuple(names), (self.sources, start)), args, start)
+
+    def _aggregate(self, op: str, type: Type, detail: object, items: list[Expr], start: int) -> Expr:
+        expr = Expr(op, type, detail, tuple(items))
+        if expr.uses & USES_RECORD:
+            expr.args = tuple([_held(item) if item.op == "field" else item for item in items])
+        return self.fold(expr, start)
 
     def _label(self) -> str:
         self.at += 1
@@ -189,7 +211,7 @@ class ValueParser(ArgumentParser):
             if not wanted:
                 raise self.error("the type of this list is unknown; write it as in '[]<int>'")
             element = wanted.element
-        return self.fold(Expr("list", element.list(), None, tuple(items)), start)
+        return self._aggregate("list", element.list(), None, items, start)
 
     def _bits(self) -> Expr:
         start = self.at

@@ -18,8 +18,8 @@ from patsel.tablegen.values import Failure, Unresolved, show
 
 NAME_SLOT = 2
 
-# The variables of the enclosing loops: a name, its value, and those further out.
-Loops = tuple[str, Any, "Loops"] | None
+# The variables of the enclosing loops: a name, its value, how many layers lie around the loop, and the rest.
+Loops = tuple[str, Any, int, "Loops"] | None
 
 
 @dataclass(slots=True, eq=False)
@@ -118,9 +118,11 @@ class Def:
             note = Note("the first definition is here", session.by_name[name].span)
             raise record.error(f"'{name}' is already defined", note)
         while loops:
-            variable, value, loops = loops
+            variable, value, outer_layers, loops = loops
             if variable in shape.type.fields:
-                record.captured = {variable: value, **(record.captured or {})}
+                inner_layers = len(shape.layers) - outer_layers
+                if variable in (shape.layers[inner_layers - 1] if inner_layers else body).type.fields:
+                    record.captured = {variable: value, **(record.captured or {})}
         session.add(record)
         if body.checks or shape.checked:
             session.check_record(record)
@@ -187,7 +189,7 @@ class Foreach:
         for item in items:
             inner = self.frame.copy()
             inner[1], inner[2] = frame, item
-            variables = (self.variable, item, loops)
+            variables = (self.variable, item, len(context.layers), loops)
             for statement in self.statements:
                 statement.run(inner, context, expansion, variables)
 

@@ -47,6 +47,26 @@ def test_asserts_do_not_wait(tmp_path):
         read_lazily(tmp_path, 'class A { int x = 0; assert x, "no"; } def : A;')
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        """multiclass M<list<int> l, int a> { foreach i = l in def "" { int v = a; } }
+           foreach i = [7] in defm X : M<[1], i>;""",
+        """class C<list<int> l, int a> { int v = !head(!foreach(i, l, a)); }
+           class D<list<int> l, int b> : C<l, b>;
+           foreach i = [7] in { defvar j = !add(i, 0); def X : D<[1], j>; }""",
+        """class C<list<int> l, int a> { defvar b = a; int v = !foldl(0, l, total, i, b); }
+           class F { int i = 7; }
+           def X : F, C<[1], i>;""",
+    ],
+)
+def test_argument_that_llvm_tblgen_confuses_with_a_loop_variable(tmp_path, text):
+    file = tmp_path / "capture.td"
+    file.write_text(text)
+    assert tblgen_json(tool("llvm-tblgen-22"), file)["X"]["v"] == 1
+    assert "for another 'i'" in refusal(text).message
+
+
 def doubling(first, step, count=60):
     return f"defvar v0 = {first};" + "".join(
         f"defvar v{i + 1} = {step.replace('@', f'v{i}')};" for i in range(count)

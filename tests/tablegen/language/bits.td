@@ -34,3 +34,4 @@ multiclass M { def _e : Encoding<2>; }
 let Inst<15-14> = 3 in { def Let : Encoding<0>; let Inst<0> = 1 in defm Defm : M; }
 
 def Loose { int u; field int same = u; field int sum = !add(u, 1, 2); field list<int> held = [u]; }
+def Held { bits<2> b; list<bits<2>> items = [b]; dag d = (Loose b); }

@@ -10,3 +10,11 @@ foreach i = {0-2, 7, 10...9} in def N#i;
 foreach i = 3-1 in def Down#i;
 foreach i = []<int> in def Never#i;
 foreach r = [R0, R1] in if r.Encoding then def r#_odd; else { defvar s = "_even"; def r#s; }
+
+// A class that is added outside the loop is out of its reach.
+multiclass Looped { foreach Index = [1] in def _r; }
+defm Trailing : Looped, Reg;
+
+// A loop over a literal is unrolled before any argument arrives.
+multiclass Unrolled<int n> { foreach i = [1] in def _#i { int v = n; } }
+foreach i = [7] in defm U : Unrolled<i>;
