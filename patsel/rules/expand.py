@@ -16,7 +16,7 @@ from patsel.rules.ops import Call, Condition, Leaf, Op, Operation, Role, Transfo
 from patsel.rules.typesets import TypeSet
 from patsel.tablegen import Bits, Dag, Record
 
-# Nested fragments grow a pattern exponentially. LLVM's largest expands to a few thousand nodes.
+# Nested fragments grow a pattern exponentially. LLVM's largest expands to under a thousand nodes.
 MAX_NODES = 100_000
 
 

@@ -87,6 +87,7 @@ class Forms:
             facts |= UNMATCHABLE
         if type(op) is Complex:
             size = 3 + op.size
+            facts |= SPLITS * bool(name and not children)
         elif op.leaf:
             size = 5 if type(op) is Literal else 4 if op.constant else bool(calls)
         elif types and types[0].mask(0) == self._not_a_value:
@@ -108,7 +109,7 @@ def _own_size(op: Op, calls: tuple[Call, ...]) -> int:
 def _own_facts(op: Op, types: tuple[TypeSet, ...]) -> int:
     facts = op.effects | VARIES * (op.commutative or op.associative)
     if isinstance(op, Complex):
-        facts |= SPLITS * op.leaf | NO_FUNCTION * (not op.pattern.function)
+        facts |= NO_FUNCTION * (not op.pattern.function)
     elif op.width > 1:
         facts |= SPLITS
     for each in types:

@@ -1,5 +1,7 @@
 """Makes the model's trees from forms."""
 
+from msgspec.structs import replace
+
 from patsel.diagnostics import InputError
 from patsel.rules import model
 from patsel.rules.forms import SPLITS, Form
@@ -60,7 +62,9 @@ class Lowering:
             return Tree(Kind.INT, "", types, (), names, guards, op.value)
         if type(op) is Complex:
             self._rules.complex_patterns[op.name] = op.pattern
-            outputs = [tree for output in form.children or [form] * op.leaf for tree in self._outputs(output)]
+            outputs = [
+                tree for output in form.children or [form] * _splits(form) for tree in self._outputs(output)
+            ]
             return Tree(Kind.COMPLEX, op.name, types, tuple(outputs), names, guards)
         assert isinstance(op, Leaf)
         kind = Kind.VALUE
@@ -122,26 +126,23 @@ class Lowering:
         self, form: Form, op: Instruction, split: frozenset[str], done: dict[Form, Tree]
     ) -> tuple[Tree, ...]:
         operands = [done.get(child) or self._result(child, split, done) for child in form.children]
-        defaults = op.signature.layout(tuple([child.op.width for child in form.children])).defaults
+        given, defaults, _ = op.signature.layout(tuple([child.op.width for child in form.children]))
         if not defaults and not split:
             return tuple(operands)
         groups = [[operand] for operand in operands]
-        for group, child in zip(groups, form.children, strict=True):
+        for number, child in enumerate(form.children):
             if child.name in split:
-                types = group[0].types
-                group += (
-                    Tree(Kind.VALUE, child.op.name, types, (), (f"{child.name}.{n}",))
-                    for n in range(1, child.op.width)
-                )
+                # Outputs that the instruction has no input for are left out.
+                width = len(given[number].flat) if number < len(given) else child.op.width
+                first = operands[number]
+                groups[number] += (replace(first, names=(f"{child.name}.{n}",)) for n in range(1, width))
         for index, port in reversed(defaults):
             groups.insert(index, self._defaults.get(port) or self._default(port))
         return tuple([operand for group in groups for operand in group])
 
     def _default(self, port: Port) -> list[Tree]:
         trees = [self._result(form, frozenset(), {}) for form in self._tables.defaults(port)]
-        self._defaults[port] = [
-            Tree(t.kind, t.op, t.types, t.operands, value=t.value, default=True) for t in trees
-        ]
+        self._defaults[port] = [replace(tree, default=True) for tree in trees]
         return self._defaults[port]
 
     def _symbol(self, op: Leaf, record: Record, types: tuple[str, ...]) -> Tree:
@@ -160,7 +161,7 @@ class Lowering:
 
 
 def _splits(form: Form) -> bool:
-    return form.op.leaf and (type(form.op) is Complex or form.op.width > 1)
+    return bool(form.name) and not form.children and (type(form.op) is Complex or form.op.width > 1)
 
 
 def _split_names(form: Form) -> list[str]:

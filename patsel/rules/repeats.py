@@ -93,6 +93,8 @@ class _Finder:
         """In the order of llvm-tblgen's table, where ComplexPatterns come `last`."""
         if tree.kind is Kind.NODE:
             yield "opcode", path, self._operation(tree)
+            if _has_mask(tree):
+                yield "mask", path, tree.operands[1].value
         if tree.names or tree.kind in (Kind.COMPLEX, Kind.REGISTER):
             yield "record", path, ""
         if tree.kind is Kind.COMPLEX:
@@ -107,6 +109,13 @@ class _Finder:
         # The table tests a type before the guards, where that lets it switch on the type.
         yield "type", path, tree.types
         yield from (("guard", path, guard) for guard in tree.guards)
+
+
+def _has_mask(tree: Tree) -> bool:
+    """LLVM also matches such a constant by known bits, so two different ones don't exclude each other."""
+    if tree.op not in ("and", "or") or tree.guards or len(tree.operands) != 2:
+        return False
+    return tree.operands[1].kind is Kind.INT and tree.operands[1].value.bit_count() != 1
 
 
 def _part_cleanly(own: list[Test], other: list[Test]) -> bool:

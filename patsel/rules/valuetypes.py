@@ -7,7 +7,7 @@ from typing import Literal
 from patsel.diagnostics import InputError
 from patsel.rules import fields
 from patsel.rules.model import ValueType
-from patsel.rules.names import name_order
+from patsel.rules.names import describe, is_anonymous, name_order
 from patsel.rules.typesets import DEFAULT_MODE, TypeSet, TypeSets, members
 from patsel.tablegen import Record, Records
 
@@ -23,20 +23,20 @@ def _identity(record: Record) -> int | str:
 
 
 def _value_type(record: Record) -> ValueType:
-    bits = fields.integer(record, "Size", 0)
+    name, bits = describe(record), fields.integer(record, "Size", 0)
     kind: Literal["int", "float", "other"]
     if not record.has("isInteger"):
         if not (shape := _SHAPE.fullmatch(record.name)):
-            return ValueType(record.name, "other", bits)
+            return ValueType(name, "other", bits)
         kind, lanes = "int" if shape[4] == "i" else "float", int(shape[2] or 0)
-        return ValueType(record.name, kind, bits, lanes, shape[3] if lanes else "", bool(shape[1]))
+        return ValueType(name, kind, bits, lanes, shape[3] if lanes else "", bool(shape[1]))
     kind = "int" if fields.flag(record, "isInteger") else "float" if fields.flag(record, "isFP") else "other"
     if fields.flag(record, "isRISCVVecTuple"):
-        return ValueType(record.name, "other", bits, scalable=True)
+        return ValueType(name, "other", bits, scalable=True)
     if not fields.flag(record, "isVector"):
-        return ValueType(record.name, kind, bits)
+        return ValueType(name, kind, bits)
     lanes, element = fields.integer(record, "nElem"), fields.one(record, "ElementType", "ValueType")
-    return ValueType(record.name, kind, bits, lanes, element.name, fields.flag(record, "isScalable"))
+    return ValueType(name, kind, bits, lanes, describe(element), fields.flag(record, "isScalable"))
 
 
 class Types:
@@ -44,7 +44,7 @@ class Types:
 
     def __init__(self, records: Records) -> None:
         first: dict[int | str, Record] = {}
-        for record in records.derived("ValueType"):
+        for record in sorted(records.derived("ValueType"), key=is_anonymous):
             if not record.is_a("HwModeSelect"):
                 first.setdefault(_identity(record), record)
         order = sorted(first, key=lambda key: key if isinstance(key, int) else 0)

@@ -10,7 +10,7 @@ from patsel.rules.forms import UNMATCHABLE, VARIES, Form, Forms
 from patsel.rules.ops import Complex, Leaf, Role
 from patsel.rules.typesets import DEFAULT_MODE, TypeSet
 
-# For one rule. The most in LLVM's own targets is a few hundred.
+# For one rule. The most in LLVM's own targets is about 1,300.
 MAX_VARIANTS = 20_000
 
 
