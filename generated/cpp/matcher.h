@@ -487,6 +487,31 @@ enum Inst : std::uint16_t {
 // What predicates ask about the subtarget.
 enum Question : std::uint16_t {
   ask_none,
+  ask_isXNACKEnabled,  // isXNACKEnabled()
+  ask_hasUnalignedAccessMode,  // hasUnalignedAccessMode()
+  ask_enableFlatScratch,  // enableFlatScratch()
+  ask_d16PreservesUnusedBits,  // d16PreservesUnusedBits()
+  ask_getGeneration,  // getGeneration()
+  ask_getLDSBankCount,  // getLDSBankCount()
+  ask_hasAddNoCarry,  // hasAddNoCarry()
+  ask_hasCvtFP8VOP1Bug,  // hasCvtFP8VOP1Bug()
+  ask_hasD16LoadStore,  // hasD16LoadStore()
+  ask_hasExportInsts,  // hasExportInsts()
+  ask_hasFlatInstOffsets,  // hasFlatInstOffsets()
+  ask_hasFlatScratchSTMode,  // hasFlatScratchSTMode()
+  ask_hasFlatScratchSVSMode,  // hasFlatScratchSVSMode()
+  ask_hasFormattedMUBUFInsts,  // hasFormattedMUBUFInsts()
+  ask_hasLDSFPAtomicAddF32,  // hasLDSFPAtomicAddF32()
+  ask_hasLdsAtomicAddF64,  // hasLdsAtomicAddF64()
+  ask_hasMTBUFInsts,  // hasMTBUFInsts()
+  ask_hasMed3_16,  // hasMed3_16()
+  ask_hasScalarSubwordLoads,  // hasScalarSubwordLoads()
+  ask_ldsRequiresM0Init,  // ldsRequiresM0Init()
+  ask_supportsMinMaxDenormModes,  // supportsMinMaxDenormModes()
+  ask_getWavefrontSize,  // getWavefrontSize()
+  ask_isWave32,  // isWave32()
+  ask_isWave64,  // isWave64()
+  ask_useRealTrue16Insts,  // useRealTrue16Insts()
 };
 
 // What only the host can compute.
@@ -520,7 +545,7 @@ enum class Ordering : std::uint8_t { none, unordered, monotonic, acquire, releas
 constexpr std::size_t opcode_count = 128;
 constexpr std::size_t type_count = 87;
 constexpr std::size_t symbol_count = 133;
-constexpr std::size_t question_count = 1;
+constexpr std::size_t question_count = 26;
 
 template <class T>
 struct Span {
@@ -542,7 +567,7 @@ struct Memory {
 };
 
 struct Operand {
-  enum Kind : std::uint8_t {
+  enum Kind : std::uint32_t {
     none,
     immediate,
     input,  // `value` is the number of a node that needs no instruction, such as an `op_arg`.
@@ -784,12 +809,21 @@ class Selector {
   struct Frame {
     Handle handle;
     Node* node;
-    unsigned step;
-    unsigned chained;
+    unsigned before;  // How many steps come before its operands.
+    unsigned step = 0;
+
+    Frame(Handle host, Node* own, unsigned first) : handle(host), node(own), before(first) {}
   };
 
   template <class Host, class Handle>
   Node* walk(Host&, const Handle&, std::vector<Frame<Handle>>&);
+  template <class Host, class Handle>
+  Node* enter(Host&, Handle, std::vector<Frame<Handle>>&);
+  Node* find(std::size_t number) {
+    Node* known = number < numbered_.size() ? numbered_[number] : nullptr;
+    if (known && known->state == Node::open) refuse(*known, "it is on a cycle");
+    return known;
+  }
   Node* use(Node& node, unsigned result, const Node& user) {
     if (result >= node.results) {
       refuse(user, "it uses a result that doesn't exist");
@@ -803,7 +837,8 @@ class Selector {
   void reset();
   void run();
   void spread_divergence();
-  void need(Span<Node*> inputs, const Choice& user);
+  void need(Node& value, const Choice& user);
+  Choice& settle(Node&, unsigned rule, Action, Nodes inputs, std::size_t covers);
   Span<Node*> keep(Nodes);
   Known known(const Node&, unsigned depth) const;
   void refuse(const Node&, const char* reason, Code::Status = Code::malformed);
@@ -833,61 +868,66 @@ const Code& Selector::select(Host&& host, const Roots& roots, const Effects& eff
 // Adds a node after all that it needs: its chain, its glue and its operands, in that order.
 template <class Host, class Handle>
 Node* Selector::walk(Host& host, const Handle& start, std::vector<Frame<Handle>>& stack) {
-  const auto reach = [&](const Handle& handle) -> Node& {
-    const std::size_t number = host.number(handle);
-    if (number >= numbered_.size()) numbered_.resize(2 * number + 64);
-    if (Node* known = numbered_[number]) {
-      if (known->state == Node::open) refuse(*known, "it is on a cycle");
-      return *known;
-    }
-    const unsigned results = host.result_count(handle);
-    Node& node = *(numbered_[number] = arena_.make<Node>(results ? results : 1));
-    node.opcode = host.opcode(handle);
-    node.number = static_cast<std::uint32_t>(number);
-    node.results = static_cast<std::uint16_t>(results);
-    node.count = host.operand_count(handle);
-    node.operands = arena_.make<Node*>(node.count);
-    node.flags = static_cast<std::uint16_t>(host.flags(handle));
-    node.state = Node::open;
-    node.uses = 0;
-    for (unsigned i = 0; i < results; ++i) (&node)[i].type = host.type(handle, i);
-    for (unsigned i = 1; i < results; ++i) (&node)[i].uses = 0;
-    if (node.opcode == op_arg) node.divergent = host.divergent(handle);
-    if (node.opcode == op_imm || node.opcode == op_timm || node.opcode == op_fpimm) {
-      node.value = static_cast<u64>(host.value(handle));
-    }
-    if (const std::optional<Memory> memory = host.memory(handle)) {
-      node.memory = &(*arena_.make<Memory>(1) = *memory);
-    }
-    stack.push_back({handle, &node, 0, static_cast<unsigned>(host.chain_count(handle))});
-    return node;
-  };
   if (!code_) return nullptr;
-  Node& first = reach(start);
+  if (Node* known = find(host.number(start))) return known;
+  Node* const first = enter(host, start, stack);
   while (!stack.empty() && code_) {
-    const Frame<Handle> frame = stack.back();
-    const std::size_t depth = stack.size();
+    Frame<Handle>& frame = stack.back();
     Node& node = *frame.node;
-    const unsigned steps = frame.chained + 1 + node.count;
-    unsigned step = frame.step;
-    for (; step < steps && stack.size() == depth; ++step) {
-      if (step < frame.chained) {
-        reach(host.chain(frame.handle, step));
-      } else if (step == frame.chained) {
-        if (const std::optional<Handle> glue = host.glue(frame.handle)) node.glue = &reach(*glue);
+    // Entering a node moves the frames, so the loops end as soon as they have entered one.
+    bool entered = false;
+    const auto reach = [&](const Handle& handle) {
+      Node* known = find(host.number(handle));
+      entered = !known;
+      return known ? known : enter(host, handle, stack);
+    };
+    while (!entered && frame.step < frame.before) {
+      const unsigned i = frame.step++;
+      if (i < host.chain_count(frame.handle)) {
+        reach(host.chain(frame.handle, i));
       } else {
-        const unsigned i = step - frame.chained - 1;
-        const Edge<Handle> edge = host.operand(frame.handle, i);
-        node.operands[i] = edge.symbol ? &symbol(edge.symbol) : use(reach(edge.node), edge.result, node);
+        node.glue = reach(*host.glue(frame.handle));
       }
     }
-    stack[depth - 1].step = step;
-    if (stack.size() == depth && code_) {
+    while (!entered && frame.step - frame.before < node.count) {
+      const unsigned i = frame.step++ - frame.before;
+      const Edge<Handle> edge = host.operand(frame.handle, i);
+      node.operands[i] = edge.symbol ? &symbol(edge.symbol) : use(*reach(edge.node), edge.result, node);
+    }
+    if (!entered && code_) {
       stack.pop_back();
       add(node);
     }
   }
-  return code_ ? &first : nullptr;
+  return code_ ? first : nullptr;
+}
+
+template <class Host, class Handle>
+Node* Selector::enter(Host& host, Handle handle, std::vector<Frame<Handle>>& stack) {
+  const std::size_t number = host.number(handle);
+  if (number >= numbered_.size()) numbered_.resize(2 * number + 64);
+  const unsigned results = host.result_count(handle);
+  Node& node = *(numbered_[number] = results > 1 ? arena_.make<Node>(results) : arena_.make<Node>(1));
+  node.opcode = host.opcode(handle);
+  node.number = static_cast<std::uint32_t>(number);
+  node.results = static_cast<std::uint16_t>(results);
+  node.count = host.operand_count(handle);
+  node.operands = arena_.make<Node*>(node.count);
+  node.flags = static_cast<std::uint16_t>(host.flags(handle));
+  node.state = Node::open;
+  for (unsigned i = 0; i < results; ++i) {
+    (&node)[i].type = host.type(handle, i);
+    (&node)[i].uses = 0;
+  }
+  if (node.opcode == op_arg) node.divergent = host.divergent(handle);
+  if (node.opcode == op_imm || node.opcode == op_timm || node.opcode == op_fpimm) {
+    node.value = static_cast<u64>(host.value(handle));
+  }
+  if (const std::optional<Memory> memory = host.memory(handle)) {
+    node.memory = &(*arena_.make<Memory>(1) = *memory);
+  }
+  stack.emplace_back(handle, &node, host.chain_count(handle) + host.glue(handle).has_value());
+  return &node;
 }
 
 }  // namespace patsel

@@ -103,13 +103,10 @@ class Emitter {
   explicit Emitter(Selector& selector) : selector_(selector), code_(selector.code_.instructions) {}
   void run();
 
-  // Returns the first def. It is out of line, since thousands of actions share a few shapes of call.
+  // Returns the first def.
   template <class... Operands>
-  [[gnu::noinline]] Operand emit(Inst opcode, Operands... operands) {
-    Operand* next = append(opcode, sizeof...(operands));
-    ((*next++ = Operand(operands)), ...);
-    (void)next;
-    return {Operand::def, code_.back().first_def};
+  Operand emit(Inst opcode, const Operands&... operands) {
+    return fill<std::conditional_t<std::is_class_v<Operands>, const Operand&, Operands>...>(opcode, operands...);
   }
   // Turns what the last instruction left in a physical register into an ordinary value.
   Operand read(Symbol);
@@ -131,9 +128,22 @@ class Emitter {
     std::size_t next;
   };
 
+  // Out of line, with each operand in one register, since thousands of actions share a few shapes of call.
+  template <class... Operands>
+  [[gnu::noinline]] Operand fill(Inst opcode, Operands... operands) {
+    [[maybe_unused]] Operand* next = append(opcode, sizeof...(operands));
+    ((*next++ = Operand(operands)), ...);
+    return {Operand::def, code_.back().first_def};
+  }
   Operand* append(Inst opcode, std::size_t operands) {
     const Span<Operand> room{selector_.arena_.make<Operand>(operands), operands};
-    code_.push_back({opcode, sym_none, credit_->rule, defs_, def_counts[opcode], room, credit_->covers});
+    Instruction& added = code_.emplace_back();
+    added.opcode = opcode;
+    added.rule = credit_->rule;
+    added.first_def = defs_;
+    added.defs = def_counts[opcode];
+    added.operands = room;
+    added.covers = credit_->covers;
     defs_ += def_counts[opcode];
     return room.data;
   }

@@ -168,39 +168,46 @@ void Selector::run() {
   Emitter(*this).run();
 }
 
-Span<Node*> Selector::keep(Nodes nodes) {
+inline Span<Node*> Selector::keep(Nodes nodes) {
   const Span<Node*> kept{arena_.make<Node*>(nodes.size()), nodes.size()};
   Node** next = kept.data;
   for (Node& each : nodes) *next++ = &each;
   return kept;
 }
 
-void Selector::need(Span<Node*> inputs, const Choice& user) {
-  for (Node* value : inputs) {
-    value->needed = value->node().wanted = true;
-    if (!value->in_dag && value->choice) {
-      value->choice->rule = user.rule;
-      value->choice->covers = user.covers;
-      need(value->choice->inputs, user);
-    }
-  }
+inline void Selector::need(Node& value, const Choice& user) {
+  value.needed = value.node().wanted = true;
+  if (value.in_dag || !value.choice) return;
+  value.choice->rule = user.rule;
+  value.choice->covers = user.covers;
+  for (Node* input : value.choice->inputs) need(*input, user);
 }
 
-Node* Selector::choose(Node& node, unsigned rule, Action action, Nodes inputs) {
-  return choose(node, rule, action, inputs, {});
-}
-
-// `folded` has the inner nodes, and the outputs of each ComplexPattern.
-Node* Selector::choose(Node& node, unsigned rule, Action action, Nodes inputs, Nodes folded) {
+// Leaves room for `covers` nodes.
+inline Choice& Selector::settle(Node& node, unsigned rule, Action action, Nodes inputs, std::size_t covers) {
   Choice& choice = *(node.choice = arena_.make<Choice>(1));
   choice.action = action;
   choice.rule = rule;
   choice.first_effect = node.effect;
   choice.inputs = keep(inputs);
+  choice.covers = {arena_.make<Node*>(covers), 1};
+  choice.covers[0] = &node;
+  if (node.glue) node.glue->wanted = true;
+  return choice;
+}
+
+Node* Selector::choose(Node& node, unsigned rule, Action action, Nodes inputs) {
+  const Choice& choice = settle(node, rule, action, inputs, 1);
+  for (Node& input : inputs) need(input, choice);
+  return &node;
+}
+
+// `folded` has the inner nodes, and the outputs of each ComplexPattern.
+Node* Selector::choose(Node& node, unsigned rule, Action action, Nodes inputs, Nodes folded) {
   std::size_t room = 1;
   for (const Node& each : folded) room += each.in_dag ? 1 : each.choice ? each.choice->covers.size : 0;
-  Span<Node*>& covers = choice.covers = {arena_.make<Node*>(room), 1};
-  covers[0] = &node;
+  Choice& choice = settle(node, rule, action, inputs, room);
+  Span<Node*>& covers = choice.covers;
   const auto cover = [&](Node* inner) {
     if (std::find(covers.begin(), covers.end(), inner) != covers.end()) return;
     covers[covers.size++] = inner;
@@ -215,8 +222,7 @@ Node* Selector::choose(Node& node, unsigned rule, Action action, Nodes inputs, N
       for (Node* inner : each.choice->covers) cover(inner);
     }
   }
-  need(choice.inputs, choice);
-  if (node.glue) node.glue->wanted = true;
+  for (Node& input : inputs) need(input, choice);
   return &node;
 }
 
@@ -225,13 +231,13 @@ Node* Selector::choose(Node& node, unsigned rule, Action action, Nodes inputs, N
   Choice& choice = *choose(node, rule, action, inputs, folded)->choice;
   choice.copies = {arena_.make<Copy>(copies.size()), copies.size()};
   std::copy(copies.begin(), copies.end(), choice.copies.data);
-  for (Copy& copy : choice.copies) {
+  for (const Copy& copy : choice.copies) {
     Node& value = *copy.value;
     if (value.in_dag && (value.feeds == sym_none || value.feeds == copy.target)) {
       value.feeds = copy.target;
       value.node().wanted = true;
     } else {
-      need({&copy.value, 1}, choice);
+      need(value, choice);
     }
   }
   return &node;

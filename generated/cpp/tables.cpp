@@ -373,8 +373,16 @@ struct Processor {
   Subtarget answers;
 };
 
-const std::array<Processor, 0> processors = {
-};
+const std::array<Processor, 8> processors = {{
+  {"gfx1030", {0, 0, 0, 0, 1, 9, 32, 1, 0, 1, 1, 1, 0, 0, 1, 1, 0, 1, 1, 0, 0, 1, 32, 1, 0, 0}},
+  {"gfx1100", {0, 0, 0, 0, 1, 10, 32, 1, 0, 1, 1, 1, 0, 1, 1, 1, 0, 1, 1, 0, 0, 1, 32, 1, 0, 0}},
+  {"gfx1200", {0, 0, 0, 0, 1, 11, 32, 1, 0, 1, 1, 1, 0, 1, 1, 1, 0, 1, 1, 1, 0, 1, 32, 1, 0, 0}},
+  {"gfx600", {0, 0, 0, 0, 0, 5, 32, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 64, 0, 1, 0}},
+  {"gfx700", {0, 0, 0, 0, 0, 6, 32, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 64, 0, 1, 0}},
+  {"gfx803", {0, 0, 0, 0, 0, 7, 32, 0, 0, 0, 1, 0, 0, 0, 1, 1, 0, 1, 0, 0, 1, 0, 64, 0, 1, 0}},
+  {"gfx900", {0, 0, 0, 0, 1, 8, 32, 1, 0, 1, 1, 1, 0, 0, 1, 1, 0, 1, 1, 0, 0, 1, 64, 0, 1, 0}},
+  {"gfx90a", {0, 0, 0, 0, 1, 8, 32, 1, 0, 1, 1, 1, 0, 0, 1, 1, 0, 1, 1, 0, 0, 1, 64, 0, 1, 0}},
+}};
 
 struct Layout {
   const char* name;
@@ -1004,7 +1012,13 @@ constexpr const char* symbol_names[] = {
 };
 
 constexpr const char* question_names[] = {
-  "",
+  "", "isXNACKEnabled()", "hasUnalignedAccessMode()", "enableFlatScratch()",
+  "d16PreservesUnusedBits()", "getGeneration()", "getLDSBankCount()", "hasAddNoCarry()",
+  "hasCvtFP8VOP1Bug()", "hasD16LoadStore()", "hasExportInsts()", "hasFlatInstOffsets()",
+  "hasFlatScratchSTMode()", "hasFlatScratchSVSMode()", "hasFormattedMUBUFInsts()", "hasLDSFPAtomicAddF32()",
+  "hasLdsAtomicAddF64()", "hasMTBUFInsts()", "hasMed3_16()", "hasScalarSubwordLoads()",
+  "ldsRequiresM0Init()", "supportsMinMaxDenormModes()", "getWavefrontSize()", "isWave32()",
+  "isWave64()", "useRealTrue16Insts()",
 };
 
 constexpr const char* callback_names[] = {
@@ -1031,7 +1045,7 @@ std::optional<Subtarget> processor(std::string_view wanted) {
 }
 
 Subtarget default_processor() {
-  return processor("").value_or(Subtarget{});
+  return processor("gfx900").value_or(Subtarget{});
 }
 
 }  // namespace patsel

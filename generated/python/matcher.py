@@ -7,6 +7,7 @@ As a module:   select(adapter, roots, effects), with an `Adapter` for your own n
 # ruff: noqa: E501, F841, RET505, RET504, RUF100, SIM102, SIM103, SIM114, SIM201, SIM210, SIM300, UP034
 # fmt: off
 import argparse
+import gc
 import json
 import math
 import os
@@ -818,7 +819,8 @@ class Graph:
         for operand in node.operands:
             operand.uses += 1
             divergent |= operand.divergent
-            horizon = max(horizon, operand.node.horizon)
+            if operand.node.horizon > horizon:
+                horizon = operand.node.horizon
         if (glue := adapter.glue(host)) is not None:
             node.glue = self.nodes[adapter.id(glue)]
             if node.glue.glued_user:
@@ -849,6 +851,9 @@ class Graph:
         self.order.append(node)
 
     def _add_results(self, node: Vertex, types: Sequence[str]) -> None:
+        if len(types) == 1:
+            node.results, node.type, node.uses = (node,), types[0], 0
+            return
         node.results = (node, *(Vertex() for _ in types[1:])) if types else ()
         for result, type in zip(node.results, types, strict=True):
             result.node, result.type, result.uses, result.divergent = node, type, 0, node.divergent
@@ -909,8 +914,8 @@ class Emitter:
     def emit(self, opcode: str, *operands: Operand) -> str:
         """Returns the first def, if there is one."""
         count, implicit_defs, implicit_uses = self._tables.layouts[opcode]
-        defs = tuple([f"%{self._defs + index}" for index in range(count)])
-        self._defs += count
+        first, self._defs = self._defs, self._defs + count
+        defs = (f"%{first}",) if count == 1 else tuple([f"%{number}" for number in range(first, self._defs)])
         self._code.append(Instruction(opcode, defs, operands, *self._credit, implicit_defs, implicit_uses))
         return defs[0] if defs else ""
 
@@ -928,10 +933,32 @@ class Emitter:
     def run(self) -> Code:
         for node in self._graph.order:
             root = node.carrier or node
-            if root.action and root.state != _DONE:
+            if root.action and root.state != _DONE and not self._emit_plain(root):
                 self._place(root)
         roots = {name: self._operand(value, value.node) for name, value in self._graph.roots.items()}
         return Code(self._code, roots, frozenset(node.rule for node in self._graph.order if node.rule >= 0))
+
+    def _emit_plain(self, node: Vertex) -> bool:
+        """The common case of `_place`: one pure result, no glue, no register, and every input at hand."""
+        if len(node.results) != 1 or node.glue or node.glued_user or node.feeds:
+            return False
+        inputs = [value.operand for value in node.inputs]
+        if node.copies or node.first_effect >= 0 or None in inputs or not node.action:
+            return False
+        code, start, defs = self._code, len(self._code), self._defs
+        self._results = ()
+        self._speak_for(node)
+        forwarded = node.action(self, *inputs)
+        if len(code) > start and (self._results or not code[-1].defs):
+            self._take_back(start, defs)
+            return False
+        node.operand = code[-1].defs[0] if len(code) > start else forwarded
+        node.state = _DONE
+        return True
+
+    def _take_back(self, start: int, defs: int) -> None:
+        del self._code[start:]
+        self._defs = defs
 
     def _place(self, node: Vertex) -> None:
         stack = [self._open(node)]
@@ -975,8 +1002,7 @@ class Emitter:
         node = group[0]
         if any(result.home for result in node.results) and not any(r.needed for r in node.results):
             # Only readers of the flag want it, and each of them emits it anew.
-            del self._code[start:]
-            self._defs = defs
+            self._take_back(start, defs)
 
     def _begin(self, node: Vertex) -> _Held:
         node.state = _DONE
@@ -10091,8 +10117,224 @@ TABLES = Tables(
     },
 )
 
-DEFAULT_PROCESSOR = ""
+DEFAULT_PROCESSOR = "gfx900"
 PROCESSORS = {
+    "gfx1030": {
+        "isXNACKEnabled()": 0,
+        "enableFlatScratch()": 0,
+        "d16PreservesUnusedBits()": 1,
+        "hasUnalignedAccessMode()": 0,
+        "getGeneration()": 9,
+        "getLDSBankCount()": 32,
+        "hasAddNoCarry()": 1,
+        "hasCvtFP8VOP1Bug()": 0,
+        "hasD16LoadStore()": 1,
+        "hasExportInsts()": 1,
+        "hasFlatInstOffsets()": 1,
+        "hasFlatScratchSTMode()": 0,
+        "hasFlatScratchSVSMode()": 0,
+        "hasFormattedMUBUFInsts()": 1,
+        "hasLDSFPAtomicAddF32()": 1,
+        "hasLdsAtomicAddF64()": 0,
+        "hasMTBUFInsts()": 1,
+        "hasMed3_16()": 1,
+        "hasScalarSubwordLoads()": 0,
+        "ldsRequiresM0Init()": 0,
+        "supportsMinMaxDenormModes()": 1,
+        "getWavefrontSize()": 32,
+        "isWave32()": 1,
+        "isWave64()": 0,
+        "useRealTrue16Insts()": 0,
+    },
+    "gfx1100": {
+        "isXNACKEnabled()": 0,
+        "enableFlatScratch()": 0,
+        "d16PreservesUnusedBits()": 1,
+        "hasUnalignedAccessMode()": 0,
+        "getGeneration()": 10,
+        "getLDSBankCount()": 32,
+        "hasAddNoCarry()": 1,
+        "hasCvtFP8VOP1Bug()": 0,
+        "hasD16LoadStore()": 1,
+        "hasExportInsts()": 1,
+        "hasFlatInstOffsets()": 1,
+        "hasFlatScratchSTMode()": 0,
+        "hasFlatScratchSVSMode()": 1,
+        "hasFormattedMUBUFInsts()": 1,
+        "hasLDSFPAtomicAddF32()": 1,
+        "hasLdsAtomicAddF64()": 0,
+        "hasMTBUFInsts()": 1,
+        "hasMed3_16()": 1,
+        "hasScalarSubwordLoads()": 0,
+        "ldsRequiresM0Init()": 0,
+        "supportsMinMaxDenormModes()": 1,
+        "getWavefrontSize()": 32,
+        "isWave32()": 1,
+        "isWave64()": 0,
+        "useRealTrue16Insts()": 0,
+    },
+    "gfx1200": {
+        "isXNACKEnabled()": 0,
+        "enableFlatScratch()": 0,
+        "d16PreservesUnusedBits()": 1,
+        "hasUnalignedAccessMode()": 0,
+        "getGeneration()": 11,
+        "getLDSBankCount()": 32,
+        "hasAddNoCarry()": 1,
+        "hasCvtFP8VOP1Bug()": 0,
+        "hasD16LoadStore()": 1,
+        "hasExportInsts()": 1,
+        "hasFlatInstOffsets()": 1,
+        "hasFlatScratchSTMode()": 0,
+        "hasFlatScratchSVSMode()": 1,
+        "hasFormattedMUBUFInsts()": 1,
+        "hasLDSFPAtomicAddF32()": 1,
+        "hasLdsAtomicAddF64()": 0,
+        "hasMTBUFInsts()": 1,
+        "hasMed3_16()": 1,
+        "hasScalarSubwordLoads()": 1,
+        "ldsRequiresM0Init()": 0,
+        "supportsMinMaxDenormModes()": 1,
+        "getWavefrontSize()": 32,
+        "isWave32()": 1,
+        "isWave64()": 0,
+        "useRealTrue16Insts()": 0,
+    },
+    "gfx600": {
+        "isXNACKEnabled()": 0,
+        "enableFlatScratch()": 0,
+        "d16PreservesUnusedBits()": 0,
+        "hasUnalignedAccessMode()": 0,
+        "getGeneration()": 5,
+        "getLDSBankCount()": 32,
+        "hasAddNoCarry()": 0,
+        "hasCvtFP8VOP1Bug()": 0,
+        "hasD16LoadStore()": 0,
+        "hasExportInsts()": 1,
+        "hasFlatInstOffsets()": 0,
+        "hasFlatScratchSTMode()": 0,
+        "hasFlatScratchSVSMode()": 0,
+        "hasFormattedMUBUFInsts()": 1,
+        "hasLDSFPAtomicAddF32()": 0,
+        "hasLdsAtomicAddF64()": 0,
+        "hasMTBUFInsts()": 1,
+        "hasMed3_16()": 0,
+        "hasScalarSubwordLoads()": 0,
+        "ldsRequiresM0Init()": 1,
+        "supportsMinMaxDenormModes()": 0,
+        "getWavefrontSize()": 64,
+        "isWave32()": 0,
+        "isWave64()": 1,
+        "useRealTrue16Insts()": 0,
+    },
+    "gfx700": {
+        "isXNACKEnabled()": 0,
+        "enableFlatScratch()": 0,
+        "d16PreservesUnusedBits()": 0,
+        "hasUnalignedAccessMode()": 0,
+        "getGeneration()": 6,
+        "getLDSBankCount()": 32,
+        "hasAddNoCarry()": 0,
+        "hasCvtFP8VOP1Bug()": 0,
+        "hasD16LoadStore()": 0,
+        "hasExportInsts()": 1,
+        "hasFlatInstOffsets()": 0,
+        "hasFlatScratchSTMode()": 0,
+        "hasFlatScratchSVSMode()": 0,
+        "hasFormattedMUBUFInsts()": 1,
+        "hasLDSFPAtomicAddF32()": 0,
+        "hasLdsAtomicAddF64()": 0,
+        "hasMTBUFInsts()": 1,
+        "hasMed3_16()": 0,
+        "hasScalarSubwordLoads()": 0,
+        "ldsRequiresM0Init()": 1,
+        "supportsMinMaxDenormModes()": 0,
+        "getWavefrontSize()": 64,
+        "isWave32()": 0,
+        "isWave64()": 1,
+        "useRealTrue16Insts()": 0,
+    },
+    "gfx803": {
+        "isXNACKEnabled()": 0,
+        "enableFlatScratch()": 0,
+        "d16PreservesUnusedBits()": 0,
+        "hasUnalignedAccessMode()": 0,
+        "getGeneration()": 7,
+        "getLDSBankCount()": 32,
+        "hasAddNoCarry()": 0,
+        "hasCvtFP8VOP1Bug()": 0,
+        "hasD16LoadStore()": 0,
+        "hasExportInsts()": 1,
+        "hasFlatInstOffsets()": 0,
+        "hasFlatScratchSTMode()": 0,
+        "hasFlatScratchSVSMode()": 0,
+        "hasFormattedMUBUFInsts()": 1,
+        "hasLDSFPAtomicAddF32()": 1,
+        "hasLdsAtomicAddF64()": 0,
+        "hasMTBUFInsts()": 1,
+        "hasMed3_16()": 0,
+        "hasScalarSubwordLoads()": 0,
+        "ldsRequiresM0Init()": 1,
+        "supportsMinMaxDenormModes()": 0,
+        "getWavefrontSize()": 64,
+        "isWave32()": 0,
+        "isWave64()": 1,
+        "useRealTrue16Insts()": 0,
+    },
+    "gfx900": {
+        "isXNACKEnabled()": 0,
+        "enableFlatScratch()": 0,
+        "d16PreservesUnusedBits()": 1,
+        "hasUnalignedAccessMode()": 0,
+        "getGeneration()": 8,
+        "getLDSBankCount()": 32,
+        "hasAddNoCarry()": 1,
+        "hasCvtFP8VOP1Bug()": 0,
+        "hasD16LoadStore()": 1,
+        "hasExportInsts()": 1,
+        "hasFlatInstOffsets()": 1,
+        "hasFlatScratchSTMode()": 0,
+        "hasFlatScratchSVSMode()": 0,
+        "hasFormattedMUBUFInsts()": 1,
+        "hasLDSFPAtomicAddF32()": 1,
+        "hasLdsAtomicAddF64()": 0,
+        "hasMTBUFInsts()": 1,
+        "hasMed3_16()": 1,
+        "hasScalarSubwordLoads()": 0,
+        "ldsRequiresM0Init()": 0,
+        "supportsMinMaxDenormModes()": 1,
+        "getWavefrontSize()": 64,
+        "isWave32()": 0,
+        "isWave64()": 1,
+        "useRealTrue16Insts()": 0,
+    },
+    "gfx90a": {
+        "isXNACKEnabled()": 0,
+        "enableFlatScratch()": 0,
+        "d16PreservesUnusedBits()": 1,
+        "hasUnalignedAccessMode()": 0,
+        "getGeneration()": 8,
+        "getLDSBankCount()": 32,
+        "hasAddNoCarry()": 1,
+        "hasCvtFP8VOP1Bug()": 0,
+        "hasD16LoadStore()": 1,
+        "hasExportInsts()": 1,
+        "hasFlatInstOffsets()": 1,
+        "hasFlatScratchSTMode()": 0,
+        "hasFlatScratchSVSMode()": 0,
+        "hasFormattedMUBUFInsts()": 1,
+        "hasLDSFPAtomicAddF32()": 1,
+        "hasLdsAtomicAddF64()": 0,
+        "hasMTBUFInsts()": 1,
+        "hasMed3_16()": 1,
+        "hasScalarSubwordLoads()": 0,
+        "ldsRequiresM0Init()": 0,
+        "supportsMinMaxDenormModes()": 1,
+        "getWavefrontSize()": 64,
+        "isWave32()": 0,
+        "isWave64()": 1,
+        "useRealTrue16Insts()": 0,
+    },
 }
 
 # What only the host can compute: each callback's kind, and why it has no translation.
@@ -10172,6 +10414,8 @@ def main(arguments=None):
     parser.add_argument("dag", help="a JSON file, or - for standard input")
     parser.add_argument("--mcpu", help="the processor")
     options = parser.parse_args(arguments)
+    # Nearly all that is made lives to the end, and the collector would walk it again and again.
+    gc.disable()
     try:
         with sys.stdin.buffer if options.dag == "-" else open(options.dag, "rb") as file:
             dag = read_dag(file.read())

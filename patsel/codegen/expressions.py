@@ -39,6 +39,7 @@ _MAY_OVERFLOW = frozenset(
     {Op.ADD, Op.SUB, Op.MUL, Op.UDIV, Op.SDIV, Op.SREM, Op.SHL, Op.ASHR, Op.EXTRACT, Op.SEXT}
 )
 _COMPARES = frozenset({Op.EQ, Op.ULT, Op.SLT})
+_NEGATED = {Op.EQ: "({} != {})", Op.ULT: "({} >= {})"}
 _LONGEST = 70
 
 
@@ -95,27 +96,36 @@ def lower(
     uses = Counter([*roots, *(arg for term in terms for arg in term.args)])
     assignments: list[tuple[str, str]] = []
     texts: dict[Term, str] = {}
+    named: set[Term] = set()
     for term in terms:
         if term.op is Op.CONST:
             text = syntax.truth[term.value] if term.width == 1 else number(term.value) + syntax.suffix
         elif term.op is Op.VAR:
             text = variable(term)
+        elif term.op is Op.NOT and term.args[0].op in _NEGATED and term.args[0] not in named:
+            compare = term.args[0]
+            text = _NEGATED[compare.op].format(
+                *_numbers(compare, [texts[arg] for arg in compare.args], syntax)
+            )
         else:
             text = _operation(term, [texts[arg] for arg in term.args], syntax)
         if "(" in text and (uses[term] > 1 or (len(text) > _LONGEST and term not in roots)):
             assignments.append((f"t{len(assignments)}", bare(text)))
             text = assignments[-1][0]
+            named.add(term)
         texts[term] = text
     return assignments, [texts[root] for root in roots]
+
+
+def _numbers(term: Term, args: list[str], syntax: Syntax) -> list[str]:
+    return [syntax.to_number.format(a) if t.width == 1 else a for a, t in zip(args, term.args, strict=True)]
 
 
 def _operation(term: Term, args: list[str], syntax: Syntax) -> str:
     op, width, last = term.op, term.width, term.args[-1]
     if op is Op.ITE or (width == 1 and op in syntax.logic):
         return syntax.logic.get(op, syntax.choice).format(**dict(zip("abc", args, strict=False)))
-    numbers = [
-        syntax.to_number.format(a) if t.width == 1 else a for a, t in zip(args, term.args, strict=True)
-    ]
+    numbers = _numbers(term, args, syntax)
     form = _SHARED[op]
     if op in (Op.SHL, Op.LSHR) and last.is_const and last.value < width:
         form = "({a} << {b})" if op is Op.SHL else "({a} >> {b})"

@@ -43,8 +43,8 @@ class Emitter:
     def emit(self, opcode: str, *operands: Operand) -> str:
         """Returns the first def, if there is one."""
         count, implicit_defs, implicit_uses = self._tables.layouts[opcode]
-        defs = tuple([f"%{self._defs + index}" for index in range(count)])
-        self._defs += count
+        first, self._defs = self._defs, self._defs + count
+        defs = (f"%{first}",) if count == 1 else tuple([f"%{number}" for number in range(first, self._defs)])
         self._code.append(Instruction(opcode, defs, operands, *self._credit, implicit_defs, implicit_uses))
         return defs[0] if defs else ""
 
@@ -62,10 +62,32 @@ class Emitter:
     def run(self) -> Code:
         for node in self._graph.order:
             root = node.carrier or node
-            if root.action and root.state != _DONE:
+            if root.action and root.state != _DONE and not self._emit_plain(root):
                 self._place(root)
         roots = {name: self._operand(value, value.node) for name, value in self._graph.roots.items()}
         return Code(self._code, roots, frozenset(node.rule for node in self._graph.order if node.rule >= 0))
+
+    def _emit_plain(self, node: Vertex) -> bool:
+        """The common case of `_place`: one pure result, no glue, no register, and every input at hand."""
+        if len(node.results) != 1 or node.glue or node.glued_user or node.feeds:
+            return False
+        inputs = [value.operand for value in node.inputs]
+        if node.copies or node.first_effect >= 0 or None in inputs or not node.action:
+            return False
+        code, start, defs = self._code, len(self._code), self._defs
+        self._results = ()
+        self._speak_for(node)
+        forwarded = node.action(self, *inputs)
+        if len(code) > start and (self._results or not code[-1].defs):
+            self._take_back(start, defs)
+            return False
+        node.operand = code[-1].defs[0] if len(code) > start else forwarded
+        node.state = _DONE
+        return True
+
+    def _take_back(self, start: int, defs: int) -> None:
+        del self._code[start:]
+        self._defs = defs
 
     def _place(self, node: Vertex) -> None:
         stack = [self._open(node)]
@@ -109,8 +131,7 @@ class Emitter:
         node = group[0]
         if any(result.home for result in node.results) and not any(r.needed for r in node.results):
             # Only readers of the flag want it, and each of them emits it anew.
-            del self._code[start:]
-            self._defs = defs
+            self._take_back(start, defs)
 
     def _begin(self, node: Vertex) -> _Held:
         node.state = _DONE

@@ -80,7 +80,8 @@ class Graph:
         for operand in node.operands:
             operand.uses += 1
             divergent |= operand.divergent
-            horizon = max(horizon, operand.node.horizon)
+            if operand.node.horizon > horizon:
+                horizon = operand.node.horizon
         if (glue := adapter.glue(host)) is not None:
             node.glue = self.nodes[adapter.id(glue)]
             if node.glue.glued_user:
@@ -111,6 +112,9 @@ class Graph:
         self.order.append(node)
 
     def _add_results(self, node: Vertex, types: Sequence[str]) -> None:
+        if len(types) == 1:
+            node.results, node.type, node.uses = (node,), types[0], 0
+            return
         node.results = (node, *(Vertex() for _ in types[1:])) if types else ()
         for result, type in zip(node.results, types, strict=True):
             result.node, result.type, result.uses, result.divergent = node, type, 0, node.divergent

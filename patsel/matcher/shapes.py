@@ -29,6 +29,7 @@ class Family:
         alike = all(record.results == self.results for record in records)
         shared = set.intersection(*(set(record.constraints) for record in records)) if alike else set()
         self._same = [set(numbers) for name, numbers, _ in shared if name == "SDTCisSameAs"]
+        self.fixed_types = {numbers[0]: type for name, numbers, type in shared if name == "SDTCisVT"}
         self._ties: dict[int, set[int]] = {}
 
     def tied_to(self, number: int) -> set[int]:
@@ -75,8 +76,9 @@ class Shape:
         constant = tree.kind is Kind.INT or matched_opcode(opcode) in CONSTANTS
         if tree.kind is Kind.INT or opcode:
             self.expect(Test(Check.OPCODE, (path,)), matched_opcode(opcode or CONSTANT))
+        fixed = self._families[opcode].fixed_types if opcode and not constant else {}
         for result, type in enumerate(() if tree.kind is Kind.SYMBOL or is_output(path) else tree.types):
-            if result or not typed:
+            if (result or not typed) and not self._is_fixed(fixed.get(result), type):
                 self.expect(Test(Check.TYPE, (path,), result), type)
         self._bind(tree, path, constant)
         if tree.kind is Kind.INT:
@@ -89,6 +91,10 @@ class Shape:
             self._visit_complex(tree, written, path)
         elif opcode and not constant:
             self._visit_node(tree, self._families[opcode], written, path)
+
+    def _is_fixed(self, fixed: str | None, type: str) -> bool:
+        """Whether the reader has checked, from the operator's profile, that a value has this type."""
+        return fixed == type and self._rules.types[type].kind != "other"
 
     def _bits(self, literal: Tree) -> int:
         if not literal.types and literal.value < 0:
@@ -127,6 +133,7 @@ class Shape:
         for index, operand in enumerate(tree.operands):
             tied = family.tied_to(len(types))
             typed = any(number in tied and type == operand.types[:1] for number, type in enumerate(types))
+            typed |= self._is_fixed(family.fixed_types.get(len(types)), *operand.types[:1] or [""])
             self._visit(operand, (*written, index), (*path, index), typed)
             types.append(operand.types[:1])
 
