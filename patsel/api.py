@@ -1,7 +1,7 @@
 """The public calls.
 
 >>> patterns = load("my-rules.td")
->>> verdicts = patterns.verify()
+>>> report = patterns.verify()
 >>> code = patterns.select("dag.json").code
 >>> patterns.generate("cpp", "out")
 
@@ -22,12 +22,16 @@ from patsel.cache import Cache
 from patsel.diagnostics import InputError, PatselError
 from patsel.rules.load import load_records, load_rules
 from patsel.rules.model import Entry, Rule, RuleSet
-from patsel.verify.verdict import Counterexample, Status, Verdict
+from patsel.verify.verdict import Counterexample, Report, Status, Verdict
 
 if TYPE_CHECKING:
     from patsel.dag.code import Code
     from patsel.dag.model import Dag
     from patsel.matcher import Matcher
+    from patsel.matcher.plan import Callback
+    from patsel.semantics.target import Target
+    from patsel.verify.models import Subject
+    from patsel.verify.prover import Prover
 
 __all__ = [
     "LIBRARY",
@@ -39,6 +43,7 @@ __all__ = [
     "PatselError",
     "Patterns",
     "Refused",
+    "Report",
     "Rule",
     "Selected",
     "Status",
@@ -130,9 +135,24 @@ class Selected:
 @dataclass(frozen=True)
 class Generated:
     files: Mapping[str, str]
-    callbacks: Sequence[str]  # What the host must supply for every rule to fire.
+    callbacks: Sequence[Callback]  # What the host must supply for every rule to fire.
     unproved: list[Verdict]
     dropped: list[Verdict]
+
+
+def _target_for(rules: RuleSet) -> Target:
+    from patsel import targets
+
+    return targets.target_for(rules)
+
+
+def _collect(prover: Prover, indices: Sequence[int], progress: Progress | None) -> dict[int, Verdict]:
+    found = {}
+    for index, verdict in prover.rules(indices):
+        found[index] = verdict
+        if progress:
+            progress(len(found), len(indices))
+    return {index: found[index] for index in indices}
 
 
 class Patterns:
@@ -154,55 +174,61 @@ class Patterns:
         self,
         *,
         only: Sequence[str] = (),
+        mcpu: str | None = None,
         timeout: float = DEFAULT_TIMEOUT,
         jobs: int | None = None,
         progress: Progress | None = None,
-    ) -> list[Verdict]:
-        """One verdict for each rule, in source order. `timeout` is in seconds for each rule."""
+    ) -> Report:
+        """Prove or refute each rule. `timeout` is in seconds for each."""
         from patsel.rules.choose import choose
+        from patsel.verify.models import patterns_of
+        from patsel.verify.prover import is_fault
 
         everything = [(unit, index) for unit in self._units for index in range(len(unit.rules))]
         if only:
             everything = [everything[n] for n in sorted(choose([u.rules[i] for u, i in everything], only))]
-        return self._verify(everything, Checks(timeout=timeout, jobs=jobs, progress=progress))
+        report = Report([], [])
+        for unit in self._units:
+            indices = [index for owner, index in everything if owner is unit]
+            prover = self._prover(_target_for(unit), Checks(timeout=timeout, jobs=jobs), mcpu)
+            report.rules.extend(_collect(prover, indices, progress).values())
+            faults = filter(is_fault, prover.alternatives(patterns_of(unit, indices)).values())
+            report.models.extend([fault for fault in faults if fault not in report.models])
+        return report
 
-    def _verify(self, wanted: Sequence[tuple[RuleSet, int]], checks: Checks) -> list[Verdict]:
-        from patsel.targets import target_for
-        from patsel.verify.judge import Judge
-        from patsel.verify.run import run_trials
+    @functools.cached_property
+    def _target(self) -> Target:
+        return _target_for(self.rule_set)
 
-        jobs = checks.jobs or os.cpu_count() or 1
-        found: dict[tuple[int, int], Verdict] = {}
-        for key, unit in {id(unit): unit for unit, _ in wanted}.items():
-            target = target_for(unit)
-            judge = Judge(target, target.machines)
-            trials = ((index, judge.trial(index)) for owner, index in wanted if owner is unit)
-            for index, verdict in run_trials(trials, cache=self._cache, timeout=checks.timeout, jobs=jobs):
-                found[key, index] = verdict
-                if checks.progress:
-                    checks.progress(len(found), len(wanted))
-        return [found[id(unit), index] for unit, index in wanted]
+    def _prover(self, target: Target, checks: Checks, mcpu: str | None = None) -> Prover:
+        from patsel.verify.prover import Budget, Prover
 
-    def _vet(self, indices: Collection[int], checks: Checks) -> tuple[list[Verdict], dict[int, Verdict]]:
+        return Prover(target, self._cache, Budget(checks.timeout, checks.jobs or os.cpu_count() or 1), mcpu)
+
+    def _vet(self, indices: Sequence[int], checks: Checks) -> tuple[list[Verdict], dict[int, Verdict]]:
         """The unproved rules that may be used, and the refused ones by index."""
         if not checks.verify:
             if checks.require_proved:
                 raise InputError("--require-proved needs the check that --no-verify skips")
             return [], {}
-        verdicts = dict(
-            zip(indices, self._verify([(self.rule_set, i) for i in indices], checks), strict=True)
-        )
+        verdicts = _collect(self._prover(self._target, checks), indices, checks.progress)
         unproved = {i: v for i, v in verdicts.items() if v.status is not Status.PROVED and not v.deliberate}
         refused = {i: v for i, v in unproved.items() if v.status is Status.REFUTED or checks.require_proved}
         if refused and not checks.drop_refuted:
             raise Refused(list(refused.values()))
         return [verdict for index, verdict in unproved.items() if index not in refused], refused
 
-    def _matcher(self, without: Collection[int]) -> Matcher:
-        from patsel.matcher import Matcher
-        from patsel.targets import target_for
+    def _unusable(self, indices: Sequence[int], checks: Checks) -> set[Subject]:
+        """Faulty alternatives are patsel's to know of, so no option lets them through."""
+        from patsel.verify.models import patterns_of
 
-        return Matcher(self.rule_set, target_for(self.rule_set).selection, without)
+        patterns = patterns_of(self.rule_set, indices)
+        return self._prover(self._target, checks).unusable(patterns) if patterns else set()
+
+    def _matcher(self, without: Collection[int], unusable: Collection[Subject]) -> Matcher:
+        from patsel.matcher import Matcher
+
+        return Matcher(self.rule_set, self._target.selection.without(unusable), without)
 
     def select(
         self, dag: PathLike | Mapping[str, Any], *, mcpu: str | None = None, checks: Checks | None = None
@@ -216,14 +242,21 @@ class Patterns:
             data, name = json.dumps(dag).encode(), "<dag>"
         else:
             data, name = files.read(Path(dag)), "<stdin>" if Path(dag) == files.STDIN else str(dag)
+        checks = checks or Checks()
         dropped: dict[int, Verdict] = {}
+        unusable: set[Subject] = set()
         while True:
-            matcher = self._matcher(dropped)
+            matcher = self._matcher(dropped, unusable)
             graph = read_dag(data, name, matcher.vocabulary)
             code = matcher.select(graph, mcpu)
-            unproved, refused = self._vet(sorted(code.rules), checks or Checks())
+            if faulty := self._unusable(sorted(code.rules), checks) - unusable:
+                unusable |= faulty
+                continue
+            unproved, refused = self._vet(sorted(code.rules), checks)
             if not refused:
-                left_out = [(self.rule_set.rules[index], reason) for index, reason in matcher.left_out]
+                left_out = [
+                    (self.rule_set.rules[index], reason) for index, reason in matcher.left_out_for(graph)
+                ]
                 return Selected(graph, code, unproved, list(dropped.values()), left_out)
             dropped |= refused
 
@@ -238,8 +271,9 @@ class Patterns:
         """Generate a stand-alone matcher, and write it to `directory` if one is given."""
         from patsel.codegen import generate
 
-        unproved, dropped = self._vet(range(len(self.rule_set.rules)), checks or Checks())
-        output = generate(self._matcher(dropped), lang, namespace)
+        indices, checks = range(len(self.rule_set.rules)), checks or Checks()
+        unproved, dropped = self._vet(indices, checks)
+        output = generate(self._matcher(dropped, self._unusable(indices, checks)), lang, namespace)
         if directory is not None:
             files.write({Path(directory, name): text for name, text in output.files.items()})
         return Generated(output.files, output.callbacks, unproved, list(dropped.values()))

@@ -47,7 +47,7 @@ def _checks(given: dict[str, Any]) -> Iterator[api.Checks]:
                 progress=progress,
             )
     except api.Refused as refused:
-        tell(verdicts.as_text(refused.verdicts))
+        tell(verdicts.as_text(api.Report(refused.verdicts, [])))
         raise
 
 
@@ -68,17 +68,20 @@ def _warn_of_verdicts(outcome: api.Selected | api.Generated) -> None:
 @options.formats("text", "json")
 @options.output
 @click.option("--only", metavar="X", multiple=True, help="Only the rules of this name, file or FILE:LINE.")
+@click.option("--mcpu", metavar="CPU", help="Prove for this processor alone.")
 @options.solving
 @options.reading
 def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequence[str], **given: Any) -> int:
     """Prove or refute every rule."""
     patterns = _load(paths, given)
     with progress_bar() as progress:
-        found = patterns.verify(only=only, timeout=given["timeout"], jobs=given["jobs"], progress=progress)
+        found = patterns.verify(
+            only=only, mcpu=given["mcpu"], timeout=given["timeout"], jobs=given["jobs"], progress=progress
+        )
     emit(verdicts.as_json(found) if format == "json" else verdicts.as_text(found), output)
-    if any(verdict.status is api.Status.REFUTED for verdict in found):
+    if any(verdict.status is api.Status.REFUTED for verdict in found.rules):
         return FAILED
-    return DONE if all(verdict.acceptable for verdict in found) else UNDECIDED
+    return DONE if all(verdict.acceptable for verdict in found.rules) else UNDECIDED
 
 
 @patsel.command()

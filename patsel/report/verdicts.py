@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from patsel.diagnostics import render
-from patsel.verify.verdict import Counterexample, Status, Step, Verdict
+from patsel.verify.verdict import Counterexample, Report, Status, Step, Verdict
 
 _SHOWN_LAST = (Status.TRUSTED, Status.VACUOUS, Status.UNSUPPORTED, Status.UNKNOWN, Status.REFUTED)
 _LISTED = 5
@@ -19,9 +19,9 @@ def summary(verdicts: Sequence[Verdict]) -> dict[str, int]:
     return {status.value: counts[status] for status in Status}
 
 
-def as_json(verdicts: Sequence[Verdict]) -> str:
-    report = {"version": 1, "summary": summary(verdicts), "rules": [*map(_entry, verdicts)], "models": []}
-    return json.dumps(report, indent=1) + "\n"
+def as_json(report: Report) -> str:
+    listed = {"rules": [*map(_entry, report.rules)], "models": [*map(_entry, report.models)]}
+    return json.dumps({"version": 1, "summary": summary(report.rules), **listed}, indent=1) + "\n"
 
 
 def _entry(verdict: Verdict) -> dict[str, Any]:
@@ -42,13 +42,20 @@ def _entry(verdict: Verdict) -> dict[str, Any]:
     }
 
 
-def as_text(verdicts: Sequence[Verdict]) -> str:
+def as_text(report: Report) -> str:
     """Every rule that isn't proved, with refutations last, where a terminal leaves them in view."""
+    verdicts = report.rules
     groups: dict[tuple[Status, str, int], list[Verdict]] = defaultdict(list)
     for verdict in verdicts:
         if verdict.status is not Status.PROVED and not verdict.deliberate:
             groups[verdict.status, verdict.rule.span.file, verdict.rule.span.line].append(verdict)
     blocks = [describe(groups[key]) for key in sorted(groups, key=lambda key: _SHOWN_LAST.index(key[0]))]
+    if report.models:
+        faults = (describe([fault]) for fault in report.models)
+        blocks[:0] = [
+            "These forms of a ComplexPattern break its contract; no matcher of patsel's uses them.",
+            *faults,
+        ]
     assumed = Counter(text for v in verdicts if v.status is Status.PROVED for text in v.assumptions)
     if assumed:
         lines = (f"  {text} ({_count(count, 'rule')})" for text, count in assumed.most_common())

@@ -22,5 +22,6 @@ class ComplexModel:
     promise: str  # The contract, in words.
     contract: Contract
     # At a matched type, in the order in which they are tried. Every tree has its types.
-    alternatives: Callable[[ValueType], Sequence[Alternative]]
+    # None if only a host's callback can do the matching.
+    alternatives: Callable[[ValueType], Sequence[Alternative]] | None
     written_from: Sequence[str] = ()  # The C++ functions that the model describes, besides its own.

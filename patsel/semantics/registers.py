@@ -20,6 +20,7 @@ class Register:
         self._bits = bits
         self.written = 0 if bits is None else bits.width
         self.value = value  # The source value that it holds, should an immediate field ask for it.
+        self.role = ""  # What a ComplexPattern's contract says that it is, beyond its bits.
 
     def read(self, width: int) -> Term:
         if self._bits is None:

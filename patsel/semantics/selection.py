@@ -1,7 +1,7 @@
 """What a target's C++ adds to selection, as data that the prover checks and the matchers run."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from patsel.cxx.environment import Environment
@@ -64,3 +64,11 @@ class Selection:
     always_uniform: frozenset[str] = frozenset()
     # Address spaces in which lanes may read different values at one address.
     divergent_spaces: frozenset[int] = frozenset()
+
+    def without(self, unusable: Collection[tuple[str, str]]) -> "Selection":
+        """Leave out alternatives, each given by its ComplexPattern's name and its own."""
+        kept = {
+            key: tuple(each for each in alternatives if (key[0], each.name) not in unusable)
+            for key, alternatives in self.alternatives.items()
+        }
+        return replace(self, alternatives=kept)

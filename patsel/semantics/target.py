@@ -31,6 +31,10 @@ class Target:
         """A rule is proved for each that it allows. Here one serves, which may have any features."""
         return [Machine()]
 
+    def machines_of(self, processor: str) -> Sequence[Machine]:
+        facts = self.selection.processors.get(processor)
+        return [] if facts is None else [Machine(processor, facts, processor)]
+
     @functools.cached_property
     def selection(self) -> Selection:
         processors = getters(self.rules.processors)
@@ -46,7 +50,7 @@ class Target:
             pattern = self.rules.complex_patterns[name]
             model = self.models.get(pattern.function)
             for type in pointer_types(self.rules) if written == "iPTR" else [written]:
-                if model and len(model.outputs) == pattern.outputs:
+                if model and model.alternatives and len(model.outputs) == pattern.outputs:
                     found[name, type] = tuple(model.alternatives(self.rules.types[type]))
         return found
 

@@ -24,8 +24,6 @@ Trial: TypeAlias = Generator[Obligation, Outcome, Verdict]
 # An entry, its conditions, and the constant that each of its transforms makes.
 Claim: TypeAlias = tuple[Entry, Sequence[Condition], Mapping[Tree, Condition]]
 
-NO_MACHINE = "no processor satisfies its predicates and has its instructions"
-
 _WORST_FIRST = (
     Status.REFUTED,
     Status.UNSUPPORTED,
@@ -49,7 +47,9 @@ class _Partial:
 
 
 class Judge:
-    def __init__(self, target: Target, machines: Sequence[Machine]) -> None:
+    def __init__(self, target: Target, machines: Sequence[Machine], narrowed: bool = False) -> None:
+        """`narrowed` says that the user picked the machines, so a rule for others is no mistake."""
+        self._narrowed = narrowed
         self._target = target
         self._guards = Guards(target.rules, target.selection.environment)
         self._pointers = pointer_types(target.rules)
@@ -102,7 +102,9 @@ class Judge:
         except Unsupported as missing:
             found.append(_Partial(Status.UNSUPPORTED, str(missing), missing=missing.subject))
         except NoMachine:
-            return [_Partial(Status.VACUOUS, NO_MACHINE)]
+            which = "the processor chosen doesn't satisfy" if self._narrowed else "no processor satisfies"
+            reason = f"{which} its predicates and those of its instructions"
+            return [_Partial(Status.VACUOUS, reason, deliberate=self._narrowed)]
         return found or [_Partial(Status.VACUOUS, "nothing satisfies its guards")]
 
 

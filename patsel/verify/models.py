@@ -6,7 +6,7 @@ from typing import NamedTuple
 from patsel.cache import digest
 from patsel.cxx.facts import Translation
 from patsel.rules.guards import Condition
-from patsel.rules.model import ComplexPattern, Entry, Kind, Rule, Tree
+from patsel.rules.model import ComplexPattern, Entry, Kind, Rule, RuleSet, Tree
 from patsel.rules.show import show
 from patsel.rules.walk import walk
 from patsel.semantics.selection import Alternative, Build, Output, Physical
@@ -21,9 +21,9 @@ class Subject(NamedTuple):
     alternative: str
 
 
-def patterns_of(target: Target, rules: Iterable[int]) -> set[str]:
-    wanted = set(rules)
-    entries = (entry for entry in target.rules.entries if entry.rule in wanted)
+def patterns_of(rules: RuleSet, indices: Iterable[int]) -> set[str]:
+    wanted = set(indices)
+    entries = (entry for entry in rules.entries if entry.rule in wanted)
     return {tree.op for entry in entries for _, tree in walk(entry.source) if tree.kind is Kind.COMPLEX}
 
 

@@ -52,3 +52,8 @@ class Verdict(Struct, frozen=True):
     @property
     def acceptable(self) -> bool:
         return self.status in (Status.PROVED, Status.TRUSTED) or self.deliberate
+
+
+class Report(Struct, frozen=True):
+    rules: list[Verdict]  # In source order.
+    models: list[Verdict]  # The alternatives of ComplexPatterns that break their contract, or may.

@@ -1,7 +1,81 @@
-// The predicates that tie a rule or an instruction to some subtargets.
+// Processors, their features, and the predicates that tie a rule or an instruction to some of them.
+
+class Flag<string member, list<SubtargetFeature> implies = []>
+    : SubtargetFeature<!tolower(member), member, "true", "", implies>;
+class Generation<string name, list<SubtargetFeature> implies>
+    : SubtargetFeature<!tolower(name), "Gen", "GCNSubtarget::" # name, "", implies>;
+
+def Feature16BitInsts : Flag<"Has16BitInsts">;
+def FeatureArchitectedFlatScratch : Flag<"HasArchitectedFlatScratch">;
+def FeatureAtomicFaddRtnInsts : Flag<"HasAtomicFaddRtnInsts">;
+def FeatureAtomicFaddNoRtnInsts : Flag<"HasAtomicFaddNoRtnInsts">;
+def FeatureDLInsts : Flag<"HasDLInsts">;
+def FeatureFlatAddressSpace : Flag<"FlatAddressSpace">;
+def FeatureFlatAtomicFaddF32Inst : Flag<"HasFlatAtomicFaddF32Inst">;
+def FeatureFlatGlobalInsts : Flag<"FlatGlobalInsts">;
+def FeatureFlatScratchInsts : Flag<"FlatScratchInsts">;
+def FeatureFmaMixInsts : Flag<"HasFmaMixInsts">;
+def FeatureGDS : Flag<"HasGDS">;
+def FeatureGFX10_3Insts : Flag<"GFX10_3Insts">;
+def FeatureGFX90AInsts : Flag<"GFX90AInsts">;
+def FeatureMadMacF32Insts : Flag<"HasMadMacF32Insts">;
+def FeatureMadMixInsts : Flag<"HasMadMixInsts">;
+def FeatureNegativeScratchOffsetBug : Flag<"NegativeScratchOffsetBug">;
+def FeaturePackedTID : Flag<"HasPackedTID">;
+def FeatureRestrictedSOffset : Flag<"HasRestrictedSOffset">;
+def FeatureSALUFloatInsts : Flag<"HasSALUFloatInsts">;
+def FeatureSupportsSRAMECC : Flag<"SupportsSRAMECC">;
+def FeatureVOP3P : Flag<"HasVOP3PInsts">;
+
+defvar SinceGFX9 =
+    [Feature16BitInsts, FeatureFlatAddressSpace, FeatureFlatGlobalInsts, FeatureFlatScratchInsts, FeatureVOP3P];
+defvar SinceGFX10 = SinceGFX9 # [FeatureDLInsts, FeatureFmaMixInsts, FeatureGFX10_3Insts];
+defvar SinceGFX11 = SinceGFX10 # [FeatureArchitectedFlatScratch, FeatureAtomicFaddRtnInsts,
+                                  FeatureAtomicFaddNoRtnInsts, FeatureFlatAtomicFaddF32Inst, FeaturePackedTID];
+
+def FeatureGFX9 : Generation<"GFX9", SinceGFX9 # [FeatureMadMacF32Insts, FeatureNegativeScratchOffsetBug]>;
+def FeatureGFX10 : Generation<"GFX10", SinceGFX10>;
+def FeatureGFX11 : Generation<"GFX11", SinceGFX11>;
+def FeatureGFX12 : Generation<"GFX12", SinceGFX11 # [FeatureRestrictedSOffset, FeatureSALUFloatInsts]>;
+
+class GCNProcessor<string name, list<SubtargetFeature> features> : ProcessorModel<name, NoSchedModel, features>;
+
+def : GCNProcessor<"gfx900", [FeatureGFX9, FeatureGDS, FeatureMadMixInsts]>;
+def : GCNProcessor<"gfx90a", [FeatureGFX9, FeatureGFX90AInsts, FeatureAtomicFaddRtnInsts, FeatureAtomicFaddNoRtnInsts,
+                              FeatureDLInsts, FeatureFmaMixInsts, FeaturePackedTID, FeatureSupportsSRAMECC]>;
+def : GCNProcessor<"gfx1030", [FeatureGFX10, FeatureGDS]>;
+def : GCNProcessor<"gfx1100", [FeatureGFX11, FeatureGDS]>;
+def : GCNProcessor<"gfx1200", [FeatureGFX12]>;
 
 def TruePredicate : Predicate<"">;
 
+class GenerationIs<string relation, int number>
+    : Predicate<"Subtarget->getGeneration() " # relation # " AMDGPUSubtarget::GFX" # number>;
+foreach number = 9...12 in {
+  def isGFX # number # Only : GenerationIs<"==", number>;
+  def isGFX # number # Plus : GenerationIs<">=", number>;
+}
+
+// No processor here is older than gfx9.
+def isGFX7Plus : Predicate<"">;
+def isGFX8Plus : Predicate<"">;
+def isGFX8GFX9 : GenerationIs<"<=", 9>;
+def isGFX6GFX7GFX8GFX9 : GenerationIs<"<=", 9>;
+def isGFX9GFX10 : GenerationIs<"<=", 10>;
+def isGFX6GFX7GFX8GFX9GFX10 : GenerationIs<"<=", 10>;
+def isGFX8GFX9GFX10GFX11 : GenerationIs<"<=", 11>;
+def isGFX12PlusNot12_50 : GenerationIs<">=", 12>;
+def isGFX90APlus : Predicate<"Subtarget->hasGFX90AInsts()">;
+
+// HasDLInsts asks hasDLInsts(), and so on.
+foreach name = ["16BitInsts", "AtomicFaddRtnInsts", "AtomicFaddNoRtnInsts", "D16LoadStore", "DLInsts",
+                "FlatAddressSpace", "FlatAtomicFaddF32Inst", "FlatGlobalInsts", "FlatScratchInsts",
+                "FmaMixInsts", "GDS", "MadMacF32Insts", "MadMixInsts", "PackedTID", "RestrictedSOffset",
+                "SALUFloatInsts", "UnalignedAccessMode", "VOP3PInsts"] in
+  def Has # name : Predicate<"Subtarget->has" # name # "()">;
+
+def HasUnrestrictedSOffset : Predicate<"!Subtarget->hasRestrictedSOffset()">;
+def D16PreservesUnusedBits : Predicate<"Subtarget->d16PreservesUnusedBits()">;
 def isWave32 : Predicate<"Subtarget->isWave32()">;
 def isWave64 : Predicate<"Subtarget->isWave64()">;
 

@@ -29,7 +29,7 @@ def select(rules):
 
 
 def test_every_rule_is_proved():
-    verdicts = api.load().verify(timeout=120)
+    verdicts = api.load().verify(timeout=120).rules
     assert [(v.rule.name, v.status, v.reason) for v in verdicts if v.status != "proved"] == []
 
 

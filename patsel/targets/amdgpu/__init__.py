@@ -9,17 +9,21 @@ from patsel.cxx.environment import Environment
 from patsel.rules.model import Operator, RuleSet
 from patsel.semantics.call import Call
 from patsel.semantics.context import Context, Machine
+from patsel.semantics.effects import Place
 from patsel.semantics.registers import Immediate, InstructionMeaning, Register
 from patsel.semantics.selection import Selection
 from patsel.semantics.target import Target
-from patsel.targets.amdgpu import floats, integer, lanes, memory, subtargets
+from patsel.targets.amdgpu import divergence, floats, integer, lanes, memory, physical, subtargets
+from patsel.targets.amdgpu.memory import spaces
 from patsel.terms import Term
 
-_PARTS = (integer.PART, floats.PART, memory.PART)
+_PARTS = (integer.PART, floats.PART, memory.PART, physical.PART)
 _CROSS_LANE = re.compile(r"ballot|lane|permute|swizzle|dpp|wave_reduce|amdgcn_[if]cmp|ISD::SETCC$")
 
 
 class AMDGPU(Target):
+    memories = spaces.MEMORIES
+
     def __init__(self, rules: RuleSet) -> None:
         super().__init__(rules)
         self.nodes = {opcode: meaning for part in _PARTS for opcode, meaning in part.nodes.items()}
@@ -31,6 +35,9 @@ class AMDGPU(Target):
     def machines(self) -> Sequence[Machine]:
         return list(subtargets.machines(self.rules.processors))
 
+    def machines_of(self, processor: str) -> Sequence[Machine]:
+        return [machine for machine in self.machines if machine.processor == processor]
+
     @functools.cached_property
     def selection(self) -> Selection:
         defaults = dict.fromkeys(subtargets.OPTIONS, 0)
@@ -41,11 +48,16 @@ class AMDGPU(Target):
         processors = {
             machine.processor: defaults | dict(machine.facts) for machine in reversed(self.machines)
         }
+        opcodes = [operator.opcode for operator in self.rules.operators.values()]
         return Selection(
             environment=Environment(constants, "\n".join(part.functions for part in _PARTS)),
             processors=dict(sorted(processors.items())),
             default_processor=self.machines[0].processor,
             alternatives=self.alternatives(),
+            bridges=physical.BRIDGES,
+            always_divergent=divergence.always_divergent(opcodes),
+            always_uniform=divergence.always_uniform(opcodes),
+            divergent_spaces=divergence.SPACES,
         )
 
     def instruction(self, name: str) -> InstructionMeaning | None:
@@ -61,6 +73,14 @@ class AMDGPU(Target):
         for part in _PARTS:
             if state := part.preconditions.get(call.operator.opcode):
                 state(call)
+
+    def locate(
+        self, context: Context, space: Term, address: Term, size: int, writes: bool
+    ) -> tuple[Place, Term]:
+        return spaces.locate(context, space, address, size, writes)
+
+    def physical(self, context: Context, name: str) -> Register:
+        return physical.register(context, name)
 
     def kind(self, operator: Operator) -> str | None:
         opcode = operator.opcode

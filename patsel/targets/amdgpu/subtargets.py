@@ -25,7 +25,16 @@ D16_PRESERVES = "d16PreservesUnusedBits()"
 _TRUE16 = "useRealTrue16Insts()"
 
 # What the user or the runtime may set either way. `select` takes each to be off.
-OPTIONS = frozenset({UNALIGNED, D16_PRESERVES, "enableFlatScratch()", "isXNACKEnabled()"})
+OPTIONS = frozenset(
+    {
+        UNALIGNED,
+        D16_PRESERVES,
+        "enableFlatScratch()",
+        "isXNACKEnabled()",
+        "getScalarizeGlobalBehavior()",
+        "hasAtomicCSubNoRtnInsts()",
+    }
+)
 
 # For files that define no processors.
 KNOWN: Mapping[str, Fields] = {
@@ -91,6 +100,10 @@ def _derived(fields: Fields, plain: Mapping[str, int]) -> Facts:
         "hasD16LoadStore()": level >= GFX9,
         "hasExportInsts()": not on("GFX940Insts") and not on("GFX1250Insts"),
         "hasFlatInstOffsets()": level >= GFX9,
+        "hasFlatSegmentOffsetBug()": on("HasFlatSegmentOffsetBug"),
+        "hasNegativeScratchOffsetBug()": on("NegativeScratchOffsetBug"),
+        "hasNegativeUnalignedScratchOffsetBug()": on("NegativeUnalignedScratchOffsetBug"),
+        "hasPackedTID()": on("HasPackedTID"),
         "hasFlatScratchSTMode()": on("GFX10_3Insts") or on("GFX940Insts"),
         "hasFlatScratchSVSMode()": on("GFX940Insts") or level >= GFX11,
         "hasFormattedMUBUFInsts()": not on("GFX1250Insts"),
@@ -99,6 +112,7 @@ def _derived(fields: Fields, plain: Mapping[str, int]) -> Facts:
         "hasMTBUFInsts()": not on("GFX1250Insts"),
         "hasMed3_16()": level >= GFX9,
         "hasScalarSubwordLoads()": level >= GFX12,
+        "hasVINTERPEncoding()": level >= GFX11 and not on("GFX1250Insts"),
         "ldsRequiresM0Init()": level < GFX9,
         "supportsMinMaxDenormModes()": level >= GFX9,
     }

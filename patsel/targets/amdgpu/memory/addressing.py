@@ -1,0 +1,162 @@
+"""The ComplexPatterns that split an address for the DS, flat, global and scratch instructions."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from patsel.cxx.facts import Ask, Fact
+from patsel.rules.model import ValueType
+from patsel.rules.walk import Path
+from patsel.semantics.complexes import ComplexModel
+from patsel.semantics.context import Context
+from patsel.semantics.registers import Immediate, Register
+from patsel.semantics.selection import Alternative, Output
+from patsel.targets.amdgpu.memory import shapes
+from patsel.targets.amdgpu.memory.shapes import VECTOR_ZERO, ZERO, node, subtarget, value, with_offset
+from patsel.targets.amdgpu.subtargets import GENERATION, GFX7, GFX9, GFX10, GFX12
+from patsel.terms import FALSE, TRUE, Term, const, ite
+
+Outputs = Sequence[Register | Immediate]
+
+
+def never(type: ValueType) -> tuple[Term, Term]:
+    """The contract at a type that the function is never given."""
+    return FALSE, const(0, type.bits)
+
+
+def unsigned(operand: Register | Immediate, bits: int) -> tuple[Term, Term]:
+    """Whether an immediate fits an unsigned field, and the field. Its own type may be just that wide."""
+    exact = isinstance(operand, Immediate) and operand.value.width == bits
+    return TRUE if exact else operand.read(64).ult(1 << bits), operand.read(bits).zext(64)
+
+
+def _ds_contract(_: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+    fits, offset = unsigned(outputs[1], 16)
+    return (fits, outputs[0].read(32) + offset.zext(32)) if type.name == "i32" else never(type)
+
+
+def _ds_pair_contract(size: int, _: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+    (fits, first), (also_fits, second) = (unsigned(output, 8) for output in outputs[1:])
+    holds = fits & also_fits & second.eq(first + 1)
+    return (holds, outputs[0].read(32) + first.zext(32) * size) if type.name == "i32" else never(type)
+
+
+def _ds_alternatives(size: int, type: ValueType) -> list[Alternative]:
+    """With a `size`, for a pair of accesses whose offsets count in that unit."""
+
+    def fits(offset: Term) -> Term:
+        return offset.ule(254 * size) & (offset & (size - 1)).eq(0) if size else offset.ule(0xFFFF)
+
+    def fields(offset: Term) -> list[Term]:
+        first = offset.zext(32).lshr(max(size, 1).bit_length() - 1)
+        return [first, first + 1] if size else [first]
+
+    def allowed(offset: Term, base: Path, _: str) -> Term:
+        # gfx6 checks the base against the limit before it adds the offset.
+        return fits(offset) & (subtarget(GENERATION).uge(GFX7) | shapes.not_negative(base))
+
+    if type.name != "i32":
+        return []
+    whole = shapes.constant((), "i32")
+    return [
+        *with_offset("base", value("base", "i32"), allowed, lambda offset: ["base", *fields(offset)]),
+        Alternative("constant", node("imm", "i32"), (VECTOR_ZERO, *fields(whole)), fits(whole)),
+        Alternative("base", value("base", "i32"), ("base", *fields(const(0, 64)))),
+    ]
+
+
+def _in_range(ask: Callable[[str], Term], segment: str, offset: Term) -> Term:
+    """Whether a subtarget takes this 64-bit offset. `ask` gives a fact, as a proof or a matcher knows it."""
+    level = ask(GENERATION)
+    limit = ite(level.uge(GFX12), const(1 << 23, 64), ite(level.eq(GFX10), const(1 << 11, 64), 1 << 12))
+    usable, may_be_negative = level.uge(GFX9), TRUE
+    if segment == "flat":
+        usable &= ask("hasFlatSegmentOffsetBug()").eq(0)
+        may_be_negative = level.uge(GFX12)
+    elif segment == "scratch":
+        unaligned = ask("hasNegativeUnalignedScratchOffsetBug()").ne(0) & (offset & 3).ne(0)
+        may_be_negative = ask("hasNegativeScratchOffsetBug()").eq(0) & ~unaligned
+    return offset.eq(0) | (usable & offset.slt(limit) & offset.sge(ite(may_be_negative, -limit, 0)))
+
+
+def _flat_contract(
+    segment: str, widths: Sequence[int], context: Context, type: ValueType, outputs: Outputs
+) -> tuple[Term, Term]:
+    """The address is the sum of registers of these widths, and an offset."""
+    address = offset = outputs[-1].read(64)
+    for register, width in zip(outputs, widths, strict=False):
+        address += register.read(width).zext(64)
+    if type.name != f"i{widths[0]}":
+        return never(type)
+    return _in_range(context.answer, segment, offset), address.zext(type.bits)
+
+
+def _flat_alternatives(segment: str, scalar: bool, type: ValueType) -> list[Alternative]:
+    def allowed(offset: Term, base: Path, op: str) -> Term:
+        legal = _in_range(subtarget, segment, offset) & (shapes.uniform(base) if scalar else TRUE)
+        if segment != "scratch" or op == "or":
+            return legal
+        # Before gfx12 the base is unsigned, so the sum mustn't wrap. With a negative offset it can't.
+        no_wrap = Fact(Ask.FLAG, (), "nuw").term | shapes.not_negative(base) | offset.sign
+        return legal & (no_wrap | subtarget(GENERATION).uge(GFX12))
+
+    if type.name != ("i32" if segment == "scratch" else "i64"):
+        return []
+    base = value("base", type.name)
+    registers: list[Output] = ["base", VECTOR_ZERO] if scalar and segment == "global" else ["base"]
+    return [
+        *with_offset("base", base, allowed, lambda offset: [*registers, offset.zext(32)]),
+        Alternative("base", base, (*registers, ZERO), shapes.uniform(()) if scalar else TRUE),
+    ]
+
+
+def _scalar_base_alternatives(type: ValueType) -> list[Alternative]:
+    """A uniform base, with a 32-bit vector offset if there is one."""
+    if type.name != "i64":
+        return []
+    operands = (value("base", "i64"), node("zext", "i64", value("index", "i32")))
+    folded: list[Alternative] = []
+    whole = []
+    for at, name in enumerate(("base + index", "index + base")):
+        sum = node("add", "i64", *operands[:: -1 if at else 1])
+
+        def allowed(offset: Term, path: Path, _: str, at: int = at) -> Term:
+            return _in_range(subtarget, "global", offset) & shapes.uniform((*path, at))
+
+        folded += with_offset(f"({name})", sum, allowed, lambda offset: ["base", "index", offset.zext(32)])
+        whole.append(Alternative(name, sum, ("base", "index", ZERO), shapes.uniform((at,))))
+    return [*folded, *whole, *_flat_alternatives("global", True, type)]
+
+
+def _flat(
+    segment: str, *widths: int, alternatives: Callable[[ValueType], list[Alternative]] | None
+) -> ComplexModel:
+    return ComplexModel(
+        "r" * len(widths) + "i",
+        "the address is the sum of the outputs, and the offset fits the subtarget's field",
+        partial(_flat_contract, segment, widths),
+        alternatives,
+        written_from=("SelectFlatOffsetImpl",) if len(widths) == 1 else (),
+    )
+
+
+MODELS = {
+    "SelectDS1Addr1Offset": ComplexModel(
+        "ri", "the address is the base plus a 16-bit offset", _ds_contract, partial(_ds_alternatives, 0)
+    ),
+    **{
+        f"SelectDS{16 * size}Bit{size}ByteAligned": ComplexModel(
+            "rii",
+            f"the address is the base plus {size} times the first offset, and the second is the next",
+            partial(_ds_pair_contract, size),
+            partial(_ds_alternatives, size),
+            written_from=("SelectDSReadWrite2",),
+        )
+        for size in (4, 8)
+    },
+    "SelectFlatOffset": _flat("flat", 64, alternatives=partial(_flat_alternatives, "flat", False)),
+    "SelectGlobalOffset": _flat("global", 64, alternatives=partial(_flat_alternatives, "global", False)),
+    "SelectGlobalSAddr": _flat("global", 64, 32, alternatives=_scalar_base_alternatives),
+    "SelectScratchOffset": _flat("scratch", 32, alternatives=partial(_flat_alternatives, "scratch", False)),
+    "SelectScratchSAddr": _flat("scratch", 32, alternatives=partial(_flat_alternatives, "scratch", True)),
+    "SelectScratchSVAddr": _flat("scratch", 32, 32, alternatives=None),
+}

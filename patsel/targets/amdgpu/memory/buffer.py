@@ -1,0 +1,123 @@
+"""Buffer instructions.
+
+What a descriptor reaches isn't modelled, so an access is an event with named operands.
+The exception is a descriptor that a ComplexPattern made for plain memory.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from patsel.semantics import arithmetic as math
+from patsel.semantics.context import Context
+from patsel.semantics.effects import Effects, Place
+from patsel.semantics.registers import Execution, InstructionMeaning, Register
+from patsel.targets.amdgpu.memory import spaces, transfers
+from patsel.targets.amdgpu.memory.transfers import Atomic, Port, Transfer
+from patsel.targets.amdgpu.subtargets import GFX12, generation
+from patsel.terms import FALSE, Term, concat, const
+
+GLOBAL_DESCRIPTOR = "a descriptor of global memory"
+SCRATCH_DESCRIPTOR = "the descriptor of scratch"
+
+_NAME = re.compile(r"T?BUFFER_(.+?)(_TFE)?(?:_VBUFFER)?_(OFFSET|OFFEN|IDXEN|BOTHEN|ADDR64)(_RTN)?(?:_exact)?")
+_FORMAT = re.compile(r"(LOAD|STORE)_FORMAT_(D16_)?(X|XY|XYZ|XYZW)(_gfx80)?")
+
+
+def offset_bits(context: Context) -> int:
+    return 23 if generation(context) >= GFX12 else 12
+
+
+@dataclass(frozen=True)
+class Buffer:
+    """A `Port`. `where` has the descriptor, the offsets, and any index or format."""
+
+    effects: Effects
+    where: Mapping[str, Term]
+    free: Term = FALSE
+    status: list[Term] | None = None  # For an access that reports faults: where a load leaves that word.
+
+    def load(self, size: int, what: str = "") -> Term:
+        name = f"buffer load of {what or f'{size} bytes'}{'' if self.status is None else ', with status'}"
+        result = self.effects.perform(name, self.where, self.free)(8 * size + 32)
+        if self.status is not None:
+            self.status.append(result.extract(8 * size, 32))
+        return result.zext(8 * size)
+
+    def store(self, data: Term, what: str = "") -> None:
+        name = f"buffer store of {what or f'{data.width // 8} bytes'}"
+        self.effects.perform(name, {**self.where, "data": data}, self.free)
+
+    def update(self, atomic: Atomic, operands: Sequence[Term]) -> Term:
+        named = dict(zip(("data", "expected value"), operands, strict=False))
+        return self.effects.perform(f"buffer {atomic}", {**self.where, **named}, self.free)(8 * atomic.size)
+
+    def load_formatted(self, count: int, bits: int) -> list[Term]:
+        return math.pieces(self.load(count * bits // 8, f"{count} components as {bits} bits"), bits)
+
+    def store_formatted(self, components: Sequence[Term]) -> None:
+        self.store(
+            concat(*reversed(components)), f"{len(components)} components as {components[0].width} bits"
+        )
+
+
+def _formatted(loads: bool, count: int, bits: int, unpacked: bool, run: Execution, port: Port) -> list[Term]:
+    if not isinstance(port, Buffer):
+        raise run.unsupported("has no meaning with a descriptor of plain memory")
+    step = 32 if unpacked else bits
+    if not loads:
+        port.store_formatted(
+            [piece.zext(bits) for piece in math.pieces(run.read("vdata", count * step), step)]
+        )
+        return []
+    slots = [
+        Register(run.context, "unused half", each).read(step) for each in port.load_formatted(count, bits)
+    ]
+    return [concat(*reversed(slots))]
+
+
+def _plain_place(run: Execution, mode: str, descriptor: Register) -> Place:
+    offset = run.field("offset", offset_bits(run.context)).zext(64) + run.read("soffset", 32).zext(64)
+    if mode in ("IDXEN", "BOTHEN") or (mode == "ADDR64" and descriptor.role != GLOBAL_DESCRIPTOR):
+        raise run.unsupported(f"has no meaning with {descriptor.role}")
+    if mode != "OFFSET":
+        offset += run.read("vaddr", 64 if mode == "ADDR64" else 32).zext(64)
+    if descriptor.role == SCRATCH_DESCRIPTOR:
+        return spaces.place(spaces.PRIVATE, offset.zext(32))
+    return spaces.place(spaces.GLOBAL, descriptor.read(64) + offset)
+
+
+def _where(run: Execution, mode: str) -> dict[str, Term]:
+    if mode == "ADDR64":
+        raise run.unsupported("has a meaning only with a descriptor of global memory")
+    count = {"OFFSET": 0, "BOTHEN": 2}.get(mode, 1)
+    words = math.pieces(run.read("vaddr", 32 * count), 32) if count else []
+    where = {"descriptor": run.read("srsrc", 128), "scalar offset": run.read("soffset", 32)}
+    if mode in ("IDXEN", "BOTHEN"):
+        where["index"] = words.pop(0)
+    where["offset"] = run.field("offset", offset_bits(run.context)).zext(32) + next(iter(words), const(0, 32))
+    return where | ({"format": run.field("format", 7)} if run.has("format") else {})
+
+
+def _execute(transfer: Transfer, mode: str, with_status: bool, run: Execution) -> list[Term]:
+    transfers.ignore(run, "cpol", "swz", "glc", "slc", "dlc")
+    descriptor = run.operand("srsrc")
+    if isinstance(descriptor, Register) and descriptor.role and not with_status:
+        return transfer(run, transfers.Bytes(run.effects, lambda *_: _plain_place(run, mode, descriptor)))
+    port = Buffer(run.effects, _where(run, mode), status=[] if with_status else None)
+    return [concat(*(port.status or ()), result) for result in transfer(run, port)]
+
+
+def instruction(name: str) -> InstructionMeaning | None:
+    match = _NAME.fullmatch(name)
+    if match is None:
+        return None
+    transfer = transfers.vector_memory(match[1], true16=False, returns=bool(match[4]))
+    if format := _FORMAT.fullmatch(match[1]):
+        transfer = partial(
+            _formatted, format[1] == "LOAD", len(format[3]), 16 if format[2] else 32, bool(format[4])
+        )
+    if transfer is None or (match[2] and (not match[1].startswith("LOAD") or "D16" in match[1])):
+        return None
+    return partial(_execute, transfer, match[3], bool(match[2]))

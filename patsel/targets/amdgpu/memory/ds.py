@@ -1,0 +1,109 @@
+"""The data share: LDS and GDS instructions."""
+
+import re
+from functools import partial
+
+from patsel.semantics.effects import MEMORY_BITS, Place
+from patsel.semantics.registers import Execution, InstructionMeaning
+from patsel.targets.amdgpu.memory import spaces, transfers
+from patsel.targets.amdgpu.memory.transfers import Atomic, Bytes
+from patsel.terms import FALSE, Term, concat, const, ite
+
+_ATOMIC = re.compile(r"(?P<op>[A-Z_]+?)(?P<returns>_RTN)?_(?P<type>U|I|B|F|BF)(?P<bits>16|32|64)")
+_PAIR = re.compile(r"(READ|WRITE)2(ST64)?_B(32|64)")
+_INTEGER = ("ADD", "SUB", "INC", "DEC", "AND", "OR", "XOR", "COND_SUB")
+
+
+def _port(run: Execution, offset: Term) -> Bytes:
+    def at(size: int, atomic: bool) -> Place:
+        address = run.read("addr", 32) + offset.zext(32)
+        if size > 1:
+            # The hardware drops the low bits of an address that it can't handle.
+            run.context.assume(spaces.LDS_ALIGNED)
+            exact = FALSE if atomic else spaces.lds_unaligned(run.context)
+            address = ite(exact, address, address & -(1 << (size - 1).bit_length()))
+        return spaces.place(
+            ite(run.field("gds", 1), const(spaces.REGION, MEMORY_BITS), spaces.LOCAL), address
+        )
+
+    return Bytes(run.effects, at)
+
+
+def _pair(reads: bool, size: int, stride: int, run: Execution) -> list[Term]:
+    ports = [_port(run, run.field(f"offset{index}", 8).zext(32) * stride) for index in (0, 1)]
+    if reads:
+        return [concat(*reversed([port.load(size) for port in ports]))]
+    for index, port in enumerate(ports):
+        port.store(run.read(f"data{index}", 8 * size))
+    return []
+
+
+def _parse_atomic(op: str, type: str, bits: int) -> Atomic | None:
+    if "F" in type:
+        known = op in (("PK_ADD",) if bits == 16 else ("ADD", "MIN", "MAX"))
+        return (
+            Atomic(f"F{op.removeprefix('PK_')}", max(bits // 8, 4), f"{type.lower()}{bits}")
+            if known
+            else None
+        )
+    if op in ("MIN", "MAX"):
+        return Atomic(op if type == "I" else f"U{op}", bits // 8)
+    names = {"WRXCHG": "SWAP", "CMPST": "CMPSWAP", "CMPSTORE": "CMPSWAP"}
+    return (
+        Atomic(names.get(op) or transfers.atomic_name(op), bits // 8) if op in (*names, *_INTEGER) else None
+    )
+
+
+def _update(atomic: Atomic, op: str, returns: bool, run: Execution) -> list[Term]:
+    # gfx11 renamed CMPST to CMPSTORE, and swapped its operands.
+    names = {"CMPST": ("data1", "data0"), "CMPSTORE": ("data0", "data1")}.get(op, ("data0",))
+    old = _port(run, run.field("offset", 16)).update(
+        atomic, [run.read(name, 8 * atomic.size) for name in names]
+    )
+    return [old] if returns else []
+
+
+def _permute(name: str, run: Execution) -> list[Term]:
+    address = run.read("addr", 32) + run.field("offset", 16).zext(32)
+    return [run.context.wired(name, [address, run.read("data0", 32)], 32)]
+
+
+def _swizzle(run: Execution) -> list[Term]:
+    return [run.context.wired("ds_swizzle", [run.read("addr", 32), run.field("offset", 16)], 32)]
+
+
+def _parameter(run: Execution) -> list[Term]:
+    transfers.ignore(run, "waitvdst", "waitvsrc")
+    operands = [run.field("attrchan", 2), run.field("attr", 6), run.implicit("M0").read(32)]
+    return [run.context.wired("lds_param_load", operands, 32)]
+
+
+def _direct(run: Execution) -> list[Term]:
+    transfers.ignore(run, "waitvdst", "waitvsrc")
+    return [run.effects.perform("direct LDS load", {"M0": run.implicit("M0").read(32)})(32)]
+
+
+_SPECIAL: dict[str, InstructionMeaning] = {
+    **{f"DS_{name}_B32": partial(_permute, f"ds_{name.lower()}") for name in ("PERMUTE", "BPERMUTE")},
+    "DS_BPERMUTE_FI_B32": partial(_permute, "ds_bpermute_fi_b32"),
+    "DS_SWIZZLE_B32": _swizzle,
+    **{f"{unit}_PARAM_LOAD": _parameter for unit in ("LDS", "DS")},
+    **{f"{unit}_DIRECT_LOAD": _direct for unit in ("LDS", "DS")},
+}
+
+
+def instruction(name: str) -> InstructionMeaning | None:
+    if name in _SPECIAL or not name.startswith("DS_"):
+        return _SPECIAL.get(name)
+    # The _gfx9 forms differ only in not reading M0, whose limit is taken as set up.
+    stem = re.sub(r"^DS_|(_gfx9|_t16)+$", "", name)
+    if transfer := transfers.plain(stem, "_t16" in name):
+        return lambda run: transfer(run, _port(run, run.field("offset", 16)))
+    if match := _PAIR.fullmatch(stem):
+        size = int(match[3]) // 8
+        return partial(_pair, match[1] == "READ", size, size * (64 if match[2] else 1))
+    if (match := _ATOMIC.fullmatch(stem)) and (
+        atomic := _parse_atomic(match["op"], match["type"], int(match["bits"]))
+    ):
+        return partial(_update, atomic, match["op"], bool(match["returns"]))
+    return None

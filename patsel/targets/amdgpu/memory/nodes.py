@@ -1,0 +1,83 @@
+"""AMDGPU's own memory nodes, and the intrinsics of the data share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from patsel.rules.model import ValueType
+from patsel.semantics import arithmetic as math
+from patsel.semantics import memory
+from patsel.semantics.call import Call, NodeMeaning
+from patsel.semantics.values import Value
+from patsel.targets.amdgpu.memory import spaces
+from patsel.terms import any_of
+
+
+def _load_half(lane: int, size: int, signed: bool, call: Call) -> list[Value]:
+    pointer, other = call.args
+    call.memory = replace(call.accessed(), type=ValueType(f"i{8 * size}", "int", 8 * size))
+    spaces.require_lds_alignment(call)
+    half = math.extend(call.effects.load(memory.place_of(call, pointer), size), 16, signed)
+    lanes = Value(call.type, other.bits, other.poison).lanes
+    lanes[lane] = Value.of(call.element, half)
+    return [Value.join(call.type, lanes)]
+
+
+def _compare_and_swap(call: Call) -> list[Value]:
+    pointer, pair = call.args
+    new, expected = pair.lanes
+    return memory.update(call, pointer, lambda old, a, b: memory.exchange_if(a, b, old), expected, new)
+
+
+def _atomic(opcode: str, space: int | None, call: Call) -> Sequence[Value]:
+    """An intrinsic that is a generic atomic, perhaps in the one space that its pointer's type allows."""
+    if space is not None:
+        call.context.require(call.accessed().space.eq(space))
+    spaces.require_lds_alignment(call)
+    return memory.NODES[opcode](call)
+
+
+def _wired(name: str, widths: Sequence[int], call: Call) -> list[Value]:
+    """Each operand has a field of its width, and one that doesn't fit gives poison."""
+    pairs = list(zip(call.args, widths, strict=True))
+    poison = any_of(arg.any_poison | ~math.fits(arg.bits, width, False) for arg, width in pairs)
+    return [Value.of(call.type, call.context.wired(name, [arg.bits.zext(w) for arg, w in pairs], 32), poison)]
+
+
+def _direct_load(call: Call) -> list[Value]:
+    (m0,) = call.args
+    return [
+        Value.of(
+            call.type,
+            call.effects.perform("direct LDS load", {"M0": m0.bits}, m0.any_poison)(32),
+            m0.any_poison,
+        )
+    ]
+
+
+NODES: dict[str, NodeMeaning] = {
+    **{
+        f"AMDGPUISD::LOAD_D16_{half}{suffix}": partial(_load_half, lane, 1 if suffix else 2, suffix == "_I8")
+        for lane, half in enumerate(("LO", "HI"))
+        for suffix in ("", "_U8", "_I8")
+    },
+    "AMDGPUISD::ATOMIC_CMP_SWAP": _compare_and_swap,
+    "int_amdgcn_atomic_cond_sub_u32": partial(_atomic, "ATOMIC_LOAD_USUB_COND", None),
+    "int_amdgcn_global_atomic_csub": partial(_atomic, "ATOMIC_LOAD_USUB_SAT", spaces.GLOBAL),
+    **{
+        f"int_amdgcn_{name}_atomic_{op}_num": partial(_atomic, f"ATOMIC_LOAD_{op.upper()}", space)
+        for name, space in (("global", spaces.GLOBAL), ("flat", spaces.FLAT))
+        for op in ("fmin", "fmax")
+    },
+    **{
+        f"int_amdgcn_{name}": partial(_wired, name, widths)
+        for name, widths in {
+            "ds_permute": (32, 32),
+            "ds_bpermute": (32, 32),
+            "ds_bpermute_fi_b32": (32, 32),
+            "ds_swizzle": (32, 16),
+            "lds_param_load": (2, 6, 32),
+        }.items()
+    },
+    "int_amdgcn_lds_direct_load": _direct_load,
+}

@@ -1,0 +1,77 @@
+"""Address spaces, and the memories that they reach."""
+
+from patsel.semantics.call import Call
+from patsel.semantics.context import Context
+from patsel.semantics.effects import MEMORY_BITS, Place
+from patsel.semantics.memory import size_of
+from patsel.targets.amdgpu.subtargets import GFX9, UNALIGNED, generation
+from patsel.terms import FALSE, Term, any_of, const, ite
+
+FLAT, GLOBAL, REGION, LOCAL, CONSTANT, PRIVATE, CONSTANT_32BIT = range(7)
+_NAMES = (
+    "FLAT_ADDRESS",
+    "GLOBAL_ADDRESS",
+    "REGION_ADDRESS",
+    "LOCAL_ADDRESS",
+    "CONSTANT_ADDRESS",
+    "PRIVATE_ADDRESS",
+)
+CONSTANTS = {f"AMDGPUAS::{name}": space for space, name in enumerate((*_NAMES, "CONSTANT_ADDRESS_32BIT"))}
+
+# A memory has the number of the space that reaches it alone.
+MEMORIES = ("another space", "global", "region", "local", "", "private", "", "")
+
+LDS_ALIGNED = (
+    "LDS accesses are aligned, unless unaligned access is on"
+    " (SITargetLowering::allowsMisalignedMemoryAccessesImpl)"
+)
+
+
+def place(space: int | Term, address: Term) -> Place:
+    """An address of 32 bits, or of 64 in global memory."""
+    return Place(const(space, MEMORY_BITS) if isinstance(space, int) else space, address.zext(64))
+
+
+def flat_place(context: Context, address: Term) -> Place:
+    """Two windows of the flat space, which the upper half of an address picks, reach LDS and scratch."""
+    window = address.extract(32, 32)
+    local, private = (window.eq(context.shared_input(f"{name} window", 32)) for name in ("local", "private"))
+    memory = ite(local, const(LOCAL, MEMORY_BITS), ite(private, const(PRIVATE, MEMORY_BITS), GLOBAL))
+    return Place(memory, ite(local | private, address.zext(32).zext(64), address))
+
+
+def locate(context: Context, space: Term, address: Term, size: int, writes: bool) -> tuple[Place, Term]:
+    def among(*spaces: int) -> Term:
+        return any_of(space.eq(each) for each in spaces)
+
+    wide = address.zext(64)
+    first, last = flat_place(context, wide), flat_place(context, wide + (size - 1))
+    flat, narrow = among(FLAT), among(REGION, LOCAL, PRIVATE)
+    constant = among(CONSTANT, CONSTANT_32BIT)
+    is_global = among(GLOBAL) | constant
+    memory = ite(narrow, space.zext(MEMORY_BITS), is_global.zext(MEMORY_BITS))
+    found = Place(
+        ite(flat, first.memory, memory),
+        ite(flat, first.address, ite(narrow, address.zext(32).zext(64), wide)),
+    )
+    # An access lies in one memory and doesn't wrap, and no global object lies in a window.
+    whole = first.memory.eq(last.memory) & (flat | first.memory.eq(GLOBAL))
+    valid = ite(narrow, address.zext(32).ule(-size), address.ule(-size) & (whole | ~(flat | is_global)))
+    return found, valid & ~constant if writes else valid
+
+
+def lds_unaligned(context: Context) -> Term:
+    return context.has(UNALIGNED) if generation(context) >= GFX9 else FALSE
+
+
+def require_lds_alignment(call: Call) -> None:
+    """The legalizer splits the rest. The instructions that depend on this list `LDS_ALIGNED`."""
+    if call.memory is None or (size := size_of(call)) == 1 or all(a.bits.width != 32 for a in call.args):
+        return
+    in_lds = call.memory.space.eq(LOCAL) | call.memory.space.eq(REGION)
+    if "ATOMIC" in call.operator.opcode.upper():
+        call.context.require(~in_lds | call.memory.alignment.uge(size))
+    else:
+        # Eight or sixteen bytes may go as two halves.
+        needed = {8: 4, 12: 16, 16: 8}.get(size, min(size, 4))
+        call.context.require(~in_lds | lds_unaligned(call.context) | call.memory.alignment.uge(needed))

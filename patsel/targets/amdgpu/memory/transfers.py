@@ -1,0 +1,146 @@
+"""What a memory instruction moves, which its name says alike in every family. A `Port` says where to."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol, TypeAlias
+
+from patsel.semantics import arithmetic as math
+from patsel.semantics import memory
+from patsel.semantics.effects import Effects, Place
+from patsel.semantics.registers import Execution
+from patsel.targets.amdgpu.subtargets import D16_PRESERVES
+from patsel.terms import Term, concat, ite
+
+
+@dataclass(frozen=True)
+class Atomic:
+    """`name` is a key of `memory.UPDATES` or `memory.FLOAT_UPDATES`, or CMPSWAP."""
+
+    name: str
+    size: int
+    element: str = ""  # For a float operation.
+
+    def __str__(self) -> str:
+        return (
+            f"atomic {self.name.lower()} of {self.size} bytes{f' of {self.element}' if self.element else ''}"
+        )
+
+
+class Port(Protocol):
+    def load(self, size: int) -> Term: ...
+
+    def store(self, data: Term) -> None: ...
+
+    def update(self, atomic: Atomic, operands: Sequence[Term]) -> Term:
+        """A compare-and-swap takes the new value, then the expected one."""
+
+
+@dataclass(frozen=True)
+class Bytes:
+    """Plain memory. `at` gives the place from the size, and from whether the access is an atomic update."""
+
+    effects: Effects
+    at: Callable[[int, bool], Place]
+
+    def load(self, size: int) -> Term:
+        return self.effects.load(self.at(size, False), size)
+
+    def store(self, data: Term) -> None:
+        self.effects.store(self.at(data.width // 8, False), data)
+
+    def update(self, atomic: Atomic, operands: Sequence[Term]) -> Term:
+        def new(old: Term) -> Term:
+            if atomic.name == "CMPSWAP":
+                return memory.exchange_if(operands[1], operands[0], old)
+            if atomic.element:
+                return memory.float_update(self.effects.world.context, atomic.name, atomic.element)(
+                    old, *operands
+                )
+            return memory.UPDATES[atomic.name](old, *operands)
+
+        return self.effects.update(self.at(atomic.size, True), atomic.size, new)
+
+
+Transfer: TypeAlias = Callable[[Execution, Port], list[Term]]
+
+_BYTES = {"BYTE": 1, "SHORT": 2, "DWORD": 4}
+_PLAIN = re.compile(
+    r"(?P<way>LOAD|READ|STORE|WRITE)_"
+    r"(?:(?P<sign>[US]?)(?P<unit>BYTE|SHORT|DWORD)(?:X(?P<count>\d+))?|(?P<type>[UIB])(?P<bits>8|16|32|64|96|128))"
+    r"(?P<half>_D16(?P<high>_HI)?)?"
+)
+_RENAMED = {"SMIN": "MIN", "SMAX": "MAX", "INC": "UINC_WRAP", "DEC": "UDEC_WRAP", "CSUB": "USUB_SAT"}
+_RENAMED |= {"COND_SUB": "USUB_COND", "COND_SUB_U32": "USUB_COND"}
+
+
+def atomic_name(name: str) -> str:
+    """From the ISA's name for an integer update to that of the generic node."""
+    return _RENAMED.get(name, name)
+
+
+def _tied(run: Execution) -> Term:
+    return run.read("vdst_in" if run.has("vdst_in") else "vdata_in", 32)
+
+
+def data_operand(run: Execution) -> str:
+    return next(filter(run.has, ("vdata", "data0")), "vdata_in")
+
+
+def plain(name: str, true16: bool) -> Transfer | None:
+    """A load or a store, such as LOAD_SBYTE_D16_HI or WRITE_B64. A true16 one has a 16-bit register."""
+    match = _PLAIN.fullmatch(name)
+    if match is None:
+        return None
+    size = _BYTES[match["unit"]] * int(match["count"] or 1) if match["unit"] else int(match["bits"]) // 8
+    signed = match["sign"] == "S" or match["type"] == "I"
+
+    def store(run: Execution, port: Port) -> list[Term]:
+        low = 16 if match["high"] else 0
+        port.store(run.read(data_operand(run), low + 8 * size).extract(low, 8 * size))
+        return []
+
+    def load(run: Execution, port: Port) -> list[Term]:
+        data = port.load(size)
+        if true16 or not match["half"]:
+            return [math.extend(data, max(data.width, 16 if true16 else 32), signed)]
+        half = math.extend(data, 16, signed)
+        lost = run.context.new_input("the half that ECC overwrites", 32)
+        kept = ite(run.context.has(D16_PRESERVES), _tied(run), lost)
+        return [concat(half, kept.zext(16)) if match["high"] else concat(kept.extract(16, 16), half)]
+
+    return load if match["way"] in ("LOAD", "READ") else store
+
+
+def parse_atomic(name: str) -> Atomic | None:
+    """The part after ATOMIC_ in a flat, global or buffer instruction."""
+    stem = name.removesuffix("_X2")
+    size = 4 if stem == name else 8
+    if atomic_name(stem) in ("CMPSWAP", *memory.UPDATES):
+        return Atomic(atomic_name(stem), size)
+    if stem in ("FMIN", "FMAX"):
+        return Atomic(stem, size, f"f{8 * size}")
+    if match := re.fullmatch(r"(?:PK_)?(ADD|MIN|MAX)_(B?F(16|32|64))", name):
+        return Atomic(f"F{match[1]}", 8 if match[3] == "64" else 4, match[2].lower())
+    return None
+
+
+def vector_memory(name: str, true16: bool, returns: bool) -> Transfer | None:
+    """What a flat, global, scratch or buffer instruction of this name does."""
+    atomic = parse_atomic(name.removeprefix("ATOMIC_")) if name.startswith("ATOMIC_") else None
+    if atomic is None:
+        return None if returns else plain(name, true16)
+
+    def update(run: Execution, port: Port) -> list[Term]:
+        width = 8 * atomic.size
+        data = run.read(data_operand(run), width * (2 if atomic.name == "CMPSWAP" else 1))
+        old = port.update(atomic, math.pieces(data, width))
+        return [old] if returns else []
+
+    return update
+
+
+def ignore(run: Execution, *names: str) -> None:
+    """Cache, scope and wait operands: later passes set them, and no value depends on them."""
+    for name in filter(run.has, names):
+        run.operand(name)

@@ -1,0 +1,63 @@
+"""Physical registers that a result may name, and the flag that a matcher must bridge."""
+
+from functools import partial
+
+from patsel.cxx.facts import Ask, Fact
+from patsel.diagnostics import Span
+from patsel.rules.model import Instruction, Operand
+from patsel.semantics.call import Call
+from patsel.semantics.context import Context
+from patsel.semantics.registers import Register
+from patsel.semantics.selection import Bridge, Build, Physical
+from patsel.semantics.values import Unsupported, Value
+from patsel.targets.amdgpu import lanes
+from patsel.targets.amdgpu.part import Part
+from patsel.targets.amdgpu.subtargets import WAVE_SIZE
+from patsel.terms import TRUE, Term, concat, const
+
+
+def _work_item(context: Context, axis: int) -> Term:
+    return context.shared_input(f"work-item id {'xyz'[axis]}", 10)
+
+
+def register(context: Context, name: str) -> Register:
+    if name in ("SGPR_NULL", "SGPR_NULL64"):
+        return Register(context, name, const(0, 64))
+    if name in ("EXEC", "EXEC_LO"):
+        # The lane that is modelled is running.
+        mask = lanes.mask_of(context, TRUE, name)
+        return Register(context, name, mask if name == "EXEC" else mask.zext(32))
+    if name not in ("VGPR0", "VGPR1", "VGPR2"):
+        raise Unsupported(f"register {name}")
+    context.assume(f"{name} holds what it held at the kernel's entry")
+    if not context.fact("hasPackedTID()"):
+        return Register(context, name, _work_item(context, int(name[-1])).zext(32))
+    packed = concat(*(_work_item(context, axis) for axis in (2, 1, 0)))
+    return Register(context, name, packed if name == "VGPR0" else None)
+
+
+def _work_item_id(axis: int, call: Call) -> list[Value]:
+    return [Value.of(call.type, _work_item(call.context, axis).zext(32))]
+
+
+def _bridge(size: int) -> Bridge:
+    def scalar(name: str, defs: tuple[str, ...] = (), uses: tuple[str, ...] = ()) -> Instruction:
+        result, *sources = (
+            Operand(each, f"SReg_{size}", f"SReg_{size}") for each in ("sdst", "src0", "src1")
+        )
+        return Instruction(f"S_{name}_B{size}", Span("", 0), (result,), tuple(sources), defs, uses)
+
+    return Bridge(
+        "SCC",
+        read=Build(scalar("CSELECT", uses=("SCC",)), (const(-1, size), const(0, size))),
+        # The bits of lanes that aren't running are arbitrary, so they are masked off.
+        write=Build(scalar("AND", defs=("SCC",)), ("value", Physical("EXEC" if size == 64 else "EXEC_LO"))),
+        guard=Fact(Ask.SUBTARGET, (), WAVE_SIZE).term.eq(size),
+    )
+
+
+BRIDGES = (_bridge(64), _bridge(32))
+
+PART = Part(
+    nodes={f"int_amdgcn_workitem_id_{name}": partial(_work_item_id, axis) for axis, name in enumerate("xyz")}
+)

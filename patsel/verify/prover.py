@@ -1,0 +1,65 @@
+"""Verifies a rule set's rules, and the models that they rest on."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from patsel.cache import Cache, digest
+from patsel.diagnostics import InputError
+from patsel.semantics.target import Target
+from patsel.verify import models
+from patsel.verify.judge import Judge
+from patsel.verify.models import Subject
+from patsel.verify.run import run_trials
+from patsel.verify.verdict import Status, Verdict
+
+
+@dataclass(frozen=True)
+class Budget:
+    timeout: float  # Seconds for each rule.
+    jobs: int
+
+
+class Prover:
+    def __init__(self, target: Target, cache: Cache, budget: Budget, mcpu: str | None = None) -> None:
+        """With `mcpu`, rules are proved for that processor alone."""
+        self._target = target
+        self._cache = cache
+        self._budget = budget
+        self._machines = target.machines if mcpu is None else target.machines_of(mcpu)
+        if not self._machines:
+            known = ", ".join(target.selection.processors) or "none"
+            raise InputError(f"unknown processor `{mcpu}`; these files have {known}")
+        self._judge = Judge(target, self._machines, narrowed=mcpu is not None)
+
+    def rules(self, indices: Iterable[int]) -> Iterator[tuple[int, Verdict]]:
+        """Verdicts as they finish."""
+        trials = ((index, self._judge.trial(index)) for index in indices)
+        return run_trials(trials, cache=self._cache, timeout=self._budget.timeout, jobs=self._budget.jobs)
+
+    def alternatives(self, patterns: Iterable[str]) -> dict[Subject, Verdict]:
+        """The verdict on each alternative of these ComplexPatterns."""
+        trials = models.trials(self._target, self._judge, patterns)
+        found = run_trials(trials, cache=self._cache, timeout=self._budget.timeout, jobs=self._budget.jobs)
+        return dict(sorted(found, key=lambda pair: pair[0]))
+
+    def unusable(self, patterns: Iterable[str]) -> set[Subject]:
+        """The alternatives that a matcher must leave out. Selection waits on this, so it is cached whole."""
+        target, found = self._target, set()
+        machines = repr([machine.facts for machine in self._machines])
+        for name in patterns:
+            types = [type for owner, type in target.selection.alternatives if owner == name]
+            pattern = target.rules.complex_patterns[name]
+            key = digest("unusable", target.rules.target, pattern.function, repr(types), machines)
+            if stored := self._cache.get(key):
+                found |= {Subject(name, alternative) for alternative in json.loads(stored)}
+                continue
+            faults = {s: v for s, v in self.alternatives([name]).items() if is_fault(v)}
+            if all(verdict.status is Status.REFUTED for verdict in faults.values()):
+                self._cache.put(key, json.dumps([subject.alternative for subject in faults]).encode())
+            found |= set(faults)
+        return found
+
+
+def is_fault(alternative: Verdict) -> bool:
+    return alternative.status not in (Status.PROVED, Status.VACUOUS)
