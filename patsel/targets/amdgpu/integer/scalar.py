@@ -133,4 +133,7 @@ _BY_NAME: dict[str, InstructionMeaning] = {
     "PACK_HH_B32_B16": _pack(16, 16),
 }
 
-INSTRUCTIONS = {f"S_{name}": meaning for name, meaning in _BY_NAME.items()}
+INSTRUCTIONS: dict[str, InstructionMeaning] = {
+    **{f"S_{name}": meaning for name, meaning in _BY_NAME.items()},
+    "SPLIT_B64_PSEUDO": lambda run: math.pieces(run.read("src0", 64), 32),
+}

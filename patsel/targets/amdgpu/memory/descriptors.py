@@ -43,6 +43,17 @@ def _soffset_alternatives(type: ValueType) -> list[Alternative]:
     return found if type.name == "i32" else []
 
 
+def _lane_offset_contract(context: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+    fits, immediate = unsigned(outputs[1], buffer.offset_bits(context))
+    return (fits, outputs[0].read(32) + immediate.zext(32)) if type.name == "i32" else never(type)
+
+
+def _lane_offset_alternatives(type: ValueType) -> list[Alternative]:
+    base, limit = value("base", "i32"), ite(subtarget(GENERATION).uge(GFX12), const(1 << 23, 64), 1 << 12)
+    folded = with_offset("base", base, lambda offset, *_: offset.ult(limit), lambda o: ["base", o.zext(32)])
+    return [*folded, Alternative("base", base, ("base", ZERO))] if type.name == "i32" else []
+
+
 def _scalar_contract(
     based: bool, kinds: str, literal: bool, context: Context, type: ValueType, outputs: Outputs
 ) -> tuple[Term, Term]:
@@ -102,6 +113,13 @@ MODELS = {
     "SelectMUBUFOffset": _buffer(buffer.GLOBAL_DESCRIPTOR, "rri"),
     "SelectMUBUFScratchOffen": _buffer(buffer.SCRATCH_DESCRIPTOR, "rrri"),
     "SelectMUBUFScratchOffset": _buffer(buffer.SCRATCH_DESCRIPTOR, "rri"),
+    # The library's own. LLVM splits this offset when it lowers the intrinsic.
+    "SelectBufferOffset": ComplexModel(
+        "ri",
+        "the offset is the sum of the outputs, and the immediate fits the subtarget's field",
+        _lane_offset_contract,
+        _lane_offset_alternatives,
+    ),
     "SelectBUFSOffset": ComplexModel(
         "r",
         "the output is the value",
