@@ -12,6 +12,8 @@ include "amdgpu/fragments.td"
 include "amdgpu/formats.td"
 include "amdgpu/scalar.td"
 include "amdgpu/vector.td"
+include "amdgpu/float-nodes.td"
+include "amdgpu/float.td"
 
 def AMDGPUInstrInfo : InstrInfo;
 def AMDGPU : Target { let InstructionSet = AMDGPUInstrInfo; }

@@ -1,12 +1,15 @@
 """The generic compares and selects, by opcode."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from patsel.rules.model import ValueType
 from patsel.semantics.call import Call, NodeMeaning, lanewise, spread
+from patsel.semantics.float_freedom import floating, with_flags
+from patsel.semantics.float_functions import relation
 from patsel.semantics.values import BIT, Value, pick
-from patsel.terms import Term
+from patsel.terms import Term, floats, ite
+from patsel.terms.ieee import Format
 
 _INTEGER: dict[str | ValueType, Callable[[Term, Term], Term]] = {
     "SETEQ": Term.eq,
@@ -23,6 +26,11 @@ _INTEGER: dict[str | ValueType, Callable[[Term, Term], Term]] = {
     "SETUGE": Term.uge,
 }
 
+# In the order of `ISD::CondCode`, whose number is then the set of outcomes that `relation` takes.
+_FLOAT = "FALSE OEQ OGT OGE OLT OLE ONE O UO UEQ UGT UGE ULT ULE UNE TRUE FALSE2 EQ GT GE LT LE NE TRUE2"
+_OUTCOMES: dict[str | ValueType, int] = {f"SET{name}": number for number, name in enumerate(_FLOAT.split())}
+_IGNORES_NAN = 16
+
 
 def _boolean(call: Call, truth: Term, type: ValueType, width: int) -> Term:
     """A truth value in a wider type. The target's C++ decides its form, so we state ours."""
@@ -38,7 +46,20 @@ def _compare(call: Call, a: Term, b: Term) -> Term:
     return _boolean(call, _INTEGER[code](a, b), call.type, call.element.bits)
 
 
-_set = lanewise(2, _compare)
+def _compare_floats(call: Call, f: Format, a: Term, b: Term) -> Term:
+    code = call.symbols[0] if len(call.symbols) == 1 else ""
+    if code not in _OUTCOMES:
+        raise call.unsupported(f"has no meaning with {code or 'no condition'} on {call.args[0].type.name}")
+    truth = relation(f, a, b, _OUTCOMES[code])
+    if _OUTCOMES[code] & _IGNORES_NAN:
+        truth = ite(floats.unordered(f, a, b), call.context.new_choice("compare of a NaN", 1), truth)
+    return _boolean(call, truth, call.type, call.element.bits)
+
+
+def _set(call: Call) -> Sequence[Value]:
+    return (floating(2, _compare_floats) if call.args[0].type.kind == "float" else lanewise(2, _compare))(
+        call
+    )
 
 
 def _select(call: Call) -> list[Value]:
@@ -47,7 +68,7 @@ def _select(call: Call) -> list[Value]:
     def choose(test: Value, a: Value, b: Value) -> Value:
         truth = test.bits.bit(0)
         malformed = test.bits.ne(_boolean(call, truth, condition.type, test.bits.width))
-        return pick(truth, a, b).poisoned(test.any_poison | malformed)
+        return with_flags(call, pick(truth, a, b)).poisoned(test.any_poison | malformed)
 
     if not condition.type.lanes:
         return [choose(condition, then, otherwise)]
@@ -60,7 +81,7 @@ def _select_by_compare(call: Call) -> list[Value]:
 
 
 NODES: dict[str, NodeMeaning] = {
-    "SETCC": _set,
+    **dict.fromkeys(("SETCC", "STRICT_FSETCC", "STRICT_FSETCCS"), _set),
     "SELECT": _select,
     "VSELECT": _select,
     "SELECT_CC": _select_by_compare,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from patsel.semantics.float_modes import FloatModes
 from patsel.semantics.values import Value
 from patsel.terms import FALSE, TRUE, Term, all_of, const, ite, substitute, var, variables
 
@@ -28,6 +29,7 @@ class Context:
 
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
+        self.float_modes = FloatModes()
         self.facts_read: dict[str, int | None] = {}
         self.inputs: dict[str, Term] = {}
         self.choices: list[Term] = []

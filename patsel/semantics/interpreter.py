@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from patsel.rules.model import Kind, Meaning, Tree, ValueType
-from patsel.semantics import compare, integer, memory, pseudo, shuffle
+from patsel.semantics import compare, floats, integer, memory, pseudo, shuffle
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.effects import Effects
 from patsel.semantics.registers import Execution, Immediate, Register
@@ -13,7 +13,7 @@ from patsel.terms import FALSE, Term, const
 
 GENERIC: Mapping[str, NodeMeaning] = {
     f"ISD::{name}": meaning
-    for part in (integer, compare, shuffle, memory)
+    for part in (integer, compare, shuffle, memory, floats)
     for name, meaning in part.NODES.items()
 }
 
@@ -26,6 +26,7 @@ class Interpreter:
         self.rules = target.rules
         self.effects = effects
         self.context = effects.world.context
+        self.context.float_modes = target.float_modes
         self._expanding: list[Meaning] = []
 
     def type(self, name: str) -> ValueType:

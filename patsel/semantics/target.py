@@ -10,6 +10,7 @@ from patsel.semantics.complexes import ComplexModel
 from patsel.semantics.context import Context, Machine
 from patsel.semantics.effects import MEMORY_BITS, Place
 from patsel.semantics.features import getters
+from patsel.semantics.float_modes import FloatModes
 from patsel.semantics.pointers import pointer_types
 from patsel.semantics.registers import Immediate, InstructionMeaning, Register
 from patsel.semantics.selection import Alternative, Selection
@@ -19,6 +20,7 @@ from patsel.terms import Term, const
 
 class Target:
     memories: Sequence[str] = ("memory",)  # The name of each `Place.memory`.
+    float_modes = FloatModes()
 
     def __init__(self, rules: RuleSet) -> None:
         self.rules = rules

@@ -5,6 +5,11 @@ Every operation is total, with SMT-LIB's answers for a zero divisor and an overs
 
 from collections.abc import Callable
 from enum import StrEnum, auto
+from functools import partial
+from typing import NamedTuple
+
+from patsel.terms import ieee
+from patsel.terms.ieee import Format, Rounding
 
 
 class Op(StrEnum):
@@ -36,9 +41,37 @@ class Op(StrEnum):
     CLZ = auto()  # The width, for zero.
     CTZ = auto()
     REVERSE = auto()
+    # On floats, as `ieee` computes them. `value` is a packed `Style`.
+    FADD = auto()
+    FMUL = auto()
+    FDIV = auto()
+    FMA = auto()
+    FSQRT = auto()
+    FSCALE = auto()  # The second operand is a signed integer of any width.
+    FINTEGRAL = auto()
+    FCONVERT = auto()
+    FFROM_INT = auto()  # These two integers are signed.
+    FTO_INT = auto()
 
 
-COMMUTATIVE = frozenset({Op.AND, Op.OR, Op.XOR, Op.ADD, Op.MUL, Op.EQ})
+class Style(NamedTuple):
+    """What a float operation needs besides its widths."""
+
+    exponent: int  # How many bits of the result are exponent.
+    mode: Rounding = Rounding.EVEN
+    source: int = 0  # The same, of a conversion's operand.
+
+    @property
+    def packed(self) -> int:
+        return self.exponent | self.mode << 8 | self.source << 16
+
+    @staticmethod
+    def of(value: int) -> "Style":
+        return Style(value & 255, Rounding(value >> 8 & 255), value >> 16)
+
+
+COMMUTATIVE = frozenset({Op.AND, Op.OR, Op.XOR, Op.ADD, Op.MUL, Op.EQ, Op.FADD, Op.FMUL})
+FLOAT_OPS = frozenset(op for op in Op if op.startswith("f"))
 
 
 def mask(width: int) -> int:
@@ -62,7 +95,34 @@ def _srem(a: int, b: int, width: int) -> int:
 
 def function(op: Op, width: int, value: int, operand_width: int) -> Callable[..., int]:
     """`op` on unsigned integers. `operand_width` is that of its last operand."""
+    if op in FLOAT_OPS:
+        return _on_floats(op, width, Style.of(value), operand_width)
     return _FUNCTIONS[op](width, mask(width), value, operand_width)
+
+
+def _on_floats(op: Op, width: int, style: Style, operand_width: int) -> Callable[..., int]:
+    f, source = Format(width, style.exponent), Format(operand_width, style.source)
+    match op:
+        case Op.FSCALE:
+            return lambda a, power: ieee.scale(f, a, signed(power, operand_width))
+        case Op.FINTEGRAL:
+            return partial(ieee.integral, f, style.mode)
+        case Op.FCONVERT:
+            return partial(ieee.convert, f, source, style.mode)
+        case Op.FFROM_INT:
+            return lambda a: ieee.from_integer(f, signed(a, operand_width))
+        case Op.FTO_INT:
+            return lambda a: ieee.to_integer(source, width, a) & mask(width)
+    return partial(_ARITHMETIC[op], f)
+
+
+_ARITHMETIC: dict[Op, Callable[..., int]] = {
+    Op.FADD: ieee.add,
+    Op.FMUL: ieee.multiply,
+    Op.FDIV: ieee.divide,
+    Op.FMA: ieee.fused,
+    Op.FSQRT: ieee.square_root,
+}
 
 
 # Each takes the result's width and mask, the term's `value`, and its last operand's width.

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from patsel.terms.ops import Op, mask
+from patsel.terms.ops import FLOAT_OPS, Op, mask
 
 if TYPE_CHECKING:
     from patsel.terms.term import Term
@@ -21,6 +21,10 @@ def rewrite(op: Op, width: int, args: tuple[Term, ...], value: int) -> Term | No
         return _extract(args[0], value, width)
     if op in (Op.ZEXT, Op.SEXT):
         return _extend(op, args[0], width)
+    if op in FLOAT_OPS:
+        from patsel.terms import identities  # It builds terms, so it can't load before `term` has.
+
+        return identities.rewrite(op, width, args, value)
     rule = _RULES.get(op)
     return rule(*args) if rule else None
 

@@ -7,7 +7,8 @@ from typing import Any, TypeAlias
 
 import z3
 
-from patsel.terms.ops import Op
+from patsel.terms import smt_floats
+from patsel.terms.ops import FLOAT_OPS, Op
 from patsel.terms.term import Term
 from patsel.terms.walk import postorder
 
@@ -18,7 +19,8 @@ def lower(root: Term) -> Expression:
     """A bit vector of the term's width."""
     lowered: dict[Term, Expression] = {}
     for term in postorder([root]):
-        lowered[term] = _lower(term, [lowered[arg] for arg in term.args])
+        step = smt_floats.lower if term.op in FLOAT_OPS else _lower
+        lowered[term] = step(term, [lowered[arg] for arg in term.args])
     return lowered[root]
 
 

@@ -15,7 +15,7 @@ from patsel.verify import effects
 from patsel.verify.accesses import Forms
 from patsel.verify.answers import Answers
 from patsel.verify.guess import guess
-from patsel.verify.obligation import Obligation, among, forced
+from patsel.verify.obligation import Obligation, among, forced, narrowed
 from patsel.verify.result import Result
 from patsel.verify.source import Source
 from patsel.verify.trace import Valuation
@@ -78,19 +78,18 @@ class Case:
     def _pose(self, allowed: Term) -> None:
         context, source = self.context, self._source
         self._forced = forced(allowed, context.inputs)
+        known = narrowed(allowed, context.inputs) | self._forced
         values = source.root.values
         all_poison = FALSE if self._effects[0].accesses or self._effects[0].events else source.root.poison
         wrong = allowed & ~source.undefined & any_of(failure for _, failure in self._failures)
         allowed, defined, wrong = (
-            substitute(term, self._forced) for term in (allowed, ~source.undefined & ~all_poison, wrong)
+            substitute(term, known) for term in (allowed, ~source.undefined & ~all_poison, wrong)
         )
         choices = among(context.choices, wrong)
         zeros = {choice: choice.like(0) for choice in context.choices}
         yielded = zip((value.bits for value in values), self._yielded, strict=False)
         guessed = guess(choices, [*yielded, *effects.stored(*self._effects)])
-        guesses = [
-            [substitute(g[choice], zeros | self._forced) for choice in choices] for g in (guessed, zeros)
-        ]
+        guesses = [[substitute(g[choice], zeros | known) for choice in choices] for g in (guessed, zeros)]
         opaque = among(list(context.opaque), wrong)
         self.obligation = Obligation(allowed, defined, wrong, choices, tuple(map(tuple, guesses)), opaque)
 

@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 
 from msgspec import Struct
 
-from patsel.terms import FALSE, TRUE, Op, Term, substitute, variables
+from patsel.terms import FALSE, TRUE, Op, Term, substitute, var, variables
 from patsel.terms.program import Packed, pack, unpack
 
 
@@ -80,6 +80,15 @@ def forced(allowed: Term, inputs: Mapping[str, Term]) -> dict[Term, Term]:
             return values
         values |= found
         allowed = substitute(allowed, found)
+
+
+def narrowed(allowed: Term, inputs: Mapping[str, Term]) -> dict[Term, Term]:
+    """The inputs that the guards keep small, each as a narrower variable of the same name."""
+    widths: dict[Term, int] = {}
+    for part in conjuncts(allowed):
+        if part.op is Op.ULT and part.args[1].is_const and inputs.get(part.args[0].name) is part.args[0]:
+            widths.setdefault(part.args[0], max((part.args[1].value - 1).bit_length(), 1))
+    return {small: var(small.name, width).zext(small.width) for small, width in widths.items()}
 
 
 def among(candidates: Sequence[Term], *terms: Term) -> tuple[Term, ...]:

@@ -1,23 +1,73 @@
 """Concrete inputs: edge-biased samples, and the shrinking of a counterexample."""
 
 import random
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from patsel.terms import Term, mask, postorder
+from patsel.terms import TRUE, Program, Term, all_of, mask, postorder
+from patsel.terms import variables as variables_of
+from patsel.terms.floats import FORMATS
+from patsel.terms.ieee import Format
+from patsel.terms.ops import FLOAT_OPS, Style
+from patsel.verify.obligation import conjuncts
 
 Inputs = dict[str, int]
 
+_TRIES = 8
 
-def samples(term: Term, variables: Sequence[Term], count: int) -> Iterator[Inputs]:
+
+def samples(term: Term, variables: Sequence[Term], count: int, guards: Term = TRUE) -> Iterator[Inputs]:
     """Bugs sit at widths, signs and the rule's own constants, which uniform values all but never hit."""
-    rng = random.Random(0)
-    constants = [part.value for part in postorder([term]) if part.is_const and part.width > 1] or [0]
     yield {variable.name: 0 for variable in variables}
+    rng, parts = random.Random(0), postorder([term])
+    constants = [part.value for part in parts if part.is_const and part.width > 1] or [0]
+    formats, tests = _formats(parts), _tests(guards)
     for _ in range(count if variables else 0):
         inputs: Inputs = {}
         for variable in variables:
-            inputs[variable.name] = _edge(rng, variable.width, constants, inputs) & mask(variable.width)
+            name, width = variable.name, variable.width
+            fitting = [f for f in formats if width % f.width == 0]
+            for _ in range(_TRIES):
+                if fitting and rng.random() < 0.75:
+                    value = _float_lanes(rng, rng.choice(fitting), width)
+                else:
+                    value = _edge(rng, width, constants, inputs) & mask(width)
+                if variable not in tests or tests[variable].run({name: value})[0]:
+                    break
+            inputs[name] = value
         yield inputs
+
+
+def _formats(parts: Sequence[Term]) -> list[Format]:
+    """Those that the terms compute in, or whose infinity they compare a magnitude with."""
+    found = {Format(part.width, Style.of(part.value).exponent) for part in parts if part.op in FLOAT_OPS}
+    constants = {(part.width, part.value) for part in parts if part.is_const}
+    return [f for f in FORMATS.values() if f in found or (f.width - 1, f.infinity) in constants]
+
+
+def _tests(guards: Term) -> dict[Term, Program]:
+    """The guards that concern one variable each. Left to chance, few samples would pass them all."""
+    own: dict[Term, list[Term]] = defaultdict(list)
+    for part in conjuncts(guards):
+        if len(names := variables_of(part)) == 1:
+            own[names[0]].append(part)
+    return {variable: Program([all_of(parts)]) for variable, parts in own.items()}
+
+
+def _float_lanes(rng: random.Random, f: Format, width: int) -> int:
+    return sum(_edge_float(rng, f) << low for low in range(0, width, f.width))
+
+
+def _edge_float(rng: random.Random, f: Format) -> int:
+    """Zeros, denormals, infinities and NaNs; values near 1 and near integers' limits; ties when narrowed."""
+    near = [f.bias + rng.randint(-2, 2)] * 3
+    limits = f.bias + rng.choice((15, 16, 31, 32, 63, 64, f.fraction, -14, -24, -126)) + rng.randint(-1, 0)
+    exponent = rng.choice((0, 0, 1, -1, -1, -2, limits, rng.getrandbits(f.exponent), *near))
+    bit = 1 << rng.randrange(f.fraction)
+    tie = 1 << max(f.fraction - 1 - rng.choice((7, 10, 23)), 0)
+    edges = (0, 0, 0, 1, -1, 1 << (f.fraction - 1), bit, -bit, tie + rng.randint(-1, 1))
+    fraction = rng.choice((*edges, rng.getrandbits(f.fraction), rng.getrandbits(f.fraction)))
+    return rng.choice((0, f.sign)) | (exponent & mask(f.exponent)) << f.fraction | fraction & mask(f.fraction)
 
 
 def _edge(rng: random.Random, width: int, constants: Sequence[int], earlier: Inputs) -> int:

@@ -1,124 +1,136 @@
 """Decides an obligation, by the cheapest means that works. This runs in a worker process."""
 
 import contextlib
+import itertools
 import time
+from collections.abc import Iterable
 
 import z3
 
-from patsel.terms import FALSE, TRUE, Program, Term, all_of, const, smt, substitute, variables
+from patsel.terms import FALSE, TRUE, Program, Term, all_of, const, substitute
 from patsel.terms.program import Packed
-from patsel.verify.obligation import Finding, Obligation, Outcome, among
+from patsel.verify.abstraction import abstractions
+from patsel.verify.obligation import Finding, Obligation, Outcome
+from patsel.verify.queries import BRIEFLY, Queries, Spent, Undecided
 from patsel.verify.sampling import Inputs, samples, shrink
 
 _SAMPLES = 300
+_REPLAYS = 20  # How many samples may cost a query each.
+_NEW_GUESSES = 24
 _SHRINK_SECONDS = 2
-
-
-class _Undecided(Exception):
-    pass
 
 
 def solve(packed: tuple[Packed, int, int], seconds: float, sampling: bool = True) -> Outcome:
     try:
-        return _Solver(Obligation.unpack(packed), time.monotonic() + seconds, sampling).run()
-    except _Undecided as error:
+        return _Solver(Obligation.unpack(packed), Queries(time.monotonic() + seconds), sampling).run()
+    except Undecided as error:
         return Outcome(Finding.UNDECIDED, reason=str(error))
     except (z3.Z3Exception, MemoryError) as error:
         return Outcome(Finding.UNDECIDED, reason=f"the solver gave up: {error}")
 
 
+def _fixed(variables: Iterable[Term], inputs: Inputs) -> dict[Term, Term]:
+    return {variable: const(inputs.get(variable.name, 0), variable.width) for variable in variables}
+
+
 class _Solver:
-    def __init__(self, obligation: Obligation, deadline: float, sampling: bool) -> None:
+    def __init__(self, obligation: Obligation, queries: Queries, sampling: bool) -> None:
         self._goal = obligation
-        self._deadline = deadline
-        self._count = _SAMPLES if sampling else 0
+        self._queries = queries
+        self._sampling = sampling
         # A counterexample must hold whatever these are.
         self._universal = (*obligation.choices, *obligation.opaque)
-        guesses = (dict(zip(obligation.choices, guess, strict=True)) for guess in obligation.guesses)
+        self._guesses = [dict(zip(obligation.choices, guess, strict=True)) for guess in obligation.guesses]
         self._guessed = obligation.wrong
         if obligation.choices:
-            self._guessed = all_of(substitute(obligation.wrong, guess) for guess in guesses)
+            self._guessed = all_of(substitute(obligation.wrong, guess) for guess in self._guesses)
         self._wrong = Program([obligation.wrong, self._guessed])
         self._inputs = [variable for variable in self._wrong.variables if variable not in self._universal]
 
     def run(self) -> Outcome:
         goal = self._goal
-        if goal.wrong is not FALSE:
-            tried = samples(goal.wrong, self._inputs, self._count) if self._count else ()
-            found = next(filter(self._fails, tried), None)
-            if found is None and (found := self._search()) is not None and not self._fails(found):
-                if not goal.opaque:
-                    raise _Undecided("the solver's counterexample didn't replay")
-                found = self._model(goal.wrong, self._universal)
-                if found is None or not self._fails(found):
-                    return Outcome(Finding.FAILS_IF_OPAQUE_DOES)
-            if found is not None:
-                return Outcome(
-                    Finding.FAILS, {name: hex(value) for name, value in self._shrunk(found).items()}
-                )
-        if self._satisfiable(goal.allowed & goal.defined):
+        suspects = self._suspects()
+        found = next(filter(self._fails, suspects), None)
+        if found is None and (found := self._search(suspects[:1])) is not None and not self._fails(found):
+            if not goal.opaque:
+                raise Undecided("the solver's counterexample didn't replay")
+            found = self._despite_opaque()
+            if found is None or not self._fails(found):
+                return Outcome(Finding.FAILS_IF_OPAQUE_DOES)
+        if found is not None:
+            return Outcome(Finding.FAILS, {name: hex(value) for name, value in self._shrunk(found).items()})
+        if self._example(goal.allowed & goal.defined) is not None:
             return Outcome(Finding.HOLDS)
-        return Outcome(Finding.NEVER_DEFINED if self._satisfiable(goal.allowed) else Finding.NEVER_ALLOWED)
+        return Outcome(
+            Finding.NEVER_ALLOWED if self._example(goal.allowed) is None else Finding.NEVER_DEFINED
+        )
 
-    def _search(self) -> Inputs | None:
-        """Inputs on which the rule fails for some opaque values. None is the proof."""
+    def _suspects(self) -> list[Inputs]:
         goal = self._goal
-        if goal.choices:
-            # If the guesses are good enough, no quantifier is needed.
-            found = self._model(self._guessed)
-            if found is None or self._fails(found):
+        if not self._sampling or self._guessed is FALSE:
+            return []
+        tried = samples(goal.wrong, self._inputs, _SAMPLES, goal.allowed)
+        return list(itertools.islice(filter(self._suspect, tried), _REPLAYS if self._universal else 1))
+
+    def _search(self, leads: list[Inputs]) -> Inputs | None:
+        """Inputs on which the rule fails for some opaque values. None is the proof.
+
+        While the guesses are good enough, no quantifier is needed. Where they fail, the one-bit choices
+        that would have served there make one more guess.
+        """
+        goal, guessed = self._goal, self._guessed
+        for _ in range(_NEW_GUESSES):
+            found = leads.pop() if leads else self._queries.find(guessed)
+            if found is None or not goal.choices:
                 return found
-        return self._model(goal.wrong, goal.choices)
+            known = _fixed((*self._inputs, *goal.opaque), found)
+            wide = {choice: value for choice, value in self._guesses[0].items() if choice.width > 1}
+            flexible = substitute(goal.wrong, wide)
+            better = self._example(~substitute(flexible, known))
+            if better is None:
+                if self._example(~substitute(goal.wrong, known)) is None:
+                    return found
+                break
+            guessed &= substitute(flexible, _fixed(goal.choices, better))
+        return self._queries.model(goal.wrong, goal.choices)
+
+    def _despite_opaque(self) -> Inputs | None:
+        """Inputs that may fail for all opaque values. The rule isn't proved either way, so a miss is safe."""
+        easier = next(abstractions(self._goal.wrong), None)
+        if easier is None:
+            return self._queries.model(self._goal.wrong, self._universal)
+        # A quantifier over float circuits seldom finishes.
+        with contextlib.suppress(Spent):
+            return self._queries.model(easier, self._universal, BRIEFLY)
+        return None
+
+    def _suspect(self, inputs: Inputs) -> bool:
+        fills = (0, -1) if self._universal else (0,)
+        return all(all(self._wrong.run(inputs | {v.name: fill for v in self._universal})) for fill in fills)
 
     def _fails(self, inputs: Inputs) -> bool:
         """Replay on the concrete evaluator. Only the universal variables are left to the solver."""
-        inputs = {variable.name: inputs.get(variable.name, 0) for variable in self._inputs}
-        for fill in (0, -1) if self._universal else (0,):
-            if not all(self._wrong.run(inputs | {variable.name: fill for variable in self._universal})):
-                return False
+        if not self._suspect({variable.name: inputs.get(variable.name, 0) for variable in self._inputs}):
+            return False
         if not self._universal:
             return True
-        known = {variable: const(inputs[variable.name], variable.width) for variable in self._inputs}
-        return not self._satisfiable(~substitute(self._goal.wrong, known))
+        return self._example(~substitute(self._goal.wrong, _fixed(self._inputs, inputs))) is None
 
     def _shrunk(self, found: Inputs) -> Inputs:
         best = {variable.name: found.get(variable.name, 0) for variable in self._inputs}
-        self._deadline = min(self._deadline, time.monotonic() + _SHRINK_SECONDS)
+        deadline = self._queries.deadline = min(self._queries.deadline, time.monotonic() + _SHRINK_SECONDS)
 
         def still_fails(inputs: Inputs) -> bool:
-            with contextlib.suppress(_Undecided):
-                return time.monotonic() < self._deadline and self._fails(inputs)
+            with contextlib.suppress(Undecided):
+                return time.monotonic() < deadline and self._fails(inputs)
             return False
 
         return shrink(best, still_fails)
 
-    def _satisfiable(self, term: Term) -> bool:
+    def _example(self, term: Term) -> Inputs | None:
+        """`Queries.find`, for a term that is likely to be true somewhere."""
         if term.is_const:
-            return term is TRUE
+            return {} if term is TRUE else None
         program = Program([term])
-        tried = samples(term, program.variables, 30)
-        return any(program.run(inputs)[0] for inputs in tried) or self._model(term) is not None
-
-    def _model(self, term: Term, universal: tuple[Term, ...] = ()) -> Inputs | None:
-        if term is FALSE:
-            return None
-        left = self._deadline - time.monotonic()
-        if left <= 0:
-            raise _Undecided("time ran out")
-        bound = among(universal, term)
-        formula = smt.lower(term) == 1
-        # The default solver: the QF_BV one answers wrongly on floats.
-        solver = z3.Solver()
-        solver.set(timeout=min(int(left * 1000) + 1, 2**31 - 1))
-        solver.add(z3.ForAll([smt.lower(variable) for variable in bound], formula) if bound else formula)
-        answer = solver.check()
-        if answer == z3.unsat:
-            return None
-        if answer != z3.sat:
-            timed_out = time.monotonic() >= self._deadline - 0.05
-            raise _Undecided(
-                "time ran out" if timed_out else f"the solver gave up: {solver.reason_unknown()}"
-            )
-        model = solver.model()
-        free = (variable for variable in variables(term) if variable not in bound)
-        return {v.name: model.eval(smt.lower(v), model_completion=True).as_long() for v in free}
+        found = next((i for i in samples(term, program.variables, 30, term) if program.run(i)[0]), None)
+        return self._queries.find(term) if found is None else found

@@ -1,9 +1,11 @@
-"""Seeded random terms of every kind, built with no simplification."""
+"""Seeded random integer terms of every kind, built with no simplification."""
 
 from patsel.terms import Op, const, mask, var
+from patsel.terms.ops import FLOAT_OPS
 from patsel.terms.term import intern
 
 WIDTHS = (1, 2, 3, 8, 16, 24, 32, 33, 64)
+_INTEGER = [op for op in Op if op not in (Op.CONST, Op.VAR, *FLOAT_OPS)]
 _UNARY = (Op.NOT, Op.POPCOUNT, Op.CLZ, Op.CTZ, Op.REVERSE)
 _COMPARES = (Op.EQ, Op.ULT, Op.SLT)
 
@@ -28,7 +30,7 @@ def random_term(rng, width, depth, pool=None):
 
 
 def _operation(rng, width, operand):
-    op = rng.choice([op for op in Op if op not in (Op.CONST, Op.VAR)] + [*_COMPARES] * 4 * (width == 1))
+    op = rng.choice(_INTEGER + [*_COMPARES] * 4 * (width == 1))
     if op in _COMPARES:
         bits = rng.choice(WIDTHS)
         compare = intern(op, 1, (operand(bits), operand(bits)))

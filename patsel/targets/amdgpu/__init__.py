@@ -23,6 +23,7 @@ _CROSS_LANE = re.compile(r"ballot|lane|permute|swizzle|dpp|wave_reduce|amdgcn_[i
 
 class AMDGPU(Target):
     memories = spaces.MEMORIES
+    float_modes = floats.MODES
 
     def __init__(self, rules: RuleSet) -> None:
         super().__init__(rules)

@@ -107,6 +107,7 @@ def _derived(fields: Fields, plain: Mapping[str, int]) -> Facts:
         "hasFlatScratchSTMode()": on("GFX10_3Insts") or on("GFX940Insts"),
         "hasFlatScratchSVSMode()": on("GFX940Insts") or level >= GFX11,
         "hasFormattedMUBUFInsts()": not on("GFX1250Insts"),
+        "hasIEEEMode()": level < GFX12,
         "hasLDSFPAtomicAddF32()": level >= GFX8,
         "hasLdsAtomicAddF64()": on("GFX90AInsts"),
         "hasMTBUFInsts()": not on("GFX1250Insts"),

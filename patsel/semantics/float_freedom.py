@@ -1,0 +1,103 @@
+"""What the source leaves open of float arithmetic: NaNs, flushing, and what fast-math flags allow.
+
+A one-bit choice is 0 for the usual behaviour, which the solver tries first.
+"""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from patsel.rules.model import ValueType
+from patsel.semantics.call import Call, Lane, NodeMeaning, lanewise
+from patsel.semantics.values import Unsupported, Value, element_of
+from patsel.terms import FALSE, Term, any_of, floats, ite
+from patsel.terms.ieee import Format
+
+# Takes a context, a format and the operands' bits. Every NaN that it yields is the format's `nan`.
+Operation: TypeAlias = Callable[..., Term]
+
+_INEXACT_FLAGS = ("afn", "arcp", "contract", "reassoc")
+
+
+def format_of(type: ValueType) -> Format:
+    name = element_of(type).name
+    if name not in floats.FORMATS:
+        raise Unsupported(f"type {name}", "has no arithmetic")
+    return floats.FORMATS[name]
+
+
+def _may(call: Call, allowed: Term, label: str) -> Term:
+    return FALSE if allowed is FALSE else allowed & call.context.new_choice(label, 1)
+
+
+def may_flush(call: Call, f: Format, a: Term, mode: Term) -> Term:
+    return floats.flush(f, a, mode & ~_may(call, mode, "keeps a denormal"))
+
+
+def _any_zero(call: Call, f: Format, a: Term) -> Term:
+    return ite(_may(call, call.flag("nsz"), "flips a zero") & floats.is_zero(a), a ^ f.sign, a)
+
+
+def any_nan(call: Call, f: Format, a: Term, quiet: Term = FALSE) -> Term:
+    chosen = call.context.new_choice("NaN", f.width)
+    fits = floats.is_nan(f, chosen) & (chosen.bit(f.fraction - 1) | ~quiet)
+    return ite(floats.is_nan(f, a), ite(fits, chosen, f.nan), a)
+
+
+def broken_promise(call: Call, f: Format, a: Term) -> Term:
+    tests = {"nnan": floats.is_nan, "ninf": floats.is_infinite}
+    return any_of(call.flag(flag) & test(f, a) for flag, test in tests.items() if flag in call.flags)
+
+
+def operand(call: Call, f: Format, a: Term) -> Term:
+    context = call.context
+    return _any_zero(call, f, may_flush(call, f, a, context.float_modes.flushing(context, f).inputs))
+
+
+def result(call: Call, f: Format, a: Term) -> Lane:
+    context = call.context
+    inexact = _may(call, any_of(map(call.flag, _INEXACT_FLAGS)), "is inexact")
+    if inexact is not FALSE:
+        # LLVM sets no bound on the error, so such a rule is proved only if it needs no such leave.
+        reason = "how far a fast-math flag lets a result stray"
+        a = ite(inexact, context.new_opaque("inexact result", f.width, reason), a)
+    flushed = may_flush(call, f, a, context.float_modes.flushing(context, f).outputs)
+    return Lane(any_nan(call, f, _any_zero(call, f, flushed)), broken_promise(call, f, a))
+
+
+def floating(count: int, function: Callable[..., Term | Lane]) -> NodeMeaning:
+    """Arithmetic: `function(call, format, *lane_bits)`, at the first float operand's format, if any."""
+
+    def lane(call: Call, *bits: Term) -> Lane:
+        formats = [format_of(arg.type) if arg.type.kind == "float" else None for arg in call.args]
+        pairs = list(zip(formats, bits, strict=True))
+        first = next(filter(None, formats), None) or format_of(call.type)
+        value = function(call, first, *(operand(call, f, a) if f else a for f, a in pairs))
+        value = value if isinstance(value, Lane) else Lane(value)
+        final = result(call, format_of(call.type), value.bits) if call.type.kind == "float" else value
+        broken = any_of(broken_promise(call, f, a) for f, a in pairs if f)
+        return Lane(final.bits, final.poison | value.poison | broken)
+
+    return lanewise(count, lane)
+
+
+def computing(count: int, operation: Operation) -> NodeMeaning:
+    return floating(count, lambda call, f, *bits: operation(call.context, f, *bits))
+
+
+def exact(function: Callable[..., Term], **options: object) -> Operation:
+    """An operation that needs no context."""
+    return lambda _, f, *bits: function(f, *bits, **options)
+
+
+def with_flags(call: Call, value: Value) -> Value:
+    """The result of a node that only moves bits, under its fast-math flags."""
+    if value.type.kind != "float" or not call.flags:
+        return value
+    f = format_of(value.type)
+    lanes = [
+        Value(lane.type, _any_zero(call, f, lane.bits), lane.poison).poisoned(
+            broken_promise(call, f, lane.bits)
+        )
+        for lane in value.lanes
+    ]
+    return Value.join(value.type, lanes)

@@ -1,0 +1,165 @@
+"""The generic float nodes, by opcode. A `STRICT_` node means its plain form."""
+
+from functools import partial
+
+from patsel.semantics import arithmetic as math
+from patsel.semantics import float_freedom as freedom
+from patsel.semantics import float_functions as functions
+from patsel.semantics import shuffle
+from patsel.semantics.call import Call, Lane, NodeMeaning, lanewise
+from patsel.semantics.float_freedom import computing, exact, floating, format_of
+from patsel.semantics.values import Value, element_of
+from patsel.terms import FALSE, Term, concat, floats, ite
+from patsel.terms.ieee import Format, Rounding
+
+ROUNDINGS = {
+    "FFLOOR": Rounding.DOWN,
+    "FCEIL": Rounding.UP,
+    "FTRUNC": Rounding.ZERO,
+    "FROUND": Rounding.AWAY,
+    **dict.fromkeys(("FROUNDEVEN", "FRINT", "FNEARBYINT"), Rounding.EVEN),
+}
+
+
+def _multiply_add(call: Call, f: Format, a: Term, b: Term, c: Term) -> Term:
+    """Rounded twice."""
+    flushing = call.context.float_modes.flushing(call.context, f)
+    product = freedom.may_flush(call, f, floats.multiply(f, a, b), flushing.inputs | flushing.outputs)
+    return floats.add(f, product, c)
+
+
+def _extreme_number(greatest: bool, call: Call, f: Format, a: Term, b: Term) -> Term:
+    # LLVM lets `minnum` take a signalling NaN for a quiet one, or not.
+    signals = functions.either_signals(f, a, b) & ~call.context.new_choice("ignores a signalling NaN", 1)
+    return functions.extreme(f, a, b, greatest, signals)
+
+
+def _extremes(name: str, greatest: bool) -> dict[str, NodeMeaning]:
+    def ieee(f: Format, a: Term, b: Term) -> Term:
+        return functions.extreme(f, a, b, greatest, functions.either_signals(f, a, b))
+
+    return {
+        f"F{name}NUM": floating(2, partial(_extreme_number, greatest)),
+        f"F{name}NUM_IEEE": computing(2, exact(ieee)),
+        f"F{name}IMUM": computing(2, exact(functions.extreme_or_nan, greatest=greatest)),
+        f"F{name}IMUMNUM": computing(2, exact(functions.extreme, greatest=greatest, poisoned=FALSE)),
+    }
+
+
+def _canonicalize(call: Call, a: Term) -> Lane:
+    """Quieting and flushing are all that this node is for, so it isn't free to skip them."""
+    context, f = call.context, format_of(call.type)
+    flushing = context.float_modes.flushing(context, f)
+    flushed = floats.flush(f, freedom.operand(call, f, a), flushing.inputs & flushing.outputs)
+    flushed = freedom.may_flush(call, f, flushed, flushing.outputs)
+    quiet = context.float_modes.signals(context)
+    return Lane(freedom.any_nan(call, f, flushed, quiet), freedom.broken_promise(call, f, a))
+
+
+def _convert(call: Call, f: Format, a: Term) -> Term:
+    return floats.convert(format_of(call.type), f, a)
+
+
+def convert_by_mode(f: Format, source: Format, a: Term, mode: Term, numbers: dict[int, Rounding]) -> Term:
+    """`numbers` says what each value of `mode` stands for. Any other rounds to nearest."""
+    value = floats.convert(f, source, a)
+    for number, rounding in numbers.items():
+        value = ite(mode.eq(number), floats.convert(f, source, a, rounding), value)
+    return value
+
+
+def _convert_as_told(call: Call, f: Format, a: Term, mode: Term) -> Lane:
+    value = convert_by_mode(format_of(call.type), f, a, mode, {int(r): r for r in Rounding})
+    return Lane(value, mode.ugt(max(Rounding)))
+
+
+def _out_of_range(f: Format, a: Term, width: int, signed: bool) -> Term:
+    return floats.is_nan(f, a) | ~math.fits(floats.to_integer(f, a, width + 2, True), width, signed)
+
+
+def _to_integer(signed: bool, call: Call, f: Format, a: Term) -> Lane:
+    width = call.element.bits
+    return Lane(floats.to_integer(f, a, width, signed), _out_of_range(f, a, width, signed))
+
+
+def _to_integer_saturating(signed: bool, call: Call, f: Format, a: Term) -> Term:
+    width = element_of(call.type_operand()).bits if call.symbols else call.element.bits
+    return math.extend(floats.to_integer(f, a, width, signed), call.element.bits, signed)
+
+
+def _to_nearest_integer(mode: Rounding, call: Call, f: Format, a: Term) -> Term:
+    whole, width = floats.integral(f, a, mode), call.element.bits
+    anything = call.context.new_choice("out of range", width)
+    return ite(_out_of_range(f, whole, width, True), anything, floats.to_integer(f, whole, width, True))
+
+
+def _from_integer(signed: bool, call: Call, f: Format, a: Term) -> Lane:
+    return Lane(floats.from_integer(f, a, signed), FALSE if signed else call.flag("nneg") & a.sign)
+
+
+def _from_bits(source: Format, call: Call, f: Format, a: Term) -> Term:
+    return floats.convert(f, source, freedom.operand(call, source, a.extract(0, source.width)))
+
+
+def to_bits(narrow: Format, call: Call, f: Format, a: Term) -> Lane:
+    """A narrower float, in an integer whose upper bits are free."""
+    value, spare = (
+        freedom.result(call, narrow, floats.convert(narrow, f, a)),
+        call.element.bits - narrow.width,
+    )
+    upper = [call.context.new_choice("upper bits", spare)] if spare else []
+    return Lane(concat(*upper, value.bits), value.poison)
+
+
+def class_test(call: Call, a: Term, mask: Term) -> Term:
+    if call.element.bits != 1:
+        raise call.unsupported("has a meaning only with an i1 result")
+    return functions.in_classes(format_of(call.args[0].type), a, mask)
+
+
+def _sign_change(meaning: NodeMeaning, call: Call) -> list[Value]:
+    return [freedom.with_flags(call, value) for value in meaning(call)]
+
+
+_PLAIN: dict[str, NodeMeaning] = {
+    "FADD": computing(2, exact(floats.add)),
+    "FSUB": computing(2, exact(floats.subtract)),
+    "FMUL": computing(2, exact(floats.multiply)),
+    "FDIV": computing(2, exact(floats.divide)),
+    "FMA": computing(3, exact(floats.fused)),
+    "FMAD": floating(3, _multiply_add),
+    "FSQRT": computing(1, exact(floats.square_root)),
+    "FLDEXP": computing(2, exact(floats.scale)),
+    "FPOW": computing(2, functions.power),
+    **{name: computing(1, exact(floats.integral, mode=mode)) for name, mode in ROUNDINGS.items()},
+    **{
+        f"F{name.upper()}": computing(count, functions.transcendental(name, special))
+        for name, (count, special) in functions.SPECIAL.items()
+    },
+    **_extremes("MIN", False),
+    **_extremes("MAX", True),
+    "FP_EXTEND": floating(1, _convert),
+    "FP_ROUND": floating(1, _convert),
+    "FPTRUNC_ROUND": floating(2, _convert_as_told),
+    "FP_TO_SINT": floating(1, partial(_to_integer, True)),
+    "FP_TO_UINT": floating(1, partial(_to_integer, False)),
+    "FP_TO_SINT_SAT": floating(1, partial(_to_integer_saturating, True)),
+    "FP_TO_UINT_SAT": floating(1, partial(_to_integer_saturating, False)),
+    **dict.fromkeys(("LRINT", "LLRINT"), floating(1, partial(_to_nearest_integer, Rounding.EVEN))),
+    **dict.fromkeys(("LROUND", "LLROUND"), floating(1, partial(_to_nearest_integer, Rounding.AWAY))),
+    "SINT_TO_FP": floating(1, partial(_from_integer, True)),
+    "UINT_TO_FP": floating(1, partial(_from_integer, False)),
+    "FP16_TO_FP": floating(1, partial(_from_bits, floats.F16)),
+    "BF16_TO_FP": floating(1, partial(_from_bits, floats.BF16)),
+    "FP_TO_FP16": floating(1, partial(to_bits, floats.F16)),
+    "FP_TO_BF16": floating(1, partial(to_bits, floats.BF16)),
+}
+
+NODES: dict[str, NodeMeaning] = {
+    **_PLAIN,
+    **{f"STRICT_{name}": meaning for name, meaning in _PLAIN.items()},
+    **{name: partial(_sign_change, shuffle.NODES[name]) for name in ("FNEG", "FABS", "FCOPYSIGN")},
+    "FCANONICALIZE": lanewise(1, _canonicalize),
+    "IS_FPCLASS": lanewise(2, class_test),
+    "FGETSIGN": lanewise(1, lambda call, a: a.sign.zext(call.element.bits)),
+}

@@ -1,0 +1,76 @@
+"""The float ALU's operations, by the stem of their instructions' names."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from patsel.semantics.float_freedom import Operation, exact
+from patsel.targets.amdgpu.floats import operations as ops
+from patsel.targets.amdgpu.floats.operations import APPROXIMATIONS
+from patsel.targets.amdgpu.subtargets import GFX8, GFX9
+from patsel.terms import floats
+from patsel.terms.ieee import Rounding
+
+
+@dataclass(frozen=True)
+class Family:
+    sources: str  # A letter for each: "f" for a float of the instruction's format, "i" for an integer.
+    operation: Operation
+    # It yields one of its operands: a denormal as it is before gfx9, and a NaN as it is outside IEEE mode.
+    picks: bool = False
+    clears_until: int = GFX9  # The last generation on which its 16-bit form clears the other half.
+
+
+def _extremes(low: Operation, high: Operation, names: tuple[str, str], suffix: str = "") -> dict[str, Family]:
+    less, more = names
+    operations = {
+        f"{less}3": ops.chained(low, low),
+        f"{more}3": ops.chained(high, high),
+        f"{less}{more}": ops.chained(low, high),
+        f"{more}{less}": ops.chained(high, low),
+    }
+    return {
+        less + suffix: Family("ff", low, picks=True),
+        more + suffix: Family("ff", high, picks=True),
+        **{name + suffix: Family("fff", each, picks=True) for name, each in operations.items()},
+    }
+
+
+_MULTIPLY = exact(floats.multiply)
+_MAD = ops.multiply_add(_MULTIPLY)
+_ROUNDINGS = {"FLOOR": Rounding.DOWN, "CEIL": Rounding.UP, "TRUNC": Rounding.ZERO, "RNDNE": Rounding.EVEN}
+
+FAMILIES: dict[str, Family] = {
+    "ADD": Family("ff", exact(floats.add)),
+    "SUB": Family("ff", exact(floats.subtract)),
+    "SUBREV": Family("ff", lambda _, f, a, b: floats.subtract(f, b, a)),
+    "MUL": Family("ff", _MULTIPLY),
+    "MUL_LEGACY": Family("ff", ops.legacy_product),
+    **dict.fromkeys(("FMA", "FMAC"), Family("fff", exact(floats.fused), clears_until=GFX8)),
+    **dict.fromkeys(("MAD", "MAC"), Family("fff", _MAD, clears_until=GFX8)),
+    **dict.fromkeys(("FMA_LEGACY", "FMAC_LEGACY"), Family("fff", ops.legacy_fused)),
+    **dict.fromkeys(("MAD_LEGACY", "MAC_LEGACY"), Family("fff", ops.multiply_add(ops.legacy_product))),
+    "LDEXP": Family("fi", exact(floats.scale)),
+    "FRACT": Family("f", ops.fraction),
+    "FREXP_MANT": Family("f", ops.frexp_mantissa),
+    **{name: Family("f", exact(floats.integral, mode=mode)) for name, mode in _ROUNDINGS.items()},
+    **_extremes(ops.minimum, ops.maximum, ("MIN", "MAX")),
+    **_extremes(
+        partial(ops.extreme_number, False), partial(ops.extreme_number, True), ("MIN", "MAX"), "_NUM"
+    ),
+    **_extremes(
+        partial(ops.extreme_or_nan, False), partial(ops.extreme_or_nan, True), ("MINIMUM", "MAXIMUM")
+    ),
+    "MED3": Family("fff", ops.median, picks=True),
+    "MIN_LEGACY": Family("ff", partial(ops.legacy_extreme, False), picks=True),
+    "MAX_LEGACY": Family("ff", partial(ops.legacy_extreme, True), picks=True),
+    **{name: Family("f", operation) for name, operation in APPROXIMATIONS.items()},
+    "RCP_IFLAG": Family("f", APPROXIMATIONS["RCP"]),
+    **{
+        f"{name}_CLAMP": Family("f", ops.bounded(APPROXIMATIONS[name], False))
+        for name in ("RCP", "RSQ", "LOG")
+    },
+    **{f"{name}_LEGACY": Family("f", ops.bounded(APPROXIMATIONS[name], True)) for name in ("RCP", "RSQ")},
+    **{name: Family("fff", ops.wired(name)) for name in ("CUBEID", "CUBESC", "CUBETC", "CUBEMA")},
+    "DIV_FIXUP": Family("fff", ops.wired("DIV_FIXUP"), clears_until=GFX8),
+    "TRIG_PREOP": Family("fi", ops.wired("TRIG_PREOP")),
+}

@@ -1,0 +1,194 @@
+"""The scalar, vector and packed float instructions: a family at a format, behind the ports of one form."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from patsel.semantics import float_functions as functions
+from patsel.semantics.float_freedom import Operation
+from patsel.semantics.floats import convert_by_mode
+from patsel.semantics.registers import Execution, InstructionMeaning
+from patsel.targets.amdgpu import halves, lanes
+from patsel.targets.amdgpu.floats import operations as ops
+from patsel.targets.amdgpu.floats.families import FAMILIES, Family
+from patsel.targets.amdgpu.floats.modes import MODES
+from patsel.targets.amdgpu.floats.ports import Ports, Type, half_of, joined, signed_by
+from patsel.targets.amdgpu.halves import OP_SEL, OP_SEL_HI
+from patsel.targets.amdgpu.operands import sources
+from patsel.terms import TRUE, Term, floats, ite
+from patsel.terms.floats import BF16, F16, F32, F64
+from patsel.terms.ieee import Format, Rounding
+
+_FORMATS = {"F16": F16, "BF16": BF16, "F32": F32, "F64": F64}
+_FLOAT = "(B?F16|F32|F64)"
+# By number, each is a set of outcomes whose bits are, from the lowest: equal, greater, less, unordered.
+_RELATIONS = "F EQ GT GE LT LE LG O U NLG NLE NLT NGE NGT NEQ TRU"
+_HARDWARE_ROUNDINGS = {1: Rounding.UP, 2: Rounding.DOWN, 3: Rounding.ZERO}
+
+
+def _ports(family: Family, run: Execution) -> tuple[Ports, Term]:
+    """With whether a NaN that it yields is quiet."""
+    if not family.picks:
+        return Ports(run), TRUE
+    return Ports(run, run.context.has("supportsMinMaxDenormModes()")), MODES.signals(run.context)
+
+
+def _arithmetic(family: Family, f: Format, run: Execution) -> list[Term]:
+    ports, quiet = _ports(family, run)
+    args = [ports.source(i, f if kind == "f" else min(f.width, 32)) for i, kind in enumerate(family.sources)]
+    value = ports.result(f, family.operation(run.context, f, *args), quiet)
+    return [ports.register(value, family.clears_until)]
+
+
+def _packed(family: Family, f: Format, run: Execution) -> list[Term]:
+    ports, quiet = _ports(family, run)
+    columns = zip(*(ports.packed(index, f.width) for index in range(len(family.sources))), strict=True)
+    values = (family.operation(run.context, f, *(ports.flushed_in(f, a) for a in args)) for args in columns)
+    return [ports.settled(joined([ports.result(f, value, quiet) for value in values]))]
+
+
+def mixed_source(flush: Callable[[Format, Term], Term], bits: Term, modifiers: Term) -> Term:
+    """An f32, or a half that is extended to one."""
+    extended = floats.convert(F32, F16, flush(F16, half_of(bits, modifiers.bit(OP_SEL))))
+    return signed_by(ite(modifiers.bit(OP_SEL_HI), extended, bits), modifiers)
+
+
+def _mixed(family: Family, half: str, run: Execution) -> list[Term]:
+    ports = Ports(run)
+    args = (
+        mixed_source(ports.flushed_in, run.read(f"src{i}", 32), halves.modifiers(run, i)) for i in range(3)
+    )
+    value = family.operation(run.context, F32, *(ports.flushed_in(F32, a) for a in args))
+    if not half:
+        return [ports.result(F32, value)]
+    value = ports.result(F16, floats.convert(F16, F32, ports.flushed_out(F32, value)))
+    old = run.read("vdst_in", 32)
+    return [joined([value, old.extract(16, 16)] if half == "LO" else [old.zext(16), value])]
+
+
+def _converting(result: Type, types: Sequence[Type], operation: Operation, run: Execution) -> list[Term]:
+    """`operation` gets the format of the first float among the sources and the result."""
+    ports, f = Ports(run), next(type for type in (*types, result) if isinstance(type, Format))
+    value = operation(run.context, f, *(ports.source(index, type) for index, type in enumerate(types)))
+    return [ports.register(ports.result(result, value))]
+
+
+def _conversion(to: str, source: str) -> InstructionMeaning | None:
+    result, f = _FORMATS.get(to), _FORMATS.get(source)
+    if result and f:
+        return partial(_converting, result, [f], lambda _, f, a: floats.convert(result, f, a))
+    if result:
+        signed = source[0] == "I"
+        return partial(
+            _converting, result, [int(source[1:])], lambda _, f, a: floats.from_integer(f, a, signed)
+        )
+    if f:
+        width = int(to[1:])
+        return partial(_converting, width, [f], lambda _, f, a: floats.to_integer(f, a, width, to[0] == "I"))
+    return None
+
+
+def _pair(f: Format, source: Format, mode: Rounding, run: Execution) -> list[Term]:
+    ports = Ports(run)
+    values = [
+        ports.result(f, floats.convert(f, source, ports.source(index, source), mode)) for index in (0, 1)
+    ]
+    return [ports.register(joined(values))]
+
+
+def _rounded_as_told(f: Format, source: Format, run: Execution) -> list[Term]:
+    ports = Ports(run)
+    value = convert_by_mode(f, source, ports.source(0, source), run.field("round", 2), _HARDWARE_ROUNDINGS)
+    return [ports.register(ports.result(f, value))]
+
+
+def _high_half_extended(run: Execution) -> list[Term]:
+    ports = Ports(run)
+    return [
+        ports.result(
+            F32, floats.convert(F32, F16, ports.flushed_in(F16, run.read("src0", 32).extract(16, 16)))
+        )
+    ]
+
+
+def _scaled_fma(f: Format, run: Execution) -> list[Term]:
+    ports = Ports(run)
+    flag = run.implicit("VCC_LO" if "VCC_LO" in run.physical else "VCC")
+    args = [*(ports.source(index, f) for index in range(3)), lanes.own_bit(run.context, flag)]
+    return [ports.register(ports.result(f, ops.wired("DIV_FMAS")(run.context, f, *args)))]
+
+
+def _truth(ports: Ports, truth: Term) -> list[Term]:
+    run = ports.run
+    run.field("clamp", 1)  # It only makes a NaN raise an exception.
+    if run.instruction.name.startswith("S_"):
+        run.defined["SCC"] = ports.register(truth)
+        return []
+    return lanes.write_mask(run, ports.register(truth), after=0)
+
+
+def _compare(outcomes: int, f: Format, run: Execution) -> list[Term]:
+    ports = Ports(run)
+    return _truth(ports, functions.relation(f, ports.source(0, f), ports.source(1, f), outcomes))
+
+
+def _class_test(f: Format, run: Execution) -> list[Term]:
+    ports = Ports(run)
+    return _truth(ports, functions.in_classes(f, ports.exact(0, f), ports.exact(1, min(f.width, 32))))
+
+
+def _select64(run: Execution) -> list[Term]:
+    otherwise, then = sources(run, (64, 64))
+    return [ite(lanes.read_mask(run, "src2"), then, otherwise)]
+
+
+_SINGLE: dict[str, InstructionMeaning] = {
+    "CVT_FLR_I32_F32": partial(_converting, 32, [F32], partial(ops.rounded_to_integer, False)),
+    "CVT_RPI_I32_F32": partial(_converting, 32, [F32], partial(ops.rounded_to_integer, True)),
+    "CVT_OFF_F32_I4": partial(_converting, F32, [32], ops.sixteenths),
+    **{f"CVT_F32_UBYTE{n}": partial(_converting, F32, [32], partial(ops.byte_to_float, n)) for n in range(4)},
+    "CVT_HI_F32_F16": _high_half_extended,
+    **dict.fromkeys(("CVT_PKRTZ_F16_F32", "CVT_PK_RTZ_F16_F32"), partial(_pair, F16, F32, Rounding.ZERO)),
+    "CVT_PK_F16_F32": partial(_pair, F16, F32, Rounding.EVEN),
+    "CVT_PK_BF16_F32": partial(_pair, BF16, F32, Rounding.EVEN),
+    **{
+        f"CVT_PKNORM_{to}_F32": partial(_converting, 32, [F32, F32], ops.wired(f"CVT_PKNORM_{to}"))
+        for to in ("I16", "U16")
+    },
+    "CVT_PK_U8_F32": partial(_converting, 32, [F32, 32, 32], ops.wired("CVT_PK_U8")),
+    **{
+        f"FREXP_EXP_I{min(f.width, 32)}_F{f.width}": partial(
+            _converting, min(f.width, 32), [f], ops.frexp_exponent
+        )
+        for f in (F16, F32, F64)
+    },
+    **{f"DIV_FMAS_F{f.width}": partial(_scaled_fma, f) for f in (F32, F64)},
+    **{f"CMP_CLASS_F{f.width}": partial(_class_test, f) for f in (F16, F32, F64)},
+    **{
+        f"CMP_{name}_F{f.width}": partial(_compare, outcomes, f)
+        for outcomes, name in enumerate(_RELATIONS.split())
+        for f in (F16, F32, F64)
+    },
+    **{
+        f"{name}_MIX{half}_F{16 if half else 32}": partial(_mixed, FAMILIES[name], half)
+        for name in ("FMA", "MAD")
+        for half in ("", "LO", "HI")
+    },
+    "CNDMASK_B64_PSEUDO": _select64,
+}
+
+
+def meaning(name: str) -> InstructionMeaning | None:
+    if found := re.fullmatch(rf"FPTRUNC_ROUND_{_FLOAT}_{_FLOAT}_PSEUDO(_t16|_fake16)?", name):
+        return partial(_rounded_as_told, _FORMATS[found[1]], _FORMATS[found[2]])
+    # The unit and the form change only which operands there are, and where a result goes.
+    form = re.fullmatch(r"(?:V_S|V|S)_(.+?)(?:_gfx9|_pseudo)?(?:_t16|_fake16)?", name)
+    stem = form[1] if form else ""
+    if stem in _SINGLE:
+        return _SINGLE[stem]
+    if found := re.fullmatch(r"CVT_(B?F16|F32|F64|[IU]16|[IU]32)_(F16|F32|F64|[IU]16|[IU]32)", stem):
+        return _conversion(found[1], found[2])
+    found = re.fullmatch(rf"(PK_)?(\w+?)_{_FLOAT}", stem)
+    if found is None or found[2] not in FAMILIES or stem == "PK_FMAC_F16":
+        return None
+    return partial(_packed if found[1] else _arithmetic, FAMILIES[found[2]], _FORMATS[found[3]])

@@ -1,0 +1,75 @@
+"""The float bits of the MODE register. Each is an input of a proof, which a predicate may narrow."""
+
+from collections.abc import Callable
+from functools import partial
+
+from patsel.semantics.context import Context
+from patsel.semantics.float_modes import FloatModes, Flushing
+from patsel.terms import Term, const
+from patsel.terms.floats import F32
+from patsel.terms.ieee import Format
+
+_MODE = "MF->getInfo<SIMachineFunctionInfo>()->getMode()"
+_FLUSHES_BOTH = 3  # Bit 0 flushes inputs, and bit 1 outputs.
+
+
+def _denormals(context: Context, single: bool) -> Term:
+    return context.shared_input(f"{'f32' if single else 'f64 and f16'} flushing (1 in, 2 out)", 2)
+
+
+def ieee(context: Context) -> Term:
+    return context.shared_input("IEEE mode", 1)
+
+
+def _dx10_clamp(context: Context) -> Term:
+    return context.shared_input("DX10_CLAMP mode", 1)
+
+
+def has_mode_bits(context: Context) -> Term:
+    """gfx12 has neither the IEEE bit nor DX10_CLAMP."""
+    return context.has("hasIEEEMode()")
+
+
+def clamps_nan(context: Context) -> Term:
+    return _dx10_clamp(context) | ~has_mode_bits(context)
+
+
+class Modes(FloatModes):
+    def flushing(self, context: Context, f: Format) -> Flushing:
+        mode = _denormals(context, f == F32)
+        return Flushing(mode.bit(0), mode.bit(1))
+
+    def signals(self, context: Context) -> Term:
+        return ieee(context) | ~has_mode_bits(context)
+
+
+MODES = Modes()
+
+# Each with what `select` takes it to be: the defaults of a compute kernel.
+_FACTS: dict[str, tuple[Callable[[Context], Term], int]] = {
+    f"{_MODE}.FP32Denormals": (partial(_denormals, single=True), 0),
+    f"{_MODE}.FP64FP16Denormals": (partial(_denormals, single=False), 0),
+    f"{_MODE}.IEEE": (ieee, 1),
+    f"{_MODE}.DX10Clamp": (_dx10_clamp, 1),
+    "DenormalMode::getPreserveSign()": (lambda _: const(_FLUSHES_BOTH, 2), _FLUSHES_BOTH),
+    "DenormalMode::getIEEE()": (lambda _: const(0, 2), 0),
+    # Older trees ask only whether denormals are fully kept.
+    **{
+        question: (lambda context, single=single: _denormals(context, single).ne(_FLUSHES_BOTH), 1)
+        for question, single in [
+            (f"{_MODE}.allFP32Denormals()", True),
+            (f"{_MODE}.allFP64FP16Denormals()", False),
+            ("hasFP32Denormals()", True),
+            ("hasFP64Denormals()", False),
+            ("hasFP16Denormals()", False),
+        ]
+    },
+}
+
+
+def _answer(read: Callable[[Context], Term], context: Context) -> Term:
+    return read(context).zext(32)
+
+
+ANSWERS = {detail: partial(_answer, read) for detail, (read, _) in _FACTS.items()}
+DEFAULTS = {detail: default for detail, (_, default) in _FACTS.items()}

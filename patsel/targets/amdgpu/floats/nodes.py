@@ -1,0 +1,89 @@
+"""AMDGPU's own float nodes and intrinsics, by opcode. Most stand for one of the ALU's operations."""
+
+from functools import partial
+
+from patsel.semantics import float_freedom as freedom
+from patsel.semantics.call import Call, Lane, NodeMeaning, lanewise
+from patsel.semantics.context import Context
+from patsel.semantics.float_freedom import computing, floating
+from patsel.semantics.floats import class_test
+from patsel.semantics.values import Value
+from patsel.targets.amdgpu.floats import operations as ops
+from patsel.targets.amdgpu.floats.families import FAMILIES
+from patsel.targets.amdgpu.floats.ports import joined
+from patsel.terms import Term, floats, ite
+from patsel.terms.floats import F16, F32, is_zero
+from patsel.terms.ieee import Format, Rounding
+
+# For each family: its `AMDGPUISD` node and its intrinsic, where it has them.
+_NAMES = {
+    "MUL_LEGACY": ("FMUL_LEGACY", "fmul_legacy"),
+    "MAD": ("FMAD_FTZ", "fmad_ftz"),
+    "LDEXP": ("LDEXP", "ldexp"),
+    "MED3": ("FMED3", "fmed3"),
+    "EXP": ("EXP", "exp2"),
+    "SIN": ("SIN_HW", "sin"),
+    "COS": ("COS_HW", "cos"),
+    **{
+        name: (f"F{name}", "")
+        for name in ("MIN3", "MAX3", "MINIMUM3", "MAXIMUM3", "MIN_LEGACY", "MAX_LEGACY")
+    },
+    **{name: (name, name.lower()) for name in ("FRACT", "LOG", "RCP", "RSQ", "DIV_FIXUP", "TRIG_PREOP")},
+    **{name: (name, name.lower()) for name in ("RCP_LEGACY", "RSQ_LEGACY", "RSQ_CLAMP")},
+    **{name: ("", name.lower()) for name in ("SQRT", "TANH", "FREXP_MANT", "LOG_CLAMP")},
+    **{name: ("", name.lower()) for name in ("CUBEID", "CUBESC", "CUBETC", "CUBEMA")},
+    "RCP_IFLAG": ("RCP_IFLAG", ""),
+}
+
+
+def _legacy_fused(_: Context, f: Format, a: Term, b: Term, c: Term) -> Term:
+    """LLVM defines it as an `fma` whose product is +0 when a factor is zero."""
+    return ite(is_zero(a) | is_zero(b), floats.add(f, c, c.like(0)), floats.fused(f, a, b, c))
+
+
+def _half_bits(call: Call, f: Format, a: Term) -> Lane:
+    """Unlike the generic node, it promises that the upper bits are zero."""
+    value = freedom.result(call, F16, floats.convert(F16, f, a))
+    return Lane(value.bits.zext(call.element.bits), value.poison)
+
+
+def _pair(call: Call) -> list[Value]:
+    halves = [floats.convert(F16, F32, freedom.operand(call, F32, a.bits), Rounding.ZERO) for a in call.args]
+    bits = joined([freedom.result(call, F16, half).bits for half in halves])
+    return [Value.of(call.type, bits, call.args[0].any_poison | call.args[1].any_poison)]
+
+
+def _normalized_pair(name: str, call: Call) -> list[Value]:
+    bits = ops.wired(name)(call.context, F32, *(freedom.operand(call, F32, a.bits) for a in call.args))
+    return [Value.of(call.type, bits, call.args[0].any_poison | call.args[1].any_poison)]
+
+
+def _exponent(call: Call, f: Format, a: Term) -> Term:
+    return ops.frexp_exponent(call.context, f, a).sext(call.element.bits)
+
+
+_MEANINGS: list[tuple[str, str, NodeMeaning]] = [
+    *(
+        (node, intrinsic, computing(len(FAMILIES[name].sources), FAMILIES[name].operation))
+        for name, (node, intrinsic) in _NAMES.items()
+    ),
+    *((f"CVT_F32_UBYTE{n}", "", computing(1, partial(ops.byte_to_float, n))) for n in range(4)),
+    *(
+        (f"CVT_PKNORM_{to}_F32", f"cvt_pknorm_{to.lower()}", partial(_normalized_pair, f"CVT_PKNORM_{to}"))
+        for to in ("I16", "U16")
+    ),
+    ("CLAMP", "", computing(1, ops.clamp)),
+    ("DIV_FMAS", "div_fmas", computing(4, ops.wired("DIV_FMAS"))),
+    ("FP_CLASS", "class", lanewise(2, class_test)),
+    ("FP_TO_FP16", "", floating(1, _half_bits)),
+    ("CVT_PKRTZ_F16_F32", "cvt_pkrtz", _pair),
+    ("", "fma_legacy", computing(3, _legacy_fused)),
+    ("", "frexp_exp", floating(1, _exponent)),
+    ("", "cvt_off_f32_i4", computing(1, ops.sixteenths)),
+    ("", "cvt_pk_u8_f32", computing(3, ops.wired("CVT_PK_U8"))),
+]
+
+NODES: dict[str, NodeMeaning] = {
+    **{f"AMDGPUISD::{node}": meaning for node, _, meaning in _MEANINGS if node},
+    **{f"int_amdgcn_{intrinsic}": meaning for _, intrinsic, meaning in _MEANINGS if intrinsic},
+}

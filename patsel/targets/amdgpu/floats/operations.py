@@ -1,0 +1,164 @@
+"""What the float ALU computes, once its operands are read. AMDGPU's own nodes stand for these too."""
+
+from collections.abc import Callable
+from functools import partial
+
+from patsel.semantics import float_functions as functions
+from patsel.semantics.context import Context
+from patsel.semantics.float_freedom import Operation
+from patsel.semantics.float_functions import Cases
+from patsel.targets.amdgpu.floats import modes
+from patsel.terms import FALSE, TRUE, Term, concat, floats, ite, mask
+from patsel.terms.floats import F32, is_finite, is_infinite, is_nan, is_zero
+from patsel.terms.ieee import Format, Rounding
+
+
+def _undocumented(context: Context, what: str) -> Term:
+    """A bit that the ISA leaves open, and that is the same each time."""
+    return context.function(what, [], 1, opaque=what)
+
+
+def extreme(greatest: bool, context: Context, f: Format, a: Term, b: Term) -> Term:
+    signals = modes.ieee(context) & modes.has_mode_bits(context) & functions.either_signals(f, a, b)
+    return functions.extreme(f, a, b, greatest, signals)
+
+
+def extreme_or_nan(greatest: bool, _: Context, f: Format, a: Term, b: Term) -> Term:
+    return functions.extreme_or_nan(f, a, b, greatest)
+
+
+minimum, maximum = partial(extreme, False), partial(extreme, True)
+
+
+def chained(first: Operation, second: Operation) -> Operation:
+    return lambda context, f, a, b, c: second(context, f, first(context, f, a, b), c)
+
+
+def median(context: Context, f: Format, a: Term, b: Term, c: Term) -> Term:
+    top = chained(maximum, maximum)(context, f, a, b, c)
+    of_bc, of_ac, of_ab = (maximum(context, f, *pair) for pair in ((b, c), (a, c), (a, b)))
+    middle = ite(floats.equal(f, top, a), of_bc, ite(floats.equal(f, top, b), of_ac, of_ab))
+    return ite(
+        floats.unordered(f, a, b) | is_nan(f, c), chained(minimum, minimum)(context, f, a, b, c), middle
+    )
+
+
+def legacy_extreme(greatest: bool, context: Context, f: Format, a: Term, b: Term) -> Term:
+    """A compare and a select, so a NaN picks the second operand."""
+    tie = floats.equal(f, a, b) & _undocumented(
+        context, f"which zero a legacy {('min', 'max')[greatest]} picks"
+    )
+    return floats.plain_nan(f, ite((floats.less(f, b, a) if greatest else floats.less(f, a, b)) | tie, a, b))
+
+
+def clamp(context: Context, f: Format, a: Term) -> Term:
+    """To the range from 0 to 1."""
+    keeps_sign = is_zero(a) & _undocumented(context, "whether a clamp keeps -0")
+    number = ite(a.sign & ~keeps_sign, a.like(0), ite(floats.magnitude(a).ugt(f.one), a.like(f.one), a))
+    return ite(is_nan(f, a), ite(modes.clamps_nan(context), a.like(0), f.nan), number)
+
+
+def legacy_product(_: Context, f: Format, a: Term, b: Term) -> Term:
+    return ite(is_zero(a) | is_zero(b), a.like(0), floats.multiply(f, a, b))
+
+
+def legacy_fused(_: Context, f: Format, a: Term, b: Term, c: Term) -> Term:
+    return ite(is_zero(a) | is_zero(b), floats.plain_nan(f, c), floats.fused(f, a, b, c))
+
+
+def without_denormals(operation: Operation) -> Operation:
+    def flushed(context: Context, f: Format, *args: Term) -> Term:
+        return floats.flush(f, operation(context, f, *(floats.flush(f, a, TRUE) for a in args)), TRUE)
+
+    return flushed
+
+
+def multiply_add(product: Operation) -> Operation:
+    """Rounded twice, with no denormals in any mode."""
+    return without_denormals(chained(without_denormals(product), lambda _, f, a, b: floats.add(f, a, b)))
+
+
+def fraction(_: Context, f: Format, a: Term) -> Term:
+    """Kept below 1, to which the difference may round."""
+    difference = floats.subtract(f, a, floats.integral(f, a, Rounding.DOWN))
+    return ite(difference.eq(f.one), a.like(f.one - 1), difference)
+
+
+def _is_ordinary(f: Format, a: Term) -> Term:
+    return is_finite(f, a) & ~is_zero(a)
+
+
+def frexp_exponent(_: Context, f: Format, a: Term) -> Term:
+    return ite(_is_ordinary(f, a), floats.exponent_of(f, a) + 1, 0).zext(min(f.width, 32))
+
+
+def frexp_mantissa(_: Context, f: Format, a: Term) -> Term:
+    digits = a.zext(f.fraction)
+    digits = ite(floats.is_tiny(f, a), digits << (digits.clz() + 1), digits)
+    mantissa = concat(a.sign, digits.zext(f.width - 1) | (f.bias - 1) << f.fraction)
+    return ite(_is_ordinary(f, a), mantissa, floats.plain_nan(f, a))
+
+
+def _reciprocal(f: Format, a: Term) -> Cases:
+    sign = a & f.sign
+    return [(is_zero(a), sign | f.infinity), (is_infinite(f, a), sign), (floats.magnitude(a).eq(f.one), a)]
+
+
+def _root(f: Format, a: Term) -> Cases:
+    return [(floats.is_negative(a), f.nan), (is_zero(a) | is_infinite(f, a) | a.eq(f.one), a)]
+
+
+def _approximation(name: str, special: Callable[[Format, Term], Cases]) -> Operation:
+    """Exact only in its special cases. At 32 bits it has no denormals."""
+    operation = functions.transcendental(f"the hardware's {name}", special)
+    return lambda context, f, a: (without_denormals(operation) if f == F32 else operation)(context, f, a)
+
+
+APPROXIMATIONS: dict[str, Operation] = {
+    "RCP": _approximation("rcp", _reciprocal),
+    "RSQ": _approximation("rsq", lambda f, a: [(floats.is_negative(a), f.nan), *_reciprocal(f, a)]),
+    "SQRT": _approximation("sqrt", _root),
+    "EXP": _approximation("exp2", functions.exponential),
+    "LOG": _approximation("log2", functions.logarithm),
+    # These two take whole turns, not radians.
+    "SIN": functions.transcendental("the hardware's sin", functions.sine),
+    "COS": functions.transcendental("the hardware's cos", functions.cosine),
+    "TANH": functions.transcendental("the hardware's tanh", functions.hyperbolic_tangent),
+}
+
+
+def bounded(operation: Operation, legacy: bool) -> Operation:
+    """An infinite result becomes the largest number of its sign, or zero in the legacy form."""
+
+    def finite(context: Context, f: Format, a: Term) -> Term:
+        value = operation(context, f, a)
+        return ite(is_infinite(f, value), value & f.sign if legacy else value - 1, value)
+
+    return finite
+
+
+def wired(name: str, width: int = 0) -> Operation:
+    """Of which only the operands are checked. Its result is as wide as the format, unless `width` says."""
+    return lambda context, f, *args: context.wired(f"{name} e{f.exponent}", args, width or f.width)
+
+
+def byte_to_float(index: int, _: Context, f: Format, a: Term) -> Term:
+    return floats.from_integer(f, a.extract(8 * index, 8), False)
+
+
+def sixteenths(_: Context, f: Format, a: Term) -> Term:
+    value = a.like(0)
+    for number in range(-8, 8):
+        value = ite(a.zext(4).eq(number & mask(4)), floats.number(f, number / 16), value)
+    return value
+
+
+def rounded_to_integer(half_up: bool, context: Context, f: Format, a: Term) -> Term:
+    if half_up:
+        flushing = modes.MODES.flushing(context, f)
+        a = floats.flush(f, floats.add(f, a, floats.number(f, 0.5)), flushing.inputs | flushing.outputs)
+    return floats.to_integer(f, floats.integral(f, a, Rounding.DOWN), 32, True)
+
+
+def extreme_number(greatest: bool, _: Context, f: Format, a: Term, b: Term) -> Term:
+    return functions.extreme(f, a, b, greatest, FALSE)

@@ -1,0 +1,161 @@
+"""Floats as terms. A float is its bit pattern, and a `Format` says how to read it.
+
+Only what rounds is an operation of its own. Tests and orderings are integer terms, which solve faster.
+"""
+
+import struct
+
+from patsel.terms import ieee
+from patsel.terms.ieee import Format, Rounding
+from patsel.terms.ops import Op, Style
+from patsel.terms.term import FALSE, Term, concat, const, ite, make
+
+F16, BF16, F32, F64 = Format(16, 5), Format(16, 8), Format(32, 8), Format(64, 11)
+FORMATS = {"f16": F16, "bf16": BF16, "f32": F32, "f64": F64}
+
+
+def number(f: Format, value: float) -> Term:
+    return const(ieee.convert(f, F64, Rounding.EVEN, int.from_bytes(struct.pack(">d", value))), f.width)
+
+
+def magnitude(a: Term) -> Term:
+    return a.zext(a.width - 1)
+
+
+def with_sign(a: Term, sign: Term) -> Term:
+    return concat(sign, magnitude(a))
+
+
+def negate(a: Term) -> Term:
+    return with_sign(a, ~a.sign)
+
+
+def absolute(a: Term) -> Term:
+    return with_sign(a, FALSE)
+
+
+def is_zero(a: Term) -> Term:
+    return magnitude(a).eq(0)
+
+
+def is_nan(f: Format, a: Term) -> Term:
+    return magnitude(a).ugt(f.infinity)
+
+
+def is_signalling(f: Format, a: Term) -> Term:
+    return is_nan(f, a) & ~a.bit(f.fraction - 1)
+
+
+def is_infinite(f: Format, a: Term) -> Term:
+    return magnitude(a).eq(f.infinity)
+
+
+def is_finite(f: Format, a: Term) -> Term:
+    return magnitude(a).ult(f.infinity)
+
+
+def is_tiny(f: Format, a: Term) -> Term:
+    """Zero or denormal."""
+    return a.extract(f.fraction, f.exponent).eq(0)
+
+
+def is_negative(a: Term) -> Term:
+    """Of a number: whether it is below zero."""
+    return a.sign & ~is_zero(a)
+
+
+def classes(f: Format, a: Term) -> Term:
+    """One of ten bits: a signalling NaN, a quiet one, then each class from -inf up to +inf."""
+    tiny, signalling = is_tiny(f, a), is_signalling(f, a)
+    sizes = [is_infinite(f, a), is_finite(f, a) & ~tiny, tiny & ~is_zero(a), is_zero(a)]
+    negative, positive = ([size & sign for size in sizes] for sign in (a.sign, ~a.sign))
+    return concat(*positive, *reversed(negative), is_nan(f, a) & ~signalling, signalling)
+
+
+def flush(f: Format, a: Term, when: Term) -> Term:
+    """A denormal becomes the zero of its sign."""
+    return ite(when & is_tiny(f, a), a & f.sign, a)
+
+
+def plain_nan(f: Format, a: Term) -> Term:
+    """`a` as an operation that changes no number would yield it."""
+    return ite(is_nan(f, a), a.like(f.nan), a)
+
+
+def precedes(a: Term, b: Term) -> Term:
+    """The order of numbers, with -0 before +0."""
+    return ite(a.sign | b.sign, b.ult(a), a.ult(b))
+
+
+def unordered(f: Format, a: Term, b: Term) -> Term:
+    return is_nan(f, a) | is_nan(f, b)
+
+
+def equal(f: Format, a: Term, b: Term) -> Term:
+    return ~unordered(f, a, b) & (a.eq(b) | (is_zero(a) & is_zero(b)))
+
+
+def less(f: Format, a: Term, b: Term) -> Term:
+    return ~unordered(f, a, b) & precedes(a, b) & ~(is_zero(a) & is_zero(b))
+
+
+def _apply(op: Op, f: Format, *args: Term, mode: Rounding = Rounding.EVEN) -> Term:
+    if any(arg.width != f.width for arg in args):
+        raise TypeError(f"operands of a {f.width}-bit float operation have other widths")
+    return make(op, f.width, args, Style(f.exponent, mode).packed)
+
+
+def add(f: Format, a: Term, b: Term) -> Term:
+    return _apply(Op.FADD, f, a, b)
+
+
+def subtract(f: Format, a: Term, b: Term) -> Term:
+    return add(f, a, negate(b))
+
+
+def multiply(f: Format, a: Term, b: Term) -> Term:
+    return _apply(Op.FMUL, f, a, b)
+
+
+def divide(f: Format, a: Term, b: Term) -> Term:
+    return _apply(Op.FDIV, f, a, b)
+
+
+def fused(f: Format, a: Term, b: Term, c: Term) -> Term:
+    return _apply(Op.FMA, f, a, b, c)
+
+
+def square_root(f: Format, a: Term) -> Term:
+    return _apply(Op.FSQRT, f, a)
+
+
+def integral(f: Format, a: Term, mode: Rounding) -> Term:
+    return _apply(Op.FINTEGRAL, f, a, mode=mode)
+
+
+def scale(f: Format, a: Term, power: Term) -> Term:
+    """`a` times two to the signed `power`."""
+    return make(Op.FSCALE, f.width, (const(0, f.width).like(a), power), Style(f.exponent).packed)
+
+
+def convert(f: Format, source: Format, a: Term, mode: Rounding = Rounding.EVEN) -> Term:
+    style = Style(f.exponent, Rounding.EVEN if f.holds(source) else mode, source.exponent)
+    return make(Op.FCONVERT, f.width, (const(0, source.width).like(a),), style.packed)
+
+
+def from_integer(f: Format, a: Term, signed: bool) -> Term:
+    return make(Op.FFROM_INT, f.width, (a if signed else a.zext(a.width + 1),), Style(f.exponent).packed)
+
+
+def to_integer(f: Format, a: Term, width: int, signed: bool) -> Term:
+    """Toward zero, and saturating. A NaN gives 0."""
+    if not signed:
+        wide = to_integer(f, a, width + 1, True)
+        return ite(wide.sign, const(0, width), wide.zext(width))
+    return make(Op.FTO_INT, width, (const(0, f.width).like(a),), Style(0, source=f.exponent).packed)
+
+
+def exponent_of(f: Format, a: Term) -> Term:
+    """Of a finite number other than zero: the floor of its magnitude's logarithm, in 32 bits."""
+    denormal = -a.zext(f.fraction).clz().zext(32) - f.bias
+    return ite(is_tiny(f, a), denormal, a.extract(f.fraction, f.exponent).zext(32) - f.bias)

@@ -1,0 +1,75 @@
+"""Identities of IEEE arithmetic that a solver can't find in time at full width.
+
+Each holds at every format, down to the bits of a NaN; a wrong one would be a false proof.
+"""
+
+from patsel.terms import floats
+from patsel.terms.ieee import Format
+from patsel.terms.ops import Op, Style
+from patsel.terms.term import Term, ite
+
+
+def rewrite(op: Op, width: int, args: tuple[Term, ...], value: int) -> Term | None:
+    style = Style.of(value)
+    f = Format(width, style.exponent)
+    match op:
+        case Op.FADD:
+            return _add(f, *args)
+        case Op.FMUL:
+            product = _times_unit(f, *args)
+            return None if product is None else floats.plain_nan(f, product)
+        case Op.FDIV:
+            return _divide(f, *args)
+        case Op.FMA:
+            return _fused(f, *args)
+        case Op.FCONVERT if f == (args[0].width, style.source):
+            return floats.plain_nan(f, args[0])
+    return None
+
+
+def _times_unit(f: Format, a: Term, b: Term) -> Term | None:
+    if not b.is_const or b.value & ~f.sign != f.one:
+        return None
+    return a if b.value == f.one else floats.negate(a)
+
+
+def _add(f: Format, a: Term, b: Term) -> Term | None:
+    if a is b:
+        return floats.multiply(f, a, floats.number(f, 2))
+    if not b.is_const or b.value & ~f.sign:
+        return None
+    # Adding -0 changes no number. Adding +0 changes only -0.
+    return floats.plain_nan(f, a if b.value else ite(floats.is_zero(a), b, a))
+
+
+def _divide(f: Format, a: Term, b: Term) -> Term | None:
+    """A normal power of two whose reciprocal is normal too."""
+    exponent, fraction = divmod(b.value & ~f.sign, 1 << f.fraction)
+    if not b.is_const or fraction or not 0 < exponent < 2 * f.bias:
+        return None
+    return floats.multiply(f, a, floats.divide(f, b.like(f.one), b))
+
+
+def _fused(f: Format, a: Term, b: Term, c: Term) -> Term | None:
+    if (a.is_const, a.order) > (b.is_const, b.order):
+        return floats.fused(f, b, a, c)
+    if c.is_const and c.value == f.sign:
+        return floats.multiply(f, a, b)
+    product = _times_unit(f, a, b)
+    return None if product is None else floats.add(f, product, c)
+
+
+def product_as_scale(product: Term) -> Term:
+    """An equal of an `FMUL` that spells out its factors that are powers of two."""
+    f = Format(product.width, Style.of(product.value).exponent)
+    value = product
+    for a, b in (product.args, product.args[::-1]):
+        scaled = floats.scale(f, floats.with_sign(a, a.sign ^ b.sign), floats.exponent_of(f, b))
+        value = ite(_is_power_of_two(f, b), scaled, value)
+    return value
+
+
+def _is_power_of_two(f: Format, a: Term) -> Term:
+    fraction = a.zext(f.fraction)
+    one_bit = fraction.ne(0) & (fraction & (fraction - 1)).eq(0)
+    return ite(floats.is_tiny(f, a), one_bit, floats.is_finite(f, a) & fraction.eq(0))

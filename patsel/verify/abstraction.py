@@ -1,0 +1,55 @@
+"""Easier formulas that are true wherever a given one is. Only their `unsat` says anything of it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from patsel.terms import Op, Term, all_of, any_of, floats, identities, ite, postorder, substitute, var
+from patsel.terms.ieee import Format
+from patsel.terms.ops import FLOAT_OPS, Style
+from patsel.terms.term import make
+
+_COSTLY = frozenset({Op.FADD, Op.FMUL, Op.FDIV, Op.FMA, Op.FSQRT, Op.FSCALE})
+
+
+def abstractions(term: Term) -> Iterator[Term]:
+    """With all float operations uninterpreted, and then only the costly ones."""
+    parts = postorder([term])
+    present = {part.op for part in parts} & FLOAT_OPS
+    if Op.FSCALE in present:
+        term = substitute(term, {p: identities.product_as_scale(p) for p in parts if p.op is Op.FMUL})
+    if present:
+        yield uninterpreted(term, present)
+    if present & _COSTLY and present - _COSTLY:
+        yield uninterpreted(term, _COSTLY)
+
+
+def uninterpreted(root: Term, ops: Collection[Op]) -> Term:
+    """All that is kept of these operations: they are functions, some commute, and a NaN spreads."""
+    new: dict[Term, Term] = {}
+    applied: dict[tuple[object, ...], list[tuple[tuple[Term, ...], Term]]] = defaultdict(list)
+    for index, term in enumerate(postorder([root])):
+        args = tuple(new[arg] for arg in term.args)
+        if term.op not in ops:
+            new[term] = term if args == term.args else make(term.op, term.width, args, term.value)
+            continue
+        earlier = applied[term.op, term.width, term.value, args[-1].width]
+        value = own = var(f"<{term.op} {index}>", term.width)
+        for others, theirs in reversed(earlier):
+            value = ite(_same_operands(term.op, args, others), theirs, value)
+        earlier.append((args, own))
+        new[term] = _spread_nan(term, args, value)
+    return new[root]
+
+
+def _same_operands(op: Op, args: tuple[Term, ...], others: tuple[Term, ...]) -> Term:
+    orders = [args, (args[1], args[0], *args[2:])] if op in (Op.FADD, Op.FMUL, Op.FMA) else [args]
+    return any_of(all_of(a.eq(b) for a, b in zip(order, others, strict=True)) for order in orders)
+
+
+def _spread_nan(term: Term, args: tuple[Term, ...], value: Term) -> Term:
+    if term.op is Op.FFROM_INT:
+        return value
+    style = Style.of(term.value)
+    source = Format(args[0].width, style.source or style.exponent)
+    nan = any_of(floats.is_nan(source, a) for a in (args[:1] if term.op is Op.FSCALE else args))
+    return ite(nan, term.like(0 if term.op is Op.FTO_INT else Format(term.width, style.exponent).nan), value)

@@ -1,0 +1,54 @@
+// AMDGPU's own float nodes, and the fragments, modes and source modifiers that float rules use.
+
+// The hardware's approximations, and the fraction.
+foreach name = ["rcp", "rsq", "log", "exp", "fract"] in
+  def AMDGPU # name : AMDGPUNode<name, SDTFPUnaryOp>;
+
+// To the range from 0 to 1.
+def AMDGPUclamp : AMDGPUNode<"clamp", SDTFPUnaryOp>;
+
+// Zero times anything is +0.
+def AMDGPUfmul_legacy : AMDGPUNode<"fmul_legacy", SDTFPBinOp, [SDNPCommutative]>;
+
+foreach name = ["fmin3", "fmax3", "fmed3"] in
+  def AMDGPU # name : AMDGPUNode<name, SDTFPTernaryOp>;
+
+// A source and its sign modifiers; the same with a zero clamp and omod; a source that needs none.
+def VOP3Mods : ComplexPattern<untyped, 2, "SelectVOP3Mods">;
+def VOP3Mods0 : ComplexPattern<untyped, 4, "SelectVOP3Mods0">;
+def VOP3NoMods : ComplexPattern<untyped, 1, "SelectVOP3NoMods">;
+// For an instruction that does no arithmetic: it doesn't take `fsub -0.0, x` for a negation.
+def VOP3ModsNonCanonicalizing : ComplexPattern<untyped, 2, "SelectVOP3ModsNonCanonicalizing">;
+
+defvar FunctionMode = "MF->getInfo<SIMachineFunctionInfo>()->getMode()";
+def IEEEModeEnabled : Predicate<FunctionMode # ".IEEE">;
+def IEEEModeDisabled : Predicate<"!" # FunctionMode # ".IEEE">;
+foreach size = ["16", "32", "64"] in {
+  defvar denormals = FunctionMode # !if(!eq(size, "32"), ".FP32Denormals", ".FP64FP16Denormals");
+  def FP # size # Denormals : Predicate<denormals # " != DenormalMode::getPreserveSign()">;
+  def NoFP # size # Denormals : Predicate<denormals # " == DenormalMode::getPreserveSign()">;
+}
+
+// SETLT and its kin leave a NaN open, so the ordered compare serves them too.
+foreach relation = ["EQ", "NE", "LT", "LE", "GT", "GE"] in {
+  def COND_O # relation : PatFrags<(ops), [(OtherVT !cast<CondCode>("SETO" # relation)),
+                                           (OtherVT !cast<CondCode>("SET" # relation))]>;
+  def COND_U # relation : PatFrag<(ops), (OtherVT !cast<CondCode>("SETU" # relation))>;
+}
+def COND_O : PatFrag<(ops), (OtherVT SETO)>;
+def COND_UO : PatFrag<(ops), (OtherVT SETUO)>;
+
+class EitherOf<SDPatternOperator first, SDPatternOperator second>
+    : PatFrags<(ops node:$a, node:$b), [(first $a, $b), (second $a, $b)]>;
+def fminnum_like : EitherOf<fminnum_ieee, fminnum>;
+def fmaxnum_like : EitherOf<fmaxnum_ieee, fmaxnum>;
+def fminnum_like_oneuse : HasOneUseBinOp<fminnum_like>;
+def fmaxnum_like_oneuse : HasOneUseBinOp<fmaxnum_like>;
+
+def FP_ZERO : PatLeaf<(fpimm), [{ return N->getValueAPF().isZero(); }]>;
+def FP_HALF : PatLeaf<(fpimm), [{ return N->isExactlyValue(0.5); }]>;
+def FP_ONE : PatLeaf<(fpimm), [{ return N->isExactlyValue(1.0); }]>;
+
+// They need no guard against a NaN, which makes the conversion poison.
+def cvt_flr_i32_f32 : PatFrag<(ops node:$a), (fp_to_sint (ffloor $a))>;
+def cvt_rpi_i32_f32 : PatFrag<(ops node:$a), (fp_to_sint (ffloor (fadd $a, FP_HALF)))>;

@@ -1,0 +1,91 @@
+// The vector ALU's float instructions. An _e64 form has modifiers before each source.
+
+def FP16InputMods : Operand<i32>;
+def FP64InputMods : Operand<i32>;
+def Int32InputMods : Operand<i32>;
+def Clamp : Operand<i1>;
+// 1, 2 and 3 multiply the result by 2, 4 and 0.5.
+def omod : Operand<i32>;
+def omod0 : OperandWithDefaultOps<i32, (ops (i32 0))>;
+def op_sel0 : OperandWithDefaultOps<i32, (ops (i32 0))>;
+def op_sel_hi0 : OperandWithDefaultOps<i32, (ops (i32 0))>;
+
+def VSrc_f16 : RegisterOperand<VS_32>;
+def VSrc_f32 : RegisterOperand<VS_32>;
+def VSrc_f64 : RegisterOperand<VS_64>;
+
+class FloatSource<ValueType type> {
+  DAGOperand Value = !if(type.isFP, !cast<DAGOperand>("VSrc_" # type), VSrc_b32);
+  DAGOperand Modifiers = !if(type.isFP, !cast<DAGOperand>("FP" # type.Size # "InputMods"), Int32InputMods);
+}
+
+// (ins Mods:$src0_modifiers, A:$src0, Mods:$src1_modifiers, B:$src1, ...)
+class ModifiedSources<list<ValueType> types> {
+  dag List = !foldl((ins), !range(types), before, i,
+                    !con(before, !dag(ins, [FloatSource<types[i]>.Modifiers, FloatSource<types[i]>.Value],
+                                    ["src" # i # "_modifiers", "src" # i])));
+}
+
+defvar Scales = (ins Clamp0:$clamp, omod0:$omod);
+
+class FloatVALU<dag outputs, list<ValueType> types, dag rest = Scales>
+    : VALU<outputs, [], !con(ModifiedSources<types>.List, rest)>;
+
+multiclass FloatVOP1<list<string> names, dag outputs, ValueType type, dag rest = Scales> {
+  foreach name = names in {
+    def NAME # name # _e32 : VALU<outputs, [FloatSource<type>.Value]>;
+    if type.isFP then
+      def NAME # name # _e64 : FloatVALU<outputs, [type], rest>;
+    else
+      def NAME # name # _e64 : VALU<outputs, [VSrc_b32], (ins Clamp:$clamp, omod:$omod)>;
+  }
+}
+
+defvar Roundings = ["FLOOR", "CEIL", "TRUNC", "RNDNE", "FRACT"];
+defm V_ : FloatVOP1<!foreach(op, Roundings # ["RCP", "RSQ", "SQRT", "LOG", "EXP"], op # "_F32"), Result32, f32>;
+defm V_ : FloatVOP1<!foreach(op, Roundings # ["RCP", "RSQ", "SQRT"], op # "_F64"), Result64, f64>;
+
+defm V_CVT_ : FloatVOP1<["I32_F32", "U32_F32", "F16_F32"], Result32, f32>;
+defm V_CVT_ : FloatVOP1<["FLR_I32_F32", "RPI_I32_F32"], Result32, f32, Saturates>;
+defm V_CVT_ : FloatVOP1<["I32_F64", "U32_F64", "F32_F64"], Result32, f64>;
+defm V_CVT_ : FloatVOP1<["F32_I32", "F32_U32"], Result32, i32>;
+defm V_CVT_ : FloatVOP1<["F64_I32", "F64_U32"], Result64, i32>;
+defm V_CVT_ : FloatVOP1<["F32_F16"], Result32, f16>;
+defm V_CVT_ : FloatVOP1<["F64_F32"], Result64, f32>;
+
+foreach op = ["ADD", "SUB", "SUBREV", "MUL", "MUL_LEGACY", "MIN", "MAX"] in {
+  def V_ # op # _F32_e32 : VALU<Result32, [VSrc_f32, VGPR_32]>;
+  def V_ # op # _F32_e64 : FloatVALU<Result32, [f32, f32]>;
+}
+foreach op = ["FMA", "MIN3", "MAX3", "MED3"] in
+  def V_ # op # _F32_e64 : FloatVALU<Result32, [f32, f32, f32]>;
+let SubtargetPredicate = HasMadMacF32Insts in
+def V_MAD_F32_e64 : FloatVALU<Result32, [f32, f32, f32]>;
+def V_LDEXP_F32_e64 : FloatVALU<Result32, [f32, i32]>;
+
+// gfx12 has other records for these four.
+let SubtargetPredicate = isGFX8GFX9GFX10GFX11 in
+foreach op = ["ADD", "MUL", "MIN", "MAX"] in
+  def V_ # op # _F64_e64 : FloatVALU<Result64, [f64, f64]>;
+let SubtargetPredicate = isGFX12Plus in
+foreach name = ["ADD_F64_pseudo", "MUL_F64_pseudo", "MIN_NUM_F64", "MAX_NUM_F64"] in
+  def V_ # name # _e64 : FloatVALU<Result64, [f64, f64]>;
+def V_FMA_F64_e64 : FloatVALU<Result64, [f64, f64, f64]>;
+def V_LDEXP_F64_e64 : FloatVALU<Result64, [f64, i32]>;
+
+// An N negates the relation, so that it holds of a NaN. LG is "less or greater".
+foreach type = [f32, f64] in {
+  foreach relation = ["O", "U", "EQ", "LG", "LT", "LE", "GT", "GE", "NEQ", "NLG", "NLT", "NLE", "NGT", "NGE"] in
+    def V_CMP_ # relation # _F # type.Size # _e64 : FloatVALU<ResultMask, [type, type], Saturates>;
+  def V_CMP_CLASS_F # type.Size # _e64 : FloatVALU<ResultMask, [type], (ins VSrc_b32:$src1)>;
+}
+
+// An f32 fma. A source with modifier 8 is an f16, in the half that modifier 4 picks.
+defvar Selectors = (ins op_sel0:$op_sel, op_sel_hi0:$op_sel_hi);
+let SubtargetPredicate = HasFmaMixInsts in {
+  def V_FMA_MIX_F32 : FloatVALU<Result32, [f16, f16, f16], !con(Saturates, Selectors)>;
+  let Constraints = "$vdst = $vdst_in" in
+  foreach half = ["LO", "HI"] in
+    def V_FMA_MIX # half # _F16
+        : FloatVALU<Result32, [f16, f16, f16], !con((ins Clamp:$clamp, VGPR_32:$vdst_in), Selectors)>;
+}
