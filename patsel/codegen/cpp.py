@@ -124,7 +124,7 @@ class _CppWriter(Writer):
             "symbol": [*sorted(vocabulary.condition_codes), *vocabulary.types, *matcher.bridges],
             "instruction": ["COPY"],
             "callback": [callback.name for callback in callbacks],
-            "question": list(next(iter(matcher.selection.processors.values()), ())),
+            "question": sorted(next(iter(matcher.selection.processors.values()), ())),
         }
         for kind, names in known.items():
             self.enums[kind].of("", "none")

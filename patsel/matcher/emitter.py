@@ -9,6 +9,8 @@ from patsel.matcher.tables import Stuck, Tables
 from patsel.matcher.vertex import NOWHERE, Vertex
 
 _OPEN, _DONE = 1, 2
+_NOT_ADJACENT = "it can't be kept next to the node that it is glued to"
+_CIRCULAR = "its rule needs the value that it computes"
 
 
 class _Held(NamedTuple):
@@ -96,7 +98,7 @@ class Emitter:
             if waiting is None:
                 self._emit_group(stack.pop()[0])
             elif waiting.state == _OPEN:
-                raise Stuck(waiting, "it can't be kept next to the node that it is glued to")
+                raise Stuck(waiting, _NOT_ADJACENT if waiting.glue or waiting.glued_user else _CIRCULAR)
             else:
                 stack.append(self._open(waiting))
 
@@ -125,7 +127,7 @@ class Emitter:
         if len(group) > 1:
             late = {name for each in held if each.root for name in each.root.defs}
             if any(operand in late for early in self._code[start:] for operand in early.operands):
-                raise Stuck(group[-1], "it can't be kept next to the node that it is glued to")
+                raise Stuck(group[-1], _NOT_ADJACENT)
         for each in held:
             self._finish(each, len(group) == 1)
         node = group[0]

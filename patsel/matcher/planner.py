@@ -6,7 +6,7 @@ from contextlib import suppress
 from patsel.cxx.facts import Ask, Fact, Opaque, Translation
 from patsel.dag.model import CONSTANT
 from patsel.matcher.actions import build_action, result_action, results_yielded
-from patsel.matcher.formulas import anchored, equations, facts_of, widest
+from patsel.matcher.formulas import anchored, equations, facts_of, is_plain
 from patsel.matcher.plan import (
     Binder,
     Callback,
@@ -83,8 +83,8 @@ class Planner:
         meaning = condition.meaning
         if isinstance(meaning, Translation):
             for term in (meaning.value, meaning.defined):
-                if widest(term) > 64:
-                    return Opaque("it computes with more than 64 bits")
+                if not is_plain(term):
+                    return Opaque("it computes with floats, or with more than 64 bits")
                 for fact in facts_of(term):
                     if fact.ask is Ask.SUBTARGET and fact.detail not in self._answered:
                         return Opaque(f"no processor's table answers `{fact.detail}`")

@@ -4,7 +4,8 @@ import random
 
 from patsel.codegen.expressions import CPP, PYTHON, lower
 from patsel.codegen.text import render
-from patsel.terms import Op, evaluate, postorder, variables
+from patsel.matcher.formulas import INTEGER_OPS
+from patsel.terms import evaluate, postorder, variables
 from tests.codegen.programs import gxx, run
 from tests.terms.random_terms import WIDTHS, edge_value, random_term
 
@@ -12,7 +13,7 @@ from tests.terms.random_terms import WIDTHS, edge_value, random_term
 def _cases():
     rng = random.Random(0)
     terms = [random_term(rng, rng.choice(WIDTHS), rng.randint(1, 3)) for _ in range(1200)]
-    assert {term.op for term in postorder(terms)} == set(Op)
+    assert {term.op for term in postorder(terms)} == INTEGER_OPS
     inputs = [{each.name: edge_value(rng, each.width) for each in variables(*terms)} for _ in range(12)]
     return terms, inputs, [[evaluate(term, each) for term in terms] for each in inputs]
 

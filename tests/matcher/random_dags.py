@@ -21,6 +21,12 @@ class RandomDags:
         for entry in matcher.rules.entries:
             if entry.rule not in skip:
                 self.sources.setdefault(entry.rule, []).extend(e.source for e in instances(entry, pointers))
+        self.effects = [
+            tree
+            for each in self.sources.values()
+            for tree in each
+            if tree.kind is Kind.NODE and self.operators[tree.op].effect
+        ]
         self.alike = {}
         for name in sorted({t.op for each in self.sources.values() for t in each if t.kind is Kind.NODE}):
             self.alike.setdefault(self.operators[name][2:], []).append(name)
@@ -47,6 +53,7 @@ class _Builder:
         self.types = dags.matcher.rules.types
         self.nodes, self.roots, self.pool = [], [], {}
         self.divergence = rng.choice([0, 0, 0.3, 1])
+        self.nested = rng.choice([0, 4])
         self.misses = rng.choice([0, 0, 0.1])
 
     def add(self, op, types, operands=(), **more):
@@ -67,6 +74,13 @@ class _Builder:
         return self.add("fpimm" if self.types[type].kind == "float" else "imm", [type], value=hex(bits))
 
     def value(self, type):
+        # An effect in the middle of a shape is what a fold or glue must not jump over.
+        if self.dags.effects and self.nested and self.rng.random() < 0.3:
+            self.nested -= 1
+            tree = self.rng.choice(self.dags.effects)
+            values = self.shape(tree, {})
+            if tree.types == (type,):
+                return values[0]
         roll = self.rng.random()
         if type in self.pool and roll < 0.4:
             return self.rng.choice(self.pool[type][-6:])
@@ -96,7 +110,7 @@ class _Builder:
         else:
             values = [self.value(types[0])]
         names.update(dict.fromkeys(tree.names, values))
-        if self.missed():
+        if self.missed() and types != ("OtherVT",):
             self.roots += values
         return values
 
@@ -110,14 +124,16 @@ class _Builder:
         if self.missed():
             op = rng.choice(self.dags.alike.get(signature[2:], [op]))
         inherited = None if tree.types else types and types[0]
-        operands = [self.shape(operand, names, inherited)[0] for operand in tree.operands]
+        order = rng.sample(range(len(tree.operands)), len(tree.operands))
+        made = {index: self.shape(tree.operands[index], names, inherited)[0] for index in order}
+        operands = [made[index] for index in sorted(made)]
         more = {"flags": rng.sample(FLAGS, 6)} if rng.random() < 0.3 else {}
         if signature.takes_glue == "must":
             low = self.add("addc", types, [self.value(types[0]), self.value(types[0])])[0]
             operands.append(f"{low}:1")
-            if rng.random() < 0.2:
+            if rng.random() < 0.5:
                 operands[0] = self.value(types[0])
-        if signature.memory != "no":
+        if signature.memory == "must" or (signature.memory == "may" and types):
             more["mem"] = self.memory(signature.opcode, types or [*(o.types for o in tree.operands), ()][0])
         if signature.effect and rng.random() < 0.15:
             earlier = [each["id"] for each in self.nodes if self.dags.operators[each["op"]].effect]

@@ -1,9 +1,9 @@
-import subprocess
-from xml.etree import ElementTree
+import html
+import json
+import re
 
 from patsel.report.selection import dot, text
 from tests.matcher.targets import encode, load_node, node, read, store_node, toy, uniform
-from tests.tools import tool
 
 
 def _selected(name):
@@ -22,8 +22,10 @@ def test_text():
 
 def test_names_stay_text_in_a_drawing():
     name = 'a"]; é &lt; \\N \\'
-    drawn = subprocess.run(
-        [tool("dot"), "-Tsvg"], input=dot(*_selected(name)).encode(), capture_output=True, check=True
-    )
-    labels = [each.text for each in ElementTree.fromstring(drawn.stdout).findall(".//{*}text")]
-    assert {f"{name}: i32", "AddLoaded", "SW %0, $y, 0"} <= set(labels)
+    drawing = dot(*_selected(name))
+    quoted = re.compile(r'"(?:[^"\\]|\\.)*"')
+    lines = {
+        line for label in quoted.findall(drawing) for line in html.unescape(json.loads(label)).split("\n")
+    }
+    assert {f"{name}: i32", "AddLoaded", "SW %0, $y, 0"} <= lines
+    assert quoted.sub("", drawing) == quoted.sub("", dot(*_selected("x")))

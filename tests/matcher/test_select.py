@@ -157,6 +157,14 @@ def test_glued_instructions_are_adjacent():
     assert opcodes(nodes, ["low", "high"]) == ["LW", "SUB", "ADDC", "ADDE"]
 
 
+def test_effects_keep_their_order_when_glue_pulls_one_forward():
+    nodes = [*XYZ, node("low", "addc", "x", "y"), node("p", "mul", "x", "y"), load_node("v", "z")]
+    nodes += [store_node("s", "low", "x", chain=[]), node("high", "adde", "v", "z", "low:1")]
+    assert opcodes(nodes, ["high"]) == ["LW", "ADDC", "ADDE", "SW"]
+    with pytest.raises(CannotSelect, match="glued"):
+        opcodes([*nodes[:5], nodes[6], nodes[5], nodes[7]], ["high"])
+
+
 def test_a_divergent_carry_makes_its_whole_group_divergent():
     nodes = [*XYZ, node("d", "arg"), node("low", "addc", "x", "y"), node("high", "adde", "d", "z", "low:1")]
     assert opcodes([*nodes, node("r", "add", "low", "x")], ["r", "high"]) == ["VADDC", "VADDE", "VADD"]
