@@ -61,7 +61,8 @@ void Emitter::place(Node& node) {
       emit_group(*stack_.back().first);
       stack_.pop_back();
     } else if (waiting->state == Node::open) {
-      stuck(*waiting, not_adjacent);
+      const bool glued = waiting->glue || waiting->glued_user;
+      stuck(*waiting, glued ? not_adjacent : "its rule needs the value that it computes");
     } else {
       open(*waiting);
     }

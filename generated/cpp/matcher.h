@@ -129,6 +129,103 @@ enum Opcode : std::uint16_t {
   op_fneg,  // ISD::FNEG
   op_fabs,  // ISD::FABS
   op_fcopysign,  // ISD::FCOPYSIGN
+  op_fadd,  // ISD::FADD
+  op_strict_fadd,  // ISD::STRICT_FADD
+  op_fmul,  // ISD::FMUL
+  op_strict_fmul,  // ISD::STRICT_FMUL
+  op_fma,  // ISD::FMA
+  op_strict_fma,  // ISD::STRICT_FMA
+  op_fmad,  // ISD::FMAD
+  op_fldexp,  // ISD::FLDEXP
+  op_strict_fldexp,  // ISD::STRICT_FLDEXP
+  op_fcanonicalize,  // ISD::FCANONICALIZE
+  op_fexp10,  // ISD::FEXP10
+  op_fsub,  // ISD::FSUB
+  op_strict_fsub,  // ISD::STRICT_FSUB
+  op_fdiv,  // ISD::FDIV
+  op_strict_fdiv,  // ISD::STRICT_FDIV
+  op_frem,  // ISD::FREM
+  op_strict_frem,  // ISD::STRICT_FREM
+  op_fpow,  // ISD::FPOW
+  op_strict_fpow,  // ISD::STRICT_FPOW
+  op_fatan2,  // ISD::FATAN2
+  op_strict_fatan2,  // ISD::STRICT_FATAN2
+  op_fsqrt,  // ISD::FSQRT
+  op_strict_fsqrt,  // ISD::STRICT_FSQRT
+  op_fexp2,  // ISD::FEXP2
+  op_strict_fexp2,  // ISD::STRICT_FEXP2
+  op_flog2,  // ISD::FLOG2
+  op_strict_flog2,  // ISD::STRICT_FLOG2
+  op_fsin,  // ISD::FSIN
+  op_strict_fsin,  // ISD::STRICT_FSIN
+  op_fcos,  // ISD::FCOS
+  op_strict_fcos,  // ISD::STRICT_FCOS
+  op_ftan,  // ISD::FTAN
+  op_strict_ftan,  // ISD::STRICT_FTAN
+  op_fasin,  // ISD::FASIN
+  op_strict_fasin,  // ISD::STRICT_FASIN
+  op_facos,  // ISD::FACOS
+  op_strict_facos,  // ISD::STRICT_FACOS
+  op_fatan,  // ISD::FATAN
+  op_strict_fatan,  // ISD::STRICT_FATAN
+  op_fsinh,  // ISD::FSINH
+  op_strict_fsinh,  // ISD::STRICT_FSINH
+  op_fcosh,  // ISD::FCOSH
+  op_strict_fcosh,  // ISD::STRICT_FCOSH
+  op_ftanh,  // ISD::FTANH
+  op_strict_ftanh,  // ISD::STRICT_FTANH
+  op_ffloor,  // ISD::FFLOOR
+  op_strict_ffloor,  // ISD::STRICT_FFLOOR
+  op_fceil,  // ISD::FCEIL
+  op_strict_fceil,  // ISD::STRICT_FCEIL
+  op_ftrunc,  // ISD::FTRUNC
+  op_strict_ftrunc,  // ISD::STRICT_FTRUNC
+  op_frint,  // ISD::FRINT
+  op_strict_frint,  // ISD::STRICT_FRINT
+  op_fnearbyint,  // ISD::FNEARBYINT
+  op_strict_fnearbyint,  // ISD::STRICT_FNEARBYINT
+  op_fround,  // ISD::FROUND
+  op_strict_fround,  // ISD::STRICT_FROUND
+  op_froundeven,  // ISD::FROUNDEVEN
+  op_strict_froundeven,  // ISD::STRICT_FROUNDEVEN
+  op_fminnum,  // ISD::FMINNUM
+  op_strict_fminnum,  // ISD::STRICT_FMINNUM
+  op_fminimum,  // ISD::FMINIMUM
+  op_strict_fminimum,  // ISD::STRICT_FMINIMUM
+  op_fminimumnum,  // ISD::FMINIMUMNUM
+  op_fminnum_ieee,  // ISD::FMINNUM_IEEE
+  op_fmaxnum,  // ISD::FMAXNUM
+  op_strict_fmaxnum,  // ISD::STRICT_FMAXNUM
+  op_fmaximum,  // ISD::FMAXIMUM
+  op_strict_fmaximum,  // ISD::STRICT_FMAXIMUM
+  op_fmaximumnum,  // ISD::FMAXIMUMNUM
+  op_fmaxnum_ieee,  // ISD::FMAXNUM_IEEE
+  op_fpround,  // ISD::FP_ROUND
+  op_strict_fpround,  // ISD::STRICT_FP_ROUND
+  op_fpextend,  // ISD::FP_EXTEND
+  op_strict_fpextend,  // ISD::STRICT_FP_EXTEND
+  op_fptrunc_round,  // ISD::FPTRUNC_ROUND
+  op_sint_to_fp,  // ISD::SINT_TO_FP
+  op_strict_sint_to_fp,  // ISD::STRICT_SINT_TO_FP
+  op_fp_to_sint,  // ISD::FP_TO_SINT
+  op_strict_fp_to_sint,  // ISD::STRICT_FP_TO_SINT
+  op_fp_to_sint_sat,  // ISD::FP_TO_SINT_SAT
+  op_uint_to_fp,  // ISD::UINT_TO_FP
+  op_strict_uint_to_fp,  // ISD::STRICT_UINT_TO_FP
+  op_fp_to_uint,  // ISD::FP_TO_UINT
+  op_strict_fp_to_uint,  // ISD::STRICT_FP_TO_UINT
+  op_fp_to_uint_sat,  // ISD::FP_TO_UINT_SAT
+  op_f16_to_fp,  // ISD::FP16_TO_FP
+  op_strict_f16_to_fp,  // ISD::STRICT_FP16_TO_FP
+  op_fp_to_f16,  // ISD::FP_TO_FP16
+  op_strict_fp_to_f16,  // ISD::STRICT_FP_TO_FP16
+  op_bf16_to_fp,  // ISD::BF16_TO_FP
+  op_strict_bf16_to_fp,  // ISD::STRICT_BF16_TO_FP
+  op_fp_to_bf16,  // ISD::FP_TO_BF16
+  op_strict_fp_to_bf16,  // ISD::STRICT_FP_TO_BF16
+  op_is_fpclass,  // ISD::IS_FPCLASS
+  op_strict_fsetcc,  // ISD::STRICT_FSETCC
+  op_strict_fsetccs,  // ISD::STRICT_FSETCCS
   op_AMDGPUsmed3,  // AMDGPUISD::SMED3
   op_AMDGPUumed3,  // AMDGPUISD::UMED3
   op_AMDGPUsmin3,  // AMDGPUISD::SMIN3
@@ -149,6 +246,16 @@ enum Opcode : std::uint16_t {
   op_AMDGPUffbh_i32,  // AMDGPUISD::FFBH_I32
   op_AMDGPUffbl_b32,  // AMDGPUISD::FFBL_B32
   op_AMDGPUbfm,  // AMDGPUISD::BFM
+  op_AMDGPUrcp,  // AMDGPUISD::RCP
+  op_AMDGPUrsq,  // AMDGPUISD::RSQ
+  op_AMDGPUlog,  // AMDGPUISD::LOG
+  op_AMDGPUexp,  // AMDGPUISD::EXP
+  op_AMDGPUfract,  // AMDGPUISD::FRACT
+  op_AMDGPUclamp,  // AMDGPUISD::CLAMP
+  op_AMDGPUfmul_legacy,  // AMDGPUISD::FMUL_LEGACY
+  op_AMDGPUfmin3,  // AMDGPUISD::FMIN3
+  op_AMDGPUfmax3,  // AMDGPUISD::FMAX3
+  op_AMDGPUfmed3,  // AMDGPUISD::FMED3
 };
 
 enum Type : std::uint16_t {
@@ -350,6 +457,7 @@ enum Symbol : std::uint16_t {
   sym_iAny,
   sym_iPTR,
   sym_Any,
+  sym_SCC,
   sym_VReg_64,
   sym_sub0,
   sym_sub1,
@@ -375,7 +483,7 @@ enum Symbol : std::uint16_t {
   sym_sub0_sub1,
   sym_sub2_sub3,
   sym_EXEC,
-  sym_SCC,
+  sym_EXEC_LO,
 };
 
 enum Inst : std::uint16_t {
@@ -384,6 +492,15 @@ enum Inst : std::uint16_t {
   inst_V_BFE_I32_e64,
   inst_V_BFE_U32_e64,
   inst_V_BFI_B32_e64,
+  inst_V_MAX_F32_e64,
+  inst_V_EXP_F32_e64,
+  inst_V_MAX3_F32_e64,
+  inst_V_MED3_F32_e64,
+  inst_V_MIN3_F32_e64,
+  inst_V_MUL_LEGACY_F32_e64,
+  inst_V_FRACT_F32_e64,
+  inst_V_FRACT_F64_e64,
+  inst_V_LOG_F32_e64,
   inst_V_MAD_I32_I24_e64,
   inst_V_MAD_U32_U24_e64,
   inst_V_MUL_HI_I32_I24_e64,
@@ -391,6 +508,8 @@ enum Inst : std::uint16_t {
   inst_V_MUL_I32_I24_e64,
   inst_REG_SEQUENCE,
   inst_V_MUL_U32_U24_e64,
+  inst_V_RSQ_F32_e64,
+  inst_V_RCP_F32_e64,
   inst_V_MAX3_I32_e64,
   inst_V_MED3_I32_e64,
   inst_V_MIN3_I32_e64,
@@ -422,15 +541,54 @@ enum Inst : std::uint16_t {
   inst_V_FFBL_B32_e64,
   inst_S_FF1_I32_B32,
   inst_S_MOV_B64,
+  inst_V_ADD_F32_e64,
+  inst_V_ADD_F64_e64,
+  inst_V_ADD_F64_pseudo_e64,
+  inst_V_MUL_F32_e64,
+  inst_V_MUL_F64_e64,
+  inst_V_MUL_F64_pseudo_e64,
+  inst_V_CEIL_F32_e64,
+  inst_V_CEIL_F64_e64,
   inst_S_OR_B32,
+  inst_V_FLOOR_F32_e64,
+  inst_V_FLOOR_F64_e64,
+  inst_V_LDEXP_F32_e64,
+  inst_V_LDEXP_F64_e64,
+  inst_V_FMA_F32_e64,
+  inst_V_FMA_F64_e64,
+  inst_V_MAD_F32_e64,
+  inst_V_MAX_F64_e64,
+  inst_V_MAX_NUM_F64_e64,
+  inst_V_MIN_F32_e64,
+  inst_V_MIN_F64_e64,
+  inst_V_MIN_NUM_F64_e64,
   inst_V_XOR_B32_e64,
   inst_S_XOR_B32,
+  inst_V_EXP_F32_e32,
+  inst_V_CVT_F64_F32_e64,
+  inst_V_CVT_F32_F16_e64,
+  inst_V_CVT_F32_F64_e64,
+  inst_V_CVT_F16_F32_e64,
+  inst_V_CVT_RPI_I32_F32_e64,
+  inst_V_CVT_FLR_I32_F32_e64,
+  inst_V_CVT_I32_F32_e64,
+  inst_V_CVT_I32_F64_e64,
+  inst_V_CVT_U32_F32_e64,
+  inst_V_CVT_U32_F64_e64,
+  inst_V_RNDNE_F32_e64,
+  inst_V_RNDNE_F64_e64,
   inst_V_LSHRREV_B32_e64,
   inst_V_ALIGNBIT_B32_e64,
   inst_V_NOT_B32_e32,
   inst_S_LSHL_B64,
   inst_S_LSHR_B64,
+  inst_V_SQRT_F32_e64,
+  inst_V_SUB_F32_e64,
+  inst_V_TRUNC_F32_e64,
+  inst_V_TRUNC_F64_e64,
   inst_INSERT_SUBREG,
+  inst_V_CMP_CLASS_F32_e64,
+  inst_V_CMP_CLASS_F64_e64,
   inst_V_MUL_LO_U32_e64,
   inst_S_MUL_I32,
   inst_V_MUL_HI_I32_e64,
@@ -440,24 +598,52 @@ enum Inst : std::uint16_t {
   inst_V_OR_B32_e64,
   inst_S_OR_B64,
   inst_V_ADD_I32_e64,
+  inst_V_CMP_O_F32_e64,
+  inst_V_CMP_O_F64_e64,
+  inst_V_CMP_U_F32_e64,
+  inst_V_CMP_U_F64_e64,
+  inst_V_CMP_EQ_F32_e64,
+  inst_V_CMP_EQ_F64_e64,
   inst_V_CMP_EQ_U32_e64,
   inst_V_CMP_EQ_U64_e64,
+  inst_V_CMP_NLG_F32_e64,
+  inst_V_CMP_NLG_F64_e64,
+  inst_V_CMP_LG_F32_e64,
+  inst_V_CMP_LG_F64_e64,
   inst_V_CMP_NE_U32_e64,
   inst_V_CMP_NE_U64_e64,
+  inst_V_CMP_NEQ_F32_e64,
+  inst_V_CMP_NEQ_F64_e64,
+  inst_V_CMP_LT_F32_e64,
+  inst_V_CMP_LT_F64_e64,
   inst_V_CMP_LT_I32_e64,
   inst_V_CMP_LT_I64_e64,
+  inst_V_CMP_NGE_F32_e64,
+  inst_V_CMP_NGE_F64_e64,
   inst_V_CMP_LT_U32_e64,
   inst_V_CMP_LT_U64_e64,
+  inst_V_CMP_LE_F32_e64,
+  inst_V_CMP_LE_F64_e64,
   inst_V_CMP_LE_I32_e64,
   inst_V_CMP_LE_I64_e64,
+  inst_V_CMP_NGT_F32_e64,
+  inst_V_CMP_NGT_F64_e64,
   inst_V_CMP_LE_U32_e64,
   inst_V_CMP_LE_U64_e64,
+  inst_V_CMP_GT_F32_e64,
+  inst_V_CMP_GT_F64_e64,
   inst_V_CMP_GT_I32_e64,
   inst_V_CMP_GT_I64_e64,
+  inst_V_CMP_NLE_F32_e64,
+  inst_V_CMP_NLE_F64_e64,
   inst_V_CMP_GT_U32_e64,
   inst_V_CMP_GT_U64_e64,
+  inst_V_CMP_GE_F32_e64,
+  inst_V_CMP_GE_F64_e64,
   inst_V_CMP_GE_I32_e64,
   inst_V_CMP_GE_I64_e64,
+  inst_V_CMP_NLT_F32_e64,
+  inst_V_CMP_NLT_F64_e64,
   inst_V_CMP_GE_U32_e64,
   inst_V_CMP_GE_U64_e64,
   inst_V_LSHLREV_B32_e64,
@@ -468,6 +654,8 @@ enum Inst : std::uint16_t {
   inst_S_ASHR_I32,
   inst_S_BFE_I32,
   inst_S_SEXT_I32_I8,
+  inst_V_CVT_F32_I32_e32,
+  inst_V_CVT_F64_I32_e32,
   inst_S_MAX_I32,
   inst_V_MIN_I32_e64,
   inst_S_MIN_I32,
@@ -477,40 +665,82 @@ enum Inst : std::uint16_t {
   inst_V_LSHRREV_B64_e64,
   inst_V_SUB_I32_e64,
   inst_S_SUB_I32,
+  inst_V_CVT_F32_U32_e32,
+  inst_V_CVT_F64_U32_e32,
   inst_V_MAX_U32_e64,
   inst_S_MAX_U32,
   inst_S_NOT_B32,
   inst_S_NOT_B64,
   inst_S_XOR_B64,
+  inst_S_CSELECT_B64,
+  inst_S_CSELECT_B32,
 };
 
 // What predicates ask about the subtarget.
 enum Question : std::uint16_t {
   ask_none,
-  ask_isXNACKEnabled,  // isXNACKEnabled()
-  ask_hasUnalignedAccessMode,  // hasUnalignedAccessMode()
-  ask_enableFlatScratch,  // enableFlatScratch()
+  ask_DenormalMode_getIEEE,  // DenormalMode::getIEEE()
+  ask_DenormalMode_getPreserveSign,  // DenormalMode::getPreserveSign()
+  ask_MF_getInfo_SIMachineFunctionInfo_getMode_DX10Clamp,  // MF->getInfo<SIMachineFunctionInfo>()->getMode().DX10Clamp
+  ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals,  // MF->getInfo<SIMachineFunctionInfo>()->getMode().FP32Denormals
+  ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP64FP16Denormals,  // MF->getInfo<SIMachineFunctionInfo>()->getMode().FP64FP16Denormals
+  ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE,  // MF->getInfo<SIMachineFunctionInfo>()->getMode().IEEE
+  ask_MF_getInfo_SIMachineFunctionInfo_getMode_allFP32Denormals,  // MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP32Denormals()
+  ask_MF_getInfo_SIMachineFunctionInfo_getMode_allFP64FP16Denormals,  // MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP64FP16Denormals()
   ask_d16PreservesUnusedBits,  // d16PreservesUnusedBits()
+  ask_enableFlatScratch,  // enableFlatScratch()
   ask_getGeneration,  // getGeneration()
   ask_getLDSBankCount,  // getLDSBankCount()
+  ask_getScalarizeGlobalBehavior,  // getScalarizeGlobalBehavior()
+  ask_getWavefrontSize,  // getWavefrontSize()
+  ask_has16BitInsts,  // has16BitInsts()
   ask_hasAddNoCarry,  // hasAddNoCarry()
+  ask_hasArchitectedFlatScratch,  // hasArchitectedFlatScratch()
+  ask_hasAtomicCSubNoRtnInsts,  // hasAtomicCSubNoRtnInsts()
+  ask_hasAtomicFaddNoRtnInsts,  // hasAtomicFaddNoRtnInsts()
+  ask_hasAtomicFaddRtnInsts,  // hasAtomicFaddRtnInsts()
   ask_hasCvtFP8VOP1Bug,  // hasCvtFP8VOP1Bug()
   ask_hasD16LoadStore,  // hasD16LoadStore()
+  ask_hasDLInsts,  // hasDLInsts()
   ask_hasExportInsts,  // hasExportInsts()
+  ask_hasFP16Denormals,  // hasFP16Denormals()
+  ask_hasFP32Denormals,  // hasFP32Denormals()
+  ask_hasFP64Denormals,  // hasFP64Denormals()
+  ask_hasFlatAddressSpace,  // hasFlatAddressSpace()
+  ask_hasFlatAtomicFaddF32Inst,  // hasFlatAtomicFaddF32Inst()
+  ask_hasFlatGlobalInsts,  // hasFlatGlobalInsts()
   ask_hasFlatInstOffsets,  // hasFlatInstOffsets()
+  ask_hasFlatScratchInsts,  // hasFlatScratchInsts()
   ask_hasFlatScratchSTMode,  // hasFlatScratchSTMode()
   ask_hasFlatScratchSVSMode,  // hasFlatScratchSVSMode()
+  ask_hasFlatSegmentOffsetBug,  // hasFlatSegmentOffsetBug()
+  ask_hasFmaMixInsts,  // hasFmaMixInsts()
   ask_hasFormattedMUBUFInsts,  // hasFormattedMUBUFInsts()
+  ask_hasGDS,  // hasGDS()
+  ask_hasGFX10_3Insts,  // hasGFX10_3Insts()
+  ask_hasGFX90AInsts,  // hasGFX90AInsts()
+  ask_hasIEEEMode,  // hasIEEEMode()
   ask_hasLDSFPAtomicAddF32,  // hasLDSFPAtomicAddF32()
   ask_hasLdsAtomicAddF64,  // hasLdsAtomicAddF64()
   ask_hasMTBUFInsts,  // hasMTBUFInsts()
+  ask_hasMadMacF32Insts,  // hasMadMacF32Insts()
+  ask_hasMadMixInsts,  // hasMadMixInsts()
   ask_hasMed3_16,  // hasMed3_16()
+  ask_hasNegativeScratchOffsetBug,  // hasNegativeScratchOffsetBug()
+  ask_hasNegativeUnalignedScratchOffsetBug,  // hasNegativeUnalignedScratchOffsetBug()
+  ask_hasPackedTID,  // hasPackedTID()
+  ask_hasRestrictedSOffset,  // hasRestrictedSOffset()
+  ask_hasSALUFloatInsts,  // hasSALUFloatInsts()
   ask_hasScalarSubwordLoads,  // hasScalarSubwordLoads()
-  ask_ldsRequiresM0Init,  // ldsRequiresM0Init()
-  ask_supportsMinMaxDenormModes,  // supportsMinMaxDenormModes()
-  ask_getWavefrontSize,  // getWavefrontSize()
+  ask_hasSupportsSRAMECC,  // hasSupportsSRAMECC()
+  ask_hasUnalignedAccessMode,  // hasUnalignedAccessMode()
+  ask_hasVINTERPEncoding,  // hasVINTERPEncoding()
+  ask_hasVOP3PInsts,  // hasVOP3PInsts()
   ask_isWave32,  // isWave32()
   ask_isWave64,  // isWave64()
+  ask_isXNACKEnabled,  // isXNACKEnabled()
+  ask_ldsRequiresM0Init,  // ldsRequiresM0Init()
+  ask_supportsMinMaxDenormModes,  // supportsMinMaxDenormModes()
   ask_useRealTrue16Insts,  // useRealTrue16Insts()
 };
 
@@ -542,10 +772,10 @@ enum Flag : std::uint16_t {
 enum class Extension : std::uint8_t { none, anyext, sext, zext };
 enum class Ordering : std::uint8_t { none, unordered, monotonic, acquire, release, acq_rel, seq_cst };
 
-constexpr std::size_t opcode_count = 128;
+constexpr std::size_t opcode_count = 235;
 constexpr std::size_t type_count = 87;
-constexpr std::size_t symbol_count = 133;
-constexpr std::size_t question_count = 26;
+constexpr std::size_t symbol_count = 134;
+constexpr std::size_t question_count = 64;
 
 template <class T>
 struct Span {
@@ -623,12 +853,8 @@ struct Node {
   const Node& at(std::size_t i) const { return i < node().count ? node()[i] : nowhere; }
   const Node& result(std::size_t i) const { return i < results ? this[i] : nowhere; }
 
-  bool same(const Node& other) const {
-    if (this == &other) return true;
-    const bool by_value = opcode == op_imm || opcode == op_fpimm || symbol != sym_none;
-    return by_value && opcode == other.opcode && type == other.type && value == other.value &&
-           symbol == other.symbol;
-  }
+  bool same(const Node& other) const { return this == &other || (count == 0 && same_leaf(other)); }
+  bool same_leaf(const Node& other) const;
   bool is_a(Opcode other) const {
     return other == (opcode == op_imm && operand.kind != Operand::none ? op_timm : node().opcode);
   }

@@ -87,7 +87,7 @@ struct Bridge {
   Procedure read, write;
 };
 
-constexpr std::size_t most_inputs = 4;
+constexpr std::size_t most_inputs = 6;
 
 extern const Traits opcode_traits[];
 extern const Size type_sizes[];

@@ -55,6 +55,223 @@ Node* match_AMDGPUbfi(Selector& s, Node& n) {
   return nullptr;
 }
 
+Node* match_VOP3Mods_f32(Selector& s, Node& n) {
+  if (n.type == vt_f32) {
+    switch (n.opcode) {
+    case op_fneg:
+      if (n[0].opcode == op_fabs) {
+        return s.outputs({n[0][0], s.immediate(3ull, 32)}, {n, n[0]});
+      }
+      return s.outputs({n[0], s.immediate(1ull, 32)}, {n});
+    case op_fsub:
+      if (n[0].opcode == op_fpimm) {
+        if (n[1].opcode == op_fabs && n[0].value == 0x80000000ull) {
+          return s.outputs({n[1][0], s.immediate(3ull, 32)}, {n, n[1]});
+        }
+        if (n[0].value == 0x80000000ull) {
+          return s.outputs({n[1], s.immediate(1ull, 32)}, {n});
+        }
+      }
+      break;
+    case op_fabs:
+      return s.outputs({n[0], s.immediate(2ull, 32)}, {n});
+    default:
+      break;
+    }
+    return s.outputs({n, s.immediate(0ull, 32)}, {});
+  }
+  return nullptr;
+}
+
+// F32Clamp, float-arithmetic.td:63
+// (AMDGPUclamp (VOP3Mods $a, $am))
+// => (V_MAX_F32_e64 $am, $a, $am, $a, 1, 0)
+void emit_F32Clamp(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_MAX_F32_e64, in_am, in_a, in_am, in_a, 1, 0);
+}
+
+Node* match_AMDGPUclamp(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  if (n.type == vt_f32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+    return s.choose(n, 393, emit_F32Clamp, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+  }
+  return nullptr;
+}
+
+// HardwareExp, float-approximate.td:10
+// (AMDGPUexp (VOP3Mods $a, $am))
+// => (V_EXP_F32_e64 $am, $a)
+void emit_HardwareExp(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_EXP_F32_e64, in_am, in_a, 0, 0);
+}
+
+Node* match_AMDGPUexp(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  if (n.type == vt_f32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+    return s.choose(n, 344, emit_HardwareExp, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+  }
+  return nullptr;
+}
+
+// F32Max3, float-arithmetic.td:61
+// (AMDGPUfmax3 (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
+// => (V_MAX3_F32_e64 $am, $a, $bm, $b, $cm, $c)
+void emit_F32Max3(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3], &in_cm = in[4], &in_c = in[5];
+  e.emit(inst_V_MAX3_F32_e64, in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0);
+}
+
+Node* match_AMDGPUfmax3(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n.type == vt_f32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
+      (n2_c1 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
+    return s.choose(n, 391, emit_F32Max3, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0], (*n2_c1)[1], (*n2_c1)[0]}, {(*n0_c1), (*n1_c1), (*n2_c1)});
+  }
+  return nullptr;
+}
+
+// F32Median, float-arithmetic.td:62
+// (AMDGPUfmed3 (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
+// => (V_MED3_F32_e64 $am, $a, $bm, $b, $cm, $c)
+void emit_F32Median(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3], &in_cm = in[4], &in_c = in[5];
+  e.emit(inst_V_MED3_F32_e64, in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0);
+}
+
+Node* match_AMDGPUfmed3(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n.type == vt_f32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
+      (n2_c1 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
+    return s.choose(n, 392, emit_F32Median, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0], (*n2_c1)[1], (*n2_c1)[0]}, {(*n0_c1), (*n1_c1), (*n2_c1)});
+  }
+  return nullptr;
+}
+
+// F32Min3, float-arithmetic.td:60
+// (AMDGPUfmin3 (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
+// => (V_MIN3_F32_e64 $am, $a, $bm, $b, $cm, $c)
+void emit_F32Min3(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3], &in_cm = in[4], &in_c = in[5];
+  e.emit(inst_V_MIN3_F32_e64, in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0);
+}
+
+Node* match_AMDGPUfmin3(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n.type == vt_f32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
+      (n2_c1 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
+    return s.choose(n, 390, emit_F32Min3, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0], (*n2_c1)[1], (*n2_c1)[0]}, {(*n0_c1), (*n1_c1), (*n2_c1)});
+  }
+  return nullptr;
+}
+
+// F32MultiplyLegacy, float-arithmetic.td:59
+// (AMDGPUfmul_legacy (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MUL_LEGACY_F32_e64 $am, $a, $bm, $b)
+void emit_F32MultiplyLegacy(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_MUL_LEGACY_F32_e64, in_am, in_a, in_bm, in_b, 0, 0);
+}
+
+Node* match_AMDGPUfmul_legacy(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if (n.type == vt_f32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+    return s.choose(n, 389, emit_F32MultiplyLegacy, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  }
+  return nullptr;
+}
+
+// F32Fraction, float-arithmetic.td:20
+// (AMDGPUfract (VOP3Mods $a, $am))
+// => (V_FRACT_F32_e64 $am, $a)
+void emit_F32Fraction(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_FRACT_F32_e64, in_am, in_a, 0, 0);
+}
+
+Node* match_VOP3Mods_f64(Selector& s, Node& n) {
+  if (n.type == vt_f64) {
+    switch (n.opcode) {
+    case op_fneg:
+      if (n[0].opcode == op_fabs) {
+        return s.outputs({n[0][0], s.immediate(3ull, 32)}, {n, n[0]});
+      }
+      return s.outputs({n[0], s.immediate(1ull, 32)}, {n});
+    case op_fsub:
+      if (n[0].opcode == op_fpimm) {
+        if (n[1].opcode == op_fabs && n[0].value == 0x8000000000000000ull) {
+          return s.outputs({n[1][0], s.immediate(3ull, 32)}, {n, n[1]});
+        }
+        if (n[0].value == 0x8000000000000000ull) {
+          return s.outputs({n[1], s.immediate(1ull, 32)}, {n});
+        }
+      }
+      break;
+    case op_fabs:
+      return s.outputs({n[0], s.immediate(2ull, 32)}, {n});
+    default:
+      break;
+    }
+    return s.outputs({n, s.immediate(0ull, 32)}, {});
+  }
+  return nullptr;
+}
+
+// F64Fraction, float-arithmetic.td:20
+// (AMDGPUfract (VOP3Mods $a, $am))
+// => (V_FRACT_F64_e64 $am, $a)
+void emit_F64Fraction(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_FRACT_F64_e64, in_am, in_a, 0, 0);
+}
+
+Node* match_AMDGPUfract(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 354, emit_F32Fraction, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  case vt_f64:
+    if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 362, emit_F64Fraction, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// HardwareLog, float-approximate.td:9
+// (AMDGPUlog (VOP3Mods $a, $am))
+// => (V_LOG_F32_e64 $am, $a)
+void emit_HardwareLog(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_LOG_F32_e64, in_am, in_a, 0, 0);
+}
+
+Node* match_AMDGPUlog(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  if (n.type == vt_f32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+    return s.choose(n, 343, emit_HardwareLog, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+  }
+  return nullptr;
+}
+
 // SMad24Node, mad24.td:13
 // (AMDGPUmad_i24 $a, $b, $c)
 // => (V_MAD_I32_I24_e64 $a, $b, $c)
@@ -65,7 +282,7 @@ void emit_SMad24Node(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUmad_i24(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 364, emit_SMad24Node, {n[0], n[1], n[2]});
+    return s.choose(n, 462, emit_SMad24Node, {n[0], n[1], n[2]});
   }
   return nullptr;
 }
@@ -80,7 +297,7 @@ void emit_UMad24Node(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUmad_u24(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 369, emit_UMad24Node, {n[0], n[1], n[2]});
+    return s.choose(n, 467, emit_UMad24Node, {n[0], n[1], n[2]});
   }
   return nullptr;
 }
@@ -95,7 +312,7 @@ void emit_SMul24High(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUmulhi_i24(Selector& s, Node& n) {
   if (n.type == vt_i32) {
-    return s.choose(n, 361, emit_SMul24High, {n[0], n[1]});
+    return s.choose(n, 459, emit_SMul24High, {n[0], n[1]});
   }
   return nullptr;
 }
@@ -110,7 +327,7 @@ void emit_UMul24High(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUmulhi_u24(Selector& s, Node& n) {
   if (n.type == vt_i32) {
-    return s.choose(n, 366, emit_UMul24High, {n[0], n[1]});
+    return s.choose(n, 464, emit_UMul24High, {n[0], n[1]});
   }
   return nullptr;
 }
@@ -137,12 +354,12 @@ Node* match_AMDGPUmul_i24(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32) {
-      return s.choose(n, 360, emit_SMul24, {n[0], n[1]});
+      return s.choose(n, 458, emit_SMul24, {n[0], n[1]});
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i32) {
-      return s.choose(n, 362, emit_SMul24Wide, {n[0], n[1]});
+      return s.choose(n, 460, emit_SMul24Wide, {n[0], n[1]});
     }
     break;
   default:
@@ -173,16 +390,63 @@ Node* match_AMDGPUmul_u24(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32) {
-      return s.choose(n, 365, emit_UMul24, {n[0], n[1]});
+      return s.choose(n, 463, emit_UMul24, {n[0], n[1]});
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i32) {
-      return s.choose(n, 367, emit_UMul24Wide, {n[0], n[1]});
+      return s.choose(n, 465, emit_UMul24Wide, {n[0], n[1]});
     }
     break;
   default:
     break;
+  }
+  return nullptr;
+}
+
+// ReciprocalRoot, float-approximate.td:22
+// (ApproximateReciprocalRoot (VOP3Mods $a, $am))
+// => (V_RSQ_F32_e64 $am, $a)
+void emit_ReciprocalRoot(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_RSQ_F32_e64, in_am, in_a, 0, 0);
+}
+
+// HardwareReciprocal, float-approximate.td:7
+// (AMDGPUrcp (VOP3Mods $a, $am))
+// => (V_RCP_F32_e64 $am, $a)
+void emit_HardwareReciprocal(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_RCP_F32_e64, in_am, in_a, 0, 0);
+}
+
+Node* match_AMDGPUrcp(Selector& s, Node& n) {
+  Node* n0_0_c1 = nullptr;
+  Node* n0_c1 = nullptr;
+  if (n.type == vt_f32) {
+    if (n[0].opcode == op_fsqrt && n[0].has_flag(flag_afn) &&
+        (n0_0_c1 = match_VOP3Mods_f32(s, n[0][0])) != nullptr) {
+      return s.choose(n, 346, emit_ReciprocalRoot, {(*n0_0_c1)[1], (*n0_0_c1)[0]}, {n[0], (*n0_0_c1)});
+    }
+    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 341, emit_HardwareReciprocal, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+  }
+  return nullptr;
+}
+
+// HardwareReciprocalRoot, float-approximate.td:8
+// (AMDGPUrsq (VOP3Mods $a, $am))
+// => (V_RSQ_F32_e64 $am, $a)
+void emit_HardwareReciprocalRoot(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_RSQ_F32_e64, in_am, in_a, 0, 0);
+}
+
+Node* match_AMDGPUrsq(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  if (n.type == vt_f32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+    return s.choose(n, 342, emit_HardwareReciprocalRoot, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
   }
   return nullptr;
 }
@@ -197,7 +461,7 @@ void emit_SMax3Node(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUsmax3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 379, emit_SMax3Node, {n[0], n[1], n[2]});
+    return s.choose(n, 477, emit_SMax3Node, {n[0], n[1], n[2]});
   }
   return nullptr;
 }
@@ -212,7 +476,7 @@ void emit_SMed3Node(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUsmed3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 372, emit_SMed3Node, {n[0], n[1], n[2]});
+    return s.choose(n, 470, emit_SMed3Node, {n[0], n[1], n[2]});
   }
   return nullptr;
 }
@@ -227,7 +491,7 @@ void emit_SMin3Node(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUsmin3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 377, emit_SMin3Node, {n[0], n[1], n[2]});
+    return s.choose(n, 475, emit_SMin3Node, {n[0], n[1], n[2]});
   }
   return nullptr;
 }
@@ -242,7 +506,7 @@ void emit_UMax3Node(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUumax3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 383, emit_UMax3Node, {n[0], n[1], n[2]});
+    return s.choose(n, 481, emit_UMax3Node, {n[0], n[1], n[2]});
   }
   return nullptr;
 }
@@ -257,7 +521,7 @@ void emit_UMed3Node(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUumed3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 375, emit_UMed3Node, {n[0], n[1], n[2]});
+    return s.choose(n, 473, emit_UMed3Node, {n[0], n[1], n[2]});
   }
   return nullptr;
 }
@@ -272,7 +536,7 @@ void emit_UMin3Node(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUumin3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 381, emit_UMin3Node, {n[0], n[1], n[2]});
+    return s.choose(n, 479, emit_UMin3Node, {n[0], n[1], n[2]});
   }
   return nullptr;
 }
@@ -342,12 +606,12 @@ Node* match_add(Selector& s, Node& n) {
     switch (n[0].opcode) {
     case op_AMDGPUmul_i24:
       if (n[0][0].type == vt_i32 && n[0].one_use()) {
-        return s.choose(n, 363, emit_SMad24, {n[0][0], n[0][1], n[1]}, {n[0]});
+        return s.choose(n, 461, emit_SMad24, {n[0][0], n[0][1], n[1]}, {n[0]});
       }
       break;
     case op_AMDGPUmul_u24:
       if (n[0][0].type == vt_i32 && n[0].one_use()) {
-        return s.choose(n, 368, emit_UMad24, {n[0][0], n[0][1], n[1]}, {n[0]});
+        return s.choose(n, 466, emit_UMad24, {n[0][0], n[0][1], n[1]}, {n[0]});
       }
       break;
     default:
@@ -356,12 +620,12 @@ Node* match_add(Selector& s, Node& n) {
     switch (n[1].opcode) {
     case op_AMDGPUmul_i24:
       if (n[1][0].type == vt_i32 && n[1].one_use()) {
-        return s.choose(n, 363, emit_SMad24, {n[1][0], n[1][1], n[0]}, {n[1]});
+        return s.choose(n, 461, emit_SMad24, {n[1][0], n[1][1], n[0]}, {n[1]});
       }
       break;
     case op_AMDGPUmul_u24:
       if (n[1][0].type == vt_i32 && n[1].one_use()) {
-        return s.choose(n, 368, emit_UMad24, {n[1][0], n[1][1], n[0]}, {n[1]});
+        return s.choose(n, 466, emit_UMad24, {n[1][0], n[1][1], n[0]}, {n[1]});
       }
       break;
     default:
@@ -521,9 +785,9 @@ Node* match_and_part(Selector& s, Node& n) {
     break;
   }
   if (n.divergent) {
-    return s.choose(n, 342, emit_AndDivergent, {n[0], n[1]});
+    return s.choose(n, 440, emit_AndDivergent, {n[0], n[1]});
   } else {
-    return s.choose(n, 341, emit_AndUniform, {n[0], n[1]});
+    return s.choose(n, 439, emit_AndUniform, {n[0], n[1]});
   }
   return nullptr;
 }
@@ -565,13 +829,13 @@ Node* match_and(Selector& s, Node& n) {
     break;
   case vt_i64:
     if (n.divergent) {
-      return s.choose(n, 344, emit_AndDivergent64, {n[0], n[1]});
+      return s.choose(n, 442, emit_AndDivergent64, {n[0], n[1]});
     } else {
-      return s.choose(n, 343, emit_AndUniform64, {n[0], n[1]});
+      return s.choose(n, 441, emit_AndUniform64, {n[0], n[1]});
     }
     break;
   case vt_i1:
-    return s.choose(n, 345, emit_AndMask, {n[0], n[1]});
+    return s.choose(n, 443, emit_AndMask, {n[0], n[1]});
   default:
     break;
   }
@@ -3176,6 +3440,141 @@ Node* match_fabs(Selector& s, Node& n) {
   return nullptr;
 }
 
+// F32Add, float-arithmetic.td:30
+// (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_ADD_F32_e64 $am, $a, $bm, $b)
+void emit_F32Add(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_ADD_F32_e64, in_am, in_a, in_bm, in_b, 0, 0);
+}
+
+// F64Add, float-arithmetic.td:30
+// (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_ADD_F64_e64 $am, $a, $bm, $b)
+void emit_F64Add(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_ADD_F64_e64, in_am, in_a, in_bm, in_b, 0, 0);
+}
+
+// Gfx12F64Add, float-arithmetic.td:30
+// (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_ADD_F64_pseudo_e64 $am, $a, $bm, $b)
+void emit_Gfx12F64Add(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_ADD_F64_pseudo_e64, in_am, in_a, in_bm, in_b, 0, 0);
+}
+
+Node* match_fadd(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return s.choose(n, 365, emit_F32Add, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+    }
+    break;
+  case vt_f64:
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return s.choose(n, 371, emit_F64Add, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+    }
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return s.choose(n, 378, emit_Gfx12F64Add, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// F32Canonicalize, float-arithmetic.td:35
+// (fcanonicalize (VOP3Mods $a, $am))
+// => (V_MUL_F32_e64 0, 1065353216, $am, $a)
+void emit_F32Canonicalize(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_MUL_F32_e64, 0, 0x3f800000, in_am, in_a, 0, 0);
+}
+
+// F64Canonicalize, float-arithmetic.td:35
+// (fcanonicalize (VOP3Mods $a, $am))
+// => (V_MUL_F64_e64 0, 4607182418800017408, $am, $a)
+void emit_F64Canonicalize(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_MUL_F64_e64, 0, 0x3ff0000000000000ll, in_am, in_a, 0, 0);
+}
+
+// Gfx12F64Canonicalize, float-arithmetic.td:35
+// (fcanonicalize (VOP3Mods $a, $am))
+// => (V_MUL_F64_pseudo_e64 0, 4607182418800017408, $am, $a)
+void emit_Gfx12F64Canonicalize(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_MUL_F64_pseudo_e64, 0, 0x3ff0000000000000ll, in_am, in_a, 0, 0);
+}
+
+Node* match_fcanonicalize(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 369, emit_F32Canonicalize, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  case vt_f64:
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 375, emit_F64Canonicalize, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 382, emit_Gfx12F64Canonicalize, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// F32Ceiling, float-arithmetic.td:16
+// (fceil (VOP3Mods $a, $am))
+// => (V_CEIL_F32_e64 $am, $a)
+void emit_F32Ceiling(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_CEIL_F32_e64, in_am, in_a, 0, 0);
+}
+
+// F64Ceiling, float-arithmetic.td:16
+// (fceil (VOP3Mods $a, $am))
+// => (V_CEIL_F64_e64 $am, $a)
+void emit_F64Ceiling(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_CEIL_F64_e64, in_am, in_a, 0, 0);
+}
+
+Node* match_fceil(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 350, emit_F32Ceiling, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  case vt_f64:
+    if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 358, emit_F64Ceiling, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
 // CopySignDivergentF32, copysign.td:8
 // (fcopysign $a, $sign)
 // => (V_BFI_B32_e64 (S_MOV_B32 2147483647), $a, $sign)
@@ -3324,6 +3723,446 @@ Node* match_fcopysign(Selector& s, Node& n) {
   return nullptr;
 }
 
+// Reciprocal, float-approximate.td:21
+// (fdiv fpimm, (VOP3Mods $a, $am))
+// => (V_RCP_F32_e64 $am, $a)
+void emit_Reciprocal(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_RCP_F32_e64, in_am, in_a, 0, 0);
+}
+
+Node* match_fdiv(Selector& s, Node& n) {
+  Node* n1_0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if (n.type == vt_f32 && n[0].opcode == op_fpimm) {
+    if (n[1].opcode == op_fsqrt && n.has_flag(flag_afn) &&
+        ((n[0].value & 0xffffffffull) == 0x3f800000ull) && n[1].has_flag(flag_afn) &&
+        (n1_0_c1 = match_VOP3Mods_f32(s, n[1][0])) != nullptr) {
+      return s.choose(n, 346, emit_ReciprocalRoot, {(*n1_0_c1)[1], (*n1_0_c1)[0]}, {n[1], (*n1_0_c1)});
+    }
+    if (n.has_flag(flag_afn) && ((n[0].value & 0xffffffffull) == 0x3f800000ull) &&
+        (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return s.choose(n, 345, emit_Reciprocal, {(*n1_c1)[1], (*n1_c1)[0]}, {(*n1_c1)});
+    }
+  }
+  return nullptr;
+}
+
+// F32Floor, float-arithmetic.td:15
+// (ffloor (VOP3Mods $a, $am))
+// => (V_FLOOR_F32_e64 $am, $a)
+void emit_F32Floor(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_FLOOR_F32_e64, in_am, in_a, 0, 0);
+}
+
+// F64Floor, float-arithmetic.td:15
+// (ffloor (VOP3Mods $a, $am))
+// => (V_FLOOR_F64_e64 $am, $a)
+void emit_F64Floor(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_FLOOR_F64_e64, in_am, in_a, 0, 0);
+}
+
+Node* match_ffloor(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 349, emit_F32Floor, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  case vt_f64:
+    if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 357, emit_F64Floor, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// F32Scale, float-arithmetic.td:22
+// (fldexp (VOP3Mods $a, $am), $power)
+// => (V_LDEXP_F32_e64 $am, $a, 0, $power)
+void emit_F32Scale(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_power = in[2];
+  e.emit(inst_V_LDEXP_F32_e64, in_am, in_a, 0, in_power, 0, 0);
+}
+
+// F64Scale, float-arithmetic.td:22
+// (fldexp (VOP3Mods $a, $am), $power)
+// => (V_LDEXP_F64_e64 $am, $a, 0, $power)
+void emit_F64Scale(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_power = in[2];
+  e.emit(inst_V_LDEXP_F64_e64, in_am, in_a, 0, in_power, 0, 0);
+}
+
+Node* match_fldexp(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if (n[1].type == vt_i32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 356, emit_F32Scale, {(*n0_c1)[1], (*n0_c1)[0], n[1]}, {(*n0_c1)});
+    }
+    break;
+  case vt_f64:
+    if (n[1].type == vt_i32 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 364, emit_F64Scale, {(*n0_c1)[1], (*n0_c1)[0], n[1]}, {(*n0_c1)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// F32Fma, float-arithmetic.td:21
+// (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
+// => (V_FMA_F32_e64 $am, $a, $bm, $b, $cm, $c)
+void emit_F32Fma(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3], &in_cm = in[4], &in_c = in[5];
+  e.emit(inst_V_FMA_F32_e64, in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0);
+}
+
+// F64Fma, float-arithmetic.td:21
+// (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
+// => (V_FMA_F64_e64 $am, $a, $bm, $b, $cm, $c)
+void emit_F64Fma(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3], &in_cm = in[4], &in_c = in[5];
+  e.emit(inst_V_FMA_F64_e64, in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0);
+}
+
+Node* match_fma(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  Node* n2_c1 = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
+        (n2_c1 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
+      return s.choose(n, 355, emit_F32Fma, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0], (*n2_c1)[1], (*n2_c1)[0]}, {(*n0_c1), (*n1_c1), (*n2_c1)});
+    }
+    break;
+  case vt_f64:
+    if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr &&
+        (n2_c1 = match_VOP3Mods_f64(s, n[2])) != nullptr) {
+      return s.choose(n, 363, emit_F64Fma, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0], (*n2_c1)[1], (*n2_c1)[0]}, {(*n0_c1), (*n1_c1), (*n2_c1)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// F32MultiplyAdd, float-arithmetic.td:67
+// (fmad (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
+// => (V_MAD_F32_e64 $am, $a, $bm, $b, $cm, $c)
+void emit_F32MultiplyAdd(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3], &in_cm = in[4], &in_c = in[5];
+  e.emit(inst_V_MAD_F32_e64, in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0);
+}
+
+Node* match_fmad(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  Node* n2_c1 = nullptr;
+  if (n.type == vt_f32 && !(s.answer(ask_hasMadMacF32Insts) == 0ull) &&
+      (s.answer(ask_DenormalMode_getPreserveSign) == s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals)) &&
+      (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
+      (n2_c1 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
+    return s.choose(n, 394, emit_F32MultiplyAdd, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0], (*n2_c1)[1], (*n2_c1)[0]}, {(*n0_c1), (*n1_c1), (*n2_c1)});
+  }
+  return nullptr;
+}
+
+// F32MaxLike, float-arithmetic.td:54
+// (fmaxnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F32_e64 $am, $a, $bm, $b)
+void emit_F32MaxLike(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_MAX_F32_e64, in_am, in_a, in_bm, in_b, 0, 0);
+}
+
+Node* match_fmaxnum_part(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+      (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+    return s.choose(n, 386, emit_F32MaxLike, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  }
+  return nullptr;
+}
+
+// F32Max, float-arithmetic.td:33
+// (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F32_e64 $am, $a, $bm, $b)
+void emit_F32Max(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_MAX_F32_e64, in_am, in_a, in_bm, in_b, 0, 0);
+}
+
+// F64MaxLike, float-arithmetic.td:56
+// (fmaxnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F64_e64 $am, $a, $bm, $b)
+void emit_F64MaxLike(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_MAX_F64_e64, in_am, in_a, in_bm, in_b, 0, 0);
+}
+
+Node* match_fmaxnum_part_2(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+    return s.choose(n, 388, emit_F64MaxLike, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  }
+  return nullptr;
+}
+
+// F64Max, float-arithmetic.td:33
+// (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_F64_e64 $am, $a, $bm, $b)
+void emit_F64Max(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_MAX_F64_e64, in_am, in_a, in_bm, in_b, 0, 0);
+}
+
+// Gfx12F64Max, float-arithmetic.td:33
+// (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MAX_NUM_F64_e64 $am, $a, $bm, $b)
+void emit_Gfx12F64Max(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_MAX_NUM_F64_e64, in_am, in_a, in_bm, in_b, 0, 0);
+}
+
+Node* match_fmaxnum(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
+      if (Node* found = match_fmaxnum_part(s, n)) return found;
+    }
+    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return s.choose(n, 368, emit_F32Max, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+    }
+    break;
+  case vt_f64:
+    if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
+      if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
+        if (Node* found = match_fmaxnum_part_2(s, n)) return found;
+      }
+      if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+        return s.choose(n, 374, emit_F64Max, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      }
+    }
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return s.choose(n, 381, emit_Gfx12F64Max, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+Node* match_fmaxnum_ieee(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_f32:
+    if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
+      if (Node* found = match_fmaxnum_part(s, n)) return found;
+    }
+    break;
+  case vt_f64:
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
+      if (Node* found = match_fmaxnum_part_2(s, n)) return found;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// F32MinLike, float-arithmetic.td:53
+// (fminnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F32_e64 $am, $a, $bm, $b)
+void emit_F32MinLike(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_MIN_F32_e64, in_am, in_a, in_bm, in_b, 0, 0);
+}
+
+Node* match_fminnum_part(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
+      (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+    return s.choose(n, 385, emit_F32MinLike, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  }
+  return nullptr;
+}
+
+// F32Min, float-arithmetic.td:32
+// (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F32_e64 $am, $a, $bm, $b)
+void emit_F32Min(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_MIN_F32_e64, in_am, in_a, in_bm, in_b, 0, 0);
+}
+
+// F64MinLike, float-arithmetic.td:55
+// (fminnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F64_e64 $am, $a, $bm, $b)
+void emit_F64MinLike(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_MIN_F64_e64, in_am, in_a, in_bm, in_b, 0, 0);
+}
+
+Node* match_fminnum_part_2(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+    return s.choose(n, 387, emit_F64MinLike, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  }
+  return nullptr;
+}
+
+// F64Min, float-arithmetic.td:32
+// (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_F64_e64 $am, $a, $bm, $b)
+void emit_F64Min(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_MIN_F64_e64, in_am, in_a, in_bm, in_b, 0, 0);
+}
+
+// Gfx12F64Min, float-arithmetic.td:32
+// (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MIN_NUM_F64_e64 $am, $a, $bm, $b)
+void emit_Gfx12F64Min(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_MIN_NUM_F64_e64, in_am, in_a, in_bm, in_b, 0, 0);
+}
+
+Node* match_fminnum(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
+      if (Node* found = match_fminnum_part(s, n)) return found;
+    }
+    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return s.choose(n, 367, emit_F32Min, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+    }
+    break;
+  case vt_f64:
+    if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
+      if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
+        if (Node* found = match_fminnum_part_2(s, n)) return found;
+      }
+      if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+        return s.choose(n, 373, emit_F64Min, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      }
+    }
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return s.choose(n, 380, emit_Gfx12F64Min, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+Node* match_fminnum_ieee(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_f32:
+    if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
+      if (Node* found = match_fminnum_part(s, n)) return found;
+    }
+    break;
+  case vt_f64:
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
+      if (Node* found = match_fminnum_part_2(s, n)) return found;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// F32Multiply, float-arithmetic.td:31
+// (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MUL_F32_e64 $am, $a, $bm, $b)
+void emit_F32Multiply(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_MUL_F32_e64, in_am, in_a, in_bm, in_b, 0, 0);
+}
+
+// F64Multiply, float-arithmetic.td:31
+// (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MUL_F64_e64 $am, $a, $bm, $b)
+void emit_F64Multiply(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_MUL_F64_e64, in_am, in_a, in_bm, in_b, 0, 0);
+}
+
+// Gfx12F64Multiply, float-arithmetic.td:31
+// (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_MUL_F64_pseudo_e64 $am, $a, $bm, $b)
+void emit_Gfx12F64Multiply(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_MUL_F64_pseudo_e64, in_am, in_a, in_bm, in_b, 0, 0);
+}
+
+Node* match_fmul(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return s.choose(n, 366, emit_F32Multiply, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+    }
+    break;
+  case vt_f64:
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return s.choose(n, 372, emit_F64Multiply, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+    }
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return s.choose(n, 379, emit_Gfx12F64Multiply, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
 // NegateDivergentF32, copysign.td:24
 // (fneg $a)
 // => (V_XOR_B32_e64 (S_MOV_B32 2147483648), $a)
@@ -3380,6 +4219,235 @@ Node* match_fneg(Selector& s, Node& n) {
       return s.choose(n, 156, emit_NegateDivergentF64, {n[0]});
     } else {
       return s.choose(n, 154, emit_NegateUniformF64, {n[0]});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Power, float-approximate.td:26
+// (fpow (VOP3Mods $x, $xm), (VOP3Mods $y, $ym))
+// => (V_EXP_F32_e32 (V_MUL_LEGACY_F32_e64 $ym, $y, 0, (V_LOG_F32_e64 $xm, $x)))
+void emit_Power(Emitter& e, const Operand* in) {
+  const Operand &in_ym = in[0], &in_y = in[1], &in_xm = in[2], &in_x = in[3];
+  const auto t0 = e.emit(inst_V_LOG_F32_e64, in_xm, in_x, 0, 0);
+  const auto t1 = e.emit(inst_V_MUL_LEGACY_F32_e64, in_ym, in_y, 0, t0, 0, 0);
+  e.emit(inst_V_EXP_F32_e32, t1);
+}
+
+Node* match_fpow(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if (n.type == vt_f32 && n.has_flag(flag_afn) &&
+      (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+    return s.choose(n, 348, emit_Power, {(*n1_c1)[1], (*n1_c1)[0], (*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  }
+  return nullptr;
+}
+
+// ExtendF32, float-convert.td:7
+// (fpextend (VOP3Mods $a, $am))
+// => (V_CVT_F64_F32_e64 $am, $a)
+void emit_ExtendF32(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_CVT_F64_F32_e64, in_am, in_a, 0, 0);
+}
+
+Node* match_VOP3Mods_f16(Selector& s, Node& n) {
+  if (n.type == vt_f16) {
+    switch (n.opcode) {
+    case op_fneg:
+      if (n[0].opcode == op_fabs) {
+        return s.outputs({n[0][0], s.immediate(3ull, 32)}, {n, n[0]});
+      }
+      return s.outputs({n[0], s.immediate(1ull, 32)}, {n});
+    case op_fsub:
+      if (n[0].opcode == op_fpimm) {
+        if (n[1].opcode == op_fabs && n[0].value == 0x8000) {
+          return s.outputs({n[1][0], s.immediate(3ull, 32)}, {n, n[1]});
+        }
+        if (n[0].value == 0x8000) {
+          return s.outputs({n[1], s.immediate(1ull, 32)}, {n});
+        }
+      }
+      break;
+    case op_fabs:
+      return s.outputs({n[0], s.immediate(2ull, 32)}, {n});
+    default:
+      break;
+    }
+    return s.outputs({n, s.immediate(0ull, 32)}, {});
+  }
+  return nullptr;
+}
+
+// ExtendF16, float-convert.td:12
+// (fpextend (VOP3Mods $a, $am))
+// => (V_CVT_F32_F16_e64 $am, $a)
+void emit_ExtendF16(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_CVT_F32_F16_e64, in_am, in_a, 0, 0);
+}
+
+Node* match_fpextend(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  switch (n.type) {
+  case vt_f64:
+    if (n[0].type == vt_f32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 425, emit_ExtendF32, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  case vt_f32:
+    if (n[0].type == vt_f16 && !slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_c1 = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+      return s.choose(n, 427, emit_ExtendF16, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// NarrowF64, float-convert.td:8
+// (fpround (VOP3Mods $a, $am))
+// => (V_CVT_F32_F64_e64 $am, $a)
+void emit_NarrowF64(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_CVT_F32_F64_e64, in_am, in_a, 0, 0);
+}
+
+// NarrowF32, float-convert.td:13
+// (fpround (VOP3Mods $a, $am))
+// => (V_CVT_F16_F32_e64 $am, $a)
+void emit_NarrowF32(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_CVT_F16_F32_e64, in_am, in_a, 0, 0);
+}
+
+Node* match_fpround(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if (n[0].type == vt_f64 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 426, emit_NarrowF64, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  case vt_f16:
+    if (n[0].type == vt_f32 && !slt(9ull, s.answer(ask_getGeneration), 32) &&
+        (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 428, emit_NarrowF32, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// F32HalfUpToSigned, float-convert.td:25
+// (fp_to_sint (ffloor (fadd (VOP3Mods $a, $am), fpimm)))
+// => (V_CVT_RPI_I32_F32_e64 $am, $a)
+void emit_F32HalfUpToSigned(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_CVT_RPI_I32_F32_e64, in_am, in_a, 0);
+}
+
+// F32FloorToSigned, float-convert.td:24
+// (fp_to_sint (ffloor (VOP3Mods $a, $am)))
+// => (V_CVT_FLR_I32_F32_e64 $am, $a)
+void emit_F32FloorToSigned(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_CVT_FLR_I32_F32_e64, in_am, in_a, 0);
+}
+
+// F32ToSigned, float-convert.td:18
+// (fp_to_sint (VOP3Mods $a, $am))
+// => (V_CVT_I32_F32_e64 $am, $a)
+void emit_F32ToSigned(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_CVT_I32_F32_e64, in_am, in_a, 0, 0);
+}
+
+// F64ToSigned, float-convert.td:18
+// (fp_to_sint (VOP3Mods $a, $am))
+// => (V_CVT_I32_F64_e64 $am, $a)
+void emit_F64ToSigned(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_CVT_I32_F64_e64, in_am, in_a, 0, 0);
+}
+
+Node* match_fp_to_sint(Selector& s, Node& n) {
+  Node* n0_0_0_c1 = nullptr;
+  Node* n0_0_1_c1 = nullptr;
+  Node* n0_0_c1 = nullptr;
+  Node* n0_c1 = nullptr;
+  switch (n[0].type) {
+  case vt_f32:
+    if (n.type == vt_i32) {
+      if (n[0].opcode == op_ffloor) {
+        if (n[0][0].opcode == op_fadd) {
+          if (n[0][0][1].opcode == op_fpimm &&
+              ((n[0][0][1].value & 0xffffffffull) == 0x3f000000ull) &&
+              (n0_0_0_c1 = match_VOP3Mods_f32(s, n[0][0][0])) != nullptr) {
+            return s.choose(n, 438, emit_F32HalfUpToSigned, {(*n0_0_0_c1)[1], (*n0_0_0_c1)[0]}, {n[0], n[0][0], (*n0_0_0_c1)});
+          }
+          if (n[0][0][0].opcode == op_fpimm &&
+              ((n[0][0][0].value & 0xffffffffull) == 0x3f000000ull) &&
+              (n0_0_1_c1 = match_VOP3Mods_f32(s, n[0][0][1])) != nullptr) {
+            return s.choose(n, 438, emit_F32HalfUpToSigned, {(*n0_0_1_c1)[1], (*n0_0_1_c1)[0]}, {n[0], n[0][0], (*n0_0_1_c1)});
+          }
+        }
+        if ((n0_0_c1 = match_VOP3Mods_f32(s, n[0][0])) != nullptr) {
+          return s.choose(n, 437, emit_F32FloorToSigned, {(*n0_0_c1)[1], (*n0_0_c1)[0]}, {n[0], (*n0_0_c1)});
+        }
+      }
+      if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+        return s.choose(n, 429, emit_F32ToSigned, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+      }
+    }
+    break;
+  case vt_f64:
+    if (n.type == vt_i32 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 433, emit_F64ToSigned, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// F32ToUnsigned, float-convert.td:19
+// (fp_to_uint (VOP3Mods $a, $am))
+// => (V_CVT_U32_F32_e64 $am, $a)
+void emit_F32ToUnsigned(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_CVT_U32_F32_e64, in_am, in_a, 0, 0);
+}
+
+// F64ToUnsigned, float-convert.td:19
+// (fp_to_uint (VOP3Mods $a, $am))
+// => (V_CVT_U32_F64_e64 $am, $a)
+void emit_F64ToUnsigned(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_CVT_U32_F64_e64, in_am, in_a, 0, 0);
+}
+
+Node* match_fp_to_uint(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  switch (n[0].type) {
+  case vt_f32:
+    if (n.type == vt_i32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 430, emit_F32ToUnsigned, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  case vt_f64:
+    if (n.type == vt_i32 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 434, emit_F64ToUnsigned, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
     }
     break;
   default:
@@ -3496,6 +4564,76 @@ Node* match_freeze(Selector& s, Node& n) {
   return nullptr;
 }
 
+// F32RoundNearest, float-arithmetic.td:19
+// (frint (VOP3Mods $a, $am))
+// => (V_RNDNE_F32_e64 $am, $a)
+void emit_F32RoundNearest(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_RNDNE_F32_e64, in_am, in_a, 0, 0);
+}
+
+// F64RoundNearest, float-arithmetic.td:19
+// (frint (VOP3Mods $a, $am))
+// => (V_RNDNE_F64_e64 $am, $a)
+void emit_F64RoundNearest(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_RNDNE_F64_e64, in_am, in_a, 0, 0);
+}
+
+Node* match_frint(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 353, emit_F32RoundNearest, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  case vt_f64:
+    if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 361, emit_F64RoundNearest, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// F32RoundEven, float-arithmetic.td:18
+// (froundeven (VOP3Mods $a, $am))
+// => (V_RNDNE_F32_e64 $am, $a)
+void emit_F32RoundEven(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_RNDNE_F32_e64, in_am, in_a, 0, 0);
+}
+
+// F64RoundEven, float-arithmetic.td:18
+// (froundeven (VOP3Mods $a, $am))
+// => (V_RNDNE_F64_e64 $am, $a)
+void emit_F64RoundEven(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_RNDNE_F64_e64, in_am, in_a, 0, 0);
+}
+
+Node* match_froundeven(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 352, emit_F32RoundEven, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  case vt_f64:
+    if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 360, emit_F64RoundEven, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
 // FunnelLeftDivergent, rotates.td:11
 // (fshl $high, $low, $n)
 // => (V_ALIGNBIT_B32_e64 (V_LSHRREV_B32_e64 1, $high), (V_ALIGNBIT_B32_e64 $high, $low, 1), (V_NOT_B32_e32 $n))
@@ -3521,9 +4659,9 @@ void emit_FunnelLeftUniform(Emitter& e, const Operand* in) {
 Node* match_fshl(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 387, emit_FunnelLeftDivergent, {n[0], n[1], n[2]});
+      return s.choose(n, 485, emit_FunnelLeftDivergent, {n[0], n[1], n[2]});
     } else {
-      return s.choose(n, 391, emit_FunnelLeftUniform, {n[1], n[0], n[2]});
+      return s.choose(n, 489, emit_FunnelLeftUniform, {n[1], n[0], n[2]});
     }
   }
   return nullptr;
@@ -3551,10 +4689,138 @@ void emit_FunnelRightUniform(Emitter& e, const Operand* in) {
 Node* match_fshr(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 386, emit_FunnelRightDivergent, {n[0], n[1], n[2]});
+      return s.choose(n, 484, emit_FunnelRightDivergent, {n[0], n[1], n[2]});
     } else {
-      return s.choose(n, 390, emit_FunnelRightUniform, {n[1], n[0], n[2]});
+      return s.choose(n, 488, emit_FunnelRightUniform, {n[1], n[0], n[2]});
     }
+  }
+  return nullptr;
+}
+
+// SquareRoot, float-approximate.td:23
+// (fsqrt (VOP3Mods $a, $am))
+// => (V_SQRT_F32_e64 $am, $a)
+void emit_SquareRoot(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_SQRT_F32_e64, in_am, in_a, 0, 0);
+}
+
+Node* match_fsqrt(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  if (n.type == vt_f32 && n.has_flag(flag_afn) &&
+      (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+    return s.choose(n, 347, emit_SquareRoot, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+  }
+  return nullptr;
+}
+
+// F32Subtract, float-arithmetic.td:38
+// (fsub (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+// => (V_SUB_F32_e64 $am, $a, $bm, $b)
+void emit_F32Subtract(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_SUB_F32_e64, in_am, in_a, in_bm, in_b, 0, 0);
+}
+
+// F64SubtractMagnitude, float-arithmetic.td:44
+// (fsub (VOP3Mods $a, $am), (fabs $b))
+// => (V_ADD_F64_e64 $am, $a, 3, $b)
+void emit_F64SubtractMagnitude(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_b = in[2];
+  e.emit(inst_V_ADD_F64_e64, in_am, in_a, 3, in_b, 0, 0);
+}
+
+// Gfx12F64SubtractMagnitude, float-arithmetic.td:44
+// (fsub (VOP3Mods $a, $am), (fabs $b))
+// => (V_ADD_F64_pseudo_e64 $am, $a, 3, $b)
+void emit_Gfx12F64SubtractMagnitude(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_b = in[2];
+  e.emit(inst_V_ADD_F64_pseudo_e64, in_am, in_a, 3, in_b, 0, 0);
+}
+
+// F64Subtract, float-arithmetic.td:43
+// (fsub (VOP3Mods $a, $am), $b)
+// => (V_ADD_F64_e64 $am, $a, 1, $b)
+void emit_F64Subtract(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_b = in[2];
+  e.emit(inst_V_ADD_F64_e64, in_am, in_a, 1, in_b, 0, 0);
+}
+
+// Gfx12F64Subtract, float-arithmetic.td:43
+// (fsub (VOP3Mods $a, $am), $b)
+// => (V_ADD_F64_pseudo_e64 $am, $a, 1, $b)
+void emit_Gfx12F64Subtract(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_b = in[2];
+  e.emit(inst_V_ADD_F64_pseudo_e64, in_am, in_a, 1, in_b, 0, 0);
+}
+
+Node* match_fsub(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return s.choose(n, 370, emit_F32Subtract, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+    }
+    break;
+  case vt_f64:
+    if (n[1].opcode == op_fabs) {
+      if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+          (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+        return s.choose(n, 377, emit_F64SubtractMagnitude, {(*n0_c1)[1], (*n0_c1)[0], n[1][0]}, {(*n0_c1), n[1]});
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+          (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+        return s.choose(n, 384, emit_Gfx12F64SubtractMagnitude, {(*n0_c1)[1], (*n0_c1)[0], n[1][0]}, {(*n0_c1), n[1]});
+      }
+    }
+    if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
+        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 376, emit_F64Subtract, {(*n0_c1)[1], (*n0_c1)[0], n[1]}, {(*n0_c1)});
+    }
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 383, emit_Gfx12F64Subtract, {(*n0_c1)[1], (*n0_c1)[0], n[1]}, {(*n0_c1)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// F32Truncate, float-arithmetic.td:17
+// (ftrunc (VOP3Mods $a, $am))
+// => (V_TRUNC_F32_e64 $am, $a)
+void emit_F32Truncate(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_TRUNC_F32_e64, in_am, in_a, 0, 0);
+}
+
+// F64Truncate, float-arithmetic.td:17
+// (ftrunc (VOP3Mods $a, $am))
+// => (V_TRUNC_F64_e64 $am, $a)
+void emit_F64Truncate(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_TRUNC_F64_e64, in_am, in_a, 0, 0);
+}
+
+Node* match_ftrunc(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 351, emit_F32Truncate, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  case vt_f64:
+    if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 359, emit_F64Truncate, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    }
+    break;
+  default:
+    break;
   }
   return nullptr;
 }
@@ -5021,6 +6287,81 @@ Node* match_insertelt(Selector& s, Node& n) {
   return nullptr;
 }
 
+Node* match_VOP3ModsNonCanonicalizing_f32(Selector& s, Node& n) {
+  if (n.type == vt_f32) {
+    switch (n.opcode) {
+    case op_fneg:
+      if (n[0].opcode == op_fabs) {
+        return s.outputs({n[0][0], s.immediate(3ull, 32)}, {n, n[0]});
+      }
+      return s.outputs({n[0], s.immediate(1ull, 32)}, {n});
+    case op_fabs:
+      return s.outputs({n[0], s.immediate(2ull, 32)}, {n});
+    default:
+      break;
+    }
+    return s.outputs({n, s.immediate(0ull, 32)}, {});
+  }
+  return nullptr;
+}
+
+// Class_f32, float-compare.td:21
+// (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
+// => (V_CMP_CLASS_F32_e64 $am, $a, (S_MOV_B32 $mask))
+void emit_Class_f32(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_mask = in[2];
+  const auto t0 = e.emit(inst_S_MOV_B32, in_mask);
+  e.emit(inst_V_CMP_CLASS_F32_e64, in_am, in_a, t0);
+}
+
+Node* match_VOP3ModsNonCanonicalizing_f64(Selector& s, Node& n) {
+  if (n.type == vt_f64) {
+    switch (n.opcode) {
+    case op_fneg:
+      if (n[0].opcode == op_fabs) {
+        return s.outputs({n[0][0], s.immediate(3ull, 32)}, {n, n[0]});
+      }
+      return s.outputs({n[0], s.immediate(1ull, 32)}, {n});
+    case op_fabs:
+      return s.outputs({n[0], s.immediate(2ull, 32)}, {n});
+    default:
+      break;
+    }
+    return s.outputs({n, s.immediate(0ull, 32)}, {});
+  }
+  return nullptr;
+}
+
+// Class_f64, float-compare.td:21
+// (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
+// => (V_CMP_CLASS_F64_e64 $am, $a, (S_MOV_B32 $mask))
+void emit_Class_f64(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_mask = in[2];
+  const auto t0 = e.emit(inst_S_MOV_B32, in_mask);
+  e.emit(inst_V_CMP_CLASS_F64_e64, in_am, in_a, t0);
+}
+
+Node* match_is_fpclass(Selector& s, Node& n) {
+  Node* n0_c0 = nullptr;
+  switch (n[0].type) {
+  case vt_f32:
+    if (n.type == vt_i1 && n[1].opcode == op_imm && n[1].type == vt_i32 &&
+        (n0_c0 = match_VOP3ModsNonCanonicalizing_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 423, emit_Class_f32, {(*n0_c0)[1], (*n0_c0)[0], s.literal(n[1])}, {(*n0_c0)});
+    }
+    break;
+  case vt_f64:
+    if (n.type == vt_i1 && n[1].opcode == op_imm && n[1].type == vt_i32 &&
+        (n0_c0 = match_VOP3ModsNonCanonicalizing_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 424, emit_Class_f64, {(*n0_c0)[1], (*n0_c0)[0], s.literal(n[1])}, {(*n0_c0)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
 // MulDivergent, arithmetic.td:6
 // (mul $a, $b)
 // => (V_MUL_LO_U32_e64 $a, $b)
@@ -5156,56 +6497,56 @@ Node* match_or_part(Selector& s, Node& n) {
   }
   if (n[1][1].opcode == op_or) {
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 394, emit_Sha256Ma, {n[0][0], n[1][0], n[0][1]}, {n[0], n[1], n[1][1]});
+      return s.choose(n, 492, emit_Sha256Ma, {n[0][0], n[1][0], n[0][1]}, {n[0], n[1], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 394, emit_Sha256Ma, {n[0][0], n[1][0], n[0][1]}, {n[0], n[1], n[1][1]});
+      return s.choose(n, 492, emit_Sha256Ma, {n[0][0], n[1][0], n[0][1]}, {n[0], n[1], n[1][1]});
     }
   }
   if (n[1][0].opcode == op_or) {
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 394, emit_Sha256Ma, {n[0][0], n[1][1], n[0][1]}, {n[0], n[1], n[1][0]});
+      return s.choose(n, 492, emit_Sha256Ma, {n[0][0], n[1][1], n[0][1]}, {n[0], n[1], n[1][0]});
     }
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 394, emit_Sha256Ma, {n[0][0], n[1][1], n[0][1]}, {n[0], n[1], n[1][0]});
+      return s.choose(n, 492, emit_Sha256Ma, {n[0][0], n[1][1], n[0][1]}, {n[0], n[1], n[1][0]});
     }
   }
   if (n[1][1].opcode == op_or) {
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 394, emit_Sha256Ma, {n[0][1], n[1][0], n[0][0]}, {n[0], n[1], n[1][1]});
+      return s.choose(n, 492, emit_Sha256Ma, {n[0][1], n[1][0], n[0][0]}, {n[0], n[1], n[1][1]});
     }
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 394, emit_Sha256Ma, {n[0][1], n[1][0], n[0][0]}, {n[0], n[1], n[1][1]});
+      return s.choose(n, 492, emit_Sha256Ma, {n[0][1], n[1][0], n[0][0]}, {n[0], n[1], n[1][1]});
     }
   }
   if (n[1][0].opcode == op_or) {
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 394, emit_Sha256Ma, {n[0][1], n[1][1], n[0][0]}, {n[0], n[1], n[1][0]});
+      return s.choose(n, 492, emit_Sha256Ma, {n[0][1], n[1][1], n[0][0]}, {n[0], n[1], n[1][0]});
     }
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 394, emit_Sha256Ma, {n[0][1], n[1][1], n[0][0]}, {n[0], n[1], n[1][0]});
+      return s.choose(n, 492, emit_Sha256Ma, {n[0][1], n[1][1], n[0][0]}, {n[0], n[1], n[1][0]});
     }
   }
   if (n[0][1].opcode == op_or) {
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 394, emit_Sha256Ma, {n[0][1][0], n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
+      return s.choose(n, 492, emit_Sha256Ma, {n[0][1][0], n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
     }
     if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 394, emit_Sha256Ma, {n[0][1][0], n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
+      return s.choose(n, 492, emit_Sha256Ma, {n[0][1][0], n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
     }
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 394, emit_Sha256Ma, {n[0][1][1], n[0][0], n[0][1][0]}, {n[0], n[0][1], n[1]});
+      return s.choose(n, 492, emit_Sha256Ma, {n[0][1][1], n[0][0], n[0][1][0]}, {n[0], n[0][1], n[1]});
     }
   }
   if (n[0][0].opcode == op_or) {
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 394, emit_Sha256Ma, {n[0][0][0], n[0][1], n[0][0][1]}, {n[0], n[0][0], n[1]});
+      return s.choose(n, 492, emit_Sha256Ma, {n[0][0][0], n[0][1], n[0][0][1]}, {n[0], n[0][0], n[1]});
     }
     if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 394, emit_Sha256Ma, {n[0][0][0], n[0][1], n[0][0][1]}, {n[0], n[0][0], n[1]});
+      return s.choose(n, 492, emit_Sha256Ma, {n[0][0][0], n[0][1], n[0][0][1]}, {n[0], n[0][0], n[1]});
     }
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 394, emit_Sha256Ma, {n[0][0][1], n[0][1], n[0][0][0]}, {n[0], n[0][0], n[1]});
+      return s.choose(n, 492, emit_Sha256Ma, {n[0][0][1], n[0][1], n[0][0][0]}, {n[0], n[0][0], n[1]});
     }
   }
   return nullptr;
@@ -5298,56 +6639,56 @@ Node* match_or_part_2(Selector& s, Node& n) {
   }
   if (n[1][1].opcode == op_or) {
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 398, emit_Sha512Ma, {n[0][0], n[1][0], n[0][1]}, {n[0], n[1], n[1][1]});
+      return s.choose(n, 496, emit_Sha512Ma, {n[0][0], n[1][0], n[0][1]}, {n[0], n[1], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 398, emit_Sha512Ma, {n[0][0], n[1][0], n[0][1]}, {n[0], n[1], n[1][1]});
+      return s.choose(n, 496, emit_Sha512Ma, {n[0][0], n[1][0], n[0][1]}, {n[0], n[1], n[1][1]});
     }
   }
   if (n[1][0].opcode == op_or) {
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 398, emit_Sha512Ma, {n[0][0], n[1][1], n[0][1]}, {n[0], n[1], n[1][0]});
+      return s.choose(n, 496, emit_Sha512Ma, {n[0][0], n[1][1], n[0][1]}, {n[0], n[1], n[1][0]});
     }
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 398, emit_Sha512Ma, {n[0][0], n[1][1], n[0][1]}, {n[0], n[1], n[1][0]});
+      return s.choose(n, 496, emit_Sha512Ma, {n[0][0], n[1][1], n[0][1]}, {n[0], n[1], n[1][0]});
     }
   }
   if (n[1][1].opcode == op_or) {
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 398, emit_Sha512Ma, {n[0][1], n[1][0], n[0][0]}, {n[0], n[1], n[1][1]});
+      return s.choose(n, 496, emit_Sha512Ma, {n[0][1], n[1][0], n[0][0]}, {n[0], n[1], n[1][1]});
     }
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 398, emit_Sha512Ma, {n[0][1], n[1][0], n[0][0]}, {n[0], n[1], n[1][1]});
+      return s.choose(n, 496, emit_Sha512Ma, {n[0][1], n[1][0], n[0][0]}, {n[0], n[1], n[1][1]});
     }
   }
   if (n[1][0].opcode == op_or) {
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 398, emit_Sha512Ma, {n[0][1], n[1][1], n[0][0]}, {n[0], n[1], n[1][0]});
+      return s.choose(n, 496, emit_Sha512Ma, {n[0][1], n[1][1], n[0][0]}, {n[0], n[1], n[1][0]});
     }
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 398, emit_Sha512Ma, {n[0][1], n[1][1], n[0][0]}, {n[0], n[1], n[1][0]});
+      return s.choose(n, 496, emit_Sha512Ma, {n[0][1], n[1][1], n[0][0]}, {n[0], n[1], n[1][0]});
     }
   }
   if (n[0][1].opcode == op_or) {
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 398, emit_Sha512Ma, {n[0][1][0], n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
+      return s.choose(n, 496, emit_Sha512Ma, {n[0][1][0], n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
     }
     if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 398, emit_Sha512Ma, {n[0][1][0], n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
+      return s.choose(n, 496, emit_Sha512Ma, {n[0][1][0], n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
     }
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 398, emit_Sha512Ma, {n[0][1][1], n[0][0], n[0][1][0]}, {n[0], n[0][1], n[1]});
+      return s.choose(n, 496, emit_Sha512Ma, {n[0][1][1], n[0][0], n[0][1][0]}, {n[0], n[0][1], n[1]});
     }
   }
   if (n[0][0].opcode == op_or) {
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 398, emit_Sha512Ma, {n[0][0][0], n[0][1], n[0][0][1]}, {n[0], n[0][0], n[1]});
+      return s.choose(n, 496, emit_Sha512Ma, {n[0][0][0], n[0][1], n[0][0][1]}, {n[0], n[0][0], n[1]});
     }
     if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 398, emit_Sha512Ma, {n[0][0][0], n[0][1], n[0][0][1]}, {n[0], n[0][0], n[1]});
+      return s.choose(n, 496, emit_Sha512Ma, {n[0][0][0], n[0][1], n[0][0][1]}, {n[0], n[0][0], n[1]});
     }
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 398, emit_Sha512Ma, {n[0][0][1], n[0][1], n[0][0][0]}, {n[0], n[0][0], n[1]});
+      return s.choose(n, 496, emit_Sha512Ma, {n[0][0][1], n[0][1], n[0][0][0]}, {n[0], n[0][0], n[1]});
     }
   }
   return nullptr;
@@ -5390,9 +6731,9 @@ Node* match_or(Selector& s, Node& n) {
       if (Node* found = match_or_part(s, n)) return found;
     }
     if (n.divergent) {
-      return s.choose(n, 347, emit_OrDivergent, {n[0], n[1]});
+      return s.choose(n, 445, emit_OrDivergent, {n[0], n[1]});
     } else {
-      return s.choose(n, 346, emit_OrUniform, {n[0], n[1]});
+      return s.choose(n, 444, emit_OrUniform, {n[0], n[1]});
     }
     break;
   case vt_i64:
@@ -5400,13 +6741,13 @@ Node* match_or(Selector& s, Node& n) {
       if (Node* found = match_or_part_2(s, n)) return found;
     }
     if (n.divergent) {
-      return s.choose(n, 349, emit_OrDivergent64, {n[0], n[1]});
+      return s.choose(n, 447, emit_OrDivergent64, {n[0], n[1]});
     } else {
-      return s.choose(n, 348, emit_OrUniform64, {n[0], n[1]});
+      return s.choose(n, 446, emit_OrUniform64, {n[0], n[1]});
     }
     break;
   case vt_i1:
-    return s.choose(n, 350, emit_OrMask, {n[0], n[1]});
+    return s.choose(n, 448, emit_OrMask, {n[0], n[1]});
   default:
     break;
   }
@@ -5436,9 +6777,9 @@ void emit_RotateLeftUniform(Emitter& e, const Operand* in) {
 Node* match_rotl(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[1].type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 385, emit_RotateLeftDivergent, {n[0], n[1]});
+      return s.choose(n, 483, emit_RotateLeftDivergent, {n[0], n[1]});
     } else {
-      return s.choose(n, 389, emit_RotateLeftUniform, {n[0], n[1]});
+      return s.choose(n, 487, emit_RotateLeftUniform, {n[0], n[1]});
     }
   }
   return nullptr;
@@ -5466,9 +6807,9 @@ void emit_RotateRightUniform(Emitter& e, const Operand* in) {
 Node* match_rotr(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[1].type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 384, emit_RotateRightDivergent, {n[0], n[1]});
+      return s.choose(n, 482, emit_RotateRightDivergent, {n[0], n[1]});
     } else {
-      return s.choose(n, 388, emit_RotateRightUniform, {n[0], n[1]});
+      return s.choose(n, 486, emit_RotateRightUniform, {n[0], n[1]});
     }
   }
   return nullptr;
@@ -5574,6 +6915,74 @@ Node* match_select(Selector& s, Node& n) {
   return nullptr;
 }
 
+// Ordered_f32, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
+// => (V_CMP_O_F32_e64 $am, $a, $bm, $b)
+void emit_Ordered_f32(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_O_F32_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+// Ordered_f64, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
+// => (V_CMP_O_F64_e64 $am, $a, $bm, $b)
+void emit_Ordered_f64(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_O_F64_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+// Unordered_f32, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
+// => (V_CMP_U_F32_e64 $am, $a, $bm, $b)
+void emit_Unordered_f32(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_U_F32_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+// Unordered_f64, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
+// => (V_CMP_U_F64_e64 $am, $a, $bm, $b)
+void emit_Unordered_f64(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_U_F64_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+// OrderedEQ_f32, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
+// => (V_CMP_EQ_F32_e64 $am, $a, $bm, $b)
+void emit_OrderedEQ_f32(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_EQ_F32_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+Node* match_setcc_part(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+    return s.choose(n, 399, emit_OrderedEQ_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  }
+  return nullptr;
+}
+
+// OrderedEQ_f64, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
+// => (V_CMP_EQ_F64_e64 $am, $a, $bm, $b)
+void emit_OrderedEQ_f64(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_EQ_F64_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+Node* match_setcc_part_2(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+    return s.choose(n, 400, emit_OrderedEQ_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  }
+  return nullptr;
+}
+
 // Equal_i32, compare.td:6
 // (setcc $a, $b, SETEQ)
 // => (V_CMP_EQ_U32_e64 $a, $b)
@@ -5588,6 +6997,58 @@ void emit_Equal_i32(Emitter& e, const Operand* in) {
 void emit_Equal_i64(Emitter& e, const Operand* in) {
   const Operand &in_a = in[0], &in_b = in[1];
   e.emit(inst_V_CMP_EQ_U64_e64, in_a, in_b);
+}
+
+// UnorderedEQ_f32, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
+// => (V_CMP_NLG_F32_e64 $am, $a, $bm, $b)
+void emit_UnorderedEQ_f32(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_NLG_F32_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+// UnorderedEQ_f64, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
+// => (V_CMP_NLG_F64_e64 $am, $a, $bm, $b)
+void emit_UnorderedEQ_f64(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_NLG_F64_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+// OrderedNE_f32, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
+// => (V_CMP_LG_F32_e64 $am, $a, $bm, $b)
+void emit_OrderedNE_f32(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_LG_F32_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+Node* match_setcc_part_3(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+    return s.choose(n, 403, emit_OrderedNE_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  }
+  return nullptr;
+}
+
+// OrderedNE_f64, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
+// => (V_CMP_LG_F64_e64 $am, $a, $bm, $b)
+void emit_OrderedNE_f64(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_LG_F64_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+Node* match_setcc_part_4(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+    return s.choose(n, 404, emit_OrderedNE_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  }
+  return nullptr;
 }
 
 // NotEqual_i32, compare.td:6
@@ -5606,6 +7067,58 @@ void emit_NotEqual_i64(Emitter& e, const Operand* in) {
   e.emit(inst_V_CMP_NE_U64_e64, in_a, in_b);
 }
 
+// UnorderedNE_f32, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
+// => (V_CMP_NEQ_F32_e64 $am, $a, $bm, $b)
+void emit_UnorderedNE_f32(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_NEQ_F32_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+// UnorderedNE_f64, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
+// => (V_CMP_NEQ_F64_e64 $am, $a, $bm, $b)
+void emit_UnorderedNE_f64(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_NEQ_F64_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+// OrderedLT_f32, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
+// => (V_CMP_LT_F32_e64 $am, $a, $bm, $b)
+void emit_OrderedLT_f32(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_LT_F32_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+Node* match_setcc_part_5(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+    return s.choose(n, 407, emit_OrderedLT_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  }
+  return nullptr;
+}
+
+// OrderedLT_f64, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
+// => (V_CMP_LT_F64_e64 $am, $a, $bm, $b)
+void emit_OrderedLT_f64(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_LT_F64_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+Node* match_setcc_part_6(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+    return s.choose(n, 408, emit_OrderedLT_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  }
+  return nullptr;
+}
+
 // SignedLT_i32, compare.td:6
 // (setcc $a, $b, SETLT)
 // => (V_CMP_LT_I32_e64 $a, $b)
@@ -5620,6 +7133,22 @@ void emit_SignedLT_i32(Emitter& e, const Operand* in) {
 void emit_SignedLT_i64(Emitter& e, const Operand* in) {
   const Operand &in_a = in[0], &in_b = in[1];
   e.emit(inst_V_CMP_LT_I64_e64, in_a, in_b);
+}
+
+// UnorderedLT_f32, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
+// => (V_CMP_NGE_F32_e64 $am, $a, $bm, $b)
+void emit_UnorderedLT_f32(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_NGE_F32_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+// UnorderedLT_f64, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
+// => (V_CMP_NGE_F64_e64 $am, $a, $bm, $b)
+void emit_UnorderedLT_f64(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_NGE_F64_e64, in_am, in_a, in_bm, in_b, 0);
 }
 
 // UnsignedLT_i32, compare.td:6
@@ -5638,6 +7167,42 @@ void emit_UnsignedLT_i64(Emitter& e, const Operand* in) {
   e.emit(inst_V_CMP_LT_U64_e64, in_a, in_b);
 }
 
+// OrderedLE_f32, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
+// => (V_CMP_LE_F32_e64 $am, $a, $bm, $b)
+void emit_OrderedLE_f32(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_LE_F32_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+Node* match_setcc_part_7(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+    return s.choose(n, 411, emit_OrderedLE_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  }
+  return nullptr;
+}
+
+// OrderedLE_f64, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
+// => (V_CMP_LE_F64_e64 $am, $a, $bm, $b)
+void emit_OrderedLE_f64(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_LE_F64_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+Node* match_setcc_part_8(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+    return s.choose(n, 412, emit_OrderedLE_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  }
+  return nullptr;
+}
+
 // SignedLE_i32, compare.td:6
 // (setcc $a, $b, SETLE)
 // => (V_CMP_LE_I32_e64 $a, $b)
@@ -5652,6 +7217,22 @@ void emit_SignedLE_i32(Emitter& e, const Operand* in) {
 void emit_SignedLE_i64(Emitter& e, const Operand* in) {
   const Operand &in_a = in[0], &in_b = in[1];
   e.emit(inst_V_CMP_LE_I64_e64, in_a, in_b);
+}
+
+// UnorderedLE_f32, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
+// => (V_CMP_NGT_F32_e64 $am, $a, $bm, $b)
+void emit_UnorderedLE_f32(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_NGT_F32_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+// UnorderedLE_f64, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
+// => (V_CMP_NGT_F64_e64 $am, $a, $bm, $b)
+void emit_UnorderedLE_f64(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_NGT_F64_e64, in_am, in_a, in_bm, in_b, 0);
 }
 
 // UnsignedLE_i32, compare.td:6
@@ -5670,6 +7251,42 @@ void emit_UnsignedLE_i64(Emitter& e, const Operand* in) {
   e.emit(inst_V_CMP_LE_U64_e64, in_a, in_b);
 }
 
+// OrderedGT_f32, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
+// => (V_CMP_GT_F32_e64 $am, $a, $bm, $b)
+void emit_OrderedGT_f32(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_GT_F32_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+Node* match_setcc_part_9(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+    return s.choose(n, 415, emit_OrderedGT_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  }
+  return nullptr;
+}
+
+// OrderedGT_f64, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
+// => (V_CMP_GT_F64_e64 $am, $a, $bm, $b)
+void emit_OrderedGT_f64(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_GT_F64_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+Node* match_setcc_part_10(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+    return s.choose(n, 416, emit_OrderedGT_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  }
+  return nullptr;
+}
+
 // SignedGT_i32, compare.td:6
 // (setcc $a, $b, SETGT)
 // => (V_CMP_GT_I32_e64 $a, $b)
@@ -5684,6 +7301,22 @@ void emit_SignedGT_i32(Emitter& e, const Operand* in) {
 void emit_SignedGT_i64(Emitter& e, const Operand* in) {
   const Operand &in_a = in[0], &in_b = in[1];
   e.emit(inst_V_CMP_GT_I64_e64, in_a, in_b);
+}
+
+// UnorderedGT_f32, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
+// => (V_CMP_NLE_F32_e64 $am, $a, $bm, $b)
+void emit_UnorderedGT_f32(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_NLE_F32_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+// UnorderedGT_f64, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
+// => (V_CMP_NLE_F64_e64 $am, $a, $bm, $b)
+void emit_UnorderedGT_f64(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_NLE_F64_e64, in_am, in_a, in_bm, in_b, 0);
 }
 
 // UnsignedGT_i32, compare.td:6
@@ -5702,6 +7335,42 @@ void emit_UnsignedGT_i64(Emitter& e, const Operand* in) {
   e.emit(inst_V_CMP_GT_U64_e64, in_a, in_b);
 }
 
+// OrderedGE_f32, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
+// => (V_CMP_GE_F32_e64 $am, $a, $bm, $b)
+void emit_OrderedGE_f32(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_GE_F32_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+Node* match_setcc_part_11(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+    return s.choose(n, 419, emit_OrderedGE_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  }
+  return nullptr;
+}
+
+// OrderedGE_f64, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
+// => (V_CMP_GE_F64_e64 $am, $a, $bm, $b)
+void emit_OrderedGE_f64(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_GE_F64_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+Node* match_setcc_part_12(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
+  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+      (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+    return s.choose(n, 420, emit_OrderedGE_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  }
+  return nullptr;
+}
+
 // SignedGE_i32, compare.td:6
 // (setcc $a, $b, SETGE)
 // => (V_CMP_GE_I32_e64 $a, $b)
@@ -5716,6 +7385,22 @@ void emit_SignedGE_i32(Emitter& e, const Operand* in) {
 void emit_SignedGE_i64(Emitter& e, const Operand* in) {
   const Operand &in_a = in[0], &in_b = in[1];
   e.emit(inst_V_CMP_GE_I64_e64, in_a, in_b);
+}
+
+// UnorderedGE_f32, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
+// => (V_CMP_NLT_F32_e64 $am, $a, $bm, $b)
+void emit_UnorderedGE_f32(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_NLT_F32_e64, in_am, in_a, in_bm, in_b, 0);
+}
+
+// UnorderedGE_f64, float-compare.td:6
+// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
+// => (V_CMP_NLT_F64_e64 $am, $a, $bm, $b)
+void emit_UnorderedGE_f64(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
+  e.emit(inst_V_CMP_NLT_F64_e64, in_am, in_a, in_bm, in_b, 0);
 }
 
 // UnsignedGE_i32, compare.td:6
@@ -5735,9 +7420,65 @@ void emit_UnsignedGE_i64(Emitter& e, const Operand* in) {
 }
 
 Node* match_setcc(Selector& s, Node& n) {
+  Node* n0_c1 = nullptr;
+  Node* n1_c1 = nullptr;
   switch (n[2].symbol) {
+  case sym_SETO:
+    switch (n[0].type) {
+    case vt_f32:
+      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+          (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+        return s.choose(n, 395, emit_Ordered_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      }
+      break;
+    case vt_f64:
+      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+        return s.choose(n, 396, emit_Ordered_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case sym_SETUO:
+    switch (n[0].type) {
+    case vt_f32:
+      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+          (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+        return s.choose(n, 397, emit_Unordered_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      }
+      break;
+    case vt_f64:
+      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+        return s.choose(n, 398, emit_Unordered_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case sym_SETOEQ:
+    switch (n[0].type) {
+    case vt_f32:
+      if (Node* found = match_setcc_part(s, n)) return found;
+      break;
+    case vt_f64:
+      if (Node* found = match_setcc_part_2(s, n)) return found;
+      break;
+    default:
+      break;
+    }
+    break;
   case sym_SETEQ:
     switch (n[0].type) {
+    case vt_f32:
+      if (Node* found = match_setcc_part(s, n)) return found;
+      break;
+    case vt_f64:
+      if (Node* found = match_setcc_part_2(s, n)) return found;
+      break;
     case vt_i32:
       if (n.type == vt_i1) {
         return s.choose(n, 93, emit_Equal_i32, {n[0], n[1]});
@@ -5752,8 +7493,44 @@ Node* match_setcc(Selector& s, Node& n) {
       break;
     }
     break;
+  case sym_SETUEQ:
+    switch (n[0].type) {
+    case vt_f32:
+      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+          (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+        return s.choose(n, 401, emit_UnorderedEQ_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      }
+      break;
+    case vt_f64:
+      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+        return s.choose(n, 402, emit_UnorderedEQ_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case sym_SETONE:
+    switch (n[0].type) {
+    case vt_f32:
+      if (Node* found = match_setcc_part_3(s, n)) return found;
+      break;
+    case vt_f64:
+      if (Node* found = match_setcc_part_4(s, n)) return found;
+      break;
+    default:
+      break;
+    }
+    break;
   case sym_SETNE:
     switch (n[0].type) {
+    case vt_f32:
+      if (Node* found = match_setcc_part_3(s, n)) return found;
+      break;
+    case vt_f64:
+      if (Node* found = match_setcc_part_4(s, n)) return found;
+      break;
     case vt_i32:
       if (n.type == vt_i1) {
         return s.choose(n, 95, emit_NotEqual_i32, {n[0], n[1]});
@@ -5768,8 +7545,44 @@ Node* match_setcc(Selector& s, Node& n) {
       break;
     }
     break;
+  case sym_SETUNE:
+    switch (n[0].type) {
+    case vt_f32:
+      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+          (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+        return s.choose(n, 405, emit_UnorderedNE_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      }
+      break;
+    case vt_f64:
+      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+        return s.choose(n, 406, emit_UnorderedNE_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case sym_SETOLT:
+    switch (n[0].type) {
+    case vt_f32:
+      if (Node* found = match_setcc_part_5(s, n)) return found;
+      break;
+    case vt_f64:
+      if (Node* found = match_setcc_part_6(s, n)) return found;
+      break;
+    default:
+      break;
+    }
+    break;
   case sym_SETLT:
     switch (n[0].type) {
+    case vt_f32:
+      if (Node* found = match_setcc_part_5(s, n)) return found;
+      break;
+    case vt_f64:
+      if (Node* found = match_setcc_part_6(s, n)) return found;
+      break;
     case vt_i32:
       if (n.type == vt_i1) {
         return s.choose(n, 97, emit_SignedLT_i32, {n[0], n[1]});
@@ -5786,6 +7599,18 @@ Node* match_setcc(Selector& s, Node& n) {
     break;
   case sym_SETULT:
     switch (n[0].type) {
+    case vt_f32:
+      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+          (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+        return s.choose(n, 409, emit_UnorderedLT_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      }
+      break;
+    case vt_f64:
+      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+        return s.choose(n, 410, emit_UnorderedLT_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      }
+      break;
     case vt_i32:
       if (n.type == vt_i1) {
         return s.choose(n, 99, emit_UnsignedLT_i32, {n[0], n[1]});
@@ -5800,8 +7625,26 @@ Node* match_setcc(Selector& s, Node& n) {
       break;
     }
     break;
+  case sym_SETOLE:
+    switch (n[0].type) {
+    case vt_f32:
+      if (Node* found = match_setcc_part_7(s, n)) return found;
+      break;
+    case vt_f64:
+      if (Node* found = match_setcc_part_8(s, n)) return found;
+      break;
+    default:
+      break;
+    }
+    break;
   case sym_SETLE:
     switch (n[0].type) {
+    case vt_f32:
+      if (Node* found = match_setcc_part_7(s, n)) return found;
+      break;
+    case vt_f64:
+      if (Node* found = match_setcc_part_8(s, n)) return found;
+      break;
     case vt_i32:
       if (n.type == vt_i1) {
         return s.choose(n, 101, emit_SignedLE_i32, {n[0], n[1]});
@@ -5818,6 +7661,18 @@ Node* match_setcc(Selector& s, Node& n) {
     break;
   case sym_SETULE:
     switch (n[0].type) {
+    case vt_f32:
+      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+          (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+        return s.choose(n, 413, emit_UnorderedLE_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      }
+      break;
+    case vt_f64:
+      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+        return s.choose(n, 414, emit_UnorderedLE_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      }
+      break;
     case vt_i32:
       if (n.type == vt_i1) {
         return s.choose(n, 103, emit_UnsignedLE_i32, {n[0], n[1]});
@@ -5832,8 +7687,26 @@ Node* match_setcc(Selector& s, Node& n) {
       break;
     }
     break;
+  case sym_SETOGT:
+    switch (n[0].type) {
+    case vt_f32:
+      if (Node* found = match_setcc_part_9(s, n)) return found;
+      break;
+    case vt_f64:
+      if (Node* found = match_setcc_part_10(s, n)) return found;
+      break;
+    default:
+      break;
+    }
+    break;
   case sym_SETGT:
     switch (n[0].type) {
+    case vt_f32:
+      if (Node* found = match_setcc_part_9(s, n)) return found;
+      break;
+    case vt_f64:
+      if (Node* found = match_setcc_part_10(s, n)) return found;
+      break;
     case vt_i32:
       if (n.type == vt_i1) {
         return s.choose(n, 105, emit_SignedGT_i32, {n[0], n[1]});
@@ -5850,6 +7723,18 @@ Node* match_setcc(Selector& s, Node& n) {
     break;
   case sym_SETUGT:
     switch (n[0].type) {
+    case vt_f32:
+      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+          (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+        return s.choose(n, 417, emit_UnorderedGT_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      }
+      break;
+    case vt_f64:
+      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+        return s.choose(n, 418, emit_UnorderedGT_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      }
+      break;
     case vt_i32:
       if (n.type == vt_i1) {
         return s.choose(n, 107, emit_UnsignedGT_i32, {n[0], n[1]});
@@ -5864,8 +7749,26 @@ Node* match_setcc(Selector& s, Node& n) {
       break;
     }
     break;
+  case sym_SETOGE:
+    switch (n[0].type) {
+    case vt_f32:
+      if (Node* found = match_setcc_part_11(s, n)) return found;
+      break;
+    case vt_f64:
+      if (Node* found = match_setcc_part_12(s, n)) return found;
+      break;
+    default:
+      break;
+    }
+    break;
   case sym_SETGE:
     switch (n[0].type) {
+    case vt_f32:
+      if (Node* found = match_setcc_part_11(s, n)) return found;
+      break;
+    case vt_f64:
+      if (Node* found = match_setcc_part_12(s, n)) return found;
+      break;
     case vt_i32:
       if (n.type == vt_i1) {
         return s.choose(n, 109, emit_SignedGE_i32, {n[0], n[1]});
@@ -5882,6 +7785,18 @@ Node* match_setcc(Selector& s, Node& n) {
     break;
   case sym_SETUGE:
     switch (n[0].type) {
+    case vt_f32:
+      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+          (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+        return s.choose(n, 421, emit_UnorderedGE_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      }
+      break;
+    case vt_f64:
+      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+        return s.choose(n, 422, emit_UnorderedGE_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      }
+      break;
     case vt_i32:
       if (n.type == vt_i1) {
         return s.choose(n, 111, emit_UnsignedGE_i32, {n[0], n[1]});
@@ -5939,18 +7854,18 @@ Node* match_shl(Selector& s, Node& n) {
   case vt_i32:
     if (n[1].type == vt_i32) {
       if (n.divergent) {
-        return s.choose(n, 401, emit_ShlDivergent, {n[1], n[0]});
+        return s.choose(n, 499, emit_ShlDivergent, {n[1], n[0]});
       } else {
-        return s.choose(n, 400, emit_ShlUniform, {n[0], n[1]});
+        return s.choose(n, 498, emit_ShlUniform, {n[0], n[1]});
       }
     }
     break;
   case vt_i64:
     if (n[1].type == vt_i32) {
       if (n.divergent) {
-        return s.choose(n, 407, emit_Shl64Divergent, {n[1], n[0]});
+        return s.choose(n, 505, emit_Shl64Divergent, {n[1], n[0]});
       } else {
-        return s.choose(n, 406, emit_Shl64Uniform, {n[0], n[1]});
+        return s.choose(n, 504, emit_Shl64Uniform, {n[0], n[1]});
       }
     }
     break;
@@ -6130,6 +8045,40 @@ Node* match_sext_inreg(Selector& s, Node& n) {
   return nullptr;
 }
 
+// SignedToF32, float-convert.td:20
+// (sint_to_fp $a)
+// => (V_CVT_F32_I32_e32 $a)
+void emit_SignedToF32(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0];
+  e.emit(inst_V_CVT_F32_I32_e32, in_a);
+}
+
+// SignedToF64, float-convert.td:20
+// (sint_to_fp $a)
+// => (V_CVT_F64_I32_e32 $a)
+void emit_SignedToF64(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0];
+  e.emit(inst_V_CVT_F64_I32_e32, in_a);
+}
+
+Node* match_sint_to_fp(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_f32:
+    if (n[0].type == vt_i32) {
+      return s.choose(n, 431, emit_SignedToF32, {n[0]});
+    }
+    break;
+  case vt_f64:
+    if (n[0].type == vt_i32) {
+      return s.choose(n, 435, emit_SignedToF64, {n[0]});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
 // SMed3OfMax, med3.td:10
 // (smax (smin $a, $b), (smin (smax $a, $b), $c))
 // => (V_MED3_I32_e64 $a, $b, $c)
@@ -6140,42 +8089,42 @@ void emit_SMed3OfMax(Emitter& e, const Operand* in) {
 
 Node* match_smax_part_2(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
-    return s.choose(n, 371, emit_SMed3OfMax, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
+    return s.choose(n, 469, emit_SMed3OfMax, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
   }
   return nullptr;
 }
 
 Node* match_smax_part_3(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][1].one_use()) {
-    return s.choose(n, 371, emit_SMed3OfMax, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
+    return s.choose(n, 469, emit_SMed3OfMax, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
   }
   return nullptr;
 }
 
 Node* match_smax_part_4(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
-    return s.choose(n, 371, emit_SMed3OfMax, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
+    return s.choose(n, 469, emit_SMed3OfMax, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
   }
   return nullptr;
 }
 
 Node* match_smax_part_5(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][1].one_use()) {
-    return s.choose(n, 371, emit_SMed3OfMax, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
+    return s.choose(n, 469, emit_SMed3OfMax, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
   }
   return nullptr;
 }
 
 Node* match_smax_part_6(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
-    return s.choose(n, 371, emit_SMed3OfMax, {n[0][0][0], n[0][0][1], n[0][1]}, {n[0], n[0][0], n[1]});
+    return s.choose(n, 469, emit_SMed3OfMax, {n[0][0][0], n[0][0][1], n[0][1]}, {n[0], n[0][0], n[1]});
   }
   return nullptr;
 }
 
 Node* match_smax_part_7(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
-    return s.choose(n, 371, emit_SMed3OfMax, {n[0][1][0], n[0][1][1], n[0][0]}, {n[0], n[0][1], n[1]});
+    return s.choose(n, 469, emit_SMed3OfMax, {n[0][1][0], n[0][1][1], n[0][0]}, {n[0], n[0][1], n[1]});
   }
   return nullptr;
 }
@@ -6222,7 +8171,7 @@ Node* match_smax_part(Selector& s, Node& n) {
     }
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent &&
         n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
-      return s.choose(n, 371, emit_SMed3OfMax, {n[0][0][1], n[0][0][0], n[0][1]}, {n[0], n[0][0], n[1]});
+      return s.choose(n, 469, emit_SMed3OfMax, {n[0][0][1], n[0][0][0], n[0][1]}, {n[0], n[0][0], n[1]});
     }
   }
   if (n[0][1].opcode == op_smax) {
@@ -6234,7 +8183,7 @@ Node* match_smax_part(Selector& s, Node& n) {
     }
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent &&
         n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
-      return s.choose(n, 371, emit_SMed3OfMax, {n[0][1][1], n[0][1][0], n[0][0]}, {n[0], n[0][1], n[1]});
+      return s.choose(n, 469, emit_SMed3OfMax, {n[0][1][1], n[0][1][0], n[0][0]}, {n[0], n[0][1], n[1]});
     }
   }
   return nullptr;
@@ -6274,14 +8223,14 @@ Node* match_smax(Selector& s, Node& n) {
       break;
     case op_smax:
       if (n.divergent && n[0].one_use()) {
-        return s.choose(n, 378, emit_SMax3, {n[0][0], n[0][1], n[1]}, {n[0]});
+        return s.choose(n, 476, emit_SMax3, {n[0][0], n[0][1], n[1]}, {n[0]});
       }
       break;
     default:
       break;
     }
     if (n[1].opcode == op_smax && n.divergent && n[1].one_use()) {
-      return s.choose(n, 378, emit_SMax3, {n[1][0], n[1][1], n[0]}, {n[1]});
+      return s.choose(n, 476, emit_SMax3, {n[1][0], n[1][1], n[0]}, {n[1]});
     }
     if (n.divergent) {
       return s.choose(n, 13, emit_SMaxDivergent, {n[0], n[1]});
@@ -6302,42 +8251,42 @@ void emit_SMed3OfMin(Emitter& e, const Operand* in) {
 
 Node* match_smin_part_2(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
-    return s.choose(n, 370, emit_SMed3OfMin, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
+    return s.choose(n, 468, emit_SMed3OfMin, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
   }
   return nullptr;
 }
 
 Node* match_smin_part_3(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][1].one_use()) {
-    return s.choose(n, 370, emit_SMed3OfMin, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
+    return s.choose(n, 468, emit_SMed3OfMin, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
   }
   return nullptr;
 }
 
 Node* match_smin_part_4(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
-    return s.choose(n, 370, emit_SMed3OfMin, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
+    return s.choose(n, 468, emit_SMed3OfMin, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
   }
   return nullptr;
 }
 
 Node* match_smin_part_5(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][1].one_use()) {
-    return s.choose(n, 370, emit_SMed3OfMin, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
+    return s.choose(n, 468, emit_SMed3OfMin, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
   }
   return nullptr;
 }
 
 Node* match_smin_part_6(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
-    return s.choose(n, 370, emit_SMed3OfMin, {n[0][0][0], n[0][0][1], n[0][1]}, {n[0], n[0][0], n[1]});
+    return s.choose(n, 468, emit_SMed3OfMin, {n[0][0][0], n[0][0][1], n[0][1]}, {n[0], n[0][0], n[1]});
   }
   return nullptr;
 }
 
 Node* match_smin_part_7(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
-    return s.choose(n, 370, emit_SMed3OfMin, {n[0][1][0], n[0][1][1], n[0][0]}, {n[0], n[0][1], n[1]});
+    return s.choose(n, 468, emit_SMed3OfMin, {n[0][1][0], n[0][1][1], n[0][0]}, {n[0], n[0][1], n[1]});
   }
   return nullptr;
 }
@@ -6384,7 +8333,7 @@ Node* match_smin_part(Selector& s, Node& n) {
     }
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent &&
         n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
-      return s.choose(n, 370, emit_SMed3OfMin, {n[0][0][1], n[0][0][0], n[0][1]}, {n[0], n[0][0], n[1]});
+      return s.choose(n, 468, emit_SMed3OfMin, {n[0][0][1], n[0][0][0], n[0][1]}, {n[0], n[0][0], n[1]});
     }
   }
   if (n[0][1].opcode == op_smin) {
@@ -6396,7 +8345,7 @@ Node* match_smin_part(Selector& s, Node& n) {
     }
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent &&
         n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
-      return s.choose(n, 370, emit_SMed3OfMin, {n[0][1][1], n[0][1][0], n[0][0]}, {n[0], n[0][1], n[1]});
+      return s.choose(n, 468, emit_SMed3OfMin, {n[0][1][1], n[0][1][0], n[0][0]}, {n[0], n[0][1], n[1]});
     }
   }
   return nullptr;
@@ -6436,14 +8385,14 @@ Node* match_smin(Selector& s, Node& n) {
       break;
     case op_smin:
       if (n.divergent && n[0].one_use()) {
-        return s.choose(n, 376, emit_SMin3, {n[0][0], n[0][1], n[1]}, {n[0]});
+        return s.choose(n, 474, emit_SMin3, {n[0][0], n[0][1], n[1]}, {n[0]});
       }
       break;
     default:
       break;
     }
     if (n[1].opcode == op_smin && n.divergent && n[1].one_use()) {
-      return s.choose(n, 376, emit_SMin3, {n[1][0], n[1][1], n[0]}, {n[1]});
+      return s.choose(n, 474, emit_SMin3, {n[1][0], n[1][1], n[0]}, {n[1]});
     }
     if (n.divergent) {
       return s.choose(n, 11, emit_SMinDivergent, {n[0], n[1]});
@@ -6506,18 +8455,18 @@ Node* match_sra(Selector& s, Node& n) {
         return s.choose(n, 30, emit_BfeShiftPairSigned, {n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
       }
       if (n.divergent) {
-        return s.choose(n, 405, emit_SraDivergent, {n[1], n[0]});
+        return s.choose(n, 503, emit_SraDivergent, {n[1], n[0]});
       } else {
-        return s.choose(n, 404, emit_SraUniform, {n[0], n[1]});
+        return s.choose(n, 502, emit_SraUniform, {n[0], n[1]});
       }
     }
     break;
   case vt_i64:
     if (n[1].type == vt_i32) {
       if (n.divergent) {
-        return s.choose(n, 411, emit_Sra64Divergent, {n[1], n[0]});
+        return s.choose(n, 509, emit_Sra64Divergent, {n[1], n[0]});
       } else {
-        return s.choose(n, 410, emit_Sra64Uniform, {n[0], n[1]});
+        return s.choose(n, 508, emit_Sra64Uniform, {n[0], n[1]});
       }
     }
     break;
@@ -6579,18 +8528,18 @@ Node* match_srl(Selector& s, Node& n) {
         return s.choose(n, 29, emit_BfeShiftPairUnsigned, {n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
       }
       if (n.divergent) {
-        return s.choose(n, 403, emit_SrlDivergent, {n[1], n[0]});
+        return s.choose(n, 501, emit_SrlDivergent, {n[1], n[0]});
       } else {
-        return s.choose(n, 402, emit_SrlUniform, {n[0], n[1]});
+        return s.choose(n, 500, emit_SrlUniform, {n[0], n[1]});
       }
     }
     break;
   case vt_i64:
     if (n[1].type == vt_i32) {
       if (n.divergent) {
-        return s.choose(n, 409, emit_Srl64Divergent, {n[1], n[0]});
+        return s.choose(n, 507, emit_Srl64Divergent, {n[1], n[0]});
       } else {
-        return s.choose(n, 408, emit_Srl64Uniform, {n[0], n[1]});
+        return s.choose(n, 506, emit_Srl64Uniform, {n[0], n[1]});
       }
     }
     break;
@@ -6733,6 +8682,40 @@ Node* match_uaddsat(Selector& s, Node& n) {
   return nullptr;
 }
 
+// UnsignedToF32, float-convert.td:21
+// (uint_to_fp $a)
+// => (V_CVT_F32_U32_e32 $a)
+void emit_UnsignedToF32(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0];
+  e.emit(inst_V_CVT_F32_U32_e32, in_a);
+}
+
+// UnsignedToF64, float-convert.td:21
+// (uint_to_fp $a)
+// => (V_CVT_F64_U32_e32 $a)
+void emit_UnsignedToF64(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0];
+  e.emit(inst_V_CVT_F64_U32_e32, in_a);
+}
+
+Node* match_uint_to_fp(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_f32:
+    if (n[0].type == vt_i32) {
+      return s.choose(n, 432, emit_UnsignedToF32, {n[0]});
+    }
+    break;
+  case vt_f64:
+    if (n[0].type == vt_i32) {
+      return s.choose(n, 436, emit_UnsignedToF64, {n[0]});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
 // UMed3OfMax, med3.td:10
 // (umax (umin $a, $b), (umin (umax $a, $b), $c))
 // => (V_MED3_U32_e64 $a, $b, $c)
@@ -6743,42 +8726,42 @@ void emit_UMed3OfMax(Emitter& e, const Operand* in) {
 
 Node* match_umax_part_2(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
-    return s.choose(n, 374, emit_UMed3OfMax, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
+    return s.choose(n, 472, emit_UMed3OfMax, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
   }
   return nullptr;
 }
 
 Node* match_umax_part_3(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][1].one_use()) {
-    return s.choose(n, 374, emit_UMed3OfMax, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
+    return s.choose(n, 472, emit_UMed3OfMax, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
   }
   return nullptr;
 }
 
 Node* match_umax_part_4(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
-    return s.choose(n, 374, emit_UMed3OfMax, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
+    return s.choose(n, 472, emit_UMed3OfMax, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
   }
   return nullptr;
 }
 
 Node* match_umax_part_5(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][1].one_use()) {
-    return s.choose(n, 374, emit_UMed3OfMax, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
+    return s.choose(n, 472, emit_UMed3OfMax, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
   }
   return nullptr;
 }
 
 Node* match_umax_part_6(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
-    return s.choose(n, 374, emit_UMed3OfMax, {n[0][0][0], n[0][0][1], n[0][1]}, {n[0], n[0][0], n[1]});
+    return s.choose(n, 472, emit_UMed3OfMax, {n[0][0][0], n[0][0][1], n[0][1]}, {n[0], n[0][0], n[1]});
   }
   return nullptr;
 }
 
 Node* match_umax_part_7(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
-    return s.choose(n, 374, emit_UMed3OfMax, {n[0][1][0], n[0][1][1], n[0][0]}, {n[0], n[0][1], n[1]});
+    return s.choose(n, 472, emit_UMed3OfMax, {n[0][1][0], n[0][1][1], n[0][0]}, {n[0], n[0][1], n[1]});
   }
   return nullptr;
 }
@@ -6825,7 +8808,7 @@ Node* match_umax_part(Selector& s, Node& n) {
     }
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent &&
         n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
-      return s.choose(n, 374, emit_UMed3OfMax, {n[0][0][1], n[0][0][0], n[0][1]}, {n[0], n[0][0], n[1]});
+      return s.choose(n, 472, emit_UMed3OfMax, {n[0][0][1], n[0][0][0], n[0][1]}, {n[0], n[0][0], n[1]});
     }
   }
   if (n[0][1].opcode == op_umax) {
@@ -6837,7 +8820,7 @@ Node* match_umax_part(Selector& s, Node& n) {
     }
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent &&
         n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
-      return s.choose(n, 374, emit_UMed3OfMax, {n[0][1][1], n[0][1][0], n[0][0]}, {n[0], n[0][1], n[1]});
+      return s.choose(n, 472, emit_UMed3OfMax, {n[0][1][1], n[0][1][0], n[0][0]}, {n[0], n[0][1], n[1]});
     }
   }
   return nullptr;
@@ -6877,14 +8860,14 @@ Node* match_umax(Selector& s, Node& n) {
       break;
     case op_umax:
       if (n.divergent && n[0].one_use()) {
-        return s.choose(n, 382, emit_UMax3, {n[0][0], n[0][1], n[1]}, {n[0]});
+        return s.choose(n, 480, emit_UMax3, {n[0][0], n[0][1], n[1]}, {n[0]});
       }
       break;
     default:
       break;
     }
     if (n[1].opcode == op_umax && n.divergent && n[1].one_use()) {
-      return s.choose(n, 382, emit_UMax3, {n[1][0], n[1][1], n[0]}, {n[1]});
+      return s.choose(n, 480, emit_UMax3, {n[1][0], n[1][1], n[0]}, {n[1]});
     }
     if (n.divergent) {
       return s.choose(n, 17, emit_UMaxDivergent, {n[0], n[1]});
@@ -6905,42 +8888,42 @@ void emit_UMed3OfMin(Emitter& e, const Operand* in) {
 
 Node* match_umin_part_2(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
-    return s.choose(n, 373, emit_UMed3OfMin, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
+    return s.choose(n, 471, emit_UMed3OfMin, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
   }
   return nullptr;
 }
 
 Node* match_umin_part_3(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][1].one_use()) {
-    return s.choose(n, 373, emit_UMed3OfMin, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
+    return s.choose(n, 471, emit_UMed3OfMin, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
   }
   return nullptr;
 }
 
 Node* match_umin_part_4(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
-    return s.choose(n, 373, emit_UMed3OfMin, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
+    return s.choose(n, 471, emit_UMed3OfMin, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
   }
   return nullptr;
 }
 
 Node* match_umin_part_5(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][1].one_use()) {
-    return s.choose(n, 373, emit_UMed3OfMin, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
+    return s.choose(n, 471, emit_UMed3OfMin, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
   }
   return nullptr;
 }
 
 Node* match_umin_part_6(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
-    return s.choose(n, 373, emit_UMed3OfMin, {n[0][0][0], n[0][0][1], n[0][1]}, {n[0], n[0][0], n[1]});
+    return s.choose(n, 471, emit_UMed3OfMin, {n[0][0][0], n[0][0][1], n[0][1]}, {n[0], n[0][0], n[1]});
   }
   return nullptr;
 }
 
 Node* match_umin_part_7(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
-    return s.choose(n, 373, emit_UMed3OfMin, {n[0][1][0], n[0][1][1], n[0][0]}, {n[0], n[0][1], n[1]});
+    return s.choose(n, 471, emit_UMed3OfMin, {n[0][1][0], n[0][1][1], n[0][0]}, {n[0], n[0][1], n[1]});
   }
   return nullptr;
 }
@@ -6987,7 +8970,7 @@ Node* match_umin_part(Selector& s, Node& n) {
     }
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent &&
         n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
-      return s.choose(n, 373, emit_UMed3OfMin, {n[0][0][1], n[0][0][0], n[0][1]}, {n[0], n[0][0], n[1]});
+      return s.choose(n, 471, emit_UMed3OfMin, {n[0][0][1], n[0][0][0], n[0][1]}, {n[0], n[0][0], n[1]});
     }
   }
   if (n[0][1].opcode == op_umin) {
@@ -6999,7 +8982,7 @@ Node* match_umin_part(Selector& s, Node& n) {
     }
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent &&
         n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
-      return s.choose(n, 373, emit_UMed3OfMin, {n[0][1][1], n[0][1][0], n[0][0]}, {n[0], n[0][1], n[1]});
+      return s.choose(n, 471, emit_UMed3OfMin, {n[0][1][1], n[0][1][0], n[0][0]}, {n[0], n[0][1], n[1]});
     }
   }
   return nullptr;
@@ -7039,14 +9022,14 @@ Node* match_umin(Selector& s, Node& n) {
       break;
     case op_umin:
       if (n.divergent && n[0].one_use()) {
-        return s.choose(n, 380, emit_UMin3, {n[0][0], n[0][1], n[1]}, {n[0]});
+        return s.choose(n, 478, emit_UMin3, {n[0][0], n[0][1], n[1]}, {n[0]});
       }
       break;
     default:
       break;
     }
     if (n[1].opcode == op_umin && n.divergent && n[1].one_use()) {
-      return s.choose(n, 380, emit_UMin3, {n[1][0], n[1][1], n[0]}, {n[1]});
+      return s.choose(n, 478, emit_UMin3, {n[1][0], n[1][1], n[0]}, {n[1]});
     }
     if (n.divergent) {
       return s.choose(n, 15, emit_UMinDivergent, {n[0], n[1]});
@@ -7190,66 +9173,66 @@ void emit_Sha256MaStandard(Emitter& e, const Operand* in) {
 Node* match_xor_part_2(Selector& s, Node& n) {
   if (n[0][0][0].same(n[0][1][0])) {
     if (n[0][0][1].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[0][0][0], n[0][0][1], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][0], n[0][0][1], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
     }
     if (n[0][1][1].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[0][0][0], n[0][0][1], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][0], n[0][0][1], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
     }
   }
   if (n[0][0][0].same(n[0][1][1])) {
     if (n[0][0][1].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[0][0][0], n[0][0][1], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][0], n[0][0][1], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
     }
     if (n[0][1][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[0][0][0], n[0][0][1], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][0], n[0][0][1], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
     }
   }
   if (n[0][0][1].same(n[0][1][0])) {
     if (n[0][0][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[0][0][1], n[0][0][0], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][1], n[0][0][0], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
     }
     if (n[0][1][1].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[0][0][1], n[0][0][0], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][1], n[0][0][0], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
     }
   }
   if (n[0][0][1].same(n[0][1][1])) {
     if (n[0][0][0].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[0][0][1], n[0][0][0], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][1], n[0][0][0], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
     }
     if (n[0][1][0].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[0][0][1], n[0][0][0], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][1], n[0][0][0], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
     }
   }
   if (n[0][0][0].same(n[0][1][0])) {
     if (n[0][1][1].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[0][0][0], n[0][1][1], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][0], n[0][1][1], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
     }
     if (n[0][0][1].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[0][0][0], n[0][1][1], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][0], n[0][1][1], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
     }
   }
   if (n[0][0][0].same(n[0][1][1])) {
     if (n[0][1][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[0][0][0], n[0][1][0], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][0], n[0][1][0], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
     }
     if (n[0][0][1].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[0][0][0], n[0][1][0], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][0], n[0][1][0], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
     }
   }
   if (n[0][0][1].same(n[0][1][0])) {
     if (n[0][1][1].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[0][0][1], n[0][1][1], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][1], n[0][1][1], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
     }
     if (n[0][0][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[0][0][1], n[0][1][1], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][1], n[0][1][1], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
     }
   }
   if (n[0][0][1].same(n[0][1][1])) {
     if (n[0][1][0].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[0][0][1], n[0][1][0], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][1], n[0][1][0], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
     }
     if (n[0][0][0].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[0][0][1], n[0][1][0], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][1], n[0][1][0], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
     }
   }
   return nullptr;
@@ -7268,36 +9251,36 @@ Node* match_xor_part(Selector& s, Node& n) {
   case op_and:
     if (n[1][0].opcode == op_xor && n[0][0].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
         n[1][0][1].value == 0xffffffffull && n.divergent) {
-      return s.choose(n, 393, emit_Sha256ChStandard, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
+      return s.choose(n, 491, emit_Sha256ChStandard, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
     }
     if (n[1][1].opcode == op_xor && n[0][0].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
         n[1][1][1].value == 0xffffffffull && n.divergent) {
-      return s.choose(n, 393, emit_Sha256ChStandard, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
+      return s.choose(n, 491, emit_Sha256ChStandard, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
     }
     if (n[1][0].opcode == op_xor && n[0][1].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
         n[1][0][1].value == 0xffffffffull && n.divergent) {
-      return s.choose(n, 393, emit_Sha256ChStandard, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
+      return s.choose(n, 491, emit_Sha256ChStandard, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
     }
     if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
         n[1][1][1].value == 0xffffffffull && n.divergent) {
-      return s.choose(n, 393, emit_Sha256ChStandard, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
+      return s.choose(n, 491, emit_Sha256ChStandard, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
     }
     if (n[0][0].opcode == op_xor && n[0][0][1].opcode == op_imm &&
         n[0][0][1].value == 0xffffffffull) {
       if (n[0][0][0].same(n[1][0]) && n.divergent) {
-        return s.choose(n, 393, emit_Sha256ChStandard, {n[0][0][0], n[1][1], n[0][1]}, {n[0], n[0][0], n[1]});
+        return s.choose(n, 491, emit_Sha256ChStandard, {n[0][0][0], n[1][1], n[0][1]}, {n[0], n[0][0], n[1]});
       }
       if (n[0][0][0].same(n[1][1]) && n.divergent) {
-        return s.choose(n, 393, emit_Sha256ChStandard, {n[0][0][0], n[1][0], n[0][1]}, {n[0], n[0][0], n[1]});
+        return s.choose(n, 491, emit_Sha256ChStandard, {n[0][0][0], n[1][0], n[0][1]}, {n[0], n[0][0], n[1]});
       }
     }
     if (n[0][1].opcode == op_xor && n[0][1][1].opcode == op_imm &&
         n[0][1][1].value == 0xffffffffull) {
       if (n[0][1][0].same(n[1][0]) && n.divergent) {
-        return s.choose(n, 393, emit_Sha256ChStandard, {n[0][1][0], n[1][1], n[0][0]}, {n[0], n[0][1], n[1]});
+        return s.choose(n, 491, emit_Sha256ChStandard, {n[0][1][0], n[1][1], n[0][0]}, {n[0], n[0][1], n[1]});
       }
       if (n[0][1][0].same(n[1][1]) && n.divergent) {
-        return s.choose(n, 393, emit_Sha256ChStandard, {n[0][1][0], n[1][0], n[0][0]}, {n[0], n[0][1], n[1]});
+        return s.choose(n, 491, emit_Sha256ChStandard, {n[0][1][0], n[1][0], n[0][0]}, {n[0], n[0][1], n[1]});
       }
     }
     break;
@@ -7311,18 +9294,18 @@ Node* match_xor_part(Selector& s, Node& n) {
   }
   if (n[1][1].opcode == op_xor) {
     if (n[0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 392, emit_Sha256Ch, {n[1][0], n[1][1][0], n[0]}, {n[1], n[1][1]});
+      return s.choose(n, 490, emit_Sha256Ch, {n[1][0], n[1][1][0], n[0]}, {n[1], n[1][1]});
     }
     if (n[0].same(n[1][1][0]) && n.divergent) {
-      return s.choose(n, 392, emit_Sha256Ch, {n[1][0], n[1][1][1], n[0]}, {n[1], n[1][1]});
+      return s.choose(n, 490, emit_Sha256Ch, {n[1][0], n[1][1][1], n[0]}, {n[1], n[1][1]});
     }
   }
   if (n[1][0].opcode == op_xor) {
     if (n[0].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 392, emit_Sha256Ch, {n[1][1], n[1][0][0], n[0]}, {n[1], n[1][0]});
+      return s.choose(n, 490, emit_Sha256Ch, {n[1][1], n[1][0][0], n[0]}, {n[1], n[1][0]});
     }
     if (n[0].same(n[1][0][0]) && n.divergent) {
-      return s.choose(n, 392, emit_Sha256Ch, {n[1][1], n[1][0][1], n[0]}, {n[1], n[1][0]});
+      return s.choose(n, 490, emit_Sha256Ch, {n[1][1], n[1][0][1], n[0]}, {n[1], n[1][0]});
     }
   }
   return nullptr;
@@ -7330,28 +9313,28 @@ Node* match_xor_part(Selector& s, Node& n) {
 
 Node* match_xor_part_4(Selector& s, Node& n) {
   if (n[1][0][0].same(n[1][1][1]) && n.divergent) {
-    return s.choose(n, 395, emit_Sha256MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
+    return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
   }
   return nullptr;
 }
 
 Node* match_xor_part_5(Selector& s, Node& n) {
   if (n[1][0][1].same(n[1][1][1]) && n.divergent) {
-    return s.choose(n, 395, emit_Sha256MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
+    return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
   }
   return nullptr;
 }
 
 Node* match_xor_part_6(Selector& s, Node& n) {
   if (n[1][0][0].same(n[1][1][1]) && n.divergent) {
-    return s.choose(n, 395, emit_Sha256MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
+    return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
   }
   return nullptr;
 }
 
 Node* match_xor_part_7(Selector& s, Node& n) {
   if (n[1][0][1].same(n[1][1][1]) && n.divergent) {
-    return s.choose(n, 395, emit_Sha256MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
+    return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
   }
   return nullptr;
 }
@@ -7359,7 +9342,7 @@ Node* match_xor_part_7(Selector& s, Node& n) {
 Node* match_xor_part_3(Selector& s, Node& n) {
   if (n[0][0].same(n[1][0][1])) {
     if (n[1][0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0])) {
       if (Node* found = match_xor_part_4(s, n)) return found;
@@ -7367,7 +9350,7 @@ Node* match_xor_part_3(Selector& s, Node& n) {
   }
   if (n[0][0].same(n[1][0][0])) {
     if (n[1][0][1].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0])) {
       if (Node* found = match_xor_part_5(s, n)) return found;
@@ -7375,7 +9358,7 @@ Node* match_xor_part_3(Selector& s, Node& n) {
   }
   if (n[0][1].same(n[1][0][1])) {
     if (n[1][0][0].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][0].same(n[1][1][0])) {
       if (Node* found = match_xor_part_4(s, n)) return found;
@@ -7383,7 +9366,7 @@ Node* match_xor_part_3(Selector& s, Node& n) {
   }
   if (n[0][1].same(n[1][0][0])) {
     if (n[1][0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][0].same(n[1][1][0])) {
       if (Node* found = match_xor_part_5(s, n)) return found;
@@ -7391,7 +9374,7 @@ Node* match_xor_part_3(Selector& s, Node& n) {
   }
   if (n[0][1].same(n[1][0][1])) {
     if (n[1][0][0].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][0].same(n[1][1][0])) {
       if (Node* found = match_xor_part_6(s, n)) return found;
@@ -7399,7 +9382,7 @@ Node* match_xor_part_3(Selector& s, Node& n) {
   }
   if (n[0][1].same(n[1][0][0])) {
     if (n[1][0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][0].same(n[1][1][0])) {
       if (Node* found = match_xor_part_7(s, n)) return found;
@@ -7407,7 +9390,7 @@ Node* match_xor_part_3(Selector& s, Node& n) {
   }
   if (n[0][0].same(n[1][0][1])) {
     if (n[1][0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0])) {
       if (Node* found = match_xor_part_6(s, n)) return found;
@@ -7415,7 +9398,7 @@ Node* match_xor_part_3(Selector& s, Node& n) {
   }
   if (n[0][0].same(n[1][0][0])) {
     if (n[1][0][1].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 395, emit_Sha256MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
+      return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0])) {
       if (Node* found = match_xor_part_7(s, n)) return found;
@@ -7493,66 +9476,66 @@ void emit_Sha512MaStandard(Emitter& e, const Operand* in) {
 Node* match_xor_part_9(Selector& s, Node& n) {
   if (n[0][0][0].same(n[0][1][0])) {
     if (n[0][0][1].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[0][0][0], n[0][0][1], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][0], n[0][0][1], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
     }
     if (n[0][1][1].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[0][0][0], n[0][0][1], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][0], n[0][0][1], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
     }
   }
   if (n[0][0][0].same(n[0][1][1])) {
     if (n[0][0][1].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[0][0][0], n[0][0][1], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][0], n[0][0][1], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
     }
     if (n[0][1][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[0][0][0], n[0][0][1], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][0], n[0][0][1], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
     }
   }
   if (n[0][0][1].same(n[0][1][0])) {
     if (n[0][0][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[0][0][1], n[0][0][0], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][1], n[0][0][0], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
     }
     if (n[0][1][1].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[0][0][1], n[0][0][0], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][1], n[0][0][0], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
     }
   }
   if (n[0][0][1].same(n[0][1][1])) {
     if (n[0][0][0].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[0][0][1], n[0][0][0], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][1], n[0][0][0], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
     }
     if (n[0][1][0].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[0][0][1], n[0][0][0], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][1], n[0][0][0], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
     }
   }
   if (n[0][0][0].same(n[0][1][0])) {
     if (n[0][1][1].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[0][0][0], n[0][1][1], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][0], n[0][1][1], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
     }
     if (n[0][0][1].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[0][0][0], n[0][1][1], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][0], n[0][1][1], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
     }
   }
   if (n[0][0][0].same(n[0][1][1])) {
     if (n[0][1][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[0][0][0], n[0][1][0], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][0], n[0][1][0], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
     }
     if (n[0][0][1].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[0][0][0], n[0][1][0], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][0], n[0][1][0], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
     }
   }
   if (n[0][0][1].same(n[0][1][0])) {
     if (n[0][1][1].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[0][0][1], n[0][1][1], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][1], n[0][1][1], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
     }
     if (n[0][0][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[0][0][1], n[0][1][1], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][1], n[0][1][1], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
     }
   }
   if (n[0][0][1].same(n[0][1][1])) {
     if (n[0][1][0].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[0][0][1], n[0][1][0], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][1], n[0][1][0], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
     }
     if (n[0][0][0].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[0][0][1], n[0][1][0], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][1], n[0][1][0], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
     }
   }
   return nullptr;
@@ -7579,36 +9562,36 @@ Node* match_xor_part_8(Selector& s, Node& n) {
   case op_and:
     if (n[1][0].opcode == op_xor && n[0][0].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
         n[1][0][1].value == 0xffffffffffffffffull && n.divergent) {
-      return s.choose(n, 397, emit_Sha512ChStandard, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
+      return s.choose(n, 495, emit_Sha512ChStandard, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
     }
     if (n[1][1].opcode == op_xor && n[0][0].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
         n[1][1][1].value == 0xffffffffffffffffull && n.divergent) {
-      return s.choose(n, 397, emit_Sha512ChStandard, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
+      return s.choose(n, 495, emit_Sha512ChStandard, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
     }
     if (n[1][0].opcode == op_xor && n[0][1].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
         n[1][0][1].value == 0xffffffffffffffffull && n.divergent) {
-      return s.choose(n, 397, emit_Sha512ChStandard, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
+      return s.choose(n, 495, emit_Sha512ChStandard, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
     }
     if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
         n[1][1][1].value == 0xffffffffffffffffull && n.divergent) {
-      return s.choose(n, 397, emit_Sha512ChStandard, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
+      return s.choose(n, 495, emit_Sha512ChStandard, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
     }
     if (n[0][0].opcode == op_xor && n[0][0][1].opcode == op_imm &&
         n[0][0][1].value == 0xffffffffffffffffull) {
       if (n[0][0][0].same(n[1][0]) && n.divergent) {
-        return s.choose(n, 397, emit_Sha512ChStandard, {n[0][0][0], n[1][1], n[0][1]}, {n[0], n[0][0], n[1]});
+        return s.choose(n, 495, emit_Sha512ChStandard, {n[0][0][0], n[1][1], n[0][1]}, {n[0], n[0][0], n[1]});
       }
       if (n[0][0][0].same(n[1][1]) && n.divergent) {
-        return s.choose(n, 397, emit_Sha512ChStandard, {n[0][0][0], n[1][0], n[0][1]}, {n[0], n[0][0], n[1]});
+        return s.choose(n, 495, emit_Sha512ChStandard, {n[0][0][0], n[1][0], n[0][1]}, {n[0], n[0][0], n[1]});
       }
     }
     if (n[0][1].opcode == op_xor && n[0][1][1].opcode == op_imm &&
         n[0][1][1].value == 0xffffffffffffffffull) {
       if (n[0][1][0].same(n[1][0]) && n.divergent) {
-        return s.choose(n, 397, emit_Sha512ChStandard, {n[0][1][0], n[1][1], n[0][0]}, {n[0], n[0][1], n[1]});
+        return s.choose(n, 495, emit_Sha512ChStandard, {n[0][1][0], n[1][1], n[0][0]}, {n[0], n[0][1], n[1]});
       }
       if (n[0][1][0].same(n[1][1]) && n.divergent) {
-        return s.choose(n, 397, emit_Sha512ChStandard, {n[0][1][0], n[1][0], n[0][0]}, {n[0], n[0][1], n[1]});
+        return s.choose(n, 495, emit_Sha512ChStandard, {n[0][1][0], n[1][0], n[0][0]}, {n[0], n[0][1], n[1]});
       }
     }
     break;
@@ -7622,18 +9605,18 @@ Node* match_xor_part_8(Selector& s, Node& n) {
   }
   if (n[1][1].opcode == op_xor) {
     if (n[0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 396, emit_Sha512Ch, {n[1][0], n[1][1][0], n[0]}, {n[1], n[1][1]});
+      return s.choose(n, 494, emit_Sha512Ch, {n[1][0], n[1][1][0], n[0]}, {n[1], n[1][1]});
     }
     if (n[0].same(n[1][1][0]) && n.divergent) {
-      return s.choose(n, 396, emit_Sha512Ch, {n[1][0], n[1][1][1], n[0]}, {n[1], n[1][1]});
+      return s.choose(n, 494, emit_Sha512Ch, {n[1][0], n[1][1][1], n[0]}, {n[1], n[1][1]});
     }
   }
   if (n[1][0].opcode == op_xor) {
     if (n[0].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 396, emit_Sha512Ch, {n[1][1], n[1][0][0], n[0]}, {n[1], n[1][0]});
+      return s.choose(n, 494, emit_Sha512Ch, {n[1][1], n[1][0][0], n[0]}, {n[1], n[1][0]});
     }
     if (n[0].same(n[1][0][0]) && n.divergent) {
-      return s.choose(n, 396, emit_Sha512Ch, {n[1][1], n[1][0][1], n[0]}, {n[1], n[1][0]});
+      return s.choose(n, 494, emit_Sha512Ch, {n[1][1], n[1][0][1], n[0]}, {n[1], n[1][0]});
     }
   }
   return nullptr;
@@ -7641,28 +9624,28 @@ Node* match_xor_part_8(Selector& s, Node& n) {
 
 Node* match_xor_part_11(Selector& s, Node& n) {
   if (n[1][0][0].same(n[1][1][1]) && n.divergent) {
-    return s.choose(n, 399, emit_Sha512MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
+    return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
   }
   return nullptr;
 }
 
 Node* match_xor_part_12(Selector& s, Node& n) {
   if (n[1][0][1].same(n[1][1][1]) && n.divergent) {
-    return s.choose(n, 399, emit_Sha512MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
+    return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
   }
   return nullptr;
 }
 
 Node* match_xor_part_13(Selector& s, Node& n) {
   if (n[1][0][0].same(n[1][1][1]) && n.divergent) {
-    return s.choose(n, 399, emit_Sha512MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
+    return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
   }
   return nullptr;
 }
 
 Node* match_xor_part_14(Selector& s, Node& n) {
   if (n[1][0][1].same(n[1][1][1]) && n.divergent) {
-    return s.choose(n, 399, emit_Sha512MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
+    return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
   }
   return nullptr;
 }
@@ -7670,7 +9653,7 @@ Node* match_xor_part_14(Selector& s, Node& n) {
 Node* match_xor_part_10(Selector& s, Node& n) {
   if (n[0][0].same(n[1][0][1])) {
     if (n[1][0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0])) {
       if (Node* found = match_xor_part_11(s, n)) return found;
@@ -7678,7 +9661,7 @@ Node* match_xor_part_10(Selector& s, Node& n) {
   }
   if (n[0][0].same(n[1][0][0])) {
     if (n[1][0][1].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0])) {
       if (Node* found = match_xor_part_12(s, n)) return found;
@@ -7686,7 +9669,7 @@ Node* match_xor_part_10(Selector& s, Node& n) {
   }
   if (n[0][1].same(n[1][0][1])) {
     if (n[1][0][0].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][0].same(n[1][1][0])) {
       if (Node* found = match_xor_part_11(s, n)) return found;
@@ -7694,7 +9677,7 @@ Node* match_xor_part_10(Selector& s, Node& n) {
   }
   if (n[0][1].same(n[1][0][0])) {
     if (n[1][0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][0].same(n[1][1][0])) {
       if (Node* found = match_xor_part_12(s, n)) return found;
@@ -7702,7 +9685,7 @@ Node* match_xor_part_10(Selector& s, Node& n) {
   }
   if (n[0][1].same(n[1][0][1])) {
     if (n[1][0][0].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][0].same(n[1][1][0])) {
       if (Node* found = match_xor_part_13(s, n)) return found;
@@ -7710,7 +9693,7 @@ Node* match_xor_part_10(Selector& s, Node& n) {
   }
   if (n[0][1].same(n[1][0][0])) {
     if (n[1][0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][0].same(n[1][1][0])) {
       if (Node* found = match_xor_part_14(s, n)) return found;
@@ -7718,7 +9701,7 @@ Node* match_xor_part_10(Selector& s, Node& n) {
   }
   if (n[0][0].same(n[1][0][1])) {
     if (n[1][0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0])) {
       if (Node* found = match_xor_part_13(s, n)) return found;
@@ -7726,7 +9709,7 @@ Node* match_xor_part_10(Selector& s, Node& n) {
   }
   if (n[0][0].same(n[1][0][0])) {
     if (n[1][0][1].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 399, emit_Sha512MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
+      return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0])) {
       if (Node* found = match_xor_part_14(s, n)) return found;
@@ -7799,7 +9782,7 @@ Node* match_xor(Selector& s, Node& n) {
       break;
     case op_imm:
       if (n[1].value == 0xffffffffull && !n.divergent) {
-        return s.choose(n, 356, emit_NotUniform, {n[0]});
+        return s.choose(n, 454, emit_NotUniform, {n[0]});
       }
       break;
     default:
@@ -7808,28 +9791,28 @@ Node* match_xor(Selector& s, Node& n) {
     if (n[0].opcode == op_and) {
       if (n[0][1].opcode == op_xor) {
         if (n[0][1][1].same(n[1]) && n.divergent) {
-          return s.choose(n, 392, emit_Sha256Ch, {n[0][0], n[0][1][0], n[0][1][1]}, {n[0], n[0][1]});
+          return s.choose(n, 490, emit_Sha256Ch, {n[0][0], n[0][1][0], n[0][1][1]}, {n[0], n[0][1]});
         }
         if (n[0][1][0].same(n[1]) && n.divergent) {
-          return s.choose(n, 392, emit_Sha256Ch, {n[0][0], n[0][1][1], n[0][1][0]}, {n[0], n[0][1]});
+          return s.choose(n, 490, emit_Sha256Ch, {n[0][0], n[0][1][1], n[0][1][0]}, {n[0], n[0][1]});
         }
       }
       if (n[0][0].opcode == op_xor) {
         if (n[0][0][1].same(n[1]) && n.divergent) {
-          return s.choose(n, 392, emit_Sha256Ch, {n[0][1], n[0][0][0], n[0][0][1]}, {n[0], n[0][0]});
+          return s.choose(n, 490, emit_Sha256Ch, {n[0][1], n[0][0][0], n[0][0][1]}, {n[0], n[0][0]});
         }
         if (n[0][0][0].same(n[1]) && n.divergent) {
-          return s.choose(n, 392, emit_Sha256Ch, {n[0][1], n[0][0][1], n[0][0][0]}, {n[0], n[0][0]});
+          return s.choose(n, 490, emit_Sha256Ch, {n[0][1], n[0][0][1], n[0][0][0]}, {n[0], n[0][0]});
         }
       }
     }
     if (n[1].opcode == op_imm && n[1].value == 0xffffffffull && n.divergent) {
-      return s.choose(n, 357, emit_NotDivergent, {n[0]});
+      return s.choose(n, 455, emit_NotDivergent, {n[0]});
     }
     if (n.divergent) {
-      return s.choose(n, 352, emit_XorDivergent, {n[0], n[1]});
+      return s.choose(n, 450, emit_XorDivergent, {n[0], n[1]});
     } else {
-      return s.choose(n, 351, emit_XorUniform, {n[0], n[1]});
+      return s.choose(n, 449, emit_XorUniform, {n[0], n[1]});
     }
     break;
   case vt_i64:
@@ -7844,7 +9827,7 @@ Node* match_xor(Selector& s, Node& n) {
       break;
     case op_imm:
       if (n[1].value == 0xffffffffffffffffull && !n.divergent) {
-        return s.choose(n, 358, emit_NotUniform64, {n[0]});
+        return s.choose(n, 456, emit_NotUniform64, {n[0]});
       }
       break;
     default:
@@ -7853,32 +9836,32 @@ Node* match_xor(Selector& s, Node& n) {
     if (n[0].opcode == op_and) {
       if (n[0][1].opcode == op_xor) {
         if (n[0][1][1].same(n[1]) && n.divergent) {
-          return s.choose(n, 396, emit_Sha512Ch, {n[0][0], n[0][1][0], n[0][1][1]}, {n[0], n[0][1]});
+          return s.choose(n, 494, emit_Sha512Ch, {n[0][0], n[0][1][0], n[0][1][1]}, {n[0], n[0][1]});
         }
         if (n[0][1][0].same(n[1]) && n.divergent) {
-          return s.choose(n, 396, emit_Sha512Ch, {n[0][0], n[0][1][1], n[0][1][0]}, {n[0], n[0][1]});
+          return s.choose(n, 494, emit_Sha512Ch, {n[0][0], n[0][1][1], n[0][1][0]}, {n[0], n[0][1]});
         }
       }
       if (n[0][0].opcode == op_xor) {
         if (n[0][0][1].same(n[1]) && n.divergent) {
-          return s.choose(n, 396, emit_Sha512Ch, {n[0][1], n[0][0][0], n[0][0][1]}, {n[0], n[0][0]});
+          return s.choose(n, 494, emit_Sha512Ch, {n[0][1], n[0][0][0], n[0][0][1]}, {n[0], n[0][0]});
         }
         if (n[0][0][0].same(n[1]) && n.divergent) {
-          return s.choose(n, 396, emit_Sha512Ch, {n[0][1], n[0][0][1], n[0][0][0]}, {n[0], n[0][0]});
+          return s.choose(n, 494, emit_Sha512Ch, {n[0][1], n[0][0][1], n[0][0][0]}, {n[0], n[0][0]});
         }
       }
     }
     if (n[1].opcode == op_imm && n[1].value == 0xffffffffffffffffull && n.divergent) {
-      return s.choose(n, 359, emit_NotDivergent64, {n[0]});
+      return s.choose(n, 457, emit_NotDivergent64, {n[0]});
     }
     if (n.divergent) {
-      return s.choose(n, 354, emit_XorDivergent64, {n[0], n[1]});
+      return s.choose(n, 452, emit_XorDivergent64, {n[0], n[1]});
     } else {
-      return s.choose(n, 353, emit_XorUniform64, {n[0], n[1]});
+      return s.choose(n, 451, emit_XorUniform64, {n[0], n[1]});
     }
     break;
   case vt_i1:
-    return s.choose(n, 355, emit_XorMask, {n[0], n[1]});
+    return s.choose(n, 453, emit_XorMask, {n[0], n[1]});
   default:
     break;
   }
@@ -7968,6 +9951,48 @@ Node* match_zext(Selector& s, Node& n) {
       break;
     }
     break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+void make_S_CSELECT_B64(Emitter& e, const Operand* in) {
+  e.emit(inst_S_CSELECT_B64, -1, 0);
+}
+
+void make_S_CSELECT_B32(Emitter& e, const Operand* in) {
+  e.emit(inst_S_CSELECT_B32, -1, 0);
+}
+
+Node* read_SCC(Selector& s, Node& n) {
+  switch (s.answer(ask_getWavefrontSize)) {
+  case 64:
+    return &s.made(make_S_CSELECT_B64, {});
+  case 32:
+    return &s.made(make_S_CSELECT_B32, {});
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+void make_S_AND_B64(Emitter& e, const Operand* in) {
+  const Operand &in_value = in[0];
+  e.emit(inst_S_AND_B64, in_value, sym_EXEC);
+}
+
+void make_S_AND_B32(Emitter& e, const Operand* in) {
+  const Operand &in_value = in[0];
+  e.emit(inst_S_AND_B32, in_value, sym_EXEC_LO);
+}
+
+Node* write_SCC(Selector& s, Node& n) {
+  switch (s.answer(ask_getWavefrontSize)) {
+  case 64:
+    return &s.made(make_S_AND_B64, {n});
+  case 32:
+    return &s.made(make_S_AND_B32, {n});
   default:
     break;
   }

@@ -21,6 +21,12 @@ unsigned analysed_width(const Node& value) {
 
 const Node Node::nowhere;
 
+bool Node::same_leaf(const Node& other) const {
+  const bool by_value = opcode == op_imm || opcode == op_fpimm || symbol != sym_none;
+  return by_value && opcode == other.opcode && type == other.type && value == other.value &&
+         symbol == other.symbol;
+}
+
 std::size_t Node::node_uses() const {
   std::size_t total = node().glued_user != nullptr;
   for (unsigned i = 0; i < node().results; ++i) total += node().result(i).uses;

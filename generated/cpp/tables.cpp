@@ -9,12 +9,22 @@ namespace patsel {
 Node* match_AMDGPUbfe_i32(Selector& s, Node& n);
 Node* match_AMDGPUbfe_u32(Selector& s, Node& n);
 Node* match_AMDGPUbfi(Selector& s, Node& n);
+Node* match_AMDGPUclamp(Selector& s, Node& n);
+Node* match_AMDGPUexp(Selector& s, Node& n);
+Node* match_AMDGPUfmax3(Selector& s, Node& n);
+Node* match_AMDGPUfmed3(Selector& s, Node& n);
+Node* match_AMDGPUfmin3(Selector& s, Node& n);
+Node* match_AMDGPUfmul_legacy(Selector& s, Node& n);
+Node* match_AMDGPUfract(Selector& s, Node& n);
+Node* match_AMDGPUlog(Selector& s, Node& n);
 Node* match_AMDGPUmad_i24(Selector& s, Node& n);
 Node* match_AMDGPUmad_u24(Selector& s, Node& n);
 Node* match_AMDGPUmulhi_i24(Selector& s, Node& n);
 Node* match_AMDGPUmulhi_u24(Selector& s, Node& n);
 Node* match_AMDGPUmul_i24(Selector& s, Node& n);
 Node* match_AMDGPUmul_u24(Selector& s, Node& n);
+Node* match_AMDGPUrcp(Selector& s, Node& n);
+Node* match_AMDGPUrsq(Selector& s, Node& n);
 Node* match_AMDGPUsmax3(Selector& s, Node& n);
 Node* match_AMDGPUsmed3(Selector& s, Node& n);
 Node* match_AMDGPUsmin3(Selector& s, Node& n);
@@ -38,12 +48,36 @@ Node* match_imm(Selector& s, Node& n);
 Node* match_fpimm(Selector& s, Node& n);
 Node* match_extractelt(Selector& s, Node& n);
 Node* match_fabs(Selector& s, Node& n);
+Node* match_fadd(Selector& s, Node& n);
+Node* match_fcanonicalize(Selector& s, Node& n);
+Node* match_fceil(Selector& s, Node& n);
 Node* match_fcopysign(Selector& s, Node& n);
+Node* match_fdiv(Selector& s, Node& n);
+Node* match_ffloor(Selector& s, Node& n);
+Node* match_fldexp(Selector& s, Node& n);
+Node* match_fma(Selector& s, Node& n);
+Node* match_fmad(Selector& s, Node& n);
+Node* match_fmaxnum(Selector& s, Node& n);
+Node* match_fmaxnum_ieee(Selector& s, Node& n);
+Node* match_fminnum(Selector& s, Node& n);
+Node* match_fminnum_ieee(Selector& s, Node& n);
+Node* match_fmul(Selector& s, Node& n);
 Node* match_fneg(Selector& s, Node& n);
+Node* match_fpow(Selector& s, Node& n);
+Node* match_fpextend(Selector& s, Node& n);
+Node* match_fpround(Selector& s, Node& n);
+Node* match_fp_to_sint(Selector& s, Node& n);
+Node* match_fp_to_uint(Selector& s, Node& n);
 Node* match_freeze(Selector& s, Node& n);
+Node* match_frint(Selector& s, Node& n);
+Node* match_froundeven(Selector& s, Node& n);
 Node* match_fshl(Selector& s, Node& n);
 Node* match_fshr(Selector& s, Node& n);
+Node* match_fsqrt(Selector& s, Node& n);
+Node* match_fsub(Selector& s, Node& n);
+Node* match_ftrunc(Selector& s, Node& n);
 Node* match_insertelt(Selector& s, Node& n);
+Node* match_is_fpclass(Selector& s, Node& n);
 Node* match_mul(Selector& s, Node& n);
 Node* match_mulhs(Selector& s, Node& n);
 Node* match_mulhu(Selector& s, Node& n);
@@ -56,6 +90,7 @@ Node* match_setcc(Selector& s, Node& n);
 Node* match_shl(Selector& s, Node& n);
 Node* match_sext(Selector& s, Node& n);
 Node* match_sext_inreg(Selector& s, Node& n);
+Node* match_sint_to_fp(Selector& s, Node& n);
 Node* match_smax(Selector& s, Node& n);
 Node* match_smin(Selector& s, Node& n);
 Node* match_sra(Selector& s, Node& n);
@@ -64,6 +99,7 @@ Node* match_ssubsat(Selector& s, Node& n);
 Node* match_sub(Selector& s, Node& n);
 Node* match_trunc(Selector& s, Node& n);
 Node* match_uaddsat(Selector& s, Node& n);
+Node* match_uint_to_fp(Selector& s, Node& n);
 Node* match_umax(Selector& s, Node& n);
 Node* match_umin(Selector& s, Node& n);
 Node* match_undef(Selector& s, Node& n);
@@ -97,6 +133,8 @@ Known known_smax(const Known::Inputs& in);
 Known known_ctpop(const Known::Inputs& in);
 Known known_ctlz(const Known::Inputs& in);
 Known known_cttz(const Known::Inputs& in);
+Node* read_SCC(Selector& s, Node& n);
+Node* write_SCC(Selector& s, Node& n);
 
 const Traits opcode_traits[] = {
   {nullptr, nullptr, 0, false, false, false, Traits::derived},  // op_none
@@ -207,6 +245,103 @@ const Traits opcode_traits[] = {
   {match_fneg, nullptr, 1, false, false, false, Traits::derived},  // op_fneg
   {match_fabs, nullptr, 1, false, false, false, Traits::derived},  // op_fabs
   {match_fcopysign, nullptr, 2, false, false, false, Traits::derived},  // op_fcopysign
+  {match_fadd, nullptr, 2, false, false, false, Traits::derived},  // op_fadd
+  {nullptr, nullptr, 2, true, false, false, Traits::derived},  // op_strict_fadd
+  {match_fmul, nullptr, 2, false, false, false, Traits::derived},  // op_fmul
+  {nullptr, nullptr, 2, true, false, false, Traits::derived},  // op_strict_fmul
+  {match_fma, nullptr, 3, false, false, false, Traits::derived},  // op_fma
+  {nullptr, nullptr, 3, true, false, false, Traits::derived},  // op_strict_fma
+  {match_fmad, nullptr, 3, false, false, false, Traits::derived},  // op_fmad
+  {match_fldexp, nullptr, 2, false, false, false, Traits::derived},  // op_fldexp
+  {nullptr, nullptr, 2, true, false, false, Traits::derived},  // op_strict_fldexp
+  {match_fcanonicalize, nullptr, 1, false, false, false, Traits::derived},  // op_fcanonicalize
+  {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_fexp10
+  {match_fsub, nullptr, 2, false, false, false, Traits::derived},  // op_fsub
+  {nullptr, nullptr, 2, true, false, false, Traits::derived},  // op_strict_fsub
+  {match_fdiv, nullptr, 2, false, false, false, Traits::derived},  // op_fdiv
+  {nullptr, nullptr, 2, true, false, false, Traits::derived},  // op_strict_fdiv
+  {nullptr, nullptr, 2, false, false, false, Traits::derived},  // op_frem
+  {nullptr, nullptr, 2, true, false, false, Traits::derived},  // op_strict_frem
+  {match_fpow, nullptr, 2, false, false, false, Traits::derived},  // op_fpow
+  {nullptr, nullptr, 2, true, false, false, Traits::derived},  // op_strict_fpow
+  {nullptr, nullptr, 2, false, false, false, Traits::derived},  // op_fatan2
+  {nullptr, nullptr, 2, true, false, false, Traits::derived},  // op_strict_fatan2
+  {match_fsqrt, nullptr, 1, false, false, false, Traits::derived},  // op_fsqrt
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_fsqrt
+  {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_fexp2
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_fexp2
+  {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_flog2
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_flog2
+  {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_fsin
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_fsin
+  {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_fcos
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_fcos
+  {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_ftan
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_ftan
+  {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_fasin
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_fasin
+  {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_facos
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_facos
+  {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_fatan
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_fatan
+  {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_fsinh
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_fsinh
+  {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_fcosh
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_fcosh
+  {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_ftanh
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_ftanh
+  {match_ffloor, nullptr, 1, false, false, false, Traits::derived},  // op_ffloor
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_ffloor
+  {match_fceil, nullptr, 1, false, false, false, Traits::derived},  // op_fceil
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_fceil
+  {match_ftrunc, nullptr, 1, false, false, false, Traits::derived},  // op_ftrunc
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_ftrunc
+  {match_frint, nullptr, 1, false, false, false, Traits::derived},  // op_frint
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_frint
+  {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_fnearbyint
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_fnearbyint
+  {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_fround
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_fround
+  {match_froundeven, nullptr, 1, false, false, false, Traits::derived},  // op_froundeven
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_froundeven
+  {match_fminnum, nullptr, 2, false, false, false, Traits::derived},  // op_fminnum
+  {nullptr, nullptr, 2, true, false, false, Traits::derived},  // op_strict_fminnum
+  {nullptr, nullptr, 2, false, false, false, Traits::derived},  // op_fminimum
+  {nullptr, nullptr, 2, true, false, false, Traits::derived},  // op_strict_fminimum
+  {nullptr, nullptr, 2, false, false, false, Traits::derived},  // op_fminimumnum
+  {match_fminnum_ieee, nullptr, 2, false, false, false, Traits::derived},  // op_fminnum_ieee
+  {match_fmaxnum, nullptr, 2, false, false, false, Traits::derived},  // op_fmaxnum
+  {nullptr, nullptr, 2, true, false, false, Traits::derived},  // op_strict_fmaxnum
+  {nullptr, nullptr, 2, false, false, false, Traits::derived},  // op_fmaximum
+  {nullptr, nullptr, 2, true, false, false, Traits::derived},  // op_strict_fmaximum
+  {nullptr, nullptr, 2, false, false, false, Traits::derived},  // op_fmaximumnum
+  {match_fmaxnum_ieee, nullptr, 2, false, false, false, Traits::derived},  // op_fmaxnum_ieee
+  {match_fpround, nullptr, 1, false, false, false, Traits::derived},  // op_fpround
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_fpround
+  {match_fpextend, nullptr, 1, false, false, false, Traits::derived},  // op_fpextend
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_fpextend
+  {nullptr, nullptr, 2, false, false, false, Traits::derived},  // op_fptrunc_round
+  {match_sint_to_fp, nullptr, 1, false, false, false, Traits::derived},  // op_sint_to_fp
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_sint_to_fp
+  {match_fp_to_sint, nullptr, 1, false, false, false, Traits::derived},  // op_fp_to_sint
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_fp_to_sint
+  {nullptr, nullptr, 2, false, false, false, Traits::derived},  // op_fp_to_sint_sat
+  {match_uint_to_fp, nullptr, 1, false, false, false, Traits::derived},  // op_uint_to_fp
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_uint_to_fp
+  {match_fp_to_uint, nullptr, 1, false, false, false, Traits::derived},  // op_fp_to_uint
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_fp_to_uint
+  {nullptr, nullptr, 2, false, false, false, Traits::derived},  // op_fp_to_uint_sat
+  {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_f16_to_fp
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_f16_to_fp
+  {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_fp_to_f16
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_fp_to_f16
+  {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_bf16_to_fp
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_bf16_to_fp
+  {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_fp_to_bf16
+  {nullptr, nullptr, 1, true, false, false, Traits::derived},  // op_strict_fp_to_bf16
+  {match_is_fpclass, nullptr, 2, false, false, false, Traits::derived},  // op_is_fpclass
+  {nullptr, nullptr, 3, true, false, false, Traits::derived},  // op_strict_fsetcc
+  {nullptr, nullptr, 3, true, false, false, Traits::derived},  // op_strict_fsetccs
   {match_AMDGPUsmed3, nullptr, 3, false, false, false, Traits::derived},  // op_AMDGPUsmed3
   {match_AMDGPUumed3, nullptr, 3, false, false, false, Traits::derived},  // op_AMDGPUumed3
   {match_AMDGPUsmin3, nullptr, 3, false, false, false, Traits::derived},  // op_AMDGPUsmin3
@@ -227,6 +362,16 @@ const Traits opcode_traits[] = {
   {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_AMDGPUffbh_i32
   {nullptr, nullptr, 1, false, false, false, Traits::derived},  // op_AMDGPUffbl_b32
   {nullptr, nullptr, 2, false, false, false, Traits::derived},  // op_AMDGPUbfm
+  {match_AMDGPUrcp, nullptr, 1, false, false, false, Traits::derived},  // op_AMDGPUrcp
+  {match_AMDGPUrsq, nullptr, 1, false, false, false, Traits::derived},  // op_AMDGPUrsq
+  {match_AMDGPUlog, nullptr, 1, false, false, false, Traits::derived},  // op_AMDGPUlog
+  {match_AMDGPUexp, nullptr, 1, false, false, false, Traits::derived},  // op_AMDGPUexp
+  {match_AMDGPUfract, nullptr, 1, false, false, false, Traits::derived},  // op_AMDGPUfract
+  {match_AMDGPUclamp, nullptr, 1, false, false, false, Traits::derived},  // op_AMDGPUclamp
+  {match_AMDGPUfmul_legacy, nullptr, 2, false, false, false, Traits::derived},  // op_AMDGPUfmul_legacy
+  {match_AMDGPUfmin3, nullptr, 3, false, false, false, Traits::derived},  // op_AMDGPUfmin3
+  {match_AMDGPUfmax3, nullptr, 3, false, false, false, Traits::derived},  // op_AMDGPUfmax3
+  {match_AMDGPUfmed3, nullptr, 3, false, false, false, Traits::derived},  // op_AMDGPUfmed3
 };
 
 const Size type_sizes[] = {
@@ -336,7 +481,7 @@ const Type symbol_types[] = {
  vt_iAny, vt_iPTR, vt_Any, vt_none, vt_none, vt_none, vt_none, vt_none,
  vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none,
  vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none,
- vt_none, vt_none, vt_none, vt_none, vt_none,
+ vt_none, vt_none, vt_none, vt_none, vt_none, vt_none,
 };
 
 const Type integer_types[] = {
@@ -355,14 +500,17 @@ const std::uint16_t def_counts[] = {
  0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
  1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
  1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 1, 1, 1, 1, 1, 1,
+ 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+ 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+ 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
 };
 
 bool is_divergent_space([[maybe_unused]] std::uint32_t addrspace) {
-  return false;
+  return addrspace == 0 || addrspace == 5;
 }
 
 Bridge bridge_for([[maybe_unused]] Symbol flag) {
+  if (flag == sym_SCC) return {read_SCC, write_SCC};
   return {nullptr, nullptr};
 }
 
@@ -373,15 +521,12 @@ struct Processor {
   Subtarget answers;
 };
 
-const std::array<Processor, 8> processors = {{
-  {"gfx1030", {0, 0, 0, 0, 1, 9, 32, 1, 0, 1, 1, 1, 0, 0, 1, 1, 0, 1, 1, 0, 0, 1, 32, 1, 0, 0}},
-  {"gfx1100", {0, 0, 0, 0, 1, 10, 32, 1, 0, 1, 1, 1, 0, 1, 1, 1, 0, 1, 1, 0, 0, 1, 32, 1, 0, 0}},
-  {"gfx1200", {0, 0, 0, 0, 1, 11, 32, 1, 0, 1, 1, 1, 0, 1, 1, 1, 0, 1, 1, 1, 0, 1, 32, 1, 0, 0}},
-  {"gfx600", {0, 0, 0, 0, 0, 5, 32, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 64, 0, 1, 0}},
-  {"gfx700", {0, 0, 0, 0, 0, 6, 32, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 64, 0, 1, 0}},
-  {"gfx803", {0, 0, 0, 0, 0, 7, 32, 0, 0, 0, 1, 0, 0, 0, 1, 1, 0, 1, 0, 0, 1, 0, 64, 0, 1, 0}},
-  {"gfx900", {0, 0, 0, 0, 1, 8, 32, 1, 0, 1, 1, 1, 0, 0, 1, 1, 0, 1, 1, 0, 0, 1, 64, 0, 1, 0}},
-  {"gfx90a", {0, 0, 0, 0, 1, 8, 32, 1, 0, 1, 1, 1, 0, 0, 1, 1, 0, 1, 1, 0, 0, 1, 64, 0, 1, 0}},
+const std::array<Processor, 5> processors = {{
+  {"gfx1030", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 0, 9, 32, 0, 32, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1, 0, 0, 1, 1, 1, 1, 0, 1, 1, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 0, 0, 1, 0}},
+  {"gfx1100", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 1, 10, 32, 0, 32, 1, 1, 1, 0, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1, 0, 1, 1, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1, 1, 1, 0, 0, 0, 1, 0}},
+  {"gfx1200", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 1, 11, 32, 0, 32, 1, 1, 1, 0, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 0, 1, 0, 0, 1, 0, 1, 0, 0, 1, 0, 0, 1, 1, 1, 1, 0, 0, 1, 1, 1, 0, 0, 0, 1, 0}},
+  {"gfx900", {0, 0, 3, 1, 0, 0, 1, 1, 1, 1, 0, 8, 32, 0, 64, 1, 1, 0, 0, 0, 0, 0, 1, 0, 1, 1, 1, 1, 1, 0, 1, 1, 1, 0, 0, 0, 0, 1, 1, 0, 0, 1, 1, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 0, 1, 0}},
+  {"gfx90a", {0, 0, 3, 1, 0, 0, 1, 1, 1, 0, 0, 8, 32, 0, 64, 1, 1, 0, 0, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 0, 0, 0, 1, 1, 0, 0, 1, 1, 1, 1, 1, 1, 0, 1, 1, 0, 1, 0, 0, 0, 1, 0, 0, 1, 0, 1, 0, 0, 1, 0}},
 }};
 
 struct Layout {
@@ -398,6 +543,15 @@ constexpr Layout layouts[] = {
   {"V_BFE_I32_e64", {}, {registers_1, 1}},
   {"V_BFE_U32_e64", {}, {registers_1, 1}},
   {"V_BFI_B32_e64", {}, {registers_1, 1}},
+  {"V_MAX_F32_e64", {}, {registers_1, 1}},
+  {"V_EXP_F32_e64", {}, {registers_1, 1}},
+  {"V_MAX3_F32_e64", {}, {registers_1, 1}},
+  {"V_MED3_F32_e64", {}, {registers_1, 1}},
+  {"V_MIN3_F32_e64", {}, {registers_1, 1}},
+  {"V_MUL_LEGACY_F32_e64", {}, {registers_1, 1}},
+  {"V_FRACT_F32_e64", {}, {registers_1, 1}},
+  {"V_FRACT_F64_e64", {}, {registers_1, 1}},
+  {"V_LOG_F32_e64", {}, {registers_1, 1}},
   {"V_MAD_I32_I24_e64", {}, {registers_1, 1}},
   {"V_MAD_U32_U24_e64", {}, {registers_1, 1}},
   {"V_MUL_HI_I32_I24_e64", {}, {registers_1, 1}},
@@ -405,6 +559,8 @@ constexpr Layout layouts[] = {
   {"V_MUL_I32_I24_e64", {}, {registers_1, 1}},
   {"REG_SEQUENCE", {}, {}},
   {"V_MUL_U32_U24_e64", {}, {registers_1, 1}},
+  {"V_RSQ_F32_e64", {}, {registers_1, 1}},
+  {"V_RCP_F32_e64", {}, {registers_1, 1}},
   {"V_MAX3_I32_e64", {}, {registers_1, 1}},
   {"V_MED3_I32_e64", {}, {registers_1, 1}},
   {"V_MIN3_I32_e64", {}, {registers_1, 1}},
@@ -436,15 +592,54 @@ constexpr Layout layouts[] = {
   {"V_FFBL_B32_e64", {}, {registers_1, 1}},
   {"S_FF1_I32_B32", {}, {}},
   {"S_MOV_B64", {}, {}},
+  {"V_ADD_F32_e64", {}, {registers_1, 1}},
+  {"V_ADD_F64_e64", {}, {registers_1, 1}},
+  {"V_ADD_F64_pseudo_e64", {}, {registers_1, 1}},
+  {"V_MUL_F32_e64", {}, {registers_1, 1}},
+  {"V_MUL_F64_e64", {}, {registers_1, 1}},
+  {"V_MUL_F64_pseudo_e64", {}, {registers_1, 1}},
+  {"V_CEIL_F32_e64", {}, {registers_1, 1}},
+  {"V_CEIL_F64_e64", {}, {registers_1, 1}},
   {"S_OR_B32", {registers_2, 1}, {}},
+  {"V_FLOOR_F32_e64", {}, {registers_1, 1}},
+  {"V_FLOOR_F64_e64", {}, {registers_1, 1}},
+  {"V_LDEXP_F32_e64", {}, {registers_1, 1}},
+  {"V_LDEXP_F64_e64", {}, {registers_1, 1}},
+  {"V_FMA_F32_e64", {}, {registers_1, 1}},
+  {"V_FMA_F64_e64", {}, {registers_1, 1}},
+  {"V_MAD_F32_e64", {}, {registers_1, 1}},
+  {"V_MAX_F64_e64", {}, {registers_1, 1}},
+  {"V_MAX_NUM_F64_e64", {}, {registers_1, 1}},
+  {"V_MIN_F32_e64", {}, {registers_1, 1}},
+  {"V_MIN_F64_e64", {}, {registers_1, 1}},
+  {"V_MIN_NUM_F64_e64", {}, {registers_1, 1}},
   {"V_XOR_B32_e64", {}, {registers_1, 1}},
   {"S_XOR_B32", {registers_2, 1}, {}},
+  {"V_EXP_F32_e32", {}, {registers_1, 1}},
+  {"V_CVT_F64_F32_e64", {}, {registers_1, 1}},
+  {"V_CVT_F32_F16_e64", {}, {registers_1, 1}},
+  {"V_CVT_F32_F64_e64", {}, {registers_1, 1}},
+  {"V_CVT_F16_F32_e64", {}, {registers_1, 1}},
+  {"V_CVT_RPI_I32_F32_e64", {}, {registers_1, 1}},
+  {"V_CVT_FLR_I32_F32_e64", {}, {registers_1, 1}},
+  {"V_CVT_I32_F32_e64", {}, {registers_1, 1}},
+  {"V_CVT_I32_F64_e64", {}, {registers_1, 1}},
+  {"V_CVT_U32_F32_e64", {}, {registers_1, 1}},
+  {"V_CVT_U32_F64_e64", {}, {registers_1, 1}},
+  {"V_RNDNE_F32_e64", {}, {registers_1, 1}},
+  {"V_RNDNE_F64_e64", {}, {registers_1, 1}},
   {"V_LSHRREV_B32_e64", {}, {registers_1, 1}},
   {"V_ALIGNBIT_B32_e64", {}, {registers_1, 1}},
   {"V_NOT_B32_e32", {}, {registers_1, 1}},
   {"S_LSHL_B64", {registers_2, 1}, {}},
   {"S_LSHR_B64", {registers_2, 1}, {}},
+  {"V_SQRT_F32_e64", {}, {registers_1, 1}},
+  {"V_SUB_F32_e64", {}, {registers_1, 1}},
+  {"V_TRUNC_F32_e64", {}, {registers_1, 1}},
+  {"V_TRUNC_F64_e64", {}, {registers_1, 1}},
   {"INSERT_SUBREG", {}, {}},
+  {"V_CMP_CLASS_F32_e64", {}, {registers_1, 1}},
+  {"V_CMP_CLASS_F64_e64", {}, {registers_1, 1}},
   {"V_MUL_LO_U32_e64", {}, {registers_1, 1}},
   {"S_MUL_I32", {}, {}},
   {"V_MUL_HI_I32_e64", {}, {registers_1, 1}},
@@ -454,24 +649,52 @@ constexpr Layout layouts[] = {
   {"V_OR_B32_e64", {}, {registers_1, 1}},
   {"S_OR_B64", {registers_2, 1}, {}},
   {"V_ADD_I32_e64", {}, {registers_1, 1}},
+  {"V_CMP_O_F32_e64", {}, {registers_1, 1}},
+  {"V_CMP_O_F64_e64", {}, {registers_1, 1}},
+  {"V_CMP_U_F32_e64", {}, {registers_1, 1}},
+  {"V_CMP_U_F64_e64", {}, {registers_1, 1}},
+  {"V_CMP_EQ_F32_e64", {}, {registers_1, 1}},
+  {"V_CMP_EQ_F64_e64", {}, {registers_1, 1}},
   {"V_CMP_EQ_U32_e64", {}, {registers_1, 1}},
   {"V_CMP_EQ_U64_e64", {}, {registers_1, 1}},
+  {"V_CMP_NLG_F32_e64", {}, {registers_1, 1}},
+  {"V_CMP_NLG_F64_e64", {}, {registers_1, 1}},
+  {"V_CMP_LG_F32_e64", {}, {registers_1, 1}},
+  {"V_CMP_LG_F64_e64", {}, {registers_1, 1}},
   {"V_CMP_NE_U32_e64", {}, {registers_1, 1}},
   {"V_CMP_NE_U64_e64", {}, {registers_1, 1}},
+  {"V_CMP_NEQ_F32_e64", {}, {registers_1, 1}},
+  {"V_CMP_NEQ_F64_e64", {}, {registers_1, 1}},
+  {"V_CMP_LT_F32_e64", {}, {registers_1, 1}},
+  {"V_CMP_LT_F64_e64", {}, {registers_1, 1}},
   {"V_CMP_LT_I32_e64", {}, {registers_1, 1}},
   {"V_CMP_LT_I64_e64", {}, {registers_1, 1}},
+  {"V_CMP_NGE_F32_e64", {}, {registers_1, 1}},
+  {"V_CMP_NGE_F64_e64", {}, {registers_1, 1}},
   {"V_CMP_LT_U32_e64", {}, {registers_1, 1}},
   {"V_CMP_LT_U64_e64", {}, {registers_1, 1}},
+  {"V_CMP_LE_F32_e64", {}, {registers_1, 1}},
+  {"V_CMP_LE_F64_e64", {}, {registers_1, 1}},
   {"V_CMP_LE_I32_e64", {}, {registers_1, 1}},
   {"V_CMP_LE_I64_e64", {}, {registers_1, 1}},
+  {"V_CMP_NGT_F32_e64", {}, {registers_1, 1}},
+  {"V_CMP_NGT_F64_e64", {}, {registers_1, 1}},
   {"V_CMP_LE_U32_e64", {}, {registers_1, 1}},
   {"V_CMP_LE_U64_e64", {}, {registers_1, 1}},
+  {"V_CMP_GT_F32_e64", {}, {registers_1, 1}},
+  {"V_CMP_GT_F64_e64", {}, {registers_1, 1}},
   {"V_CMP_GT_I32_e64", {}, {registers_1, 1}},
   {"V_CMP_GT_I64_e64", {}, {registers_1, 1}},
+  {"V_CMP_NLE_F32_e64", {}, {registers_1, 1}},
+  {"V_CMP_NLE_F64_e64", {}, {registers_1, 1}},
   {"V_CMP_GT_U32_e64", {}, {registers_1, 1}},
   {"V_CMP_GT_U64_e64", {}, {registers_1, 1}},
+  {"V_CMP_GE_F32_e64", {}, {registers_1, 1}},
+  {"V_CMP_GE_F64_e64", {}, {registers_1, 1}},
   {"V_CMP_GE_I32_e64", {}, {registers_1, 1}},
   {"V_CMP_GE_I64_e64", {}, {registers_1, 1}},
+  {"V_CMP_NLT_F32_e64", {}, {registers_1, 1}},
+  {"V_CMP_NLT_F64_e64", {}, {registers_1, 1}},
   {"V_CMP_GE_U32_e64", {}, {registers_1, 1}},
   {"V_CMP_GE_U64_e64", {}, {registers_1, 1}},
   {"V_LSHLREV_B32_e64", {}, {registers_1, 1}},
@@ -482,6 +705,8 @@ constexpr Layout layouts[] = {
   {"S_ASHR_I32", {registers_2, 1}, {}},
   {"S_BFE_I32", {registers_2, 1}, {}},
   {"S_SEXT_I32_I8", {}, {}},
+  {"V_CVT_F32_I32_e32", {}, {registers_1, 1}},
+  {"V_CVT_F64_I32_e32", {}, {registers_1, 1}},
   {"S_MAX_I32", {registers_2, 1}, {}},
   {"V_MIN_I32_e64", {}, {registers_1, 1}},
   {"S_MIN_I32", {registers_2, 1}, {}},
@@ -491,11 +716,15 @@ constexpr Layout layouts[] = {
   {"V_LSHRREV_B64_e64", {}, {registers_1, 1}},
   {"V_SUB_I32_e64", {}, {registers_1, 1}},
   {"S_SUB_I32", {registers_2, 1}, {}},
+  {"V_CVT_F32_U32_e32", {}, {registers_1, 1}},
+  {"V_CVT_F64_U32_e32", {}, {registers_1, 1}},
   {"V_MAX_U32_e64", {}, {registers_1, 1}},
   {"S_MAX_U32", {registers_2, 1}, {}},
   {"S_NOT_B32", {registers_2, 1}, {}},
   {"S_NOT_B64", {registers_2, 1}, {}},
   {"S_XOR_B64", {registers_2, 1}, {}},
+  {"S_CSELECT_B64", {}, {registers_2, 1}},
+  {"S_CSELECT_B32", {}, {registers_2, 1}},
 };
 
 constexpr const char* rule_names[] = {
@@ -840,6 +1069,104 @@ constexpr const char* rule_names[] = {
   "Trunc32To16",
   "Trunc32ToBit",
   "Trunc64ToBit",
+  "HardwareReciprocal",
+  "HardwareReciprocalRoot",
+  "HardwareLog",
+  "HardwareExp",
+  "Reciprocal",
+  "ReciprocalRoot",
+  "SquareRoot",
+  "Power",
+  "F32Floor",
+  "F32Ceiling",
+  "F32Truncate",
+  "F32RoundEven",
+  "F32RoundNearest",
+  "F32Fraction",
+  "F32Fma",
+  "F32Scale",
+  "F64Floor",
+  "F64Ceiling",
+  "F64Truncate",
+  "F64RoundEven",
+  "F64RoundNearest",
+  "F64Fraction",
+  "F64Fma",
+  "F64Scale",
+  "F32Add",
+  "F32Multiply",
+  "F32Min",
+  "F32Max",
+  "F32Canonicalize",
+  "F32Subtract",
+  "F64Add",
+  "F64Multiply",
+  "F64Min",
+  "F64Max",
+  "F64Canonicalize",
+  "F64Subtract",
+  "F64SubtractMagnitude",
+  "Gfx12F64Add",
+  "Gfx12F64Multiply",
+  "Gfx12F64Min",
+  "Gfx12F64Max",
+  "Gfx12F64Canonicalize",
+  "Gfx12F64Subtract",
+  "Gfx12F64SubtractMagnitude",
+  "F32MinLike",
+  "F32MaxLike",
+  "F64MinLike",
+  "F64MaxLike",
+  "F32MultiplyLegacy",
+  "F32Min3",
+  "F32Max3",
+  "F32Median",
+  "F32Clamp",
+  "F32MultiplyAdd",
+  "Ordered_f32",
+  "Ordered_f64",
+  "Unordered_f32",
+  "Unordered_f64",
+  "OrderedEQ_f32",
+  "OrderedEQ_f64",
+  "UnorderedEQ_f32",
+  "UnorderedEQ_f64",
+  "OrderedNE_f32",
+  "OrderedNE_f64",
+  "UnorderedNE_f32",
+  "UnorderedNE_f64",
+  "OrderedLT_f32",
+  "OrderedLT_f64",
+  "UnorderedLT_f32",
+  "UnorderedLT_f64",
+  "OrderedLE_f32",
+  "OrderedLE_f64",
+  "UnorderedLE_f32",
+  "UnorderedLE_f64",
+  "OrderedGT_f32",
+  "OrderedGT_f64",
+  "UnorderedGT_f32",
+  "UnorderedGT_f64",
+  "OrderedGE_f32",
+  "OrderedGE_f64",
+  "UnorderedGE_f32",
+  "UnorderedGE_f64",
+  "Class_f32",
+  "Class_f64",
+  "ExtendF32",
+  "NarrowF64",
+  "ExtendF16",
+  "NarrowF32",
+  "F32ToSigned",
+  "F32ToUnsigned",
+  "SignedToF32",
+  "UnsignedToF32",
+  "F64ToSigned",
+  "F64ToUnsigned",
+  "SignedToF64",
+  "UnsignedToF64",
+  "F32FloorToSigned",
+  "F32HalfUpToSigned",
   "AndUniform",
   "AndDivergent",
   "AndUniform64",
@@ -942,11 +1269,38 @@ constexpr const char* opcode_names[] = {
   "ISD::CONCAT_VECTORS", "ISD::VSELECT", "ISD::SIGN_EXTEND_VECTOR_INREG", "ISD::ZERO_EXTEND_VECTOR_INREG",
   "ISD::VECREDUCE_ADD", "ISD::VECREDUCE_SMIN", "ISD::VECREDUCE_SMAX", "ISD::VECREDUCE_UMIN",
   "ISD::VECREDUCE_UMAX", "ISD::FNEG", "ISD::FABS", "ISD::FCOPYSIGN",
-  "AMDGPUISD::SMED3", "AMDGPUISD::UMED3", "AMDGPUISD::SMIN3", "AMDGPUISD::UMIN3",
-  "AMDGPUISD::SMAX3", "AMDGPUISD::UMAX3", "AMDGPUISD::MAD_I24", "AMDGPUISD::MAD_U24",
-  "AMDGPUISD::BFI", "AMDGPUISD::BFE_I32", "AMDGPUISD::BFE_U32", "AMDGPUISD::PERM",
-  "AMDGPUISD::MUL_I24", "AMDGPUISD::MULHI_I24", "AMDGPUISD::MUL_U24", "AMDGPUISD::MULHI_U24",
-  "AMDGPUISD::FFBH_U32", "AMDGPUISD::FFBH_I32", "AMDGPUISD::FFBL_B32", "AMDGPUISD::BFM",
+  "ISD::FADD", "ISD::STRICT_FADD", "ISD::FMUL", "ISD::STRICT_FMUL",
+  "ISD::FMA", "ISD::STRICT_FMA", "ISD::FMAD", "ISD::FLDEXP",
+  "ISD::STRICT_FLDEXP", "ISD::FCANONICALIZE", "ISD::FEXP10", "ISD::FSUB",
+  "ISD::STRICT_FSUB", "ISD::FDIV", "ISD::STRICT_FDIV", "ISD::FREM",
+  "ISD::STRICT_FREM", "ISD::FPOW", "ISD::STRICT_FPOW", "ISD::FATAN2",
+  "ISD::STRICT_FATAN2", "ISD::FSQRT", "ISD::STRICT_FSQRT", "ISD::FEXP2",
+  "ISD::STRICT_FEXP2", "ISD::FLOG2", "ISD::STRICT_FLOG2", "ISD::FSIN",
+  "ISD::STRICT_FSIN", "ISD::FCOS", "ISD::STRICT_FCOS", "ISD::FTAN",
+  "ISD::STRICT_FTAN", "ISD::FASIN", "ISD::STRICT_FASIN", "ISD::FACOS",
+  "ISD::STRICT_FACOS", "ISD::FATAN", "ISD::STRICT_FATAN", "ISD::FSINH",
+  "ISD::STRICT_FSINH", "ISD::FCOSH", "ISD::STRICT_FCOSH", "ISD::FTANH",
+  "ISD::STRICT_FTANH", "ISD::FFLOOR", "ISD::STRICT_FFLOOR", "ISD::FCEIL",
+  "ISD::STRICT_FCEIL", "ISD::FTRUNC", "ISD::STRICT_FTRUNC", "ISD::FRINT",
+  "ISD::STRICT_FRINT", "ISD::FNEARBYINT", "ISD::STRICT_FNEARBYINT", "ISD::FROUND",
+  "ISD::STRICT_FROUND", "ISD::FROUNDEVEN", "ISD::STRICT_FROUNDEVEN", "ISD::FMINNUM",
+  "ISD::STRICT_FMINNUM", "ISD::FMINIMUM", "ISD::STRICT_FMINIMUM", "ISD::FMINIMUMNUM",
+  "ISD::FMINNUM_IEEE", "ISD::FMAXNUM", "ISD::STRICT_FMAXNUM", "ISD::FMAXIMUM",
+  "ISD::STRICT_FMAXIMUM", "ISD::FMAXIMUMNUM", "ISD::FMAXNUM_IEEE", "ISD::FP_ROUND",
+  "ISD::STRICT_FP_ROUND", "ISD::FP_EXTEND", "ISD::STRICT_FP_EXTEND", "ISD::FPTRUNC_ROUND",
+  "ISD::SINT_TO_FP", "ISD::STRICT_SINT_TO_FP", "ISD::FP_TO_SINT", "ISD::STRICT_FP_TO_SINT",
+  "ISD::FP_TO_SINT_SAT", "ISD::UINT_TO_FP", "ISD::STRICT_UINT_TO_FP", "ISD::FP_TO_UINT",
+  "ISD::STRICT_FP_TO_UINT", "ISD::FP_TO_UINT_SAT", "ISD::FP16_TO_FP", "ISD::STRICT_FP16_TO_FP",
+  "ISD::FP_TO_FP16", "ISD::STRICT_FP_TO_FP16", "ISD::BF16_TO_FP", "ISD::STRICT_BF16_TO_FP",
+  "ISD::FP_TO_BF16", "ISD::STRICT_FP_TO_BF16", "ISD::IS_FPCLASS", "ISD::STRICT_FSETCC",
+  "ISD::STRICT_FSETCCS", "AMDGPUISD::SMED3", "AMDGPUISD::UMED3", "AMDGPUISD::SMIN3",
+  "AMDGPUISD::UMIN3", "AMDGPUISD::SMAX3", "AMDGPUISD::UMAX3", "AMDGPUISD::MAD_I24",
+  "AMDGPUISD::MAD_U24", "AMDGPUISD::BFI", "AMDGPUISD::BFE_I32", "AMDGPUISD::BFE_U32",
+  "AMDGPUISD::PERM", "AMDGPUISD::MUL_I24", "AMDGPUISD::MULHI_I24", "AMDGPUISD::MUL_U24",
+  "AMDGPUISD::MULHI_U24", "AMDGPUISD::FFBH_U32", "AMDGPUISD::FFBH_I32", "AMDGPUISD::FFBL_B32",
+  "AMDGPUISD::BFM", "AMDGPUISD::RCP", "AMDGPUISD::RSQ", "AMDGPUISD::LOG",
+  "AMDGPUISD::EXP", "AMDGPUISD::FRACT", "AMDGPUISD::CLAMP", "AMDGPUISD::FMUL_LEGACY",
+  "AMDGPUISD::FMIN3", "AMDGPUISD::FMAX3", "AMDGPUISD::FMED3",
 };
 
 constexpr const char* type_names[] = {
@@ -1001,24 +1355,33 @@ constexpr const char* symbol_names[] = {
   "v2f64", "v3f64", "v4f64", "v8f64",
   "v16f64", "v32f64", "Glue", "isVoid",
   "untyped", "pAny", "vAny", "fAny",
-  "iAny", "iPTR", "Any", "VReg_64",
-  "sub0", "sub1", "SReg_64", "VReg_96",
-  "sub2", "SReg_96", "VReg_128", "sub3",
-  "SReg_128", "sub4", "sub5", "sub6",
-  "sub7", "sub8", "sub9", "sub10",
-  "sub11", "sub12", "sub13", "sub14",
-  "sub15", "sub0_sub1", "sub2_sub3", "EXEC",
-  "SCC",
+  "iAny", "iPTR", "Any", "SCC",
+  "VReg_64", "sub0", "sub1", "SReg_64",
+  "VReg_96", "sub2", "SReg_96", "VReg_128",
+  "sub3", "SReg_128", "sub4", "sub5",
+  "sub6", "sub7", "sub8", "sub9",
+  "sub10", "sub11", "sub12", "sub13",
+  "sub14", "sub15", "sub0_sub1", "sub2_sub3",
+  "EXEC", "EXEC_LO",
 };
 
 constexpr const char* question_names[] = {
-  "", "isXNACKEnabled()", "hasUnalignedAccessMode()", "enableFlatScratch()",
-  "d16PreservesUnusedBits()", "getGeneration()", "getLDSBankCount()", "hasAddNoCarry()",
-  "hasCvtFP8VOP1Bug()", "hasD16LoadStore()", "hasExportInsts()", "hasFlatInstOffsets()",
-  "hasFlatScratchSTMode()", "hasFlatScratchSVSMode()", "hasFormattedMUBUFInsts()", "hasLDSFPAtomicAddF32()",
-  "hasLdsAtomicAddF64()", "hasMTBUFInsts()", "hasMed3_16()", "hasScalarSubwordLoads()",
-  "ldsRequiresM0Init()", "supportsMinMaxDenormModes()", "getWavefrontSize()", "isWave32()",
-  "isWave64()", "useRealTrue16Insts()",
+  "", "DenormalMode::getIEEE()", "DenormalMode::getPreserveSign()", "MF->getInfo<SIMachineFunctionInfo>()->getMode().DX10Clamp",
+  "MF->getInfo<SIMachineFunctionInfo>()->getMode().FP32Denormals", "MF->getInfo<SIMachineFunctionInfo>()->getMode().FP64FP16Denormals", "MF->getInfo<SIMachineFunctionInfo>()->getMode().IEEE", "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP32Denormals()",
+  "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP64FP16Denormals()", "d16PreservesUnusedBits()", "enableFlatScratch()", "getGeneration()",
+  "getLDSBankCount()", "getScalarizeGlobalBehavior()", "getWavefrontSize()", "has16BitInsts()",
+  "hasAddNoCarry()", "hasArchitectedFlatScratch()", "hasAtomicCSubNoRtnInsts()", "hasAtomicFaddNoRtnInsts()",
+  "hasAtomicFaddRtnInsts()", "hasCvtFP8VOP1Bug()", "hasD16LoadStore()", "hasDLInsts()",
+  "hasExportInsts()", "hasFP16Denormals()", "hasFP32Denormals()", "hasFP64Denormals()",
+  "hasFlatAddressSpace()", "hasFlatAtomicFaddF32Inst()", "hasFlatGlobalInsts()", "hasFlatInstOffsets()",
+  "hasFlatScratchInsts()", "hasFlatScratchSTMode()", "hasFlatScratchSVSMode()", "hasFlatSegmentOffsetBug()",
+  "hasFmaMixInsts()", "hasFormattedMUBUFInsts()", "hasGDS()", "hasGFX10_3Insts()",
+  "hasGFX90AInsts()", "hasIEEEMode()", "hasLDSFPAtomicAddF32()", "hasLdsAtomicAddF64()",
+  "hasMTBUFInsts()", "hasMadMacF32Insts()", "hasMadMixInsts()", "hasMed3_16()",
+  "hasNegativeScratchOffsetBug()", "hasNegativeUnalignedScratchOffsetBug()", "hasPackedTID()", "hasRestrictedSOffset()",
+  "hasSALUFloatInsts()", "hasScalarSubwordLoads()", "hasSupportsSRAMECC()", "hasUnalignedAccessMode()",
+  "hasVINTERPEncoding()", "hasVOP3PInsts()", "isWave32()", "isWave64()",
+  "isXNACKEnabled()", "ldsRequiresM0Init()", "supportsMinMaxDenormModes()", "useRealTrue16Insts()",
 };
 
 constexpr const char* callback_names[] = {

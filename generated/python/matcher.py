@@ -880,6 +880,8 @@ class Graph:
 # ---- Runs the actions of the chosen rules, in an order that keeps effects, glue and flags intact.
 
 _OPEN, _DONE = 1, 2
+_NOT_ADJACENT = "it can't be kept next to the node that it is glued to"
+_CIRCULAR = "its rule needs the value that it computes"
 
 
 class _Held(NamedTuple):
@@ -967,7 +969,7 @@ class Emitter:
             if waiting is None:
                 self._emit_group(stack.pop()[0])
             elif waiting.state == _OPEN:
-                raise Stuck(waiting, "it can't be kept next to the node that it is glued to")
+                raise Stuck(waiting, _NOT_ADJACENT if waiting.glue or waiting.glued_user else _CIRCULAR)
             else:
                 stack.append(self._open(waiting))
 
@@ -996,7 +998,7 @@ class Emitter:
         if len(group) > 1:
             late = {name for each in held if each.root for name in each.root.defs}
             if any(operand in late for early in self._code[start:] for operand in early.operands):
-                raise Stuck(group[-1], "it can't be kept next to the node that it is glued to")
+                raise Stuck(group[-1], _NOT_ADJACENT)
         for each in held:
             self._finish(each, len(group) == 1)
         node = group[0]
@@ -1321,6 +1323,182 @@ def match_AMDGPUbfi(s, n):
     return None
 
 
+def match_VOP3Mods_f32(s, n):
+    if n.type == "f32":
+        key = n.opcode
+        if key == "ISD::FNEG":
+            if (n0 := n.operands[0]).opcode == "ISD::FABS":
+                return s.outputs((n0.operands[0], s.immediate(3, 32)), (n, n0))
+            return s.outputs((n.operands[0], s.immediate(1, 32)), (n,))
+        elif key == "ISD::FSUB":
+            if (n0 := n.operands[0]).opcode == "ISD::ConstantFP":
+                if (n1 := n.operands[1]).opcode == "ISD::FABS" and n0.value == 0x80000000:
+                    return s.outputs((n1.operands[0], s.immediate(3, 32)), (n, n1))
+                if n0.value == 0x80000000:
+                    return s.outputs((n.operands[1], s.immediate(1, 32)), (n,))
+        elif key == "ISD::FABS":
+            return s.outputs((n.operands[0], s.immediate(2, 32)), (n,))
+        return s.outputs((n, s.immediate(0, 32)), ())
+    return None
+
+
+# F32Clamp, float-arithmetic.td:63
+# (AMDGPUclamp (VOP3Mods $a, $am))
+# => (V_MAX_F32_e64 $am, $a, $am, $a, 1, 0)
+def emit_F32Clamp(e, in_am, in_a):
+    e.emit("V_MAX_F32_e64", in_am, in_a, in_am, in_a, 1, 0)
+
+
+def match_AMDGPUclamp(s, n):
+    if n.type == "f32" and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0])):
+        return s.choose(n, 393, emit_F32Clamp, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    return None
+
+
+# HardwareExp, float-approximate.td:10
+# (AMDGPUexp (VOP3Mods $a, $am))
+# => (V_EXP_F32_e64 $am, $a)
+def emit_HardwareExp(e, in_am, in_a):
+    e.emit("V_EXP_F32_e64", in_am, in_a, 0, 0)
+
+
+def match_AMDGPUexp(s, n):
+    if n.type == "f32" and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0])):
+        return s.choose(n, 344, emit_HardwareExp, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    return None
+
+
+# F32Max3, float-arithmetic.td:61
+# (AMDGPUfmax3 (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
+# => (V_MAX3_F32_e64 $am, $a, $bm, $b, $cm, $c)
+def emit_F32Max3(e, in_am, in_a, in_bm, in_b, in_cm, in_c):
+    e.emit("V_MAX3_F32_e64", in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0)
+
+
+def match_AMDGPUfmax3(s, n):
+    if (
+        n.type == "f32"
+        and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+        and (n2_c1 := match_VOP3Mods_f32(s, n.operands[2]))
+    ):
+        return s.choose(n, 391, emit_F32Max3, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0], n2_c1.operands[1], n2_c1.operands[0]), (n0_c1, n1_c1, n2_c1))
+    return None
+
+
+# F32Median, float-arithmetic.td:62
+# (AMDGPUfmed3 (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
+# => (V_MED3_F32_e64 $am, $a, $bm, $b, $cm, $c)
+def emit_F32Median(e, in_am, in_a, in_bm, in_b, in_cm, in_c):
+    e.emit("V_MED3_F32_e64", in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0)
+
+
+def match_AMDGPUfmed3(s, n):
+    if (
+        n.type == "f32"
+        and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+        and (n2_c1 := match_VOP3Mods_f32(s, n.operands[2]))
+    ):
+        return s.choose(n, 392, emit_F32Median, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0], n2_c1.operands[1], n2_c1.operands[0]), (n0_c1, n1_c1, n2_c1))
+    return None
+
+
+# F32Min3, float-arithmetic.td:60
+# (AMDGPUfmin3 (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
+# => (V_MIN3_F32_e64 $am, $a, $bm, $b, $cm, $c)
+def emit_F32Min3(e, in_am, in_a, in_bm, in_b, in_cm, in_c):
+    e.emit("V_MIN3_F32_e64", in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0)
+
+
+def match_AMDGPUfmin3(s, n):
+    if (
+        n.type == "f32"
+        and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+        and (n2_c1 := match_VOP3Mods_f32(s, n.operands[2]))
+    ):
+        return s.choose(n, 390, emit_F32Min3, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0], n2_c1.operands[1], n2_c1.operands[0]), (n0_c1, n1_c1, n2_c1))
+    return None
+
+
+# F32MultiplyLegacy, float-arithmetic.td:59
+# (AMDGPUfmul_legacy (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+# => (V_MUL_LEGACY_F32_e64 $am, $a, $bm, $b)
+def emit_F32MultiplyLegacy(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_MUL_LEGACY_F32_e64", in_am, in_a, in_bm, in_b, 0, 0)
+
+
+def match_AMDGPUfmul_legacy(s, n):
+    if (
+        n.type == "f32"
+        and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+    ):
+        return s.choose(n, 389, emit_F32MultiplyLegacy, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+# F32Fraction, float-arithmetic.td:20
+# (AMDGPUfract (VOP3Mods $a, $am))
+# => (V_FRACT_F32_e64 $am, $a)
+def emit_F32Fraction(e, in_am, in_a):
+    e.emit("V_FRACT_F32_e64", in_am, in_a, 0, 0)
+
+
+def match_VOP3Mods_f64(s, n):
+    if n.type == "f64":
+        key = n.opcode
+        if key == "ISD::FNEG":
+            if (n0 := n.operands[0]).opcode == "ISD::FABS":
+                return s.outputs((n0.operands[0], s.immediate(3, 32)), (n, n0))
+            return s.outputs((n.operands[0], s.immediate(1, 32)), (n,))
+        elif key == "ISD::FSUB":
+            if (n0 := n.operands[0]).opcode == "ISD::ConstantFP":
+                if (
+                    (n1 := n.operands[1]).opcode == "ISD::FABS"
+                    and n0.value == 0x8000000000000000
+                ):
+                    return s.outputs((n1.operands[0], s.immediate(3, 32)), (n, n1))
+                if n0.value == 0x8000000000000000:
+                    return s.outputs((n.operands[1], s.immediate(1, 32)), (n,))
+        elif key == "ISD::FABS":
+            return s.outputs((n.operands[0], s.immediate(2, 32)), (n,))
+        return s.outputs((n, s.immediate(0, 32)), ())
+    return None
+
+
+# F64Fraction, float-arithmetic.td:20
+# (AMDGPUfract (VOP3Mods $a, $am))
+# => (V_FRACT_F64_e64 $am, $a)
+def emit_F64Fraction(e, in_am, in_a):
+    e.emit("V_FRACT_F64_e64", in_am, in_a, 0, 0)
+
+
+def match_AMDGPUfract(s, n):
+    key = n.type
+    if key == "f32":
+        if n0_c1 := match_VOP3Mods_f32(s, n.operands[0]):
+            return s.choose(n, 354, emit_F32Fraction, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    elif key == "f64":
+        if n0_c1 := match_VOP3Mods_f64(s, n.operands[0]):
+            return s.choose(n, 362, emit_F64Fraction, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    return None
+
+
+# HardwareLog, float-approximate.td:9
+# (AMDGPUlog (VOP3Mods $a, $am))
+# => (V_LOG_F32_e64 $am, $a)
+def emit_HardwareLog(e, in_am, in_a):
+    e.emit("V_LOG_F32_e64", in_am, in_a, 0, 0)
+
+
+def match_AMDGPUlog(s, n):
+    if n.type == "f32" and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0])):
+        return s.choose(n, 343, emit_HardwareLog, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    return None
+
+
 # SMad24Node, mad24.td:13
 # (AMDGPUmad_i24 $a, $b, $c)
 # => (V_MAD_I32_I24_e64 $a, $b, $c)
@@ -1330,7 +1508,7 @@ def emit_SMad24Node(e, in_a, in_b, in_c):
 
 def match_AMDGPUmad_i24(s, n):
     if n.type == "i32" and n.operands[2].type == "i32":
-        return s.choose(n, 364, emit_SMad24Node, (n.operands[0], n.operands[1], n.operands[2]))
+        return s.choose(n, 462, emit_SMad24Node, (n.operands[0], n.operands[1], n.operands[2]))
     return None
 
 
@@ -1343,7 +1521,7 @@ def emit_UMad24Node(e, in_a, in_b, in_c):
 
 def match_AMDGPUmad_u24(s, n):
     if n.type == "i32" and n.operands[2].type == "i32":
-        return s.choose(n, 369, emit_UMad24Node, (n.operands[0], n.operands[1], n.operands[2]))
+        return s.choose(n, 467, emit_UMad24Node, (n.operands[0], n.operands[1], n.operands[2]))
     return None
 
 
@@ -1356,7 +1534,7 @@ def emit_SMul24High(e, in_a, in_b):
 
 def match_AMDGPUmulhi_i24(s, n):
     if n.type == "i32":
-        return s.choose(n, 361, emit_SMul24High, (n.operands[0], n.operands[1]))
+        return s.choose(n, 459, emit_SMul24High, (n.operands[0], n.operands[1]))
     return None
 
 
@@ -1369,7 +1547,7 @@ def emit_UMul24High(e, in_a, in_b):
 
 def match_AMDGPUmulhi_u24(s, n):
     if n.type == "i32":
-        return s.choose(n, 366, emit_UMul24High, (n.operands[0], n.operands[1]))
+        return s.choose(n, 464, emit_UMul24High, (n.operands[0], n.operands[1]))
     return None
 
 
@@ -1393,10 +1571,10 @@ def match_AMDGPUmul_i24(s, n):
     key = n.type
     if key == "i32":
         if n.operands[0].type == "i32":
-            return s.choose(n, 360, emit_SMul24, (n.operands[0], n.operands[1]))
+            return s.choose(n, 458, emit_SMul24, (n.operands[0], n.operands[1]))
     elif key == "i64":
         if n.operands[0].type == "i32":
-            return s.choose(n, 362, emit_SMul24Wide, (n.operands[0], n.operands[1]))
+            return s.choose(n, 460, emit_SMul24Wide, (n.operands[0], n.operands[1]))
     return None
 
 
@@ -1420,10 +1598,50 @@ def match_AMDGPUmul_u24(s, n):
     key = n.type
     if key == "i32":
         if n.operands[0].type == "i32":
-            return s.choose(n, 365, emit_UMul24, (n.operands[0], n.operands[1]))
+            return s.choose(n, 463, emit_UMul24, (n.operands[0], n.operands[1]))
     elif key == "i64":
         if n.operands[0].type == "i32":
-            return s.choose(n, 367, emit_UMul24Wide, (n.operands[0], n.operands[1]))
+            return s.choose(n, 465, emit_UMul24Wide, (n.operands[0], n.operands[1]))
+    return None
+
+
+# ReciprocalRoot, float-approximate.td:22
+# (ApproximateReciprocalRoot (VOP3Mods $a, $am))
+# => (V_RSQ_F32_e64 $am, $a)
+def emit_ReciprocalRoot(e, in_am, in_a):
+    e.emit("V_RSQ_F32_e64", in_am, in_a, 0, 0)
+
+
+# HardwareReciprocal, float-approximate.td:7
+# (AMDGPUrcp (VOP3Mods $a, $am))
+# => (V_RCP_F32_e64 $am, $a)
+def emit_HardwareReciprocal(e, in_am, in_a):
+    e.emit("V_RCP_F32_e64", in_am, in_a, 0, 0)
+
+
+def match_AMDGPUrcp(s, n):
+    if n.type == "f32":
+        if (
+            (n0 := n.operands[0]).opcode == "ISD::FSQRT"
+            and n0.has_flag("afn")
+            and (n0_0_c1 := match_VOP3Mods_f32(s, n0.operands[0]))
+        ):
+            return s.choose(n, 346, emit_ReciprocalRoot, (n0_0_c1.operands[1], n0_0_c1.operands[0]), (n0, n0_0_c1))
+        if n0_c1 := match_VOP3Mods_f32(s, n.operands[0]):
+            return s.choose(n, 341, emit_HardwareReciprocal, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    return None
+
+
+# HardwareReciprocalRoot, float-approximate.td:8
+# (AMDGPUrsq (VOP3Mods $a, $am))
+# => (V_RSQ_F32_e64 $am, $a)
+def emit_HardwareReciprocalRoot(e, in_am, in_a):
+    e.emit("V_RSQ_F32_e64", in_am, in_a, 0, 0)
+
+
+def match_AMDGPUrsq(s, n):
+    if n.type == "f32" and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0])):
+        return s.choose(n, 342, emit_HardwareReciprocalRoot, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
     return None
 
 
@@ -1436,7 +1654,7 @@ def emit_SMax3Node(e, in_a, in_b, in_c):
 
 def match_AMDGPUsmax3(s, n):
     if n.type == "i32" and n.operands[2].type == "i32":
-        return s.choose(n, 379, emit_SMax3Node, (n.operands[0], n.operands[1], n.operands[2]))
+        return s.choose(n, 477, emit_SMax3Node, (n.operands[0], n.operands[1], n.operands[2]))
     return None
 
 
@@ -1449,7 +1667,7 @@ def emit_SMed3Node(e, in_a, in_b, in_c):
 
 def match_AMDGPUsmed3(s, n):
     if n.type == "i32" and n.operands[2].type == "i32":
-        return s.choose(n, 372, emit_SMed3Node, (n.operands[0], n.operands[1], n.operands[2]))
+        return s.choose(n, 470, emit_SMed3Node, (n.operands[0], n.operands[1], n.operands[2]))
     return None
 
 
@@ -1462,7 +1680,7 @@ def emit_SMin3Node(e, in_a, in_b, in_c):
 
 def match_AMDGPUsmin3(s, n):
     if n.type == "i32" and n.operands[2].type == "i32":
-        return s.choose(n, 377, emit_SMin3Node, (n.operands[0], n.operands[1], n.operands[2]))
+        return s.choose(n, 475, emit_SMin3Node, (n.operands[0], n.operands[1], n.operands[2]))
     return None
 
 
@@ -1475,7 +1693,7 @@ def emit_UMax3Node(e, in_a, in_b, in_c):
 
 def match_AMDGPUumax3(s, n):
     if n.type == "i32" and n.operands[2].type == "i32":
-        return s.choose(n, 383, emit_UMax3Node, (n.operands[0], n.operands[1], n.operands[2]))
+        return s.choose(n, 481, emit_UMax3Node, (n.operands[0], n.operands[1], n.operands[2]))
     return None
 
 
@@ -1488,7 +1706,7 @@ def emit_UMed3Node(e, in_a, in_b, in_c):
 
 def match_AMDGPUumed3(s, n):
     if n.type == "i32" and n.operands[2].type == "i32":
-        return s.choose(n, 375, emit_UMed3Node, (n.operands[0], n.operands[1], n.operands[2]))
+        return s.choose(n, 473, emit_UMed3Node, (n.operands[0], n.operands[1], n.operands[2]))
     return None
 
 
@@ -1501,7 +1719,7 @@ def emit_UMin3Node(e, in_a, in_b, in_c):
 
 def match_AMDGPUumin3(s, n):
     if n.type == "i32" and n.operands[2].type == "i32":
-        return s.choose(n, 381, emit_UMin3Node, (n.operands[0], n.operands[1], n.operands[2]))
+        return s.choose(n, 479, emit_UMin3Node, (n.operands[0], n.operands[1], n.operands[2]))
     return None
 
 
@@ -1562,17 +1780,17 @@ def match_add(s, n):
         key = (n0 := n.operands[0]).opcode
         if key == "AMDGPUISD::MUL_I24":
             if n0.operands[0].type == "i32" and n0.one_use():
-                return s.choose(n, 363, emit_SMad24, (n0.operands[0], n0.operands[1], n.operands[1]), (n0,))
+                return s.choose(n, 461, emit_SMad24, (n0.operands[0], n0.operands[1], n.operands[1]), (n0,))
         elif key == "AMDGPUISD::MUL_U24":
             if n0.operands[0].type == "i32" and n0.one_use():
-                return s.choose(n, 368, emit_UMad24, (n0.operands[0], n0.operands[1], n.operands[1]), (n0,))
+                return s.choose(n, 466, emit_UMad24, (n0.operands[0], n0.operands[1], n.operands[1]), (n0,))
         key = (n1 := n.operands[1]).opcode
         if key == "AMDGPUISD::MUL_I24":
             if n1.operands[0].type == "i32" and n1.one_use():
-                return s.choose(n, 363, emit_SMad24, (n1.operands[0], n1.operands[1], n.operands[0]), (n1,))
+                return s.choose(n, 461, emit_SMad24, (n1.operands[0], n1.operands[1], n.operands[0]), (n1,))
         elif key == "AMDGPUISD::MUL_U24":
             if n1.operands[0].type == "i32" and n1.one_use():
-                return s.choose(n, 368, emit_UMad24, (n1.operands[0], n1.operands[1], n.operands[0]), (n1,))
+                return s.choose(n, 466, emit_UMad24, (n1.operands[0], n1.operands[1], n.operands[0]), (n1,))
         if n.divergent:
             return s.choose(n, 1, emit_AddDivergent, (n.operands[0], n.operands[1]))
         else:
@@ -1755,9 +1973,9 @@ def match_and_part(s, n):
             ):
                 return s.choose(n, 24, emit_BfeMask, (n0.operands[0], n0.operands[1], s.immediate(count_ones((n1.value & 0xffffffff)) & 0xffffffff, 32)), (n0,))
     if n.divergent:
-        return s.choose(n, 342, emit_AndDivergent, (n.operands[0], n.operands[1]))
+        return s.choose(n, 440, emit_AndDivergent, (n.operands[0], n.operands[1]))
     else:
-        return s.choose(n, 341, emit_AndUniform, (n.operands[0], n.operands[1]))
+        return s.choose(n, 439, emit_AndUniform, (n.operands[0], n.operands[1]))
     return None
 
 
@@ -1795,11 +2013,11 @@ def match_and(s, n):
             return found
     elif key == "i64":
         if n.divergent:
-            return s.choose(n, 344, emit_AndDivergent64, (n.operands[0], n.operands[1]))
+            return s.choose(n, 442, emit_AndDivergent64, (n.operands[0], n.operands[1]))
         else:
-            return s.choose(n, 343, emit_AndUniform64, (n.operands[0], n.operands[1]))
+            return s.choose(n, 441, emit_AndUniform64, (n.operands[0], n.operands[1]))
     elif key == "i1":
-        return s.choose(n, 345, emit_AndMask, (n.operands[0], n.operands[1]))
+        return s.choose(n, 443, emit_AndMask, (n.operands[0], n.operands[1]))
     return None
 
 
@@ -3806,6 +4024,116 @@ def match_fabs(s, n):
     return None
 
 
+# F32Add, float-arithmetic.td:30
+# (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+# => (V_ADD_F32_e64 $am, $a, $bm, $b)
+def emit_F32Add(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_ADD_F32_e64", in_am, in_a, in_bm, in_b, 0, 0)
+
+
+# F64Add, float-arithmetic.td:30
+# (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+# => (V_ADD_F64_e64 $am, $a, $bm, $b)
+def emit_F64Add(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_ADD_F64_e64", in_am, in_a, in_bm, in_b, 0, 0)
+
+
+# Gfx12F64Add, float-arithmetic.td:30
+# (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+# => (V_ADD_F64_pseudo_e64 $am, $a, $bm, $b)
+def emit_Gfx12F64Add(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_ADD_F64_pseudo_e64", in_am, in_a, in_bm, in_b, 0, 0)
+
+
+def match_fadd(s, n):
+    key = n.type
+    if key == "f32":
+        if (
+            (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+        ):
+            return s.choose(n, 365, emit_F32Add, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    elif key == "f64":
+        if (
+            not slt(10, s.answers["getGeneration()"], 32)
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+        ):
+            return s.choose(n, 371, emit_F64Add, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+        if (
+            not slt(s.answers["getGeneration()"], 11, 32)
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+        ):
+            return s.choose(n, 378, emit_Gfx12F64Add, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+# F32Canonicalize, float-arithmetic.td:35
+# (fcanonicalize (VOP3Mods $a, $am))
+# => (V_MUL_F32_e64 0, 1065353216, $am, $a)
+def emit_F32Canonicalize(e, in_am, in_a):
+    e.emit("V_MUL_F32_e64", 0, 0x3f800000, in_am, in_a, 0, 0)
+
+
+# F64Canonicalize, float-arithmetic.td:35
+# (fcanonicalize (VOP3Mods $a, $am))
+# => (V_MUL_F64_e64 0, 4607182418800017408, $am, $a)
+def emit_F64Canonicalize(e, in_am, in_a):
+    e.emit("V_MUL_F64_e64", 0, 0x3ff0000000000000, in_am, in_a, 0, 0)
+
+
+# Gfx12F64Canonicalize, float-arithmetic.td:35
+# (fcanonicalize (VOP3Mods $a, $am))
+# => (V_MUL_F64_pseudo_e64 0, 4607182418800017408, $am, $a)
+def emit_Gfx12F64Canonicalize(e, in_am, in_a):
+    e.emit("V_MUL_F64_pseudo_e64", 0, 0x3ff0000000000000, in_am, in_a, 0, 0)
+
+
+def match_fcanonicalize(s, n):
+    key = n.type
+    if key == "f32":
+        if n0_c1 := match_VOP3Mods_f32(s, n.operands[0]):
+            return s.choose(n, 369, emit_F32Canonicalize, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    elif key == "f64":
+        if (
+            not slt(10, s.answers["getGeneration()"], 32)
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+        ):
+            return s.choose(n, 375, emit_F64Canonicalize, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+        if (
+            not slt(s.answers["getGeneration()"], 11, 32)
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+        ):
+            return s.choose(n, 382, emit_Gfx12F64Canonicalize, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    return None
+
+
+# F32Ceiling, float-arithmetic.td:16
+# (fceil (VOP3Mods $a, $am))
+# => (V_CEIL_F32_e64 $am, $a)
+def emit_F32Ceiling(e, in_am, in_a):
+    e.emit("V_CEIL_F32_e64", in_am, in_a, 0, 0)
+
+
+# F64Ceiling, float-arithmetic.td:16
+# (fceil (VOP3Mods $a, $am))
+# => (V_CEIL_F64_e64 $am, $a)
+def emit_F64Ceiling(e, in_am, in_a):
+    e.emit("V_CEIL_F64_e64", in_am, in_a, 0, 0)
+
+
+def match_fceil(s, n):
+    key = n.type
+    if key == "f32":
+        if n0_c1 := match_VOP3Mods_f32(s, n.operands[0]):
+            return s.choose(n, 350, emit_F32Ceiling, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    elif key == "f64":
+        if n0_c1 := match_VOP3Mods_f64(s, n.operands[0]):
+            return s.choose(n, 358, emit_F64Ceiling, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    return None
+
+
 # CopySignDivergentF32, copysign.td:8
 # (fcopysign $a, $sign)
 # => (V_BFI_B32_e64 (S_MOV_B32 2147483647), $a, $sign)
@@ -3927,6 +4255,391 @@ def match_fcopysign(s, n):
     return None
 
 
+# Reciprocal, float-approximate.td:21
+# (fdiv fpimm, (VOP3Mods $a, $am))
+# => (V_RCP_F32_e64 $am, $a)
+def emit_Reciprocal(e, in_am, in_a):
+    e.emit("V_RCP_F32_e64", in_am, in_a, 0, 0)
+
+
+def match_fdiv(s, n):
+    if n.type == "f32" and (n0 := n.operands[0]).opcode == "ISD::ConstantFP":
+        if (
+            (n1 := n.operands[1]).opcode == "ISD::FSQRT"
+            and n.has_flag("afn")
+            and ((n0.value & 0xffffffff) == 0x3f800000)
+            and n1.has_flag("afn")
+            and (n1_0_c1 := match_VOP3Mods_f32(s, n1.operands[0]))
+        ):
+            return s.choose(n, 346, emit_ReciprocalRoot, (n1_0_c1.operands[1], n1_0_c1.operands[0]), (n1, n1_0_c1))
+        if (
+            n.has_flag("afn")
+            and ((n0.value & 0xffffffff) == 0x3f800000)
+            and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+        ):
+            return s.choose(n, 345, emit_Reciprocal, (n1_c1.operands[1], n1_c1.operands[0]), (n1_c1,))
+    return None
+
+
+# F32Floor, float-arithmetic.td:15
+# (ffloor (VOP3Mods $a, $am))
+# => (V_FLOOR_F32_e64 $am, $a)
+def emit_F32Floor(e, in_am, in_a):
+    e.emit("V_FLOOR_F32_e64", in_am, in_a, 0, 0)
+
+
+# F64Floor, float-arithmetic.td:15
+# (ffloor (VOP3Mods $a, $am))
+# => (V_FLOOR_F64_e64 $am, $a)
+def emit_F64Floor(e, in_am, in_a):
+    e.emit("V_FLOOR_F64_e64", in_am, in_a, 0, 0)
+
+
+def match_ffloor(s, n):
+    key = n.type
+    if key == "f32":
+        if n0_c1 := match_VOP3Mods_f32(s, n.operands[0]):
+            return s.choose(n, 349, emit_F32Floor, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    elif key == "f64":
+        if n0_c1 := match_VOP3Mods_f64(s, n.operands[0]):
+            return s.choose(n, 357, emit_F64Floor, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    return None
+
+
+# F32Scale, float-arithmetic.td:22
+# (fldexp (VOP3Mods $a, $am), $power)
+# => (V_LDEXP_F32_e64 $am, $a, 0, $power)
+def emit_F32Scale(e, in_am, in_a, in_power):
+    e.emit("V_LDEXP_F32_e64", in_am, in_a, 0, in_power, 0, 0)
+
+
+# F64Scale, float-arithmetic.td:22
+# (fldexp (VOP3Mods $a, $am), $power)
+# => (V_LDEXP_F64_e64 $am, $a, 0, $power)
+def emit_F64Scale(e, in_am, in_a, in_power):
+    e.emit("V_LDEXP_F64_e64", in_am, in_a, 0, in_power, 0, 0)
+
+
+def match_fldexp(s, n):
+    key = n.type
+    if key == "f32":
+        if (
+            n.operands[1].type == "i32"
+            and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+        ):
+            return s.choose(n, 356, emit_F32Scale, (n0_c1.operands[1], n0_c1.operands[0], n.operands[1]), (n0_c1,))
+    elif key == "f64":
+        if (
+            n.operands[1].type == "i32"
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+        ):
+            return s.choose(n, 364, emit_F64Scale, (n0_c1.operands[1], n0_c1.operands[0], n.operands[1]), (n0_c1,))
+    return None
+
+
+# F32Fma, float-arithmetic.td:21
+# (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
+# => (V_FMA_F32_e64 $am, $a, $bm, $b, $cm, $c)
+def emit_F32Fma(e, in_am, in_a, in_bm, in_b, in_cm, in_c):
+    e.emit("V_FMA_F32_e64", in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0)
+
+
+# F64Fma, float-arithmetic.td:21
+# (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
+# => (V_FMA_F64_e64 $am, $a, $bm, $b, $cm, $c)
+def emit_F64Fma(e, in_am, in_a, in_bm, in_b, in_cm, in_c):
+    e.emit("V_FMA_F64_e64", in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0)
+
+
+def match_fma(s, n):
+    key = n.type
+    if key == "f32":
+        if (
+            (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+            and (n2_c1 := match_VOP3Mods_f32(s, n.operands[2]))
+        ):
+            return s.choose(n, 355, emit_F32Fma, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0], n2_c1.operands[1], n2_c1.operands[0]), (n0_c1, n1_c1, n2_c1))
+    elif key == "f64":
+        if (
+            (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+            and (n2_c1 := match_VOP3Mods_f64(s, n.operands[2]))
+        ):
+            return s.choose(n, 363, emit_F64Fma, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0], n2_c1.operands[1], n2_c1.operands[0]), (n0_c1, n1_c1, n2_c1))
+    return None
+
+
+def guard_NoFP32Denormals(s):
+    t0 = s.answers["MF->getInfo<SIMachineFunctionInfo>()->getMode().FP32Denormals"]
+    return (s.answers["DenormalMode::getPreserveSign()"] == t0)
+
+
+# F32MultiplyAdd, float-arithmetic.td:67
+# (fmad (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
+# => (V_MAD_F32_e64 $am, $a, $bm, $b, $cm, $c)
+def emit_F32MultiplyAdd(e, in_am, in_a, in_bm, in_b, in_cm, in_c):
+    e.emit("V_MAD_F32_e64", in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0)
+
+
+def match_fmad(s, n):
+    if (
+        n.type == "f32"
+        and not (s.answers["hasMadMacF32Insts()"] == 0)
+        and guard_NoFP32Denormals(s)
+        and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+        and (n2_c1 := match_VOP3Mods_f32(s, n.operands[2]))
+    ):
+        return s.choose(n, 394, emit_F32MultiplyAdd, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0], n2_c1.operands[1], n2_c1.operands[0]), (n0_c1, n1_c1, n2_c1))
+    return None
+
+
+# F32MaxLike, float-arithmetic.td:54
+# (fmaxnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+# => (V_MAX_F32_e64 $am, $a, $bm, $b)
+def emit_F32MaxLike(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_MAX_F32_e64", in_am, in_a, in_bm, in_b, 0, 0)
+
+
+def match_fmaxnum_part(s, n):
+    if (
+        not (s.answers["MF->getInfo<SIMachineFunctionInfo>()->getMode().IEEE"] == 0)
+        and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+    ):
+        return s.choose(n, 386, emit_F32MaxLike, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+# F32Max, float-arithmetic.td:33
+# (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+# => (V_MAX_F32_e64 $am, $a, $bm, $b)
+def emit_F32Max(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_MAX_F32_e64", in_am, in_a, in_bm, in_b, 0, 0)
+
+
+# F64MaxLike, float-arithmetic.td:56
+# (fmaxnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+# => (V_MAX_F64_e64 $am, $a, $bm, $b)
+def emit_F64MaxLike(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_MAX_F64_e64", in_am, in_a, in_bm, in_b, 0, 0)
+
+
+def match_fmaxnum_part_2(s, n):
+    if (
+        (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+    ):
+        return s.choose(n, 388, emit_F64MaxLike, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+# F64Max, float-arithmetic.td:33
+# (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+# => (V_MAX_F64_e64 $am, $a, $bm, $b)
+def emit_F64Max(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_MAX_F64_e64", in_am, in_a, in_bm, in_b, 0, 0)
+
+
+# Gfx12F64Max, float-arithmetic.td:33
+# (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+# => (V_MAX_NUM_F64_e64 $am, $a, $bm, $b)
+def emit_Gfx12F64Max(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_MAX_NUM_F64_e64", in_am, in_a, in_bm, in_b, 0, 0)
+
+
+def match_fmaxnum(s, n):
+    key = n.type
+    if key == "f32":
+        if not slt(10, s.answers["getGeneration()"], 32):
+            if found := match_fmaxnum_part(s, n):
+                return found
+        if (
+            (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+        ):
+            return s.choose(n, 368, emit_F32Max, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    elif key == "f64":
+        if not slt(10, s.answers["getGeneration()"], 32):
+            if not (s.answers["MF->getInfo<SIMachineFunctionInfo>()->getMode().IEEE"] == 0):
+                if found := match_fmaxnum_part_2(s, n):
+                    return found
+            if (
+                (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+                and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+            ):
+                return s.choose(n, 374, emit_F64Max, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+        if (
+            not slt(s.answers["getGeneration()"], 11, 32)
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+        ):
+            return s.choose(n, 381, emit_Gfx12F64Max, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+def match_fmaxnum_ieee(s, n):
+    key = n.type
+    if key == "f32":
+        if not slt(10, s.answers["getGeneration()"], 32):
+            if found := match_fmaxnum_part(s, n):
+                return found
+    elif key == "f64":
+        if (
+            not slt(10, s.answers["getGeneration()"], 32)
+            and not (s.answers["MF->getInfo<SIMachineFunctionInfo>()->getMode().IEEE"] == 0)
+        ):
+            if found := match_fmaxnum_part_2(s, n):
+                return found
+    return None
+
+
+# F32MinLike, float-arithmetic.td:53
+# (fminnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+# => (V_MIN_F32_e64 $am, $a, $bm, $b)
+def emit_F32MinLike(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_MIN_F32_e64", in_am, in_a, in_bm, in_b, 0, 0)
+
+
+def match_fminnum_part(s, n):
+    if (
+        not (s.answers["MF->getInfo<SIMachineFunctionInfo>()->getMode().IEEE"] == 0)
+        and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+    ):
+        return s.choose(n, 385, emit_F32MinLike, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+# F32Min, float-arithmetic.td:32
+# (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+# => (V_MIN_F32_e64 $am, $a, $bm, $b)
+def emit_F32Min(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_MIN_F32_e64", in_am, in_a, in_bm, in_b, 0, 0)
+
+
+# F64MinLike, float-arithmetic.td:55
+# (fminnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+# => (V_MIN_F64_e64 $am, $a, $bm, $b)
+def emit_F64MinLike(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_MIN_F64_e64", in_am, in_a, in_bm, in_b, 0, 0)
+
+
+def match_fminnum_part_2(s, n):
+    if (
+        (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+    ):
+        return s.choose(n, 387, emit_F64MinLike, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+# F64Min, float-arithmetic.td:32
+# (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+# => (V_MIN_F64_e64 $am, $a, $bm, $b)
+def emit_F64Min(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_MIN_F64_e64", in_am, in_a, in_bm, in_b, 0, 0)
+
+
+# Gfx12F64Min, float-arithmetic.td:32
+# (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+# => (V_MIN_NUM_F64_e64 $am, $a, $bm, $b)
+def emit_Gfx12F64Min(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_MIN_NUM_F64_e64", in_am, in_a, in_bm, in_b, 0, 0)
+
+
+def match_fminnum(s, n):
+    key = n.type
+    if key == "f32":
+        if not slt(10, s.answers["getGeneration()"], 32):
+            if found := match_fminnum_part(s, n):
+                return found
+        if (
+            (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+        ):
+            return s.choose(n, 367, emit_F32Min, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    elif key == "f64":
+        if not slt(10, s.answers["getGeneration()"], 32):
+            if not (s.answers["MF->getInfo<SIMachineFunctionInfo>()->getMode().IEEE"] == 0):
+                if found := match_fminnum_part_2(s, n):
+                    return found
+            if (
+                (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+                and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+            ):
+                return s.choose(n, 373, emit_F64Min, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+        if (
+            not slt(s.answers["getGeneration()"], 11, 32)
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+        ):
+            return s.choose(n, 380, emit_Gfx12F64Min, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+def match_fminnum_ieee(s, n):
+    key = n.type
+    if key == "f32":
+        if not slt(10, s.answers["getGeneration()"], 32):
+            if found := match_fminnum_part(s, n):
+                return found
+    elif key == "f64":
+        if (
+            not slt(10, s.answers["getGeneration()"], 32)
+            and not (s.answers["MF->getInfo<SIMachineFunctionInfo>()->getMode().IEEE"] == 0)
+        ):
+            if found := match_fminnum_part_2(s, n):
+                return found
+    return None
+
+
+# F32Multiply, float-arithmetic.td:31
+# (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+# => (V_MUL_F32_e64 $am, $a, $bm, $b)
+def emit_F32Multiply(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_MUL_F32_e64", in_am, in_a, in_bm, in_b, 0, 0)
+
+
+# F64Multiply, float-arithmetic.td:31
+# (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+# => (V_MUL_F64_e64 $am, $a, $bm, $b)
+def emit_F64Multiply(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_MUL_F64_e64", in_am, in_a, in_bm, in_b, 0, 0)
+
+
+# Gfx12F64Multiply, float-arithmetic.td:31
+# (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+# => (V_MUL_F64_pseudo_e64 $am, $a, $bm, $b)
+def emit_Gfx12F64Multiply(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_MUL_F64_pseudo_e64", in_am, in_a, in_bm, in_b, 0, 0)
+
+
+def match_fmul(s, n):
+    key = n.type
+    if key == "f32":
+        if (
+            (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+        ):
+            return s.choose(n, 366, emit_F32Multiply, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    elif key == "f64":
+        if (
+            not slt(10, s.answers["getGeneration()"], 32)
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+        ):
+            return s.choose(n, 372, emit_F64Multiply, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+        if (
+            not slt(s.answers["getGeneration()"], 11, 32)
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+        ):
+            return s.choose(n, 379, emit_Gfx12F64Multiply, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
 # NegateDivergentF32, copysign.td:24
 # (fneg $a)
 # => (V_XOR_B32_e64 (S_MOV_B32 2147483648), $a)
@@ -3977,6 +4690,190 @@ def match_fneg(s, n):
             return s.choose(n, 156, emit_NegateDivergentF64, (n.operands[0],))
         else:
             return s.choose(n, 154, emit_NegateUniformF64, (n.operands[0],))
+    return None
+
+
+# Power, float-approximate.td:26
+# (fpow (VOP3Mods $x, $xm), (VOP3Mods $y, $ym))
+# => (V_EXP_F32_e32 (V_MUL_LEGACY_F32_e64 $ym, $y, 0, (V_LOG_F32_e64 $xm, $x)))
+def emit_Power(e, in_ym, in_y, in_xm, in_x):
+    t0 = e.emit("V_LOG_F32_e64", in_xm, in_x, 0, 0)
+    t1 = e.emit("V_MUL_LEGACY_F32_e64", in_ym, in_y, 0, t0, 0, 0)
+    e.emit("V_EXP_F32_e32", t1)
+
+
+def match_fpow(s, n):
+    if (
+        n.type == "f32"
+        and n.has_flag("afn")
+        and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+    ):
+        return s.choose(n, 348, emit_Power, (n1_c1.operands[1], n1_c1.operands[0], n0_c1.operands[1], n0_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+# ExtendF32, float-convert.td:7
+# (fpextend (VOP3Mods $a, $am))
+# => (V_CVT_F64_F32_e64 $am, $a)
+def emit_ExtendF32(e, in_am, in_a):
+    e.emit("V_CVT_F64_F32_e64", in_am, in_a, 0, 0)
+
+
+def match_VOP3Mods_f16(s, n):
+    if n.type == "f16":
+        key = n.opcode
+        if key == "ISD::FNEG":
+            if (n0 := n.operands[0]).opcode == "ISD::FABS":
+                return s.outputs((n0.operands[0], s.immediate(3, 32)), (n, n0))
+            return s.outputs((n.operands[0], s.immediate(1, 32)), (n,))
+        elif key == "ISD::FSUB":
+            if (n0 := n.operands[0]).opcode == "ISD::ConstantFP":
+                if (n1 := n.operands[1]).opcode == "ISD::FABS" and n0.value == 0x8000:
+                    return s.outputs((n1.operands[0], s.immediate(3, 32)), (n, n1))
+                if n0.value == 0x8000:
+                    return s.outputs((n.operands[1], s.immediate(1, 32)), (n,))
+        elif key == "ISD::FABS":
+            return s.outputs((n.operands[0], s.immediate(2, 32)), (n,))
+        return s.outputs((n, s.immediate(0, 32)), ())
+    return None
+
+
+# ExtendF16, float-convert.td:12
+# (fpextend (VOP3Mods $a, $am))
+# => (V_CVT_F32_F16_e64 $am, $a)
+def emit_ExtendF16(e, in_am, in_a):
+    e.emit("V_CVT_F32_F16_e64", in_am, in_a, 0, 0)
+
+
+def match_fpextend(s, n):
+    key = n.type
+    if key == "f64":
+        if (
+            n.operands[0].type == "f32"
+            and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+        ):
+            return s.choose(n, 425, emit_ExtendF32, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    elif key == "f32":
+        if (
+            n.operands[0].type == "f16"
+            and not slt(9, s.answers["getGeneration()"], 32)
+            and (n0_c1 := match_VOP3Mods_f16(s, n.operands[0]))
+        ):
+            return s.choose(n, 427, emit_ExtendF16, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    return None
+
+
+# NarrowF64, float-convert.td:8
+# (fpround (VOP3Mods $a, $am))
+# => (V_CVT_F32_F64_e64 $am, $a)
+def emit_NarrowF64(e, in_am, in_a):
+    e.emit("V_CVT_F32_F64_e64", in_am, in_a, 0, 0)
+
+
+# NarrowF32, float-convert.td:13
+# (fpround (VOP3Mods $a, $am))
+# => (V_CVT_F16_F32_e64 $am, $a)
+def emit_NarrowF32(e, in_am, in_a):
+    e.emit("V_CVT_F16_F32_e64", in_am, in_a, 0, 0)
+
+
+def match_fpround(s, n):
+    key = n.type
+    if key == "f32":
+        if (
+            n.operands[0].type == "f64"
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+        ):
+            return s.choose(n, 426, emit_NarrowF64, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    elif key == "f16":
+        if (
+            n.operands[0].type == "f32"
+            and not slt(9, s.answers["getGeneration()"], 32)
+            and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+        ):
+            return s.choose(n, 428, emit_NarrowF32, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    return None
+
+
+# F32HalfUpToSigned, float-convert.td:25
+# (fp_to_sint (ffloor (fadd (VOP3Mods $a, $am), fpimm)))
+# => (V_CVT_RPI_I32_F32_e64 $am, $a)
+def emit_F32HalfUpToSigned(e, in_am, in_a):
+    e.emit("V_CVT_RPI_I32_F32_e64", in_am, in_a, 0)
+
+
+# F32FloorToSigned, float-convert.td:24
+# (fp_to_sint (ffloor (VOP3Mods $a, $am)))
+# => (V_CVT_FLR_I32_F32_e64 $am, $a)
+def emit_F32FloorToSigned(e, in_am, in_a):
+    e.emit("V_CVT_FLR_I32_F32_e64", in_am, in_a, 0)
+
+
+# F32ToSigned, float-convert.td:18
+# (fp_to_sint (VOP3Mods $a, $am))
+# => (V_CVT_I32_F32_e64 $am, $a)
+def emit_F32ToSigned(e, in_am, in_a):
+    e.emit("V_CVT_I32_F32_e64", in_am, in_a, 0, 0)
+
+
+# F64ToSigned, float-convert.td:18
+# (fp_to_sint (VOP3Mods $a, $am))
+# => (V_CVT_I32_F64_e64 $am, $a)
+def emit_F64ToSigned(e, in_am, in_a):
+    e.emit("V_CVT_I32_F64_e64", in_am, in_a, 0, 0)
+
+
+def match_fp_to_sint(s, n):
+    key = n.operands[0].type
+    if key == "f32":
+        if n.type == "i32":
+            if (n0 := n.operands[0]).opcode == "ISD::FFLOOR":
+                if (n0_0 := n0.operands[0]).opcode == "ISD::FADD":
+                    if (
+                        (n0_0_1 := n0_0.operands[1]).opcode == "ISD::ConstantFP"
+                        and ((n0_0_1.value & 0xffffffff) == 0x3f000000)
+                        and (n0_0_0_c1 := match_VOP3Mods_f32(s, n0_0.operands[0]))
+                    ):
+                        return s.choose(n, 438, emit_F32HalfUpToSigned, (n0_0_0_c1.operands[1], n0_0_0_c1.operands[0]), (n0, n0_0, n0_0_0_c1))
+                    if (
+                        (n0_0_0 := n0_0.operands[0]).opcode == "ISD::ConstantFP"
+                        and ((n0_0_0.value & 0xffffffff) == 0x3f000000)
+                        and (n0_0_1_c1 := match_VOP3Mods_f32(s, n0_0.operands[1]))
+                    ):
+                        return s.choose(n, 438, emit_F32HalfUpToSigned, (n0_0_1_c1.operands[1], n0_0_1_c1.operands[0]), (n0, n0_0, n0_0_1_c1))
+                if n0_0_c1 := match_VOP3Mods_f32(s, n0.operands[0]):
+                    return s.choose(n, 437, emit_F32FloorToSigned, (n0_0_c1.operands[1], n0_0_c1.operands[0]), (n0, n0_0_c1))
+            if n0_c1 := match_VOP3Mods_f32(s, n.operands[0]):
+                return s.choose(n, 429, emit_F32ToSigned, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    elif key == "f64":
+        if n.type == "i32" and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0])):
+            return s.choose(n, 433, emit_F64ToSigned, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    return None
+
+
+# F32ToUnsigned, float-convert.td:19
+# (fp_to_uint (VOP3Mods $a, $am))
+# => (V_CVT_U32_F32_e64 $am, $a)
+def emit_F32ToUnsigned(e, in_am, in_a):
+    e.emit("V_CVT_U32_F32_e64", in_am, in_a, 0, 0)
+
+
+# F64ToUnsigned, float-convert.td:19
+# (fp_to_uint (VOP3Mods $a, $am))
+# => (V_CVT_U32_F64_e64 $am, $a)
+def emit_F64ToUnsigned(e, in_am, in_a):
+    e.emit("V_CVT_U32_F64_e64", in_am, in_a, 0, 0)
+
+
+def match_fp_to_uint(s, n):
+    key = n.operands[0].type
+    if key == "f32":
+        if n.type == "i32" and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0])):
+            return s.choose(n, 430, emit_F32ToUnsigned, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    elif key == "f64":
+        if n.type == "i32" and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0])):
+            return s.choose(n, 434, emit_F64ToUnsigned, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
     return None
 
 
@@ -4096,6 +4993,56 @@ def match_freeze(s, n):
     return None
 
 
+# F32RoundNearest, float-arithmetic.td:19
+# (frint (VOP3Mods $a, $am))
+# => (V_RNDNE_F32_e64 $am, $a)
+def emit_F32RoundNearest(e, in_am, in_a):
+    e.emit("V_RNDNE_F32_e64", in_am, in_a, 0, 0)
+
+
+# F64RoundNearest, float-arithmetic.td:19
+# (frint (VOP3Mods $a, $am))
+# => (V_RNDNE_F64_e64 $am, $a)
+def emit_F64RoundNearest(e, in_am, in_a):
+    e.emit("V_RNDNE_F64_e64", in_am, in_a, 0, 0)
+
+
+def match_frint(s, n):
+    key = n.type
+    if key == "f32":
+        if n0_c1 := match_VOP3Mods_f32(s, n.operands[0]):
+            return s.choose(n, 353, emit_F32RoundNearest, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    elif key == "f64":
+        if n0_c1 := match_VOP3Mods_f64(s, n.operands[0]):
+            return s.choose(n, 361, emit_F64RoundNearest, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    return None
+
+
+# F32RoundEven, float-arithmetic.td:18
+# (froundeven (VOP3Mods $a, $am))
+# => (V_RNDNE_F32_e64 $am, $a)
+def emit_F32RoundEven(e, in_am, in_a):
+    e.emit("V_RNDNE_F32_e64", in_am, in_a, 0, 0)
+
+
+# F64RoundEven, float-arithmetic.td:18
+# (froundeven (VOP3Mods $a, $am))
+# => (V_RNDNE_F64_e64 $am, $a)
+def emit_F64RoundEven(e, in_am, in_a):
+    e.emit("V_RNDNE_F64_e64", in_am, in_a, 0, 0)
+
+
+def match_froundeven(s, n):
+    key = n.type
+    if key == "f32":
+        if n0_c1 := match_VOP3Mods_f32(s, n.operands[0]):
+            return s.choose(n, 352, emit_F32RoundEven, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    elif key == "f64":
+        if n0_c1 := match_VOP3Mods_f64(s, n.operands[0]):
+            return s.choose(n, 360, emit_F64RoundEven, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    return None
+
+
 # FunnelLeftDivergent, rotates.td:11
 # (fshl $high, $low, $n)
 # => (V_ALIGNBIT_B32_e64 (V_LSHRREV_B32_e64 1, $high), (V_ALIGNBIT_B32_e64 $high, $low, 1), (V_NOT_B32_e32 $n))
@@ -4119,9 +5066,9 @@ def emit_FunnelLeftUniform(e, in_low, in_high, in_n):
 def match_fshl(s, n):
     if n.type == "i32" and n.operands[2].type == "i32":
         if n.divergent:
-            return s.choose(n, 387, emit_FunnelLeftDivergent, (n.operands[0], n.operands[1], n.operands[2]))
+            return s.choose(n, 485, emit_FunnelLeftDivergent, (n.operands[0], n.operands[1], n.operands[2]))
         else:
-            return s.choose(n, 391, emit_FunnelLeftUniform, (n.operands[1], n.operands[0], n.operands[2]))
+            return s.choose(n, 489, emit_FunnelLeftUniform, (n.operands[1], n.operands[0], n.operands[2]))
     return None
 
 
@@ -4145,9 +5092,119 @@ def emit_FunnelRightUniform(e, in_low, in_high, in_n):
 def match_fshr(s, n):
     if n.type == "i32" and n.operands[2].type == "i32":
         if n.divergent:
-            return s.choose(n, 386, emit_FunnelRightDivergent, (n.operands[0], n.operands[1], n.operands[2]))
+            return s.choose(n, 484, emit_FunnelRightDivergent, (n.operands[0], n.operands[1], n.operands[2]))
         else:
-            return s.choose(n, 390, emit_FunnelRightUniform, (n.operands[1], n.operands[0], n.operands[2]))
+            return s.choose(n, 488, emit_FunnelRightUniform, (n.operands[1], n.operands[0], n.operands[2]))
+    return None
+
+
+# SquareRoot, float-approximate.td:23
+# (fsqrt (VOP3Mods $a, $am))
+# => (V_SQRT_F32_e64 $am, $a)
+def emit_SquareRoot(e, in_am, in_a):
+    e.emit("V_SQRT_F32_e64", in_am, in_a, 0, 0)
+
+
+def match_fsqrt(s, n):
+    if (
+        n.type == "f32"
+        and n.has_flag("afn")
+        and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+    ):
+        return s.choose(n, 347, emit_SquareRoot, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    return None
+
+
+# F32Subtract, float-arithmetic.td:38
+# (fsub (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
+# => (V_SUB_F32_e64 $am, $a, $bm, $b)
+def emit_F32Subtract(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_SUB_F32_e64", in_am, in_a, in_bm, in_b, 0, 0)
+
+
+# F64SubtractMagnitude, float-arithmetic.td:44
+# (fsub (VOP3Mods $a, $am), (fabs $b))
+# => (V_ADD_F64_e64 $am, $a, 3, $b)
+def emit_F64SubtractMagnitude(e, in_am, in_a, in_b):
+    e.emit("V_ADD_F64_e64", in_am, in_a, 3, in_b, 0, 0)
+
+
+# Gfx12F64SubtractMagnitude, float-arithmetic.td:44
+# (fsub (VOP3Mods $a, $am), (fabs $b))
+# => (V_ADD_F64_pseudo_e64 $am, $a, 3, $b)
+def emit_Gfx12F64SubtractMagnitude(e, in_am, in_a, in_b):
+    e.emit("V_ADD_F64_pseudo_e64", in_am, in_a, 3, in_b, 0, 0)
+
+
+# F64Subtract, float-arithmetic.td:43
+# (fsub (VOP3Mods $a, $am), $b)
+# => (V_ADD_F64_e64 $am, $a, 1, $b)
+def emit_F64Subtract(e, in_am, in_a, in_b):
+    e.emit("V_ADD_F64_e64", in_am, in_a, 1, in_b, 0, 0)
+
+
+# Gfx12F64Subtract, float-arithmetic.td:43
+# (fsub (VOP3Mods $a, $am), $b)
+# => (V_ADD_F64_pseudo_e64 $am, $a, 1, $b)
+def emit_Gfx12F64Subtract(e, in_am, in_a, in_b):
+    e.emit("V_ADD_F64_pseudo_e64", in_am, in_a, 1, in_b, 0, 0)
+
+
+def match_fsub(s, n):
+    key = n.type
+    if key == "f32":
+        if (
+            (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+        ):
+            return s.choose(n, 370, emit_F32Subtract, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    elif key == "f64":
+        if (n1 := n.operands[1]).opcode == "ISD::FABS":
+            if (
+                not slt(10, s.answers["getGeneration()"], 32)
+                and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+            ):
+                return s.choose(n, 377, emit_F64SubtractMagnitude, (n0_c1.operands[1], n0_c1.operands[0], n1.operands[0]), (n0_c1, n1))
+            if (
+                not slt(s.answers["getGeneration()"], 11, 32)
+                and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+            ):
+                return s.choose(n, 384, emit_Gfx12F64SubtractMagnitude, (n0_c1.operands[1], n0_c1.operands[0], n1.operands[0]), (n0_c1, n1))
+        if (
+            not slt(10, s.answers["getGeneration()"], 32)
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+        ):
+            return s.choose(n, 376, emit_F64Subtract, (n0_c1.operands[1], n0_c1.operands[0], n.operands[1]), (n0_c1,))
+        if (
+            not slt(s.answers["getGeneration()"], 11, 32)
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+        ):
+            return s.choose(n, 383, emit_Gfx12F64Subtract, (n0_c1.operands[1], n0_c1.operands[0], n.operands[1]), (n0_c1,))
+    return None
+
+
+# F32Truncate, float-arithmetic.td:17
+# (ftrunc (VOP3Mods $a, $am))
+# => (V_TRUNC_F32_e64 $am, $a)
+def emit_F32Truncate(e, in_am, in_a):
+    e.emit("V_TRUNC_F32_e64", in_am, in_a, 0, 0)
+
+
+# F64Truncate, float-arithmetic.td:17
+# (ftrunc (VOP3Mods $a, $am))
+# => (V_TRUNC_F64_e64 $am, $a)
+def emit_F64Truncate(e, in_am, in_a):
+    e.emit("V_TRUNC_F64_e64", in_am, in_a, 0, 0)
+
+
+def match_ftrunc(s, n):
+    key = n.type
+    if key == "f32":
+        if n0_c1 := match_VOP3Mods_f32(s, n.operands[0]):
+            return s.choose(n, 351, emit_F32Truncate, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
+    elif key == "f64":
+        if n0_c1 := match_VOP3Mods_f64(s, n.operands[0]):
+            return s.choose(n, 359, emit_F64Truncate, (n0_c1.operands[1], n0_c1.operands[0]), (n0_c1,))
     return None
 
 
@@ -5357,6 +6414,69 @@ def match_insertelt(s, n):
     return None
 
 
+def match_VOP3ModsNonCanonicalizing_f32(s, n):
+    if n.type == "f32":
+        key = n.opcode
+        if key == "ISD::FNEG":
+            if (n0 := n.operands[0]).opcode == "ISD::FABS":
+                return s.outputs((n0.operands[0], s.immediate(3, 32)), (n, n0))
+            return s.outputs((n.operands[0], s.immediate(1, 32)), (n,))
+        elif key == "ISD::FABS":
+            return s.outputs((n.operands[0], s.immediate(2, 32)), (n,))
+        return s.outputs((n, s.immediate(0, 32)), ())
+    return None
+
+
+# Class_f32, float-compare.td:21
+# (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
+# => (V_CMP_CLASS_F32_e64 $am, $a, (S_MOV_B32 $mask))
+def emit_Class_f32(e, in_am, in_a, in_mask):
+    t0 = e.emit("S_MOV_B32", in_mask)
+    e.emit("V_CMP_CLASS_F32_e64", in_am, in_a, t0)
+
+
+def match_VOP3ModsNonCanonicalizing_f64(s, n):
+    if n.type == "f64":
+        key = n.opcode
+        if key == "ISD::FNEG":
+            if (n0 := n.operands[0]).opcode == "ISD::FABS":
+                return s.outputs((n0.operands[0], s.immediate(3, 32)), (n, n0))
+            return s.outputs((n.operands[0], s.immediate(1, 32)), (n,))
+        elif key == "ISD::FABS":
+            return s.outputs((n.operands[0], s.immediate(2, 32)), (n,))
+        return s.outputs((n, s.immediate(0, 32)), ())
+    return None
+
+
+# Class_f64, float-compare.td:21
+# (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
+# => (V_CMP_CLASS_F64_e64 $am, $a, (S_MOV_B32 $mask))
+def emit_Class_f64(e, in_am, in_a, in_mask):
+    t0 = e.emit("S_MOV_B32", in_mask)
+    e.emit("V_CMP_CLASS_F64_e64", in_am, in_a, t0)
+
+
+def match_is_fpclass(s, n):
+    key = n.operands[0].type
+    if key == "f32":
+        if (
+            n.type == "i1"
+            and (n1 := n.operands[1]).opcode == "ISD::Constant"
+            and n1.type == "i32"
+            and (n0_c0 := match_VOP3ModsNonCanonicalizing_f32(s, n.operands[0]))
+        ):
+            return s.choose(n, 423, emit_Class_f32, (n0_c0.operands[1], n0_c0.operands[0], s.literal(n1)), (n0_c0,))
+    elif key == "f64":
+        if (
+            n.type == "i1"
+            and (n1 := n.operands[1]).opcode == "ISD::Constant"
+            and n1.type == "i32"
+            and (n0_c0 := match_VOP3ModsNonCanonicalizing_f64(s, n.operands[0]))
+        ):
+            return s.choose(n, 424, emit_Class_f64, (n0_c0.operands[1], n0_c0.operands[0], s.literal(n1)), (n0_c0,))
+    return None
+
+
 # MulDivergent, arithmetic.td:6
 # (mul $a, $b)
 # => (V_MUL_LO_U32_e64 $a, $b)
@@ -5498,90 +6618,90 @@ def match_or_part(s, n):
             and n.operands[0].operands[1].same(n1_1.operands[1])
             and n.divergent
         ):
-            return s.choose(n, 394, emit_Sha256Ma, (n.operands[0].operands[0], n.operands[1].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n1_1))
+            return s.choose(n, 492, emit_Sha256Ma, (n.operands[0].operands[0], n.operands[1].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n1_1))
         if (
             n.operands[0].operands[1].same(n1_1.operands[0])
             and n.operands[0].operands[0].same(n1_1.operands[1])
             and n.divergent
         ):
-            return s.choose(n, 394, emit_Sha256Ma, (n.operands[0].operands[0], n.operands[1].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n1_1))
+            return s.choose(n, 492, emit_Sha256Ma, (n.operands[0].operands[0], n.operands[1].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n1_1))
     if (n1_0 := n.operands[1].operands[0]).opcode == "ISD::OR":
         if (
             n.operands[0].operands[0].same(n1_0.operands[0])
             and n.operands[0].operands[1].same(n1_0.operands[1])
             and n.divergent
         ):
-            return s.choose(n, 394, emit_Sha256Ma, (n.operands[0].operands[0], n.operands[1].operands[1], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n1_0))
+            return s.choose(n, 492, emit_Sha256Ma, (n.operands[0].operands[0], n.operands[1].operands[1], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n1_0))
         if (
             n.operands[0].operands[1].same(n1_0.operands[0])
             and n.operands[0].operands[0].same(n1_0.operands[1])
             and n.divergent
         ):
-            return s.choose(n, 394, emit_Sha256Ma, (n.operands[0].operands[0], n.operands[1].operands[1], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n1_0))
+            return s.choose(n, 492, emit_Sha256Ma, (n.operands[0].operands[0], n.operands[1].operands[1], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n1_0))
     if (n1_1 := n.operands[1].operands[1]).opcode == "ISD::OR":
         if (
             n.operands[0].operands[1].same(n1_1.operands[0])
             and n.operands[0].operands[0].same(n1_1.operands[1])
             and n.divergent
         ):
-            return s.choose(n, 394, emit_Sha256Ma, (n.operands[0].operands[1], n.operands[1].operands[0], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n1_1))
+            return s.choose(n, 492, emit_Sha256Ma, (n.operands[0].operands[1], n.operands[1].operands[0], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n1_1))
         if (
             n.operands[0].operands[0].same(n1_1.operands[0])
             and n.operands[0].operands[1].same(n1_1.operands[1])
             and n.divergent
         ):
-            return s.choose(n, 394, emit_Sha256Ma, (n.operands[0].operands[1], n.operands[1].operands[0], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n1_1))
+            return s.choose(n, 492, emit_Sha256Ma, (n.operands[0].operands[1], n.operands[1].operands[0], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n1_1))
     if (n1_0 := n.operands[1].operands[0]).opcode == "ISD::OR":
         if (
             n.operands[0].operands[1].same(n1_0.operands[0])
             and n.operands[0].operands[0].same(n1_0.operands[1])
             and n.divergent
         ):
-            return s.choose(n, 394, emit_Sha256Ma, (n.operands[0].operands[1], n.operands[1].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n1_0))
+            return s.choose(n, 492, emit_Sha256Ma, (n.operands[0].operands[1], n.operands[1].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n1_0))
         if (
             n.operands[0].operands[0].same(n1_0.operands[0])
             and n.operands[0].operands[1].same(n1_0.operands[1])
             and n.divergent
         ):
-            return s.choose(n, 394, emit_Sha256Ma, (n.operands[0].operands[1], n.operands[1].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n1_0))
+            return s.choose(n, 492, emit_Sha256Ma, (n.operands[0].operands[1], n.operands[1].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n1_0))
     if (n0_1 := n.operands[0].operands[1]).opcode == "ISD::OR":
         if (
             n0_1.operands[0].same(n.operands[1].operands[0])
             and n0_1.operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 394, emit_Sha256Ma, (n0_1.operands[0], n.operands[0].operands[0], n0_1.operands[1]), (n.operands[0], n0_1, n.operands[1]))
+            return s.choose(n, 492, emit_Sha256Ma, (n0_1.operands[0], n.operands[0].operands[0], n0_1.operands[1]), (n.operands[0], n0_1, n.operands[1]))
         if (
             n0_1.operands[1].same(n.operands[1].operands[0])
             and n0_1.operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 394, emit_Sha256Ma, (n0_1.operands[0], n.operands[0].operands[0], n0_1.operands[1]), (n.operands[0], n0_1, n.operands[1]))
+            return s.choose(n, 492, emit_Sha256Ma, (n0_1.operands[0], n.operands[0].operands[0], n0_1.operands[1]), (n.operands[0], n0_1, n.operands[1]))
         if (
             n0_1.operands[0].same(n.operands[1].operands[0])
             and n0_1.operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 394, emit_Sha256Ma, (n0_1.operands[1], n.operands[0].operands[0], n0_1.operands[0]), (n.operands[0], n0_1, n.operands[1]))
+            return s.choose(n, 492, emit_Sha256Ma, (n0_1.operands[1], n.operands[0].operands[0], n0_1.operands[0]), (n.operands[0], n0_1, n.operands[1]))
     if (n0_0 := n.operands[0].operands[0]).opcode == "ISD::OR":
         if (
             n0_0.operands[0].same(n.operands[1].operands[0])
             and n0_0.operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 394, emit_Sha256Ma, (n0_0.operands[0], n.operands[0].operands[1], n0_0.operands[1]), (n.operands[0], n0_0, n.operands[1]))
+            return s.choose(n, 492, emit_Sha256Ma, (n0_0.operands[0], n.operands[0].operands[1], n0_0.operands[1]), (n.operands[0], n0_0, n.operands[1]))
         if (
             n0_0.operands[1].same(n.operands[1].operands[0])
             and n0_0.operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 394, emit_Sha256Ma, (n0_0.operands[0], n.operands[0].operands[1], n0_0.operands[1]), (n.operands[0], n0_0, n.operands[1]))
+            return s.choose(n, 492, emit_Sha256Ma, (n0_0.operands[0], n.operands[0].operands[1], n0_0.operands[1]), (n.operands[0], n0_0, n.operands[1]))
         if (
             n0_0.operands[0].same(n.operands[1].operands[0])
             and n0_0.operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 394, emit_Sha256Ma, (n0_0.operands[1], n.operands[0].operands[1], n0_0.operands[0]), (n.operands[0], n0_0, n.operands[1]))
+            return s.choose(n, 492, emit_Sha256Ma, (n0_0.operands[1], n.operands[0].operands[1], n0_0.operands[0]), (n.operands[0], n0_0, n.operands[1]))
     return None
 
 
@@ -5688,90 +6808,90 @@ def match_or_part_2(s, n):
             and n.operands[0].operands[1].same(n1_1.operands[1])
             and n.divergent
         ):
-            return s.choose(n, 398, emit_Sha512Ma, (n.operands[0].operands[0], n.operands[1].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n1_1))
+            return s.choose(n, 496, emit_Sha512Ma, (n.operands[0].operands[0], n.operands[1].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n1_1))
         if (
             n.operands[0].operands[1].same(n1_1.operands[0])
             and n.operands[0].operands[0].same(n1_1.operands[1])
             and n.divergent
         ):
-            return s.choose(n, 398, emit_Sha512Ma, (n.operands[0].operands[0], n.operands[1].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n1_1))
+            return s.choose(n, 496, emit_Sha512Ma, (n.operands[0].operands[0], n.operands[1].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n1_1))
     if (n1_0 := n.operands[1].operands[0]).opcode == "ISD::OR":
         if (
             n.operands[0].operands[0].same(n1_0.operands[0])
             and n.operands[0].operands[1].same(n1_0.operands[1])
             and n.divergent
         ):
-            return s.choose(n, 398, emit_Sha512Ma, (n.operands[0].operands[0], n.operands[1].operands[1], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n1_0))
+            return s.choose(n, 496, emit_Sha512Ma, (n.operands[0].operands[0], n.operands[1].operands[1], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n1_0))
         if (
             n.operands[0].operands[1].same(n1_0.operands[0])
             and n.operands[0].operands[0].same(n1_0.operands[1])
             and n.divergent
         ):
-            return s.choose(n, 398, emit_Sha512Ma, (n.operands[0].operands[0], n.operands[1].operands[1], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n1_0))
+            return s.choose(n, 496, emit_Sha512Ma, (n.operands[0].operands[0], n.operands[1].operands[1], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n1_0))
     if (n1_1 := n.operands[1].operands[1]).opcode == "ISD::OR":
         if (
             n.operands[0].operands[1].same(n1_1.operands[0])
             and n.operands[0].operands[0].same(n1_1.operands[1])
             and n.divergent
         ):
-            return s.choose(n, 398, emit_Sha512Ma, (n.operands[0].operands[1], n.operands[1].operands[0], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n1_1))
+            return s.choose(n, 496, emit_Sha512Ma, (n.operands[0].operands[1], n.operands[1].operands[0], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n1_1))
         if (
             n.operands[0].operands[0].same(n1_1.operands[0])
             and n.operands[0].operands[1].same(n1_1.operands[1])
             and n.divergent
         ):
-            return s.choose(n, 398, emit_Sha512Ma, (n.operands[0].operands[1], n.operands[1].operands[0], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n1_1))
+            return s.choose(n, 496, emit_Sha512Ma, (n.operands[0].operands[1], n.operands[1].operands[0], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n1_1))
     if (n1_0 := n.operands[1].operands[0]).opcode == "ISD::OR":
         if (
             n.operands[0].operands[1].same(n1_0.operands[0])
             and n.operands[0].operands[0].same(n1_0.operands[1])
             and n.divergent
         ):
-            return s.choose(n, 398, emit_Sha512Ma, (n.operands[0].operands[1], n.operands[1].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n1_0))
+            return s.choose(n, 496, emit_Sha512Ma, (n.operands[0].operands[1], n.operands[1].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n1_0))
         if (
             n.operands[0].operands[0].same(n1_0.operands[0])
             and n.operands[0].operands[1].same(n1_0.operands[1])
             and n.divergent
         ):
-            return s.choose(n, 398, emit_Sha512Ma, (n.operands[0].operands[1], n.operands[1].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n1_0))
+            return s.choose(n, 496, emit_Sha512Ma, (n.operands[0].operands[1], n.operands[1].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n1_0))
     if (n0_1 := n.operands[0].operands[1]).opcode == "ISD::OR":
         if (
             n0_1.operands[0].same(n.operands[1].operands[0])
             and n0_1.operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 398, emit_Sha512Ma, (n0_1.operands[0], n.operands[0].operands[0], n0_1.operands[1]), (n.operands[0], n0_1, n.operands[1]))
+            return s.choose(n, 496, emit_Sha512Ma, (n0_1.operands[0], n.operands[0].operands[0], n0_1.operands[1]), (n.operands[0], n0_1, n.operands[1]))
         if (
             n0_1.operands[1].same(n.operands[1].operands[0])
             and n0_1.operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 398, emit_Sha512Ma, (n0_1.operands[0], n.operands[0].operands[0], n0_1.operands[1]), (n.operands[0], n0_1, n.operands[1]))
+            return s.choose(n, 496, emit_Sha512Ma, (n0_1.operands[0], n.operands[0].operands[0], n0_1.operands[1]), (n.operands[0], n0_1, n.operands[1]))
         if (
             n0_1.operands[0].same(n.operands[1].operands[0])
             and n0_1.operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 398, emit_Sha512Ma, (n0_1.operands[1], n.operands[0].operands[0], n0_1.operands[0]), (n.operands[0], n0_1, n.operands[1]))
+            return s.choose(n, 496, emit_Sha512Ma, (n0_1.operands[1], n.operands[0].operands[0], n0_1.operands[0]), (n.operands[0], n0_1, n.operands[1]))
     if (n0_0 := n.operands[0].operands[0]).opcode == "ISD::OR":
         if (
             n0_0.operands[0].same(n.operands[1].operands[0])
             and n0_0.operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 398, emit_Sha512Ma, (n0_0.operands[0], n.operands[0].operands[1], n0_0.operands[1]), (n.operands[0], n0_0, n.operands[1]))
+            return s.choose(n, 496, emit_Sha512Ma, (n0_0.operands[0], n.operands[0].operands[1], n0_0.operands[1]), (n.operands[0], n0_0, n.operands[1]))
         if (
             n0_0.operands[1].same(n.operands[1].operands[0])
             and n0_0.operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 398, emit_Sha512Ma, (n0_0.operands[0], n.operands[0].operands[1], n0_0.operands[1]), (n.operands[0], n0_0, n.operands[1]))
+            return s.choose(n, 496, emit_Sha512Ma, (n0_0.operands[0], n.operands[0].operands[1], n0_0.operands[1]), (n.operands[0], n0_0, n.operands[1]))
         if (
             n0_0.operands[0].same(n.operands[1].operands[0])
             and n0_0.operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 398, emit_Sha512Ma, (n0_0.operands[1], n.operands[0].operands[1], n0_0.operands[0]), (n.operands[0], n0_0, n.operands[1]))
+            return s.choose(n, 496, emit_Sha512Ma, (n0_0.operands[1], n.operands[0].operands[1], n0_0.operands[0]), (n.operands[0], n0_0, n.operands[1]))
     return None
 
 
@@ -5812,9 +6932,9 @@ def match_or(s, n):
             if found := match_or_part(s, n):
                 return found
         if n.divergent:
-            return s.choose(n, 347, emit_OrDivergent, (n.operands[0], n.operands[1]))
+            return s.choose(n, 445, emit_OrDivergent, (n.operands[0], n.operands[1]))
         else:
-            return s.choose(n, 346, emit_OrUniform, (n.operands[0], n.operands[1]))
+            return s.choose(n, 444, emit_OrUniform, (n.operands[0], n.operands[1]))
     elif key == "i64":
         if (
             (n0 := n.operands[0]).opcode == "ISD::AND"
@@ -5823,11 +6943,11 @@ def match_or(s, n):
             if found := match_or_part_2(s, n):
                 return found
         if n.divergent:
-            return s.choose(n, 349, emit_OrDivergent64, (n.operands[0], n.operands[1]))
+            return s.choose(n, 447, emit_OrDivergent64, (n.operands[0], n.operands[1]))
         else:
-            return s.choose(n, 348, emit_OrUniform64, (n.operands[0], n.operands[1]))
+            return s.choose(n, 446, emit_OrUniform64, (n.operands[0], n.operands[1]))
     elif key == "i1":
-        return s.choose(n, 350, emit_OrMask, (n.operands[0], n.operands[1]))
+        return s.choose(n, 448, emit_OrMask, (n.operands[0], n.operands[1]))
     return None
 
 
@@ -5852,9 +6972,9 @@ def emit_RotateLeftUniform(e, in_a, in_n):
 def match_rotl(s, n):
     if n.type == "i32" and n.operands[1].type == "i32":
         if n.divergent:
-            return s.choose(n, 385, emit_RotateLeftDivergent, (n.operands[0], n.operands[1]))
+            return s.choose(n, 483, emit_RotateLeftDivergent, (n.operands[0], n.operands[1]))
         else:
-            return s.choose(n, 389, emit_RotateLeftUniform, (n.operands[0], n.operands[1]))
+            return s.choose(n, 487, emit_RotateLeftUniform, (n.operands[0], n.operands[1]))
     return None
 
 
@@ -5878,9 +6998,9 @@ def emit_RotateRightUniform(e, in_a, in_n):
 def match_rotr(s, n):
     if n.type == "i32" and n.operands[1].type == "i32":
         if n.divergent:
-            return s.choose(n, 384, emit_RotateRightDivergent, (n.operands[0], n.operands[1]))
+            return s.choose(n, 482, emit_RotateRightDivergent, (n.operands[0], n.operands[1]))
         else:
-            return s.choose(n, 388, emit_RotateRightUniform, (n.operands[0], n.operands[1]))
+            return s.choose(n, 486, emit_RotateRightUniform, (n.operands[0], n.operands[1]))
     return None
 
 
@@ -5964,6 +7084,117 @@ def match_select(s, n):
     return None
 
 
+# Ordered_f32, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
+# => (V_CMP_O_F32_e64 $am, $a, $bm, $b)
+def emit_Ordered_f32(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_O_F32_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+# Ordered_f64, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
+# => (V_CMP_O_F64_e64 $am, $a, $bm, $b)
+def emit_Ordered_f64(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_O_F64_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+def match_setcc_part(s, n):
+    key = n.operands[0].type
+    if key == "f32":
+        if (
+            n.type == "i1"
+            and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+        ):
+            return s.choose(n, 395, emit_Ordered_f32, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    elif key == "f64":
+        if (
+            n.type == "i1"
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+        ):
+            return s.choose(n, 396, emit_Ordered_f64, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+# Unordered_f32, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
+# => (V_CMP_U_F32_e64 $am, $a, $bm, $b)
+def emit_Unordered_f32(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_U_F32_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+# Unordered_f64, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
+# => (V_CMP_U_F64_e64 $am, $a, $bm, $b)
+def emit_Unordered_f64(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_U_F64_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+def match_setcc_part_2(s, n):
+    key = n.operands[0].type
+    if key == "f32":
+        if (
+            n.type == "i1"
+            and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+        ):
+            return s.choose(n, 397, emit_Unordered_f32, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    elif key == "f64":
+        if (
+            n.type == "i1"
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+        ):
+            return s.choose(n, 398, emit_Unordered_f64, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+# OrderedEQ_f32, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
+# => (V_CMP_EQ_F32_e64 $am, $a, $bm, $b)
+def emit_OrderedEQ_f32(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_EQ_F32_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+def match_setcc_part_4(s, n):
+    if (
+        n.type == "i1"
+        and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+    ):
+        return s.choose(n, 399, emit_OrderedEQ_f32, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+# OrderedEQ_f64, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
+# => (V_CMP_EQ_F64_e64 $am, $a, $bm, $b)
+def emit_OrderedEQ_f64(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_EQ_F64_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+def match_setcc_part_5(s, n):
+    if (
+        n.type == "i1"
+        and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+    ):
+        return s.choose(n, 400, emit_OrderedEQ_f64, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+def match_setcc_part_3(s, n):
+    key = n.operands[0].type
+    if key == "f32":
+        if found := match_setcc_part_4(s, n):
+            return found
+    elif key == "f64":
+        if found := match_setcc_part_5(s, n):
+            return found
+    return None
+
+
 # Equal_i32, compare.td:6
 # (setcc $a, $b, SETEQ)
 # => (V_CMP_EQ_U32_e64 $a, $b)
@@ -5978,14 +7209,98 @@ def emit_Equal_i64(e, in_a, in_b):
     e.emit("V_CMP_EQ_U64_e64", in_a, in_b)
 
 
-def match_setcc_part(s, n):
+def match_setcc_part_6(s, n):
     key = n.operands[0].type
-    if key == "i32":
+    if key == "f32":
+        if found := match_setcc_part_4(s, n):
+            return found
+    elif key == "f64":
+        if found := match_setcc_part_5(s, n):
+            return found
+    elif key == "i32":
         if n.type == "i1":
             return s.choose(n, 93, emit_Equal_i32, (n.operands[0], n.operands[1]))
     elif key == "i64":
         if n.type == "i1":
             return s.choose(n, 94, emit_Equal_i64, (n.operands[0], n.operands[1]))
+    return None
+
+
+# UnorderedEQ_f32, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
+# => (V_CMP_NLG_F32_e64 $am, $a, $bm, $b)
+def emit_UnorderedEQ_f32(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_NLG_F32_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+# UnorderedEQ_f64, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
+# => (V_CMP_NLG_F64_e64 $am, $a, $bm, $b)
+def emit_UnorderedEQ_f64(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_NLG_F64_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+def match_setcc_part_7(s, n):
+    key = n.operands[0].type
+    if key == "f32":
+        if (
+            n.type == "i1"
+            and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+        ):
+            return s.choose(n, 401, emit_UnorderedEQ_f32, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    elif key == "f64":
+        if (
+            n.type == "i1"
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+        ):
+            return s.choose(n, 402, emit_UnorderedEQ_f64, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+# OrderedNE_f32, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
+# => (V_CMP_LG_F32_e64 $am, $a, $bm, $b)
+def emit_OrderedNE_f32(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_LG_F32_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+def match_setcc_part_9(s, n):
+    if (
+        n.type == "i1"
+        and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+    ):
+        return s.choose(n, 403, emit_OrderedNE_f32, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+# OrderedNE_f64, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
+# => (V_CMP_LG_F64_e64 $am, $a, $bm, $b)
+def emit_OrderedNE_f64(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_LG_F64_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+def match_setcc_part_10(s, n):
+    if (
+        n.type == "i1"
+        and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+    ):
+        return s.choose(n, 404, emit_OrderedNE_f64, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+def match_setcc_part_8(s, n):
+    key = n.operands[0].type
+    if key == "f32":
+        if found := match_setcc_part_9(s, n):
+            return found
+    elif key == "f64":
+        if found := match_setcc_part_10(s, n):
+            return found
     return None
 
 
@@ -6003,14 +7318,98 @@ def emit_NotEqual_i64(e, in_a, in_b):
     e.emit("V_CMP_NE_U64_e64", in_a, in_b)
 
 
-def match_setcc_part_2(s, n):
+def match_setcc_part_11(s, n):
     key = n.operands[0].type
-    if key == "i32":
+    if key == "f32":
+        if found := match_setcc_part_9(s, n):
+            return found
+    elif key == "f64":
+        if found := match_setcc_part_10(s, n):
+            return found
+    elif key == "i32":
         if n.type == "i1":
             return s.choose(n, 95, emit_NotEqual_i32, (n.operands[0], n.operands[1]))
     elif key == "i64":
         if n.type == "i1":
             return s.choose(n, 96, emit_NotEqual_i64, (n.operands[0], n.operands[1]))
+    return None
+
+
+# UnorderedNE_f32, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
+# => (V_CMP_NEQ_F32_e64 $am, $a, $bm, $b)
+def emit_UnorderedNE_f32(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_NEQ_F32_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+# UnorderedNE_f64, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
+# => (V_CMP_NEQ_F64_e64 $am, $a, $bm, $b)
+def emit_UnorderedNE_f64(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_NEQ_F64_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+def match_setcc_part_12(s, n):
+    key = n.operands[0].type
+    if key == "f32":
+        if (
+            n.type == "i1"
+            and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+        ):
+            return s.choose(n, 405, emit_UnorderedNE_f32, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    elif key == "f64":
+        if (
+            n.type == "i1"
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+        ):
+            return s.choose(n, 406, emit_UnorderedNE_f64, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+# OrderedLT_f32, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
+# => (V_CMP_LT_F32_e64 $am, $a, $bm, $b)
+def emit_OrderedLT_f32(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_LT_F32_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+def match_setcc_part_14(s, n):
+    if (
+        n.type == "i1"
+        and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+    ):
+        return s.choose(n, 407, emit_OrderedLT_f32, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+# OrderedLT_f64, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
+# => (V_CMP_LT_F64_e64 $am, $a, $bm, $b)
+def emit_OrderedLT_f64(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_LT_F64_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+def match_setcc_part_15(s, n):
+    if (
+        n.type == "i1"
+        and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+    ):
+        return s.choose(n, 408, emit_OrderedLT_f64, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+def match_setcc_part_13(s, n):
+    key = n.operands[0].type
+    if key == "f32":
+        if found := match_setcc_part_14(s, n):
+            return found
+    elif key == "f64":
+        if found := match_setcc_part_15(s, n):
+            return found
     return None
 
 
@@ -6028,15 +7427,35 @@ def emit_SignedLT_i64(e, in_a, in_b):
     e.emit("V_CMP_LT_I64_e64", in_a, in_b)
 
 
-def match_setcc_part_3(s, n):
+def match_setcc_part_16(s, n):
     key = n.operands[0].type
-    if key == "i32":
+    if key == "f32":
+        if found := match_setcc_part_14(s, n):
+            return found
+    elif key == "f64":
+        if found := match_setcc_part_15(s, n):
+            return found
+    elif key == "i32":
         if n.type == "i1":
             return s.choose(n, 97, emit_SignedLT_i32, (n.operands[0], n.operands[1]))
     elif key == "i64":
         if n.type == "i1":
             return s.choose(n, 98, emit_SignedLT_i64, (n.operands[0], n.operands[1]))
     return None
+
+
+# UnorderedLT_f32, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
+# => (V_CMP_NGE_F32_e64 $am, $a, $bm, $b)
+def emit_UnorderedLT_f32(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_NGE_F32_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+# UnorderedLT_f64, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
+# => (V_CMP_NGE_F64_e64 $am, $a, $bm, $b)
+def emit_UnorderedLT_f64(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_NGE_F64_e64", in_am, in_a, in_bm, in_b, 0)
 
 
 # UnsignedLT_i32, compare.td:6
@@ -6053,14 +7472,73 @@ def emit_UnsignedLT_i64(e, in_a, in_b):
     e.emit("V_CMP_LT_U64_e64", in_a, in_b)
 
 
-def match_setcc_part_4(s, n):
+def match_setcc_part_17(s, n):
     key = n.operands[0].type
-    if key == "i32":
+    if key == "f32":
+        if (
+            n.type == "i1"
+            and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+        ):
+            return s.choose(n, 409, emit_UnorderedLT_f32, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    elif key == "f64":
+        if (
+            n.type == "i1"
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+        ):
+            return s.choose(n, 410, emit_UnorderedLT_f64, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    elif key == "i32":
         if n.type == "i1":
             return s.choose(n, 99, emit_UnsignedLT_i32, (n.operands[0], n.operands[1]))
     elif key == "i64":
         if n.type == "i1":
             return s.choose(n, 100, emit_UnsignedLT_i64, (n.operands[0], n.operands[1]))
+    return None
+
+
+# OrderedLE_f32, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
+# => (V_CMP_LE_F32_e64 $am, $a, $bm, $b)
+def emit_OrderedLE_f32(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_LE_F32_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+def match_setcc_part_19(s, n):
+    if (
+        n.type == "i1"
+        and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+    ):
+        return s.choose(n, 411, emit_OrderedLE_f32, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+# OrderedLE_f64, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
+# => (V_CMP_LE_F64_e64 $am, $a, $bm, $b)
+def emit_OrderedLE_f64(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_LE_F64_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+def match_setcc_part_20(s, n):
+    if (
+        n.type == "i1"
+        and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+    ):
+        return s.choose(n, 412, emit_OrderedLE_f64, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+def match_setcc_part_18(s, n):
+    key = n.operands[0].type
+    if key == "f32":
+        if found := match_setcc_part_19(s, n):
+            return found
+    elif key == "f64":
+        if found := match_setcc_part_20(s, n):
+            return found
     return None
 
 
@@ -6078,15 +7556,35 @@ def emit_SignedLE_i64(e, in_a, in_b):
     e.emit("V_CMP_LE_I64_e64", in_a, in_b)
 
 
-def match_setcc_part_5(s, n):
+def match_setcc_part_21(s, n):
     key = n.operands[0].type
-    if key == "i32":
+    if key == "f32":
+        if found := match_setcc_part_19(s, n):
+            return found
+    elif key == "f64":
+        if found := match_setcc_part_20(s, n):
+            return found
+    elif key == "i32":
         if n.type == "i1":
             return s.choose(n, 101, emit_SignedLE_i32, (n.operands[0], n.operands[1]))
     elif key == "i64":
         if n.type == "i1":
             return s.choose(n, 102, emit_SignedLE_i64, (n.operands[0], n.operands[1]))
     return None
+
+
+# UnorderedLE_f32, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
+# => (V_CMP_NGT_F32_e64 $am, $a, $bm, $b)
+def emit_UnorderedLE_f32(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_NGT_F32_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+# UnorderedLE_f64, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
+# => (V_CMP_NGT_F64_e64 $am, $a, $bm, $b)
+def emit_UnorderedLE_f64(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_NGT_F64_e64", in_am, in_a, in_bm, in_b, 0)
 
 
 # UnsignedLE_i32, compare.td:6
@@ -6103,14 +7601,73 @@ def emit_UnsignedLE_i64(e, in_a, in_b):
     e.emit("V_CMP_LE_U64_e64", in_a, in_b)
 
 
-def match_setcc_part_6(s, n):
+def match_setcc_part_22(s, n):
     key = n.operands[0].type
-    if key == "i32":
+    if key == "f32":
+        if (
+            n.type == "i1"
+            and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+        ):
+            return s.choose(n, 413, emit_UnorderedLE_f32, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    elif key == "f64":
+        if (
+            n.type == "i1"
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+        ):
+            return s.choose(n, 414, emit_UnorderedLE_f64, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    elif key == "i32":
         if n.type == "i1":
             return s.choose(n, 103, emit_UnsignedLE_i32, (n.operands[0], n.operands[1]))
     elif key == "i64":
         if n.type == "i1":
             return s.choose(n, 104, emit_UnsignedLE_i64, (n.operands[0], n.operands[1]))
+    return None
+
+
+# OrderedGT_f32, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
+# => (V_CMP_GT_F32_e64 $am, $a, $bm, $b)
+def emit_OrderedGT_f32(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_GT_F32_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+def match_setcc_part_24(s, n):
+    if (
+        n.type == "i1"
+        and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+    ):
+        return s.choose(n, 415, emit_OrderedGT_f32, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+# OrderedGT_f64, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
+# => (V_CMP_GT_F64_e64 $am, $a, $bm, $b)
+def emit_OrderedGT_f64(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_GT_F64_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+def match_setcc_part_25(s, n):
+    if (
+        n.type == "i1"
+        and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+    ):
+        return s.choose(n, 416, emit_OrderedGT_f64, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+def match_setcc_part_23(s, n):
+    key = n.operands[0].type
+    if key == "f32":
+        if found := match_setcc_part_24(s, n):
+            return found
+    elif key == "f64":
+        if found := match_setcc_part_25(s, n):
+            return found
     return None
 
 
@@ -6128,15 +7685,35 @@ def emit_SignedGT_i64(e, in_a, in_b):
     e.emit("V_CMP_GT_I64_e64", in_a, in_b)
 
 
-def match_setcc_part_7(s, n):
+def match_setcc_part_26(s, n):
     key = n.operands[0].type
-    if key == "i32":
+    if key == "f32":
+        if found := match_setcc_part_24(s, n):
+            return found
+    elif key == "f64":
+        if found := match_setcc_part_25(s, n):
+            return found
+    elif key == "i32":
         if n.type == "i1":
             return s.choose(n, 105, emit_SignedGT_i32, (n.operands[0], n.operands[1]))
     elif key == "i64":
         if n.type == "i1":
             return s.choose(n, 106, emit_SignedGT_i64, (n.operands[0], n.operands[1]))
     return None
+
+
+# UnorderedGT_f32, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
+# => (V_CMP_NLE_F32_e64 $am, $a, $bm, $b)
+def emit_UnorderedGT_f32(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_NLE_F32_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+# UnorderedGT_f64, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
+# => (V_CMP_NLE_F64_e64 $am, $a, $bm, $b)
+def emit_UnorderedGT_f64(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_NLE_F64_e64", in_am, in_a, in_bm, in_b, 0)
 
 
 # UnsignedGT_i32, compare.td:6
@@ -6153,14 +7730,73 @@ def emit_UnsignedGT_i64(e, in_a, in_b):
     e.emit("V_CMP_GT_U64_e64", in_a, in_b)
 
 
-def match_setcc_part_8(s, n):
+def match_setcc_part_27(s, n):
     key = n.operands[0].type
-    if key == "i32":
+    if key == "f32":
+        if (
+            n.type == "i1"
+            and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+        ):
+            return s.choose(n, 417, emit_UnorderedGT_f32, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    elif key == "f64":
+        if (
+            n.type == "i1"
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+        ):
+            return s.choose(n, 418, emit_UnorderedGT_f64, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    elif key == "i32":
         if n.type == "i1":
             return s.choose(n, 107, emit_UnsignedGT_i32, (n.operands[0], n.operands[1]))
     elif key == "i64":
         if n.type == "i1":
             return s.choose(n, 108, emit_UnsignedGT_i64, (n.operands[0], n.operands[1]))
+    return None
+
+
+# OrderedGE_f32, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
+# => (V_CMP_GE_F32_e64 $am, $a, $bm, $b)
+def emit_OrderedGE_f32(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_GE_F32_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+def match_setcc_part_29(s, n):
+    if (
+        n.type == "i1"
+        and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+    ):
+        return s.choose(n, 419, emit_OrderedGE_f32, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+# OrderedGE_f64, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
+# => (V_CMP_GE_F64_e64 $am, $a, $bm, $b)
+def emit_OrderedGE_f64(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_GE_F64_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+def match_setcc_part_30(s, n):
+    if (
+        n.type == "i1"
+        and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+        and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+    ):
+        return s.choose(n, 420, emit_OrderedGE_f64, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    return None
+
+
+def match_setcc_part_28(s, n):
+    key = n.operands[0].type
+    if key == "f32":
+        if found := match_setcc_part_29(s, n):
+            return found
+    elif key == "f64":
+        if found := match_setcc_part_30(s, n):
+            return found
     return None
 
 
@@ -6178,15 +7814,35 @@ def emit_SignedGE_i64(e, in_a, in_b):
     e.emit("V_CMP_GE_I64_e64", in_a, in_b)
 
 
-def match_setcc_part_9(s, n):
+def match_setcc_part_31(s, n):
     key = n.operands[0].type
-    if key == "i32":
+    if key == "f32":
+        if found := match_setcc_part_29(s, n):
+            return found
+    elif key == "f64":
+        if found := match_setcc_part_30(s, n):
+            return found
+    elif key == "i32":
         if n.type == "i1":
             return s.choose(n, 109, emit_SignedGE_i32, (n.operands[0], n.operands[1]))
     elif key == "i64":
         if n.type == "i1":
             return s.choose(n, 110, emit_SignedGE_i64, (n.operands[0], n.operands[1]))
     return None
+
+
+# UnorderedGE_f32, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
+# => (V_CMP_NLT_F32_e64 $am, $a, $bm, $b)
+def emit_UnorderedGE_f32(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_NLT_F32_e64", in_am, in_a, in_bm, in_b, 0)
+
+
+# UnorderedGE_f64, float-compare.td:6
+# (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
+# => (V_CMP_NLT_F64_e64 $am, $a, $bm, $b)
+def emit_UnorderedGE_f64(e, in_am, in_a, in_bm, in_b):
+    e.emit("V_CMP_NLT_F64_e64", in_am, in_a, in_bm, in_b, 0)
 
 
 # UnsignedGE_i32, compare.td:6
@@ -6203,9 +7859,23 @@ def emit_UnsignedGE_i64(e, in_a, in_b):
     e.emit("V_CMP_GE_U64_e64", in_a, in_b)
 
 
-def match_setcc_part_10(s, n):
+def match_setcc_part_32(s, n):
     key = n.operands[0].type
-    if key == "i32":
+    if key == "f32":
+        if (
+            n.type == "i1"
+            and (n0_c1 := match_VOP3Mods_f32(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f32(s, n.operands[1]))
+        ):
+            return s.choose(n, 421, emit_UnorderedGE_f32, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    elif key == "f64":
+        if (
+            n.type == "i1"
+            and (n0_c1 := match_VOP3Mods_f64(s, n.operands[0]))
+            and (n1_c1 := match_VOP3Mods_f64(s, n.operands[1]))
+        ):
+            return s.choose(n, 422, emit_UnorderedGE_f64, (n0_c1.operands[1], n0_c1.operands[0], n1_c1.operands[1], n1_c1.operands[0]), (n0_c1, n1_c1))
+    elif key == "i32":
         if n.type == "i1":
             return s.choose(n, 111, emit_UnsignedGE_i32, (n.operands[0], n.operands[1]))
     elif key == "i64":
@@ -6253,15 +7923,15 @@ def match_shl(s, n):
     if key == "i32":
         if n.operands[1].type == "i32":
             if n.divergent:
-                return s.choose(n, 401, emit_ShlDivergent, (n.operands[1], n.operands[0]))
+                return s.choose(n, 499, emit_ShlDivergent, (n.operands[1], n.operands[0]))
             else:
-                return s.choose(n, 400, emit_ShlUniform, (n.operands[0], n.operands[1]))
+                return s.choose(n, 498, emit_ShlUniform, (n.operands[0], n.operands[1]))
     elif key == "i64":
         if n.operands[1].type == "i32":
             if n.divergent:
-                return s.choose(n, 407, emit_Shl64Divergent, (n.operands[1], n.operands[0]))
+                return s.choose(n, 505, emit_Shl64Divergent, (n.operands[1], n.operands[0]))
             else:
-                return s.choose(n, 406, emit_Shl64Uniform, (n.operands[0], n.operands[1]))
+                return s.choose(n, 504, emit_Shl64Uniform, (n.operands[0], n.operands[1]))
     return None
 
 
@@ -6398,6 +8068,31 @@ def match_sext_inreg(s, n):
     return None
 
 
+# SignedToF32, float-convert.td:20
+# (sint_to_fp $a)
+# => (V_CVT_F32_I32_e32 $a)
+def emit_SignedToF32(e, in_a):
+    e.emit("V_CVT_F32_I32_e32", in_a)
+
+
+# SignedToF64, float-convert.td:20
+# (sint_to_fp $a)
+# => (V_CVT_F64_I32_e32 $a)
+def emit_SignedToF64(e, in_a):
+    e.emit("V_CVT_F64_I32_e32", in_a)
+
+
+def match_sint_to_fp(s, n):
+    key = n.type
+    if key == "f32":
+        if n.operands[0].type == "i32":
+            return s.choose(n, 431, emit_SignedToF32, (n.operands[0],))
+    elif key == "f64":
+        if n.operands[0].type == "i32":
+            return s.choose(n, 435, emit_SignedToF64, (n.operands[0],))
+    return None
+
+
 # SMed3OfMax, med3.td:10
 # (smax (smin $a, $b), (smin (smax $a, $b), $c))
 # => (V_MED3_I32_e64 $a, $b, $c)
@@ -6412,7 +8107,7 @@ def match_smax_part_2(s, n):
         and n.operands[1].one_use()
         and n.operands[1].operands[0].one_use()
     ):
-        return s.choose(n, 371, emit_SMed3OfMax, (n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0]))
+        return s.choose(n, 469, emit_SMed3OfMax, (n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0]))
     return None
 
 
@@ -6423,7 +8118,7 @@ def match_smax_part_3(s, n):
         and n.operands[1].one_use()
         and n.operands[1].operands[1].one_use()
     ):
-        return s.choose(n, 371, emit_SMed3OfMax, (n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[1]))
+        return s.choose(n, 469, emit_SMed3OfMax, (n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[1]))
     return None
 
 
@@ -6434,7 +8129,7 @@ def match_smax_part_4(s, n):
         and n.operands[1].one_use()
         and n.operands[1].operands[0].one_use()
     ):
-        return s.choose(n, 371, emit_SMed3OfMax, (n.operands[0].operands[1], n.operands[0].operands[0], n.operands[1].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0]))
+        return s.choose(n, 469, emit_SMed3OfMax, (n.operands[0].operands[1], n.operands[0].operands[0], n.operands[1].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0]))
     return None
 
 
@@ -6445,7 +8140,7 @@ def match_smax_part_5(s, n):
         and n.operands[1].one_use()
         and n.operands[1].operands[1].one_use()
     ):
-        return s.choose(n, 371, emit_SMed3OfMax, (n.operands[0].operands[1], n.operands[0].operands[0], n.operands[1].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[1]))
+        return s.choose(n, 469, emit_SMed3OfMax, (n.operands[0].operands[1], n.operands[0].operands[0], n.operands[1].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[1]))
     return None
 
 
@@ -6456,7 +8151,7 @@ def match_smax_part_6(s, n):
         and n.operands[0].operands[0].one_use()
         and n.operands[1].one_use()
     ):
-        return s.choose(n, 371, emit_SMed3OfMax, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[1]))
+        return s.choose(n, 469, emit_SMed3OfMax, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[1]))
     return None
 
 
@@ -6467,7 +8162,7 @@ def match_smax_part_7(s, n):
         and n.operands[0].operands[1].one_use()
         and n.operands[1].one_use()
     ):
-        return s.choose(n, 371, emit_SMed3OfMax, (n.operands[0].operands[1].operands[0], n.operands[0].operands[1].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[0].operands[1], n.operands[1]))
+        return s.choose(n, 469, emit_SMed3OfMax, (n.operands[0].operands[1].operands[0], n.operands[0].operands[1].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[0].operands[1], n.operands[1]))
     return None
 
 
@@ -6545,7 +8240,7 @@ def match_smax_part(s, n):
             and n0_0.one_use()
             and n.operands[1].one_use()
         ):
-            return s.choose(n, 371, emit_SMed3OfMax, (n0_0.operands[1], n0_0.operands[0], n.operands[0].operands[1]), (n.operands[0], n0_0, n.operands[1]))
+            return s.choose(n, 469, emit_SMed3OfMax, (n0_0.operands[1], n0_0.operands[0], n.operands[0].operands[1]), (n.operands[0], n0_0, n.operands[1]))
     if (n0_1 := n.operands[0].operands[1]).opcode == "ISD::SMAX":
         if (
             n0_1.operands[0].same(n.operands[1].operands[0])
@@ -6567,7 +8262,7 @@ def match_smax_part(s, n):
             and n0_1.one_use()
             and n.operands[1].one_use()
         ):
-            return s.choose(n, 371, emit_SMed3OfMax, (n0_1.operands[1], n0_1.operands[0], n.operands[0].operands[0]), (n.operands[0], n0_1, n.operands[1]))
+            return s.choose(n, 469, emit_SMed3OfMax, (n0_1.operands[1], n0_1.operands[0], n.operands[0].operands[0]), (n.operands[0], n0_1, n.operands[1]))
     return None
 
 
@@ -6601,9 +8296,9 @@ def match_smax(s, n):
                     return found
         elif key == "ISD::SMAX":
             if n.divergent and n0.one_use():
-                return s.choose(n, 378, emit_SMax3, (n0.operands[0], n0.operands[1], n.operands[1]), (n0,))
+                return s.choose(n, 476, emit_SMax3, (n0.operands[0], n0.operands[1], n.operands[1]), (n0,))
         if (n1 := n.operands[1]).opcode == "ISD::SMAX" and n.divergent and n1.one_use():
-            return s.choose(n, 378, emit_SMax3, (n1.operands[0], n1.operands[1], n.operands[0]), (n1,))
+            return s.choose(n, 476, emit_SMax3, (n1.operands[0], n1.operands[1], n.operands[0]), (n1,))
         if n.divergent:
             return s.choose(n, 13, emit_SMaxDivergent, (n.operands[0], n.operands[1]))
         else:
@@ -6625,7 +8320,7 @@ def match_smin_part_2(s, n):
         and n.operands[1].one_use()
         and n.operands[1].operands[0].one_use()
     ):
-        return s.choose(n, 370, emit_SMed3OfMin, (n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0]))
+        return s.choose(n, 468, emit_SMed3OfMin, (n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0]))
     return None
 
 
@@ -6636,7 +8331,7 @@ def match_smin_part_3(s, n):
         and n.operands[1].one_use()
         and n.operands[1].operands[1].one_use()
     ):
-        return s.choose(n, 370, emit_SMed3OfMin, (n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[1]))
+        return s.choose(n, 468, emit_SMed3OfMin, (n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[1]))
     return None
 
 
@@ -6647,7 +8342,7 @@ def match_smin_part_4(s, n):
         and n.operands[1].one_use()
         and n.operands[1].operands[0].one_use()
     ):
-        return s.choose(n, 370, emit_SMed3OfMin, (n.operands[0].operands[1], n.operands[0].operands[0], n.operands[1].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0]))
+        return s.choose(n, 468, emit_SMed3OfMin, (n.operands[0].operands[1], n.operands[0].operands[0], n.operands[1].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0]))
     return None
 
 
@@ -6658,7 +8353,7 @@ def match_smin_part_5(s, n):
         and n.operands[1].one_use()
         and n.operands[1].operands[1].one_use()
     ):
-        return s.choose(n, 370, emit_SMed3OfMin, (n.operands[0].operands[1], n.operands[0].operands[0], n.operands[1].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[1]))
+        return s.choose(n, 468, emit_SMed3OfMin, (n.operands[0].operands[1], n.operands[0].operands[0], n.operands[1].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[1]))
     return None
 
 
@@ -6669,7 +8364,7 @@ def match_smin_part_6(s, n):
         and n.operands[0].operands[0].one_use()
         and n.operands[1].one_use()
     ):
-        return s.choose(n, 370, emit_SMed3OfMin, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[1]))
+        return s.choose(n, 468, emit_SMed3OfMin, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[1]))
     return None
 
 
@@ -6680,7 +8375,7 @@ def match_smin_part_7(s, n):
         and n.operands[0].operands[1].one_use()
         and n.operands[1].one_use()
     ):
-        return s.choose(n, 370, emit_SMed3OfMin, (n.operands[0].operands[1].operands[0], n.operands[0].operands[1].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[0].operands[1], n.operands[1]))
+        return s.choose(n, 468, emit_SMed3OfMin, (n.operands[0].operands[1].operands[0], n.operands[0].operands[1].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[0].operands[1], n.operands[1]))
     return None
 
 
@@ -6758,7 +8453,7 @@ def match_smin_part(s, n):
             and n0_0.one_use()
             and n.operands[1].one_use()
         ):
-            return s.choose(n, 370, emit_SMed3OfMin, (n0_0.operands[1], n0_0.operands[0], n.operands[0].operands[1]), (n.operands[0], n0_0, n.operands[1]))
+            return s.choose(n, 468, emit_SMed3OfMin, (n0_0.operands[1], n0_0.operands[0], n.operands[0].operands[1]), (n.operands[0], n0_0, n.operands[1]))
     if (n0_1 := n.operands[0].operands[1]).opcode == "ISD::SMIN":
         if (
             n0_1.operands[0].same(n.operands[1].operands[0])
@@ -6780,7 +8475,7 @@ def match_smin_part(s, n):
             and n0_1.one_use()
             and n.operands[1].one_use()
         ):
-            return s.choose(n, 370, emit_SMed3OfMin, (n0_1.operands[1], n0_1.operands[0], n.operands[0].operands[0]), (n.operands[0], n0_1, n.operands[1]))
+            return s.choose(n, 468, emit_SMed3OfMin, (n0_1.operands[1], n0_1.operands[0], n.operands[0].operands[0]), (n.operands[0], n0_1, n.operands[1]))
     return None
 
 
@@ -6814,9 +8509,9 @@ def match_smin(s, n):
                     return found
         elif key == "ISD::SMIN":
             if n.divergent and n0.one_use():
-                return s.choose(n, 376, emit_SMin3, (n0.operands[0], n0.operands[1], n.operands[1]), (n0,))
+                return s.choose(n, 474, emit_SMin3, (n0.operands[0], n0.operands[1], n.operands[1]), (n0,))
         if (n1 := n.operands[1]).opcode == "ISD::SMIN" and n.divergent and n1.one_use():
-            return s.choose(n, 376, emit_SMin3, (n1.operands[0], n1.operands[1], n.operands[0]), (n1,))
+            return s.choose(n, 474, emit_SMin3, (n1.operands[0], n1.operands[1], n.operands[0]), (n1,))
         if n.divergent:
             return s.choose(n, 11, emit_SMinDivergent, (n.operands[0], n.operands[1]))
         else:
@@ -6880,15 +8575,15 @@ def match_sra(s, n):
             ):
                 return s.choose(n, 30, emit_BfeShiftPairSigned, (n0.operands[0], n0_1.operands[1]), (n0, n0_1, n1))
             if n.divergent:
-                return s.choose(n, 405, emit_SraDivergent, (n.operands[1], n.operands[0]))
+                return s.choose(n, 503, emit_SraDivergent, (n.operands[1], n.operands[0]))
             else:
-                return s.choose(n, 404, emit_SraUniform, (n.operands[0], n.operands[1]))
+                return s.choose(n, 502, emit_SraUniform, (n.operands[0], n.operands[1]))
     elif key == "i64":
         if n.operands[1].type == "i32":
             if n.divergent:
-                return s.choose(n, 411, emit_Sra64Divergent, (n.operands[1], n.operands[0]))
+                return s.choose(n, 509, emit_Sra64Divergent, (n.operands[1], n.operands[0]))
             else:
-                return s.choose(n, 410, emit_Sra64Uniform, (n.operands[0], n.operands[1]))
+                return s.choose(n, 508, emit_Sra64Uniform, (n.operands[0], n.operands[1]))
     return None
 
 
@@ -6948,15 +8643,15 @@ def match_srl(s, n):
             ):
                 return s.choose(n, 29, emit_BfeShiftPairUnsigned, (n0.operands[0], n0_1.operands[1]), (n0, n0_1, n1))
             if n.divergent:
-                return s.choose(n, 403, emit_SrlDivergent, (n.operands[1], n.operands[0]))
+                return s.choose(n, 501, emit_SrlDivergent, (n.operands[1], n.operands[0]))
             else:
-                return s.choose(n, 402, emit_SrlUniform, (n.operands[0], n.operands[1]))
+                return s.choose(n, 500, emit_SrlUniform, (n.operands[0], n.operands[1]))
     elif key == "i64":
         if n.operands[1].type == "i32":
             if n.divergent:
-                return s.choose(n, 409, emit_Srl64Divergent, (n.operands[1], n.operands[0]))
+                return s.choose(n, 507, emit_Srl64Divergent, (n.operands[1], n.operands[0]))
             else:
-                return s.choose(n, 408, emit_Srl64Uniform, (n.operands[0], n.operands[1]))
+                return s.choose(n, 506, emit_Srl64Uniform, (n.operands[0], n.operands[1]))
     return None
 
 
@@ -7067,6 +8762,31 @@ def match_uaddsat(s, n):
     return None
 
 
+# UnsignedToF32, float-convert.td:21
+# (uint_to_fp $a)
+# => (V_CVT_F32_U32_e32 $a)
+def emit_UnsignedToF32(e, in_a):
+    e.emit("V_CVT_F32_U32_e32", in_a)
+
+
+# UnsignedToF64, float-convert.td:21
+# (uint_to_fp $a)
+# => (V_CVT_F64_U32_e32 $a)
+def emit_UnsignedToF64(e, in_a):
+    e.emit("V_CVT_F64_U32_e32", in_a)
+
+
+def match_uint_to_fp(s, n):
+    key = n.type
+    if key == "f32":
+        if n.operands[0].type == "i32":
+            return s.choose(n, 432, emit_UnsignedToF32, (n.operands[0],))
+    elif key == "f64":
+        if n.operands[0].type == "i32":
+            return s.choose(n, 436, emit_UnsignedToF64, (n.operands[0],))
+    return None
+
+
 # UMed3OfMax, med3.td:10
 # (umax (umin $a, $b), (umin (umax $a, $b), $c))
 # => (V_MED3_U32_e64 $a, $b, $c)
@@ -7081,7 +8801,7 @@ def match_umax_part_2(s, n):
         and n.operands[1].one_use()
         and n.operands[1].operands[0].one_use()
     ):
-        return s.choose(n, 374, emit_UMed3OfMax, (n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0]))
+        return s.choose(n, 472, emit_UMed3OfMax, (n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0]))
     return None
 
 
@@ -7092,7 +8812,7 @@ def match_umax_part_3(s, n):
         and n.operands[1].one_use()
         and n.operands[1].operands[1].one_use()
     ):
-        return s.choose(n, 374, emit_UMed3OfMax, (n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[1]))
+        return s.choose(n, 472, emit_UMed3OfMax, (n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[1]))
     return None
 
 
@@ -7103,7 +8823,7 @@ def match_umax_part_4(s, n):
         and n.operands[1].one_use()
         and n.operands[1].operands[0].one_use()
     ):
-        return s.choose(n, 374, emit_UMed3OfMax, (n.operands[0].operands[1], n.operands[0].operands[0], n.operands[1].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0]))
+        return s.choose(n, 472, emit_UMed3OfMax, (n.operands[0].operands[1], n.operands[0].operands[0], n.operands[1].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0]))
     return None
 
 
@@ -7114,7 +8834,7 @@ def match_umax_part_5(s, n):
         and n.operands[1].one_use()
         and n.operands[1].operands[1].one_use()
     ):
-        return s.choose(n, 374, emit_UMed3OfMax, (n.operands[0].operands[1], n.operands[0].operands[0], n.operands[1].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[1]))
+        return s.choose(n, 472, emit_UMed3OfMax, (n.operands[0].operands[1], n.operands[0].operands[0], n.operands[1].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[1]))
     return None
 
 
@@ -7125,7 +8845,7 @@ def match_umax_part_6(s, n):
         and n.operands[0].operands[0].one_use()
         and n.operands[1].one_use()
     ):
-        return s.choose(n, 374, emit_UMed3OfMax, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[1]))
+        return s.choose(n, 472, emit_UMed3OfMax, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[1]))
     return None
 
 
@@ -7136,7 +8856,7 @@ def match_umax_part_7(s, n):
         and n.operands[0].operands[1].one_use()
         and n.operands[1].one_use()
     ):
-        return s.choose(n, 374, emit_UMed3OfMax, (n.operands[0].operands[1].operands[0], n.operands[0].operands[1].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[0].operands[1], n.operands[1]))
+        return s.choose(n, 472, emit_UMed3OfMax, (n.operands[0].operands[1].operands[0], n.operands[0].operands[1].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[0].operands[1], n.operands[1]))
     return None
 
 
@@ -7214,7 +8934,7 @@ def match_umax_part(s, n):
             and n0_0.one_use()
             and n.operands[1].one_use()
         ):
-            return s.choose(n, 374, emit_UMed3OfMax, (n0_0.operands[1], n0_0.operands[0], n.operands[0].operands[1]), (n.operands[0], n0_0, n.operands[1]))
+            return s.choose(n, 472, emit_UMed3OfMax, (n0_0.operands[1], n0_0.operands[0], n.operands[0].operands[1]), (n.operands[0], n0_0, n.operands[1]))
     if (n0_1 := n.operands[0].operands[1]).opcode == "ISD::UMAX":
         if (
             n0_1.operands[0].same(n.operands[1].operands[0])
@@ -7236,7 +8956,7 @@ def match_umax_part(s, n):
             and n0_1.one_use()
             and n.operands[1].one_use()
         ):
-            return s.choose(n, 374, emit_UMed3OfMax, (n0_1.operands[1], n0_1.operands[0], n.operands[0].operands[0]), (n.operands[0], n0_1, n.operands[1]))
+            return s.choose(n, 472, emit_UMed3OfMax, (n0_1.operands[1], n0_1.operands[0], n.operands[0].operands[0]), (n.operands[0], n0_1, n.operands[1]))
     return None
 
 
@@ -7270,9 +8990,9 @@ def match_umax(s, n):
                     return found
         elif key == "ISD::UMAX":
             if n.divergent and n0.one_use():
-                return s.choose(n, 382, emit_UMax3, (n0.operands[0], n0.operands[1], n.operands[1]), (n0,))
+                return s.choose(n, 480, emit_UMax3, (n0.operands[0], n0.operands[1], n.operands[1]), (n0,))
         if (n1 := n.operands[1]).opcode == "ISD::UMAX" and n.divergent and n1.one_use():
-            return s.choose(n, 382, emit_UMax3, (n1.operands[0], n1.operands[1], n.operands[0]), (n1,))
+            return s.choose(n, 480, emit_UMax3, (n1.operands[0], n1.operands[1], n.operands[0]), (n1,))
         if n.divergent:
             return s.choose(n, 17, emit_UMaxDivergent, (n.operands[0], n.operands[1]))
         else:
@@ -7294,7 +9014,7 @@ def match_umin_part_2(s, n):
         and n.operands[1].one_use()
         and n.operands[1].operands[0].one_use()
     ):
-        return s.choose(n, 373, emit_UMed3OfMin, (n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0]))
+        return s.choose(n, 471, emit_UMed3OfMin, (n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0]))
     return None
 
 
@@ -7305,7 +9025,7 @@ def match_umin_part_3(s, n):
         and n.operands[1].one_use()
         and n.operands[1].operands[1].one_use()
     ):
-        return s.choose(n, 373, emit_UMed3OfMin, (n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[1]))
+        return s.choose(n, 471, emit_UMed3OfMin, (n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[1]))
     return None
 
 
@@ -7316,7 +9036,7 @@ def match_umin_part_4(s, n):
         and n.operands[1].one_use()
         and n.operands[1].operands[0].one_use()
     ):
-        return s.choose(n, 373, emit_UMed3OfMin, (n.operands[0].operands[1], n.operands[0].operands[0], n.operands[1].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0]))
+        return s.choose(n, 471, emit_UMed3OfMin, (n.operands[0].operands[1], n.operands[0].operands[0], n.operands[1].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0]))
     return None
 
 
@@ -7327,7 +9047,7 @@ def match_umin_part_5(s, n):
         and n.operands[1].one_use()
         and n.operands[1].operands[1].one_use()
     ):
-        return s.choose(n, 373, emit_UMed3OfMin, (n.operands[0].operands[1], n.operands[0].operands[0], n.operands[1].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[1]))
+        return s.choose(n, 471, emit_UMed3OfMin, (n.operands[0].operands[1], n.operands[0].operands[0], n.operands[1].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[1]))
     return None
 
 
@@ -7338,7 +9058,7 @@ def match_umin_part_6(s, n):
         and n.operands[0].operands[0].one_use()
         and n.operands[1].one_use()
     ):
-        return s.choose(n, 373, emit_UMed3OfMin, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[1]))
+        return s.choose(n, 471, emit_UMed3OfMin, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[1]))
     return None
 
 
@@ -7349,7 +9069,7 @@ def match_umin_part_7(s, n):
         and n.operands[0].operands[1].one_use()
         and n.operands[1].one_use()
     ):
-        return s.choose(n, 373, emit_UMed3OfMin, (n.operands[0].operands[1].operands[0], n.operands[0].operands[1].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[0].operands[1], n.operands[1]))
+        return s.choose(n, 471, emit_UMed3OfMin, (n.operands[0].operands[1].operands[0], n.operands[0].operands[1].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[0].operands[1], n.operands[1]))
     return None
 
 
@@ -7427,7 +9147,7 @@ def match_umin_part(s, n):
             and n0_0.one_use()
             and n.operands[1].one_use()
         ):
-            return s.choose(n, 373, emit_UMed3OfMin, (n0_0.operands[1], n0_0.operands[0], n.operands[0].operands[1]), (n.operands[0], n0_0, n.operands[1]))
+            return s.choose(n, 471, emit_UMed3OfMin, (n0_0.operands[1], n0_0.operands[0], n.operands[0].operands[1]), (n.operands[0], n0_0, n.operands[1]))
     if (n0_1 := n.operands[0].operands[1]).opcode == "ISD::UMIN":
         if (
             n0_1.operands[0].same(n.operands[1].operands[0])
@@ -7449,7 +9169,7 @@ def match_umin_part(s, n):
             and n0_1.one_use()
             and n.operands[1].one_use()
         ):
-            return s.choose(n, 373, emit_UMed3OfMin, (n0_1.operands[1], n0_1.operands[0], n.operands[0].operands[0]), (n.operands[0], n0_1, n.operands[1]))
+            return s.choose(n, 471, emit_UMed3OfMin, (n0_1.operands[1], n0_1.operands[0], n.operands[0].operands[0]), (n.operands[0], n0_1, n.operands[1]))
     return None
 
 
@@ -7483,9 +9203,9 @@ def match_umin(s, n):
                     return found
         elif key == "ISD::UMIN":
             if n.divergent and n0.one_use():
-                return s.choose(n, 380, emit_UMin3, (n0.operands[0], n0.operands[1], n.operands[1]), (n0,))
+                return s.choose(n, 478, emit_UMin3, (n0.operands[0], n0.operands[1], n.operands[1]), (n0,))
         if (n1 := n.operands[1]).opcode == "ISD::UMIN" and n.divergent and n1.one_use():
-            return s.choose(n, 380, emit_UMin3, (n1.operands[0], n1.operands[1], n.operands[0]), (n1,))
+            return s.choose(n, 478, emit_UMin3, (n1.operands[0], n1.operands[1], n.operands[0]), (n1,))
         if n.divergent:
             return s.choose(n, 15, emit_UMinDivergent, (n.operands[0], n.operands[1]))
         else:
@@ -7644,104 +9364,104 @@ def match_xor_part_2(s, n):
             and n.operands[0].operands[1].operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
         if (
             n.operands[0].operands[1].operands[1].same(n.operands[1].operands[0])
             and n.operands[0].operands[0].operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
     if n.operands[0].operands[0].operands[0].same(n.operands[0].operands[1].operands[1]):
         if (
             n.operands[0].operands[0].operands[1].same(n.operands[1].operands[0])
             and n.operands[0].operands[1].operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
         if (
             n.operands[0].operands[1].operands[0].same(n.operands[1].operands[0])
             and n.operands[0].operands[0].operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
     if n.operands[0].operands[0].operands[1].same(n.operands[0].operands[1].operands[0]):
         if (
             n.operands[0].operands[0].operands[0].same(n.operands[1].operands[0])
             and n.operands[0].operands[1].operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
         if (
             n.operands[0].operands[1].operands[1].same(n.operands[1].operands[0])
             and n.operands[0].operands[0].operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
     if n.operands[0].operands[0].operands[1].same(n.operands[0].operands[1].operands[1]):
         if (
             n.operands[0].operands[0].operands[0].same(n.operands[1].operands[0])
             and n.operands[0].operands[1].operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
         if (
             n.operands[0].operands[1].operands[0].same(n.operands[1].operands[0])
             and n.operands[0].operands[0].operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
     if n.operands[0].operands[0].operands[0].same(n.operands[0].operands[1].operands[0]):
         if (
             n.operands[0].operands[1].operands[1].same(n.operands[1].operands[0])
             and n.operands[0].operands[0].operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[1], n.operands[0].operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[1], n.operands[0].operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
         if (
             n.operands[0].operands[0].operands[1].same(n.operands[1].operands[0])
             and n.operands[0].operands[1].operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[1], n.operands[0].operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[1], n.operands[0].operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
     if n.operands[0].operands[0].operands[0].same(n.operands[0].operands[1].operands[1]):
         if (
             n.operands[0].operands[1].operands[0].same(n.operands[1].operands[0])
             and n.operands[0].operands[0].operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[0], n.operands[0].operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[0], n.operands[0].operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
         if (
             n.operands[0].operands[0].operands[1].same(n.operands[1].operands[0])
             and n.operands[0].operands[1].operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[0], n.operands[0].operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[0], n.operands[0].operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
     if n.operands[0].operands[0].operands[1].same(n.operands[0].operands[1].operands[0]):
         if (
             n.operands[0].operands[1].operands[1].same(n.operands[1].operands[0])
             and n.operands[0].operands[0].operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[1], n.operands[0].operands[0].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[1], n.operands[0].operands[0].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
         if (
             n.operands[0].operands[0].operands[0].same(n.operands[1].operands[0])
             and n.operands[0].operands[1].operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[1], n.operands[0].operands[0].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[1], n.operands[0].operands[0].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
     if n.operands[0].operands[0].operands[1].same(n.operands[0].operands[1].operands[1]):
         if (
             n.operands[0].operands[1].operands[0].same(n.operands[1].operands[0])
             and n.operands[0].operands[0].operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[0], n.operands[0].operands[0].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[0], n.operands[0].operands[0].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
         if (
             n.operands[0].operands[0].operands[0].same(n.operands[1].operands[0])
             and n.operands[0].operands[1].operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[0], n.operands[0].operands[0].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[0], n.operands[0].operands[0].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
     return None
 
 
@@ -7762,7 +9482,7 @@ def match_xor_part(s, n):
             and n1_0_1.value == 0xffffffff
             and n.divergent
         ):
-            return s.choose(n, 393, emit_Sha256ChStandard, (n0.operands[0], n0.operands[1], n.operands[1].operands[1]), (n0, n.operands[1], n1_0))
+            return s.choose(n, 491, emit_Sha256ChStandard, (n0.operands[0], n0.operands[1], n.operands[1].operands[1]), (n0, n.operands[1], n1_0))
         if (
             (n1_1 := n.operands[1].operands[1]).opcode == "ISD::XOR"
             and n0.operands[0].same(n1_1.operands[0])
@@ -7770,7 +9490,7 @@ def match_xor_part(s, n):
             and n1_1_1.value == 0xffffffff
             and n.divergent
         ):
-            return s.choose(n, 393, emit_Sha256ChStandard, (n0.operands[0], n0.operands[1], n.operands[1].operands[0]), (n0, n.operands[1], n1_1))
+            return s.choose(n, 491, emit_Sha256ChStandard, (n0.operands[0], n0.operands[1], n.operands[1].operands[0]), (n0, n.operands[1], n1_1))
         if (
             (n1_0 := n.operands[1].operands[0]).opcode == "ISD::XOR"
             and n0.operands[1].same(n1_0.operands[0])
@@ -7778,7 +9498,7 @@ def match_xor_part(s, n):
             and n1_0_1.value == 0xffffffff
             and n.divergent
         ):
-            return s.choose(n, 393, emit_Sha256ChStandard, (n0.operands[1], n0.operands[0], n.operands[1].operands[1]), (n0, n.operands[1], n1_0))
+            return s.choose(n, 491, emit_Sha256ChStandard, (n0.operands[1], n0.operands[0], n.operands[1].operands[1]), (n0, n.operands[1], n1_0))
         if (
             (n1_1 := n.operands[1].operands[1]).opcode == "ISD::XOR"
             and n0.operands[1].same(n1_1.operands[0])
@@ -7786,25 +9506,25 @@ def match_xor_part(s, n):
             and n1_1_1.value == 0xffffffff
             and n.divergent
         ):
-            return s.choose(n, 393, emit_Sha256ChStandard, (n0.operands[1], n0.operands[0], n.operands[1].operands[0]), (n0, n.operands[1], n1_1))
+            return s.choose(n, 491, emit_Sha256ChStandard, (n0.operands[1], n0.operands[0], n.operands[1].operands[0]), (n0, n.operands[1], n1_1))
         if (
             (n0_0 := n0.operands[0]).opcode == "ISD::XOR"
             and (n0_0_1 := n0_0.operands[1]).opcode == "ISD::Constant"
             and n0_0_1.value == 0xffffffff
         ):
             if n0_0.operands[0].same(n.operands[1].operands[0]) and n.divergent:
-                return s.choose(n, 393, emit_Sha256ChStandard, (n0_0.operands[0], n.operands[1].operands[1], n0.operands[1]), (n0, n0_0, n.operands[1]))
+                return s.choose(n, 491, emit_Sha256ChStandard, (n0_0.operands[0], n.operands[1].operands[1], n0.operands[1]), (n0, n0_0, n.operands[1]))
             if n0_0.operands[0].same(n.operands[1].operands[1]) and n.divergent:
-                return s.choose(n, 393, emit_Sha256ChStandard, (n0_0.operands[0], n.operands[1].operands[0], n0.operands[1]), (n0, n0_0, n.operands[1]))
+                return s.choose(n, 491, emit_Sha256ChStandard, (n0_0.operands[0], n.operands[1].operands[0], n0.operands[1]), (n0, n0_0, n.operands[1]))
         if (
             (n0_1 := n0.operands[1]).opcode == "ISD::XOR"
             and (n0_1_1 := n0_1.operands[1]).opcode == "ISD::Constant"
             and n0_1_1.value == 0xffffffff
         ):
             if n0_1.operands[0].same(n.operands[1].operands[0]) and n.divergent:
-                return s.choose(n, 393, emit_Sha256ChStandard, (n0_1.operands[0], n.operands[1].operands[1], n0.operands[0]), (n0, n0_1, n.operands[1]))
+                return s.choose(n, 491, emit_Sha256ChStandard, (n0_1.operands[0], n.operands[1].operands[1], n0.operands[0]), (n0, n0_1, n.operands[1]))
             if n0_1.operands[0].same(n.operands[1].operands[1]) and n.divergent:
-                return s.choose(n, 393, emit_Sha256ChStandard, (n0_1.operands[0], n.operands[1].operands[0], n0.operands[0]), (n0, n0_1, n.operands[1]))
+                return s.choose(n, 491, emit_Sha256ChStandard, (n0_1.operands[0], n.operands[1].operands[0], n0.operands[0]), (n0, n0_1, n.operands[1]))
     elif key == "ISD::XOR":
         if (
             (n0_0 := n0.operands[0]).opcode == "ISD::AND"
@@ -7814,14 +9534,14 @@ def match_xor_part(s, n):
                 return found
     if (n1_1 := n.operands[1].operands[1]).opcode == "ISD::XOR":
         if n.operands[0].same(n1_1.operands[1]) and n.divergent:
-            return s.choose(n, 392, emit_Sha256Ch, (n.operands[1].operands[0], n1_1.operands[0], n.operands[0]), (n.operands[1], n1_1))
+            return s.choose(n, 490, emit_Sha256Ch, (n.operands[1].operands[0], n1_1.operands[0], n.operands[0]), (n.operands[1], n1_1))
         if n.operands[0].same(n1_1.operands[0]) and n.divergent:
-            return s.choose(n, 392, emit_Sha256Ch, (n.operands[1].operands[0], n1_1.operands[1], n.operands[0]), (n.operands[1], n1_1))
+            return s.choose(n, 490, emit_Sha256Ch, (n.operands[1].operands[0], n1_1.operands[1], n.operands[0]), (n.operands[1], n1_1))
     if (n1_0 := n.operands[1].operands[0]).opcode == "ISD::XOR":
         if n.operands[0].same(n1_0.operands[1]) and n.divergent:
-            return s.choose(n, 392, emit_Sha256Ch, (n.operands[1].operands[1], n1_0.operands[0], n.operands[0]), (n.operands[1], n1_0))
+            return s.choose(n, 490, emit_Sha256Ch, (n.operands[1].operands[1], n1_0.operands[0], n.operands[0]), (n.operands[1], n1_0))
         if n.operands[0].same(n1_0.operands[0]) and n.divergent:
-            return s.choose(n, 392, emit_Sha256Ch, (n.operands[1].operands[1], n1_0.operands[1], n.operands[0]), (n.operands[1], n1_0))
+            return s.choose(n, 490, emit_Sha256Ch, (n.operands[1].operands[1], n1_0.operands[1], n.operands[0]), (n.operands[1], n1_0))
     return None
 
 
@@ -7830,7 +9550,7 @@ def match_xor_part_4(s, n):
         n.operands[1].operands[0].operands[0].same(n.operands[1].operands[1].operands[1])
         and n.divergent
     ):
-        return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+        return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
     return None
 
 
@@ -7839,7 +9559,7 @@ def match_xor_part_5(s, n):
         n.operands[1].operands[0].operands[1].same(n.operands[1].operands[1].operands[1])
         and n.divergent
     ):
-        return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+        return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
     return None
 
 
@@ -7848,7 +9568,7 @@ def match_xor_part_6(s, n):
         n.operands[1].operands[0].operands[0].same(n.operands[1].operands[1].operands[1])
         and n.divergent
     ):
-        return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+        return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
     return None
 
 
@@ -7857,7 +9577,7 @@ def match_xor_part_7(s, n):
         n.operands[1].operands[0].operands[1].same(n.operands[1].operands[1].operands[1])
         and n.divergent
     ):
-        return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+        return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
     return None
 
 
@@ -7868,7 +9588,7 @@ def match_xor_part_3(s, n):
             and n.operands[0].operands[1].same(n.operands[1].operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
         if n.operands[0].operands[1].same(n.operands[1].operands[1].operands[0]):
             if found := match_xor_part_4(s, n):
                 return found
@@ -7878,7 +9598,7 @@ def match_xor_part_3(s, n):
             and n.operands[0].operands[1].same(n.operands[1].operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
         if n.operands[0].operands[1].same(n.operands[1].operands[1].operands[0]):
             if found := match_xor_part_5(s, n):
                 return found
@@ -7888,7 +9608,7 @@ def match_xor_part_3(s, n):
             and n.operands[0].operands[0].same(n.operands[1].operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
         if n.operands[0].operands[0].same(n.operands[1].operands[1].operands[0]):
             if found := match_xor_part_4(s, n):
                 return found
@@ -7898,7 +9618,7 @@ def match_xor_part_3(s, n):
             and n.operands[0].operands[0].same(n.operands[1].operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
         if n.operands[0].operands[0].same(n.operands[1].operands[1].operands[0]):
             if found := match_xor_part_5(s, n):
                 return found
@@ -7908,7 +9628,7 @@ def match_xor_part_3(s, n):
             and n.operands[0].operands[0].same(n.operands[1].operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
         if n.operands[0].operands[0].same(n.operands[1].operands[1].operands[0]):
             if found := match_xor_part_6(s, n):
                 return found
@@ -7918,7 +9638,7 @@ def match_xor_part_3(s, n):
             and n.operands[0].operands[0].same(n.operands[1].operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
         if n.operands[0].operands[0].same(n.operands[1].operands[1].operands[0]):
             if found := match_xor_part_7(s, n):
                 return found
@@ -7928,7 +9648,7 @@ def match_xor_part_3(s, n):
             and n.operands[0].operands[1].same(n.operands[1].operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
         if n.operands[0].operands[1].same(n.operands[1].operands[1].operands[0]):
             if found := match_xor_part_6(s, n):
                 return found
@@ -7938,7 +9658,7 @@ def match_xor_part_3(s, n):
             and n.operands[0].operands[1].same(n.operands[1].operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 395, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+            return s.choose(n, 493, emit_Sha256MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
         if n.operands[0].operands[1].same(n.operands[1].operands[1].operands[0]):
             if found := match_xor_part_7(s, n):
                 return found
@@ -8012,104 +9732,104 @@ def match_xor_part_9(s, n):
             and n.operands[0].operands[1].operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
         if (
             n.operands[0].operands[1].operands[1].same(n.operands[1].operands[0])
             and n.operands[0].operands[0].operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
     if n.operands[0].operands[0].operands[0].same(n.operands[0].operands[1].operands[1]):
         if (
             n.operands[0].operands[0].operands[1].same(n.operands[1].operands[0])
             and n.operands[0].operands[1].operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
         if (
             n.operands[0].operands[1].operands[0].same(n.operands[1].operands[0])
             and n.operands[0].operands[0].operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
     if n.operands[0].operands[0].operands[1].same(n.operands[0].operands[1].operands[0]):
         if (
             n.operands[0].operands[0].operands[0].same(n.operands[1].operands[0])
             and n.operands[0].operands[1].operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
         if (
             n.operands[0].operands[1].operands[1].same(n.operands[1].operands[0])
             and n.operands[0].operands[0].operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
     if n.operands[0].operands[0].operands[1].same(n.operands[0].operands[1].operands[1]):
         if (
             n.operands[0].operands[0].operands[0].same(n.operands[1].operands[0])
             and n.operands[0].operands[1].operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
         if (
             n.operands[0].operands[1].operands[0].same(n.operands[1].operands[0])
             and n.operands[0].operands[0].operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
     if n.operands[0].operands[0].operands[0].same(n.operands[0].operands[1].operands[0]):
         if (
             n.operands[0].operands[1].operands[1].same(n.operands[1].operands[0])
             and n.operands[0].operands[0].operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[1], n.operands[0].operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[1], n.operands[0].operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
         if (
             n.operands[0].operands[0].operands[1].same(n.operands[1].operands[0])
             and n.operands[0].operands[1].operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[1], n.operands[0].operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[1], n.operands[0].operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
     if n.operands[0].operands[0].operands[0].same(n.operands[0].operands[1].operands[1]):
         if (
             n.operands[0].operands[1].operands[0].same(n.operands[1].operands[0])
             and n.operands[0].operands[0].operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[0], n.operands[0].operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[0], n.operands[0].operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
         if (
             n.operands[0].operands[0].operands[1].same(n.operands[1].operands[0])
             and n.operands[0].operands[1].operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[0], n.operands[0].operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[0], n.operands[0].operands[1].operands[0], n.operands[0].operands[0].operands[1]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
     if n.operands[0].operands[0].operands[1].same(n.operands[0].operands[1].operands[0]):
         if (
             n.operands[0].operands[1].operands[1].same(n.operands[1].operands[0])
             and n.operands[0].operands[0].operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[1], n.operands[0].operands[0].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[1], n.operands[0].operands[0].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
         if (
             n.operands[0].operands[0].operands[0].same(n.operands[1].operands[0])
             and n.operands[0].operands[1].operands[1].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[1], n.operands[0].operands[0].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[1], n.operands[0].operands[0].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
     if n.operands[0].operands[0].operands[1].same(n.operands[0].operands[1].operands[1]):
         if (
             n.operands[0].operands[1].operands[0].same(n.operands[1].operands[0])
             and n.operands[0].operands[0].operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[0], n.operands[0].operands[0].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[0], n.operands[0].operands[0].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
         if (
             n.operands[0].operands[0].operands[0].same(n.operands[1].operands[0])
             and n.operands[0].operands[1].operands[0].same(n.operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[0], n.operands[0].operands[0].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[0].operands[0].operands[1], n.operands[0].operands[1].operands[0], n.operands[0].operands[0].operands[0]), (n.operands[0], n.operands[0].operands[0], n.operands[0].operands[1], n.operands[1]))
     return None
 
 
@@ -8138,7 +9858,7 @@ def match_xor_part_8(s, n):
             and n1_0_1.value == 0xffffffffffffffff
             and n.divergent
         ):
-            return s.choose(n, 397, emit_Sha512ChStandard, (n0.operands[0], n0.operands[1], n.operands[1].operands[1]), (n0, n.operands[1], n1_0))
+            return s.choose(n, 495, emit_Sha512ChStandard, (n0.operands[0], n0.operands[1], n.operands[1].operands[1]), (n0, n.operands[1], n1_0))
         if (
             (n1_1 := n.operands[1].operands[1]).opcode == "ISD::XOR"
             and n0.operands[0].same(n1_1.operands[0])
@@ -8146,7 +9866,7 @@ def match_xor_part_8(s, n):
             and n1_1_1.value == 0xffffffffffffffff
             and n.divergent
         ):
-            return s.choose(n, 397, emit_Sha512ChStandard, (n0.operands[0], n0.operands[1], n.operands[1].operands[0]), (n0, n.operands[1], n1_1))
+            return s.choose(n, 495, emit_Sha512ChStandard, (n0.operands[0], n0.operands[1], n.operands[1].operands[0]), (n0, n.operands[1], n1_1))
         if (
             (n1_0 := n.operands[1].operands[0]).opcode == "ISD::XOR"
             and n0.operands[1].same(n1_0.operands[0])
@@ -8154,7 +9874,7 @@ def match_xor_part_8(s, n):
             and n1_0_1.value == 0xffffffffffffffff
             and n.divergent
         ):
-            return s.choose(n, 397, emit_Sha512ChStandard, (n0.operands[1], n0.operands[0], n.operands[1].operands[1]), (n0, n.operands[1], n1_0))
+            return s.choose(n, 495, emit_Sha512ChStandard, (n0.operands[1], n0.operands[0], n.operands[1].operands[1]), (n0, n.operands[1], n1_0))
         if (
             (n1_1 := n.operands[1].operands[1]).opcode == "ISD::XOR"
             and n0.operands[1].same(n1_1.operands[0])
@@ -8162,25 +9882,25 @@ def match_xor_part_8(s, n):
             and n1_1_1.value == 0xffffffffffffffff
             and n.divergent
         ):
-            return s.choose(n, 397, emit_Sha512ChStandard, (n0.operands[1], n0.operands[0], n.operands[1].operands[0]), (n0, n.operands[1], n1_1))
+            return s.choose(n, 495, emit_Sha512ChStandard, (n0.operands[1], n0.operands[0], n.operands[1].operands[0]), (n0, n.operands[1], n1_1))
         if (
             (n0_0 := n0.operands[0]).opcode == "ISD::XOR"
             and (n0_0_1 := n0_0.operands[1]).opcode == "ISD::Constant"
             and n0_0_1.value == 0xffffffffffffffff
         ):
             if n0_0.operands[0].same(n.operands[1].operands[0]) and n.divergent:
-                return s.choose(n, 397, emit_Sha512ChStandard, (n0_0.operands[0], n.operands[1].operands[1], n0.operands[1]), (n0, n0_0, n.operands[1]))
+                return s.choose(n, 495, emit_Sha512ChStandard, (n0_0.operands[0], n.operands[1].operands[1], n0.operands[1]), (n0, n0_0, n.operands[1]))
             if n0_0.operands[0].same(n.operands[1].operands[1]) and n.divergent:
-                return s.choose(n, 397, emit_Sha512ChStandard, (n0_0.operands[0], n.operands[1].operands[0], n0.operands[1]), (n0, n0_0, n.operands[1]))
+                return s.choose(n, 495, emit_Sha512ChStandard, (n0_0.operands[0], n.operands[1].operands[0], n0.operands[1]), (n0, n0_0, n.operands[1]))
         if (
             (n0_1 := n0.operands[1]).opcode == "ISD::XOR"
             and (n0_1_1 := n0_1.operands[1]).opcode == "ISD::Constant"
             and n0_1_1.value == 0xffffffffffffffff
         ):
             if n0_1.operands[0].same(n.operands[1].operands[0]) and n.divergent:
-                return s.choose(n, 397, emit_Sha512ChStandard, (n0_1.operands[0], n.operands[1].operands[1], n0.operands[0]), (n0, n0_1, n.operands[1]))
+                return s.choose(n, 495, emit_Sha512ChStandard, (n0_1.operands[0], n.operands[1].operands[1], n0.operands[0]), (n0, n0_1, n.operands[1]))
             if n0_1.operands[0].same(n.operands[1].operands[1]) and n.divergent:
-                return s.choose(n, 397, emit_Sha512ChStandard, (n0_1.operands[0], n.operands[1].operands[0], n0.operands[0]), (n0, n0_1, n.operands[1]))
+                return s.choose(n, 495, emit_Sha512ChStandard, (n0_1.operands[0], n.operands[1].operands[0], n0.operands[0]), (n0, n0_1, n.operands[1]))
     elif key == "ISD::XOR":
         if (
             (n0_0 := n0.operands[0]).opcode == "ISD::AND"
@@ -8190,14 +9910,14 @@ def match_xor_part_8(s, n):
                 return found
     if (n1_1 := n.operands[1].operands[1]).opcode == "ISD::XOR":
         if n.operands[0].same(n1_1.operands[1]) and n.divergent:
-            return s.choose(n, 396, emit_Sha512Ch, (n.operands[1].operands[0], n1_1.operands[0], n.operands[0]), (n.operands[1], n1_1))
+            return s.choose(n, 494, emit_Sha512Ch, (n.operands[1].operands[0], n1_1.operands[0], n.operands[0]), (n.operands[1], n1_1))
         if n.operands[0].same(n1_1.operands[0]) and n.divergent:
-            return s.choose(n, 396, emit_Sha512Ch, (n.operands[1].operands[0], n1_1.operands[1], n.operands[0]), (n.operands[1], n1_1))
+            return s.choose(n, 494, emit_Sha512Ch, (n.operands[1].operands[0], n1_1.operands[1], n.operands[0]), (n.operands[1], n1_1))
     if (n1_0 := n.operands[1].operands[0]).opcode == "ISD::XOR":
         if n.operands[0].same(n1_0.operands[1]) and n.divergent:
-            return s.choose(n, 396, emit_Sha512Ch, (n.operands[1].operands[1], n1_0.operands[0], n.operands[0]), (n.operands[1], n1_0))
+            return s.choose(n, 494, emit_Sha512Ch, (n.operands[1].operands[1], n1_0.operands[0], n.operands[0]), (n.operands[1], n1_0))
         if n.operands[0].same(n1_0.operands[0]) and n.divergent:
-            return s.choose(n, 396, emit_Sha512Ch, (n.operands[1].operands[1], n1_0.operands[1], n.operands[0]), (n.operands[1], n1_0))
+            return s.choose(n, 494, emit_Sha512Ch, (n.operands[1].operands[1], n1_0.operands[1], n.operands[0]), (n.operands[1], n1_0))
     return None
 
 
@@ -8206,7 +9926,7 @@ def match_xor_part_11(s, n):
         n.operands[1].operands[0].operands[0].same(n.operands[1].operands[1].operands[1])
         and n.divergent
     ):
-        return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+        return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
     return None
 
 
@@ -8215,7 +9935,7 @@ def match_xor_part_12(s, n):
         n.operands[1].operands[0].operands[1].same(n.operands[1].operands[1].operands[1])
         and n.divergent
     ):
-        return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+        return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
     return None
 
 
@@ -8224,7 +9944,7 @@ def match_xor_part_13(s, n):
         n.operands[1].operands[0].operands[0].same(n.operands[1].operands[1].operands[1])
         and n.divergent
     ):
-        return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+        return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
     return None
 
 
@@ -8233,7 +9953,7 @@ def match_xor_part_14(s, n):
         n.operands[1].operands[0].operands[1].same(n.operands[1].operands[1].operands[1])
         and n.divergent
     ):
-        return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+        return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
     return None
 
 
@@ -8244,7 +9964,7 @@ def match_xor_part_10(s, n):
             and n.operands[0].operands[1].same(n.operands[1].operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
         if n.operands[0].operands[1].same(n.operands[1].operands[1].operands[0]):
             if found := match_xor_part_11(s, n):
                 return found
@@ -8254,7 +9974,7 @@ def match_xor_part_10(s, n):
             and n.operands[0].operands[1].same(n.operands[1].operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
         if n.operands[0].operands[1].same(n.operands[1].operands[1].operands[0]):
             if found := match_xor_part_12(s, n):
                 return found
@@ -8264,7 +9984,7 @@ def match_xor_part_10(s, n):
             and n.operands[0].operands[0].same(n.operands[1].operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
         if n.operands[0].operands[0].same(n.operands[1].operands[1].operands[0]):
             if found := match_xor_part_11(s, n):
                 return found
@@ -8274,7 +9994,7 @@ def match_xor_part_10(s, n):
             and n.operands[0].operands[0].same(n.operands[1].operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[0], n.operands[0].operands[1]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
         if n.operands[0].operands[0].same(n.operands[1].operands[1].operands[0]):
             if found := match_xor_part_12(s, n):
                 return found
@@ -8284,7 +10004,7 @@ def match_xor_part_10(s, n):
             and n.operands[0].operands[0].same(n.operands[1].operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
         if n.operands[0].operands[0].same(n.operands[1].operands[1].operands[0]):
             if found := match_xor_part_13(s, n):
                 return found
@@ -8294,7 +10014,7 @@ def match_xor_part_10(s, n):
             and n.operands[0].operands[0].same(n.operands[1].operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
         if n.operands[0].operands[0].same(n.operands[1].operands[1].operands[0]):
             if found := match_xor_part_14(s, n):
                 return found
@@ -8304,7 +10024,7 @@ def match_xor_part_10(s, n):
             and n.operands[0].operands[1].same(n.operands[1].operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[0], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
         if n.operands[0].operands[1].same(n.operands[1].operands[1].operands[0]):
             if found := match_xor_part_13(s, n):
                 return found
@@ -8314,7 +10034,7 @@ def match_xor_part_10(s, n):
             and n.operands[0].operands[1].same(n.operands[1].operands[1].operands[1])
             and n.divergent
         ):
-            return s.choose(n, 399, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
+            return s.choose(n, 497, emit_Sha512MaStandard, (n.operands[1].operands[0].operands[1], n.operands[0].operands[1], n.operands[0].operands[0]), (n.operands[0], n.operands[1], n.operands[1].operands[0], n.operands[1].operands[1]))
         if n.operands[0].operands[1].same(n.operands[1].operands[1].operands[0]):
             if found := match_xor_part_14(s, n):
                 return found
@@ -8383,28 +10103,28 @@ def match_xor(s, n):
                     return found
         elif key == "ISD::Constant":
             if n1.value == 0xffffffff and not n.divergent:
-                return s.choose(n, 356, emit_NotUniform, (n.operands[0],))
+                return s.choose(n, 454, emit_NotUniform, (n.operands[0],))
         if (n0 := n.operands[0]).opcode == "ISD::AND":
             if (n0_1 := n0.operands[1]).opcode == "ISD::XOR":
                 if n0_1.operands[1].same(n.operands[1]) and n.divergent:
-                    return s.choose(n, 392, emit_Sha256Ch, (n0.operands[0], n0_1.operands[0], n0_1.operands[1]), (n0, n0_1))
+                    return s.choose(n, 490, emit_Sha256Ch, (n0.operands[0], n0_1.operands[0], n0_1.operands[1]), (n0, n0_1))
                 if n0_1.operands[0].same(n.operands[1]) and n.divergent:
-                    return s.choose(n, 392, emit_Sha256Ch, (n0.operands[0], n0_1.operands[1], n0_1.operands[0]), (n0, n0_1))
+                    return s.choose(n, 490, emit_Sha256Ch, (n0.operands[0], n0_1.operands[1], n0_1.operands[0]), (n0, n0_1))
             if (n0_0 := n0.operands[0]).opcode == "ISD::XOR":
                 if n0_0.operands[1].same(n.operands[1]) and n.divergent:
-                    return s.choose(n, 392, emit_Sha256Ch, (n0.operands[1], n0_0.operands[0], n0_0.operands[1]), (n0, n0_0))
+                    return s.choose(n, 490, emit_Sha256Ch, (n0.operands[1], n0_0.operands[0], n0_0.operands[1]), (n0, n0_0))
                 if n0_0.operands[0].same(n.operands[1]) and n.divergent:
-                    return s.choose(n, 392, emit_Sha256Ch, (n0.operands[1], n0_0.operands[1], n0_0.operands[0]), (n0, n0_0))
+                    return s.choose(n, 490, emit_Sha256Ch, (n0.operands[1], n0_0.operands[1], n0_0.operands[0]), (n0, n0_0))
         if (
             (n1 := n.operands[1]).opcode == "ISD::Constant"
             and n1.value == 0xffffffff
             and n.divergent
         ):
-            return s.choose(n, 357, emit_NotDivergent, (n.operands[0],))
+            return s.choose(n, 455, emit_NotDivergent, (n.operands[0],))
         if n.divergent:
-            return s.choose(n, 352, emit_XorDivergent, (n.operands[0], n.operands[1]))
+            return s.choose(n, 450, emit_XorDivergent, (n.operands[0], n.operands[1]))
         else:
-            return s.choose(n, 351, emit_XorUniform, (n.operands[0], n.operands[1]))
+            return s.choose(n, 449, emit_XorUniform, (n.operands[0], n.operands[1]))
     elif key == "i64":
         key = (n1 := n.operands[1]).opcode
         if key == "ISD::AND":
@@ -8420,30 +10140,30 @@ def match_xor(s, n):
                     return found
         elif key == "ISD::Constant":
             if n1.value == 0xffffffffffffffff and not n.divergent:
-                return s.choose(n, 358, emit_NotUniform64, (n.operands[0],))
+                return s.choose(n, 456, emit_NotUniform64, (n.operands[0],))
         if (n0 := n.operands[0]).opcode == "ISD::AND":
             if (n0_1 := n0.operands[1]).opcode == "ISD::XOR":
                 if n0_1.operands[1].same(n.operands[1]) and n.divergent:
-                    return s.choose(n, 396, emit_Sha512Ch, (n0.operands[0], n0_1.operands[0], n0_1.operands[1]), (n0, n0_1))
+                    return s.choose(n, 494, emit_Sha512Ch, (n0.operands[0], n0_1.operands[0], n0_1.operands[1]), (n0, n0_1))
                 if n0_1.operands[0].same(n.operands[1]) and n.divergent:
-                    return s.choose(n, 396, emit_Sha512Ch, (n0.operands[0], n0_1.operands[1], n0_1.operands[0]), (n0, n0_1))
+                    return s.choose(n, 494, emit_Sha512Ch, (n0.operands[0], n0_1.operands[1], n0_1.operands[0]), (n0, n0_1))
             if (n0_0 := n0.operands[0]).opcode == "ISD::XOR":
                 if n0_0.operands[1].same(n.operands[1]) and n.divergent:
-                    return s.choose(n, 396, emit_Sha512Ch, (n0.operands[1], n0_0.operands[0], n0_0.operands[1]), (n0, n0_0))
+                    return s.choose(n, 494, emit_Sha512Ch, (n0.operands[1], n0_0.operands[0], n0_0.operands[1]), (n0, n0_0))
                 if n0_0.operands[0].same(n.operands[1]) and n.divergent:
-                    return s.choose(n, 396, emit_Sha512Ch, (n0.operands[1], n0_0.operands[1], n0_0.operands[0]), (n0, n0_0))
+                    return s.choose(n, 494, emit_Sha512Ch, (n0.operands[1], n0_0.operands[1], n0_0.operands[0]), (n0, n0_0))
         if (
             (n1 := n.operands[1]).opcode == "ISD::Constant"
             and n1.value == 0xffffffffffffffff
             and n.divergent
         ):
-            return s.choose(n, 359, emit_NotDivergent64, (n.operands[0],))
+            return s.choose(n, 457, emit_NotDivergent64, (n.operands[0],))
         if n.divergent:
-            return s.choose(n, 354, emit_XorDivergent64, (n.operands[0], n.operands[1]))
+            return s.choose(n, 452, emit_XorDivergent64, (n.operands[0], n.operands[1]))
         else:
-            return s.choose(n, 353, emit_XorUniform64, (n.operands[0], n.operands[1]))
+            return s.choose(n, 451, emit_XorUniform64, (n.operands[0], n.operands[1]))
     elif key == "i1":
-        return s.choose(n, 355, emit_XorMask, (n.operands[0], n.operands[1]))
+        return s.choose(n, 453, emit_XorMask, (n.operands[0], n.operands[1]))
     return None
 
 
@@ -8514,6 +10234,40 @@ def match_zext(s, n):
             return s.choose(n, 313, emit_ZextBitTo32, (n.operands[0],))
         elif key == "i64":
             return s.choose(n, 314, emit_ZextBitTo64, (n.operands[0],))
+    return None
+
+
+def make_S_CSELECT_B64(e):
+    e.emit("S_CSELECT_B64", -1, 0)
+
+
+def make_S_CSELECT_B32(e):
+    e.emit("S_CSELECT_B32", -1, 0)
+
+
+def read_SCC(s, n):
+    key = s.answers["getWavefrontSize()"]
+    if key == 64:
+        return s.made(make_S_CSELECT_B64, ())
+    elif key == 32:
+        return s.made(make_S_CSELECT_B32, ())
+    return None
+
+
+def make_S_AND_B64(e, in_value):
+    e.emit("S_AND_B64", in_value, "EXEC")
+
+
+def make_S_AND_B32(e, in_value):
+    e.emit("S_AND_B32", in_value, "EXEC_LO")
+
+
+def write_SCC(s, n):
+    key = s.answers["getWavefrontSize()"]
+    if key == 64:
+        return s.made(make_S_AND_B64, (n,))
+    elif key == 32:
+        return s.made(make_S_AND_B32, (n,))
     return None
 
 
@@ -9118,16 +10872,26 @@ JUMP_8 = {
 }
 
 JUMP_9 = {
-    "SETEQ": match_setcc_part,
-    "SETNE": match_setcc_part_2,
-    "SETLT": match_setcc_part_3,
-    "SETULT": match_setcc_part_4,
-    "SETLE": match_setcc_part_5,
-    "SETULE": match_setcc_part_6,
-    "SETGT": match_setcc_part_7,
-    "SETUGT": match_setcc_part_8,
-    "SETGE": match_setcc_part_9,
-    "SETUGE": match_setcc_part_10,
+    "SETO": match_setcc_part,
+    "SETUO": match_setcc_part_2,
+    "SETOEQ": match_setcc_part_3,
+    "SETEQ": match_setcc_part_6,
+    "SETUEQ": match_setcc_part_7,
+    "SETONE": match_setcc_part_8,
+    "SETNE": match_setcc_part_11,
+    "SETUNE": match_setcc_part_12,
+    "SETOLT": match_setcc_part_13,
+    "SETLT": match_setcc_part_16,
+    "SETULT": match_setcc_part_17,
+    "SETOLE": match_setcc_part_18,
+    "SETLE": match_setcc_part_21,
+    "SETULE": match_setcc_part_22,
+    "SETOGT": match_setcc_part_23,
+    "SETGT": match_setcc_part_26,
+    "SETUGT": match_setcc_part_27,
+    "SETOGE": match_setcc_part_28,
+    "SETGE": match_setcc_part_31,
+    "SETUGE": match_setcc_part_32,
 }
 
 JUMP_10 = {
@@ -9342,6 +11106,103 @@ VOCABULARY = Vocabulary(
         "fneg": Signature("fneg", "ISD::FNEG", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
         "fabs": Signature("fabs", "ISD::FABS", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
         "fcopysign": Signature("fcopysign", "ISD::FCOPYSIGN", 1, 2, (Constraint("same", 0, 1), Constraint("floating", 0, 0), Constraint("floating", 2, 2))),
+        "fadd": Signature("fadd", "ISD::FADD", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "strict_fadd": Signature("strict_fadd", "ISD::STRICT_FADD", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0)), effect=True),
+        "fmul": Signature("fmul", "ISD::FMUL", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "strict_fmul": Signature("strict_fmul", "ISD::STRICT_FMUL", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0)), effect=True),
+        "fma": Signature("fma", "ISD::FMA", 1, 3, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("same", 0, 3), Constraint("floating", 0, 0))),
+        "strict_fma": Signature("strict_fma", "ISD::STRICT_FMA", 1, 3, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("same", 0, 3), Constraint("floating", 0, 0)), effect=True),
+        "fmad": Signature("fmad", "ISD::FMAD", 1, 3, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("same", 0, 3), Constraint("floating", 0, 0))),
+        "fldexp": Signature("fldexp", "ISD::FLDEXP", 1, 2, (Constraint("same", 0, 1), Constraint("floating", 0, 0), Constraint("integer", 2, 2))),
+        "strict_fldexp": Signature("strict_fldexp", "ISD::STRICT_FLDEXP", 1, 2, (Constraint("same", 0, 1), Constraint("floating", 0, 0), Constraint("integer", 2, 2)), effect=True),
+        "fcanonicalize": Signature("fcanonicalize", "ISD::FCANONICALIZE", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "fexp10": Signature("fexp10", "ISD::FEXP10", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "fsub": Signature("fsub", "ISD::FSUB", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "strict_fsub": Signature("strict_fsub", "ISD::STRICT_FSUB", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0)), effect=True),
+        "fdiv": Signature("fdiv", "ISD::FDIV", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "strict_fdiv": Signature("strict_fdiv", "ISD::STRICT_FDIV", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0)), effect=True),
+        "frem": Signature("frem", "ISD::FREM", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "strict_frem": Signature("strict_frem", "ISD::STRICT_FREM", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0)), effect=True),
+        "fpow": Signature("fpow", "ISD::FPOW", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "strict_fpow": Signature("strict_fpow", "ISD::STRICT_FPOW", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0)), effect=True),
+        "fatan2": Signature("fatan2", "ISD::FATAN2", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "strict_fatan2": Signature("strict_fatan2", "ISD::STRICT_FATAN2", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0)), effect=True),
+        "fsqrt": Signature("fsqrt", "ISD::FSQRT", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_fsqrt": Signature("strict_fsqrt", "ISD::STRICT_FSQRT", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "fexp2": Signature("fexp2", "ISD::FEXP2", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_fexp2": Signature("strict_fexp2", "ISD::STRICT_FEXP2", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "flog2": Signature("flog2", "ISD::FLOG2", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_flog2": Signature("strict_flog2", "ISD::STRICT_FLOG2", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "fsin": Signature("fsin", "ISD::FSIN", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_fsin": Signature("strict_fsin", "ISD::STRICT_FSIN", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "fcos": Signature("fcos", "ISD::FCOS", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_fcos": Signature("strict_fcos", "ISD::STRICT_FCOS", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "ftan": Signature("ftan", "ISD::FTAN", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_ftan": Signature("strict_ftan", "ISD::STRICT_FTAN", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "fasin": Signature("fasin", "ISD::FASIN", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_fasin": Signature("strict_fasin", "ISD::STRICT_FASIN", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "facos": Signature("facos", "ISD::FACOS", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_facos": Signature("strict_facos", "ISD::STRICT_FACOS", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "fatan": Signature("fatan", "ISD::FATAN", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_fatan": Signature("strict_fatan", "ISD::STRICT_FATAN", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "fsinh": Signature("fsinh", "ISD::FSINH", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_fsinh": Signature("strict_fsinh", "ISD::STRICT_FSINH", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "fcosh": Signature("fcosh", "ISD::FCOSH", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_fcosh": Signature("strict_fcosh", "ISD::STRICT_FCOSH", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "ftanh": Signature("ftanh", "ISD::FTANH", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_ftanh": Signature("strict_ftanh", "ISD::STRICT_FTANH", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "ffloor": Signature("ffloor", "ISD::FFLOOR", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_ffloor": Signature("strict_ffloor", "ISD::STRICT_FFLOOR", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "fceil": Signature("fceil", "ISD::FCEIL", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_fceil": Signature("strict_fceil", "ISD::STRICT_FCEIL", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "ftrunc": Signature("ftrunc", "ISD::FTRUNC", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_ftrunc": Signature("strict_ftrunc", "ISD::STRICT_FTRUNC", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "frint": Signature("frint", "ISD::FRINT", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_frint": Signature("strict_frint", "ISD::STRICT_FRINT", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "fnearbyint": Signature("fnearbyint", "ISD::FNEARBYINT", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_fnearbyint": Signature("strict_fnearbyint", "ISD::STRICT_FNEARBYINT", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "fround": Signature("fround", "ISD::FROUND", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_fround": Signature("strict_fround", "ISD::STRICT_FROUND", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "froundeven": Signature("froundeven", "ISD::FROUNDEVEN", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "strict_froundeven": Signature("strict_froundeven", "ISD::STRICT_FROUNDEVEN", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0)), effect=True),
+        "fminnum": Signature("fminnum", "ISD::FMINNUM", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "strict_fminnum": Signature("strict_fminnum", "ISD::STRICT_FMINNUM", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0)), effect=True),
+        "fminimum": Signature("fminimum", "ISD::FMINIMUM", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "strict_fminimum": Signature("strict_fminimum", "ISD::STRICT_FMINIMUM", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0)), effect=True),
+        "fminimumnum": Signature("fminimumnum", "ISD::FMINIMUMNUM", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "fminnum_ieee": Signature("fminnum_ieee", "ISD::FMINNUM_IEEE", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "fmaxnum": Signature("fmaxnum", "ISD::FMAXNUM", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "strict_fmaxnum": Signature("strict_fmaxnum", "ISD::STRICT_FMAXNUM", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0)), effect=True),
+        "fmaximum": Signature("fmaximum", "ISD::FMAXIMUM", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "strict_fmaximum": Signature("strict_fmaximum", "ISD::STRICT_FMAXIMUM", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0)), effect=True),
+        "fmaximumnum": Signature("fmaximumnum", "ISD::FMAXIMUMNUM", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "fmaxnum_ieee": Signature("fmaxnum_ieee", "ISD::FMAXNUM_IEEE", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "fpround": Signature("fpround", "ISD::FP_ROUND", 1, 1, (Constraint("floating", 0, 0), Constraint("floating", 1, 1), Constraint("narrower", 0, 1), Constraint("lanes", 0, 1))),
+        "strict_fpround": Signature("strict_fpround", "ISD::STRICT_FP_ROUND", 1, 1, (Constraint("floating", 0, 0), Constraint("floating", 1, 1), Constraint("narrower", 0, 1), Constraint("lanes", 0, 1)), effect=True),
+        "fpextend": Signature("fpextend", "ISD::FP_EXTEND", 1, 1, (Constraint("floating", 0, 0), Constraint("floating", 1, 1), Constraint("narrower", 1, 0), Constraint("lanes", 0, 1))),
+        "strict_fpextend": Signature("strict_fpextend", "ISD::STRICT_FP_EXTEND", 1, 1, (Constraint("floating", 0, 0), Constraint("floating", 1, 1), Constraint("narrower", 1, 0), Constraint("lanes", 0, 1)), effect=True),
+        "fptrunc_round": Signature("fptrunc_round", "ISD::FPTRUNC_ROUND", 1, 2, (Constraint("floating", 0, 0), Constraint("floating", 1, 1), Constraint("narrower", 0, 1), Constraint("lanes", 0, 1), Constraint("integer", 2, 2))),
+        "sint_to_fp": Signature("sint_to_fp", "ISD::SINT_TO_FP", 1, 1, (Constraint("floating", 0, 0), Constraint("integer", 1, 1), Constraint("lanes", 0, 1))),
+        "strict_sint_to_fp": Signature("strict_sint_to_fp", "ISD::STRICT_SINT_TO_FP", 1, 1, (Constraint("floating", 0, 0), Constraint("integer", 1, 1), Constraint("lanes", 0, 1)), effect=True),
+        "fp_to_sint": Signature("fp_to_sint", "ISD::FP_TO_SINT", 1, 1, (Constraint("integer", 0, 0), Constraint("floating", 1, 1), Constraint("lanes", 0, 1))),
+        "strict_fp_to_sint": Signature("strict_fp_to_sint", "ISD::STRICT_FP_TO_SINT", 1, 1, (Constraint("integer", 0, 0), Constraint("floating", 1, 1), Constraint("lanes", 0, 1)), effect=True),
+        "fp_to_sint_sat": Signature("fp_to_sint_sat", "ISD::FP_TO_SINT_SAT", 1, 2, (Constraint("integer", 0, 0), Constraint("floating", 1, 1), Constraint("lanes", 0, 1), Constraint("symbol", 2, 2))),
+        "uint_to_fp": Signature("uint_to_fp", "ISD::UINT_TO_FP", 1, 1, (Constraint("floating", 0, 0), Constraint("integer", 1, 1), Constraint("lanes", 0, 1))),
+        "strict_uint_to_fp": Signature("strict_uint_to_fp", "ISD::STRICT_UINT_TO_FP", 1, 1, (Constraint("floating", 0, 0), Constraint("integer", 1, 1), Constraint("lanes", 0, 1)), effect=True),
+        "fp_to_uint": Signature("fp_to_uint", "ISD::FP_TO_UINT", 1, 1, (Constraint("integer", 0, 0), Constraint("floating", 1, 1), Constraint("lanes", 0, 1))),
+        "strict_fp_to_uint": Signature("strict_fp_to_uint", "ISD::STRICT_FP_TO_UINT", 1, 1, (Constraint("integer", 0, 0), Constraint("floating", 1, 1), Constraint("lanes", 0, 1)), effect=True),
+        "fp_to_uint_sat": Signature("fp_to_uint_sat", "ISD::FP_TO_UINT_SAT", 1, 2, (Constraint("integer", 0, 0), Constraint("floating", 1, 1), Constraint("lanes", 0, 1), Constraint("symbol", 2, 2))),
+        "f16_to_fp": Signature("f16_to_fp", "ISD::FP16_TO_FP", 1, 1, (Constraint("floating", 0, 0), Constraint("integer", 1, 1), Constraint("lanes", 0, 1))),
+        "strict_f16_to_fp": Signature("strict_f16_to_fp", "ISD::STRICT_FP16_TO_FP", 1, 1, (Constraint("floating", 0, 0), Constraint("integer", 1, 1), Constraint("lanes", 0, 1)), effect=True),
+        "fp_to_f16": Signature("fp_to_f16", "ISD::FP_TO_FP16", 1, 1, (Constraint("integer", 0, 0), Constraint("floating", 1, 1), Constraint("lanes", 0, 1))),
+        "strict_fp_to_f16": Signature("strict_fp_to_f16", "ISD::STRICT_FP_TO_FP16", 1, 1, (Constraint("integer", 0, 0), Constraint("floating", 1, 1), Constraint("lanes", 0, 1)), effect=True),
+        "bf16_to_fp": Signature("bf16_to_fp", "ISD::BF16_TO_FP", 1, 1, (Constraint("floating", 0, 0), Constraint("integer", 1, 1), Constraint("lanes", 0, 1))),
+        "strict_bf16_to_fp": Signature("strict_bf16_to_fp", "ISD::STRICT_BF16_TO_FP", 1, 1, (Constraint("floating", 0, 0), Constraint("integer", 1, 1), Constraint("lanes", 0, 1)), effect=True),
+        "fp_to_bf16": Signature("fp_to_bf16", "ISD::FP_TO_BF16", 1, 1, (Constraint("integer", 0, 0), Constraint("floating", 1, 1), Constraint("lanes", 0, 1))),
+        "strict_fp_to_bf16": Signature("strict_fp_to_bf16", "ISD::STRICT_FP_TO_BF16", 1, 1, (Constraint("integer", 0, 0), Constraint("floating", 1, 1), Constraint("lanes", 0, 1)), effect=True),
+        "is_fpclass": Signature("is_fpclass", "ISD::IS_FPCLASS", 1, 2, (Constraint("integer", 0, 0), Constraint("floating", 1, 1), Constraint("lanes", 0, 1), Constraint("integer", 2, 2))),
+        "strict_fsetcc": Signature("strict_fsetcc", "ISD::STRICT_FSETCC", 1, 3, (Constraint("integer", 0, 0), Constraint("same", 1, 2), Constraint("symbol", 3, 3)), effect=True),
+        "strict_fsetccs": Signature("strict_fsetccs", "ISD::STRICT_FSETCCS", 1, 3, (Constraint("integer", 0, 0), Constraint("same", 1, 2), Constraint("symbol", 3, 3)), effect=True),
         "AMDGPUsmed3": Signature("AMDGPUsmed3", "AMDGPUISD::SMED3", 1, 3, (Constraint("integer", 0, 0), Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("integer", 3, 3))),
         "AMDGPUumed3": Signature("AMDGPUumed3", "AMDGPUISD::UMED3", 1, 3, (Constraint("integer", 0, 0), Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("integer", 3, 3))),
         "AMDGPUsmin3": Signature("AMDGPUsmin3", "AMDGPUISD::SMIN3", 1, 3, (Constraint("integer", 0, 0), Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("integer", 3, 3))),
@@ -9362,6 +11223,58 @@ VOCABULARY = Vocabulary(
         "AMDGPUffbh_i32": Signature("AMDGPUffbh_i32", "AMDGPUISD::FFBH_I32", 1, 1, (Constraint("integer", 0, 0), Constraint("integer", 1, 1))),
         "AMDGPUffbl_b32": Signature("AMDGPUffbl_b32", "AMDGPUISD::FFBL_B32", 1, 1, (Constraint("integer", 0, 0), Constraint("integer", 1, 1))),
         "AMDGPUbfm": Signature("AMDGPUbfm", "AMDGPUISD::BFM", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("integer", 0, 0))),
+        "AMDGPUrcp": Signature("AMDGPUrcp", "AMDGPUISD::RCP", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "AMDGPUrsq": Signature("AMDGPUrsq", "AMDGPUISD::RSQ", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "AMDGPUlog": Signature("AMDGPUlog", "AMDGPUISD::LOG", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "AMDGPUexp": Signature("AMDGPUexp", "AMDGPUISD::EXP", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "AMDGPUfract": Signature("AMDGPUfract", "AMDGPUISD::FRACT", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "AMDGPUclamp": Signature("AMDGPUclamp", "AMDGPUISD::CLAMP", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "AMDGPUfmul_legacy": Signature("AMDGPUfmul_legacy", "AMDGPUISD::FMUL_LEGACY", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "AMDGPUfmin3": Signature("AMDGPUfmin3", "AMDGPUISD::FMIN3", 1, 3, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("same", 0, 3), Constraint("floating", 0, 0))),
+        "AMDGPUfmax3": Signature("AMDGPUfmax3", "AMDGPUISD::FMAX3", 1, 3, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("same", 0, 3), Constraint("floating", 0, 0))),
+        "AMDGPUfmed3": Signature("AMDGPUfmed3", "AMDGPUISD::FMED3", 1, 3, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("same", 0, 3), Constraint("floating", 0, 0))),
+        "any_fadd": Signature("fadd", "ISD::FADD", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "any_fmul": Signature("fmul", "ISD::FMUL", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "any_fma": Signature("fma", "ISD::FMA", 1, 3, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("same", 0, 3), Constraint("floating", 0, 0))),
+        "any_fldexp": Signature("fldexp", "ISD::FLDEXP", 1, 2, (Constraint("same", 0, 1), Constraint("floating", 0, 0), Constraint("integer", 2, 2))),
+        "any_fsub": Signature("fsub", "ISD::FSUB", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "any_fdiv": Signature("fdiv", "ISD::FDIV", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "any_frem": Signature("frem", "ISD::FREM", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "any_fpow": Signature("fpow", "ISD::FPOW", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "any_fatan2": Signature("fatan2", "ISD::FATAN2", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "any_fsqrt": Signature("fsqrt", "ISD::FSQRT", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_fexp2": Signature("fexp2", "ISD::FEXP2", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_flog2": Signature("flog2", "ISD::FLOG2", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_fsin": Signature("fsin", "ISD::FSIN", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_fcos": Signature("fcos", "ISD::FCOS", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_ftan": Signature("ftan", "ISD::FTAN", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_fasin": Signature("fasin", "ISD::FASIN", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_facos": Signature("facos", "ISD::FACOS", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_fatan": Signature("fatan", "ISD::FATAN", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_fsinh": Signature("fsinh", "ISD::FSINH", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_fcosh": Signature("fcosh", "ISD::FCOSH", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_ftanh": Signature("ftanh", "ISD::FTANH", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_ffloor": Signature("ffloor", "ISD::FFLOOR", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_fceil": Signature("fceil", "ISD::FCEIL", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_ftrunc": Signature("ftrunc", "ISD::FTRUNC", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_frint": Signature("frint", "ISD::FRINT", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_fnearbyint": Signature("fnearbyint", "ISD::FNEARBYINT", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_fround": Signature("fround", "ISD::FROUND", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_froundeven": Signature("froundeven", "ISD::FROUNDEVEN", 1, 1, (Constraint("same", 0, 1), Constraint("floating", 0, 0))),
+        "any_fminnum": Signature("fminnum", "ISD::FMINNUM", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "any_fminimum": Signature("fminimum", "ISD::FMINIMUM", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "any_fmaxnum": Signature("fmaxnum", "ISD::FMAXNUM", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "any_fmaximum": Signature("fmaximum", "ISD::FMAXIMUM", 1, 2, (Constraint("same", 0, 1), Constraint("same", 0, 2), Constraint("floating", 0, 0))),
+        "any_fpround": Signature("fpround", "ISD::FP_ROUND", 1, 1, (Constraint("floating", 0, 0), Constraint("floating", 1, 1), Constraint("narrower", 0, 1), Constraint("lanes", 0, 1))),
+        "any_fpextend": Signature("fpextend", "ISD::FP_EXTEND", 1, 1, (Constraint("floating", 0, 0), Constraint("floating", 1, 1), Constraint("narrower", 1, 0), Constraint("lanes", 0, 1))),
+        "any_sint_to_fp": Signature("sint_to_fp", "ISD::SINT_TO_FP", 1, 1, (Constraint("floating", 0, 0), Constraint("integer", 1, 1), Constraint("lanes", 0, 1))),
+        "any_fp_to_sint": Signature("fp_to_sint", "ISD::FP_TO_SINT", 1, 1, (Constraint("integer", 0, 0), Constraint("floating", 1, 1), Constraint("lanes", 0, 1))),
+        "any_uint_to_fp": Signature("uint_to_fp", "ISD::UINT_TO_FP", 1, 1, (Constraint("floating", 0, 0), Constraint("integer", 1, 1), Constraint("lanes", 0, 1))),
+        "any_fp_to_uint": Signature("fp_to_uint", "ISD::FP_TO_UINT", 1, 1, (Constraint("integer", 0, 0), Constraint("floating", 1, 1), Constraint("lanes", 0, 1))),
+        "any_f16_to_fp": Signature("f16_to_fp", "ISD::FP16_TO_FP", 1, 1, (Constraint("floating", 0, 0), Constraint("integer", 1, 1), Constraint("lanes", 0, 1))),
+        "any_fp_to_f16": Signature("fp_to_f16", "ISD::FP_TO_FP16", 1, 1, (Constraint("integer", 0, 0), Constraint("floating", 1, 1), Constraint("lanes", 0, 1))),
+        "any_bf16_to_fp": Signature("bf16_to_fp", "ISD::BF16_TO_FP", 1, 1, (Constraint("floating", 0, 0), Constraint("integer", 1, 1), Constraint("lanes", 0, 1))),
+        "any_fp_to_bf16": Signature("fp_to_bf16", "ISD::FP_TO_BF16", 1, 1, (Constraint("integer", 0, 0), Constraint("floating", 1, 1), Constraint("lanes", 0, 1))),
         "arg": Signature("arg", "arg", 1, 0, ()),
     },
     types=TYPES,
@@ -9477,6 +11390,103 @@ TABLES = Tables(
         "ISD::FNEG": Traits(1),
         "ISD::FABS": Traits(1),
         "ISD::FCOPYSIGN": Traits(2),
+        "ISD::FADD": Traits(2),
+        "ISD::STRICT_FADD": Traits(2, effect=True),
+        "ISD::FMUL": Traits(2),
+        "ISD::STRICT_FMUL": Traits(2, effect=True),
+        "ISD::FMA": Traits(3),
+        "ISD::STRICT_FMA": Traits(3, effect=True),
+        "ISD::FMAD": Traits(3),
+        "ISD::FLDEXP": Traits(2),
+        "ISD::STRICT_FLDEXP": Traits(2, effect=True),
+        "ISD::FCANONICALIZE": Traits(1),
+        "ISD::FEXP10": Traits(1),
+        "ISD::FSUB": Traits(2),
+        "ISD::STRICT_FSUB": Traits(2, effect=True),
+        "ISD::FDIV": Traits(2),
+        "ISD::STRICT_FDIV": Traits(2, effect=True),
+        "ISD::FREM": Traits(2),
+        "ISD::STRICT_FREM": Traits(2, effect=True),
+        "ISD::FPOW": Traits(2),
+        "ISD::STRICT_FPOW": Traits(2, effect=True),
+        "ISD::FATAN2": Traits(2),
+        "ISD::STRICT_FATAN2": Traits(2, effect=True),
+        "ISD::FSQRT": Traits(1),
+        "ISD::STRICT_FSQRT": Traits(1, effect=True),
+        "ISD::FEXP2": Traits(1),
+        "ISD::STRICT_FEXP2": Traits(1, effect=True),
+        "ISD::FLOG2": Traits(1),
+        "ISD::STRICT_FLOG2": Traits(1, effect=True),
+        "ISD::FSIN": Traits(1),
+        "ISD::STRICT_FSIN": Traits(1, effect=True),
+        "ISD::FCOS": Traits(1),
+        "ISD::STRICT_FCOS": Traits(1, effect=True),
+        "ISD::FTAN": Traits(1),
+        "ISD::STRICT_FTAN": Traits(1, effect=True),
+        "ISD::FASIN": Traits(1),
+        "ISD::STRICT_FASIN": Traits(1, effect=True),
+        "ISD::FACOS": Traits(1),
+        "ISD::STRICT_FACOS": Traits(1, effect=True),
+        "ISD::FATAN": Traits(1),
+        "ISD::STRICT_FATAN": Traits(1, effect=True),
+        "ISD::FSINH": Traits(1),
+        "ISD::STRICT_FSINH": Traits(1, effect=True),
+        "ISD::FCOSH": Traits(1),
+        "ISD::STRICT_FCOSH": Traits(1, effect=True),
+        "ISD::FTANH": Traits(1),
+        "ISD::STRICT_FTANH": Traits(1, effect=True),
+        "ISD::FFLOOR": Traits(1),
+        "ISD::STRICT_FFLOOR": Traits(1, effect=True),
+        "ISD::FCEIL": Traits(1),
+        "ISD::STRICT_FCEIL": Traits(1, effect=True),
+        "ISD::FTRUNC": Traits(1),
+        "ISD::STRICT_FTRUNC": Traits(1, effect=True),
+        "ISD::FRINT": Traits(1),
+        "ISD::STRICT_FRINT": Traits(1, effect=True),
+        "ISD::FNEARBYINT": Traits(1),
+        "ISD::STRICT_FNEARBYINT": Traits(1, effect=True),
+        "ISD::FROUND": Traits(1),
+        "ISD::STRICT_FROUND": Traits(1, effect=True),
+        "ISD::FROUNDEVEN": Traits(1),
+        "ISD::STRICT_FROUNDEVEN": Traits(1, effect=True),
+        "ISD::FMINNUM": Traits(2),
+        "ISD::STRICT_FMINNUM": Traits(2, effect=True),
+        "ISD::FMINIMUM": Traits(2),
+        "ISD::STRICT_FMINIMUM": Traits(2, effect=True),
+        "ISD::FMINIMUMNUM": Traits(2),
+        "ISD::FMINNUM_IEEE": Traits(2),
+        "ISD::FMAXNUM": Traits(2),
+        "ISD::STRICT_FMAXNUM": Traits(2, effect=True),
+        "ISD::FMAXIMUM": Traits(2),
+        "ISD::STRICT_FMAXIMUM": Traits(2, effect=True),
+        "ISD::FMAXIMUMNUM": Traits(2),
+        "ISD::FMAXNUM_IEEE": Traits(2),
+        "ISD::FP_ROUND": Traits(1),
+        "ISD::STRICT_FP_ROUND": Traits(1, effect=True),
+        "ISD::FP_EXTEND": Traits(1),
+        "ISD::STRICT_FP_EXTEND": Traits(1, effect=True),
+        "ISD::FPTRUNC_ROUND": Traits(2),
+        "ISD::SINT_TO_FP": Traits(1),
+        "ISD::STRICT_SINT_TO_FP": Traits(1, effect=True),
+        "ISD::FP_TO_SINT": Traits(1),
+        "ISD::STRICT_FP_TO_SINT": Traits(1, effect=True),
+        "ISD::FP_TO_SINT_SAT": Traits(2),
+        "ISD::UINT_TO_FP": Traits(1),
+        "ISD::STRICT_UINT_TO_FP": Traits(1, effect=True),
+        "ISD::FP_TO_UINT": Traits(1),
+        "ISD::STRICT_FP_TO_UINT": Traits(1, effect=True),
+        "ISD::FP_TO_UINT_SAT": Traits(2),
+        "ISD::FP16_TO_FP": Traits(1),
+        "ISD::STRICT_FP16_TO_FP": Traits(1, effect=True),
+        "ISD::FP_TO_FP16": Traits(1),
+        "ISD::STRICT_FP_TO_FP16": Traits(1, effect=True),
+        "ISD::BF16_TO_FP": Traits(1),
+        "ISD::STRICT_BF16_TO_FP": Traits(1, effect=True),
+        "ISD::FP_TO_BF16": Traits(1),
+        "ISD::STRICT_FP_TO_BF16": Traits(1, effect=True),
+        "ISD::IS_FPCLASS": Traits(2),
+        "ISD::STRICT_FSETCC": Traits(3, effect=True),
+        "ISD::STRICT_FSETCCS": Traits(3, effect=True),
         "AMDGPUISD::SMED3": Traits(3),
         "AMDGPUISD::UMED3": Traits(3),
         "AMDGPUISD::SMIN3": Traits(3),
@@ -9497,13 +11507,32 @@ TABLES = Tables(
         "AMDGPUISD::FFBH_I32": Traits(1),
         "AMDGPUISD::FFBL_B32": Traits(1),
         "AMDGPUISD::BFM": Traits(2),
+        "AMDGPUISD::RCP": Traits(1),
+        "AMDGPUISD::RSQ": Traits(1),
+        "AMDGPUISD::LOG": Traits(1),
+        "AMDGPUISD::EXP": Traits(1),
+        "AMDGPUISD::FRACT": Traits(1),
+        "AMDGPUISD::CLAMP": Traits(1),
+        "AMDGPUISD::FMUL_LEGACY": Traits(2),
+        "AMDGPUISD::FMIN3": Traits(3),
+        "AMDGPUISD::FMAX3": Traits(3),
+        "AMDGPUISD::FMED3": Traits(3),
         "arg": Traits(0, as_is=True),
     },
-    divergent_spaces=frozenset([]),
+    divergent_spaces=frozenset([0, 5]),
     layouts={
         "V_BFE_I32_e64": Layout(1, (), ("EXEC",)),
         "V_BFE_U32_e64": Layout(1, (), ("EXEC",)),
         "V_BFI_B32_e64": Layout(1, (), ("EXEC",)),
+        "V_MAX_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_EXP_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_MAX3_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_MED3_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_MIN3_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_MUL_LEGACY_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_FRACT_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_FRACT_F64_e64": Layout(1, (), ("EXEC",)),
+        "V_LOG_F32_e64": Layout(1, (), ("EXEC",)),
         "V_MAD_I32_I24_e64": Layout(1, (), ("EXEC",)),
         "V_MAD_U32_U24_e64": Layout(1, (), ("EXEC",)),
         "V_MUL_HI_I32_I24_e64": Layout(1, (), ("EXEC",)),
@@ -9511,6 +11540,8 @@ TABLES = Tables(
         "V_MUL_I32_I24_e64": Layout(1, (), ("EXEC",)),
         "REG_SEQUENCE": Layout(1, (), ()),
         "V_MUL_U32_U24_e64": Layout(1, (), ("EXEC",)),
+        "V_RSQ_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_RCP_F32_e64": Layout(1, (), ("EXEC",)),
         "V_MAX3_I32_e64": Layout(1, (), ("EXEC",)),
         "V_MED3_I32_e64": Layout(1, (), ("EXEC",)),
         "V_MIN3_I32_e64": Layout(1, (), ("EXEC",)),
@@ -9543,15 +11574,54 @@ TABLES = Tables(
         "V_FFBL_B32_e64": Layout(1, (), ("EXEC",)),
         "S_FF1_I32_B32": Layout(1, (), ()),
         "S_MOV_B64": Layout(1, (), ()),
+        "V_ADD_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_ADD_F64_e64": Layout(1, (), ("EXEC",)),
+        "V_ADD_F64_pseudo_e64": Layout(1, (), ("EXEC",)),
+        "V_MUL_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_MUL_F64_e64": Layout(1, (), ("EXEC",)),
+        "V_MUL_F64_pseudo_e64": Layout(1, (), ("EXEC",)),
+        "V_CEIL_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CEIL_F64_e64": Layout(1, (), ("EXEC",)),
         "S_OR_B32": Layout(1, ("SCC",), ()),
+        "V_FLOOR_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_FLOOR_F64_e64": Layout(1, (), ("EXEC",)),
+        "V_LDEXP_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_LDEXP_F64_e64": Layout(1, (), ("EXEC",)),
+        "V_FMA_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_FMA_F64_e64": Layout(1, (), ("EXEC",)),
+        "V_MAD_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_MAX_F64_e64": Layout(1, (), ("EXEC",)),
+        "V_MAX_NUM_F64_e64": Layout(1, (), ("EXEC",)),
+        "V_MIN_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_MIN_F64_e64": Layout(1, (), ("EXEC",)),
+        "V_MIN_NUM_F64_e64": Layout(1, (), ("EXEC",)),
         "V_XOR_B32_e64": Layout(1, (), ("EXEC",)),
         "S_XOR_B32": Layout(1, ("SCC",), ()),
+        "V_EXP_F32_e32": Layout(1, (), ("EXEC",)),
+        "V_CVT_F64_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CVT_F32_F16_e64": Layout(1, (), ("EXEC",)),
+        "V_CVT_F32_F64_e64": Layout(1, (), ("EXEC",)),
+        "V_CVT_F16_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CVT_RPI_I32_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CVT_FLR_I32_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CVT_I32_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CVT_I32_F64_e64": Layout(1, (), ("EXEC",)),
+        "V_CVT_U32_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CVT_U32_F64_e64": Layout(1, (), ("EXEC",)),
+        "V_RNDNE_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_RNDNE_F64_e64": Layout(1, (), ("EXEC",)),
         "V_LSHRREV_B32_e64": Layout(1, (), ("EXEC",)),
         "V_ALIGNBIT_B32_e64": Layout(1, (), ("EXEC",)),
         "V_NOT_B32_e32": Layout(1, (), ("EXEC",)),
         "S_LSHL_B64": Layout(1, ("SCC",), ()),
         "S_LSHR_B64": Layout(1, ("SCC",), ()),
+        "V_SQRT_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_SUB_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_TRUNC_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_TRUNC_F64_e64": Layout(1, (), ("EXEC",)),
         "INSERT_SUBREG": Layout(1, (), ()),
+        "V_CMP_CLASS_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_CLASS_F64_e64": Layout(1, (), ("EXEC",)),
         "V_MUL_LO_U32_e64": Layout(1, (), ("EXEC",)),
         "S_MUL_I32": Layout(1, (), ()),
         "V_MUL_HI_I32_e64": Layout(1, (), ("EXEC",)),
@@ -9561,24 +11631,52 @@ TABLES = Tables(
         "V_OR_B32_e64": Layout(1, (), ("EXEC",)),
         "S_OR_B64": Layout(1, ("SCC",), ()),
         "V_ADD_I32_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_O_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_O_F64_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_U_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_U_F64_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_EQ_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_EQ_F64_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_EQ_U32_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_EQ_U64_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_NLG_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_NLG_F64_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_LG_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_LG_F64_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_NE_U32_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_NE_U64_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_NEQ_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_NEQ_F64_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_LT_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_LT_F64_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_LT_I32_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_LT_I64_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_NGE_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_NGE_F64_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_LT_U32_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_LT_U64_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_LE_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_LE_F64_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_LE_I32_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_LE_I64_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_NGT_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_NGT_F64_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_LE_U32_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_LE_U64_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_GT_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_GT_F64_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_GT_I32_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_GT_I64_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_NLE_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_NLE_F64_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_GT_U32_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_GT_U64_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_GE_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_GE_F64_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_GE_I32_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_GE_I64_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_NLT_F32_e64": Layout(1, (), ("EXEC",)),
+        "V_CMP_NLT_F64_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_GE_U32_e64": Layout(1, (), ("EXEC",)),
         "V_CMP_GE_U64_e64": Layout(1, (), ("EXEC",)),
         "V_LSHLREV_B32_e64": Layout(1, (), ("EXEC",)),
@@ -9589,6 +11687,8 @@ TABLES = Tables(
         "S_ASHR_I32": Layout(1, ("SCC",), ()),
         "S_BFE_I32": Layout(1, ("SCC",), ()),
         "S_SEXT_I32_I8": Layout(1, (), ()),
+        "V_CVT_F32_I32_e32": Layout(1, (), ("EXEC",)),
+        "V_CVT_F64_I32_e32": Layout(1, (), ("EXEC",)),
         "S_MAX_I32": Layout(1, ("SCC",), ()),
         "V_MIN_I32_e64": Layout(1, (), ("EXEC",)),
         "S_MIN_I32": Layout(1, ("SCC",), ()),
@@ -9598,11 +11698,15 @@ TABLES = Tables(
         "V_LSHRREV_B64_e64": Layout(1, (), ("EXEC",)),
         "V_SUB_I32_e64": Layout(1, (), ("EXEC",)),
         "S_SUB_I32": Layout(1, ("SCC",), ()),
+        "V_CVT_F32_U32_e32": Layout(1, (), ("EXEC",)),
+        "V_CVT_F64_U32_e32": Layout(1, (), ("EXEC",)),
         "V_MAX_U32_e64": Layout(1, (), ("EXEC",)),
         "S_MAX_U32": Layout(1, ("SCC",), ()),
         "S_NOT_B32": Layout(1, ("SCC",), ()),
         "S_NOT_B64": Layout(1, ("SCC",), ()),
         "S_XOR_B64": Layout(1, ("SCC",), ()),
+        "S_CSELECT_B64": Layout(1, (), ("SCC",)),
+        "S_CSELECT_B32": Layout(1, (), ("SCC",)),
     },
     rule_names={
         0: "AddUniform",
@@ -9946,88 +12050,196 @@ TABLES = Tables(
         338: "Trunc32To16",
         339: "Trunc32ToBit",
         340: "Trunc64ToBit",
-        341: "AndUniform",
-        342: "AndDivergent",
-        343: "AndUniform64",
-        344: "AndDivergent64",
-        345: "AndMask",
-        346: "OrUniform",
-        347: "OrDivergent",
-        348: "OrUniform64",
-        349: "OrDivergent64",
-        350: "OrMask",
-        351: "XorUniform",
-        352: "XorDivergent",
-        353: "XorUniform64",
-        354: "XorDivergent64",
-        355: "XorMask",
-        356: "NotUniform",
-        357: "NotDivergent",
-        358: "NotUniform64",
-        359: "NotDivergent64",
-        360: "SMul24",
-        361: "SMul24High",
-        362: "SMul24Wide",
-        363: "SMad24",
-        364: "SMad24Node",
-        365: "UMul24",
-        366: "UMul24High",
-        367: "UMul24Wide",
-        368: "UMad24",
-        369: "UMad24Node",
-        370: "SMed3OfMin",
-        371: "SMed3OfMax",
-        372: "SMed3Node",
-        373: "UMed3OfMin",
-        374: "UMed3OfMax",
-        375: "UMed3Node",
-        376: "SMin3",
-        377: "SMin3Node",
-        378: "SMax3",
-        379: "SMax3Node",
-        380: "UMin3",
-        381: "UMin3Node",
-        382: "UMax3",
-        383: "UMax3Node",
-        384: "RotateRightDivergent",
-        385: "RotateLeftDivergent",
-        386: "FunnelRightDivergent",
-        387: "FunnelLeftDivergent",
-        388: "RotateRightUniform",
-        389: "RotateLeftUniform",
-        390: "FunnelRightUniform",
-        391: "FunnelLeftUniform",
-        392: "Sha256Ch",
-        393: "Sha256ChStandard",
-        394: "Sha256Ma",
-        395: "Sha256MaStandard",
-        396: "Sha512Ch",
-        397: "Sha512ChStandard",
-        398: "Sha512Ma",
-        399: "Sha512MaStandard",
-        400: "ShlUniform",
-        401: "ShlDivergent",
-        402: "SrlUniform",
-        403: "SrlDivergent",
-        404: "SraUniform",
-        405: "SraDivergent",
-        406: "Shl64Uniform",
-        407: "Shl64Divergent",
-        408: "Srl64Uniform",
-        409: "Srl64Divergent",
-        410: "Sra64Uniform",
-        411: "Sra64Divergent",
+        341: "HardwareReciprocal",
+        342: "HardwareReciprocalRoot",
+        343: "HardwareLog",
+        344: "HardwareExp",
+        345: "Reciprocal",
+        346: "ReciprocalRoot",
+        347: "SquareRoot",
+        348: "Power",
+        349: "F32Floor",
+        350: "F32Ceiling",
+        351: "F32Truncate",
+        352: "F32RoundEven",
+        353: "F32RoundNearest",
+        354: "F32Fraction",
+        355: "F32Fma",
+        356: "F32Scale",
+        357: "F64Floor",
+        358: "F64Ceiling",
+        359: "F64Truncate",
+        360: "F64RoundEven",
+        361: "F64RoundNearest",
+        362: "F64Fraction",
+        363: "F64Fma",
+        364: "F64Scale",
+        365: "F32Add",
+        366: "F32Multiply",
+        367: "F32Min",
+        368: "F32Max",
+        369: "F32Canonicalize",
+        370: "F32Subtract",
+        371: "F64Add",
+        372: "F64Multiply",
+        373: "F64Min",
+        374: "F64Max",
+        375: "F64Canonicalize",
+        376: "F64Subtract",
+        377: "F64SubtractMagnitude",
+        378: "Gfx12F64Add",
+        379: "Gfx12F64Multiply",
+        380: "Gfx12F64Min",
+        381: "Gfx12F64Max",
+        382: "Gfx12F64Canonicalize",
+        383: "Gfx12F64Subtract",
+        384: "Gfx12F64SubtractMagnitude",
+        385: "F32MinLike",
+        386: "F32MaxLike",
+        387: "F64MinLike",
+        388: "F64MaxLike",
+        389: "F32MultiplyLegacy",
+        390: "F32Min3",
+        391: "F32Max3",
+        392: "F32Median",
+        393: "F32Clamp",
+        394: "F32MultiplyAdd",
+        395: "Ordered_f32",
+        396: "Ordered_f64",
+        397: "Unordered_f32",
+        398: "Unordered_f64",
+        399: "OrderedEQ_f32",
+        400: "OrderedEQ_f64",
+        401: "UnorderedEQ_f32",
+        402: "UnorderedEQ_f64",
+        403: "OrderedNE_f32",
+        404: "OrderedNE_f64",
+        405: "UnorderedNE_f32",
+        406: "UnorderedNE_f64",
+        407: "OrderedLT_f32",
+        408: "OrderedLT_f64",
+        409: "UnorderedLT_f32",
+        410: "UnorderedLT_f64",
+        411: "OrderedLE_f32",
+        412: "OrderedLE_f64",
+        413: "UnorderedLE_f32",
+        414: "UnorderedLE_f64",
+        415: "OrderedGT_f32",
+        416: "OrderedGT_f64",
+        417: "UnorderedGT_f32",
+        418: "UnorderedGT_f64",
+        419: "OrderedGE_f32",
+        420: "OrderedGE_f64",
+        421: "UnorderedGE_f32",
+        422: "UnorderedGE_f64",
+        423: "Class_f32",
+        424: "Class_f64",
+        425: "ExtendF32",
+        426: "NarrowF64",
+        427: "ExtendF16",
+        428: "NarrowF32",
+        429: "F32ToSigned",
+        430: "F32ToUnsigned",
+        431: "SignedToF32",
+        432: "UnsignedToF32",
+        433: "F64ToSigned",
+        434: "F64ToUnsigned",
+        435: "SignedToF64",
+        436: "UnsignedToF64",
+        437: "F32FloorToSigned",
+        438: "F32HalfUpToSigned",
+        439: "AndUniform",
+        440: "AndDivergent",
+        441: "AndUniform64",
+        442: "AndDivergent64",
+        443: "AndMask",
+        444: "OrUniform",
+        445: "OrDivergent",
+        446: "OrUniform64",
+        447: "OrDivergent64",
+        448: "OrMask",
+        449: "XorUniform",
+        450: "XorDivergent",
+        451: "XorUniform64",
+        452: "XorDivergent64",
+        453: "XorMask",
+        454: "NotUniform",
+        455: "NotDivergent",
+        456: "NotUniform64",
+        457: "NotDivergent64",
+        458: "SMul24",
+        459: "SMul24High",
+        460: "SMul24Wide",
+        461: "SMad24",
+        462: "SMad24Node",
+        463: "UMul24",
+        464: "UMul24High",
+        465: "UMul24Wide",
+        466: "UMad24",
+        467: "UMad24Node",
+        468: "SMed3OfMin",
+        469: "SMed3OfMax",
+        470: "SMed3Node",
+        471: "UMed3OfMin",
+        472: "UMed3OfMax",
+        473: "UMed3Node",
+        474: "SMin3",
+        475: "SMin3Node",
+        476: "SMax3",
+        477: "SMax3Node",
+        478: "UMin3",
+        479: "UMin3Node",
+        480: "UMax3",
+        481: "UMax3Node",
+        482: "RotateRightDivergent",
+        483: "RotateLeftDivergent",
+        484: "FunnelRightDivergent",
+        485: "FunnelLeftDivergent",
+        486: "RotateRightUniform",
+        487: "RotateLeftUniform",
+        488: "FunnelRightUniform",
+        489: "FunnelLeftUniform",
+        490: "Sha256Ch",
+        491: "Sha256ChStandard",
+        492: "Sha256Ma",
+        493: "Sha256MaStandard",
+        494: "Sha512Ch",
+        495: "Sha512ChStandard",
+        496: "Sha512Ma",
+        497: "Sha512MaStandard",
+        498: "ShlUniform",
+        499: "ShlDivergent",
+        500: "SrlUniform",
+        501: "SrlDivergent",
+        502: "SraUniform",
+        503: "SraDivergent",
+        504: "Shl64Uniform",
+        505: "Shl64Divergent",
+        506: "Srl64Uniform",
+        507: "Srl64Divergent",
+        508: "Sra64Uniform",
+        509: "Sra64Divergent",
     },
     matcher_for={
         "AMDGPUISD::BFE_I32": match_AMDGPUbfe_i32,
         "AMDGPUISD::BFE_U32": match_AMDGPUbfe_u32,
         "AMDGPUISD::BFI": match_AMDGPUbfi,
+        "AMDGPUISD::CLAMP": match_AMDGPUclamp,
+        "AMDGPUISD::EXP": match_AMDGPUexp,
+        "AMDGPUISD::FMAX3": match_AMDGPUfmax3,
+        "AMDGPUISD::FMED3": match_AMDGPUfmed3,
+        "AMDGPUISD::FMIN3": match_AMDGPUfmin3,
+        "AMDGPUISD::FMUL_LEGACY": match_AMDGPUfmul_legacy,
+        "AMDGPUISD::FRACT": match_AMDGPUfract,
+        "AMDGPUISD::LOG": match_AMDGPUlog,
         "AMDGPUISD::MAD_I24": match_AMDGPUmad_i24,
         "AMDGPUISD::MAD_U24": match_AMDGPUmad_u24,
         "AMDGPUISD::MULHI_I24": match_AMDGPUmulhi_i24,
         "AMDGPUISD::MULHI_U24": match_AMDGPUmulhi_u24,
         "AMDGPUISD::MUL_I24": match_AMDGPUmul_i24,
         "AMDGPUISD::MUL_U24": match_AMDGPUmul_u24,
+        "AMDGPUISD::RCP": match_AMDGPUrcp,
+        "AMDGPUISD::RSQ": match_AMDGPUrsq,
         "AMDGPUISD::SMAX3": match_AMDGPUsmax3,
         "AMDGPUISD::SMED3": match_AMDGPUsmed3,
         "AMDGPUISD::SMIN3": match_AMDGPUsmin3,
@@ -10051,12 +12263,36 @@ TABLES = Tables(
         "ISD::ConstantFP": match_fpimm,
         "ISD::EXTRACT_VECTOR_ELT": match_extractelt,
         "ISD::FABS": match_fabs,
+        "ISD::FADD": match_fadd,
+        "ISD::FCANONICALIZE": match_fcanonicalize,
+        "ISD::FCEIL": match_fceil,
         "ISD::FCOPYSIGN": match_fcopysign,
+        "ISD::FDIV": match_fdiv,
+        "ISD::FFLOOR": match_ffloor,
+        "ISD::FLDEXP": match_fldexp,
+        "ISD::FMA": match_fma,
+        "ISD::FMAD": match_fmad,
+        "ISD::FMAXNUM": match_fmaxnum,
+        "ISD::FMAXNUM_IEEE": match_fmaxnum_ieee,
+        "ISD::FMINNUM": match_fminnum,
+        "ISD::FMINNUM_IEEE": match_fminnum_ieee,
+        "ISD::FMUL": match_fmul,
         "ISD::FNEG": match_fneg,
+        "ISD::FPOW": match_fpow,
+        "ISD::FP_EXTEND": match_fpextend,
+        "ISD::FP_ROUND": match_fpround,
+        "ISD::FP_TO_SINT": match_fp_to_sint,
+        "ISD::FP_TO_UINT": match_fp_to_uint,
         "ISD::FREEZE": match_freeze,
+        "ISD::FRINT": match_frint,
+        "ISD::FROUNDEVEN": match_froundeven,
         "ISD::FSHL": match_fshl,
         "ISD::FSHR": match_fshr,
+        "ISD::FSQRT": match_fsqrt,
+        "ISD::FSUB": match_fsub,
+        "ISD::FTRUNC": match_ftrunc,
         "ISD::INSERT_VECTOR_ELT": match_insertelt,
+        "ISD::IS_FPCLASS": match_is_fpclass,
         "ISD::MUL": match_mul,
         "ISD::MULHS": match_mulhs,
         "ISD::MULHU": match_mulhu,
@@ -10069,6 +12305,7 @@ TABLES = Tables(
         "ISD::SHL": match_shl,
         "ISD::SIGN_EXTEND": match_sext,
         "ISD::SIGN_EXTEND_INREG": match_sext_inreg,
+        "ISD::SINT_TO_FP": match_sint_to_fp,
         "ISD::SMAX": match_smax,
         "ISD::SMIN": match_smin,
         "ISD::SRA": match_sra,
@@ -10077,6 +12314,7 @@ TABLES = Tables(
         "ISD::SUB": match_sub,
         "ISD::TRUNCATE": match_trunc,
         "ISD::UADDSAT": match_uaddsat,
+        "ISD::UINT_TO_FP": match_uint_to_fp,
         "ISD::UMAX": match_umax,
         "ISD::UMIN": match_umin,
         "ISD::UNDEF": match_undef,
@@ -10114,225 +12352,335 @@ TABLES = Tables(
         "ISD::CTTZ": known_cttz,
     }.get,
     bridges={
+        "SCC": (read_SCC, write_SCC),
     },
 )
 
 DEFAULT_PROCESSOR = "gfx900"
 PROCESSORS = {
     "gfx1030": {
-        "isXNACKEnabled()": 0,
-        "enableFlatScratch()": 0,
+        "DenormalMode::getIEEE()": 0,
+        "DenormalMode::getPreserveSign()": 3,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().DX10Clamp": 1,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().FP32Denormals": 0,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().FP64FP16Denormals": 0,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().IEEE": 1,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP32Denormals()": 1,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP64FP16Denormals()": 1,
         "d16PreservesUnusedBits()": 1,
-        "hasUnalignedAccessMode()": 0,
+        "enableFlatScratch()": 0,
         "getGeneration()": 9,
         "getLDSBankCount()": 32,
+        "getScalarizeGlobalBehavior()": 0,
+        "getWavefrontSize()": 32,
+        "has16BitInsts()": 1,
         "hasAddNoCarry()": 1,
+        "hasArchitectedFlatScratch()": 0,
+        "hasAtomicCSubNoRtnInsts()": 0,
+        "hasAtomicFaddNoRtnInsts()": 0,
+        "hasAtomicFaddRtnInsts()": 0,
         "hasCvtFP8VOP1Bug()": 0,
         "hasD16LoadStore()": 1,
+        "hasDLInsts()": 1,
         "hasExportInsts()": 1,
+        "hasFP16Denormals()": 1,
+        "hasFP32Denormals()": 1,
+        "hasFP64Denormals()": 1,
+        "hasFlatAddressSpace()": 1,
+        "hasFlatAtomicFaddF32Inst()": 0,
+        "hasFlatGlobalInsts()": 1,
         "hasFlatInstOffsets()": 1,
-        "hasFlatScratchSTMode()": 0,
+        "hasFlatScratchInsts()": 1,
+        "hasFlatScratchSTMode()": 1,
         "hasFlatScratchSVSMode()": 0,
+        "hasFlatSegmentOffsetBug()": 0,
+        "hasFmaMixInsts()": 1,
         "hasFormattedMUBUFInsts()": 1,
+        "hasGDS()": 1,
+        "hasGFX10_3Insts()": 1,
+        "hasGFX90AInsts()": 0,
+        "hasIEEEMode()": 1,
         "hasLDSFPAtomicAddF32()": 1,
         "hasLdsAtomicAddF64()": 0,
         "hasMTBUFInsts()": 1,
+        "hasMadMacF32Insts()": 0,
+        "hasMadMixInsts()": 0,
         "hasMed3_16()": 1,
+        "hasNegativeScratchOffsetBug()": 0,
+        "hasNegativeUnalignedScratchOffsetBug()": 0,
+        "hasPackedTID()": 0,
+        "hasRestrictedSOffset()": 0,
+        "hasSALUFloatInsts()": 0,
         "hasScalarSubwordLoads()": 0,
-        "ldsRequiresM0Init()": 0,
-        "supportsMinMaxDenormModes()": 1,
-        "getWavefrontSize()": 32,
+        "hasSupportsSRAMECC()": 0,
+        "hasUnalignedAccessMode()": 0,
+        "hasVINTERPEncoding()": 0,
+        "hasVOP3PInsts()": 1,
         "isWave32()": 1,
         "isWave64()": 0,
+        "isXNACKEnabled()": 0,
+        "ldsRequiresM0Init()": 0,
+        "supportsMinMaxDenormModes()": 1,
         "useRealTrue16Insts()": 0,
     },
     "gfx1100": {
-        "isXNACKEnabled()": 0,
-        "enableFlatScratch()": 0,
+        "DenormalMode::getIEEE()": 0,
+        "DenormalMode::getPreserveSign()": 3,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().DX10Clamp": 1,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().FP32Denormals": 0,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().FP64FP16Denormals": 0,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().IEEE": 1,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP32Denormals()": 1,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP64FP16Denormals()": 1,
         "d16PreservesUnusedBits()": 1,
-        "hasUnalignedAccessMode()": 0,
+        "enableFlatScratch()": 1,
         "getGeneration()": 10,
         "getLDSBankCount()": 32,
+        "getScalarizeGlobalBehavior()": 0,
+        "getWavefrontSize()": 32,
+        "has16BitInsts()": 1,
         "hasAddNoCarry()": 1,
+        "hasArchitectedFlatScratch()": 1,
+        "hasAtomicCSubNoRtnInsts()": 0,
+        "hasAtomicFaddNoRtnInsts()": 1,
+        "hasAtomicFaddRtnInsts()": 1,
         "hasCvtFP8VOP1Bug()": 0,
         "hasD16LoadStore()": 1,
+        "hasDLInsts()": 1,
         "hasExportInsts()": 1,
+        "hasFP16Denormals()": 1,
+        "hasFP32Denormals()": 1,
+        "hasFP64Denormals()": 1,
+        "hasFlatAddressSpace()": 1,
+        "hasFlatAtomicFaddF32Inst()": 1,
+        "hasFlatGlobalInsts()": 1,
         "hasFlatInstOffsets()": 1,
-        "hasFlatScratchSTMode()": 0,
+        "hasFlatScratchInsts()": 1,
+        "hasFlatScratchSTMode()": 1,
         "hasFlatScratchSVSMode()": 1,
+        "hasFlatSegmentOffsetBug()": 0,
+        "hasFmaMixInsts()": 1,
         "hasFormattedMUBUFInsts()": 1,
+        "hasGDS()": 1,
+        "hasGFX10_3Insts()": 1,
+        "hasGFX90AInsts()": 0,
+        "hasIEEEMode()": 1,
         "hasLDSFPAtomicAddF32()": 1,
         "hasLdsAtomicAddF64()": 0,
         "hasMTBUFInsts()": 1,
+        "hasMadMacF32Insts()": 0,
+        "hasMadMixInsts()": 0,
         "hasMed3_16()": 1,
+        "hasNegativeScratchOffsetBug()": 0,
+        "hasNegativeUnalignedScratchOffsetBug()": 0,
+        "hasPackedTID()": 1,
+        "hasRestrictedSOffset()": 0,
+        "hasSALUFloatInsts()": 0,
         "hasScalarSubwordLoads()": 0,
-        "ldsRequiresM0Init()": 0,
-        "supportsMinMaxDenormModes()": 1,
-        "getWavefrontSize()": 32,
+        "hasSupportsSRAMECC()": 0,
+        "hasUnalignedAccessMode()": 0,
+        "hasVINTERPEncoding()": 1,
+        "hasVOP3PInsts()": 1,
         "isWave32()": 1,
         "isWave64()": 0,
+        "isXNACKEnabled()": 0,
+        "ldsRequiresM0Init()": 0,
+        "supportsMinMaxDenormModes()": 1,
         "useRealTrue16Insts()": 0,
     },
     "gfx1200": {
-        "isXNACKEnabled()": 0,
-        "enableFlatScratch()": 0,
+        "DenormalMode::getIEEE()": 0,
+        "DenormalMode::getPreserveSign()": 3,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().DX10Clamp": 1,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().FP32Denormals": 0,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().FP64FP16Denormals": 0,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().IEEE": 1,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP32Denormals()": 1,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP64FP16Denormals()": 1,
         "d16PreservesUnusedBits()": 1,
-        "hasUnalignedAccessMode()": 0,
+        "enableFlatScratch()": 1,
         "getGeneration()": 11,
         "getLDSBankCount()": 32,
+        "getScalarizeGlobalBehavior()": 0,
+        "getWavefrontSize()": 32,
+        "has16BitInsts()": 1,
         "hasAddNoCarry()": 1,
+        "hasArchitectedFlatScratch()": 1,
+        "hasAtomicCSubNoRtnInsts()": 0,
+        "hasAtomicFaddNoRtnInsts()": 1,
+        "hasAtomicFaddRtnInsts()": 1,
         "hasCvtFP8VOP1Bug()": 0,
         "hasD16LoadStore()": 1,
+        "hasDLInsts()": 1,
         "hasExportInsts()": 1,
+        "hasFP16Denormals()": 1,
+        "hasFP32Denormals()": 1,
+        "hasFP64Denormals()": 1,
+        "hasFlatAddressSpace()": 1,
+        "hasFlatAtomicFaddF32Inst()": 1,
+        "hasFlatGlobalInsts()": 1,
         "hasFlatInstOffsets()": 1,
-        "hasFlatScratchSTMode()": 0,
+        "hasFlatScratchInsts()": 1,
+        "hasFlatScratchSTMode()": 1,
         "hasFlatScratchSVSMode()": 1,
+        "hasFlatSegmentOffsetBug()": 0,
+        "hasFmaMixInsts()": 1,
         "hasFormattedMUBUFInsts()": 1,
+        "hasGDS()": 0,
+        "hasGFX10_3Insts()": 1,
+        "hasGFX90AInsts()": 0,
+        "hasIEEEMode()": 0,
         "hasLDSFPAtomicAddF32()": 1,
         "hasLdsAtomicAddF64()": 0,
         "hasMTBUFInsts()": 1,
+        "hasMadMacF32Insts()": 0,
+        "hasMadMixInsts()": 0,
         "hasMed3_16()": 1,
+        "hasNegativeScratchOffsetBug()": 0,
+        "hasNegativeUnalignedScratchOffsetBug()": 0,
+        "hasPackedTID()": 1,
+        "hasRestrictedSOffset()": 1,
+        "hasSALUFloatInsts()": 1,
         "hasScalarSubwordLoads()": 1,
-        "ldsRequiresM0Init()": 0,
-        "supportsMinMaxDenormModes()": 1,
-        "getWavefrontSize()": 32,
+        "hasSupportsSRAMECC()": 0,
+        "hasUnalignedAccessMode()": 0,
+        "hasVINTERPEncoding()": 1,
+        "hasVOP3PInsts()": 1,
         "isWave32()": 1,
         "isWave64()": 0,
-        "useRealTrue16Insts()": 0,
-    },
-    "gfx600": {
         "isXNACKEnabled()": 0,
-        "enableFlatScratch()": 0,
-        "d16PreservesUnusedBits()": 0,
-        "hasUnalignedAccessMode()": 0,
-        "getGeneration()": 5,
-        "getLDSBankCount()": 32,
-        "hasAddNoCarry()": 0,
-        "hasCvtFP8VOP1Bug()": 0,
-        "hasD16LoadStore()": 0,
-        "hasExportInsts()": 1,
-        "hasFlatInstOffsets()": 0,
-        "hasFlatScratchSTMode()": 0,
-        "hasFlatScratchSVSMode()": 0,
-        "hasFormattedMUBUFInsts()": 1,
-        "hasLDSFPAtomicAddF32()": 0,
-        "hasLdsAtomicAddF64()": 0,
-        "hasMTBUFInsts()": 1,
-        "hasMed3_16()": 0,
-        "hasScalarSubwordLoads()": 0,
-        "ldsRequiresM0Init()": 1,
-        "supportsMinMaxDenormModes()": 0,
-        "getWavefrontSize()": 64,
-        "isWave32()": 0,
-        "isWave64()": 1,
-        "useRealTrue16Insts()": 0,
-    },
-    "gfx700": {
-        "isXNACKEnabled()": 0,
-        "enableFlatScratch()": 0,
-        "d16PreservesUnusedBits()": 0,
-        "hasUnalignedAccessMode()": 0,
-        "getGeneration()": 6,
-        "getLDSBankCount()": 32,
-        "hasAddNoCarry()": 0,
-        "hasCvtFP8VOP1Bug()": 0,
-        "hasD16LoadStore()": 0,
-        "hasExportInsts()": 1,
-        "hasFlatInstOffsets()": 0,
-        "hasFlatScratchSTMode()": 0,
-        "hasFlatScratchSVSMode()": 0,
-        "hasFormattedMUBUFInsts()": 1,
-        "hasLDSFPAtomicAddF32()": 0,
-        "hasLdsAtomicAddF64()": 0,
-        "hasMTBUFInsts()": 1,
-        "hasMed3_16()": 0,
-        "hasScalarSubwordLoads()": 0,
-        "ldsRequiresM0Init()": 1,
-        "supportsMinMaxDenormModes()": 0,
-        "getWavefrontSize()": 64,
-        "isWave32()": 0,
-        "isWave64()": 1,
-        "useRealTrue16Insts()": 0,
-    },
-    "gfx803": {
-        "isXNACKEnabled()": 0,
-        "enableFlatScratch()": 0,
-        "d16PreservesUnusedBits()": 0,
-        "hasUnalignedAccessMode()": 0,
-        "getGeneration()": 7,
-        "getLDSBankCount()": 32,
-        "hasAddNoCarry()": 0,
-        "hasCvtFP8VOP1Bug()": 0,
-        "hasD16LoadStore()": 0,
-        "hasExportInsts()": 1,
-        "hasFlatInstOffsets()": 0,
-        "hasFlatScratchSTMode()": 0,
-        "hasFlatScratchSVSMode()": 0,
-        "hasFormattedMUBUFInsts()": 1,
-        "hasLDSFPAtomicAddF32()": 1,
-        "hasLdsAtomicAddF64()": 0,
-        "hasMTBUFInsts()": 1,
-        "hasMed3_16()": 0,
-        "hasScalarSubwordLoads()": 0,
-        "ldsRequiresM0Init()": 1,
-        "supportsMinMaxDenormModes()": 0,
-        "getWavefrontSize()": 64,
-        "isWave32()": 0,
-        "isWave64()": 1,
+        "ldsRequiresM0Init()": 0,
+        "supportsMinMaxDenormModes()": 1,
         "useRealTrue16Insts()": 0,
     },
     "gfx900": {
-        "isXNACKEnabled()": 0,
-        "enableFlatScratch()": 0,
+        "DenormalMode::getIEEE()": 0,
+        "DenormalMode::getPreserveSign()": 3,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().DX10Clamp": 1,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().FP32Denormals": 0,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().FP64FP16Denormals": 0,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().IEEE": 1,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP32Denormals()": 1,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP64FP16Denormals()": 1,
         "d16PreservesUnusedBits()": 1,
-        "hasUnalignedAccessMode()": 0,
+        "enableFlatScratch()": 0,
         "getGeneration()": 8,
         "getLDSBankCount()": 32,
+        "getScalarizeGlobalBehavior()": 0,
+        "getWavefrontSize()": 64,
+        "has16BitInsts()": 1,
         "hasAddNoCarry()": 1,
+        "hasArchitectedFlatScratch()": 0,
+        "hasAtomicCSubNoRtnInsts()": 0,
+        "hasAtomicFaddNoRtnInsts()": 0,
+        "hasAtomicFaddRtnInsts()": 0,
         "hasCvtFP8VOP1Bug()": 0,
         "hasD16LoadStore()": 1,
+        "hasDLInsts()": 0,
         "hasExportInsts()": 1,
+        "hasFP16Denormals()": 1,
+        "hasFP32Denormals()": 1,
+        "hasFP64Denormals()": 1,
+        "hasFlatAddressSpace()": 1,
+        "hasFlatAtomicFaddF32Inst()": 0,
+        "hasFlatGlobalInsts()": 1,
         "hasFlatInstOffsets()": 1,
+        "hasFlatScratchInsts()": 1,
         "hasFlatScratchSTMode()": 0,
         "hasFlatScratchSVSMode()": 0,
+        "hasFlatSegmentOffsetBug()": 0,
+        "hasFmaMixInsts()": 0,
         "hasFormattedMUBUFInsts()": 1,
+        "hasGDS()": 1,
+        "hasGFX10_3Insts()": 0,
+        "hasGFX90AInsts()": 0,
+        "hasIEEEMode()": 1,
         "hasLDSFPAtomicAddF32()": 1,
         "hasLdsAtomicAddF64()": 0,
         "hasMTBUFInsts()": 1,
+        "hasMadMacF32Insts()": 1,
+        "hasMadMixInsts()": 1,
         "hasMed3_16()": 1,
+        "hasNegativeScratchOffsetBug()": 1,
+        "hasNegativeUnalignedScratchOffsetBug()": 0,
+        "hasPackedTID()": 0,
+        "hasRestrictedSOffset()": 0,
+        "hasSALUFloatInsts()": 0,
         "hasScalarSubwordLoads()": 0,
-        "ldsRequiresM0Init()": 0,
-        "supportsMinMaxDenormModes()": 1,
-        "getWavefrontSize()": 64,
+        "hasSupportsSRAMECC()": 0,
+        "hasUnalignedAccessMode()": 0,
+        "hasVINTERPEncoding()": 0,
+        "hasVOP3PInsts()": 1,
         "isWave32()": 0,
         "isWave64()": 1,
+        "isXNACKEnabled()": 0,
+        "ldsRequiresM0Init()": 0,
+        "supportsMinMaxDenormModes()": 1,
         "useRealTrue16Insts()": 0,
     },
     "gfx90a": {
-        "isXNACKEnabled()": 0,
+        "DenormalMode::getIEEE()": 0,
+        "DenormalMode::getPreserveSign()": 3,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().DX10Clamp": 1,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().FP32Denormals": 0,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().FP64FP16Denormals": 0,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().IEEE": 1,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP32Denormals()": 1,
+        "MF->getInfo<SIMachineFunctionInfo>()->getMode().allFP64FP16Denormals()": 1,
+        "d16PreservesUnusedBits()": 0,
         "enableFlatScratch()": 0,
-        "d16PreservesUnusedBits()": 1,
-        "hasUnalignedAccessMode()": 0,
         "getGeneration()": 8,
         "getLDSBankCount()": 32,
+        "getScalarizeGlobalBehavior()": 0,
+        "getWavefrontSize()": 64,
+        "has16BitInsts()": 1,
         "hasAddNoCarry()": 1,
+        "hasArchitectedFlatScratch()": 0,
+        "hasAtomicCSubNoRtnInsts()": 0,
+        "hasAtomicFaddNoRtnInsts()": 1,
+        "hasAtomicFaddRtnInsts()": 1,
         "hasCvtFP8VOP1Bug()": 0,
         "hasD16LoadStore()": 1,
+        "hasDLInsts()": 1,
         "hasExportInsts()": 1,
+        "hasFP16Denormals()": 1,
+        "hasFP32Denormals()": 1,
+        "hasFP64Denormals()": 1,
+        "hasFlatAddressSpace()": 1,
+        "hasFlatAtomicFaddF32Inst()": 0,
+        "hasFlatGlobalInsts()": 1,
         "hasFlatInstOffsets()": 1,
+        "hasFlatScratchInsts()": 1,
         "hasFlatScratchSTMode()": 0,
         "hasFlatScratchSVSMode()": 0,
+        "hasFlatSegmentOffsetBug()": 0,
+        "hasFmaMixInsts()": 1,
         "hasFormattedMUBUFInsts()": 1,
+        "hasGDS()": 0,
+        "hasGFX10_3Insts()": 0,
+        "hasGFX90AInsts()": 1,
+        "hasIEEEMode()": 1,
         "hasLDSFPAtomicAddF32()": 1,
-        "hasLdsAtomicAddF64()": 0,
+        "hasLdsAtomicAddF64()": 1,
         "hasMTBUFInsts()": 1,
+        "hasMadMacF32Insts()": 1,
+        "hasMadMixInsts()": 0,
         "hasMed3_16()": 1,
+        "hasNegativeScratchOffsetBug()": 1,
+        "hasNegativeUnalignedScratchOffsetBug()": 0,
+        "hasPackedTID()": 1,
+        "hasRestrictedSOffset()": 0,
+        "hasSALUFloatInsts()": 0,
         "hasScalarSubwordLoads()": 0,
-        "ldsRequiresM0Init()": 0,
-        "supportsMinMaxDenormModes()": 1,
-        "getWavefrontSize()": 64,
+        "hasSupportsSRAMECC()": 1,
+        "hasUnalignedAccessMode()": 0,
+        "hasVINTERPEncoding()": 0,
+        "hasVOP3PInsts()": 1,
         "isWave32()": 0,
         "isWave64()": 1,
+        "isXNACKEnabled()": 0,
+        "ldsRequiresM0Init()": 0,
+        "supportsMinMaxDenormModes()": 1,
         "useRealTrue16Insts()": 0,
     },
 }
