@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from patsel import api
 from patsel.codegen import generate
 from patsel.diagnostics import InputError
 from tests.codegen.programs import run
@@ -94,7 +95,7 @@ def test_a_namespace_must_be_one(namespace):
 def test_the_committed_matchers_are_up_to_date(lang):
     directory = ROOT / "generated" / lang
     committed = {path.name: path.read_text() for path in directory.iterdir() if path.is_file()}
-    fresh = generate(targets.library(), lang).files
+    fresh = api.load().generate(lang, checks=api.Checks(verify=False)).files
     stale = sorted(name for name in committed | fresh if committed.get(name) != fresh.get(name))
     assert not stale, f"run: patsel gen patterns --lang {lang} -o generated/{lang}"
     assert not any(str(ROOT) in text for text in fresh.values())
