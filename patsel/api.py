@@ -138,6 +138,7 @@ class Generated:
     callbacks: Sequence[Callback]  # What the host must supply for every rule to fire.
     unproved: list[Verdict]
     dropped: list[Verdict]
+    left_out: list[tuple[Rule, str]]  # Rules that no matcher can run, each with the reason.
 
 
 def _target_for(rules: RuleSet) -> Target:
@@ -269,11 +270,14 @@ class Patterns:
         checks: Checks | None = None,
     ) -> Generated:
         """Generate a stand-alone matcher, and write it to `directory` if one is given."""
-        from patsel.codegen import generate
+        from patsel.codegen import generate, leftovers
 
         indices, checks = range(len(self.rule_set.rules)), checks or Checks()
         unproved, dropped = self._vet(indices, checks)
         output = generate(self._matcher(dropped, self._unusable(indices, checks)), lang, namespace)
         if directory is not None:
-            files.write({Path(directory, name): text for name, text in output.files.items()})
-        return Generated(output.files, output.callbacks, unproved, list(dropped.values()))
+            texts = {Path(directory, name): text for name, text in output.files.items()}
+            files.write(texts)
+            files.remove(leftovers(Path(directory), output.files) if lang == "cpp" else ())
+        left_out = [(self.rule_set.rules[index], reason) for index, reason in output.left_out]
+        return Generated(output.files, output.callbacks, unproved, list(dropped.values()), left_out)

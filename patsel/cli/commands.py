@@ -57,7 +57,8 @@ def _warn(warnings: Sequence[tuple[str, Span]], what: str) -> None:
         tell(render("warning", f"{len(warnings) - _LISTED} more rules are {what}", None))
 
 
-def _warn_of_verdicts(outcome: api.Selected | api.Generated) -> None:
+def _warn_of_rules(outcome: api.Selected | api.Generated) -> None:
+    _warn([(f"left out {rule.name}: {reason}", rule.span) for rule, reason in outcome.left_out], "left out")
     for what, found in (("dropped", outcome.dropped), ("used", outcome.unproved)):
         warnings = [(f"{what} {v.rule.name}, which is {v.status}: {v.reason}", v.rule.span) for v in found]
         _warn(warnings, f"{what}, and not proved; `patsel verify` lists them")
@@ -101,10 +102,9 @@ def select(
     patterns = _load(paths, given)
     with _checks(given) as checks:
         selected = patterns.select(dag, mcpu=mcpu, checks=checks)
-    _warn([(f"left out {rule.name}: {reason}", rule.span) for rule, reason in selected.left_out], "left out")
-    _warn_of_verdicts(selected)
+    _warn_of_rules(selected)
     if format == "json":
-        emit(json.dumps(selected.code.to_json(), indent=1) + "\n", output)
+        emit(selected.code.json_text(), output)
     else:
         emit((selection.dot if format == "dot" else selection.text)(selected.dag, selected.code), output)
     return DONE
@@ -124,8 +124,8 @@ def gen(
     patterns = _load(paths, given)
     with _checks(given) as checks:
         generated = patterns.generate(lang, output, namespace=namespace, checks=checks)
-    _warn_of_verdicts(generated)
-    tell(*(render("note", f"the host may supply the callback {name}", None) for name in generated.callbacks))
+    _warn_of_rules(generated)
+    tell(*(render("note", f"the host may supply the {callback}", None) for callback in generated.callbacks))
     return DONE
 
 

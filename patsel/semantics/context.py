@@ -31,6 +31,7 @@ class Context:
         self._machine = machine
         self.float_modes = FloatModes()
         self.facts_read: dict[str, int | None] = {}
+        self._bounds_read: dict[tuple[str, int], bool] = {}
         self.inputs: dict[str, Term] = {}
         self.choices: list[Term] = []
         self.opaque: dict[Term, str] = {}  # Each with the reason.
@@ -44,6 +45,11 @@ class Context:
     def fact(self, detail: str) -> int | None:
         answer = self.facts_read[detail] = self._machine.facts.get(detail)
         return answer
+
+    def at_least(self, detail: str, bound: int) -> bool:
+        """Asks less than `fact` does, so that one proof serves more machines. They must all answer it."""
+        reached = self._bounds_read[detail, bound] = self._machine.facts[detail] >= bound
+        return reached
 
     def answer(self, detail: str) -> Term:
         """A fact as a term. It is an input where the machine leaves it open."""
@@ -62,7 +68,10 @@ class Context:
 
     def serves(self, machine: Machine) -> bool:
         """Whether this proof is also that machine's, since it answers alike all that was asked."""
-        return all(machine.facts.get(detail) == answer for detail, answer in self.facts_read.items())
+        facts = machine.facts
+        return all(facts.get(detail) == answer for detail, answer in self.facts_read.items()) and all(
+            (facts[detail] >= bound) == reached for (detail, bound), reached in self._bounds_read.items()
+        )
 
     def assume(self, assumption: str) -> None:
         self.assumptions[assumption] = None

@@ -17,6 +17,9 @@ class Place:
     memory: Term
     address: Term
 
+    def eq(self, other: "Place") -> Term:
+        return self.memory.eq(other.memory) & self.address.eq(other.address)
+
     def after(self, count: Term | int) -> "Place":
         return Place(self.memory, self.address + (count if isinstance(count, int) else count.zext(64)))
 
@@ -35,6 +38,8 @@ class Access:
     def holds(self, place: Place, size: int = 1) -> Term:
         if size > self.size:
             return FALSE
+        if size == self.size:
+            return self.place.eq(place)
         return place.memory.eq(self.place.memory) & (place.address - self.place.address).ule(self.size - size)
 
     def piece(self, data: Term, place: Place) -> Term:
@@ -95,6 +100,11 @@ class Effects:
     events: list[Event] = field(default_factory=list)
 
     def _current(self, place: Place, size: int) -> Term:
+        match self.world.first_reads:
+            case [Access(read=Term() as data)] if not self.accesses and data.width == 8 * size:
+                # The source read only these bytes. A result that reads as many from another place is
+                # wrong whatever it finds there, so the solver is left with just the two addresses.
+                return data
         return overlay(self.world.read(place, size), place, [(each, each.written) for each in self.accesses])
 
     def load(self, place: Place, size: int, atomic: bool = False) -> Term:

@@ -36,7 +36,7 @@ def _as_atomic(ours: Access, theirs: Access) -> Term:
         ours.written is not None and theirs.written is None
     ):
         return FALSE
-    return theirs.holds(ours.place, ours.size)
+    return ours.place.eq(theirs.place) if ours.size == theirs.size else theirs.holds(ours.place, ours.size)
 
 
 def _final(writes: Sequence[Access], place: Place) -> tuple[Term, Term, Term]:
@@ -58,7 +58,9 @@ def _writes_differ(source: Effects, result: Effects) -> Term:
     if len(ours) == len(theirs) == 1 and ours[0].size == theirs[0].size:
         # Nearly every rule: this is the same test with no byte to look up.
         (a,), (b,) = ours, theirs
-        elsewhere = a.place.memory.ne(b.place.memory) | a.place.address.ne(b.place.address)
+        elsewhere = ~a.place.eq(b.place)
+        if a.written is b.written:
+            return elsewhere
         ours, theirs, differs = [a], [replace(b, place=a.place)], elsewhere
     else:
         differs = FALSE

@@ -136,6 +136,15 @@ def test_select_checks_a_rule_that_emits_nothing(patsel):
     assert "refuted: Free" in err
 
 
+def test_gen_removes_the_parts_of_a_larger_matcher_and_nothing_else(patsel, tmp_path):
+    assert patsel("gen r.td --lang cpp -o out", r_td=RIGHT)[0] == 0
+    old, own = (tmp_path / f"out/rules_{number}.cpp" for number in (2, 3))
+    old.write_text((tmp_path / "out/rules_1.cpp").read_text())
+    own.write_text("int mine;")
+    assert patsel("gen r.td --lang cpp -o out")[0] == 0
+    assert (old.exists(), own.exists()) == (False, True)
+
+
 def test_a_node_that_no_rule_covers(patsel):
     code, out, err = patsel("select d.json", d_json=binary("udiv"))
     assert (code, out) == (1, "")

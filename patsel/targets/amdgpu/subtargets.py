@@ -56,6 +56,10 @@ def generation(context: Context) -> int:
     return _settled(context, GENERATION)
 
 
+def since(context: Context, level: int) -> bool:
+    return context.at_least(GENERATION, level)
+
+
 def wave_size(context: Context) -> int:
     return _settled(context, WAVE_SIZE)
 

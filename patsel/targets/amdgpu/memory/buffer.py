@@ -15,7 +15,7 @@ from patsel.semantics.effects import Effects, Place
 from patsel.semantics.registers import Execution, InstructionMeaning, Register
 from patsel.targets.amdgpu.memory import spaces, transfers
 from patsel.targets.amdgpu.memory.transfers import Atomic, Port, Transfer
-from patsel.targets.amdgpu.subtargets import GFX12, generation
+from patsel.targets.amdgpu.subtargets import GFX12, since
 from patsel.terms import FALSE, Term, concat, const
 
 GLOBAL_DESCRIPTOR = "a descriptor of global memory"
@@ -26,7 +26,7 @@ _FORMAT = re.compile(r"(LOAD|STORE)_FORMAT_(D16_)?(X|XY|XYZ|XYZW)(_gfx80)?")
 
 
 def offset_bits(context: Context) -> int:
-    return 23 if generation(context) >= GFX12 else 12
+    return 23 if since(context, GFX12) else 12
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from patsel.semantics.effects import Effects
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.semantics.values import Value
 from patsel.targets.amdgpu.memory import spaces, transfers
-from patsel.targets.amdgpu.subtargets import GFX8, GFX9, GFX12, generation
+from patsel.targets.amdgpu.subtargets import GFX8, GFX9, GFX12, since
 from patsel.terms import FALSE, Term, const
 
 _NAME = re.compile(r"S_(BUFFER_)?LOAD_(?:DWORD(?:X(\d+))?|([IU])(8|16))_(IMM|SGPR|SGPR_IMM|IMM_ci)(?:_ec)?")
@@ -32,11 +32,10 @@ bool isUniformLoad(const SDNode *N) {
 
 def offset_field(context: Context, literal: bool, buffer: bool) -> tuple[int, bool, int]:
     """The width of the immediate offset, whether it is signed, and its unit in bytes."""
-    level = generation(context)
-    if level < GFX8:
+    if not since(context, GFX8):
         return 32 if literal else 8, False, 4
-    signed = level >= GFX9 and not buffer
-    return (23 if level >= GFX12 else 20) + signed, signed, 1
+    signed = since(context, GFX9) and not buffer
+    return (23 if since(context, GFX12) else 20) + signed, signed, 1
 
 
 def _buffer_load(effects: Effects, descriptor: Term, offset: Term, size: int, free: Term = FALSE) -> Term:

@@ -4,7 +4,7 @@ from patsel.semantics.call import Call
 from patsel.semantics.context import Context
 from patsel.semantics.effects import MEMORY_BITS, Place
 from patsel.semantics.memory import size_of
-from patsel.targets.amdgpu.subtargets import GFX9, UNALIGNED, generation
+from patsel.targets.amdgpu.subtargets import GFX9, UNALIGNED, since
 from patsel.terms import FALSE, Term, any_of, const, ite
 
 FLAT, GLOBAL, REGION, LOCAL, CONSTANT, PRIVATE, CONSTANT_32BIT = range(7)
@@ -61,7 +61,7 @@ def locate(context: Context, space: Term, address: Term, size: int, writes: bool
 
 
 def lds_unaligned(context: Context) -> Term:
-    return context.has(UNALIGNED) if generation(context) >= GFX9 else FALSE
+    return context.has(UNALIGNED) if since(context, GFX9) else FALSE
 
 
 def require_lds_alignment(call: Call) -> None:
