@@ -9,7 +9,7 @@ from patsel import api
 from tests.library import dags, machine
 
 COMPARES = {
-    f"SET{kind}{name}": name.lower() for kind in ("", "O", "U") for name in "EQ NE LT LE GT GE".split()
+    f"SET{kind}{name}": name.lower() for kind in ("", "O", "U") for name in ["EQ", "NE", "LT", "LE", "GT", "GE"]
 }
 # Small whole numbers and halves stay exact through three levels of these, so Python's floats are an oracle.
 EXACT = {
