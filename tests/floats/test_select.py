@@ -8,9 +8,8 @@ import pytest
 from patsel import api
 from tests.library import dags, machine
 
-COMPARES = {
-    f"SET{kind}{name}": name.lower() for kind in ("", "O", "U") for name in ["EQ", "NE", "LT", "LE", "GT", "GE"]
-}
+RELATIONS = ("EQ", "NE", "LT", "LE", "GT", "GE")
+COMPARES = {f"SET{kind}{name}": name.lower() for kind in ("", "O", "U") for name in RELATIONS}
 # Small whole numbers and halves stay exact through three levels of these, so Python's floats are an oracle.
 EXACT = {
     "fadd": (2, operator.add),
