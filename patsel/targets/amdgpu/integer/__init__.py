@@ -1,8 +1,18 @@
 """The integer ALUs, and the nodes that they select."""
 
-from patsel.targets.amdgpu.integer import compares, nodes, scalar, vector
+import re
+
+from patsel.semantics.registers import InstructionMeaning
+from patsel.targets.amdgpu.integer import compares, dots, indirect, nodes, scalar, vector
 from patsel.targets.amdgpu.part import Part
 
-_INSTRUCTIONS = {**scalar.INSTRUCTIONS, **vector.INSTRUCTIONS, **compares.INSTRUCTIONS}
+ALU = {**scalar.INSTRUCTIONS, **vector.INSTRUCTIONS, **compares.INSTRUCTIONS, **dots.INSTRUCTIONS}
 
-PART = Part(instruction=_INSTRUCTIONS.get, nodes=nodes.NODES)
+
+def _meaning(name: str) -> InstructionMeaning | None:
+    # A form changes only which operands there are, and where a result goes.
+    stem = re.sub(r"(_gfx9|_gfx11|_opsel|_pseudo|(_IMM)?_PSEUDO)?(_t16|_fake16)?$", "", name)
+    return ALU.get(stem) or indirect.INSTRUCTIONS.get(name)
+
+
+PART = Part(instruction=_meaning, nodes=nodes.NODES | dots.NODES, models=dots.MODELS | indirect.MODELS)

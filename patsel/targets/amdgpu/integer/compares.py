@@ -5,6 +5,7 @@ from functools import partial
 
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.targets.amdgpu import lanes
+from patsel.targets.amdgpu.integer.ports import Ports
 from patsel.targets.amdgpu.operands import sources
 from patsel.terms import Term
 
@@ -17,7 +18,8 @@ _RELATIONS: dict[str, dict[str, Relation]] = {
 
 
 def _vector(relation: Relation, width: int, signed: bool, run: Execution) -> list[Term]:
-    return lanes.write_mask(run, relation(*sources(run, (width, width), signed)), after=0)
+    ports = Ports(run)
+    return lanes.write_mask(run, ports.register(relation(*ports.sources((width, width), signed))), after=0)
 
 
 def _scalar(relation: Relation, width: int, signed: bool, run: Execution) -> list[Term]:
@@ -30,5 +32,7 @@ INSTRUCTIONS: dict[str, InstructionMeaning] = {
     for unit, unequal, compare in (("V", "NE", _vector), ("S", "LG", _scalar))
     for sign, relations in _RELATIONS.items()
     for name, relation in relations.items()
-    for width in (32, 64)
+    for width in (16, 32, 64)
+    # Of the other widths, the scalar unit has only equality at 64 bits.
+    if unit == "V" or width == 32 or (width == 64 and sign == "U" and name in ("EQ", "NE"))
 }

@@ -1,7 +1,9 @@
 """What AMDGPU's integer instructions compute, where that is more than one operator."""
 
+from collections.abc import Sequence
+
 from patsel.semantics import arithmetic as math
-from patsel.terms import Term, concat, const, ite
+from patsel.terms import Op, Term, concat, const, ite
 
 
 def amount(count: Term, width: int) -> Term:
@@ -60,9 +62,55 @@ def median(a: Term, b: Term, c: Term, signed: bool) -> Term:
     return math.maximum(low, math.minimum(high, c, signed), signed)
 
 
+def product(a: Term, b: Term, signed: bool, width: int) -> Term:
+    """All widths share one multiplier, for the solver's sake."""
+    return math.extend(math.full_product(a, b, signed), width, signed)
+
+
+def _as_field(a: Term) -> Term:
+    """`a`, with a pair of shifts spelt as the signed field that they extract. Z3 doesn't see that itself."""
+    if a.op is not Op.ASHR or a.args[0].op is not Op.SHL:
+        return a
+    (value, left), right = a.args[0].args, a.args[1]
+    if not (left.is_const and right.is_const and left.value <= right.value < a.width):
+        return a
+    return value.extract(right.value - left.value, a.width - right.value).sext(a.width)
+
+
 def product24(a: Term, b: Term, signed: bool, width: int) -> Term:
-    """The product of the low 24 bits. All widths share one multiplier, for the solver's sake."""
-    return math.extend(math.full_product(a.zext(24), b.zext(24), signed), width, signed)
+    return product(_as_field(a).zext(24), _as_field(b).zext(24), signed, width)
+
+
+def narrowed(values: Sequence[Term], size: int, from_signed: bool, to_signed: bool) -> Term:
+    """Each saturated to `size` bits, and packed with the first lowest."""
+    exact = (math.extend(value, value.width + 1, from_signed) for value in reversed(values))
+    return concat(*(math.saturate(value, size, to_signed) for value in exact))
+
+
+def by_table(table: Term, *operands: Term) -> Term:
+    """Each bit of the result is the bit of `table` that the operands' bits number, the first highest."""
+    first, *rest = operands
+    entries = [
+        half.sext(first.width) if not rest else by_table(half, *rest)
+        for half in math.pieces(table, table.width // 2)
+    ]
+    return bit_select(first, entries[1], entries[0])
+
+
+def quad_mask(a: Term) -> Term:
+    return concat(*(quad.ne(0) for quad in reversed(math.pieces(a, 4)))).zext(a.width)
+
+
+def whole_quads(a: Term) -> Term:
+    return concat(*(quad.ne(0).sext(4) for quad in reversed(math.pieces(a, 4))))
+
+
+def doubled_bits(a: Term) -> Term:
+    return concat(*(bit.sext(2) for bit in reversed(math.pieces(a, 1))))
+
+
+def next_random(a: Term) -> Term:
+    return (a << 1) ^ ite(a.sign, a.like(197), 0)
 
 
 def permute(high: Term, low: Term, selectors: Term) -> Term:
@@ -83,11 +131,11 @@ def distance(a: Term, b: Term) -> Term:
     return ite(a.ult(b), b - a, a - b)
 
 
-def distances(a: Term, b: Term, size: int) -> Term:
-    """The sum of the distances between pieces of `size` bits, wide enough not to wrap."""
+def distances(a: Term, b: Term, size: int, masked: bool = False) -> Term:
+    """The sum of the distances between pieces, wide enough not to wrap. Masked, `b`'s zeros don't count."""
     total = const(0, a.width + 2)
     for x, y in zip(math.pieces(a, size), math.pieces(b, size), strict=True):
-        total += distance(x, y).zext(total.width)
+        total += (ite(y.eq(0), y, distance(x, y)) if masked else distance(x, y)).zext(total.width)
     return total
 
 

@@ -1,0 +1,94 @@
+"""Integer dot products: instructions, intrinsics, and the operand that says which side is signed."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from patsel.cxx.facts import Ask, Fact
+from patsel.rules.model import Kind, Tree, ValueType
+from patsel.semantics import arithmetic as math
+from patsel.semantics.call import NodeMeaning
+from patsel.semantics.complexes import ComplexModel
+from patsel.semantics.context import Context
+from patsel.semantics.registers import Execution, Immediate, InstructionMeaning, Register
+from patsel.semantics.selection import Alternative
+from patsel.targets.amdgpu import halves
+from patsel.targets.amdgpu.halves import NEG, OP_SEL_HI
+from patsel.targets.amdgpu.integer.nodes import whole
+from patsel.targets.amdgpu.integer.ports import Ports, clamped
+from patsel.targets.amdgpu.operands import source
+from patsel.terms import FALSE, TRUE, Term, concat, ite
+
+_AS_IT_IS = 1 << OP_SEL_HI  # The modifiers of a packed source whose halves stay in place.
+_SIZES = {2: 16, 4: 8, 8: 4}  # By the count of elements.
+
+
+def _dot(
+    size: int, signed: bool, a_signed: Term, a: Term, b_signed: Term, b: Term, c: Term, clamp: Term
+) -> Term:
+    def total(width: int) -> Term:
+        xs, ys = (
+            [ite(sign, x.sext(width), x.zext(width)) for x in math.pieces(bits, size)]
+            for sign, bits in ((a_signed, a), (b_signed, b))
+        )
+        return sum((x * y for x, y in zip(xs, ys, strict=True)), math.extend(c, width, signed))
+
+    return clamped(clamp, total(32), total(36), signed)
+
+
+def _alike(size: int, signed: bool, a: Term, b: Term, c: Term, clamp: Term) -> Term:
+    sign = TRUE if signed else FALSE
+    return _dot(size, signed, sign, a, sign, b, c, clamp)
+
+
+def _unmoved(ports: Ports, index: int, allowed: int = 0) -> Term:
+    """A source whose halves can't be picked. It may have the modifiers in `allowed`."""
+    if ports.run.has(f"src{index}_modifiers"):
+        ports.unclear((halves.modifiers(ports.run, index) & ~allowed).ne(_AS_IT_IS))
+    return source(ports.run, index, 32)
+
+
+def _instruction(size: int, signed: bool, run: Execution) -> list[Term]:
+    ports = Ports(run)
+    picks = size == 16 and run.has("op_sel_hi")
+    a, b = (concat(*reversed(ports.lanes(i))) if picks else _unmoved(ports, i) for i in (0, 1))
+    return [ports.settled(_alike(size, signed, a, b, _unmoved(ports, 2), run.field("clamp", 1)))]
+
+
+def _mixed(size: int, run: Execution) -> list[Term]:
+    """A source's NEG bit says that its elements are signed."""
+    ports = Ports(run)
+    a, b = ((halves.modifiers(run, i).bit(NEG), _unmoved(ports, i, 1 << NEG)) for i in (0, 1))
+    return [ports.settled(_dot(size, True, *a, *b, _unmoved(ports, 2), run.field("clamp", 1)))]
+
+
+def _sign_contract(_: Context, type: ValueType, outputs: Sequence[Register | Immediate]) -> tuple[Term, Term]:
+    modifiers = outputs[0].read(32)
+    return (modifiers & ~(1 << NEG)).eq(_AS_IT_IS), modifiers.bit(NEG).zext(type.bits)
+
+
+def _sign_alternatives(type: ValueType) -> list[Alternative]:
+    modifiers = Fact(Ask.VALUE).term.zext(1).zext(32) | _AS_IT_IS
+    return [Alternative("constant", Tree(Kind.NODE, "imm", (type.name,)), (modifiers,))]
+
+
+INSTRUCTIONS: dict[str, InstructionMeaning] = {
+    **{f"V_DOT{n}_U32_U{size}": partial(_instruction, size, False) for n, size in _SIZES.items()},
+    **{
+        f"V_DOT{n}{tied}_I32_I{size}": partial(_instruction, size, True)
+        for n, size in _SIZES.items()
+        for tied in ("", "C")
+    },
+    **{f"V_DOT{n}_I32_IU{_SIZES[n]}": partial(_mixed, _SIZES[n]) for n in (4, 8)},
+}
+
+NODES: dict[str, NodeMeaning] = {
+    **{f"int_amdgcn_udot{n}": whole((32, 32, 32, 1), partial(_alike, s, False)) for n, s in _SIZES.items()},
+    **{f"int_amdgcn_sdot{n}": whole((32, 32, 32, 1), partial(_alike, s, True)) for n, s in _SIZES.items()},
+    **{f"int_amdgcn_sudot{n}": whole((1, 32, 1, 32, 32, 1), partial(_dot, _SIZES[n], True)) for n in (4, 8)},
+}
+
+MODELS = {
+    "SelectVOP3PModsNeg": ComplexModel(
+        "i", "the modifiers are op_sel_hi, with neg if the value is true", _sign_contract, _sign_alternatives
+    )
+}

@@ -1,0 +1,75 @@
+"""Reading and writing a vector's element at an index that only the running program knows."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from patsel.cxx.facts import Ask, Fact
+from patsel.rules.model import Kind, Tree, ValueType
+from patsel.semantics.arithmetic import pieces
+from patsel.semantics.complexes import ComplexModel
+from patsel.semantics.context import Context
+from patsel.semantics.registers import Execution, Immediate, InstructionMeaning, Register
+from patsel.semantics.selection import Alternative
+from patsel.terms import Term, concat, const, ite
+
+_LENGTHS = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 16, 32)
+
+
+def _position(run: Execution, length: int) -> Term:
+    """An offset within the vector picks the register that M0 counts from, so a negative M0 can't undo it."""
+    index, offset = run.read("idx", 32), run.field("offset", 32)
+    return ite(offset.ult(length) & index.sign, index, index + offset)
+
+
+def _read(length: int, run: Execution) -> list[Term]:
+    position, value = _position(run, length), run.context.new_input("a register past the vector", 32)
+    for number, element in enumerate(pieces(run.read("src", 32 * length), 32)):
+        value = ite(position.eq(number), element, value)
+    return [value]
+
+
+def _write(length: int, run: Execution) -> list[Term]:
+    run.context.assume("a write past the vector's end harms no other value")
+    position, value = _position(run, length), run.read("val", 32)
+    elements = enumerate(pieces(run.read("src", 32 * length), 32))
+    return [concat(*reversed([ite(position.eq(number), value, element) for number, element in elements]))]
+
+
+def _contract(_: Context, type: ValueType, outputs: Sequence[Register | Immediate]) -> tuple[Term, Term]:
+    base, offset = (output.read(type.bits) for output in outputs)
+    return offset.sle(0) | ~base.sign | (base + offset).sign, base + offset
+
+
+def _alternatives(type: ValueType) -> list[Alternative]:
+    types = (type.name,)
+    base = Tree(Kind.VALUE, types=types, names=("x",))
+    offset = Fact(Ask.VALUE, (1,)).term.zext(type.bits)
+    zeros = Fact(Ask.KNOWN_ZERO, (0,)).term.zext(type.bits)
+    guards = {
+        "add": offset.sle(0) | zeros.sign,
+        "or": (offset & ~zeros).eq(0) | Fact(Ask.FLAG, (), "disjoint").term,
+    }
+    operands = (base, Tree(Kind.NODE, "imm", types))
+    return [
+        *(
+            Alternative(f"{op} x, constant", Tree(Kind.NODE, op, types, operands), ("x", offset), guard)
+            for op, guard in guards.items()
+        ),
+        Alternative("x", base, ("x", const(0, type.bits)), ~Fact(Ask.CONSTANT).term),
+    ]
+
+
+INSTRUCTIONS: dict[str, InstructionMeaning] = {
+    f"SI_INDIRECT_{name}_V{length}": partial(meaning, length)
+    for name, meaning in (("SRC", _read), ("DST", _write))
+    for length in _LENGTHS
+}
+
+MODELS = {
+    "SelectMOVRELOffset": ComplexModel(
+        "ri",
+        "the value is base plus offset, and a positive offset doesn't lift a negative base past zero",
+        _contract,
+        _alternatives,
+    )
+}
