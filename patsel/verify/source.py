@@ -123,11 +123,13 @@ class Source:
         target, context = self._interpreter.target, self._context
         pattern = self._interpreter.rules.complex_patterns[tree.op]
         model, type = target.model(pattern), self._interpreter.type(tree.types[0])
-        if len(tree.operands) != len(model.outputs) or any(
+        if len(tree.operands) > len(model.outputs) or any(
             o.kind is Kind.NODE and o.operands for o in tree.operands
         ):
             raise Unsupported(tree.op, "has a meaning only with a name for each output")
         outputs = [self._visit((*path, index), operand) for index, operand in enumerate(tree.operands)]
+        # A rule may leave the last outputs unnamed.
+        outputs += [self._input(Tree(Kind.VALUE, types=("i32",))) for _ in model.outputs[len(outputs) :]]
         operands: list[Register | Immediate] = []
         for output, letter in zip(outputs, model.outputs, strict=True):
             bits = output.value.bits

@@ -17,7 +17,7 @@ from patsel.semantics.values import element_of
 from patsel.targets.amdgpu.floats.instructions import mixed_source
 from patsel.targets.amdgpu.floats.modes import MODES
 from patsel.targets.amdgpu.floats.ports import joined, packed_lanes, signed_by
-from patsel.terms import TRUE, Term, all_of, const, floats, ite
+from patsel.terms import TRUE, Term, all_of, concat, const, floats, ite
 
 Outputs = Sequence[Register | Immediate]
 
@@ -90,6 +90,8 @@ def _signed(allowed: int, fixed: int, _: Context, type: ValueType, outputs: Outp
     value, modifiers = outputs[0].read(type.bits), outputs[1].read(32)
     limit = allowed + 1 if type.kind == "float" else 1
     promised = all_of([(modifiers - fixed).ult(limit), *(rest.read(32).eq(0) for rest in outputs[2:])])
+    if type.kind != "float":  # No sign modifier is promised, and the solver needn't work that out.
+        return promised, value
     return promised, joined([signed_by(lane, modifiers) for lane in pieces(value, element_of(type).bits)])
 
 
@@ -124,6 +126,8 @@ def _packed(_: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     value, modifiers = outputs[0].read(type.bits), outputs[1].read(32)
     # An integer instruction has no sign to flip.
     promised = modifiers.ult(16) & (TRUE if type.kind == "float" else modifiers.zext(2).eq(0))
+    if type.kind != "float":  # With the two bits plainly 0, both sides of a rule share their terms.
+        modifiers = concat(modifiers.extract(2, 30), const(0, 2))
     if type.lanes == 2:
         return promised, joined(packed_lanes(value, modifiers))
     negated = joined([*map(floats.negate, pieces(value, element_of(type).bits))])
