@@ -33,6 +33,10 @@ class Call:
     # Only the flags that a guard asks for: without a flag a node promises less, which is the harder case.
     flags: Mapping[str, Term] = field(default_factory=dict)
     memory: MemoryOperand | None = None
+    is_root: bool = False  # Of a source.
+    uniform: Callable[[int], Term] = lambda index: (
+        FALSE
+    )  # Whether an operand is known to be alike in all lanes.
     carry_in: Term | None = None  # These two travel in glue.
     carry_out: Term | None = None
     undefined: Term = FALSE  # When the node has undefined behaviour.

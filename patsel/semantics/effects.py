@@ -58,6 +58,7 @@ class Event:
     name: str
     operands: Mapping[str, Term]
     free: Term = FALSE  # When an operand is poison, and so anything will do.
+    optional: Term = FALSE  # When it does nothing, and so may be left out.
 
 
 @dataclass
@@ -121,12 +122,14 @@ class Effects:
         self.accesses.append(Access(place, size, old, new(old), poison.sext(size), atomic=True))
         return old
 
-    def perform(self, name: str, operands: Mapping[str, Term], free: Term = FALSE) -> Callable[[int], Term]:
+    def perform(
+        self, name: str, operands: Mapping[str, Term], free: Term = FALSE, optional: Term = FALSE
+    ) -> Callable[[int], Term]:
         """Record an event. The function gives its result at a width: that of the other side's twin."""
         context, answers = self.world.context, self.world.answers
         context.assume(WIRING_ONLY)
         ordinal = sum(event.name == name for event in self.events)
-        self.events.append(Event(name, operands, free))
+        self.events.append(Event(name, operands, free, optional))
 
         def result(width: int) -> Term:
             words = range((width + 31) // 32)

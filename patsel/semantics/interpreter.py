@@ -50,7 +50,7 @@ class Interpreter:
     def apply(self, call: Call) -> Sequence[Value]:
         opcode = call.operator.opcode
         # A generic node's meaning is LLVM's to define: a file can't prove its rules by changing it.
-        built_in = GENERIC.get(opcode) or self.target.nodes.get(opcode)
+        built_in = GENERIC.get(opcode) or self.target.node(opcode)
         if built_in is None:
             return self._apply_record(call)
         try:

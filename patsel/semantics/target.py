@@ -24,7 +24,6 @@ class Target:
 
     def __init__(self, rules: RuleSet) -> None:
         self.rules = rules
-        self.nodes: Mapping[str, NodeMeaning] = {}  # Its own nodes and intrinsics, by opcode.
         self.models: Mapping[str, ComplexModel] = {}  # By the name of the C++ function.
         self.instructions: Mapping[str, Instruction] = rules.instructions  # With those that its models build.
 
@@ -55,6 +54,10 @@ class Target:
                 if model and model.alternatives and len(model.outputs) == pattern.outputs:
                     found[name, type] = tuple(model.alternatives(self.rules.types[type]))
         return found
+
+    def node(self, opcode: str) -> NodeMeaning | None:
+        """The meaning of one of its own nodes or intrinsics."""
+        return None
 
     def instruction(self, name: str) -> InstructionMeaning | None:
         return None

@@ -75,7 +75,8 @@ def _events(ours: Sequence[Event], theirs: Sequence[Event]) -> Iterator[Failure]
         return " and ".join(event.name for event in events) or "none"
 
     if [event.name for event in ours] != [event.name for event in theirs]:
-        yield f"effects differ: {names(ours)} in the source, {names(theirs)} in the result", TRUE
+        needed = TRUE if theirs else ~all_of(event.optional for event in ours)
+        yield f"effects differ: {names(ours)} in the source, {names(theirs)} in the result", needed
         return
     for event, other in zip(ours, theirs, strict=True):
         for name in dict.fromkeys([*event.operands, *other.operands]):

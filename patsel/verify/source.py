@@ -153,6 +153,14 @@ class Source:
         node.access = form, memory
         return memory
 
+    def _uniform(self, path: Path, operands: Sequence[Matched], index: int) -> Term:
+        operand, key = operands[index], (Ask.DIVERGENT, "")
+        if operand.constant or Fact(Ask.DIVERGENT, (*path, index)) not in self._asked:
+            return const(operand.constant, 1)
+        if key not in operand.facts:
+            operand.facts[key] = self._context.new_input(f"{operand.label} is divergent", 1)
+        return ~operand.facts[key]
+
     def _node(self, path: Path, tree: Tree) -> Matched:
         operands = [self._visit((*path, index), operand) for index, operand in enumerate(tree.operands)]
         call = self._interpreter.call(tree, [o.value for o in operands if o.tree.kind is not Kind.SYMBOL])
@@ -160,6 +168,7 @@ class Source:
         flags = sorted({fact.detail for fact in self._asked if fact.ask is Ask.FLAG and fact.path == path})
         call.flags = {flag: self._context.new_input(f"{matched.label} is {flag}", 1) for flag in flags}
         matched.facts = {(Ask.FLAG, flag): term for flag, term in call.flags.items()}
+        call.is_root, call.uniform = not path, partial(self._uniform, path, operands)
         if path in self._forms:
             call.memory = self._memory(matched, self._forms[path])
         self._interpreter.target.precondition(call)

@@ -7,18 +7,43 @@ from collections.abc import Sequence
 
 from patsel.cxx.environment import Environment
 from patsel.rules.model import Operator, RuleSet
-from patsel.semantics.call import Call
+from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.context import Context, Machine
 from patsel.semantics.effects import Place
 from patsel.semantics.registers import Immediate, InstructionMeaning, Register
 from patsel.semantics.selection import Selection
 from patsel.semantics.target import Target
-from patsel.targets.amdgpu import divergence, floats, integer, lanes, memory, physical, subtargets
+from patsel.targets.amdgpu import (
+    ballots,
+    divergence,
+    floats,
+    integer,
+    lanes,
+    memory,
+    opaque,
+    physical,
+    subtargets,
+)
 from patsel.targets.amdgpu.memory import spaces
 from patsel.terms import Term
 
-_PARTS = (integer.PART, floats.PART, memory.PART, physical.PART)
-_CROSS_LANE = re.compile(r"ballot|lane|permute|swizzle|dpp|wave_reduce|amdgcn_[if]cmp|ISD::SETCC$")
+_PARTS = (integer.PART, floats.PART, memory.PART, physical.PART, ballots.PART, opaque.PART)
+_CROSS_LANE = re.compile(
+    r"ballot|lane|permute|swizzle|dpp|wave_reduce|set_inactive|wqm_vote|amdgcn_[if]cmp|ISD::SETCC$"
+)
+_MATRIX = re.compile(r"amdgcn_s?(mfma|wmma)")
+
+
+@functools.cache
+def _node(opcode: str) -> NodeMeaning | None:
+    return next(filter(None, (part.nodes.get(opcode) or part.node(opcode) for part in _PARTS)), None)
+
+
+@functools.cache
+def _instruction(name: str) -> InstructionMeaning | None:
+    # The two encodings differ only in which operands they have, and meanings read those by name.
+    stem = re.sub(r"_e(32|64)$", "", name)
+    return next(filter(None, (part.instruction(stem) for part in _PARTS)), None)
 
 
 class AMDGPU(Target):
@@ -27,10 +52,12 @@ class AMDGPU(Target):
 
     def __init__(self, rules: RuleSet) -> None:
         super().__init__(rules)
-        self.nodes = {opcode: meaning for part in _PARTS for opcode, meaning in part.nodes.items()}
         self.models = {function: model for part in _PARTS for function, model in part.models.items()}
         built = {instruction.name: instruction for part in _PARTS for instruction in part.builds}
         self.instructions = ChainMap(rules.instructions, built)
+
+    def node(self, opcode: str) -> NodeMeaning | None:
+        return _node(opcode)
 
     @functools.cached_property
     def machines(self) -> Sequence[Machine]:
@@ -62,9 +89,7 @@ class AMDGPU(Target):
         )
 
     def instruction(self, name: str) -> InstructionMeaning | None:
-        # The two encodings differ only in which operands they have, and meanings read those by name.
-        stem = re.sub(r"_e(32|64)$", "", name)
-        return next(filter(None, (part.instruction(stem) for part in _PARTS)), None)
+        return _instruction(name)
 
     def answer(self, context: Context, detail: str) -> Term:
         found = (part.answers[detail] for part in _PARTS if detail in part.answers)
@@ -87,6 +112,8 @@ class AMDGPU(Target):
         opcode = operator.opcode
         if "buffer" in opcode.lower():
             return "buffer"
+        if _MATRIX.search(opcode):
+            return "other"
         return "cross-lane" if not opcode.startswith("ISD::") and _CROSS_LANE.search(opcode) else None
 
     def write_truth(self, context: Context, truth: Term, label: str) -> Term:

@@ -3,23 +3,33 @@
 from patsel.semantics.context import Context
 from patsel.semantics.registers import Execution, Immediate, Register
 from patsel.targets.amdgpu.subtargets import wave_size
-from patsel.terms import Term, const, ite
+from patsel.terms import TRUE, Term, const, ite
 
 
 def index(context: Context) -> Term:
     return context.shared_input("lane index", wave_size(context).bit_length() - 1)
 
 
+def with_own(context: Context, others: Term, truth: Term) -> Term:
+    own = const(1, others.width) << index(context).zext(others.width)
+    return (others & ~own) | ite(truth, own, 0)
+
+
+def running(context: Context) -> Term:
+    """EXEC. The lane that is modelled is running."""
+    return with_own(context, context.shared_input("EXEC (other lanes)", wave_size(context)), TRUE)
+
+
 def mask_of(context: Context, truth: Term, label: str) -> Term:
-    size = wave_size(context)
-    own = const(1, size) << index(context).zext(size)
-    others = context.new_input(f"{label} (other lanes)", size) & ~own
-    return others | ite(truth, own, 0)
+    return with_own(context, context.new_input(f"{label} (other lanes)", wave_size(context)), truth)
+
+
+def bit_of(context: Context, mask: Term) -> Term:
+    return mask.lshr(index(context).zext(mask.width)).bit(0)
 
 
 def own_bit(context: Context, operand: Register | Immediate) -> Term:
-    size = wave_size(context)
-    return operand.read(size).lshr(index(context).zext(size)).bit(0)
+    return bit_of(context, operand.read(wave_size(context)))
 
 
 def read_mask(run: Execution, name: str) -> Term:
@@ -29,7 +39,9 @@ def read_mask(run: Execution, name: str) -> Term:
 
 def write_mask(run: Execution, truth: Term, after: int) -> list[Term]:
     """The result that follows `after` others, or VCC in the encoding that has no such result."""
-    mask = mask_of(run.context, truth, run.instruction.name)
+    context = run.context
+    others = context.new_input(f"{run.instruction.name} (other lanes)", wave_size(context))
+    mask = with_own(context, others & running(context), truth)  # An idle lane's bit is cleared.
     if len(run.instruction.outputs) > after:
         return [mask]
     run.defined["VCC"] = mask

@@ -16,6 +16,7 @@ class Part:
     # From an instruction's name, without `_e32` or `_e64`.
     instruction: Callable[[str], InstructionMeaning | None] = lambda name: None
     nodes: Mapping[str, NodeMeaning] = field(default_factory=dict)  # By opcode.
+    node: Callable[[str], NodeMeaning | None] = lambda opcode: None  # For those too many to list.
     models: Mapping[str, ComplexModel] = field(default_factory=dict)  # By C++ function.
     builds: Sequence[Instruction] = ()  # The instructions that its models make.
     preconditions: Mapping[str, Callable[[Call], None]] = field(default_factory=dict)  # By opcode.

@@ -13,7 +13,7 @@ from patsel.semantics.values import Unsupported, Value
 from patsel.targets.amdgpu import lanes
 from patsel.targets.amdgpu.part import Part
 from patsel.targets.amdgpu.subtargets import WAVE_SIZE
-from patsel.terms import TRUE, Term, concat, const
+from patsel.terms import Term, concat, const
 
 
 def _work_item(context: Context, axis: int) -> Term:
@@ -24,8 +24,7 @@ def register(context: Context, name: str) -> Register:
     if name in ("SGPR_NULL", "SGPR_NULL64"):
         return Register(context, name, const(0, 64))
     if name in ("EXEC", "EXEC_LO"):
-        # The lane that is modelled is running.
-        mask = lanes.mask_of(context, TRUE, name)
+        mask = lanes.running(context)
         return Register(context, name, mask if name == "EXEC" else mask.zext(32))
     if name not in ("VGPR0", "VGPR1", "VGPR2"):
         raise Unsupported(f"register {name}")

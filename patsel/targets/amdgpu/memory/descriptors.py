@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from patsel.rules.model import ValueType
+from patsel.rules.model import Tree, ValueType
 from patsel.semantics import arithmetic as math
 from patsel.semantics.complexes import ComplexModel
 from patsel.semantics.context import Context
@@ -18,9 +18,10 @@ from patsel.terms import TRUE, Term, const, ite
 def _buffer_contract(role: str, context: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     descriptor, *vector, soffset, immediate = outputs
     width = 64 if role == buffer.GLOBAL_DESCRIPTOR else 32
+    if isinstance(descriptor, Register):
+        descriptor.role = role
     if type.bits != width or not isinstance(descriptor, Register):
         return never(type)
-    descriptor.role = role
     fits, address = unsigned(immediate, buffer.offset_bits(context))
     address += soffset.read(32).zext(64)
     for register in vector:
@@ -88,9 +89,24 @@ def _immediate_alternatives(type: ValueType) -> list[Alternative]:
     return [*folded, Alternative("base", base, ("base", ZERO))] if type.name == "i64" else []
 
 
+def _sums(type: ValueType) -> dict[str, Tree]:
+    operands = (value("base", "i64"), node("zext", "i64", value("offset", "i32")))
+    orders = {"base + offset": operands, "offset + base": operands[::-1]} if type.name == "i64" else {}
+    return {name: node("add", "i64", *order) for name, order in orders.items()}
+
+
 def _register_alternatives(type: ValueType) -> list[Alternative]:
-    sum = node("add", "i64", value("base", "i64"), node("zext", "i64", value("offset", "i32")))
-    return [Alternative("base + offset", sum, ("base", "offset"))] if type.name == "i64" else []
+    return [Alternative(name, sum, ("base", "offset")) for name, sum in _sums(type).items()]
+
+
+def _register_and_immediate_alternatives(type: ValueType) -> list[Alternative]:
+    return [
+        alternative
+        for name, sum in _sums(type).items()
+        for alternative in with_offset(
+            f"({name})", sum, lambda offset, *_: _fits_immediate(offset), lambda o: ["base", "offset", _encoded(o)]
+        )
+    ]
 
 
 def _buffer_immediate_alternatives(type: ValueType) -> list[Alternative]:
@@ -102,7 +118,7 @@ _SCALAR = {
     "SMRDImm": (True, "i", _immediate_alternatives),
     "SMRDImm32": (True, "i", None),
     "SMRDSgpr": (True, "r", _register_alternatives),
-    "SMRDSgprImm": (True, "ri", None),
+    "SMRDSgprImm": (True, "ri", _register_and_immediate_alternatives),
     "SMRDBufferImm": (False, "i", _buffer_immediate_alternatives),
     "SMRDBufferImm32": (False, "i", None),
     "SMRDBufferSgprImm": (False, "ri", None),

@@ -1,0 +1,61 @@
+"""Nodes that turn a truth value in each lane into a mask, and back."""
+
+from dataclasses import replace
+
+from patsel.semantics import compare
+from patsel.semantics.call import Call
+from patsel.semantics.registers import Execution, InstructionMeaning
+from patsel.semantics.values import BIT, Value
+from patsel.targets.amdgpu import lanes
+from patsel.targets.amdgpu.part import Part
+from patsel.targets.amdgpu.subtargets import wave_size
+from patsel.terms import Term
+
+# By the numbers of `CmpInst::Predicate`.
+_INTEGER = dict(enumerate(["EQ", "NE", "UGT", "UGE", "ULT", "ULE", "GT", "GE", "LT", "LE"], 32))
+
+
+def _ballot(call: Call, truth: Value) -> list[Value]:
+    """A running lane's bit is its truth, and an idle lane's is 0."""
+    context, size = call.context, wave_size(call.context)
+    if call.is_root:
+        # The proof is for any lane, so each of the other bits is checked when it is that lane's turn.
+        others = context.new_choice("other lanes", size)
+    else:
+        others = context.new_opaque("other lanes", size, "the other lanes' bits of a ballot")
+    mask = lanes.with_own(context, others & lanes.running(context), truth.bits)
+    return [Value.of(call.type, mask.zext(call.type.bits), truth.any_poison)]
+
+
+def _compare(call: Call) -> list[Value]:
+    return _ballot(call, compare.NODES["SETCC"](replace(call, types=[BIT]))[0])
+
+
+def _integer_compare(call: Call) -> list[Value]:
+    if call.constant(2) not in _INTEGER:
+        raise call.unsupported(f"has no meaning with predicate {call.constant(2)}")
+    return _compare(replace(call, args=call.args[:2], symbols=[f"SET{_INTEGER[call.constant(2)]}"]))
+
+
+def _inverse(call: Call) -> list[Value]:
+    (mask,) = call.args
+    bits = mask.bits.zext(wave_size(call.context))
+    return [Value.of(call.type, lanes.bit_of(call.context, bits), mask.any_poison)]
+
+
+def _copy(width: int) -> InstructionMeaning:
+    def meaning(run: Execution) -> list[Term]:
+        return [run.read("mask", width)]
+
+    return meaning
+
+
+PART = Part(
+    instruction={f"S_INVERSE_BALLOT_U{width}": _copy(width) for width in (32, 64)}.get,
+    nodes={
+        "AMDGPUISD::SETCC": _compare,
+        "int_amdgcn_icmp": _integer_compare,
+        "int_amdgcn_ballot": lambda call: _ballot(call, *call.args),
+        "int_amdgcn_inverse_ballot": _inverse,
+    },
+)

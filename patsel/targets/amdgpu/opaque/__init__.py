@@ -1,0 +1,42 @@
+"""Intrinsics and instructions of which only the wiring is proved.
+
+Each table has `OPERATIONS` by a pattern for the intrinsic's name, and `INSTRUCTIONS`, which spell an
+instruction's name as its intrinsic's.
+"""
+
+import re
+from functools import partial
+
+from patsel.semantics.call import NodeMeaning
+from patsel.semantics.registers import InstructionMeaning
+from patsel.targets.amdgpu.opaque import control, cross_lane, interpolation, matrix, small_floats
+from patsel.targets.amdgpu.opaque.operation import Operation
+from patsel.targets.amdgpu.part import Part
+
+_TABLES = (cross_lane, matrix, small_floats, interpolation, control)
+_VARIANTS = cross_lane.VARIANTS | small_floats.VARIANTS
+_PREFIX = "int_amdgcn_"
+
+
+def _find(name: str) -> tuple[str, Operation] | None:
+    operations = (pair for table in _TABLES for pair in table.OPERATIONS.items())
+    found = next((operation for pattern, operation in operations if re.fullmatch(pattern, name)), None)
+    # A matrix's shape and its type are written with and without an underscore between them.
+    return (re.sub(r"(x\d+)_", r"\1", name), found) if found else None
+
+
+def _node(opcode: str) -> NodeMeaning | None:
+    name = opcode.removeprefix(_PREFIX)
+    found = _VARIANTS.get(name) or (_find(name) if opcode.startswith(_PREFIX) else None)
+    return partial(found[1].node, found[0]) if found else None
+
+
+def _instruction(name: str) -> InstructionMeaning | None:
+    for pattern, spelling in (pair for table in _TABLES for pair in table.INSTRUCTIONS.items()):
+        if match := re.fullmatch(pattern, name):
+            found = _find(match.expand(spelling).lower())
+            return partial(found[1].instruction, found[0]) if found else None
+    return None
+
+
+PART = Part(instruction=_instruction, node=_node, models=matrix.MODELS)

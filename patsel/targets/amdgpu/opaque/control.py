@@ -1,0 +1,34 @@
+"""Waits, messages, barriers, hardware registers, hints and exports."""
+
+from patsel.targets.amdgpu.opaque.operation import Operation
+from patsel.targets.amdgpu.opaque.wires import M0, Wire, field, register
+from patsel.terms import const
+
+_SIMM16 = field("simm16", 16)
+_WAITS = "waitcnt|wait_(load|store|sample|bvh|exp|ds|km|async|tensor)cnt|barrier_wait"
+_HINTS = "nop|sethalt|sleep|monitor_sleep|setprio(_inc_wg)?|(in|de)cperflevel|ttracedata_imm"
+
+_EXPORTED = [field("tgt", 6), field("en", 4), *(register(f"src{index}", width=32) for index in range(4))]
+_DONE = Wire("done", lambda reader: const(reader.run.instruction.name.endswith("_DONE"), 1), 1, "immediate")
+_VALID, _COMPRESSED = field("vm", 1), field("compr", 1)._replace(role="zero")
+
+OPERATIONS = {
+    f"s_({_WAITS}|{_HINTS}|getreg)": Operation([_SIMM16]),
+    "s_setreg": Operation([_SIMM16, register("sdst")]),
+    "s_sendmsg(halt)?": Operation([_SIMM16, M0]),
+    "s_sendmsg_rtn": Operation([field("src0", 8)]),
+    "s_ttracedata": Operation([M0]),
+    "s_sleep_var": Operation([register("src0", width=32)]),
+    "s_(barrier|memtime|memrealtime|get_waveid_in_workgroup|dcache_(inv|wb)(_vol)?)": Operation([]),
+    "buffer_wbinvl1(_sc|_vol)?|wave_barrier": Operation([]),
+    "sched_barrier|iglp_opt": Operation([field("mask", 32)]),
+    "sched_group_barrier": Operation([field(name, 32) for name in ("mask", "size", "syncid")]),
+    "exp": Operation([*_EXPORTED, _DONE, _VALID, _COMPRESSED]),
+    "exp_row": Operation([*_EXPORTED, _DONE, M0, _VALID._replace(role="zero"), _COMPRESSED]),
+}
+
+INSTRUCTIONS = {
+    "(S_[GS]ETREG|S_SENDMSG_RTN)_B(32|64)": r"\1",
+    "(EXP|EXP_ROW)(_DONE)?": r"\1",
+    r"(S_\w+|BUFFER_WBINVL1\w*|\w+_BARRIER|IGLP_OPT)": r"\1",
+}

@@ -1,0 +1,160 @@
+"""Matrix multiplies, and the ComplexPatterns of their operands."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from patsel.cxx.facts import Ask, Fact
+from patsel.rules.model import Kind, Tree, ValueType
+from patsel.semantics.arithmetic import pieces
+from patsel.semantics.complexes import ComplexModel
+from patsel.semantics.context import Context
+from patsel.semantics.registers import Immediate, Register
+from patsel.semantics.selection import Alternative
+from patsel.targets.amdgpu.floats.ports import joined, signed_by
+from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI
+from patsel.targets.amdgpu.opaque.operation import Operation
+from patsel.targets.amdgpu.opaque.wires import Reader, Wire, field, register, signed
+from patsel.targets.amdgpu.subtargets import GFX12, since
+from patsel.terms import TRUE, Term, concat, const, floats
+
+Outputs = Sequence[Register | Immediate]
+
+_PLAIN = 1 << OP_SEL_HI  # The modifiers of a source that has none. The instructions ignore that bit.
+
+
+def _negated_halves(value: Term, modifiers: Term) -> Term:
+    signs = modifiers.bit(NEG), modifiers.bit(ABS)
+    return joined([floats.with_sign(x, x.sign ^ signs[i % 2]) for i, x in enumerate(pieces(value, 16))])
+
+
+def _factor(index: int, floating: bool = True) -> Wire:
+    def read(reader: Reader) -> Term:
+        value = reader.register(f"src{index}")
+        modifiers = reader.modifiers(index, OP_SEL_HI, *((NEG, ABS) if floating else ()))
+        return _negated_halves(value, modifiers) if floating else value
+
+    return Wire(f"src{index}", read)
+
+
+def _addend(element: int) -> Wire:
+    def read(reader: Reader) -> Term:
+        reader.modifiers(2, OP_SEL_HI)
+        modified = element and since(reader.run.context, GFX12)
+        return (signed(2, element) if modified else register("src2")).read(reader)
+
+    return Wire("src2", read)
+
+
+def _bit(name: str, index: int, bit: int) -> Wire:
+    return Wire(name, lambda reader: reader.modifiers(index, bit).bit(bit), 1, "immediate")
+
+
+def _sparsity(reader: Reader) -> Term:
+    run = reader.run
+    skipped = run.field("index_key_8bit", 2).zext(32) * 8 + run.field("index_key_16bit", 1).zext(32) * 16
+    return reader.register("src2", 32).lshr(skipped)
+
+
+def _scale_byte(index: int) -> Wire:
+    def read(reader: Reader) -> Term:
+        return reader.modifiers(index, OP_SEL, OP_SEL_HI).extract(OP_SEL, 2)
+
+    return Wire(f"byte of scale {index}", read, 2, "immediate")
+
+
+_ABC = [register(f"src{index}") for index in range(3)]
+_HALVES = [_factor(0), _factor(1)]
+_BYTES = [_factor(0, False), _factor(1, False)]
+_INTEGERS = [_bit("sign of src0", 0, NEG), _BYTES[0], _bit("sign of src1", 1, NEG), _BYTES[1]]
+_SPARSE = [register("srcTiedDef"), Wire("index", _sparsity, 32)]
+_SCALES = [wire for i in (0, 1) for wire in (_scale_byte(i), register(f"scale_src{i}", width=32))]
+_SHAPE, _EIGHT = r"\d+x\d+x\d+", "[bf][fp]8_[bf][fp]8"
+
+OPERATIONS = {
+    r"mfma_scale_\w+": Operation([*_ABC, field("cbsz", 3), field("blgp", 3), *_SCALES]),
+    r"mfma_(?!\w*f8f6f4)\w+": Operation([*_ABC, field("cbsz", 3), field("abid", 4), field("blgp", 3)]),
+    r"smfmac_\w+": Operation([*_ABC, register("idx", width=32), field("cbsz", 3), field("abid", 4)]),
+    f"wmma_f32_{_SHAPE}_b?f16": Operation([*_HALVES, _addend(32)]),
+    f"wmma_f32_{_SHAPE}_{_EIGHT}": Operation([*_BYTES, _addend(32)]),
+    f"wmma_b?f16_{_SHAPE}_b?f16(_tied)?": Operation([*_HALVES, _addend(16), _bit("op_sel", 2, OP_SEL)]),
+    f"wmma_i32_{_SHAPE}_iu[48]": Operation([*_INTEGERS, _addend(0), field("clamp", 1)]),
+    f"swmmac_(f32|b?f16)_{_SHAPE}_b?f16": Operation([*_HALVES, *_SPARSE]),
+    f"swmmac_f32_{_SHAPE}_{_EIGHT}": Operation([*_BYTES, *_SPARSE]),
+    f"swmmac_i32_{_SHAPE}_iu[48]": Operation([*_INTEGERS, *_SPARSE, field("clamp", 1)]),
+}
+
+INSTRUCTIONS = {
+    r"V_(S?MFMAC?_\w+?)(_f[468]_f[468])?(_mac)?(_vgprcd)?": r"\1",
+    r"V_(S?WMMAC?_\w+?)(_w32|_w64|_twoaddr|_threeaddr)+": r"\1",
+}
+
+
+def _value(type: ValueType) -> Tree:
+    return Tree(Kind.VALUE, types=(type.name,), names=("x",))
+
+
+def _modified(element: int, _: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+    value, modifiers = outputs[0].read(type.bits), outputs[1].read(32)
+    holds = (modifiers - _PLAIN).ult(4)
+    if not element:
+        return holds, _negated_halves(value, modifiers)
+    return holds, joined([signed_by(each, modifiers) for each in pieces(value, element)])
+
+
+def _modifiers(element: int, promise: str) -> ComplexModel:
+    # LLVM also folds signs that every element of a `build_vector` has. Our matchers don't.
+    def alternatives(type: ValueType) -> list[Alternative]:
+        return [Alternative("x", _value(type), ("x", const(_PLAIN, 32)))]
+
+    return ComplexModel("ri", promise, partial(_modified, element), alternatives)
+
+
+def _keyed(step: int, _: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+    key = outputs[1].read(32)
+    return key.ult(32 // step), outputs[0].read(32).lshr(key * step).zext(type.bits)
+
+
+def _keyed_alternatives(step: int, type: ValueType) -> list[Alternative]:
+    def shifted(key: int) -> Tree:
+        return Tree(
+            Kind.NODE, "srl", ("i32",), (_value(type), Tree(Kind.INT, types=("i32",), value=key * step))
+        )
+
+    keys = range(1, 32 // step) if type.name == "i32" else ()
+    found = [Alternative(f"x >> {key * step}", shifted(key), ("x", const(key, 32))) for key in keys]
+    return [*found, Alternative("x", _value(type), ("x", const(0, 32)))]
+
+
+def _high(_: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+    modifiers = outputs[0].read(32)
+    return (modifiers & ~(1 << OP_SEL)).eq(_PLAIN), modifiers.bit(OP_SEL).zext(type.bits)
+
+
+def _high_alternatives(type: ValueType) -> list[Alternative]:
+    modifiers = concat(const(1, 29), Fact(Ask.VALUE).term.bit(0), const(0, OP_SEL))
+    return [Alternative("constant", Tree(Kind.NODE, "imm", (type.name,)), (modifiers,))]
+
+
+_SIGNED = "each element is the source's, with the sign modifiers applied"
+
+MODELS = {
+    "SelectWMMAModsF16Neg": _modifiers(0, "each half is the source's, negated if its neg bit is set"),
+    "SelectWMMAModsF16NegAbs": _modifiers(16, _SIGNED),
+    "SelectWMMAModsF32NegAbs": _modifiers(32, _SIGNED),
+    "SelectWMMAOpSelVOP3PMods": ComplexModel("i", "the op_sel bit is the value", _high, _high_alternatives),
+    "SelectWMMAVISrc": ComplexModel(
+        "r",
+        "the output is an inline constant that the instruction reads as the value",
+        lambda _, type, outputs: (TRUE, outputs[0].read(type.bits)),
+        None,
+    ),
+    **{
+        f"SelectSWMMACIndex{step}": ComplexModel(
+            "ri",
+            f"the value is the source, shifted right by {step} bits for each step of the key",
+            partial(_keyed, step),
+            partial(_keyed_alternatives, step),
+        )
+        for step in (8, 16)
+    },
+}

@@ -1,0 +1,95 @@
+"""An intrinsic and its instruction as one uninterpreted operation. A proof checks only its operands."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from patsel.semantics.arithmetic import fits
+from patsel.semantics.call import Call
+from patsel.semantics.effects import Effects
+from patsel.semantics.registers import Execution
+from patsel.semantics.values import Value, width_of
+from patsel.targets.amdgpu.opaque.wires import Reader, Wire
+from patsel.terms import FALSE, Term, concat, const, ite
+
+_UNEXPLAINED = "other modifiers"
+
+
+@dataclass(frozen=True)
+class Operation:
+    wires: Sequence[Wire]  # In the order of the intrinsic's operands.
+    # A function of one lane's operands. All else is an event, which both sides must have in the same order.
+    pure: bool = False
+    ignored: Sequence[str] = ()  # Operands of the instruction that don't bear on what it does.
+    keeps_uniform: bool = False  # It reads its first operand from some lane, so a uniform one is its result.
+    result: int = 0  # The result's width, if it is less than that of its register.
+
+    def node(self, name: str, call: Call) -> list[Value]:
+        given = [wire for wire in self.wires if wire.role not in ("free", "zero")]
+        if len(given) != len(call.args) or len(call.types) > 1:
+            raise call.unsupported(f"has a meaning only with {len(given)} operands")
+        width = width_of(call.type) if call.types else 0
+        words = self._rounded(width)
+        args, operands, poison = iter(call.args), {}, FALSE
+        for wire in self.wires:
+            if wire.role == "zero":
+                bits = const(0, wire.width)
+            elif wire.role == "free":
+                bits = call.context.new_choice(wire.name, words)
+            else:
+                bits = (arg := next(args)).bits
+                poison |= arg.any_poison
+            if wire.role == "immediate":
+                poison |= ~fits(bits, wire.width, False) if bits.width > wire.width else FALSE
+            elif bits.width < (wanted := words if wire.role == "data" else wire.width):
+                bits = concat(call.context.new_choice("upper bits", wanted - bits.width), bits)
+            operands[wire.name] = bits.zext(wire.width or bits.width)
+        uniform = call.uniform(0) if self.keeps_uniform else FALSE
+        bits = self._apply(call.effects, name, operands | {_UNEXPLAINED: FALSE}, words, poison, uniform)
+        if not call.types:
+            return []
+        if uniform is not FALSE:
+            call.context.require(call.context.settled(~uniform | bits.zext(width).eq(call.args[0].bits)))
+        return [Value.of(call.type, bits.zext(width), poison)]
+
+    def instruction(self, name: str, run: Execution) -> list[Term]:
+        reader, outputs = Reader(run), run.instruction.outputs
+        operands = {wire.name: wire.read(reader) for wire in self.wires}
+        for ignored in filter(run.has, self.ignored):
+            run.operand(ignored)
+        operands[_UNEXPLAINED] = unexplained = reader.unexplained()
+        if unexplained is not FALSE:
+            reason = f"what {run.instruction.name} does with a modifier that it doesn't document"
+            operands[_UNEXPLAINED] = ite(unexplained, run.context.new_opaque("modifier", 1, reason), FALSE)
+        width = (self.result or reader.width(outputs[0])) if outputs else 0
+        bits = self._apply(run.effects, name, operands, self._rounded(width))
+        return [bits] if outputs else []
+
+    def _rounded(self, width: int) -> int:
+        return (width + 31) // 32 * 32 if self._moves else width
+
+    @property
+    def _moves(self) -> bool:
+        return any(wire.role == "data" for wire in self.wires)
+
+    def _apply(
+        self,
+        effects: Effects,
+        name: str,
+        operands: Mapping[str, Term],
+        width: int,
+        free: Term = FALSE,
+        optional: Term = FALSE,
+    ) -> Term:
+        if self.pure:
+            return effects.world.context.wired(name, [*operands.values()], width)
+        if not self._moves:
+            result = effects.perform(name, operands, free, optional)
+            return result(width) if width else FALSE
+        moved = [wire.name for wire in self.wires if wire.role in ("data", "free")]
+        words = [
+            effects.perform(
+                name, {**operands, **{key: operands[key].extract(low, 32) for key in moved}}, free, optional
+            )(32)
+            for low in range(0, width, 32)
+        ]
+        return concat(*reversed(words))

@@ -1,0 +1,115 @@
+"""Where an instruction takes each operand of an operation that patsel doesn't interpret."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from patsel.rules.model import Operand
+from patsel.semantics.arithmetic import pieces
+from patsel.semantics.registers import Execution
+from patsel.targets.amdgpu import halves
+from patsel.targets.amdgpu.floats.ports import half_of, joined, packed_lanes, signed_by
+from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI
+from patsel.terms import Term, any_of, concat
+
+
+class Reader:
+    """Keeps track of the modifier bits that were read, since nothing is known of the others."""
+
+    def __init__(self, run: Execution) -> None:
+        self.run = run
+        self._used: dict[int, set[int]] = defaultdict(set)
+
+    def modifiers(self, index: int, *bits: int) -> Term:
+        """A source's modifiers, of which the caller gives a meaning to `bits`."""
+        self._used[index].update(bits)
+        return halves.modifiers(self.run, index)
+
+    def unexplained(self) -> Term:
+        """Whether a modifier is set that no wire reads."""
+        bits = (halves.modifiers(self.run, i).bit(b) for i in range(3) for b in {0, 1, 2, 3} - self._used[i])
+        return any_of([*bits, self.run.field("omod", 2).ne(0)])
+
+    def width(self, operand: Operand) -> int:
+        found = self.run.rules.register_classes.get(operand.register_class)
+        if found is None or found.bits <= 0:
+            raise self.run.unsupported(f"has a meaning only with a register as `{operand.name}`")
+        return found.bits
+
+    def register(self, name: str, width: int = 0) -> Term:
+        operand = self.run.operand(name)
+        return operand.read(
+            width or self.width(next(o for o in self.run.instruction.inputs if o.name == name))
+        )
+
+
+class Wire(NamedTuple):
+    name: str
+    read: Callable[[Reader], Term]
+    width: int = 0  # 0 for that of the intrinsic's type, which must be that of the register.
+    # An "immediate" that doesn't fit is poison. "data" is moved a word at a time. The intrinsic lacks the
+    # other two: any value will do for a "free" one, and only 0 for a "zero".
+    role: Literal["value", "immediate", "data", "free", "zero"] = "value"
+
+
+def register(*names: str, width: int = 0) -> Wire:
+    """Whichever of these operands the instruction has."""
+    return Wire(names[0], lambda r: r.register(next(filter(r.run.has, names), names[0]), width), width)
+
+
+def data(name: str) -> Wire:
+    return register(name)._replace(role="data")
+
+
+def field(name: str, width: int) -> Wire:
+    return Wire(name, lambda reader: reader.run.field(name, width), width, "immediate")
+
+
+def op_sel(*positions: int) -> Wire:
+    """These bits of the OPSEL field, the lowest first. Bit 3 is the result's."""
+
+    def read(reader: Reader) -> Term:
+        places = [(0, OP_SEL_HI) if position == 3 else (position, OP_SEL) for position in positions]
+        return concat(*(reader.modifiers(index, bit).bit(bit) for index, bit in reversed(places)))
+
+    return Wire(f"op_sel {', '.join(map(str, positions))}", read, len(positions), "immediate")
+
+
+def signed(index: int, element: int, width: int = 0, name: str = "") -> Wire:
+    """A source whose elements all get its `neg` and `abs`."""
+    name = name or f"src{index}"
+
+    def read(reader: Reader) -> Term:
+        modifiers = reader.modifiers(index, NEG, ABS)
+        return joined([signed_by(each, modifiers) for each in pieces(reader.register(name, width), element)])
+
+    return Wire(name, read, width)
+
+
+def single(index: int) -> Wire:
+    return signed(index, 32, 32)
+
+
+def half(index: int) -> Wire:
+    """A 16-bit float, from the half of its register that its `op_sel` picks."""
+
+    def read(reader: Reader) -> Term:
+        modifiers = reader.modifiers(index, NEG, ABS, OP_SEL)
+        return signed_by(half_of(reader.register(f"src{index}", 32), modifiers.bit(OP_SEL)), modifiers)
+
+    return Wire(f"src{index}", read, 16)
+
+
+def pair(index: int) -> Wire:
+    """Two 16-bit floats, under the modifiers of a packed instruction if it has them."""
+
+    def read(reader: Reader) -> Term:
+        value = reader.register(f"src{index}", 32)
+        if not reader.run.has("op_sel_hi"):
+            return value
+        return joined(packed_lanes(value, reader.modifiers(index, NEG, ABS, OP_SEL, OP_SEL_HI)))
+
+    return Wire(f"src{index}", read, 32)
+
+
+M0 = Wire("M0", lambda reader: reader.run.implicit("M0").read(32), 32)
