@@ -22,7 +22,7 @@ from patsel.cache import Cache
 from patsel.diagnostics import InputError, PatselError
 from patsel.rules.load import load_records, load_rules
 from patsel.rules.model import Entry, Rule, RuleSet
-from patsel.verify.verdict import Counterexample, Report, Status, Verdict
+from patsel.verify.verdict import Change, Counterexample, Interrupted, Report, Status, Verdict
 
 if TYPE_CHECKING:
     from patsel.dag.code import Code
@@ -35,11 +35,13 @@ if TYPE_CHECKING:
 
 __all__ = [
     "LIBRARY",
+    "Change",
     "Checks",
     "Counterexample",
     "Entry",
     "Generated",
     "InputError",
+    "Interrupted",
     "PatselError",
     "Patterns",
     "Refused",
@@ -75,13 +77,14 @@ def load(
 ) -> Patterns:
     """Read `.td` files or directories, each as a unit of its own. With no path, read the library."""
     store = Cache.default() if cache else Cache(None)
-    units = [
-        load_rules(path, cache=store, **_search(path, include_dirs, defines))
-        for path in dict.fromkeys(map(Path, paths or [LIBRARY]))
-    ]
-    if not any(unit.rules for unit in units):
+
+    def read(path: Path, disk: files.Disk) -> RuleSet:
+        return load_rules(path, cache=store, disk=disk, **_search(path, include_dirs, defines))
+
+    units = {path: read(path, files.DISK) for path in dict.fromkeys(map(Path, paths or [LIBRARY]))}
+    if not any(unit.rules for unit in units.values()):
         raise InputError(f"there are no rules in {', '.join(map(str, paths))}")
-    return Patterns(units, store)
+    return Patterns(units, store, read)
 
 
 def records(
@@ -159,43 +162,77 @@ def _collect(prover: Prover, indices: Sequence[int], progress: Progress | None) 
 class Patterns:
     """Typed rules, ready to be proved, run or generated."""
 
-    def __init__(self, units: Sequence[RuleSet], cache: Cache) -> None:
+    def __init__(
+        self, units: Mapping[Path, RuleSet], cache: Cache, read: Callable[[Path, files.Disk], RuleSet]
+    ) -> None:
+        self._read = read
         self._units = units
         self._cache = cache
-        self.messages = [message for unit in units for message in unit.messages]
+        self.messages = [message for unit in units.values() for message in unit.messages]
 
     @functools.cached_property
     def rule_set(self) -> RuleSet:
         """All units together: `.rules` in source order, and `.entries` in priority order."""
         from patsel.rules.merge import merge
 
-        return self._units[0] if len(self._units) == 1 else merge(self._units)
+        return merge([*self._units.values()])
 
     def verify(
         self,
         *,
         only: Sequence[str] = (),
         mcpu: str | None = None,
+        baseline: PathLike | None = None,
+        changed: str | None = None,
         timeout: float = DEFAULT_TIMEOUT,
         jobs: int | None = None,
         progress: Progress | None = None,
     ) -> Report:
-        """Prove or refute each rule. `timeout` is in seconds for each."""
-        from patsel.rules.choose import choose
-        from patsel.verify.models import patterns_of
-        from patsel.verify.prover import is_fault
+        """Prove or refute each rule. `timeout` is in seconds for each.
 
-        everything = [(unit, index) for unit in self._units for index in range(len(unit.rules))]
+        With `changed`, a git ref, only the rules that differ from that commit's are tried. With that or
+        with `baseline`, the path of a JSON report, each verdict says how it compares.
+        """
+        from msgspec.structs import replace
+
+        from patsel.rules import fingerprint
+        from patsel.rules.choose import choose
+        from patsel.verify.baseline import read
+        from patsel.verify.review import Work, review
+
+        known = read(Path(baseline)) if baseline is not None else None if changed is None else {}
+        wanted = [(path, index) for path, unit in self._units.items() for index in range(len(unit.rules))]
         if only:
-            everything = [everything[n] for n in sorted(choose([u.rules[i] for u, i in everything], only))]
-        report = Report([], [])
-        for unit in self._units:
-            indices = [index for owner, index in everything if owner is unit]
-            prover = self._prover(_target_for(unit), Checks(timeout=timeout, jobs=jobs), mcpu)
-            report.rules.extend(_collect(prover, indices, progress).values())
-            faults = filter(is_fault, prover.alternatives(patterns_of(unit, indices)).values())
-            report.models.extend([fault for fault in faults if fault not in report.models])
-        return report
+            wanted = [wanted[n] for n in sorted(choose([self._units[p].rules[i] for p, i in wanted], only))]
+        works: list[Work] = []
+        warnings: list[str] = []
+        for path, unit in self._units.items():
+            indices = {index for owner, index in wanted if owner is path}
+            earlier = None if changed is None else self._at(changed, path, warnings)
+            works.append(
+                Work(
+                    unit,
+                    sorted(indices & fingerprint.changed(earlier, unit) if earlier else indices),
+                    earlier,
+                )
+            )
+        checks = Checks(timeout=timeout, jobs=jobs)
+        report = review(works, lambda unit: self._prover(_target_for(unit), checks, mcpu), known, progress)
+        return replace(report, unchanged=len(wanted) - len(report.rules), warnings=tuple(warnings))
+
+    def _at(self, ref: str, path: Path, warnings: list[str]) -> RuleSet | None:
+        from patsel.history import Commit
+
+        if path == files.STDIN:
+            raise InputError("--changed needs files in a git checkout, not standard input")
+        commit = Commit(path, ref)
+        if path.is_file() and not commit.is_file(path):
+            return None
+        try:
+            return self._read(path, commit)
+        except InputError as error:
+            warnings.append(f"every rule of {path} counts as new, since at {ref}: {error.message}")
+            return None
 
     @functools.cached_property
     def _target(self) -> Target:

@@ -11,6 +11,24 @@ from patsel.diagnostics import InputError
 STDIN = Path("-")
 
 
+class Disk:
+    """Where `.td` files come from. Each method may raise `OSError`."""
+
+    version = ""  # Tells one state of the files from another.
+
+    def is_file(self, path: Path) -> bool:
+        return os.path.isfile(path)
+
+    def read(self, path: Path) -> bytes:
+        return path.read_bytes()
+
+    def listing(self, directory: Path) -> set[Path]:
+        return set(directory.iterdir())
+
+
+DISK = Disk()
+
+
 def read(path: Path) -> bytes:
     try:
         return sys.stdin.buffer.read() if path == STDIN else path.read_bytes()

@@ -70,19 +70,36 @@ def _warn_of_rules(outcome: api.Selected | api.Generated) -> None:
 @options.output
 @click.option("--only", metavar="X", multiple=True, help="Only the rules of this name, file or FILE:LINE.")
 @click.option("--mcpu", metavar="CPU", help="Prove for this processor alone.")
+@click.option("--changed", metavar="GIT_REF", help="Only the rules that differ from that commit's.")
+@click.option(
+    "--baseline",
+    metavar="REPORT",
+    type=options.PATH,
+    help="Count only what is new or worse than in this JSON report.",
+)
 @options.solving
 @options.reading
 def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequence[str], **given: Any) -> int:
     """Prove or refute every rule."""
     patterns = _load(paths, given)
-    with progress_bar() as progress:
-        found = patterns.verify(
-            only=only, mcpu=given["mcpu"], timeout=given["timeout"], jobs=given["jobs"], progress=progress
+    passed = {name: given[name] for name in ("mcpu", "baseline", "changed", "timeout", "jobs")}
+    spell = verdicts.as_json if format == "json" else verdicts.as_text
+    try:
+        with progress_bar() as progress:
+            found = patterns.verify(only=only, progress=progress, **passed)
+    except api.Interrupted as stopped:
+        # Part of a report mustn't take the place of a whole one.
+        place = output.with_name(f"{output.name}.partial") if output and output.is_file() else output
+        emit(spell(stopped.report), place)
+        tell(
+            f"interrupted after {len(stopped.report.rules)} rules{f'; they are in {place}' if place else ''}"
         )
-    emit(verdicts.as_json(found) if format == "json" else verdicts.as_text(found), output)
-    if any(verdict.status is api.Status.REFUTED for verdict in found.rules):
+        raise
+    tell(*(render("warning", text, None) for text in found.warnings))
+    emit(spell(found), output)
+    if any(verdict.status is api.Status.REFUTED for verdict in found.counted):
         return FAILED
-    return DONE if all(verdict.acceptable for verdict in found.rules) else UNDECIDED
+    return DONE if all(verdict.acceptable for verdict in found.counted) else UNDECIDED
 
 
 @patsel.command()

@@ -8,20 +8,19 @@ from typing import Any
 import msgspec
 
 from patsel.diagnostics import render
-from patsel.verify.verdict import Counterexample, Report, Status, Step, Verdict
+from patsel.report import tallies
+from patsel.verify.verdict import REPORT_VERSION, Change, Counterexample, Report, Status, Step, Verdict
 
 _SHOWN_LAST = (Status.TRUSTED, Status.VACUOUS, Status.UNSUPPORTED, Status.UNKNOWN, Status.REFUTED)
 _LISTED = 5
-
-
-def summary(verdicts: Sequence[Verdict]) -> dict[str, int]:
-    counts = Counter(verdict.status for verdict in verdicts)
-    return {status.value: counts[status] for status in Status}
+_IN_FULL = 12  # Past this many places with one verdict, each gets a line.
 
 
 def as_json(report: Report) -> str:
+    left_out = {"unchanged": report.unchanged, "unfinished": report.unfinished}
     listed = {"rules": [*map(_entry, report.rules)], "models": [*map(_entry, report.models)]}
-    return json.dumps({"version": 1, "summary": summary(report.rules), **listed}, indent=1) + "\n"
+    whole = {"version": REPORT_VERSION, **tallies.as_json(report.rules), **left_out, **listed}
+    return json.dumps(whole, indent=1) + "\n"
 
 
 def _entry(verdict: Verdict) -> dict[str, Any]:
@@ -36,6 +35,7 @@ def _entry(verdict: Verdict) -> dict[str, Any]:
         "source": rule.source,
         "result": rule.result,
         "verdict": verdict.status.value,
+        **({"change": verdict.change.value} if verdict.change else {}),
         "reason": verdict.reason,
         "assumptions": verdict.assumptions,
         "counterexample": msgspec.to_builtins(verdict.counterexample),
@@ -43,25 +43,49 @@ def _entry(verdict: Verdict) -> dict[str, Any]:
 
 
 def as_text(report: Report) -> str:
-    """Every rule that isn't proved, with refutations last, where a terminal leaves them in view."""
-    verdicts = report.rules
-    groups: dict[tuple[Status, str, int], list[Verdict]] = defaultdict(list)
-    for verdict in verdicts:
-        if verdict.status is not Status.PROVED and not verdict.deliberate:
-            groups[verdict.status, verdict.rule.span.file, verdict.rule.span.line].append(verdict)
-    blocks = [describe(groups[key]) for key in sorted(groups, key=lambda key: _SHOWN_LAST.index(key[0]))]
-    if report.models:
-        faults = (describe([fault]) for fault in report.models)
-        blocks[:0] = [
-            "These forms of a ComplexPattern break its contract; no matcher of patsel's uses them.",
-            *faults,
-        ]
-    assumed = Counter(text for v in verdicts if v.status is Status.PROVED for text in v.assumptions)
+    """Every rule that isn't proved. Refutations come last of them, near where a terminal stops."""
+    verdicts, blocks = report.rules, []
+    assumed = Counter(text for v in report.counted if v.status is Status.PROVED for text in v.assumptions)
     if assumed:
         lines = (f"  {text} ({_count(count, 'rule')})" for text, count in assumed.most_common())
         blocks.append("\n".join(["The proofs assume:", *lines]))
-    counts = ", ".join(f"{count} {status}" for status, count in summary(verdicts).items() if count)
-    return "\n\n".join([*blocks, f"{_count(len(verdicts), 'rule')}: {counts}\n"])
+    if report.models:
+        blocks.append("These forms of a ComplexPattern break its contract; no matcher of patsel's uses them.")
+        blocks += _blocks([[fault] for fault in report.models])
+    for status in _SHOWN_LAST:
+        groups: dict[tuple[str, int], list[Verdict]] = defaultdict(list)
+        for verdict in report.counted:
+            if verdict.status is status and not verdict.deliberate:
+                groups[verdict.rule.span.file, verdict.rule.span.line].append(verdict)
+        blocks += map(describe, groups.values()) if status is Status.REFUTED else _blocks([*groups.values()])
+    return "\n\n".join([*blocks, *tallies.as_text(verdicts), _last_line(report) + "\n"])
+
+
+def _last_line(report: Report) -> str:
+    wired = tallies.wiring_only(report.rules)
+    counts = [
+        f"{count} {status}{f' ({wired} wiring only)' if status == Status.PROVED and wired else ''}"
+        for status, count in tallies.summary(report.rules).items()
+        if count
+    ]
+    known = sum(verdict.change is Change.KNOWN and not verdict.acceptable for verdict in report.rules)
+    rest = {
+        "no worse than before, and not shown": known,
+        "unchanged": report.unchanged,
+        "not reached": report.unfinished,
+    }
+    line = ": ".join(filter(None, [_count(len(report.rules), "rule"), ", ".join(counts)]))
+    return "; ".join([line, *(f"{count} {text}" for text, count in rest.items() if count)])
+
+
+def _blocks(groups: Sequence[Sequence[Verdict]]) -> list[str]:
+    return ["\n".join(map(_briefly, groups))] if len(groups) > _IN_FULL else [*map(describe, groups)]
+
+
+def _briefly(group: Sequence[Verdict]) -> str:
+    first = group[0]
+    more = f" (and {len(group) - 1} more from this line)" if len(group) > 1 else ""
+    return f"{first.rule.span}: {first.status}: {first.rule.name}: {first.reason}{more}"
 
 
 def _count(number: int, noun: str) -> str:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from msgspec import DecodeError, Raw, msgpack
 
 from patsel.cache import Cache, digest
+from patsel.files import DISK, Disk
 from patsel.rules.model import RuleSet
 from patsel.rules.paths import Unit, resolve
 
@@ -29,7 +30,7 @@ def load_records(
     stdin: bytes | None = None,
 ) -> "Records":
     """`library` is searched last for includes. `stdin` is the content of the path `-`."""
-    return _evaluate(resolve(path, include_dirs, library), defines, stdin)
+    return _evaluate(resolve(path, include_dirs, library), defines, stdin, DISK)
 
 
 def load_rules(
@@ -40,19 +41,22 @@ def load_rules(
     library: Sequence[Path] = (),
     cache: Cache,
     stdin: bytes | None = None,
+    disk: Disk = DISK,
 ) -> RuleSet:
-    unit = resolve(path, include_dirs, library)
-    key = digest("rules", repr((unit, list(defines), stdin is None)), stdin or b"")
+    unit = resolve(path, include_dirs, library, disk)
+    key = digest("rules", repr((unit, list(defines), stdin is None)), stdin or b"", disk.version)
     with _no_collection():
         stored = cache.get(key)
-        return (stored and _if_fresh(stored)) or _build(unit, defines, stdin, cache, key)
+        return (stored and _if_fresh(stored, disk)) or _build(unit, defines, stdin, disk, cache, key)
 
 
-def _build(unit: Unit, defines: Sequence[str], stdin: bytes | None, cache: Cache, key: str) -> RuleSet:
+def _build(
+    unit: Unit, defines: Sequence[str], stdin: bytes | None, disk: Disk, cache: Cache, key: str
+) -> RuleSet:
     """The records die with this call, so the collector's first pass afterwards is also its last over them."""
     from patsel.rules.build import build
 
-    records = _evaluate(unit, defines, stdin)
+    records = _evaluate(unit, defines, stdin, disk)
     rules = build(records)
     inputs = [(os.fsencode(file), content) for file, content in records.inputs.items()]
     # A file name that isn't UTF-8 can't be stored, which only costs time.
@@ -61,23 +65,25 @@ def _build(unit: Unit, defines: Sequence[str], stdin: bytes | None, cache: Cache
     return rules
 
 
-def _evaluate(unit: Unit, defines: Sequence[str], stdin: bytes | None) -> "Records":
+def _evaluate(unit: Unit, defines: Sequence[str], stdin: bytes | None, disk: Disk) -> "Records":
     from patsel.tablegen import load
 
-    return load(unit.roots, include_dirs=unit.include_dirs, defines=defines, stdin=stdin, once=unit.once)
+    return load(
+        unit.roots, include_dirs=unit.include_dirs, defines=defines, stdin=stdin, once=unit.once, disk=disk
+    )
 
 
-def _if_fresh(stored: bytes) -> RuleSet | None:
+def _if_fresh(stored: bytes, disk: Disk) -> RuleSet | None:
     """The stored rules, if every file is as it was, and none has appeared where an include was looked for."""
     with contextlib.suppress(DecodeError, OSError):
         inputs, rules = msgpack.decode(stored, type=tuple[list[tuple[bytes, str | None]], Raw])
-        if all(_content(Path(os.fsdecode(file))) == content for file, content in inputs):
+        if all(_content(Path(os.fsdecode(file)), disk) == content for file, content in inputs):
             return msgpack.decode(rules, type=RuleSet)
     return None
 
 
-def _content(file: Path) -> str | None:
-    return digest(file.read_bytes()) if file.is_file() else None
+def _content(file: Path, disk: Disk) -> str | None:
+    return digest(disk.read(file)) if disk.is_file(file) else None
 
 
 @contextlib.contextmanager

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patsel.diagnostics import InputError
+from patsel.files import DISK, Disk
 
 
 class Unit(NamedTuple):
@@ -16,17 +17,17 @@ class Unit(NamedTuple):
     once: bool = False  # The roots may include one another, and the same other files.
 
 
-def resolve(path: Path, include_dirs: Sequence[Path], library: Sequence[Path]) -> Unit:
+def resolve(path: Path, include_dirs: Sequence[Path], library: Sequence[Path], disk: Disk = DISK) -> Unit:
     if str(path) == "-":
         return Unit([path], [*include_dirs, *library])
     if not os.path.isdir(path):
         return Unit([path], [*include_dirs, *_checkout_dirs(path.parent), *library])
     searched = [*include_dirs, *_checkout_dirs(path), *library]
     main = path / f"{path.resolve().name}.td"
-    if main.is_file():
+    if disk.is_file(main):
         return Unit([main], searched)
     try:
-        files = sorted(each for each in path.iterdir() if each.suffix == ".td" and each.is_file())
+        files = sorted(each for each in disk.listing(path) if each.suffix == ".td" and disk.is_file(each))
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}") from error
     if not files:

@@ -24,4 +24,3 @@ class ComplexModel:
     # At a matched type, in the order in which they are tried. Every tree has its types.
     # None if only a host's callback can do the matching.
     alternatives: Callable[[ValueType], Sequence[Alternative]] | None
-    written_from: Sequence[str] = ()  # The C++ functions that the model describes, besides its own.

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from patsel.cache import digest
 from patsel.diagnostics import InputError, Note
+from patsel.files import Disk
 from patsel.tablegen import limits
 from patsel.tablegen.source import DIRECTIVE, TOKEN, Chunk, Inclusion, SourceFile, SourceMap, include_notes
 
@@ -29,7 +30,7 @@ class _Conditional:
 
 
 class Lexer:
-    def __init__(self, include_dirs: Sequence[Path], defines: Sequence[str], once: bool) -> None:
+    def __init__(self, include_dirs: Sequence[Path], defines: Sequence[str], once: bool, disk: Disk) -> None:
         for name in defines:
             if not (name.isascii() and name.isidentifier()):
                 raise InputError(f"'{name}' is not a valid macro name")
@@ -41,6 +42,7 @@ class Lexer:
         self._include_dirs = include_dirs
         self._macros = set(defines)
         self._once = once
+        self._disk = disk
         self._seen: set[str] = set()
         self._open_braces = 0
         self._includes = 0
@@ -70,7 +72,7 @@ class Lexer:
 
     def _open(self, path: str) -> SourceFile:
         try:
-            data = Path(path).read_bytes()
+            data = self._disk.read(Path(path))
         except OSError as error:
             raise InputError(f"can't read '{path}': {error.strerror}") from None
         self.inputs[path] = digest(data)
@@ -137,7 +139,7 @@ class Lexer:
         directories = [os.path.dirname(here.chunk.file.name), *map(str, self._include_dirs)]
         for directory in directories:
             path = _normalised(os.path.join(directory, name))
-            if os.path.isfile(path):
+            if self._disk.is_file(Path(path)):
                 break
             self.inputs[path] = None
         else:

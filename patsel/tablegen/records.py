@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from patsel.files import DISK, Disk
 from patsel.tablegen.lexer import Lexer
 from patsel.tablegen.parse_statements import Parser
 from patsel.tablegen.record import Record
@@ -63,10 +64,11 @@ def load(
     defines: Sequence[str] = (),
     stdin: bytes | None = None,
     once: bool = False,
+    disk: Disk = DISK,
 ) -> Records:
     """Read the roots as one unit. With several, or with `once`, no file is read twice at the top level."""
     with paused_gc(), deep_stack():
-        lexer = Lexer(include_dirs, defines, once or len(roots) > 1)
+        lexer = Lexer(include_dirs, defines, once or len(roots) > 1, disk)
         lexer.read_roots(roots, stdin)
         session = Session(lexer.sources)
         parser = Parser(lexer, session)

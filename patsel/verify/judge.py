@@ -44,6 +44,7 @@ class _Partial:
     counterexample: Counterexample | None = None
     deliberate: bool = False
     missing: str = ""
+    undecided: bool = False
 
 
 class Judge:
@@ -85,7 +86,15 @@ class Judge:
         if rule.trusted is not None and status not in (Status.PROVED, Status.VACUOUS):
             status, reason = Status.TRUSTED, f"{rule.trusted} (otherwise {status}: {reason})"
         return Verdict(
-            rule, kind, status, reason, assumptions, worst.counterexample, worst.deliberate, worst.missing
+            rule,
+            kind,
+            status,
+            reason,
+            assumptions,
+            worst.counterexample,
+            worst.deliberate,
+            worst.missing,
+            any(partial.undecided for partial in found),
         )
 
     def _try(self, claim: Claim) -> Generator[Obligation, Outcome, list[_Partial]]:
@@ -124,7 +133,7 @@ def _conclude(case: Case, outcome: Outcome, machine: Machine) -> _Partial:
                 Status.UNKNOWN, f"couldn't prove: it depends on {case.opaque_reason()}", assumptions
             )
         case Finding.UNDECIDED:
-            return _Partial(Status.UNKNOWN, outcome.reason, assumptions)
+            return _Partial(Status.UNKNOWN, outcome.reason, assumptions, undecided=True)
     matters = any(answer is not None for answer in case.context.facts_read.values())
     inputs = {name: int(value, 16) for name, value in outcome.inputs.items()}
     replayed = case.replay(inputs, machine if matters else None)

@@ -1,16 +1,19 @@
 """Verifies a rule set's rules, and the models that they rest on."""
 
+import functools
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+
+import msgspec
 
 from patsel.cache import Cache, digest
 from patsel.diagnostics import InputError
 from patsel.semantics.target import Target
-from patsel.verify import models
+from patsel.verify import kept, models
 from patsel.verify.judge import Judge
 from patsel.verify.models import Subject
-from patsel.verify.run import run_trials
+from patsel.verify.run import run_trials, solver_version
 from patsel.verify.verdict import Status, Verdict
 
 
@@ -30,10 +33,24 @@ class Prover:
         if not self._machines:
             known = ", ".join(target.selection.processors) or "none"
             raise InputError(f"unknown processor `{mcpu}`; these files have {known}")
-        self._judge = Judge(target, self._machines, narrowed=mcpu is not None)
+        self._mcpu = mcpu
 
-    def rules(self, indices: Iterable[int]) -> Iterator[tuple[int, Verdict]]:
+    @functools.cached_property
+    def _judge(self) -> Judge:
+        return Judge(self._target, self._machines, narrowed=self._mcpu is not None)
+
+    def rules(self, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
         """Verdicts as they finish."""
+        rules = self._target.rules
+        try:
+            content = msgspec.msgpack.encode(rules, order="deterministic")
+        except UnicodeEncodeError:  # In a file's name.
+            return self._prove(indices)
+        doubts = map(self._target.doubt, rules.complex_patterns.values())
+        world = digest(content, repr(self._mcpu), solver_version(), *doubts)
+        return kept.through(self._cache, world, indices, self._prove)
+
+    def _prove(self, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
         trials = ((index, self._judge.trial(index)) for index in indices)
         return run_trials(trials, cache=self._cache, timeout=self._budget.timeout, jobs=self._budget.jobs)
 

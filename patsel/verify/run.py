@@ -48,7 +48,7 @@ def run_trials(
 
 
 @functools.cache
-def _solver_version() -> str:
+def solver_version() -> str:
     return version("z3-solver")
 
 
@@ -79,7 +79,7 @@ class _Queue:
         if obligation.wrong is FALSE and obligation.allowed is obligation.defined is TRUE:
             return Outcome(Finding.HOLDS)
         packed = obligation.pack()
-        key = digest("outcome", _solver_version(), repr(packed))
+        key = digest("outcome", solver_version(), repr(packed))
         if key not in self._known and key not in self._waiting and (stored := self._cache.get(key)):
             self._known[key] = msgspec.json.decode(stored, type=Outcome)
         if key in self._known:

@@ -17,6 +17,7 @@ from patsel.verify.sampling import Inputs, samples, shrink
 _SAMPLES = 300
 _REPLAYS = 20  # How many samples may cost a query each.
 _NEW_GUESSES = 24
+_EXCUSES = 6
 _SHRINK_SECONDS = 2
 
 
@@ -96,12 +97,21 @@ class _Solver:
 
     def _despite_opaque(self) -> Inputs | None:
         """Inputs that may fail for all opaque values. The rule isn't proved either way, so a miss is safe."""
-        easier = next(abstractions(self._goal.wrong), None)
+        wrong = self._goal.wrong
+        easier = next(abstractions(wrong), None)
         if easier is None:
-            return self._queries.model(self._goal.wrong, self._universal)
-        # A quantifier over float circuits seldom finishes.
+            return self._queries.model(wrong, self._universal)
+        # A quantifier over float circuits seldom finishes. So rule out, one by one, the values that excuse.
+        demanded = substitute(easier, _fixed(self._universal, {}))
         with contextlib.suppress(Spent):
-            return self._queries.model(easier, self._universal, BRIEFLY)
+            for _ in range(_EXCUSES):
+                found = self._queries.model(demanded, work=10 * BRIEFLY)
+                if found is None:
+                    break
+                excuse = self._example(~substitute(wrong, _fixed(self._inputs, found)))
+                if excuse is None:
+                    return found
+                demanded &= substitute(easier, _fixed(self._universal, excuse))
         return None
 
     def _suspect(self, inputs: Inputs) -> bool:

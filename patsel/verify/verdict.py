@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from patsel.rules.model import Rule
 
+REPORT_VERSION = 1
+
 
 class Status(StrEnum):
     PROVED = "proved"
@@ -14,6 +16,14 @@ class Status(StrEnum):
     VACUOUS = "vacuous"
     UNKNOWN = "unknown"
     UNSUPPORTED = "unsupported"
+
+
+class Change(StrEnum):
+    """How a verdict compares with a baseline's, or with a commit's."""
+
+    NEW = "new"
+    WORSENED = "worsened"
+    KNOWN = "known"
 
 
 class Step(Struct, frozen=True):
@@ -48,6 +58,8 @@ class Verdict(Struct, frozen=True):
     counterexample: Counterexample | None = None
     deliberate: bool = False  # Vacuous because its author switched it off.
     missing: str = ""  # What an unsupported rule lacks a meaning for.
+    undecided: bool = False  # The solver left a case open, so another try may do better.
+    change: Change | None = None
 
     @property
     def acceptable(self) -> bool:
@@ -57,3 +69,19 @@ class Verdict(Struct, frozen=True):
 class Report(Struct, frozen=True):
     rules: list[Verdict]  # In source order.
     models: list[Verdict]  # The alternatives of ComplexPatterns that break their contract, or may.
+    unchanged: int = 0  # Rules left out because they are as they were at a commit.
+    unfinished: int = 0  # Rules that an interrupted run didn't get to.
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def counted(self) -> list[Verdict]:
+        """All but those that are no worse than in a baseline, or at a commit."""
+        return [verdict for verdict in self.rules if verdict.change is not Change.KNOWN]
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the verdicts that were finished by then."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__()
+        self.report = report

@@ -6,7 +6,7 @@ from collections import ChainMap
 from collections.abc import Sequence
 
 from patsel.cxx.environment import Environment
-from patsel.rules.model import Operator, RuleSet
+from patsel.rules.model import ComplexPattern, Operator, RuleSet
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.context import Context, Machine
 from patsel.semantics.effects import Place
@@ -25,6 +25,7 @@ from patsel.targets.amdgpu import (
     subtargets,
 )
 from patsel.targets.amdgpu.memory import spaces
+from patsel.targets.amdgpu.sources import Sources
 from patsel.terms import Term
 
 _PARTS = (integer.PART, floats.PART, memory.PART, physical.PART, ballots.PART, opaque.PART)
@@ -54,6 +55,7 @@ class AMDGPU(Target):
         super().__init__(rules)
         self.models = {function: model for part in _PARTS for function, model in part.models.items()}
         built = {instruction.name: instruction for part in _PARTS for instruction in part.builds}
+        self._sources = Sources()
         self.instructions = ChainMap(rules.instructions, built)
 
     def node(self, opcode: str) -> NodeMeaning | None:
@@ -90,6 +92,9 @@ class AMDGPU(Target):
 
     def instruction(self, name: str) -> InstructionMeaning | None:
         return _instruction(name)
+
+    def doubt(self, pattern: ComplexPattern) -> str:
+        return self._sources.doubt(pattern)
 
     def answer(self, context: Context, detail: str) -> Term:
         found = (part.answers[detail] for part in _PARTS if detail in part.answers)

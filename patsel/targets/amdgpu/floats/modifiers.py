@@ -107,7 +107,7 @@ def _source_modifiers(
         extra
     )
     contract = partial(_signed, allowed, fixed)
-    return ComplexModel("ri" + "i" * extra, promise, contract, alternatives, ["SelectVOP3ModsImpl"])
+    return ComplexModel("ri" + "i" * extra, promise, contract, alternatives)
 
 
 def _unmodified(extra: int, guard: Term = TRUE) -> ComplexModel:
@@ -181,10 +181,7 @@ def _mix(extends: bool) -> ComplexModel:
     promise = (
         "the value is the source, or the half of it that op_sel picks, extended and with its sign modified"
     )
-    written_from = ["SelectVOP3PMadMixModsImpl", "SelectVOP3ModsImpl"]
-    return ComplexModel(
-        "ri", promise, partial(_mixed, extends), partial(_mixed_alternatives, extends), written_from
-    )
+    return ComplexModel("ri", promise, partial(_mixed, extends), partial(_mixed_alternatives, extends))
 
 
 _PACKED = ComplexModel(
@@ -192,7 +189,6 @@ _PACKED = ComplexModel(
     "each lane is the half of the source that its op_sel bit picks, negated if its neg bit is set",
     _packed,
     _packed_alternatives,
-    ["SelectVOP3PMods"],
 )
 _NO_SIGN_NODE = all_of(~Fact(Ask.OPCODE, (), opcode).term for opcode in ("ISD::FNEG", "ISD::FABS"))
 

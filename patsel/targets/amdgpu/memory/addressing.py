@@ -135,7 +135,6 @@ def _flat(
         "the address is the sum of the outputs, and the offset fits the subtarget's field",
         partial(_flat_contract, segment, widths),
         alternatives,
-        written_from=("SelectFlatOffsetImpl",) if len(widths) == 1 else (),
     )
 
 
@@ -149,7 +148,6 @@ MODELS = {
             f"the address is the base plus {size} times the first offset, and the second is the next",
             partial(_ds_pair_contract, size),
             partial(_ds_alternatives, size),
-            written_from=("SelectDSReadWrite2",),
         )
         for size in (4, 8)
     },

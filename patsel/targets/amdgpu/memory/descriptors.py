@@ -148,7 +148,6 @@ MODELS = {
             "the address is the sum of the outputs, with an immediate in the subtarget's unit and range",
             partial(_scalar_contract, based, kinds, name.endswith("32")),
             alternatives,
-            written_from=("SelectSMRDBaseOffset", "SelectSMRDOffset"),
         )
         for name, (based, kinds, alternatives) in _SCALAR.items()
     },

@@ -1,0 +1,68 @@
+"""Counts of verdicts: in all, by file and by kind; and the meanings that are missing."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from patsel.verify.verdict import Status, Verdict
+
+_WIRING = "wiring only"
+_MISSING_LISTED = 15
+
+
+def summary(verdicts: Sequence[Verdict]) -> dict[str, int]:
+    counts = Counter(verdict.status for verdict in verdicts)
+    return {status.value: counts[status] for status in Status}
+
+
+def wiring_only(verdicts: Sequence[Verdict]) -> int:
+    return sum(v.status is Status.PROVED and _WIRING in v.assumptions for v in verdicts)
+
+
+def missing(verdicts: Sequence[Verdict]) -> list[tuple[str, int]]:
+    """By the number of rules that stop at each. Some of those may lack another meaning too."""
+    return Counter(v.missing for v in verdicts if v.status is Status.UNSUPPORTED and v.missing).most_common()
+
+
+def _by(key: Callable[[Verdict], str], verdicts: Sequence[Verdict]) -> dict[str, dict[str, int]]:
+    groups: dict[str, list[Verdict]] = defaultdict(list)
+    for verdict in verdicts:
+        groups[key(verdict)].append(verdict)
+    return {name: summary(groups[name]) | {_WIRING: wiring_only(groups[name])} for name in sorted(groups)}
+
+
+def as_json(verdicts: Sequence[Verdict]) -> dict[str, Any]:
+    return {
+        "summary": summary(verdicts),
+        "wiring_only": wiring_only(verdicts),
+        "by_file": _by(lambda verdict: verdict.rule.span.file, verdicts),
+        "by_kind": _by(lambda verdict: verdict.kind, verdicts),
+        "missing": [{"name": name, "rules": count} for name, count in missing(verdicts)],
+    }
+
+
+def as_text(verdicts: Sequence[Verdict]) -> Iterator[str]:
+    """Blocks of text. A table with one row says nothing that the last line of a report doesn't."""
+    if len(lacking := missing(verdicts)) > 1:
+        lines = [f"  {count:5}  {name}" for name, count in lacking[:_MISSING_LISTED]]
+        more = [f"  and {len(lacking) - _MISSING_LISTED} more"] * (len(lacking) > _MISSING_LISTED)
+        yield "\n".join(["Missing meanings, by the rules that wait for each:", *lines, *more])
+    files = _by(lambda verdict: os.path.basename(verdict.rule.span.file), verdicts)
+    for title, rows in (("file", files), ("kind", _by(lambda verdict: verdict.kind, verdicts))):
+        if len(rows) > 1:
+            yield "\n".join(_table(title, rows))
+
+
+def _table(title: str, rows: dict[str, dict[str, int]]) -> Iterator[str]:
+    columns = [
+        name for name in (Status.PROVED, _WIRING, *[*Status][1:]) if any(r[name] for r in rows.values())
+    ]
+    width = max(map(len, [title, *rows]))
+    headings = [f"({name})" if name == _WIRING else name for name in columns]
+    yield "  ".join([f"{title:{width}}", *headings])
+    for name, row in rows.items():
+        cells = (
+            f"{row[column] or '.':>{len(heading)}}" for column, heading in zip(columns, headings, strict=True)
+        )
+        yield "  ".join([f"{name:{width}}", *cells])

@@ -1,0 +1,61 @@
+"""All that a rule's verdict depends on, without its places, so that two versions can be compared."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from patsel.diagnostics import Span
+from patsel.rules.model import Entry, Kind, RuleSet, Tree
+from patsel.rules.walk import walk
+
+_NOWHERE = Span("", 0)
+
+
+def changed(old: RuleSet, new: RuleSet) -> set[int]:
+    """The rules of `new` that `old` lacks, or has with another instruction, node, meaning or processor."""
+    if (old.target, old.processors) != (new.target, new.processors):
+        return set(range(len(new.rules)))
+    before, after = _fingerprints(old), _fingerprints(new)
+    return {index for index, rule in enumerate(new.rules) if before.get(rule.id) != after[rule.id]}
+
+
+def _fingerprints(rules: RuleSet) -> dict[str, set[object]]:
+    found: dict[int, set[object]] = defaultdict(set)
+    for entry in (*rules.entries, *rules.repeats):
+        found[entry.rule].update(_of_entry(rules, entry))
+    return {rule.id: found[index] for index, rule in enumerate(rules.rules)}
+
+
+def _of_entry(rules: RuleSet, entry: Entry) -> Iterator[object]:
+    yield replace(entry, rule=0, rank=())
+    yield from (rules.predicates[name].code for name in entry.predicates)
+    pending, seen = [entry.source, entry.result], set()
+    while pending:
+        for _, tree in walk(pending.pop()):
+            yield from _named_by(rules, tree)
+            key = rules.operators[tree.op].opcode if tree.op in rules.operators else tree.op
+            for meaning in rules.meanings.get(key, ()) if key not in seen else ():
+                yield meaning.head, meaning.body
+                pending.append(meaning.body)
+            seen.add(key)
+
+
+def _named_by(rules: RuleSet, tree: Tree) -> Iterator[object]:
+    yield from (replace(rules.guards[call.name], span=_NOWHERE) for call in tree.guards)
+    yield from map(rules.types.get, tree.types)
+    match tree.kind:
+        case Kind.NODE:
+            yield rules.operators.get(tree.op)
+        case Kind.SYMBOL:
+            yield rules.register_classes.get(tree.op), rules.subregisters.get(tree.op)
+        case Kind.COMPLEX:
+            yield replace(rules.complex_patterns[tree.op], span=_NOWHERE)
+        case Kind.TRANSFORM:
+            yield replace(rules.transforms[tree.op], span=_NOWHERE)
+        case Kind.INSTRUCTION:
+            instruction = rules.instructions[tree.op]
+            yield replace(instruction, span=_NOWHERE)
+            yield from ((name, rules.predicates[name].code) for name in instruction.predicates)
+            for operand in (*instruction.outputs, *instruction.inputs):
+                yield rules.register_classes.get(operand.register_class)

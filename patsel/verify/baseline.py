@@ -1,0 +1,47 @@
+"""Compares verdicts with earlier ones, so that only what is new or worse counts."""
+
+import codecs
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from patsel import files
+from patsel.diagnostics import InputError
+from patsel.verify.verdict import REPORT_VERSION, Change, Status, Verdict
+
+_SEVERITY = {Status.PROVED: 0, Status.TRUSTED: 1, Status.REFUTED: 3}
+_UNDECIDED = 2
+
+
+class _Entry(Struct):
+    id: str
+    verdict: Status
+
+
+class _Stored(Struct):
+    version: int
+    rules: list[_Entry]
+
+
+def read(path: Path) -> dict[str, Status]:
+    """The verdicts of a JSON report, by rule id."""
+    data = files.read(path).removeprefix(codecs.BOM_UTF8)
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise InputError(f"the baseline {path} is UTF-16, not UTF-8; write it with -o")
+    try:
+        stored = msgspec.json.decode(data, type=_Stored)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"the baseline {path} is not a report of `verify --format json`: {error}") from None
+    if stored.version > REPORT_VERSION:
+        raise InputError(f"the baseline {path} has version {stored.version}, and needs a later patsel")
+    return {entry.id: entry.verdict for entry in stored.rules}
+
+
+def compared(verdict: Verdict, before: Mapping[str, Status]) -> Verdict:
+    if verdict.rule.id not in before:
+        return replace(verdict, change=Change.NEW)
+    now, then = (_SEVERITY.get(status, _UNDECIDED) for status in (verdict.status, before[verdict.rule.id]))
+    return replace(verdict, change=Change.WORSENED if now > then and not verdict.deliberate else Change.KNOWN)
