@@ -14,6 +14,11 @@ include "amdgpu/scalar.td"
 include "amdgpu/vector.td"
 include "amdgpu/float-nodes.td"
 include "amdgpu/float.td"
+include "amdgpu/spaces.td"
+include "amdgpu/memory.td"
+include "amdgpu/ds.td"
+include "amdgpu/flat.td"
+include "amdgpu/buffer.td"
 
 def AMDGPUInstrInfo : InstrInfo;
 def AMDGPU : Target { let InstructionSet = AMDGPUInstrInfo; }

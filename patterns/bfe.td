@@ -36,3 +36,9 @@ def BfeShiftPairSigned : BfeShiftPair<sra, V_BFE_I32_e64>;
 
 def BfeUnsignedNode : GCNPat<(AMDGPUbfe_u32 i32:$x, i32:$offset, i32:$w), (V_BFE_U32_e64 $x, $offset, $w)>;
 def BfeSignedNode : GCNPat<(AMDGPUbfe_i32 i32:$x, i32:$offset, i32:$w), (V_BFE_I32_e64 $x, $offset, $w)>;
+
+// The scalar instruction has the offset and the width in one operand, and reads seven bits of the width.
+class BfeUniform<SDNode op, Instruction extract> : GCNPat<(UniformTernaryFrag<op> i32:$x, i32:$offset, i32:$w),
+  (extract $x, (S_PACK_LL_B32_B16 $offset, (S_AND_B32 $w, (i32 31))))>;
+def BfeUnsignedUniform : BfeUniform<AMDGPUbfe_u32, S_BFE_U32>;
+def BfeSignedUniform : BfeUniform<AMDGPUbfe_i32, S_BFE_I32>;

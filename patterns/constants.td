@@ -28,7 +28,10 @@ def InlineI64 : ImmLeaf<i64, [{ return Imm >= -16 && Imm <= 64; }]>;
 def ConstantInlineI64 : GCNPat<(i64 InlineI64:$c), (S_MOV_B64 $c)>;
 
 // True is -1, which sets every lane's bit.
+let WaveSizePredicate = isWave64 in
 def ConstantI1 : GCNPat<(i1 imm:$c), (S_MOV_B64 imm:$c)>;
+let WaveSizePredicate = isWave32 in
+def ConstantI1Wave32 : GCNPat<(i1 imm:$c), (S_MOV_B32 imm:$c)>;
 
 foreach type = [i1, i16, i32, i64, f32, f64, v2i32, v2f32, v4i32, v4f32] in {
   def Undef_ # type : GCNPat<(type undef), (IMPLICIT_DEF)>;

@@ -7,6 +7,8 @@ multiclass ExtendBit<SDPatternOperator op, int low, int high> {
   def To32 : GCNPat<(i32 (op i1:$a)), (MaskToInteger<low> $a)>;
   def To64 : GCNPat<(i64 (op i1:$a)), (REG_SEQUENCE VReg_64, (MaskToInteger<low> $a), sub0,
     !if(high, (MaskToInteger<high> $a), (V_MOV_B32_e32 (i32 0))), sub1)>;
+  def To32Uniform : GCNPat<(i32 (UniformUnaryFrag<op> SCC)), (S_CSELECT_B32 (i32 low), (i32 0))>;
+  def To64Uniform : GCNPat<(i64 (UniformUnaryFrag<op> SCC)), (S_CSELECT_B64 (i64 low), (i64 0))>;
 }
 
 defm ZextBit : ExtendBit<zext, 1, 0>;
@@ -46,3 +48,6 @@ def Trunc64To16 : GCNPat<(i16 (trunc i64:$a)), (EXTRACT_SUBREG $a, sub0)>;
 def Trunc32To16 : GCNPat<(i16 (trunc i32:$a)), (COPY $a)>;
 def Trunc32ToBit : GCNPat<(i1 (trunc i32:$a)), (V_CMP_EQ_U32_e64 (V_AND_B32_e64 (i32 1), $a), (i32 1))>;
 def Trunc64ToBit : GCNPat<(i1 (trunc i64:$a)), (V_CMP_EQ_U32_e64 (V_AND_B32_e64 (i32 1), (LowHalf $a)), (i32 1))>;
+def Trunc32ToBitUniform : GCNPat<(i1 (UniformUnaryFrag<trunc> i32:$a)), (S_CMP_EQ_U32 (S_AND_B32 (i32 1), $a), (i32 1))>;
+def Trunc64ToBitUniform : GCNPat<(i1 (UniformUnaryFrag<trunc> i64:$a)),
+                                 (S_CMP_EQ_U32 (S_AND_B32 (i32 1), (LowHalf $a)), (i32 1))>;

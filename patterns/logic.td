@@ -8,7 +8,10 @@ multiclass Logic<SDPatternOperator op, Instruction scalar32, Instruction scalar6
   def Divergent64 : GCNPat<(i64 (DivergentBinFrag<op> i64:$a, i64:$b)),
     (REG_SEQUENCE VReg_64, (vector (LowHalf $a), (LowHalf $b)), sub0, (vector (HighHalf $a), (HighHalf $b)), sub1)>;
   // A mask has a bit for each lane, so one scalar instruction serves them all.
+  let WaveSizePredicate = isWave64 in
   def Mask : GCNPat<(i1 (op i1:$a, i1:$b)), (scalar64 $a, $b)>;
+  let WaveSizePredicate = isWave32 in
+  def Mask32 : GCNPat<(i1 (op i1:$a, i1:$b)), (scalar32 $a, $b)>;
 }
 
 defm And : Logic<and, S_AND_B32, S_AND_B64, V_AND_B32_e64>;

@@ -35,6 +35,12 @@ foreach relation = ["EQ", "NE", "LT", "LE", "GT", "GE"] in {
                                            (OtherVT !cast<CondCode>("SET" # relation))]>;
   def COND_U # relation : PatFrag<(ops), (OtherVT !cast<CondCode>("SETU" # relation))>;
 }
+def COND_UNE_NE : PatFrags<(ops), [(OtherVT SETUNE), (OtherVT SETNE)]>;
+foreach relation = ["LT", "LE", "GT", "GE"] in
+  def COND_S # relation : PatFrag<(ops), (OtherVT !cast<CondCode>("SET" # relation))>;
+def COND_EQ : PatFrags<(ops), [(OtherVT SETEQ), (OtherVT SETUEQ)]>;
+def COND_NE : PatFrags<(ops), [(OtherVT SETNE), (OtherVT SETUNE)]>;
+def COND_NULL : PatLeaf<(cond), [{ return false; }]>;
 def COND_O : PatFrag<(ops), (OtherVT SETO)>;
 def COND_UO : PatFrag<(ops), (OtherVT SETUO)>;
 

@@ -74,8 +74,9 @@ def V_FMA_F64_e64 : FloatVALU<Result64, [f64, f64, f64]>;
 def V_LDEXP_F64_e64 : FloatVALU<Result64, [f64, i32]>;
 
 // An N negates the relation, so that it holds of a NaN. LG is "less or greater".
+defvar FloatRelations = ["O", "U", "EQ", "LG", "LT", "LE", "GT", "GE", "NEQ", "NLG", "NLT", "NLE", "NGT", "NGE"];
 foreach type = [f32, f64] in {
-  foreach relation = ["O", "U", "EQ", "LG", "LT", "LE", "GT", "GE", "NEQ", "NLG", "NLT", "NLE", "NGT", "NGE"] in
+  foreach relation = FloatRelations in
     def V_CMP_ # relation # _F # type.Size # _e64 : FloatVALU<ResultMask, [type, type], Saturates>;
   def V_CMP_CLASS_F # type.Size # _e64 : FloatVALU<ResultMask, [type], (ins VSrc_b32:$src1)>;
 }
@@ -88,4 +89,17 @@ let SubtargetPredicate = HasFmaMixInsts in {
   foreach half = ["LO", "HI"] in
     def V_FMA_MIX # half # _F16
         : FloatVALU<Result32, [f16, f16, f16], !con((ins Clamp:$clamp, VGPR_32:$vdst_in), Selectors)>;
+}
+
+// gfx12's scalar ALU has f32 arithmetic too, with no modifiers.
+def SSrc_f32 : RegisterOperand<SReg_32>;
+let SubtargetPredicate = HasSALUFloatInsts in {
+  defm S_ : SALUFamily<["FLOOR_F32", "CEIL_F32", "TRUNC_F32", "RNDNE_F32", "CVT_F32_I32", "CVT_F32_U32",
+                        "CVT_I32_F32", "CVT_U32_F32", "CVT_F32_F16", "CVT_F16_F32"], SReg_32, [SSrc_b32]>;
+  defm S_ : SALUFamily<["ADD_F32", "SUB_F32", "MUL_F32", "MIN_F32", "MAX_F32"], SReg_32, [SSrc_f32, SSrc_f32]>;
+  let Constraints = "$sdst = $src2" in
+  def S_FMAC_F32 : SALU<SReg_32, [SSrc_f32, SSrc_f32, SReg_32]>;
+  let Defs = [SCC] in
+  foreach relation = FloatRelations in
+    def S_CMP_ # relation # _F32 : GCNInstruction<(outs), Sources<[SSrc_b32, SSrc_b32]>.List>;
 }

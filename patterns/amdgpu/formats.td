@@ -19,3 +19,6 @@ def Clamp0 : OperandWithDefaultOps<i1, (ops (i1 0))>;
 
 // Bit 0 negates the source, and bit 1 takes its absolute value first.
 def FP32InputMods : Operand<i32>;
+
+// The library's own: the halves of a register pair as two results. It stands for two copies.
+def SPLIT_B64_PSEUDO : GCNInstruction<(outs VSrc_b32:$low, VSrc_b32:$high), (ins VSrc_b64:$src0)>;

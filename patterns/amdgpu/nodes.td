@@ -21,3 +21,11 @@ foreach name = ["ffbh_u32", "ffbh_i32", "ffbl_b32"] in
   def AMDGPU # name : AMDGPUNode<name, SDTIntBitCountUnaryOp>;
 
 def AMDGPUbfm : AMDGPUNode<"bfm", SDTIntBinOp>;
+
+// A sum or a difference with its carry, and the same with a carry in. These are generic nodes that LLVM
+// selects in C++, so its files don't name them.
+foreach op = ["uaddo", "usubo"] in {
+  defvar types = [SDTCisInt<0>, SDTCisVT<1, i1>, SDTCisSameAs<0, 2>, SDTCisSameAs<0, 3>];
+  def "" # op : SDNode<"ISD::" # !toupper(op), SDTypeProfile<2, 2, types>>;
+  def op # _carry : SDNode<"ISD::" # !toupper(op) # "_CARRY", SDTypeProfile<2, 3, types # [SDTCisVT<4, i1>]>>;
+}

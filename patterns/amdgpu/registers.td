@@ -15,7 +15,8 @@ let Namespace = "AMDGPU" in {
 
   def SCC : Register<"scc">;
   def M0 : Register<"m0">;
-  foreach pair = ["VCC", "EXEC"] in {
+  def SGPR_NULL : Register<"null">;
+  foreach pair = ["VCC", "EXEC", "FLAT_SCR"] in {
     def pair # _LO : Register<!tolower(pair) # "_lo">;
     def pair # _HI : Register<!tolower(pair) # "_hi">;
     def !strconcat("", pair) : Register<!tolower(pair)> {
@@ -46,7 +47,7 @@ def VReg_64 : SIRegisterClass<Types64, (add VGPRPairs)>;
 def SGPR_64 : SIRegisterClass<Types64, (add SGPRPairs)>;
 
 // An i1 is a bit of a lane mask, which is one scalar register or two.
-def SReg_32 : SIRegisterClass<Types32 # [i1], (add SGPR_32, VCC_LO, VCC_HI, EXEC_LO, EXEC_HI, M0)>;
+def SReg_32 : SIRegisterClass<Types32 # [i1], (add SGPR_32, VCC_LO, VCC_HI, EXEC_LO, EXEC_HI, M0, SGPR_NULL)>;
 def SReg_64 : SIRegisterClass<Types64 # [i1], (add SGPR_64, VCC, EXEC)>;
 
 let isAllocatable = false in {

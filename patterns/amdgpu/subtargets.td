@@ -9,9 +9,14 @@ def Feature16BitInsts : Flag<"Has16BitInsts">;
 def FeatureArchitectedFlatScratch : Flag<"HasArchitectedFlatScratch">;
 def FeatureAtomicFaddRtnInsts : Flag<"HasAtomicFaddRtnInsts">;
 def FeatureAtomicFaddNoRtnInsts : Flag<"HasAtomicFaddNoRtnInsts">;
+def FeatureAtomicFMinFMaxF32FlatInsts : Flag<"HasAtomicFMinFMaxF32FlatInsts">;
+def FeatureAtomicFMinFMaxF32GlobalInsts : Flag<"HasAtomicFMinFMaxF32GlobalInsts">;
+def FeatureAtomicFMinFMaxF64FlatInsts : Flag<"HasAtomicFMinFMaxF64FlatInsts">;
+def FeatureAtomicFMinFMaxF64GlobalInsts : Flag<"HasAtomicFMinFMaxF64GlobalInsts">;
 def FeatureDLInsts : Flag<"HasDLInsts">;
 def FeatureFlatAddressSpace : Flag<"FlatAddressSpace">;
 def FeatureFlatAtomicFaddF32Inst : Flag<"HasFlatAtomicFaddF32Inst">;
+def FeatureFlatBufferGlobalAtomicFaddF64Inst : Flag<"HasFlatBufferGlobalAtomicFaddF64Inst">;
 def FeatureFlatGlobalInsts : Flag<"FlatGlobalInsts">;
 def FeatureFlatScratchInsts : Flag<"FlatScratchInsts">;
 def FeatureFmaMixInsts : Flag<"HasFmaMixInsts">;
@@ -24,17 +29,20 @@ def FeatureNegativeScratchOffsetBug : Flag<"NegativeScratchOffsetBug">;
 def FeaturePackedTID : Flag<"HasPackedTID">;
 def FeatureRestrictedSOffset : Flag<"HasRestrictedSOffset">;
 def FeatureSALUFloatInsts : Flag<"HasSALUFloatInsts">;
+def FeatureScalarDwordx3Loads : Flag<"HasScalarDwordx3Loads">;
 def FeatureSupportsSRAMECC : Flag<"SupportsSRAMECC">;
 def FeatureVOP3P : Flag<"HasVOP3PInsts">;
 
 defvar SinceGFX9 =
     [Feature16BitInsts, FeatureFlatAddressSpace, FeatureFlatGlobalInsts, FeatureFlatScratchInsts, FeatureVOP3P];
-defvar SinceGFX10 = SinceGFX9 # [FeatureDLInsts, FeatureFmaMixInsts, FeatureGFX10_3Insts];
+defvar SinceGFX10 = SinceGFX9 # [FeatureDLInsts, FeatureFmaMixInsts, FeatureGFX10_3Insts,
+                                 FeatureAtomicFMinFMaxF32FlatInsts, FeatureAtomicFMinFMaxF32GlobalInsts];
 defvar SinceGFX11 = SinceGFX10 # [FeatureArchitectedFlatScratch, FeatureAtomicFaddRtnInsts,
                                   FeatureAtomicFaddNoRtnInsts, FeatureFlatAtomicFaddF32Inst, FeaturePackedTID];
+defvar MinMaxF64 = [FeatureAtomicFMinFMaxF64FlatInsts, FeatureAtomicFMinFMaxF64GlobalInsts];
 
 def FeatureGFX9 : Generation<"GFX9", SinceGFX9 # [FeatureMadMacF32Insts, FeatureNegativeScratchOffsetBug]>;
-def FeatureGFX10 : Generation<"GFX10", SinceGFX10>;
+def FeatureGFX10 : Generation<"GFX10", SinceGFX10 # MinMaxF64>;
 def FeatureGFX11 : Generation<"GFX11", SinceGFX11>;
 def FeatureGFX12 : Generation<"GFX12", SinceGFX11 # [FeatureRestrictedSOffset, FeatureSALUFloatInsts]>;
 
@@ -42,10 +50,11 @@ class GCNProcessor<string name, list<SubtargetFeature> features> : ProcessorMode
 
 def : GCNProcessor<"gfx900", [FeatureGFX9, FeatureGDS, FeatureMadMixInsts]>;
 def : GCNProcessor<"gfx90a", [FeatureGFX9, FeatureGFX90AInsts, FeatureAtomicFaddRtnInsts, FeatureAtomicFaddNoRtnInsts,
-                              FeatureDLInsts, FeatureFmaMixInsts, FeaturePackedTID, FeatureSupportsSRAMECC]>;
+                              FeatureDLInsts, FeatureFmaMixInsts, FeaturePackedTID, FeatureSupportsSRAMECC,
+                              FeatureFlatBufferGlobalAtomicFaddF64Inst] # MinMaxF64>;
 def : GCNProcessor<"gfx1030", [FeatureGFX10, FeatureGDS]>;
 def : GCNProcessor<"gfx1100", [FeatureGFX11, FeatureGDS]>;
-def : GCNProcessor<"gfx1200", [FeatureGFX12]>;
+def : GCNProcessor<"gfx1200", [FeatureGFX12, FeatureScalarDwordx3Loads]>;
 
 def TruePredicate : Predicate<"">;
 
@@ -68,13 +77,16 @@ def isGFX12PlusNot12_50 : GenerationIs<">=", 12>;
 def isGFX90APlus : Predicate<"Subtarget->hasGFX90AInsts()">;
 
 // HasDLInsts asks hasDLInsts(), and so on.
-foreach name = ["16BitInsts", "AtomicFaddRtnInsts", "AtomicFaddNoRtnInsts", "D16LoadStore", "DLInsts",
+foreach name = ["16BitInsts", "AtomicFaddRtnInsts", "AtomicFaddNoRtnInsts", "AtomicFMinFMaxF32FlatInsts",
+                "AtomicFMinFMaxF32GlobalInsts", "AtomicFMinFMaxF64FlatInsts", "AtomicFMinFMaxF64GlobalInsts",
+                "D16LoadStore", "DLInsts", "FlatBufferGlobalAtomicFaddF64Inst", "LdsAtomicAddF64",
                 "FlatAddressSpace", "FlatAtomicFaddF32Inst", "FlatGlobalInsts", "FlatScratchInsts",
                 "FmaMixInsts", "GDS", "MadMacF32Insts", "MadMixInsts", "PackedTID", "RestrictedSOffset",
-                "SALUFloatInsts", "UnalignedAccessMode", "VOP3PInsts"] in
+                "SALUFloatInsts", "ScalarDwordx3Loads", "UnalignedAccessMode", "VOP3PInsts"] in
   def Has # name : Predicate<"Subtarget->has" # name # "()">;
 
 def HasUnrestrictedSOffset : Predicate<"!Subtarget->hasRestrictedSOffset()">;
+def HasUnpackedTID : Predicate<"!Subtarget->hasPackedTID()">;
 def D16PreservesUnusedBits : Predicate<"Subtarget->d16PreservesUnusedBits()">;
 def isWave32 : Predicate<"Subtarget->isWave32()">;
 def isWave64 : Predicate<"Subtarget->isWave64()">;

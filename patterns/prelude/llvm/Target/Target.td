@@ -9,5 +9,9 @@ include "generic/patterns.td"
 include "generic/integer.td"
 include "generic/vector.td"
 include "generic/float.td"
+include "generic/memory.td"
+include "generic/atomics.td"
+include "generic/intrinsics.td"
+include "generic/amdgcn.td"
 
 #endif
