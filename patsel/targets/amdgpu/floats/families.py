@@ -18,6 +18,7 @@ class Family:
     # It yields one of its operands: a denormal as it is before gfx9, and a NaN as it is outside IEEE mode.
     picks: bool = False
     clears_until: int = GFX9  # The last generation on which its 16-bit form clears the other half.
+    quiets: bool = True  # False if the pseudocode may pass a signalling NaN on.
 
 
 def _extremes(low: Operation, high: Operation, names: tuple[str, str], suffix: str = "") -> dict[str, Family]:
@@ -45,13 +46,15 @@ FAMILIES: dict[str, Family] = {
     "SUBREV": Family("ff", lambda _, f, a, b: floats.subtract(f, b, a)),
     "MUL": Family("ff", _MULTIPLY),
     "MUL_LEGACY": Family("ff", ops.legacy_product),
-    **dict.fromkeys(("FMA", "FMAC"), Family("fff", exact(floats.fused), clears_until=GFX8)),
-    **dict.fromkeys(("MAD", "MAC"), Family("fff", _MAD, clears_until=GFX8)),
-    **dict.fromkeys(("FMA_LEGACY", "FMAC_LEGACY"), Family("fff", ops.legacy_fused)),
+    "FMA": Family("fff", exact(floats.fused)),
+    "FMAC": Family("fff", exact(floats.fused), clears_until=GFX8),
+    "MAD": Family("fff", _MAD),
+    "MAC": Family("fff", _MAD, clears_until=GFX8),
+    **dict.fromkeys(("FMA_LEGACY", "FMAC_LEGACY"), Family("fff", ops.legacy_fused, quiets=False)),
     **dict.fromkeys(("MAD_LEGACY", "MAC_LEGACY"), Family("fff", ops.multiply_add(ops.legacy_product))),
     "LDEXP": Family("fi", exact(floats.scale)),
     "FRACT": Family("f", ops.fraction),
-    "FREXP_MANT": Family("f", ops.frexp_mantissa),
+    "FREXP_MANT": Family("f", ops.frexp_mantissa, quiets=False),
     **{name: Family("f", exact(floats.integral, mode=mode)) for name, mode in _ROUNDINGS.items()},
     **_extremes(ops.minimum, ops.maximum, ("MIN", "MAX")),
     **_extremes(

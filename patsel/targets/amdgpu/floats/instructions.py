@@ -15,7 +15,7 @@ from patsel.targets.amdgpu.floats.modes import MODES
 from patsel.targets.amdgpu.floats.ports import Ports, Type, half_of, joined, signed_by
 from patsel.targets.amdgpu.halves import OP_SEL, OP_SEL_HI
 from patsel.targets.amdgpu.operands import sources
-from patsel.terms import TRUE, Term, floats, ite
+from patsel.terms import FALSE, TRUE, Term, floats, ite
 from patsel.terms.floats import BF16, F16, F32, F64
 from patsel.terms.ieee import Format, Rounding
 
@@ -29,7 +29,7 @@ _HARDWARE_ROUNDINGS = {1: Rounding.UP, 2: Rounding.DOWN, 3: Rounding.ZERO}
 def _ports(family: Family, run: Execution) -> tuple[Ports, Term]:
     """With whether a NaN that it yields is quiet."""
     if not family.picks:
-        return Ports(run), TRUE
+        return Ports(run), TRUE if family.quiets else FALSE
     return Ports(run, run.context.has("supportsMinMaxDenormModes()")), MODES.signals(run.context)
 
 
@@ -190,5 +190,7 @@ def meaning(name: str) -> InstructionMeaning | None:
         return _conversion(found[1], found[2])
     found = re.fullmatch(rf"(PK_)?(\w+?)_{_FLOAT}", stem)
     if found is None or found[2] not in FAMILIES or stem == "PK_FMAC_F16":
+        return None
+    if stem.endswith("_LEGACY_F16"):  # There the word means gfx8's use of the halves, not a legacy product.
         return None
     return partial(_packed if found[1] else _arithmetic, FAMILIES[found[2]], _FORMATS[found[3]])
