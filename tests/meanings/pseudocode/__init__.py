@@ -1,0 +1,1 @@
+"""An interpreter of the pseudocode in AMD's ISA manuals. It imports nothing from patsel, on purpose."""
