@@ -1,5 +1,6 @@
 """Runs a built-in meaning and the pseudocode on the same operands."""
 
+import functools
 import random
 import re
 from enum import IntEnum, auto
@@ -14,7 +15,7 @@ from patsel.targets.amdgpu.floats import modes
 from patsel.terms import Program, var, variables
 from patsel.terms.floats import F32, F64
 from tests.meanings import values
-from tests.meanings.catalog import TARGET
+from tests.meanings.catalog import TARGET, candidates, documented
 from tests.meanings.pseudocode import machine, manuals
 from tests.meanings.pseudocode.machine import OP_SEL_HI, State, Undocumented
 from tests.meanings.pseudocode.reals import Real, width_of
@@ -111,6 +112,16 @@ class Subject:
         fills = {0, -1, value, *(value >> low for bits in theirs.values() for low in machine.lanes(bits))}
         ours = self.ours(operands, state, fills)
         return max(_outcome(ours[key], term.width, theirs[key]) for key, term in self.results.items())
+
+
+@functools.cache
+def comparable():
+    """The instructions that have pseudocode, and a meaning that computes a value."""
+    return [
+        name
+        for name in candidates()
+        if documented(name) and not Subject(documented(name)[0], name, False).wired
+    ]
 
 
 def _outcome(ours, width, theirs):

@@ -6,7 +6,7 @@ from collections import defaultdict
 import pytest
 
 from tests.meanings import catalog
-from tests.meanings.compare import Outcome, Subject
+from tests.meanings.compare import Outcome, Subject, comparable
 from tests.meanings.pseudocode import machine, manuals
 from tests.meanings.pseudocode.machine import State
 from tests.tools import ROOT
@@ -14,8 +14,7 @@ from tests.tools import ROOT
 TRIALS = 90  # For each form of an instruction, shared among its manuals.
 # These say less than the pseudocode on purpose: approximations, and shift counts that aren't supported.
 PARTIAL = re.compile(r"V_(S_)?(RCP|RSQ|SQRT|EXP|LOG|SIN|COS)_.*|V_LSHL_ADD_U64")
-DOCUMENTED = [name for name in catalog.candidates() if catalog.documented(name)]
-CHECKED = [name for name in DOCUMENTED if not Subject(catalog.documented(name)[0], name, False).wired]
+CHECKED = comparable()
 
 
 def outcomes(name, modified, meaning=None):

@@ -56,10 +56,14 @@ def _amendment(name):
     return "; " + AMENDMENTS[found[1]].format(f=f"f{width}", b=f"b{width}", i=f"i{min(width, 32)}")
 
 
+def without_form(name):
+    return re.sub(r"(_gfx9|_gfx11|_opsel|_pseudo)?(_t16|_fake16)?(_e32|_e64)?$", "", name)
+
+
 @functools.cache
 def find(manual, name):
     """The manual's name for an instruction, if it has pseudocode."""
-    stem = re.sub(r"(_gfx9|_gfx11|_opsel|_pseudo)?(_t16|_fake16)?(_e32|_e64)?$", "", name)
+    stem = without_form(name)
     renames = _RENAMED[1:] if "_gfx9" in name else _RENAMED
     names = [
         found.expand(new.replace(r"\g<unit>", stem[0]))

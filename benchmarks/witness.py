@@ -1,0 +1,163 @@
+"""Looks for inputs on which a rule is wrong when AMD's pseudocode, and not patsel, runs its instructions.
+
+Both the source and the generic instructions that only move bits keep patsel's meanings.
+"""
+
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from patsel.rules.model import RuleSet
+from patsel.semantics.context import Context, Machine
+from patsel.semantics.registers import Execution, InstructionMeaning
+from patsel.semantics.values import Unsupported
+from patsel.targets.amdgpu import AMDGPU, lanes
+from patsel.targets.amdgpu.floats import modes
+from patsel.terms import FALSE, TRUE, Program, Term, any_of, const, substitute, variables
+from patsel.terms.floats import F32, F64
+from patsel.verify.case import Case
+from patsel.verify.judge import Claim
+from patsel.verify.obligation import forced, narrowed
+from patsel.verify.queries import Queries, Undecided
+from patsel.verify.sampling import Inputs, samples
+from tests.meanings.compare import comparable
+from tests.meanings.pseudocode import machine, manuals
+
+MANUALS = {"gfx950": "cdna", "gfx90a": "cdna", "gfx900": "cdna", "gfx1100": "rdna3", "gfx1200": "rdna4"}
+_SAMPLES = 200
+_FIELDS = {"clamp": 1, "omod": 2, "bitop3": 8, **{f"src{index}_modifiers": 4 for index in range(3)}}
+
+
+def has_pseudocode(name: str) -> bool:
+    return manuals.without_form(name) in comparable()
+
+
+@dataclass
+class _Step:
+    """An instruction's operands as terms, and a variable for each result."""
+
+    name: str
+    operands: dict[str, Term]
+    results: dict[str, Term]
+
+
+class _Recorder(AMDGPU):
+    """A target whose instructions only note their operands."""
+
+    steps: list[_Step]
+
+    def instruction(self, name: str) -> InstructionMeaning | None:
+        return self._record if has_pseudocode(name) else None
+
+    def _record(self, run: Execution) -> list[Term]:
+        context, instruction = run.context, run.instruction
+        width = 128 if "MQSAD_U32" in instruction.name else 64
+        operands = {
+            each.name: run.read(each.name, _FIELDS.get(each.name, width)) for each in instruction.inputs
+        }
+        flags = [name for name in instruction.implicit_uses if name in ("SCC", "VCC")]
+        operands["flag"] = lanes.own_bit(context, run.implicit(flags[0])) if flags else FALSE
+        explicit = ["mask"] if "_CMP_" in instruction.name else ["D0", "mask"]
+        explicit = explicit[: len(instruction.outputs)]
+        implicit = {name: {"VCC": "mask"}.get(name, name) for name in instruction.implicit_defs}
+        results = {
+            key: context.new_input(key, 1 if key == "SCC" else width)
+            for key in (*explicit, *implicit.values())
+        }
+        run.defined.update({name: results[key] for name, key in implicit.items()})
+        self.steps.append(_Step(instruction.name, operands, results))
+        return [results[key] for key in explicit]
+
+
+class _Unposed(Case):
+    """Keeps its terms as they are, to be evaluated beside the steps' operands."""
+
+    def _pose(self, allowed: Term) -> None:
+        self.allowed = allowed & ~self._source.undefined
+        self.wrong = any_of(failure for _, failure in self._failures)
+
+
+class Witness:
+    def __init__(self, rules: RuleSet) -> None:
+        self._target = _Recorder(rules)
+        self._machines = [each for name in MANUALS for each in self._target.machines_of(name)]
+
+    def tells_apart(self, claim: Claim) -> bool | None:
+        """None if the pseudocode could run the rule on no input that its guards allow."""
+        ran = None
+        for trial in self._trials(claim):
+            for verdict in trial.verdicts():
+                if verdict:
+                    return True
+                ran = False
+        return ran
+
+    def _trials(self, claim: Claim) -> Iterator["_Trial"]:
+        """On one processor of each manual that the rule allows, in each wave size and 16-bit mode."""
+        seen = set()
+        for each in self._machines:
+            key = MANUALS[each.processor], each.name.removeprefix(each.processor)
+            self._target.steps = []
+            try:
+                case = None if key in seen else _Unposed(self._target, Context(each), *claim, {})
+            except Unsupported:
+                return
+            if case and case.allowed is not FALSE:
+                seen.add(key)
+                yield _Trial(each, case, self._target.steps)
+
+
+class _Trial:
+    def __init__(self, processor: Machine, case: _Unposed, steps: list[_Step]) -> None:
+        context = case.context
+        self._manual, self._steps = MANUALS[processor.processor], steps
+        # The pseudocode is that of a machine which keeps denormals.
+        flushing = variables(*(bit for f in (F32, F64) for bit in modes.MODES.flushing(context, f)))
+        known = {mode: mode.like(0) for mode in flushing}
+        guards = substitute(case.allowed, known)
+        known = narrowed(guards, context.inputs) | forced(guards, context.inputs) | known
+        state = {
+            "lane": lanes.index(context),
+            "ieee": TRUE if self._manual == "rdna4" else modes.ieee(context),
+        }
+        operands = [[substitute(term, known) for term in (step.operands | state).values()] for step in steps]
+        self._allowed = substitute(case.allowed, known)
+        self._wrong = self._allowed & substitute(case.wrong, known)
+        self._operands = [*map(Program, operands)]
+        self._judge = Program([self._allowed, self._wrong])
+        self._free = {*context.choices, *context.opaque}
+        computed = {variable for step in steps for variable in step.results.values()}
+        used = variables(self._allowed, self._wrong, *(term for row in operands for term in row))
+        self._inputs = [variable for variable in used if variable not in computed | self._free]
+
+    def verdicts(self) -> Iterator[bool]:
+        """For each sample that the guards allow and that the manual defines, whether the rule is wrong."""
+        unset = {variable.name: 0 for variable in self._judge.variables}
+        for inputs in samples(self._wrong, self._inputs, _SAMPLES, self._allowed):
+            if self._judge.run(unset | inputs)[0]:
+                try:
+                    # Bits that the manual leaves alone may be anything, so a difference must survive both.
+                    yield all(self._fails(self._run(inputs, fill)) for fill in (0, -1))
+                except machine.Undocumented:
+                    continue
+
+    def _run(self, inputs: Inputs, fill: int) -> Inputs:
+        values = {variable.name: 0 for variable in self._free} | inputs
+        for step, program in zip(self._steps, self._operands, strict=True):
+            *operands, flag, lane, ieee = program.run(values)
+            named = dict(zip(step.operands, operands, strict=False))
+            written = machine.execute(self._manual, step.name, named, machine.State(lane, bool(ieee), flag))
+            for key, variable in step.results.items():
+                value, known, _ = written.get(key, machine.Bits(0, 0))
+                values[variable.name] = value & known | fill & ~known
+        return values
+
+    def _fails(self, values: Mapping[str, int]) -> bool:
+        """Whatever the source does with its freedom."""
+        if not self._judge.run(values)[1]:
+            return False
+        fixed = {v: const(values[v.name], v.width) for v in self._judge.variables if v not in self._free}
+        try:
+            return Queries(time.monotonic() + 5).find(~substitute(self._wrong, fixed)) is None
+        except Undecided:
+            return False
