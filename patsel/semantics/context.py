@@ -38,6 +38,7 @@ class Context:
         self.given = TRUE  # What is known of the inputs.
         self.assumptions: dict[str, None] = {}
         self.approximations: dict[str, None] = {}  # A proof that rests on one is only trusted.
+        self.own_bits: dict[Term, Term] = {}  # Of the lane masks made so far, to spare the solver a shift.
         self._applied: dict[tuple[object, ...], list[tuple[Sequence[Term], Term]]] = {}
         self._names: set[str] = set()
         self._twins: dict[Term, Term] = {}

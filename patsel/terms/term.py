@@ -177,6 +177,7 @@ def intern(op: Op, width: int, args: tuple[Term, ...] = (), value: int = 0, name
     return term
 
 
+@functools.lru_cache(maxsize=1 << 15)  # Similar rules build the same terms again and again.
 def make(op: Op, width: int, args: tuple[Term, ...], value: int = 0, name: str = "") -> Term:
     """The simplest term that is known to equal this one."""
     if all(arg.op is Op.CONST for arg in args):

@@ -13,6 +13,7 @@ from patsel.verify.abstraction import abstractions
 from patsel.verify.obligation import Finding, Obligation, Outcome
 from patsel.verify.queries import BRIEFLY, Queries, Spent, Undecided
 from patsel.verify.sampling import Inputs, samples, shrink
+from patsel.verify.splitting import is_never_true
 
 _SAMPLES = 300
 _REPLAYS = 20  # How many samples may cost a query each.
@@ -45,6 +46,8 @@ class _Solver:
         self._guessed = obligation.wrong
         if obligation.choices:
             self._guessed = all_of(substitute(obligation.wrong, guess) for guess in self._guesses)
+        if sampling and is_never_true(self._guessed):
+            self._guessed = FALSE
         self._wrong = Program([obligation.wrong, self._guessed])
         self._inputs = [variable for variable in self._wrong.variables if variable not in self._universal]
 

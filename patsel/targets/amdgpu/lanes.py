@@ -12,7 +12,9 @@ def index(context: Context) -> Term:
 
 def with_own(context: Context, others: Term, truth: Term) -> Term:
     own = const(1, others.width) << index(context).zext(others.width)
-    return (others & ~own) | ite(truth, own, 0)
+    mask = (others & ~own) | ite(truth, own, 0)
+    context.own_bits[mask] = truth
+    return mask
 
 
 def running(context: Context) -> Term:
@@ -25,6 +27,8 @@ def mask_of(context: Context, truth: Term, label: str) -> Term:
 
 
 def bit_of(context: Context, mask: Term) -> Term:
+    if mask in context.own_bits:
+        return context.own_bits[mask]
     return mask.lshr(index(context).zext(mask.width)).bit(0)
 
 

@@ -10,7 +10,7 @@ from patsel.semantics.complexes import ComplexModel
 from patsel.semantics.context import Context
 from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.selection import Alternative, Output
-from patsel.targets.amdgpu.memory import shapes
+from patsel.targets.amdgpu.memory import flat, shapes
 from patsel.targets.amdgpu.memory.shapes import VECTOR_ZERO, ZERO, node, subtarget, value, with_offset
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX7, GFX9, GFX10, GFX12
 from patsel.terms import FALSE, TRUE, Term, const, ite
@@ -82,12 +82,14 @@ def _flat_contract(
     segment: str, widths: Sequence[int], context: Context, type: ValueType, outputs: Outputs
 ) -> tuple[Term, Term]:
     """The address is the sum of registers of these widths, and an offset."""
-    address = offset = outputs[-1].read(64)
-    for register, width in zip(outputs, widths, strict=False):
-        address += register.read(width).zext(64)
     if type.name != f"i{widths[0]}":
         return never(type)
-    return _in_range(context.answer, segment, offset), address.zext(type.bits)
+    offset = outputs[-1].read(64)
+    # Equal to `offset` wherever the contract holds. Written so, a rule's two addresses are one term.
+    encoded = flat.encoded_offset(context, segment.upper(), offset)
+    registers = [each.read(width).zext(type.bits) for each, width in zip(outputs, widths, strict=False)]
+    holds = _in_range(context.answer, segment, offset) & encoded.eq(offset)
+    return holds, sum(registers[1:], registers[0]) + encoded.zext(type.bits)
 
 
 def _flat_alternatives(segment: str, scalar: bool, type: ValueType) -> list[Alternative]:

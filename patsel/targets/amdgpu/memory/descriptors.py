@@ -104,7 +104,10 @@ def _register_and_immediate_alternatives(type: ValueType) -> list[Alternative]:
         alternative
         for name, sum in _sums(type).items()
         for alternative in with_offset(
-            f"({name})", sum, lambda offset, *_: _fits_immediate(offset), lambda o: ["base", "offset", _encoded(o)]
+            f"({name})",
+            sum,
+            lambda offset, *_: _fits_immediate(offset),
+            lambda o: ["base", "offset", _encoded(o)],
         )
     ]
 

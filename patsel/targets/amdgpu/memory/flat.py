@@ -2,6 +2,7 @@
 
 import re
 
+from patsel.semantics.context import Context
 from patsel.semantics.effects import Place
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.targets.amdgpu.memory import spaces, transfers
@@ -11,10 +12,10 @@ from patsel.terms import Term, const
 _NAME = re.compile(r"(FLAT|GLOBAL|SCRATCH)_(.+?)(?:_SADDR|_SVS|_ST)?(_RTN)?(_t16)?")
 
 
-def _offset(run: Execution, segment: str) -> Term:
-    context = run.context
+def encoded_offset(context: Context, segment: str, offset: Term) -> Term:
+    """What the hardware adds to an address, given an offset that may not fit its field."""
     level = generation(context)
-    field = run.field("offset", 12 if level == GFX10 else 24 if level >= GFX12 else 13)
+    field = offset.zext(12 if level == GFX10 else 24 if level >= GFX12 else 13)
     if segment != "FLAT" or level >= GFX12:
         return field.sext(64)
     if level < GFX9 or context.fact("hasFlatSegmentOffsetBug()"):
@@ -23,12 +24,10 @@ def _offset(run: Execution, segment: str) -> Term:
 
 
 def _place(run: Execution, segment: str) -> Place:
-    offset = _offset(run, segment)
+    offset = encoded_offset(run.context, segment, run.field("offset", 24))
     if segment == "SCRATCH":
-        address = offset.zext(32)
-        for name in filter(run.has, ("vaddr", "saddr")):
-            address += run.read(name, 32)
-        return spaces.place(spaces.PRIVATE, address)
+        registers = (run.read(name, 32) for name in ("vaddr", "saddr") if run.has(name))
+        return spaces.place(spaces.PRIVATE, sum(registers, const(0, 32)) + offset.zext(32))
     base = (
         run.read("saddr", 64) + run.read("vaddr", 32).zext(64) if run.has("saddr") else run.read("vaddr", 64)
     )

@@ -16,7 +16,7 @@ from patsel.terms import any_of
 def _load_half(lane: int, size: int, signed: bool, call: Call) -> list[Value]:
     pointer, other = call.args
     call.memory = replace(call.accessed(), type=ValueType(f"i{8 * size}", "int", 8 * size))
-    spaces.require_lds_alignment(call)
+    spaces.require_legal_access(call)
     half = math.extend(call.effects.load(memory.place_of(call, pointer), size), 16, signed)
     lanes = Value(call.type, other.bits, other.poison).lanes
     lanes[lane] = Value.of(call.element, half)
@@ -33,7 +33,7 @@ def _atomic(opcode: str, space: int | None, call: Call) -> Sequence[Value]:
     """An intrinsic that is a generic atomic, perhaps in the one space that its pointer's type allows."""
     if space is not None:
         call.context.require(call.accessed().space.eq(space))
-    spaces.require_lds_alignment(call)
+    spaces.require_legal_access(call)
     return memory.NODES[opcode](call)
 
 

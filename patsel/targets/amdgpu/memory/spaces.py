@@ -64,6 +64,15 @@ def lds_unaligned(context: Context) -> Term:
     return context.has(UNALIGNED) if since(context, GFX9) else FALSE
 
 
+def require_legal_access(call: Call) -> None:
+    if call.operator.opcode == "ISD::LOAD" and call.type.name == "i1":
+        call.context.require(FALSE)
+        call.context.assume(
+            "a load that yields an i1 is widened before selection (SITargetLowering::LowerLOAD)"
+        )
+    require_lds_alignment(call)
+
+
 def require_lds_alignment(call: Call) -> None:
     """The legalizer splits the rest. The instructions that depend on this list `LDS_ALIGNED`."""
     if call.memory is None or (size := size_of(call)) == 1 or all(a.bits.width != 32 for a in call.args):
