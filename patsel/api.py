@@ -307,13 +307,14 @@ class Patterns:
         checks: Checks | None = None,
     ) -> Generated:
         """Generate a stand-alone matcher, and write it to `directory` if one is given."""
-        from patsel.codegen import generate, leftovers
+        from patsel.codegen import check_replaceable, generate, leftovers
 
         indices, checks = range(len(self.rule_set.rules)), checks or Checks()
         unproved, dropped = self._vet(indices, checks)
         output = generate(self._matcher(dropped, self._unusable(indices, checks)), lang, namespace)
         if directory is not None:
             texts = {Path(directory, name): text for name, text in output.files.items()}
+            check_replaceable(texts)
             files.write(texts)
             files.remove(leftovers(Path(directory), output.files) if lang == "cpp" else ())
         left_out = [(self.rule_set.rules[index], reason) for index, reason in output.left_out]

@@ -30,6 +30,8 @@ DISK = Disk()
 
 
 def read(path: Path) -> bytes:
+    if path == STDIN and sys.stdin is None:
+        raise InputError("can't read standard input: it is closed")
     try:
         return sys.stdin.buffer.read() if path == STDIN else path.read_bytes()
     except OSError as error:

@@ -10,7 +10,7 @@ import click
 
 from patsel import __version__, api
 from patsel.cli import options
-from patsel.cli.terminal import DONE, FAILED, UNDECIDED, emit, progress_bar, tell
+from patsel.cli.terminal import DONE, FAILED, UNDECIDED, check_output, emit, progress_bar, tell
 from patsel.diagnostics import Span, render
 from patsel.report import entries, verdicts
 
@@ -81,6 +81,7 @@ def _warn_of_rules(outcome: api.Selected | api.Generated) -> None:
 @options.reading
 def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequence[str], **given: Any) -> int:
     """Prove or refute every rule."""
+    check_output(output, *paths)
     patterns = _load(paths, given)
     passed = {name: given[name] for name in ("mcpu", "baseline", "changed", "timeout", "jobs")}
     spell = verdicts.as_json if format == "json" else verdicts.as_text
@@ -99,6 +100,8 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
     emit(spell(found), output)
     if any(verdict.status is api.Status.REFUTED for verdict in found.counted):
         return FAILED
+    if given["mcpu"] and found.counted and all(v.deliberate and not v.change for v in found.counted):
+        return UNDECIDED  # No rule is for that processor, so nothing was proved.
     return DONE if all(verdict.acceptable for verdict in found.counted) else UNDECIDED
 
 
@@ -116,6 +119,7 @@ def select(
     """Select instructions for a DAG."""
     from patsel.report import selection
 
+    check_output(output, dag, *paths)
     patterns = _load(paths, given)
     with _checks(given) as checks:
         selected = patterns.select(dag, mcpu=mcpu, checks=checks)
@@ -138,6 +142,8 @@ def gen(
     paths: Sequence[Path], lang: Literal["cpp", "python"], output: Path, namespace: str, **given: Any
 ) -> int:
     """Write a stand-alone matcher."""
+    if output == Path("-"):
+        raise click.UsageError("gen writes a directory, so -o can't be standard output")
     patterns = _load(paths, given)
     with _checks(given) as checks:
         generated = patterns.generate(lang, output, namespace=namespace, checks=checks)
@@ -153,6 +159,7 @@ def gen(
 @options.reading
 def rules(paths: Sequence[Path], format: str, output: Path | None, **given: Any) -> int:
     """List the matcher's entries in priority order."""
+    check_output(output, *paths)
     rule_set = _load(paths, given).rule_set
     emit(entries.as_json(rule_set) if format == "json" else entries.as_text(rule_set), output)
     return DONE
@@ -165,6 +172,7 @@ def rules(paths: Sequence[Path], format: str, output: Path | None, **given: Any)
 @options.reading
 def records(file: Path, of_class: str | None, output: Path | None, **given: Any) -> int:
     """Print evaluated records, as llvm-tblgen --dump-json does."""
+    check_output(output, file)
     found, messages = api.records(
         file, include_dirs=given["include_dirs"], defines=given["defines"], of_class=of_class
     )

@@ -13,10 +13,20 @@ from patsel.diagnostics import InputError
 DONE, FAILED, BAD_INPUT, UNDECIDED = range(4)
 
 
+def check_output(output: Path | None, *inputs: Path) -> None:
+    """A slip of the hand mustn't cost a user their rules or their DAG."""
+    if output is None or not output.is_file():
+        return
+    if output.suffix == ".td" or any(each.exists() and output.samefile(each) for each in inputs):
+        raise InputError(f"-o {output} would replace an input file")
+
+
 def emit(text: str, output: Path | None = None) -> None:
     if output is not None and output != files.STDIN:
         files.write({output: text})
         return
+    if sys.stdout is None:
+        raise InputError("can't write to standard output: it is closed")
     try:
         sys.stdout.buffer.write(files.encode(text))
         sys.stdout.buffer.flush()
@@ -27,14 +37,14 @@ def emit(text: str, output: Path | None = None) -> None:
 
 
 def tell(*lines: str) -> None:
-    for line in lines:
+    for line in lines if sys.stderr else ():
         print(line, file=sys.stderr)
 
 
 @contextlib.contextmanager
 def progress_bar() -> Iterator[Progress | None]:
     """A bar on a terminal. It appears only once the work has taken long enough to want one."""
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):
         yield None
         return
     with contextlib.ExitStack() as stack:

@@ -2,16 +2,17 @@
 
 from abc import abstractmethod
 
-from patsel.cxx import functions, helpers, operators
+from patsel.cxx import functions, helpers, nodes, operators
 from patsel.cxx.apint import MUTATORS, STATICS
 from patsel.cxx.expressions import Expressions
+from patsel.cxx.facts import Ask
 from patsel.cxx.functions import Function
 from patsel.cxx.integers import truth
-from patsel.cxx.names import INT, TEMPLATES, integer_type, read_type, unqualified
+from patsel.cxx.names import BOOL, INT, TEMPLATES, integer_type, read_type, unqualified
 from patsel.cxx.run import Variable
 from patsel.cxx.selectiondag import FUNCTIONS
 from patsel.cxx.syntax import Syntax
-from patsel.cxx.values import DAG, VOID, Int, IntType, Query, Untranslatable, Value
+from patsel.cxx.values import DAG, LOWERING, VOID, Int, IntType, Query, SDValue, Untranslatable, Value
 from patsel.terms import FALSE
 
 MAX_CALL_DEPTH = 16
@@ -42,6 +43,8 @@ class Calls(Expressions):
             return limit
         if name.partition("<")[0] == "getSubtarget" and not arguments:
             return Query(node.text)
+        if name == "getTargetLowering" and not arguments:
+            return LOWERING
         if last.kind == "template_function":
             return self._template(name.partition("<")[0], last["arguments"].children, arguments)
         if name == "assert" and len(arguments) == 1:
@@ -69,6 +72,10 @@ class Calls(Expressions):
 
     def _method(self, access: Syntax, argument_list: Syntax) -> Value:
         owner, name, arguments = self.owner(access), access["field"].text, argument_list.children
+        if owner == LOWERING and name in self.run.context.environment.analyses:
+            match self.operands(*arguments):
+                case [first, SDValue() as value] if first == DAG:
+                    return Int(nodes.ask(value, Ask.ANALYSIS, name), BOOL)
         if owner == DAG and name.partition("<")[0] in _DAG_QUERIES:
             owner = Query(DAG.text)
         if isinstance(owner, Query):

@@ -11,7 +11,7 @@ from patsel.cxx.integers import constant, number, truth
 from patsel.cxx.names import BOOL, CONSTANTS, INT, UINT64, integer_type, read_type, unqualified
 from patsel.cxx.run import Run, Variable
 from patsel.cxx.syntax import Syntax
-from patsel.cxx.values import DAG, APInt, Int, Name, Operands, Query, Untranslatable, Value
+from patsel.cxx.values import DAG, LOWERING, APInt, Int, Name, Operands, Query, Untranslatable, Value
 from patsel.terms import FALSE
 
 _QUERY_ROOTS = ("Subtarget", "TM", "MF", "OptLevel")
@@ -83,7 +83,9 @@ class Expressions(ABC):
                 return self._subscript(*self.operands(node["argument"], node["indices"].children[0]))
             case "pointer_expression" if node["operator"].text == "*":
                 pointer = self.evaluate(node["argument"])
-                if pointer == DAG or (isinstance(pointer, Query) and pointer.text in _QUERY_ROOTS[:3]):
+                if pointer in (DAG, LOWERING) or (
+                    isinstance(pointer, Query) and pointer.text in _QUERY_ROOTS[:3]
+                ):
                     return pointer
         raise node.unsupported()
 

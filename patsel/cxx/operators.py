@@ -13,6 +13,7 @@ from patsel.cxx.values import (
     DAG,
     EVT,
     LOCATION,
+    LOWERING,
     APFloat,
     APInt,
     Double,
@@ -107,6 +108,8 @@ def accepts(target: IntType | str, value: Value) -> bool:
         return True
     if isinstance(value, SDNode):
         return target.endswith("SDNode*")
+    if value == LOWERING:
+        return target.rstrip("*").endswith("TargetLowering")
     if isinstance(value, Name):
         return (value, target.rstrip("*")) in ((LOCATION, "SDLoc"), (DAG, "SelectionDAG"))
     if isinstance(value, Query):

@@ -108,6 +108,7 @@ Value: TypeAlias = (
 
 VOID = Name("void")
 DAG = Name("CurDAG")
+LOWERING = Name("getTargetLowering()")
 LOCATION = Name("SDLoc")
 
 

@@ -86,6 +86,8 @@ class Planner:
                 if not is_plain(term):
                     return Opaque("it computes with floats, or with more than 64 bits")
                 for fact in facts_of(term):
+                    if fact.ask is Ask.ANALYSIS:
+                        return Opaque(f"only the host has the analysis `{fact.detail}`")
                     if fact.ask is Ask.SUBTARGET and fact.detail not in self._answered:
                         return Opaque(f"no processor's table answers `{fact.detail}`")
         return meaning

@@ -52,10 +52,11 @@ def as_text(report: Report) -> str:
     if report.models:
         blocks.append("These forms of a ComplexPattern break its contract; no matcher of patsel's uses them.")
         blocks += _blocks([[fault] for fault in report.models])
+    nothing_else = all(verdict.deliberate for verdict in report.counted)
     for status in _SHOWN_LAST:
         groups: dict[tuple[str, int], list[Verdict]] = defaultdict(list)
         for verdict in report.counted:
-            if verdict.status is status and not verdict.deliberate:
+            if verdict.status is status and (nothing_else or not verdict.deliberate):
                 groups[verdict.rule.span.file, verdict.rule.span.line].append(verdict)
         blocks += map(describe, groups.values()) if status is Status.REFUTED else _blocks([*groups.values()])
     return "\n\n".join([*blocks, *tallies.as_text(verdicts), _last_line(report) + "\n"])

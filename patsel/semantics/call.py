@@ -39,6 +39,7 @@ class Call:
     )  # Whether an operand is known to be alike in all lanes.
     carry_in: Term | None = None  # These two travel in glue.
     carry_out: Term | None = None
+    carry_given: Term | None = None  # What `carry_in` is to be, if it isn't an input.
     undefined: Term = FALSE  # When the node has undefined behaviour.
 
     @property

@@ -64,7 +64,7 @@ def _trapping(meaning: NodeMeaning, signed: bool) -> NodeMeaning:
         for a, b in zip(call.args[0].lanes, call.args[1].lanes, strict=True):
             call.undefined |= b.bits.eq(0) | b.any_poison
             if signed:
-                call.undefined |= a.bits.eq(1 << (a.bits.width - 1)) & b.bits.eq(-1)
+                call.undefined |= (a.bits.eq(1 << (a.bits.width - 1)) | a.any_poison) & b.bits.eq(-1)
         return results
 
     return checked
@@ -141,7 +141,8 @@ def _glued(function: Binary, carry: Callable[[Term, Term, Term], Term], takes_ca
             raise call.unsupported("has a meaning only on scalars")
         carry_in = FALSE
         if takes_carry:
-            carry_in = call.carry_in = call.context.new_input("carry in", 1)
+            given = call.carry_given
+            carry_in = call.carry_in = call.context.new_input("carry in", 1) if given is None else given
         call.carry_out = carry(a, b, carry_in)
         return function(function(a, b), carry_in.zext(a.width))
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 
+from patsel.diagnostics import InputError
 from patsel.rules.model import Kind, Meaning, Tree, ValueType
 from patsel.semantics import compare, floats, integer, memory, pseudo, shuffle
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.effects import Effects
+from patsel.semantics.records import Evaluated, evaluate
 from patsel.semantics.registers import Execution, Immediate, Register
 from patsel.semantics.target import Target
-from patsel.semantics.values import Unsupported, Value, width_of
-from patsel.terms import FALSE, Term, const
+from patsel.semantics.values import BIT, Unsupported, Value, width_of
+from patsel.terms import Term, const
 
 GENERIC: Mapping[str, NodeMeaning] = {
     f"ISD::{name}": meaning
@@ -49,7 +51,6 @@ class Interpreter:
 
     def apply(self, call: Call) -> Sequence[Value]:
         opcode = call.operator.opcode
-        # A generic node's meaning is LLVM's to define: a file can't prove its rules by changing it.
         built_in = GENERIC.get(opcode) or self.target.node(opcode)
         if built_in is None:
             return self._apply_record(call)
@@ -67,7 +68,14 @@ class Interpreter:
         wanted = (tuple(type.name for type in call.types), [arg.type.name for arg in call.args])
         for record in records:
             if (record.head.types, [operand.types[0] for operand in record.head.operands]) == wanted:
-                results, call.undefined = self._expand(record, call.args)
+                results, call.undefined, carry_in, carry_out = self._expand(
+                    record, call.args, call.carry_given
+                )
+                for glue, carry in (("SDNPInGlue", carry_in), ("SDNPOutGlue", carry_out)):
+                    if glue in call.operator.properties and carry is None:
+                        raise call.unsupported("has a meaning that doesn't say what its glue carries")
+                call.carry_in = carry_in
+                call.carry_out = carry_out if "SDNPOutGlue" in call.operator.properties else None
                 return results
         raise call.unsupported(f"has no meaning{' at these types' if records else ''}")
 
@@ -75,6 +83,8 @@ class Interpreter:
         """The explicit results. `types`, those of its operands, pick among several `Meaning<>` records."""
         name = run.instruction.name
         if name in self.rules.meanings:
+            if self.target.instruction(name):
+                self.context.assume(f"{name} does what its `Meaning<>` says, and not what patsel knows of it")
             results: Sequence[Term | Register] = self._execute_record(run, types)
         elif built_in := pseudo.INSTRUCTIONS.get(name) or self.target.instruction(name):
             results = built_in(run)
@@ -99,32 +109,34 @@ class Interpreter:
                 args.append(Value.of(type, operand.read(width_of(type))))
             else:
                 args.append(Value.of(type, self.target.read(self.context, operand, width_of(type))))
-        results, undefined = self._expand(record, args)
+        uses, defs = run.instruction.implicit_uses, run.instruction.implicit_defs
+        carry = (
+            self.target.read(self.context, run.implicit(uses[0]), 1)
+            if uses and uses[0] in run.physical
+            else None
+        )
+        body = self._expand(record, args, carry)
         # What the body leaves free or poison, the hardware decides, and not in the rule's favour.
-        run.undefined = self.context.settled(undefined)
-        return [self.target.register(self.context, self.context.held(r, name), name) for r in results]
+        run.undefined = self.context.settled(body.undefined)
+        if body.carry_out is not None and defs:
+            run.defined[defs[0]] = self.context.held(
+                Value.of(BIT, body.carry_out, body.values[0].any_poison), defs[0]
+            )
+        return [self.target.register(self.context, self.context.held(r, name), name) for r in body.values]
 
-    def _expand(self, record: Meaning, args: Sequence[Value]) -> tuple[Sequence[Value], Term]:
-        """The body's values, and when it is undefined."""
+    def _expand(self, record: Meaning, args: Sequence[Value], carry: Term | None = None) -> Evaluated:
         if record in self._expanding:
             raise Unsupported(record.head.op, "has a meaning that refers to itself")
-        named = {operand.names[0]: arg for operand, arg in zip(record.head.operands, args, strict=True)}
-        undefined = FALSE
-
-        def evaluate(tree: Tree) -> Sequence[Value]:
-            nonlocal undefined
-            if tree.guards or tree.kind not in (Kind.VALUE, Kind.INT, Kind.NODE):
-                raise Unsupported(record.head.op, "has a meaning with a guard or an operand that is no value")
-            if tree.kind is not Kind.NODE:
-                return [self.literal(tree) if tree.kind is Kind.INT else named[tree.names[0]]]
-            call = self.call(tree, [evaluate(o)[0] for o in tree.operands if o.kind is not Kind.SYMBOL])
-            results = self.apply(call)
-            undefined |= call.undefined
-            return results
-
         self._expanding.append(record)
         try:
-            results = evaluate(record.body)
+            return evaluate(self, record, args, carry)
         finally:
             self._expanding.pop()
-        return results, undefined
+
+
+def check_records(target: Target) -> None:
+    """What a generic node or a copy does is LLVM's to define: a file can't prove its rules by changing it."""
+    for key, records in target.rules.meanings.items():
+        if records and (key in GENERIC or key in pseudo.INSTRUCTIONS or target.node(key)):
+            message = f"`{records[0].head.op}` has a meaning already, which a file can't change"
+            raise InputError(message, records[0].span)

@@ -14,7 +14,7 @@ from patsel.semantics.float_modes import FloatModes
 from patsel.semantics.pointers import pointer_types
 from patsel.semantics.registers import Immediate, InstructionMeaning, Register
 from patsel.semantics.selection import Alternative, Selection
-from patsel.semantics.values import Unsupported
+from patsel.semantics.values import Unsupported, Value
 from patsel.terms import Term, const
 
 
@@ -75,6 +75,10 @@ class Target:
     def answer(self, context: Context, detail: str) -> Term:
         """An `Ask.SUBTARGET` fact."""
         return context.answer(detail)
+
+    def analyse(self, context: Context, name: str, value: Value) -> Term:
+        """What is true of a value wherever that `Ask.ANALYSIS` says yes."""
+        raise Unsupported(name)
 
     def precondition(self, call: Call) -> None:
         """State when the legalizer lets a node reach selection, by `context.require` and `assume`."""

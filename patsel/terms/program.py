@@ -36,6 +36,15 @@ class Program:
             values[slot] = compute(*[values[operand] for operand in operands])
         return [values[slot] for slot in self._outputs]
 
+    def run_all(self, rows: Sequence[Mapping[str, int]]) -> list[list[int]]:
+        """For each root, its value on each row of inputs. This is several times as fast as `run` on each."""
+        columns = [[value] * len(rows) for value in self._initial]
+        for slot, name, bits in self._inputs:
+            columns[slot] = [row[name] & bits for row in rows]
+        for slot, compute, operands in self._steps:
+            columns[slot] = list(map(compute, *[columns[operand] for operand in operands]))
+        return [columns[slot] for slot in self._outputs]
+
 
 def evaluate(term: Term, inputs: Mapping[str, int]) -> int:
     return Program([term]).run(inputs)[0]

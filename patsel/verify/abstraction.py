@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from itertools import combinations
 
 from patsel.terms import Op, Term, all_of, any_of, floats, identities, ite, postorder, substitute, var
 from patsel.terms.ieee import Format
 from patsel.terms.ops import FLOAT_OPS, Style
 from patsel.terms.term import make
 
+_PRODUCTS = frozenset({Op.MUL, Op.UDIV, Op.SDIV, Op.UREM, Op.SREM})
+_MOST_PRODUCTS = 16
 _COSTLY = frozenset({Op.FADD, Op.FMUL, Op.FDIV, Op.FMA, Op.FSQRT, Op.FSCALE})
 
 
@@ -21,6 +24,20 @@ def abstractions(term: Term) -> Iterator[Term]:
         yield uninterpreted(term, present)
     if present & _COSTLY and present - _COSTLY:
         yield uninterpreted(term, _COSTLY)
+
+
+def without_products(root: Term) -> Term | None:
+    """Wide products and quotients as functions. Factors that end alike give products that end alike."""
+    products = [t for t in postorder([root]) if t.op in _PRODUCTS and t.width > 8 and not t.args[1].is_const]
+    if not 1 < len(products) <= _MOST_PRODUCTS:
+        return None
+    for ours, theirs in combinations(products, 2):
+        if ours.op is not theirs.op or (ours.op is not Op.MUL and ours.width != theirs.width):
+            continue
+        width = min(ours.width, theirs.width)
+        factors = (tuple(arg.zext(width) for arg in each.args) for each in (ours, theirs))
+        root &= ~_same_operands(ours.op, *factors) | ours.zext(width).eq(theirs.zext(width))
+    return substitute(root, {each: var(f"<product {n}>", each.width) for n, each in enumerate(products)})
 
 
 def uninterpreted(root: Term, ops: Collection[Op]) -> Term:
@@ -42,7 +59,7 @@ def uninterpreted(root: Term, ops: Collection[Op]) -> Term:
 
 
 def _same_operands(op: Op, args: tuple[Term, ...], others: tuple[Term, ...]) -> Term:
-    orders = [args, (args[1], args[0], *args[2:])] if op in (Op.FADD, Op.FMUL, Op.FMA) else [args]
+    orders = [args, (args[1], args[0], *args[2:])] if op in (Op.FADD, Op.FMUL, Op.FMA, Op.MUL) else [args]
     return any_of(all_of(a.eq(b) for a, b in zip(order, others, strict=True)) for order in orders)
 
 

@@ -85,6 +85,9 @@ class Answers:
                 return FALSE if node.constant else free("is divergent")
             case Ask.FLAG:
                 return free(f"is {detail}")
+            case Ask.ANALYSIS if node.values:
+                truth = self._target.analyse(self._context, detail, node.value) | node.value.any_poison
+                return free(detail) & self._context.settled(truth)
             case Ask.KNOWN_ZERO | Ask.KNOWN_ONE | Ask.SIGN_BITS if node.values and not node.value.type.lanes:
                 bits = node.value.bits
                 guess = free(ask.replace("_", " "), 32 if ask is Ask.SIGN_BITS else bits.width)

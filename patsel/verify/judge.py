@@ -81,7 +81,8 @@ class Judge:
             reason = rule.switched_off or rule.unmatchable or "it has no form that can match"
             found.append(_Partial(Status.VACUOUS, reason, deliberate=bool(rule.switched_off)))
         worst = min(found, key=lambda partial: (_WORST_FIRST.index(partial.status), partial.deliberate))
-        assumptions = tuple(dict.fromkeys(text for partial in found for text in partial.assumptions))
+        relevant = [partial for partial in found if partial.status is not Status.VACUOUS] or found
+        assumptions = tuple(dict.fromkeys(text for partial in relevant for text in partial.assumptions))
         status, reason = worst.status, worst.reason
         if rule.trusted is not None and status not in (Status.PROVED, Status.VACUOUS):
             status, reason = Status.TRUSTED, f"{rule.trusted} (otherwise {status}: {reason})"
@@ -125,7 +126,7 @@ def _conclude(case: Case, outcome: Outcome, machine: Machine) -> _Partial:
         case Finding.HOLDS:
             return _Partial(Status.PROVED, "", assumptions)
         case Finding.NEVER_ALLOWED:
-            return _Partial(Status.VACUOUS, "nothing satisfies its guards")
+            return _Partial(Status.VACUOUS, "nothing satisfies its guards", assumptions)
         case Finding.NEVER_DEFINED:
             return _Partial(Status.VACUOUS, "its source is poison or undefined wherever its guards hold")
         case Finding.FAILS_IF_OPAQUE_DOES:

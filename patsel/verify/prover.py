@@ -9,6 +9,7 @@ import msgspec
 
 from patsel.cache import Cache, digest
 from patsel.diagnostics import InputError
+from patsel.semantics.interpreter import check_records
 from patsel.semantics.target import Target
 from patsel.verify import kept, models
 from patsel.verify.judge import Judge
@@ -26,6 +27,7 @@ class Budget:
 class Prover:
     def __init__(self, target: Target, cache: Cache, budget: Budget, mcpu: str | None = None) -> None:
         """With `mcpu`, rules are proved for that processor alone."""
+        check_records(target)
         self._target = target
         self._cache = cache
         self._budget = budget

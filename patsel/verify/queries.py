@@ -9,7 +9,7 @@ import z3
 
 from patsel.terms import FALSE, Program, Term, smt, variables
 from patsel.verify import limbs
-from patsel.verify.abstraction import abstractions
+from patsel.verify.abstraction import abstractions, without_products
 from patsel.verify.obligation import among
 from patsel.verify.sampling import Inputs
 
@@ -53,6 +53,10 @@ class Queries:
             inputs = {name: found.get(name, 0) for name in names}
             if program.run(inputs)[0]:
                 return inputs
+        if (simpler := without_products(term)) is not None and self._impossible(
+            smt.lower(simpler) == 1, 10 * BRIEFLY
+        ):
+            return None
         if limbs.has_wide_product(term) and self._impossible(limbs.as_integers(term)):
             return None
         return self.model(term)
@@ -69,9 +73,9 @@ class Queries:
         free = {v.name: z3.BitVec(v.name, v.width, model.ctx) for v in variables(term) if v not in bound}
         return {name: model.eval(v, model_completion=True).as_long() for name, v in free.items()}
 
-    def _impossible(self, formula: smt.Expression) -> bool:
+    def _impossible(self, formula: smt.Expression, work: int = BRIEFLY) -> bool:
         try:
-            return self._check(formula, BRIEFLY) is None
+            return self._check(formula, work) is None
         except Spent:
             return False
 

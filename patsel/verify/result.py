@@ -14,6 +14,8 @@ from patsel.verify.answers import Answers
 from patsel.verify.source import Matched, Source
 from patsel.verify.trace import Line
 
+_WIDEST_FLAG = 128
+
 
 class Result:
     def __init__(
@@ -70,7 +72,7 @@ class Result:
         holds, bits = model.contract(self._context, self._interpreter.type(tree.types[0]), outputs)
         self.broken = ~holds
         self.lines.append(Line(f"%{len(self.lines)}", tree.op, [label for _, label in operands], [bits]))
-        return [Register(self._context, tree.op, bits)]
+        return [self._target.register(self._context, bits, tree.op)]
 
     def _glue(self, tree: Tree) -> str:
         flag = next(iter(self._interpreter.rules.instructions[tree.op].implicit_defs), None)
@@ -85,7 +87,8 @@ class Result:
     def _implicit(self, run: Execution, register: str) -> Register:
         """An implicit result. A flag becomes a truth value, as it does when LLVM copies it out."""
         if register not in run.defined:
-            return Register(self._context, register, None)
+            reason = f"what {run.instruction.name} leaves in {register}, which its meaning doesn't say"
+            return Register(self._context, register, self._context.new_opaque(register, _WIDEST_FLAG, reason))
         return self._target.register(self._context, run.defined[register], register)
 
     def _instruction(
@@ -141,6 +144,8 @@ class Result:
         # A literal is a constant node, but a name on it doesn't make it an immediate: LLVM selects it.
         if node.constant and node.tree.kind is Kind.NODE and node.value.type.kind == "int":
             return Immediate(node.value.bits), node.label
+        if node is self._source.root and (node.tree.kind is Kind.INT or node.operands):
+            raise Unsupported("its result", "uses the node that it replaces")
         if node not in self._registers:
             self._registers[node] = self._held(node, node.label)
         return self._registers[node], node.label

@@ -73,8 +73,11 @@ class _Solver:
         goal = self._goal
         if not self._sampling or self._guessed is FALSE:
             return []
-        tried = samples(goal.wrong, self._inputs, _SAMPLES, goal.allowed)
-        return list(itertools.islice(filter(self._suspect, tried), _REPLAYS if self._universal else 1))
+        tried = list(samples(goal.wrong, self._inputs, _SAMPLES, goal.allowed))
+        zeros = {variable.name: 0 for variable in self._universal}
+        verdicts = zip(*self._wrong.run_all([inputs | zeros for inputs in tried]), strict=True)
+        failing = filter(self._suspect, itertools.compress(tried, map(all, verdicts)))
+        return list(itertools.islice(failing, _REPLAYS if self._universal else 1))
 
     def _search(self, leads: list[Inputs]) -> Inputs | None:
         """Inputs on which the rule fails for some opaque values. None is the proof.

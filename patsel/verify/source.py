@@ -115,6 +115,8 @@ class Source:
         type = self._interpreter.type(tree.types[0])
         label = next(iter([*tree.names, *(guard.name for guard in tree.guards)]), tree.op or "value")
         bits = self._context.new_input(label, width_of(type))
+        if constant and type.lanes:  # Inference allows it, but a constant node is a scalar.
+            self._context.require(FALSE)
         self.inputs[bits.name] = Value.of(type, bits)
         return Matched(tree, f"${bits.name}", [self.inputs[bits.name]], constant=constant)
 

@@ -7,10 +7,9 @@ import sys
 
 import pytest
 
-from patsel.cli import run
+from tests.cli.conftest import HEAD
 from tests.tools import ROOT
 
-HEAD = 'include "AMDGPU.td"\n'
 RIGHT = "def Right : GCNPat<(add i32:$x, i32:$y), (S_ADD_I32 $x, $y)>;\n"
 WRONG = "let AddedComplexity = 9 in def Wrong : GCNPat<(add i32:$x, i32:$y), (S_XOR_B32 $x, $y)>;\n"
 TRUSTED = 'def Vouched : GCNPat<(sub i32:$x, i32:$y), (S_XOR_B32 $x, $y)>, Trusted<"a hunch">;\n'
@@ -22,20 +21,6 @@ def binary(op):
     return json.dumps(
         {"nodes": [*args, {"id": "r", "op": op, "type": "i32", "operands": ["x", "y"]}], "roots": ["r"]}
     )
-
-
-@pytest.fixture
-def patsel(tmp_path, monkeypatch, capfd):
-    """Runs a command line in a scratch directory, after writing `name_suffix=text` files there."""
-    monkeypatch.chdir(tmp_path)
-
-    def command(line, **files):
-        for name, text in files.items():
-            (tmp_path / name.replace("_", ".")).write_text(HEAD + text if name.endswith("td") else text)
-        code = run(line.split())
-        return code, *capfd.readouterr()
-
-    return command
 
 
 @pytest.mark.parametrize(
@@ -197,6 +182,7 @@ def test_standard_input():
 def test_a_terminal_gets_a_progress_bar():
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "patsel", "verify", ROOT / "patterns", "--no-cache", "-j1"]
+    command += ["--only", "float-compare.td"]
     environment = os.environ | {"TERM": "xterm"}
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=theirs, env=environment) as process:
         os.close(theirs)
@@ -207,3 +193,30 @@ def test_a_terminal_gets_a_progress_bar():
         assert b"proved" in process.stdout.read()
     os.close(ours)
     assert b"Proving" in shown
+
+
+def test_no_output_replaces_a_file_of_the_user(patsel, tmp_path):
+    (tmp_path / "main.cpp").write_text("int main() {}")
+    for line in (
+        "gen a.td --lang cpp -o .",
+        "gen a.td --lang cpp -o -",
+        "rules . -o a.td",
+        "select d.json -o d.json",
+    ):
+        assert patsel(line, a_td=RIGHT, d_json=binary("add"))[0] == 2, line
+        assert (tmp_path / "a.td").read_text() == HEAD + RIGHT
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.td", "d.json", "main.cpp"]
+    assert (tmp_path / "main.cpp").read_text() == "int main() {}"
+
+
+@pytest.mark.parametrize("line", ["rules examples/toy.td >&-", "verify - <&-", "verify nowhere.td 2>&-"])
+def test_a_closed_stream_is_bad_usage(line):
+    done = subprocess.run(f"'{sys.executable}' -m patsel {line}", shell=True, cwd=ROOT, capture_output=True)
+    assert (done.returncode, done.stdout) == (2, b"")
+
+
+def test_a_processor_that_no_rule_is_for_is_not_a_success(patsel):
+    code, output, _ = patsel(
+        "verify a.td --mcpu gfx900", a_td="let SubtargetPredicate = isGFX11Plus in " + RIGHT
+    )
+    assert code == 3 and "the processor chosen" in output

@@ -13,10 +13,12 @@ from patsel.semantics.effects import Place
 from patsel.semantics.registers import Immediate, InstructionMeaning, Register
 from patsel.semantics.selection import Selection
 from patsel.semantics.target import Target
+from patsel.semantics.values import Value
 from patsel.targets.amdgpu import (
     ballots,
     divergence,
     floats,
+    guards,
     integer,
     lanes,
     memory,
@@ -28,7 +30,8 @@ from patsel.targets.amdgpu.memory import spaces
 from patsel.targets.amdgpu.sources import Sources
 from patsel.terms import Term
 
-_PARTS = (integer.PART, floats.PART, memory.PART, physical.PART, ballots.PART, opaque.PART)
+_PARTS = (integer.PART, floats.PART, memory.PART, physical.PART, ballots.PART, opaque.PART, guards.PART)
+_ANALYSES = {name: truth for part in _PARTS for name, truth in part.analyses.items()}
 _CROSS_LANE = re.compile(
     r"ballot|lane|permute|swizzle|dpp|wave_reduce|set_inactive|wqm_vote|amdgcn_[if]cmp|ISD::SETCC$"
 )
@@ -80,7 +83,9 @@ class AMDGPU(Target):
         }
         opcodes = [operator.opcode for operator in self.rules.operators.values()]
         return Selection(
-            environment=Environment(constants, "\n".join(part.functions for part in _PARTS)),
+            environment=Environment(
+                constants, "\n".join(part.functions for part in _PARTS), frozenset(_ANALYSES)
+            ),
             processors=dict(sorted(processors.items())),
             default_processor=self.machines[0].processor,
             alternatives=self.alternatives(),
@@ -99,6 +104,9 @@ class AMDGPU(Target):
     def answer(self, context: Context, detail: str) -> Term:
         found = (part.answers[detail] for part in _PARTS if detail in part.answers)
         return next(found, lambda context: context.answer(detail))(context)
+
+    def analyse(self, context: Context, name: str, value: Value) -> Term:
+        return _ANALYSES[name](context, value)
 
     def precondition(self, call: Call) -> None:
         for part in _PARTS:

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Sequence
 
+from patsel.semantics.context import Context
 from patsel.semantics.registers import Execution, Immediate, InstructionMeaning
 from patsel.terms import Term, any_of, ite
 
 # The bits of 0.5, 1, 2 and 4 as doubles; each is inline with either sign.
 _INLINE_DOUBLES = [exponent << 52 for exponent in (0x3FE, 0x3FF, 0x400, 0x401)]
+INVERSE_TWO_PI = {32: 0x3E22F983, 64: 0x3FC45F306DC9C882}
 
 
-def is_inline64(value: Term) -> Term:
+def is_inline64(context: Context, value: Term) -> Term:
     magnitude = value.zext(63)
-    return (value + 16).ule(80) | any_of(magnitude.eq(bits) for bits in _INLINE_DOUBLES)
+    special = value.eq(INVERSE_TWO_PI[64]) & context.has("hasInv2PiInlineImm()")
+    return (value + 16).ule(80) | special | any_of(magnitude.eq(bits) for bits in _INLINE_DOUBLES)
 
 
 def source(run: Execution, index: int, width: int, signed: bool = False) -> Term:
@@ -21,7 +24,7 @@ def source(run: Execution, index: int, width: int, signed: bool = False) -> Term
         return value
     # A literal has 32 bits, which the hardware extends by the operand's signedness.
     literal = value.zext(32).sext(64) if signed else value.zext(32).zext(64)
-    return ite(is_inline64(value), value, literal)
+    return ite(is_inline64(run.context, value), value, literal)
 
 
 def sources(run: Execution, widths: Sequence[int], signed: bool = False) -> list[Term]:

@@ -8,6 +8,7 @@ from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.complexes import ComplexModel
 from patsel.semantics.context import Context
 from patsel.semantics.registers import InstructionMeaning
+from patsel.semantics.values import Value
 from patsel.terms import Term
 
 
@@ -26,3 +27,4 @@ class Part:
     # For `Environment`.
     constants: Mapping[str, int] = field(default_factory=dict)
     functions: str = ""
+    analyses: Mapping[str, Callable[[Context, Value], Term]] = field(default_factory=dict)

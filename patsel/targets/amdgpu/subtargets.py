@@ -31,6 +31,8 @@ OPTIONS = frozenset(
         D16_PRESERVES,
         "enableFlatScratch()",
         "isXNACKEnabled()",
+        "MF->getInfo<SIMachineFunctionInfo>()->mayNeedAGPRs()",
+        "TM.Options.NoNaNsFPMath",
         "getScalarizeGlobalBehavior()",
         "hasAtomicCSubNoRtnInsts()",
     }
@@ -98,6 +100,7 @@ def _derived(fields: Fields, plain: Mapping[str, int]) -> Facts:
     facts = {detail: answer for detail, answer in plain.items() if detail not in OPTIONS}
     facts |= {
         GENERATION: level,
+        "getConstantBusLimit(AMDGPU::V_ADD3_U32_e64)": 1 + (level >= GFX10),
         "getLDSBankCount()": int(fields.get("LDSBankCount", "32")),
         "hasAddNoCarry()": level >= GFX9,
         "hasCvtFP8VOP1Bug()": on("HasCvtFP8Vop1Bug"),
@@ -112,6 +115,7 @@ def _derived(fields: Fields, plain: Mapping[str, int]) -> Facts:
         "hasFlatScratchSVSMode()": on("GFX940Insts") or level >= GFX11,
         "hasFormattedMUBUFInsts()": not on("GFX1250Insts"),
         "hasIEEEMode()": level < GFX12,
+        "hasInv2PiInlineImm()": level >= GFX8,
         "hasLDSFPAtomicAddF32()": level >= GFX8,
         "hasLdsAtomicAddF64()": on("GFX90AInsts"),
         "hasMTBUFInsts()": not on("GFX1250Insts"),

@@ -4,20 +4,20 @@ from functools import partial
 
 from patsel.semantics import float_freedom as freedom
 from patsel.semantics.call import Call, Lane, NodeMeaning, lanewise
-from patsel.semantics.context import Context
 from patsel.semantics.float_freedom import computing, floating
 from patsel.semantics.floats import class_test
 from patsel.semantics.values import Value
 from patsel.targets.amdgpu.floats import operations as ops
 from patsel.targets.amdgpu.floats.families import FAMILIES
 from patsel.targets.amdgpu.floats.ports import joined
-from patsel.terms import Term, floats, ite
-from patsel.terms.floats import F16, F32, is_zero
+from patsel.terms import Term, floats
+from patsel.terms.floats import F16, F32
 from patsel.terms.ieee import Format, Rounding
 
 # For each family: its `AMDGPUISD` node and its intrinsic, where it has them.
 _NAMES = {
     "MUL_LEGACY": ("FMUL_LEGACY", "fmul_legacy"),
+    "FMA_LEGACY": ("", "fma_legacy"),
     "MAD": ("FMAD_FTZ", "fmad_ftz"),
     "LDEXP": ("LDEXP", "ldexp"),
     "MED3": ("FMED3", "fmed3"),
@@ -34,11 +34,6 @@ _NAMES = {
     **{name: ("", name.lower()) for name in ("CUBEID", "CUBESC", "CUBETC", "CUBEMA")},
     "RCP_IFLAG": ("RCP_IFLAG", ""),
 }
-
-
-def _legacy_fused(_: Context, f: Format, a: Term, b: Term, c: Term) -> Term:
-    """LLVM defines it as an `fma` whose product is +0 when a factor is zero."""
-    return ite(is_zero(a) | is_zero(b), floats.add(f, c, c.like(0)), floats.fused(f, a, b, c))
 
 
 def _half_bits(call: Call, f: Format, a: Term) -> Lane:
@@ -77,7 +72,6 @@ _MEANINGS: list[tuple[str, str, NodeMeaning]] = [
     ("FP_CLASS", "class", lanewise(2, class_test)),
     ("FP_TO_FP16", "", floating(1, _half_bits)),
     ("CVT_PKRTZ_F16_F32", "cvt_pkrtz", _pair),
-    ("", "fma_legacy", computing(3, _legacy_fused)),
     ("", "frexp_exp", floating(1, _exponent)),
     ("", "cvt_off_f32_i4", computing(1, ops.sixteenths)),
     ("", "cvt_pk_u8_f32", computing(3, ops.wired("CVT_PK_U8"))),

@@ -61,7 +61,11 @@ class Ports:
         self.unclear(modifiers.bit(OP_SEL))
         value = operand.read(width)
         # A literal has 32 bits, which are a double's upper half.
-        return ite(is_inline64(value), value, value & ~mask(32)) if constant and width == 64 else value
+        return (
+            ite(is_inline64(self.context, value), value, value & ~mask(32))
+            if constant and width == 64
+            else value
+        )
 
     def exact(self, index: int, type: Type) -> Term:
         """A source with its modifiers applied, and nothing flushed."""

@@ -11,8 +11,6 @@ from patsel.semantics.values import Value, width_of
 from patsel.targets.amdgpu.opaque.wires import Reader, Wire
 from patsel.terms import FALSE, Term, concat, const, ite
 
-_UNEXPLAINED = "other modifiers"
-
 
 @dataclass(frozen=True)
 class Operation:
@@ -44,7 +42,7 @@ class Operation:
                 bits = concat(call.context.new_choice("upper bits", wanted - bits.width), bits)
             operands[wire.name] = bits.zext(wire.width or bits.width)
         uniform = call.uniform(0) if self.keeps_uniform else FALSE
-        bits = self._apply(call.effects, name, operands | {_UNEXPLAINED: FALSE}, words, poison, uniform)
+        bits = self._apply(call.effects, name, operands, words, poison, uniform)
         if not call.types:
             return []
         if uniform is not FALSE:
@@ -56,10 +54,10 @@ class Operation:
         operands = {wire.name: wire.read(reader) for wire in self.wires}
         for ignored in filter(run.has, self.ignored):
             run.operand(ignored)
-        operands[_UNEXPLAINED] = unexplained = reader.unexplained()
-        if unexplained is not FALSE:
+        if (unexplained := reader.unexplained()) is not FALSE:
             reason = f"what {run.instruction.name} does with a modifier that it doesn't document"
-            operands[_UNEXPLAINED] = ite(unexplained, run.context.new_opaque("modifier", 1, reason), FALSE)
+            for key, bits in operands.items():
+                operands[key] = ite(unexplained, run.context.new_opaque(key, bits.width, reason), bits)
         width = (self.result or reader.width(outputs[0])) if outputs else 0
         bits = self._apply(run.effects, name, operands, self._rounded(width))
         return [bits] if outputs else []

@@ -1,11 +1,11 @@
 """Conversions of 4-, 6- and 8-bit floats, stochastic rounding, and float dot products."""
 
-from patsel.targets.amdgpu.halves import OP_SEL, OP_SEL_HI
+from patsel.targets.amdgpu.halves import ABS, OP_SEL, OP_SEL_HI
 from patsel.targets.amdgpu.opaque.operation import Operation
 from patsel.targets.amdgpu.opaque.wires import Reader, Wire, field, half, op_sel, pair, register, single
-from patsel.terms import Term, const, ite
+from patsel.terms import Term, ite
 
-_BYTE_0, _WORD_0, _WORD_1 = 0, 4, 5  # What SDWA's `src0_sel` picks.
+_WORD_0, _WORD_1 = 4, 5  # What SDWA's `src0_sel` picks, after the four bytes.
 
 
 def _pure(*wires: Wire, result: int = 0) -> Operation:
@@ -13,15 +13,17 @@ def _pure(*wires: Wire, result: int = 0) -> Operation:
 
 
 def _source_byte(reader: Reader) -> Term:
-    """Above 3 where SDWA picks something that is no byte."""
-    return (reader.run.field("src0_sel", 3) - _BYTE_0) | reader.run.field("byte_sel", 2).zext(3)
+    picked = reader.run.field("src0_sel", 3)
+    reader.unclear |= picked.uge(_WORD_0)
+    return picked.zext(2) | reader.run.field("byte_sel", 2)
 
 
 def _source_word(reader: Reader) -> Term:
     if not reader.run.has("src0_sel"):
-        return reader.modifiers(0, OP_SEL).bit(OP_SEL).zext(2)
+        return reader.modifiers(0, OP_SEL).bit(OP_SEL)
     picked = reader.run.field("src0_sel", 3)
-    return ite(picked.eq(_WORD_0), const(0, 2), ite(picked.eq(_WORD_1), const(1, 2), const(2, 2)))
+    reader.unclear |= picked.ne(_WORD_0) & picked.ne(_WORD_1)
+    return picked.eq(_WORD_1)
 
 
 def _result_byte(reader: Reader) -> Term:
@@ -34,7 +36,8 @@ def _half_bits(reader: Reader) -> Term:
 
 
 def _addend(reader: Reader) -> Term:
-    reader.modifiers(2, OP_SEL_HI)  # LLVM sets it on every packed source.
+    # LLVM sets OP_SEL_HI on every packed source. What `neg_hi` does to an f32 isn't documented.
+    reader.unclear |= reader.modifiers(2, OP_SEL_HI).bit(ABS)
     return single(2).read(reader)
 
 
@@ -43,7 +46,7 @@ def _word(index: int) -> Wire:
 
 
 _OLD = register("vdst_in", "src2", width=32)
-_BYTE = Wire("byte", _source_byte, 3, "immediate")
+_BYTE = Wire("byte", _source_byte, 2, "immediate")
 _WIDE = register("src0")
 _CLAMP = field("clamp", 1)
 _8, _6, _16 = "[bf][fp]8", "[bf][fp]6", "b?f16"
@@ -53,7 +56,7 @@ OPERATIONS = {
     f"cvt_f32_{_8}": _pure(_word(0), _BYTE, _CLAMP._replace(role="zero")),
     f"cvt_f16_{_8}": _pure(_word(0), field("byte_sel", 2), result=16),
     f"cvt_pk_f32_{_8}": _pure(
-        _word(0), Wire("word", _source_word, 2, "immediate"), _CLAMP._replace(role="zero")
+        _word(0), Wire("word", _source_word, 1, "immediate"), _CLAMP._replace(role="zero")
     ),
     f"cvt_pk_f16_{_8}": _pure(Wire("src0", _half_bits, 16)),
     f"cvt_pk_{_8}_f32": _pure(single(0), single(1), _OLD, op_sel(3)),

@@ -10,7 +10,7 @@ from patsel.semantics.registers import Execution
 from patsel.targets.amdgpu import halves
 from patsel.targets.amdgpu.floats.ports import half_of, joined, packed_lanes, signed_by
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI
-from patsel.terms import Term, any_of, concat
+from patsel.terms import FALSE, Term, any_of, concat
 
 
 class Reader:
@@ -18,6 +18,7 @@ class Reader:
 
     def __init__(self, run: Execution) -> None:
         self.run = run
+        self.unclear = FALSE  # When an operand has a value whose effect isn't known.
         self._used: dict[int, set[int]] = defaultdict(set)
 
     def modifiers(self, index: int, *bits: int) -> Term:
@@ -28,7 +29,7 @@ class Reader:
     def unexplained(self) -> Term:
         """Whether a modifier is set that no wire reads."""
         bits = (halves.modifiers(self.run, i).bit(b) for i in range(3) for b in {0, 1, 2, 3} - self._used[i])
-        return any_of([*bits, self.run.field("omod", 2).ne(0)])
+        return any_of([*bits, self.unclear, self.run.field("omod", 2).ne(0)])
 
     def width(self, operand: Operand) -> int:
         found = self.run.rules.register_classes.get(operand.register_class)

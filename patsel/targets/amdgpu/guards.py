@@ -1,0 +1,64 @@
+"""Models of the functions that AMDGPU's guards call."""
+
+from patsel.semantics.context import Context
+from patsel.semantics.float_freedom import format_of
+from patsel.semantics.values import Value
+from patsel.targets.amdgpu.floats.modes import MODES
+from patsel.targets.amdgpu.operands import INVERSE_TWO_PI
+from patsel.targets.amdgpu.part import Part
+from patsel.terms import Term, all_of, floats
+from patsel.terms.floats import F32, F64
+
+
+def _inline(width: int) -> str:
+    f = F32 if width == 32 else F64
+    numbers = " || ".join(f"Magnitude == {floats.number(f, n).value:#x}" for n in (0.5, 1, 2, 4))
+    return f"""bool isInline{width}(int{width}_t Bits) {{
+      int{width}_t Magnitude = Bits & INT{width}_MAX;
+      return (Bits >= -16 && Bits <= 64) || {numbers}
+          || (Bits == {INVERSE_TWO_PI[width]:#x} && Subtarget->hasInv2PiInlineImm());
+    }}"""
+
+
+# Floats count only where a guard is given one as such: those that pass a node ask it of integers.
+_FUNCTIONS = f"""
+{_inline(32)}
+{_inline(64)}
+bool isInlineImmediate(const APInt &Value) {{
+  if (Value.getBitWidth() == 1)
+    return true;
+  if (Value.getBitWidth() == 64)
+    return isInline64(Value.getSExtValue());
+  return isInline32(Value.getSExtValue());
+}}
+bool isInlineImmediate(const APFloat &Value) {{
+  assert(Value.bitcastToAPInt().getBitWidth() >= 32);
+  return isInlineImmediate(Value.bitcastToAPInt());
+}}
+bool isInlineImmediate(const SDNode *Node) {{
+  if (const auto *Constant = dyn_cast<ConstantSDNode>(Node))
+    return isInlineImmediate(Constant->getAPIntValue());
+  return Node->getOpcode() == ISD::UNDEF;
+}}
+bool isUnneededShiftMask(const SDNode *And, unsigned Bits) {{
+  APInt Kept = And->getConstantOperandAPInt(1) | CurDAG->computeKnownBits(And->getOperand(0)).Zero;
+  return Kept.countr_one() >= Bits;
+}}
+"""
+
+
+def _canonical(context: Context, value: Value) -> Term:
+    """No lane is a signalling NaN, or a denormal that the mode would flush."""
+    f = format_of(value.type)
+    mode = MODES.flushing(context, f)
+    lanes = (lane.bits for lane in value.lanes)
+    return all_of(
+        ~floats.is_signalling(f, a) & floats.flush(f, a, mode.inputs | mode.outputs).eq(a) for a in lanes
+    )
+
+
+PART = Part(
+    functions=_FUNCTIONS,
+    analyses={"isCanonicalized": _canonical},
+    defaults={"MF->getInfo<SIMachineFunctionInfo>()->mayNeedAGPRs()": 1},
+)

@@ -1,0 +1,156 @@
+"""`--changed`, `--baseline` and Ctrl-C."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from patsel import api
+from patsel.verify.prover import Prover
+from tests.cli.test_commands import RIGHT, WRONG
+from tests.tools import ROOT
+
+FRAGMENT = "def Small : ImmLeaf<i32, [{ return Imm == 0; }]>;\n"
+USER = 'include "parts.inc"\ndef User : GCNPat<(mul (i32 srcvalue), Small:$c), (S_MOV_B32 imm:$c)>;\n'
+OWN = """
+def MINE : GCNInstruction<(outs SReg_32:$d), (ins SReg_32:$a, SReg_32:$b)>;
+def : Meaning<(MINE i32:$a, i32:$b), (and $a, $b)>;
+def Own : GCNPat<(and i32:$x, i32:$y), (MINE $x, $y)>;
+def OwnWrong : GCNPat<(xor i32:$x, i32:$y), (MINE $x, $y)>;
+"""
+RULES = RIGHT + WRONG + USER + OWN
+
+
+def git(*arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
+    subprocess.run(["git", *identity, *arguments], check=True, capture_output=True)
+
+
+@pytest.fixture
+def checkout(patsel):
+    assert patsel("verify a.td", a_td=RULES, parts_inc=FRAGMENT)[0] == 1
+    for command in ("init", "add .", "commit -m first"):
+        git(*command.split())
+    return patsel
+
+
+def changes(output):
+    return {rule["name"]: (rule["verdict"], rule["change"]) for rule in json.loads(output)["rules"]}
+
+
+@pytest.mark.parametrize(
+    ("files", "code", "expected"),
+    [
+        ({}, 0, {}),
+        ({"a_td": "// Lines move.\n\n" + OWN + USER + WRONG + RIGHT}, 0, {}),
+        ({"a_td": RULES.replace("S_ADD_I32", "S_ADD_U32")}, 0, {"Right": ("proved", "new")}),
+        ({"parts_inc": FRAGMENT.replace("==", ">=")}, 1, {"User": ("refuted", "new")}),
+        (
+            {"a_td": RULES.replace("(and $a, $b)", "(or $a, $b)")},
+            1,
+            {"Own": ("refuted", "worsened"), "OwnWrong": ("refuted", "known")},
+        ),
+    ],
+    ids=["no edit", "moved", "rule", "fragment", "meaning"],
+)
+def test_changed_tries_what_an_edit_reaches(checkout, files, code, expected):
+    found, output, _ = checkout("verify a.td --changed HEAD --format json", **files)
+    assert (found, changes(output)) == (code, expected)
+    assert json.loads(output)["unchanged"] == 5 - len(expected)
+
+
+def test_changed_sees_commits_and_new_deleted_and_renamed_files(checkout):
+    git("mv", "a.td", "b.td")
+    git("commit", "-m", "second")
+    assert checkout("verify . --changed HEAD~1")[:2] == (0, "0 rules; 5 unchanged\n")
+    code, output, _ = checkout("verify c.td --changed HEAD --format json", c_td=WRONG)
+    assert (code, changes(output)) == (1, {"Wrong": ("refuted", "new")})
+
+
+def test_a_commit_that_does_not_load_makes_every_rule_new(checkout):
+    checkout("verify a.td", a_td=RIGHT + "def")
+    git("commit", "-am", "broken")
+    code, output, errors = checkout("verify a.td --changed HEAD", a_td=RIGHT)
+    assert (code, output) == (0, "1 rule: 1 proved\n")
+    assert "counts as new" in errors
+
+
+def test_changed_needs_a_commit(patsel):
+    code, _, errors = patsel("verify a.td --changed HEAD", a_td=RIGHT)
+    assert code == 2 and "not a git repository" in errors
+    git("init")
+    for ref in ("nowhere", "--output=x"):
+        code, _, errors = patsel(f"verify a.td --changed={ref}")
+        assert code == 2 and f"`{ref}` is no commit" in errors
+
+
+def test_a_baseline_excuses_only_what_it_knew(patsel):
+    patsel("verify a.td --format json -o base.json", a_td=RULES, parts_inc=FRAGMENT)
+    code, output, _ = patsel("verify a.td --baseline base.json", a_td="\n\n" + RULES)
+    assert code == 0 and "Wrong" not in output and "2 no worse than before" in output
+    code, output, _ = patsel(
+        "verify a.td --baseline base.json", a_td=RULES.replace("(and $a, $b)", "(or $a, $b)")
+    )
+    assert code == 1 and "Own:" in output and "OwnWrong" not in output
+    unsupported = 'def Odd : GCNPat<(SDNode<"X::Y", SDTIntUnaryOp> i32:$x), (S_MOV_B32 $x)>;'
+    assert patsel("verify a.td --baseline base.json", a_td=RULES + unsupported)[0] == 3
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "not a report"),
+        (b'{"version": 1}', "`rules`"),
+        (b'{"version": 2, "rules": []}', "later patsel"),
+        (b'{"version": 1, "rules": [{"id": "\xff"}]}', "not a report"),
+        ("{}".encode("utf-16"), "UTF-16"),
+    ],
+)
+def test_a_bad_baseline_is_named(patsel, data, cause):
+    Path("base.json").write_bytes(data)
+    code, _, errors = patsel("verify a.td --baseline base.json", a_td=RIGHT)
+    assert code == 2 and cause in errors
+
+
+def test_a_baseline_of_version_1_still_serves():
+    """Users keep these, so rule ids may never change. The stored file is not to be written again."""
+    here = Path(__file__).parent
+    report = api.load(here / "baseline-1.td").verify(baseline=here / "baseline-1.json")
+    assert {verdict.change for verdict in report.rules} == {api.Change.KNOWN}
+    assert len(report.rules) == len(json.loads((here / "baseline-1.json").read_text())["rules"])
+
+
+def test_ctrl_c_keeps_the_finished_verdicts(patsel, monkeypatch):
+    real, asked = Prover._prove, []
+
+    def stopping(self, indices):
+        asked.append(len(indices))
+        for count, found in enumerate(real(self, indices)):
+            if count == 2 and len(asked) == 1:
+                raise KeyboardInterrupt
+            yield found
+
+    monkeypatch.setattr(Prover, "_prove", stopping)
+    monkeypatch.setenv("PATSEL_CACHE_DIR", "cache")
+    line = f"verify {ROOT / 'examples/toy.td'} --format json -o out.json"
+    assert patsel(line, out_json="a whole report")[0] == 130
+    partial = json.loads(Path("out.json.partial").read_text())
+    assert (len(partial["rules"]), partial["unfinished"]) == (2, asked[0] - 2)
+    assert Path("out.json").read_text() == "a whole report"
+    assert patsel(line)[0] == 0
+    assert asked[1] == asked[0] - 2
+
+
+def test_the_report_tallies_files_kinds_and_missing_meanings(patsel):
+    odd = "".join(
+        f"def : GCNPat<(add (Odd{n} i32:$x), {k}), (S_MOV_B32 $x)>;\n" for k, n in enumerate((1, 2, 2))
+    )
+    nodes = "".join(f'def Odd{n} : SDNode<"X::Y{n}", SDTIntUnaryOp>;\n' for n in (1, 2))
+    cast = "def : GCNPat<(f32 (bitconvert i32:$x)), (COPY $x)>;"
+    _, output, _ = patsel("verify a.td b.td --format json", a_td=nodes + odd, b_td=RIGHT + cast)
+    report = json.loads(output)
+    assert report["missing"] == [{"name": "Odd2", "rules": 2}, {"name": "Odd1", "rules": 1}]
+    assert (report["by_file"]["a.td"]["unsupported"], report["by_file"]["b.td"]["proved"]) == (3, 2)
+    assert (report["by_kind"]["integer"]["proved"], report["by_kind"]["shuffle"]["proved"]) == (1, 1)
+    assert "shuffle       1            ." in patsel("verify a.td b.td")[1]

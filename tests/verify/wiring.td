@@ -1,0 +1,110 @@
+// Ballots and uninterpreted operations, on LLVM's own intrinsics and a few instructions.
+// Each `expect:` line gives the verdict of the rule below it.
+include "llvm/Target/Target.td"
+
+foreach i = 0...3 in def R # i : Register<"r" # i>;
+class Regs<list<ValueType> types, int size> : RegisterClass<"AMDGPU", types, size, (add R0, R1, R2, R3)> {
+  let Size = size;
+}
+def V32 : Regs<[i32, f32, i16], 32>;
+def V64 : Regs<[i64, i1], 64>;
+def V128 : Regs<[v4f32], 128>;
+def Info : InstrInfo;
+def AMDGPU : Target { let InstructionSet = Info; }
+def Wave64 : Predicate<"Subtarget->isWave64()">;
+
+class I<dag outputs, dag inputs> : Instruction {
+  let Namespace = "AMDGPU";
+  let OutOperandList = outputs;
+  let InOperandList = inputs;
+}
+def S_MOV_B32 : I<(outs V32:$d), (ins V32:$src0)>;
+def S_NOT_B64 : I<(outs V64:$d), (ins V64:$src0)>;
+foreach relation = ["EQ", "NE"] in
+  def V_CMP_ # relation # _U32_e64 : I<(outs V64:$d), (ins V32:$src0, V32:$src1)>;
+def S_BCNT1_I32_B64 : I<(outs V32:$d), (ins V64:$src0)>;
+def V_READFIRSTLANE_B32 : I<(outs V32:$d), (ins V32:$src0)>;
+def V_READLANE_B32 : I<(outs V32:$d), (ins V32:$src0, V32:$src1)>;
+def V_MOV_B32_dpp : I<(outs V32:$d), (ins V32:$old, V32:$src0, i32imm:$dpp_ctrl, i32imm:$row_mask,
+                                           i32imm:$bank_mask, i1imm:$bound_ctrl)>;
+foreach shape = ["4X4X1F32", "16X16X4F32"] in
+  def V_MFMA_F32_ # shape # _e64 : I<(outs V128:$d), (ins V32:$src0, V32:$src1, V128:$src2,
+                                                          i32imm:$cbsz, i32imm:$abid, i32imm:$blgp)>;
+def V_CVT_SR_FP8_F32_e64 : I<(outs V32:$d), (ins i32imm:$src0_modifiers, V32:$src0, i32imm:$src1_modifiers,
+                                                 V32:$src1, i32imm:$src2_modifiers, V32:$src2)>;
+let hasSideEffects = true in def S_SLEEP : I<(outs), (ins i32imm:$simm16)>;
+
+def Ballot : SDNode<"AMDGPUISD::SETCC", SDTypeProfile<1, 3, [SDTCisSameAs<1, 2>, SDTCisVT<3, OtherVT>]>>;
+
+let Predicates = [Wave64] in {
+// expect: proved
+def Unequal : Pat<(i64 (Ballot i32:$a, i32:$b, SETNE)), (V_CMP_NE_U32_e64 $a, $b)>;
+// expect: refuted
+def Equal : Pat<(i64 (Ballot i32:$a, i32:$b, SETEQ)), (V_CMP_NE_U32_e64 $a, $b)>;
+// This sets the bits of idle lanes.
+// expect: refuted
+def Inverted : Pat<(i64 (Ballot i32:$a, i32:$b, SETNE)), (S_NOT_B64 (i64 (V_CMP_EQ_U32_e64 $a, $b)))>;
+// It is right, but that depends on lanes that aren't modelled.
+// expect: unknown
+def Count : Pat<(i32 (trunc (ctpop (i64 (Ballot i32:$a, i32:$a, SETEQ))))), (S_BCNT1_I32_B64 (i64 (V_CMP_EQ_U32_e64 $a, $a)))>;
+}
+// In wave32, nothing is written to the upper half.
+// expect: refuted
+def AnyWave : Pat<(i64 (Ballot i32:$a, i32:$b, SETNE)), (V_CMP_NE_U32_e64 $a, $b)>;
+
+// expect: proved
+def Lane : Pat<(i32 (int_amdgcn_readlane i32:$x, i32:$n)), (V_READLANE_B32 $x, $n)>;
+// expect: proved
+def NarrowLane : Pat<(i16 (int_amdgcn_readlane i16:$x, i32:$n)), (V_READLANE_B32 $x, $n)>;
+// expect: refuted
+def LaneSwapped : Pat<(i32 (int_amdgcn_readlane i32:$x, i32:$n)), (V_READLANE_B32 $n, $x)>;
+// expect: refuted
+def FirstForAny : Pat<(i32 (int_amdgcn_readlane i32:$x, (i32 srcvalue))), (V_READFIRSTLANE_B32 $x)>;
+
+def FirstOfUniform : PatFrag<(ops node:$x), (int_amdgcn_readfirstlane $x), [{
+  return !N->getOperand(1)->isDivergent();
+}]>;
+// expect: proved
+def FirstOfConstant : Pat<(i32 (int_amdgcn_readfirstlane (i32 imm:$x))), (S_MOV_B32 imm:$x)>;
+// expect: proved
+def FirstSkipped : Pat<(i32 (FirstOfUniform i32:$x)), (S_MOV_B32 $x)>;
+// expect: proved
+def FirstKept : Pat<(i32 (FirstOfUniform i32:$x)), (V_READFIRSTLANE_B32 $x)>;
+// expect: refuted
+def FirstOfDivergent : Pat<(i32 (int_amdgcn_readfirstlane i32:$x)), (S_MOV_B32 $x)>;
+// Equal in this lane isn't equal in the first.
+// expect: refuted
+def FirstOfEither : Pat<(select (i1 (seteq i32:$x, i32:$y)), (i32 (int_amdgcn_readfirstlane i32:$x)),
+                                (i32 (int_amdgcn_readfirstlane i32:$y))), (V_READFIRSTLANE_B32 $y)>;
+
+class Dpp<dag result> : Pat<(i32 (int_amdgcn_update_dpp i32:$old, i32:$x, timm:$c, timm:$r, timm:$b, timm:$z)), result>;
+// expect: proved
+def DppRight : Dpp<(V_MOV_B32_dpp $old, $x, $c, $r, $b, $z)>;
+// expect: refuted
+def DppMasksSwapped : Dpp<(V_MOV_B32_dpp $old, $x, $c, $b, $r, $z)>;
+// expect: refuted
+def DppSwapped : Dpp<(V_MOV_B32_dpp $x, $old, $c, $r, $b, $z)>;
+
+class Matrix<dag result> : Pat<(int_amdgcn_mfma_f32_4x4x1f32 f32:$a, f32:$b, v4f32:$c, timm:$s, timm:$i, timm:$g), result>;
+// expect: proved
+def MatrixRight : Matrix<(V_MFMA_F32_4X4X1F32_e64 $a, $b, $c, $s, $i, $g)>;
+// expect: refuted
+def MatrixSwapped : Matrix<(V_MFMA_F32_4X4X1F32_e64 $b, $a, $c, $s, $i, $g)>;
+// expect: refuted
+def MatrixOfOtherShape : Matrix<(V_MFMA_F32_16X16X4F32_e64 $a, $b, $c, $s, $i, $g)>;
+
+class IntoByte1<int first, int third> : Pat<(int_amdgcn_cvt_sr_fp8_f32 f32:$x, i32:$seed, i32:$old, 1),
+                                            (V_CVT_SR_FP8_F32_e64 first, $x, 0, $seed, third, $old)>;
+// expect: proved
+def Byte1 : IntoByte1<0, 4>;
+// expect: refuted
+def Byte2 : IntoByte1<8, 0>;
+// expect: refuted
+def Byte1Negated : IntoByte1<1, 4>;
+// expect: unknown
+def Byte1Undocumented : IntoByte1<0, 5>;
+
+// expect: proved
+def Sleep : Pat<(int_amdgcn_s_sleep timm:$n), (S_SLEEP $n)>;
+// expect: refuted
+def SleepOnce : Pat<(int_amdgcn_s_sleep timm), (S_SLEEP 1)>;
