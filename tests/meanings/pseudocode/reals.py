@@ -32,6 +32,7 @@ class Real(NamedTuple):
     negative: bool
     size: Fraction | float  # A Python float only for infinity and NaN. It need not fit the format yet.
     signalling: bool = False
+    payload: int = 0  # Of a NaN that has only been moved.
 
     @staticmethod
     def of(format, number, negative_zero=False):
@@ -48,7 +49,7 @@ class Real(NamedTuple):
         negative = bool(sign & 1)
         if exponent == (1 << exponent_bits) - 1:
             signalling = 0 < fraction < 1 << (fraction_bits - 1)
-            return Real(format, negative, math.nan if fraction else math.inf, signalling)
+            return Real(format, negative, math.nan if fraction else math.inf, signalling, fraction)
         digits = fraction + (bool(exponent) << fraction_bits)
         return Real(format, negative, digits * power(max(exponent, 1) - _bias(format) - fraction_bits))
 
@@ -70,14 +71,16 @@ class Real(NamedTuple):
 
     @property
     def bits(self):
-        """Of a rounded number. A NaN keeps no payload."""
+        """Of a rounded number."""
         exponent_bits, fraction_bits = FORMATS[self.format]
         if self.finite:
             exponent = max(log2(self.size), 1 - _bias(self.format)) if self.size else 1 - _bias(self.format)
             digits = int(self.size / power(exponent - fraction_bits))
             body = ((exponent + _bias(self.format) - 1) << fraction_bits) + digits
         else:
-            fraction = 1 if self.signalling else self.nan << (fraction_bits - 1)
+            quiet = 1 << (fraction_bits - 1)
+            payload = self.payload % quiet
+            fraction = max(payload, 1) if self.signalling else payload | self.nan * quiet
             body = ((1 << exponent_bits) - 1) << fraction_bits | fraction
         return self.negative << (exponent_bits + fraction_bits) | body
 

@@ -96,6 +96,17 @@ def _pair(f: Format, source: Format, mode: Rounding, run: Execution) -> list[Ter
     return [ports.register(joined(values))]
 
 
+def _pack(run: Execution) -> list[Term]:
+    """The pseudocode only moves bits, but LLVM doesn't trust it to with a value that isn't canonical."""
+    ports, flushing = Ports(run), MODES.flushing(run.context, F16)
+    values = [ports.exact(index, F16) for index in (0, 1)]
+    for a in values:
+        ports.unclear(
+            floats.is_signalling(F16, a) | floats.flush(F16, a, flushing.inputs | flushing.outputs).ne(a)
+        )
+    return [ports.register(joined(values))]
+
+
 def _rounded_as_told(f: Format, source: Format, run: Execution) -> list[Term]:
     ports = Ports(run)
     value = convert_by_mode(f, source, ports.source(0, source), run.field("round", 2), _HARDWARE_ROUNDINGS)
@@ -147,6 +158,7 @@ _SINGLE: dict[str, InstructionMeaning] = {
     "CVT_RPI_I32_F32": partial(_converting, 32, [F32], partial(ops.rounded_to_integer, True)),
     "CVT_OFF_F32_I4": partial(_converting, F32, [32], ops.sixteenths),
     **{f"CVT_F32_UBYTE{n}": partial(_converting, F32, [32], partial(ops.byte_to_float, n)) for n in range(4)},
+    "PACK_B32_F16": _pack,
     "CVT_HI_F32_F16": _high_half_extended,
     **dict.fromkeys(("CVT_PKRTZ_F16_F32", "CVT_PK_RTZ_F16_F32"), partial(_pair, F16, F32, Rounding.ZERO)),
     "CVT_PK_F16_F32": partial(_pair, F16, F32, Rounding.EVEN),
