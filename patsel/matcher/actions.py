@@ -1,6 +1,7 @@
 """Turns a rule's result, or an instruction that a target's C++ makes, into an action."""
 
 from collections.abc import Callable
+from itertools import chain, repeat
 
 from patsel.matcher.plan import Action, CannotPlan, Input, Made, Slot, Step
 from patsel.matcher.vertex import signed_bits
@@ -37,25 +38,30 @@ class _Steps:
 
 
 def result_action(
-    rules: RuleSet, entry: Entry, resolve: Callable[[Tree], Input | int]
+    rules: RuleSet, entry: Entry, resolve: Callable[[Tree, bool], Input | int]
 ) -> tuple[Action, tuple[Input, ...]]:
-    """`resolve` finds what a name or a transform stands for."""
+    """`resolve` finds what a name or a transform stands for, given whether it fills a field.
+
+    A field is an operand that takes no register. True is 1 there, and -1 elsewhere, as in the proofs.
+    """
     steps = _Steps()
     used = [rules.instructions[name] for name in _instructions(entry.result)]
     # Where one instruction leaves a carry for another, two that look alike may differ.
     written = {register for each in used for register in each.implicit_defs}
     steps.shares = not any(written.intersection(each.implicit_uses) for each in used)
 
-    def operand(tree: Tree, inner: bool = True) -> Slot | int | str:
+    def operand(tree: Tree, field: bool = False, inner: bool = True) -> Slot | int | str:
         if tree.kind is Kind.INT:
             width = rules.types[tree.types[0]].bits if tree.types else 0
             width = width if 0 < width < 64 else 64
-            return signed_bits(tree.value & mask(width), width)
+            return signed_bits(tree.value & mask(width), 2 if field and width == 1 else width)
         if tree.kind in (Kind.SYMBOL, Kind.REGISTER):
             return tree.op
         if tree.kind is Kind.INSTRUCTION:
-            return steps.add(rules.instructions[tree.op], tuple(map(operand, tree.operands)), inner)
-        found = resolve(tree)
+            instruction = rules.instructions[tree.op]
+            fields = chain((not each.register_class for each in instruction.inputs), repeat(False))
+            return steps.add(instruction, tuple(map(operand, tree.operands, fields)), inner)
+        found = resolve(tree, field)
         return found if isinstance(found, int) else steps.take(found, _name(tree))
 
     last = operand(entry.result, inner=False)

@@ -13,6 +13,7 @@ from patsel.matcher.plan import (
     CannotPlan,
     Check,
     Choice,
+    Computed,
     Input,
     Literal,
     NeverMatches,
@@ -185,16 +186,19 @@ class _EntryPlanner(_Tests):
         call = next(call for call in tree.guards if call.name == condition.name)
         return tuple(self.shape.places[(*condition.path, *steps)] for steps in ((), *call.operands))
 
-    def _resolve(self, tree: Tree) -> Input | int:
+    def _resolve(self, tree: Tree, field: bool) -> Input | int:
         if tree.kind is Kind.VALUE and tree.names:
-            return self.leaf(self._first_output(tree.names[0]))
+            found = self.leaf(self._first_output(tree.names[0]))
+            if field and isinstance(found, Literal) and tree.types == ("i1",):
+                return Computed(Fact(Ask.VALUE, (0,)).term.zext(8), (found.constant,))
+            return found
         if tree.kind is not Kind.TRANSFORM:
             raise CannotPlan(f"`{tree.op}` in its result is not an instruction")
         meaning = self.planner.usable(self.planner.guards.immediate(self.entry, tree))
         if isinstance(meaning, Opaque):
             return Use(self._host_transform(tree, meaning.reason))
         self.require(meaning.defined, tree.op)
-        value = meaning.value
+        value = meaning.value.zext(8) if field and meaning.value.width == 1 else meaning.value
         return signed_bits(value.value, value.width) if value.is_const else self.leaf(value)
 
     def _first_output(self, name: str) -> str:

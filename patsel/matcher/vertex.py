@@ -129,5 +129,5 @@ NOWHERE = Vertex()
 
 
 def signed_bits(bits: int, width: int) -> int:
-    """A constant as an operand: sign-extended, but for a truth value."""
-    return bits - ((bits >> width - 1 & 1) << width) if width > 1 else int(bits)
+    """A constant as an operand. True is -1, which as a mask has the bit of every lane."""
+    return bits - ((bits >> width - 1 & 1) << width)

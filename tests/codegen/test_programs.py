@@ -13,6 +13,7 @@ from patsel.codegen import generate
 from patsel.diagnostics import InputError
 from tests.codegen.programs import run
 from tests.dag.mistakes import CONSTANTS, MISTAKES, constant_file
+from tests.library.memory_dags import random_program
 from tests.matcher import targets
 from tests.matcher.random_dags import RandomDags
 from tests.matcher.targets import encode, node, store_node, uniform
@@ -27,6 +28,23 @@ def test_on_random_dags(request, target, count):
     dags = RandomDags(programs.matcher, skip={rule for rule, _ in programs.matcher.left_out})
     statuses = [programs.agreed(*dags.make(seed, shapes=8))[0] for seed in range(count)]
     assert statuses.count(0) > 0.7 * count and 2 not in statuses
+
+
+def test_where_accesses_alias(library):
+    for dag, _, mcpu in map(random_program, range(100)):
+        assert library.agreed(json.dumps(dag).encode(), mcpu)[0] == 0
+
+
+@pytest.mark.parametrize(("mcpu", "opcode"), [("gfx900", "S_MOV_B64"), ("gfx1100", "S_MOV_B32")])
+def test_true_is_a_full_mask_in_a_register_and_one_in_a_field(library, mcpu, opcode):
+    nodes = [node("x", "arg"), node("r", "uaddsat", "x", "x")]
+    nodes += [node("t", "imm", type="i1", value=1), node("u", "timm", type="i1", value=1)]
+    _, code = library.agreed(encode([*nodes, node("s", "select", "u", "x", "r")], ["t", "r", "s"]), mcpu)
+    assert [(each["opcode"], each["operands"][-1]) for each in code["instructions"]] == [
+        (opcode, -1),
+        ("V_ADD_U32_e64", 1),
+        ("V_CNDMASK_B32_e64", -1),
+    ]
 
 
 def test_on_mistakes(toy):

@@ -93,8 +93,8 @@ MISTAKES = {
     "`ext` is for a load whose `mem` has a narrower `type`": _mem(ext="zext"),
     "`ext` must be `zext`, `sext` or `anyext`": _with(load_node("n", "x", type="i8", ext="none")),
     "unknown ordering `relaxed`": _mem(ordering="relaxed"),
-    "`store` takes no ordering": _with(
-        store_node("n", "x", "x") | {"mem": {"addrspace": 0, "ordering": "release"}}
+    "`toy_st` takes no ordering": _with(
+        store_node("n", "x", "x") | {"op": "toy_st", "mem": {"addrspace": 0, "ordering": "release"}}
     ),
     "its chain names `x`, which has no effect": _with(store_node("n", "x", "x", chain=["x"])),
     "`adde` takes 2 operands and then glue": _with(LOW, node("n", "adde", "x", "x")),

@@ -5,6 +5,8 @@ import random
 from tests.terms.random_terms import edge_value
 
 BITS = {"i1": 1, "i16": 16, "i32": 32, "i64": 64, "f32": 32, "f64": 64, "v2i32": 64, "v4i32": 128}
+BITS |= {"i8": 8, "v4f32": 128, "f16": 16, "v2i16": 32, "v2f32": 64, "v3i32": 96, "v2i64": 128, "v8i32": 256}
+PROCESSORS = ("gfx900", "gfx90a", "gfx1030", "gfx1100", "gfx1200")
 CONDITIONS = ["SETEQ", "SETNE", *(f"SET{u}{r}" for u in ("", "U") for r in ("LT", "LE", "GT", "GE"))]
 
 
@@ -93,7 +95,7 @@ _SHAPES = {
         ("extractelt", "v4i32", 4),
     ],
     "i64": [
-        *((op, "i64", "i64") for op in ("and", "or", "xor")),
+        *((op, "i64", "i64") for op in ("and", "or", "xor", "add", "sub")),
         *((op, "i64", 64) for op in ("shl", "srl", "sra")),
         *((op, type) for op in ("zext", "sext") for type in ("i1", "i32")),
         ("not", "i64"),
@@ -143,4 +145,4 @@ def random_dag(seed):
             op, operands = "xor", [*operands, build.imm(-1, type)]
         return build.node(op, *operands, type=type)
 
-    return build.dag(*(new(rng.choice(["i32"] * 6 + list(BITS)), rng.randint(2, 5)) for _ in range(3)))
+    return build.dag(*(new(rng.choice(["i32"] * 6 + list(_SHAPES)), rng.randint(2, 5)) for _ in range(3)))

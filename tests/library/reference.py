@@ -1,6 +1,7 @@
 """What a DAG computes, in plain Python that shares nothing with patsel's meanings."""
 
 import operator
+import zlib
 
 from tests.library.dags import BITS
 
@@ -75,21 +76,97 @@ _OPS = {
 }
 
 
-def evaluate(dag, args):
+def _with_carry(function):
+    return lambda a, b, carry=0: (exact := function(function(a, b), carry), not 0 <= exact < 2**32)
+
+
+# These yield two values. Glue counts as an i1.
+_PAIRS = {
+    **dict.fromkeys(("uaddo", "uaddo_carry", "addc", "adde"), _with_carry(operator.add)),
+    **dict.fromkeys(("usubo", "usubo_carry", "subc", "sube"), _with_carry(operator.sub)),
+    "umullohi": lambda a, b: (a * b, a * b >> 32),
+    "smullohi": lambda a, b: (a * b, a.signed * b.signed >> 32),
+}
+
+# The new value in memory, from the old one and the operands.
+UPDATES = {
+    "atomic_swap": lambda old, value: value,
+    "atomic_cmp_swap": lambda old, expected, value: value if old == expected else old,
+    "atomic_load_uinc_wrap": lambda old, limit: 0 if old >= limit else old + 1,
+    "atomic_load_udec_wrap": lambda old, limit: limit if old == 0 or old > limit else old - 1,
+    **{f"atomic_load_{name}": _OPS[name] for name in ("add", "sub", "and", "or", "xor", "umin", "umax")},
+    **{f"atomic_load_{name}": _OPS[f"s{name}"] for name in ("min", "max")},
+}
+
+# The upper half of a flat address that reaches each.
+WINDOWS = {"local": 0x7000_0001, "private": 0x7000_0002}
+_SPACES = {1: "global", 2: "region", 3: "local", 4: "global", 5: "private"}
+
+
+class Memory:
+    """Bytes by memory and address, and a log of the accesses. A byte starts as a hash of its place."""
+
+    def __init__(self):
+        self.written, self.log = {}, []
+
+    def read(self, name, address, size):
+        self.log.append(("read", name, address, size))
+        places = [(name, address + index) for index in range(size)]
+        return int.from_bytes(
+            [self.written.get(p, zlib.crc32(repr(p).encode()) % 256) for p in places], "little"
+        )
+
+    def write(self, name, address, size, value):
+        self.log.append(("write", name, address, size))
+        self.written |= {(name, address + index): value >> 8 * index & 255 for index in range(size)}
+
+
+def _locate(space, address):
+    if space:
+        return _SPACES[space], int(address)
+    name = next((name for name, window in WINDOWS.items() if address >> 32 == window), "global")
+    return name, int(address) if name == "global" else address % 2**32
+
+
+def _access(node, operands, memory):
+    op, mem = node["op"], node["mem"]
+    place = _locate(mem["addrspace"], operands[op == "store"])
+    bits = BITS[mem["type"]] if "type" in mem else operands[0].width if op == "store" else BITS[node["type"]]
+    if op == "store":
+        return memory.write(*place, bits // 8, operands[0])
+    old = Bits(memory.read(*place, bits // 8), bits)
+    if op in UPDATES:
+        memory.write(*place, bits // 8, UPDATES[op](old, *operands[1:]))
+    if op.startswith("SIload_d16"):
+        half, shift = Bits(old.signed if op.endswith("i8") else old, 16), 16 * ("_hi" in op)
+        return operands[1] & ~(0xFFFF << shift) | half << shift
+    return old.signed if mem.get("ext") == "sext" else old
+
+
+def evaluate(dag, args, memory=None):
     """The roots' values. The nodes must be listed with operands first."""
     values = {}
     for node in dag["nodes"]:
-        if node["op"] in ("arg", "imm"):
-            value = args[node["id"]] if node["op"] == "arg" else node["value"]
+        op, type = node["op"], node.get("type")
+        operands = [values.get(name, name) for name in node.get("operands", ())]
+        if op in ("arg", "imm"):
+            value = args[node["id"]] if op == "arg" else node["value"]
+        elif op in _PAIRS:
+            value, other = _PAIRS[op](*operands)
+            type, second = type if isinstance(type, list) else (type, "i1")
+            values[f"{node['id']}:1"] = Bits(other, BITS[second])
         else:
-            value = _OPS[node["op"]](*(values.get(name, name) for name in node["operands"]))
-        values[node["id"]] = Bits(value, BITS[node["type"]])
+            value = _access(node, operands, memory) if "mem" in node else _OPS[op](*operands)
+        if type:
+            values[node["id"]] = Bits(value, BITS[type])
     return {root: int(values[root]) for root in dag["roots"]}
 
 
 def divergent_nodes(dag):
     found = set()
     for node in dag["nodes"]:
-        if node.get("divergent", node["op"] == "arg") or found.intersection(node.get("operands", ())):
+        own = node["op"] in UPDATES or node.get("mem", {}).get("addrspace") in (0, 5)
+        operands = (name.partition(":")[0] for name in node.get("operands", ()))
+        if own or node.get("divergent", node["op"] == "arg") or found.intersection(operands):
             found.add(node["id"])
     return found

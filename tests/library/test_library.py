@@ -8,24 +8,10 @@ from collections import Counter
 import pytest
 
 from patsel import api
-from patsel.dag.read import read_dag
-from patsel.matcher import Matcher
-from patsel.targets import target_for
 from tests.library import dags, machine, reference
 from tests.rules.oracle import compare
 from tests.terms.random_terms import edge_value
 from tests.tools import ROOT, llvm_includes, tool
-
-
-@pytest.fixture(scope="module")
-def rules():
-    return api.load().rule_set
-
-
-@pytest.fixture(scope="module")
-def select(rules):
-    matcher = Matcher(rules, target_for(rules).selection)
-    return lambda dag: matcher.select(read_dag(json.dumps(dag).encode(), "dag", matcher.vocabulary)).to_json()
 
 
 def test_every_rule_is_proved():
@@ -52,17 +38,19 @@ def test_selected_code_computes_what_the_dag_does(rules, select):
     fired = set()
     for seed in range(400):
         dag, rng = dags.random_dag(seed), random.Random(seed)
-        code = select(dag)
+        mcpu = rng.choice(dags.PROCESSORS)
+        code = select(dag, mcpu)
         fired.update(instruction["rule"] for instruction in code["instructions"])
         for trial in range(2):
             args = {n["id"]: edge_value(rng, dags.BITS[n["type"]]) for n in dag["nodes"] if n["op"] == "arg"}
-            assert machine.run(rules, dag, code, args, trial) == reference.evaluate(dag, args), seed
+            assert machine.run(rules, dag, code, args, trial, mcpu) == reference.evaluate(dag, args), seed
     assert len(fired) > 120
 
 
 def test_scalar_instructions_are_for_uniform_values_and_masks(select):
     has_scalar_form = {"add", "sub", "mul", "and", "or", "xor", "shl", "srl", "sra", "rotl", "rotr"}
     has_scalar_form |= {"smin", "smax", "umin", "umax", "mulhs", "mulhu", "abs", "ctpop", "bitreverse"}
+    has_scalar_form |= {"select", "zext", "sext", "trunc", "sext_inreg"}
     for seed in range(300):
         dag = dags.random_dag(seed)
         nodes, divergent = {node["id"]: node for node in dag["nodes"]}, reference.divergent_nodes(dag)
@@ -71,6 +59,11 @@ def test_scalar_instructions_are_for_uniform_values_and_masks(select):
             if root["id"] in divergent and root["type"] != "i1":
                 assert not opcode.startswith("S_") or isinstance(instruction["operands"][0], int), seed
                 assert not str(instruction["operands"][:1]).startswith("['SReg"), seed
+            elif root["id"] in divergent:
+                assert not opcode.startswith("S_CMP"), seed
+            elif root["op"] == "setcc":
+                wide, condition = nodes[root["operands"][0]]["type"] == "i64", root["operands"][2]
+                assert opcode.startswith("V_") == (wide and condition not in ("SETEQ", "SETNE")), seed
             elif root["op"] in has_scalar_form and "Mad24" not in instruction["rule"]:
                 assert not opcode.startswith("V_"), seed
 

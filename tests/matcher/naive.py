@@ -30,9 +30,9 @@ def _need(condition):
         raise NoMatch
 
 
-def _immediate(bits, width):
+def _immediate(bits, width, field=False):
     bits %= 1 << width
-    return signed(bits, width) if width > 1 else bits
+    return bits if field and width == 1 else signed(bits, width)
 
 
 class Naive:
@@ -40,7 +40,13 @@ class Naive:
         self.rules, self.selection = rules, selection
         self.guards = Guards(rules, selection.environment)
         pointers = pointer_types(rules)
-        self.entries = [each for entry in rules.entries for each in instances(entry, pointers)]
+        entries = [each for entry in rules.entries for each in instances(entry, pointers)]
+        self.entries = cache(lambda opcode: [each for each in entries if opcode in self._roots(each.source)])
+
+    def _roots(self, source):
+        if source.kind is Kind.COMPLEX:
+            return self.rules.complex_patterns[source.op].roots
+        return (self.rules.operators[source.op].opcode,) if source.kind is Kind.NODE else _INTEGERS
 
     def select(self, dag, mcpu, registers=()):
         """As `trace` returns, or the id of a node that nothing matches."""
@@ -230,7 +236,7 @@ class _Match:
         _need(not isinstance(condition.meaning, Opaque) and self.evaluate(condition.meaning.defined))
         return self.evaluate(condition.meaning.value)
 
-    def output(self, output):
+    def output(self, output, field=False):
         """An immediate, a name, a value of the DAG, or a list of an instruction and its operands."""
         if isinstance(output, Term):
             return _immediate(self.evaluate(output), output.width)
@@ -240,19 +246,21 @@ class _Match:
             return [output.instruction, *map(self.output, output.operands)]
         if output in self.constants:
             node = self.facts.nodes[self.names[output].node]
-            return _immediate(node.value, self.facts.rules.types[node.types[0]].bits)
+            return _immediate(node.value, self.facts.rules.types[node.types[0]].bits, field)
         return self.outputs[output] if output in self.outputs else self.names[output]
 
-    def result(self, entry, tree):
+    def result(self, entry, tree, field=False):
         rules = self.facts.rules
         if tree.kind is Kind.INSTRUCTION:
-            return [rules.instructions[tree.op], *(self.result(entry, each) for each in tree.operands)]
+            instruction = rules.instructions[tree.op]
+            fields = {index for index, each in enumerate(instruction.inputs) if not each.register_class}
+            return [instruction, *(self.result(entry, o, i in fields) for i, o in enumerate(tree.operands))]
         if tree.kind is Kind.TRANSFORM:
             condition = self.facts.naive.guards.immediate(entry, tree)
-            return _immediate(self.translated(condition), condition.meaning.value.width)
+            return _immediate(self.translated(condition), condition.meaning.value.width, field)
         if tree.kind is Kind.INT:
-            return _immediate(tree.value, rules.types[tree.types[0]].bits or 64)
-        return self.output(tree.names[0]) if tree.kind is Kind.VALUE else tree.op
+            return _immediate(tree.value, rules.types[tree.types[0]].bits or 64, field)
+        return self.output(tree.names[0], field) if tree.kind is Kind.VALUE else tree.op
 
 
 def _values(result):
@@ -272,7 +280,8 @@ class _Run(_Facts):
                 index in self.wanted or index in set(self.effects) - folded
             ):
                 continue
-            choice = next(filter(None, (self.attempt(entry, index) for entry in self.naive.entries)), None)
+            attempts = (self.attempt(entry, index) for entry in self.naive.entries(node.opcode))
+            choice = next(filter(None, attempts), None)
             if not choice:
                 return node.id
             _, match, result = self.chosen[index] = choice
@@ -281,16 +290,8 @@ class _Run(_Facts):
         return None
 
     def attempt(self, entry, index):
-        source = entry.source
-        if source.kind is Kind.NODE and self.rules.operators[source.op].opcode != self.nodes[index].opcode:
-            return None
-        if (
-            source.kind is Kind.COMPLEX
-            and self.nodes[index].opcode not in self.rules.complex_patterns[source.op].roots
-        ):
-            return None
         try:
-            match = _Match(self, source, Value(index))
+            match = _Match(self, entry.source, Value(index))
             _need(all(map(match.translated, self.naive.guards.conditions(entry))))
             _need(entry.result.types or entry.result_registers or not self.uses[Value(index)])
             self.check_folds(match, index)
@@ -336,7 +337,8 @@ class _Run(_Facts):
             _, match, result = self.chosen[index]
             glue, implicit = self.nodes[index].glue, []
             for register in filter(registers.__contains__, result[0].implicit_uses):
-                implicit.append(value(match.copies[register]) if glue is None else (root(glue), register))
+                given = match.copies.get(register)
+                implicit.append((root(glue), register) if glue is not None else given and value(given))
             return instruction(index, result, tuple(implicit))
 
         def operand(index, result):
@@ -363,17 +365,18 @@ class _Run(_Facts):
         return made, roots, [self.nodes[index].id for index in self.effects]
 
 
-def trace(dag, code, registers=(), moves=()):
+def trace(dag, code, registers=(), moves=lambda dag, instruction: False):
     """The instructions with what each really reads, the roots, and the effects in the order they happen.
 
-    `registers` are the physical ones to follow. `moves` are the opcodes that only carry a value over.
+    `registers` are the physical ones to follow. Each reader must have its own def, so reading one empties it.
+    `moves` says whether an instruction only carries a value over.
     """
     held, made, happened = {}, set(), []
     effects = {dag.nodes[index].id for index in dag.effects}
     for each in code.instructions:
         operands = tuple(held[o] if str(o).startswith("%") or o in registers else o for o in each.operands)
-        implicit = tuple(held[register] for register in each.implicit_uses if register in registers)
-        if each.opcode in moves:
+        implicit = tuple(held.pop(name, None) for name in each.implicit_uses if name in registers)
+        if moves(dag, each):
             held.update(dict.fromkeys((*each.defs, *each.implicit_defs), (implicit or operands)[0]))
             continue
         made.add(found := (each.opcode, operands, implicit, each.rule, each.covers))

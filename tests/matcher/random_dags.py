@@ -2,12 +2,15 @@
 
 import random
 
+from patsel.cxx.facts import Fact
 from patsel.dag.model import FLAGS
 from patsel.rules.model import Kind
 from patsel.semantics.pointers import instances, pointer_types
+from patsel.terms import all_of, evaluate, variables
 from tests.matcher.targets import encode, node
 
 _CONSTANTS = (0, 1, 2, 4, 5, 8, 16, 24, 31, 32, 64, 255, 256, 4095, 0xFFFF, 0xFFFFFF, 1 << 31, -1, -16)
+_EXTENSIONS = {"IsZeroExtLoad": "zext", "IsSignExtLoad": "sext", "IsAnyExtLoad": "anyext"}
 _PLAIN = ("add", "sub", "mul", "and", "xor", "shl", "srl", "sra")
 
 
@@ -18,15 +21,25 @@ class RandomDags:
         self.operators = matcher.vocabulary.operators
         pointers = pointer_types(matcher.rules)
         self.sources = {}
+        self.usable = {mcpu: {} for mcpu in matcher.selection.processors}
         for entry in matcher.rules.entries:
             if entry.rule not in skip:
-                self.sources.setdefault(entry.rule, []).extend(e.source for e in instances(entry, pointers))
-        self.effects = [
-            tree
-            for each in self.sources.values()
-            for tree in each
-            if tree.kind is Kind.NODE and self.operators[tree.op].effect
-        ]
+                sources = [each.source for each in instances(entry, pointers)]
+                self.sources.setdefault(entry.rule, []).extend(sources)
+                conditions = matcher.planner.guards.conditions(entry)
+                tests = all_of(each.meaning.value for each in conditions if each.kind == "predicate")
+                for mcpu, answers in matcher.selection.processors.items():
+                    if evaluate(tests, {v.name: answers[Fact.of(v).detail] for v in variables(tests)}):
+                        self.usable[mcpu].setdefault(entry.rule, []).extend(sources)
+        self.effects = {
+            mcpu: [
+                t
+                for each in usable.values()
+                for t in each
+                if t.kind is Kind.NODE and self.operators[t.op].effect
+            ]
+            for mcpu, usable in self.usable.items()
+        }
         self.alike = {}
         for name in sorted({t.op for each in self.sources.values() for t in each if t.kind is Kind.NODE}):
             self.alike.setdefault(self.operators[name][2:], []).append(name)
@@ -34,21 +47,25 @@ class RandomDags:
     def make(self, seed, shapes=4):
         """The bytes of a DAG's file, and a processor or None."""
         rng = random.Random(seed)
-        builder = _Builder(self, rng)
-        rules = list(self.sources)
+        mcpu = rng.choice([None, *self.usable])
+        processor = mcpu or self.matcher.default_processor
+        builder = _Builder(self, rng, self.effects[processor])
+        sources = self.usable[processor] if rng.random() < 0.9 else self.sources
+        rules = list(sources)
         for _ in range(rng.randint(1, shapes)):
             if rng.random() < 0.3:
                 builder.plain()
-            values = builder.shape(rng.choice(self.sources[rng.choice(rules)]), {})
+            values = builder.shape(rng.choice(sources[rng.choice(rules)]), {})
             builder.roots += [value for value in values if rng.random() < 0.7]
         if rng.random() < 0.3:
             builder.shuffle()
-        return encode(builder.nodes, builder.roots), rng.choice([None, *self.matcher.selection.processors])
+        return encode(builder.nodes, builder.roots), mcpu
 
 
 class _Builder:
-    def __init__(self, dags, rng):
+    def __init__(self, dags, rng, effects):
         self.dags = dags
+        self.effects = effects
         self.rng = rng
         self.types = dags.matcher.rules.types
         self.nodes, self.roots, self.pool = [], [], {}
@@ -75,9 +92,9 @@ class _Builder:
 
     def value(self, type):
         # An effect in the middle of a shape is what a fold or glue must not jump over.
-        if self.dags.effects and self.nested and self.rng.random() < 0.3:
+        if self.effects and self.nested and self.rng.random() < 0.3:
             self.nested -= 1
-            tree = self.rng.choice(self.dags.effects)
+            tree = self.rng.choice(self.effects)
             values = self.shape(tree, {})
             if tree.types == (type,):
                 return values[0]
@@ -134,21 +151,32 @@ class _Builder:
             if rng.random() < 0.5:
                 operands[0] = self.value(types[0])
         if signature.memory == "must" or (signature.memory == "may" and types):
-            more["mem"] = self.memory(signature.opcode, types or [*(o.types for o in tree.operands), ()][0])
+            more["mem"] = self.memory(tree, (types or tree.operands[0].types)[0])
         if signature.effect and rng.random() < 0.15:
             earlier = [each["id"] for each in self.nodes if self.dags.operators[each["op"]].effect]
             more["chain"] = rng.sample(earlier, min(len(earlier), rng.randint(0, 2)))
         return self.add(op, types, operands, **more)
 
-    def memory(self, opcode, types):
-        rng = self.rng
-        mem = {"addrspace": rng.choice([0, 1, 1, 3, 3, 4, 5])}
-        if rng.random() < 0.2:
-            mem |= {"align": rng.choice([1, 2, 16]), "volatile": rng.random() < 0.5}
-        if opcode in ("ISD::LOAD", "ISD::STORE") and types == ("i32",) and rng.random() < 0.25:
+    def memory(self, tree, type):
+        """Mostly what the fields of the tree's fragments ask for."""
+        rng, guards = self.rng, self.dags.matcher.rules.guards
+        asked = dict(field for call in tree.guards for field in guards[call.name].fields)
+        # A fragment may test the space in C++, as those of the scalar loads do.
+        spaces = (
+            (4, 4, 1, 3) if any(guards[call.name].code for call in tree.guards) else (0, 1, 1, 3, 3, 4, 5)
+        )
+        spaces = asked.get("AddressSpaces", spaces)
+        mem = {"addrspace": rng.randrange(7) if self.missed() else rng.choice([spaces[0], *spaces])}
+        if rng.random() < 0.2 or asked.get("MinAlignment"):
+            mem["align"] = rng.choice([1, 2, 16]) if self.missed() else asked.get("MinAlignment", 16)
+            mem["volatile"] = rng.random() < 0.5
+        if asked.get("MemoryVT", type) != type:
+            mem["type"] = asked["MemoryVT"]
+            mem.update(("ext", ext) for field, ext in _EXTENSIONS.items() if asked.get(field))
+        elif tree.op in ("toy_ld", "toy_st") and type == "i32" and rng.random() < 0.25:
             mem["type"] = "i8"
-            if opcode == "ISD::LOAD":
-                mem["ext"] = rng.choice(["zext", "sext", "anyext"])
+            if tree.op == "toy_ld":
+                mem["ext"] = rng.choice(list(_EXTENSIONS.values()))
         return mem
 
     def shuffle(self):

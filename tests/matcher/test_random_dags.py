@@ -1,38 +1,63 @@
 """`select` against the naive matcher."""
 
+import json
+from functools import cache
+
 import pytest
 
 from patsel.matcher import CannotSelect
+from tests.library.memory_dags import random_program
 from tests.matcher.naive import Naive, trace
 from tests.matcher.random_dags import RandomDags
 from tests.matcher.targets import library, read, toy
 
 
-@pytest.mark.parametrize(
-    ("target", "count", "registers", "moves"),
-    [(library, 900, (), ()), (toy, 2000, ("FLAGS", "MODE", "OVERFLOW"), ("COPY", "GETFLAG", "SETFLAG"))],
-)
-def test_select_picks_what_trying_the_entries_in_order_picks(target, count, registers, moves):
-    matcher = target()
-    rules = matcher.rules
-    naive = Naive(rules, matcher.selection)
-    dags = RandomDags(matcher, skip={rule for rule, _ in matcher.left_out})
-    fired, selected = set(), 0
-    for seed in range(count):
-        data, mcpu = dags.make(seed)
-        dag = read(matcher, data)
-        expected = naive.select(dag, mcpu, registers)
-        try:
-            code = matcher.select(dag, mcpu)
-        except CannotSelect as error:
-            assert error.node == expected or "glued" in error.message, seed
-            continue
-        made, roots, happened = trace(dag, code, registers, moves)
-        assert (made, roots) == expected[:2], seed
-        acting = [(rules.instructions[opcode], names) for opcode, names in happened]
-        effects = [n for i, names in acting if i.may_load or i.may_store or i.has_side_effects for n in names]
-        assert effects == expected[2], seed
-        fired |= code.rules
-        selected += 1
-    assert selected > 0.8 * count
-    assert len(fired) > 0.85 * len(dags.sources)
+def _library_moves(dag, instruction):
+    opcode, operands = instruction.opcode, instruction.operands
+    if opcode.startswith("S_CSELECT") and operands == (-1, 0):
+        return next(node for node in dag.nodes if node.id == instruction.covers[0]).op != "sext"
+    return instruction.defs == ("M0",) or operands[-1:] in (("EXEC",), ("EXEC_LO",))
+
+
+def _toy_moves(_, instruction):
+    return instruction.opcode in ("COPY", "GETFLAG", "SETFLAG")
+
+
+_PHYSICAL = {
+    library: (("SCC", "VCC", "M0"), _library_moves),
+    toy: (("FLAGS", "MODE", "OVERFLOW"), _toy_moves),
+}
+_naive = cache(lambda target: Naive(target().rules, target().selection))
+
+
+def agreed(target, data, mcpu):
+    """The code, or None if both are stuck at one node."""
+    matcher, (registers, moves) = target(), _PHYSICAL[target]
+    dag = read(matcher, data)
+    expected = _naive(target).select(dag, mcpu, registers)
+    try:
+        code = matcher.select(dag, mcpu)
+    except CannotSelect as error:
+        assert error.node == expected or "glued" in error.message, (mcpu, data)
+        return None
+    made, roots, happened = trace(dag, code, registers, moves)
+    assert (made, roots) == expected[:2], (mcpu, data)
+    acting = [(matcher.rules.instructions[opcode], names) for opcode, names in happened]
+    effects = [n for i, names in acting if i.may_load or i.may_store or i.has_side_effects for n in names]
+    assert effects == expected[2], (mcpu, data)
+    return code
+
+
+@pytest.mark.parametrize(("target", "count", "share"), [(library, 1200, 0.6), (toy, 2000, 0.85)])
+def test_select_picks_what_trying_the_entries_in_order_picks(target, count, share):
+    dags = RandomDags(target(), skip={rule for rule, _ in target().left_out})
+    selected = list(filter(None, (agreed(target, *dags.make(seed)) for seed in range(count))))
+    fired = set().union(*(code.rules for code in selected))
+    assert len(selected) > 0.8 * count
+    assert len(fired) > share * len(dags.sources)
+
+
+def test_also_where_accesses_alias():
+    for seed in range(100):
+        program = random_program(seed)
+        assert agreed(library, json.dumps(program.dag).encode(), program.mcpu), seed

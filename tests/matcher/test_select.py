@@ -70,7 +70,7 @@ def test_a_bit_cast_forwards_its_value_and_still_counts_as_used():
     assert [toy().rules.rules[rule].name for rule in code.rules] == ["Cast"]
 
 
-def test_immediates_are_sign_extended_but_for_truth_values():
+def test_immediates_are_sign_extended_but_for_true_in_a_field():
     nodes = [imm("k", 0xFFFFFFFE), node("t", "imm", type="i1", value=1)]
     assert listing(toy(), nodes, ["k", "t"]) == ["%0 = LI -2", "%1 = LI 1"]
 

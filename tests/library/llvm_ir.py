@@ -1,0 +1,104 @@
+"""Writes a DAG as a function in LLVM's IR, and reads back the opcodes that `llc` selects for it."""
+
+import re
+import subprocess
+
+from tests.library.dags import BITS
+from tests.tools import tool
+
+_FLOATS = {"f16": "half", "f32": "float", "f64": "double"}
+_PLAIN = {"srl": "lshr", "sra": "ashr"}
+_UPDATES = {"atomic_swap": "xchg"}
+# What lets an atomic stay one instruction, and not become a loop or a branch on its address.
+_PROMISES = "!amdgpu.no.fine.grained.memory !0, !amdgpu.ignore.denormal.mode !0"
+_NOT_PRIVATE = "!noalias.addrspace !1"
+_OPTIONS = [
+    "-mtriple=amdgcn-amd-amdpal",
+    "-mattr=+enable-flat-scratch,-real-true16",
+    "-amdgpu-atomic-optimizer-strategy=None",
+    "-amdgpu-scalarize-global-loads=false",
+    "-stop-after=amdgpu-isel",
+]
+COPIES = {"COPY", "REG_SEQUENCE", "EXTRACT_SUBREG", "IMPLICIT_DEF", "SPLIT_B64_PSEUDO", "SI_RETURN"}
+
+
+def _type(name):
+    if vector := re.fullmatch(r"v(\d+)(\w+)", name or ""):
+        return f"<{vector[1]} x {_type(vector[2])}>"
+    return _FLOATS.get(name, name or "void")
+
+
+class _Function:
+    def __init__(self, name, dag):
+        self.nodes, self.lines = {node["id"]: node for node in dag["nodes"]}, []
+        args = [node for node in dag["nodes"] if node["op"] == "arg"]
+        for node in dag["nodes"]:
+            if node["op"] not in ("arg", "imm"):
+                text = self.access(node) if "mem" in node else self.compute(node)
+                self.lines.append(f"%{node['id']} = {text}" if "type" in node else text)
+        (root,) = dag["roots"] or [None]
+        self.lines.append(f"ret {self.typed(root)}" if root else "ret void")
+        listed = ", ".join(f"{_type(a['type'])} {'' if a['divergent'] else 'inreg'} %{a['id']}" for a in args)
+        head = f"define {_type(root and self.nodes[root]['type'])} @{name}({listed}) {{"
+        self.text = "\n  ".join([head, *self.lines]) + "\n}\n"
+
+    def value(self, name):
+        return str(self.nodes[name]["value"]) if self.nodes[name]["op"] == "imm" else f"%{name}"
+
+    def typed(self, name):
+        return f"{_type(self.nodes[name]['type'])} {self.value(name)}"
+
+    def step(self, text):
+        self.lines.append(f"%t{len(self.lines)} = {text}")
+        return f"%t{len(self.lines) - 1}"
+
+    def compute(self, node):
+        op, operands, type = node["op"], node.get("operands", []), _type(node.get("type"))
+        if op.startswith("int_"):
+            name = op.removeprefix("int_").replace("_", ".")
+            return f"call {type} @llvm.{name}({', '.join(map(self.typed, operands))})"
+        if op in ("zext", "sext", "trunc"):
+            return f"{op} {self.typed(operands[0])} to {type}"
+        if op == "select":
+            return f"select {', '.join(map(self.typed, operands))}"
+        if op == "setcc":
+            relation = operands[2].removeprefix("SET").lower()
+            kind = "fcmp" if self.nodes[operands[0]]["type"] in _FLOATS else "icmp"
+            op = f"{kind} {'s' * (relation in ('lt', 'le', 'gt', 'ge'))}{relation}"
+        flags = " ".join(node.get("flags", ()))
+        return f"{_PLAIN.get(op, op)} {flags} {self.typed(operands[0])}, {self.value(operands[1])}"
+
+    def access(self, node):
+        op, operands, mem = node["op"], node["operands"], node["mem"]
+        kind = f"ptr addrspace({mem['addrspace']})"
+        pointer = f"{kind} {self.step(f'''inttoptr {self.typed(operands[op == 'store'])} to {kind}''')}"
+        stored = mem.get("type") or node.get("type") or self.nodes[operands[0]]["type"]
+        align = f"align {mem.get('align', 1 << (BITS[stored] // 8 - 1).bit_length())}"
+        ordered = 'syncscope("agent") monotonic'
+        atomic, tail = ("atomic", f"{ordered}, {align}") if "ordering" in mem else ("", f", {align}")
+        if op == "load":
+            text = f"load {atomic} {_type(stored)}, {pointer} {tail}"
+            return f"{mem['ext']} {stored} {self.step(text)} to {node['type']}" if "ext" in mem else text
+        if op == "store":
+            value = self.typed(operands[0])
+            value = f"{stored} {self.step(f'trunc {value} to {stored}')}" if "type" in mem else value
+            return f"store {atomic} {value}, {pointer} {tail}"
+        data = ", ".join(map(self.typed, operands[1:]))
+        tail = f"{align}, {_PROMISES}, {_NOT_PRIVATE}"
+        if op == "atomic_cmp_swap":
+            pair = self.step(f"cmpxchg {pointer}, {data} {ordered} monotonic, {tail}")
+            return f"extractvalue {{{stored}, i1}} {pair}, 0"
+        return f"atomicrmw {_UPDATES.get(op, op.removeprefix('atomic_load_'))} {pointer}, {data} {ordered}, {tail}"
+
+
+def selected_by_llc(dags, mcpu):
+    """For each DAG by its name, the opcodes other than copies."""
+    module = "".join(_Function(name, dag).text for name, dag in dags.items()) + "!0 = !{}\n!1 = !{i32 5, i32 6}\n"
+    command = [tool("llc-22"), f"-mcpu={mcpu}", *_OPTIONS, "-o", "-"]
+    done = subprocess.run(command, input=module, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    found = {}
+    for name, body in re.findall(r"^name: +(\w+)$.*?^body: +\|$(.*?)^\.\.\.", done.stdout, re.M | re.S):
+        opcodes = re.findall(r"^    (?:[^=\n]*= )?(?:[a-z-]+ )*([A-Z]\w+)", body, re.M)
+        found[name] = sorted(opcode for opcode in opcodes if opcode not in COPIES)
+    return found
