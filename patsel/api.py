@@ -133,6 +133,7 @@ class Selected:
     unproved: list[Verdict]  # Used, though not proved.
     dropped: list[Verdict]
     left_out: list[tuple[Rule, str]]  # Rules that need a host's callback, each with the reason.
+    checked: Verdict | None = None  # On the code as a whole, if that was asked for.
 
 
 @dataclass(frozen=True)
@@ -269,9 +270,17 @@ class Patterns:
         return Matcher(self.rule_set, self._target.selection.without(unusable), without)
 
     def select(
-        self, dag: PathLike | Mapping[str, Any], *, mcpu: str | None = None, checks: Checks | None = None
+        self,
+        dag: PathLike | Mapping[str, Any],
+        *,
+        mcpu: str | None = None,
+        checks: Checks | None = None,
+        check: bool = False,
     ) -> Selected:
-        """Select instructions for a DAG: the path of its JSON file, or that JSON's value."""
+        """Select instructions for a DAG: the path of its JSON file, or that JSON's value.
+
+        With `check`, also prove that the code as a whole refines the DAG.
+        """
         import json
 
         from patsel.dag.read import read_dag
@@ -292,11 +301,19 @@ class Patterns:
                 continue
             unproved, refused = self._vet(sorted(code.rules), checks)
             if not refused:
+                checked = (
+                    self._check(graph, code, mcpu or matcher.default_processor, checks) if check else None
+                )
                 left_out = [
                     (self.rule_set.rules[index], reason) for index, reason in matcher.left_out_for(graph)
                 ]
-                return Selected(graph, code, unproved, list(dropped.values()), left_out)
+                return Selected(graph, code, unproved, list(dropped.values()), left_out, checked)
             dropped |= refused
+
+    def _check(self, dag: Dag, code: Code, mcpu: str, checks: Checks) -> Verdict:
+        from patsel.analysis.refinement import trial
+
+        return self._prover(self._target, checks).run(trial(self._target, dag, code, mcpu))
 
     def generate(
         self,
@@ -307,11 +324,14 @@ class Patterns:
         checks: Checks | None = None,
     ) -> Generated:
         """Generate a stand-alone matcher, and write it to `directory` if one is given."""
+        from patsel.analysis.tree_proof import prove_matcher
         from patsel.codegen import check_replaceable, generate, leftovers
 
         indices, checks = range(len(self.rule_set.rules)), checks or Checks()
         unproved, dropped = self._vet(indices, checks)
-        output = generate(self._matcher(dropped, self._unusable(indices, checks)), lang, namespace)
+        matcher = self._matcher(dropped, self._unusable(indices, checks))
+        prove_matcher(matcher)
+        output = generate(matcher, lang, namespace)
         if directory is not None:
             texts = {Path(directory, name): text for name, text in output.files.items()}
             check_replaceable(texts)

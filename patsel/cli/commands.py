@@ -109,6 +109,7 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
 @click.argument("dag", type=options.PATH)
 @click.option("-p", "paths", metavar="PATH", multiple=True, type=options.PATH, help="Rules [the library].")
 @click.option("--mcpu", metavar="CPU", help="The processor to select for.")
+@click.option("--check", is_flag=True, help="Prove that the code as a whole refines the DAG.")
 @options.formats("text", "json", "dot")
 @options.output
 @options.checking
@@ -122,8 +123,12 @@ def select(
     check_output(output, dag, *paths)
     patterns = _load(paths, given)
     with _checks(given) as checks:
-        selected = patterns.select(dag, mcpu=mcpu, checks=checks)
+        selected = patterns.select(dag, mcpu=mcpu, checks=checks, check=given["check"])
     _warn_of_rules(selected)
+    if selected.checked:
+        tell(verdicts.of_selection(selected.checked))
+        if not selected.checked.acceptable:
+            return FAILED
     if format == "json":
         emit(selected.code.json_text(), output)
     else:

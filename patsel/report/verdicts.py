@@ -110,6 +110,18 @@ def describe(group: Sequence[Verdict]) -> str:
     return "\n".join(lines)
 
 
+def of_selection(verdict: Verdict) -> str:
+    """What `select --check` found."""
+    headline = {
+        Status.PROVED: "proved: the selected code refines the DAG",
+        Status.TRUSTED: "trusted: the selected code refines the DAG, up to an approximation",
+        Status.REFUTED: "error: the selected code doesn't refine the DAG",
+    }.get(verdict.status, "error: couldn't prove that the selected code refines the DAG")
+    lines = [": ".join(filter(None, [headline, verdict.reason]))]
+    lines += _counterexample(verdict.counterexample) if verdict.counterexample else ()
+    return "\n".join([*lines, *(f"  assuming: {assumption}" for assumption in verdict.assumptions)])
+
+
 def _counterexample(found: Counterexample) -> Iterator[str]:
     def rows(steps: Sequence[Step]) -> list[tuple[str, str]]:
         return [(f"{s.name} = {s.op} {', '.join(s.operands)}".rstrip(), s.value) for s in steps]
@@ -122,7 +134,7 @@ def _counterexample(found: Counterexample) -> Iterator[str]:
     }
     width = max((len(left) for values, _ in sections.values() for left, _ in values), default=0)
     for title, (values, effects) in sections.items():
-        if values:
+        if values or effects:
             yield f"  {title}:"
             yield from (f"    {left:{width}}  {value}".rstrip() for left, value in values)
             yield from (f"    {effect}" for effect in effects)

@@ -100,6 +100,10 @@ class Context:
         """The same input each time: state of the machine. Its label must not be an identifier."""
         return self.inputs[label] if label in self.inputs else self.new_input(label, width)
 
+    def settle_input(self, label: str, value: Term) -> None:
+        """Give a `shared_input` its value, before anything reads it."""
+        self.inputs[label] = value
+
     def new_choice(self, label: str, width: int) -> Term:
         variable = self._new(label, width)
         self.choices.append(variable)

@@ -8,7 +8,9 @@ from patsel.rules.walk import walk
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.complexes import ComplexModel
 from patsel.semantics.context import Context, Machine
-from patsel.semantics.effects import MEMORY_BITS, Place
+from patsel.semantics.effects import MEMORY_BITS, Effects, Place, World
+from patsel.semantics.contracts import Contracts
+from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.features import getters
 from patsel.semantics.float_modes import FloatModes
 from patsel.semantics.pointers import pointer_types
@@ -39,7 +41,21 @@ class Target:
     @functools.cached_property
     def selection(self) -> Selection:
         processors = getters(self.rules.processors)
-        return Selection(processors=processors, default_processor=next(iter(processors), ""))
+        default = next(iter(processors), "")
+        return Selection(processors=processors, default_processor=default, alternatives=self.alternatives())
+
+    @functools.cached_property
+    def _written_models(self) -> Mapping[str, ComplexModel]:
+        """By the name of the ComplexPattern."""
+        contracts = Contracts(self)
+        return {name: contracts.model(name) for name in self.rules.complex_patterns if self.is_written(name)}
+
+    def is_written(self, pattern: str) -> bool:
+        """Whether a ComplexPattern is described by the files, and not by patsel."""
+        return pattern in self.rules.meanings
+
+    def _model(self, pattern: ComplexPattern) -> ComplexModel | None:
+        return self.models.get(pattern.function) or self._written_models.get(pattern.name)
 
     def alternatives(self) -> dict[tuple[str, str], tuple[Alternative, ...]]:
         """Those of each modelled ComplexPattern, at each type at which the rules use it."""
@@ -49,11 +65,17 @@ class Target:
             {(t.op, t.types[0]) for t in trees if t.kind is Kind.COMPLEX and t.types}
         ):
             pattern = self.rules.complex_patterns[name]
-            model = self.models.get(pattern.function)
+            model = self._model(pattern)
             for type in pointer_types(self.rules) if written == "iPTR" else [written]:
                 if model and model.alternatives and len(model.outputs) == pattern.outputs:
-                    found[name, type] = tuple(model.alternatives(self.rules.types[type]))
+                    found[name, type] = tuple(
+                        filter(self._occurs, model.alternatives(self.rules.types[type]))
+                    )
         return found
+
+    def _occurs(self, alternative: Alternative) -> bool:
+        """An older tree may lack one of its nodes."""
+        return all(t.op in self.rules.operators for _, t in walk(alternative.source) if t.kind is Kind.NODE)
 
     def node(self, opcode: str) -> NodeMeaning | None:
         """The meaning of one of its own nodes or intrinsics."""
@@ -63,7 +85,7 @@ class Target:
         return None
 
     def model(self, pattern: ComplexPattern) -> ComplexModel:
-        model = self.models.get(pattern.function)
+        model = self._model(pattern)
         if model is None or len(model.outputs) != pattern.outputs:
             raise Unsupported(pattern.name, "is a ComplexPattern with no model")
         return model
@@ -91,11 +113,19 @@ class Target:
 
     def physical(self, context: Context, name: str) -> Register:
         """A physical register that a result names as an operand."""
-        raise Unsupported(f"register {name}")
+        return Interpreter(self, Effects(World(context))).wired(name)
+
+    @property
+    def knows_registers(self) -> bool:
+        """Whether it has its own account of them, which no `Meaning<>` is a part of."""
+        return type(self).physical is not Target.physical
 
     def kind(self, operator: Operator) -> str | None:
         """The kind of rule that one of its nodes makes, where a report should know."""
         return None
+
+    def run_alone(self, context: Context) -> None:
+        """Have no other lane run, so that a uniform value needs no model of them."""
 
     def write_truth(self, context: Context, truth: Term, label: str) -> Term:
         """What an ordinary register holds for an i1."""

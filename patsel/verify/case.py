@@ -10,12 +10,11 @@ from patsel.semantics.effects import Effects, World
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.target import Target
 from patsel.semantics.values import Unsupported
-from patsel.terms import FALSE, TRUE, Term, all_of, any_of, substitute, variables
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, variables
 from patsel.verify import effects
 from patsel.verify.accesses import Forms
 from patsel.verify.answers import Answers
-from patsel.verify.guess import guess
-from patsel.verify.obligation import Obligation, among, forced, narrowed
+from patsel.verify.pose import differs, pose
 from patsel.verify.result import Result
 from patsel.verify.source import Source
 from patsel.verify.trace import Valuation
@@ -64,34 +63,19 @@ class Case:
                 raise Unsupported(output, "is no value")
             bits = self._target.read(self.context, output, value.bits.width)
             self._yielded.append(bits)
-            size = value.lanes[0].bits.width
-            differs = (
-                ~lane.any_poison & lane.bits.ne(bits.extract(number * size, size))
-                for number, lane in enumerate(value.lanes)
-            )
-            failures.append(("values differ", any_of(differs)))
+            failures.append(("values differ", differs(value, bits)))
         if source.carry_out is not None:
             carry = TRUE if result.carry_out is None else result.carry_out.ne(source.carry_out)
             failures.append(("carries differ", ~source.root.value.any_poison & carry))
         return failures
 
     def _pose(self, allowed: Term) -> None:
-        context, source = self.context, self._source
-        self._forced = forced(allowed, context.inputs)
-        known = narrowed(allowed, context.inputs) | self._forced
-        values = source.root.values
-        all_poison = FALSE if self._effects[0].accesses or self._effects[0].events else source.root.poison
-        wrong = allowed & ~source.undefined & any_of(failure for _, failure in self._failures)
-        allowed, defined, wrong = (
-            substitute(term, known) for term in (allowed, ~source.undefined & ~all_poison, wrong)
-        )
-        choices = among(context.choices, wrong)
-        zeros = {choice: choice.like(0) for choice in context.choices}
-        yielded = zip((value.bits for value in values), self._yielded, strict=False)
-        guessed = guess(choices, [*yielded, *effects.stored(*self._effects)])
-        guesses = [[substitute(g[choice], zeros | known) for choice in choices] for g in (guessed, zeros)]
-        opaque = among(list(context.opaque), wrong)
-        self.obligation = Obligation(allowed, defined, wrong, choices, tuple(map(tuple, guesses)), opaque)
+        root, undefined = self._source.root, self._source.undefined
+        all_poison = FALSE if self._effects[0].accesses or self._effects[0].events else root.poison
+        failing = any_of(failure for _, failure in self._failures)
+        yielded = zip((value.bits for value in root.values), self._yielded, strict=False)
+        pairs = [*yielded, *effects.stored(*self._effects)]
+        self.obligation, self._forced = pose(self.context, allowed, undefined, failing, pairs, all_poison)
 
     def opaque_reason(self) -> str:
         return " or ".join(

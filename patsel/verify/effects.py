@@ -32,6 +32,8 @@ def _strays(access: Access, allowed: Sequence[Access]) -> Term:
 
 
 def _as_atomic(ours: Access, theirs: Access) -> Term:
+    if theirs.may_tear:
+        return FALSE
     if (ours.read is not None and theirs.read is None) or (
         ours.written is not None and theirs.written is None
     ):

@@ -12,7 +12,7 @@ from patsel.diagnostics import InputError
 from patsel.semantics.interpreter import check_records
 from patsel.semantics.target import Target
 from patsel.verify import kept, models
-from patsel.verify.judge import Judge
+from patsel.verify.judge import Judge, Trial
 from patsel.verify.models import Subject
 from patsel.verify.run import run_trials, solver_version
 from patsel.verify.verdict import Status, Verdict
@@ -55,6 +55,10 @@ class Prover:
     def _prove(self, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
         trials = ((index, self._judge.trial(index)) for index in indices)
         return run_trials(trials, cache=self._cache, timeout=self._budget.timeout, jobs=self._budget.jobs)
+
+    def run(self, trial: Trial) -> Verdict:
+        [(_, verdict)] = run_trials([(None, trial)], cache=self._cache, timeout=self._budget.timeout, jobs=1)
+        return verdict
 
     def alternatives(self, patterns: Iterable[str]) -> dict[Subject, Verdict]:
         """The verdict on each alternative of these ComplexPatterns."""

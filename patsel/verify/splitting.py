@@ -6,15 +6,16 @@ Two accesses are mostly the same term once the address space is known, and this 
 from patsel.terms import FALSE, TRUE, Op, Term, postorder, substitute
 from patsel.verify.obligation import conjuncts
 
-_DEPTH = 5
+_DEPTH = 7
 _MOST_VALUES = 8
 
 
 def is_never_true(term: Term, depth: int = _DEPTH) -> bool:
     """False means only that it wasn't shown."""
-    if term is FALSE or not depth:
-        return term is FALSE
-    cases = _values(term) or _conditions(term)
+    parts = set(conjuncts(term))
+    if FALSE in parts or any(~part in parts for part in parts):
+        return True
+    cases = (_values(term) or _conditions(term)) if depth else []
     return bool(cases) and all(is_never_true(substitute(term, case), depth - 1) for case in cases)
 
 

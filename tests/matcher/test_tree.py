@@ -12,10 +12,10 @@ TESTS = [plan.Test(Check.OPCODE, ((n,),)) for n in range(3)] + [
 ]
 
 
-def _run(block, outcomes):
+def run_tree(block, outcomes):
     for switch in block.switches:
         case = switch.cases.get(outcomes[switch.test])
-        if case and (leaf := _run(case, outcomes)):
+        if case and (leaf := run_tree(case, outcomes)):
             return leaf
     return block.leaf
 
@@ -36,4 +36,4 @@ def test_the_tree_picks_the_first_plan_that_holds_and_copies_no_test():
         for values in itertools.product(range(3), repeat=len(TESTS)):
             outcomes = dict(zip(TESTS, values, strict=True))
             first = next((each.leaf for each in plans if each.tests.items() <= outcomes.items()), None)
-            assert _run(tree, outcomes) == first, seed
+            assert run_tree(tree, outcomes) == first, seed

@@ -129,6 +129,9 @@ class AMDGPU(Target):
             return "other"
         return "cross-lane" if not opcode.startswith("ISD::") and _CROSS_LANE.search(opcode) else None
 
+    def run_alone(self, context: Context) -> None:
+        lanes.run_alone(context)
+
     def write_truth(self, context: Context, truth: Term, label: str) -> Term:
         return lanes.mask_of(context, truth, label)
 

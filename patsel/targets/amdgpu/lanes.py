@@ -5,6 +5,8 @@ from patsel.semantics.registers import Execution, Immediate, Register
 from patsel.targets.amdgpu.subtargets import wave_size
 from patsel.terms import TRUE, Term, const, ite
 
+_OTHERS = "EXEC (other lanes)"
+
 
 def index(context: Context) -> Term:
     return context.shared_input("lane index", wave_size(context).bit_length() - 1)
@@ -19,7 +21,12 @@ def with_own(context: Context, others: Term, truth: Term) -> Term:
 
 def running(context: Context) -> Term:
     """EXEC. The lane that is modelled is running."""
-    return with_own(context, context.shared_input("EXEC (other lanes)", wave_size(context)), TRUE)
+    return with_own(context, context.shared_input(_OTHERS, wave_size(context)), TRUE)
+
+
+def run_alone(context: Context) -> None:
+    context.settle_input(_OTHERS, const(0, wave_size(context)))
+    context.assume("one lane runs, so it is not checked that scalar instructions get uniform values")
 
 
 def mask_of(context: Context, truth: Term, label: str) -> Term:

@@ -1,0 +1,1 @@
+"""What needs both the prover and the matcher."""

@@ -1,0 +1,193 @@
+"""Proves that the selected code of a whole DAG refines it.
+
+One question about a long block would never be answered. So each node's value is proved equal to its
+register in turn, and both are then replaced by one new variable. `covers` only suggests those pairs: every
+one is proved. If that way fails, the whole question is asked after all, and only its answer can refute.
+"""
+
+import itertools
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from typing import TypeAlias
+
+from patsel.analysis.code_values import CodeValues
+from patsel.analysis.dag_values import DagValues
+from patsel.dag.code import Code, Instruction
+from patsel.dag.model import ARG, Dag
+from patsel.diagnostics import Span
+from patsel.rules.model import Rule
+from patsel.semantics.context import Context, Machine
+from patsel.semantics.effects import Effects, World
+from patsel.semantics.interpreter import Interpreter
+from patsel.semantics.registers import Register
+from patsel.semantics.target import Target
+from patsel.semantics.values import Unsupported, Value
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, substitute, variables
+from patsel.verify import effects
+from patsel.verify.judge import Trial
+from patsel.verify.obligation import Finding, Obligation, Outcome
+from patsel.verify.pose import differs, pose, renamed
+from patsel.verify.trace import Valuation
+from patsel.verify.verdict import Counterexample, Status, Verdict
+
+_Proof: TypeAlias = Generator[Obligation, Outcome, bool]
+_Pairs: TypeAlias = Sequence[tuple[Term, Term]]
+
+# How many nodes further down to look, since a guard may have learnt something from them.
+_DEPTHS = (0, 2, 7)
+_WHOLE = Rule("", "the selected code", Span("", 0), (), "", "")
+
+
+def trial(target: Target, dag: Dag, code: Code, mcpu: str) -> Trial:
+    facts = target.selection.processors.get(mcpu, {})
+    try:
+        stepwise = _Sides(target, dag, mcpu, facts)
+        if (yield from stepwise.step_by_step(code)):
+            return stepwise.verdict(Status.PROVED)
+        return (yield from _Sides(target, dag, mcpu, facts).at_once(code))
+    except Unsupported as missing:
+        return Verdict(_WHOLE, "other", Status.UNSUPPORTED, str(missing), missing=missing.subject)
+
+
+class _Sides:
+    def __init__(self, target: Target, dag: Dag, mcpu: str, facts: Mapping[str, int]) -> None:
+        self._dag = dag
+        self._target = target
+        self._context = context = Context(Machine(mcpu, facts, mcpu))
+        target.run_alone(context)
+        # The rules were picked for these modes.
+        self._modes = all_of(target.answer(context, detail).eq(answer) for detail, answer in facts.items())
+        self._indices = {node.id: index for index, node in enumerate(dag.nodes)}
+        unused = Effects(World(context))
+        self._source = DagValues(dag, Interpreter(target, unused))
+        self._result = CodeValues(
+            Interpreter(target, unused), lambda id: self._source.of(self._indices[id])[0]
+        )
+        self._definitions: dict[Term, Term] = {}
+        self._begin()
+
+    def verdict(self, status: Status, reason: str = "", found: Counterexample | None = None) -> Verdict:
+        if status is Status.PROVED and self._context.approximations:
+            status, reason = Status.TRUSTED, "; ".join(self._context.approximations)
+        return Verdict(_WHOLE, "other", status, reason, tuple(self._context.assumptions), found)
+
+    def _begin(self) -> None:
+        """Memory is the same on both sides so far. What it holds, the next step needn't know."""
+        world = World(self._context)
+        self._effects = Effects(world), Effects(world)
+        self._source.interpreter.effects, self._result.interpreter.effects = self._effects
+        self._source.undefined.clear()
+        self._result.undefined.clear()
+        self._context.given = TRUE
+
+    def _failures(self) -> Iterator[tuple[str, Term]]:
+        yield "the code has undefined behaviour", any_of(self._result.undefined)
+        yield from effects.failures(*self._effects)
+
+    def _roots(self, code: Code) -> Iterator[tuple[str, Value, Term]]:
+        for name, root in self._dag.roots.items():
+            value = self._source.at(root)
+            yield name, value, self._result.read(code.roots[name], value.bits.width)
+
+    def _finish_source(self) -> None:
+        for index in (*self._dag.effects[-1:], *(root.node for root in self._dag.roots.values())):
+            self._source.of(index)
+
+    def step_by_step(self, code: Code) -> _Proof:
+        runs = [(key, [*run]) for key, run in itertools.groupby(code.instructions, lambda i: i.covers[:1])]
+        last = {key: number for number, (key, _) in enumerate(runs)}
+        for number, (key, run) in enumerate(runs):
+            index = self._indices.get(key[0]) if key and last[key] == number else None
+            if index is not None:
+                self._source.of(index)
+            for instruction in run:
+                self._result.run(instruction)
+            if not (yield from self._effects_agree()):
+                return False
+            if index is not None:
+                yield from self._join(index, run[-1])
+                self._begin()
+        self._finish_source()
+        for _, value, bits in self._roots(code):
+            if not (yield from self._never(differs(value, bits), [(value.bits, bits)])):
+                return False
+        return (yield from self._effects_agree())
+
+    def _effects_agree(self) -> _Proof:
+        failing = any_of(failure for _, failure in self._failures())
+        return (yield from self._never(failing, [*effects.stored(*self._effects)]))
+
+    def _join(self, index: int, last: Instruction) -> Generator[Obligation, Outcome, None]:
+        values, registers = self._source.values[index], self._result.registers
+        for number, (value, name) in enumerate(zip(values, last.defs, strict=False)):
+            if name not in registers or not (written := registers[name].written):
+                continue
+            bits = self._result.read(name, value.bits.width)
+            if (yield from self._never(differs(value, bits), [(value.bits, bits)])):
+                whole = registers[name].read(max(written, value.bits.width))
+                registers[name] = Register(self._context, name, self._cut(whole))
+                self._result.types[name] = value.type.name
+                poison = tuple(self._cut(self._context.settled(each)) for each in value.poison)
+                values[number] = Value(value.type, self._result.read(name, value.bits.width), poison)
+
+    def _cut(self, term: Term) -> Term:
+        if not term.args:
+            return term
+        variable = self._context.new_input(f"value {len(self._definitions)}", term.width)
+        self._definitions[variable] = term
+        return variable
+
+    def _never(self, failing: Term, pairs: _Pairs) -> _Proof:
+        terms = [self._context.given, any_of(self._source.undefined), failing, *itertools.chain(*pairs)]
+        if failing is FALSE and terms[0] is TRUE:
+            return True
+        for depth in range(_DEPTHS[-1] + 1):
+            if depth in _DEPTHS:
+                given, undefined, failing, *rest = terms
+                pairs = [*zip(rest[::2], rest[1::2], strict=True)]
+                obligation, _ = pose(self._context, given & self._modes, undefined, failing, pairs)
+                if (yield renamed(obligation)).finding in (Finding.HOLDS, Finding.NEVER_DEFINED):
+                    return True
+            terms = [substitute(term, self._definitions) for term in terms]
+            if depth in _DEPTHS and not any(
+                map(self._definitions.__contains__, variables(given, undefined, failing))
+            ):
+                break
+        return False
+
+    def at_once(self, code: Code) -> Trial:
+        self._finish_source()
+        for instruction in code.instructions:
+            self._result.run(instruction)
+        roots = [*self._roots(code)]
+        failures = [*self._failures(), *((f"`{name}` differs", differs(v, bits)) for name, v, bits in roots)]
+        pairs = [*((value.bits, bits) for _, value, bits in roots), *effects.stored(*self._effects)]
+        allowed, failing = self._context.given & self._modes, any_of(failure for _, failure in failures)
+        obligation, forced = pose(self._context, allowed, any_of(self._source.undefined), failing, pairs)
+        outcome = yield obligation
+        if outcome.finding in (Finding.HOLDS, Finding.NEVER_DEFINED):
+            return self.verdict(Status.PROVED)
+        if outcome.finding is Finding.NEVER_ALLOWED:
+            return self.verdict(Status.VACUOUS, "the DAG is not legal on this processor")
+        inputs = {name: int(value, 16) for name, value in outcome.inputs.items()}
+        values = Valuation(inputs | {variable.name: value.value for variable, value in forced.items()})
+        reason = next((reason for reason, failure in failures if values(failure)), None)
+        if outcome.finding is not Finding.FAILS or reason is None or not values(obligation.wrong):
+            opaque = " or ".join(dict.fromkeys(self._context.opaque[each] for each in obligation.opaque))
+            return self.verdict(Status.UNKNOWN, outcome.reason or f"it depends on {opaque}")
+        arguments = (
+            (node.id, self._source.values.get(i))
+            for i, node in enumerate(self._dag.nodes)
+            if node.opcode == ARG
+        )
+        source, result = (values.effects(side, self._target.memories) for side in self._effects)
+        found = Counterexample(
+            inputs={name: values.show_all(held) for name, held in arguments if held},
+            source=values.show_all([value for _, value, _ in roots]),
+            result=values.show_all([bits for _, _, bits in roots]),
+            state={},
+            source_steps=(),
+            result_steps=(),
+            source_effects=source,
+            result_effects=result,
+        )
+        return self.verdict(Status.REFUTED, reason, found)

@@ -1,0 +1,101 @@
+import json
+import random
+
+import pytest
+
+from patsel import api
+from patsel.analysis.refinement import trial
+from patsel.cache import Cache
+from patsel.targets import target_for
+from patsel.verify.prover import Budget, Prover
+from tests.library import dags, machine, reference
+from tests.library.memory_dags import random_program
+from tests.matcher.targets import encode, library, node, read
+from tests.terms.random_terms import edge_value
+
+
+@pytest.fixture(scope="module")
+def check():
+    target = target_for(library().rules)
+    prover = Prover(target, Cache.default(), Budget(60, 1))
+
+    def checked(data, mcpu="gfx900", change=lambda code: code):
+        dag = read(library(), data if isinstance(data, bytes) else json.dumps(data).encode())
+        return prover.run(trial(target, dag, change(library().select(dag, mcpu)), mcpu))
+
+    return checked
+
+
+def test_all_of_sha256_is_proved(check):
+    assert check(dags.sha256(True)).status == "proved"
+
+
+def test_random_dags_are_proved(check):
+    for seed in range(12):
+        assert check(dags.random_dag(seed)).status == "proved", seed
+        program = random_program(seed)
+        assert check(program.dag, program.mcpu).status == "proved", seed
+
+
+def test_floats_are_proved(check):
+    args = [node(name, "arg", type="f32") for name in "ab"]
+    steps = [
+        ("n", "fneg", "a"),
+        ("m", "fmul", "n", "b"),
+        ("s", "fadd", "m", "m"),
+        ("r", "fma", "s", "n", "m"),
+    ]
+    assert check(encode([*args, *(node(*step, type="f32") for step in steps)], ["r"])).status == "proved"
+
+
+def _swapped(code, rng):
+    """With one register operand replaced by that of an earlier instruction."""
+    listed = list(code.instructions)
+    words = [i for i, each in enumerate(listed) if each.opcode.endswith(("_B32_e64", "_U32_e64", "_B32"))]
+    at = rng.choice(words)
+    others = [each.defs[0] for i, each in enumerate(listed[:at]) if i in words and each.defs]
+    operands = [rng.choice(others) if others and str(o)[0] in "%$" else o for o in listed[at].operands]
+    listed[at] = listed[at]._replace(operands=tuple(operands))
+    return code._replace(instructions=listed)
+
+
+def test_no_code_that_computes_something_else_is_proved(check):
+    refuted = 0
+    for seed in range(30):
+        dag, rng = dags.random_dag(seed), random.Random(seed)
+        code = _swapped(library().select(read(library(), json.dumps(dag).encode())), rng)
+        args = {n["id"]: edge_value(rng, dags.BITS[n["type"]]) for n in dag["nodes"] if n["op"] == "arg"}
+        if machine.run(library().rules, dag, code.to_json(), args) != reference.evaluate(dag, args):
+            status = check(dag, change=lambda _, code=code: code).status
+            assert status != "proved", seed
+            refuted += status == "refuted"
+    assert refuted >= 5
+
+
+MEMORY = encode(
+    [
+        *(node(name, "arg") for name in "pqx"),
+        node("s", "store", "x", "p", type=None, mem={"addrspace": 3}),
+        node("v", "load", "q", mem={"addrspace": 3}),
+    ],
+    ["v"],
+)
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [(lambda listed: listed[::-1], "`v` differs"), (lambda listed: listed[1:], "writes differ")],
+    ids=["reordered", "dropped"],
+)
+def test_effects_must_all_happen_and_in_order(check, change, reason):
+    assert check(MEMORY).status == "proved"
+    found = check(MEMORY, change=lambda code: code._replace(instructions=change(code.instructions)))
+    assert (found.status, found.reason) == ("refuted", reason)
+
+
+def test_it_finds_a_wrong_rule_that_was_not_verified(tmp_path):
+    rules = tmp_path / "a.td"
+    rules.write_text('include "AMDGPU.td"\ndef : GCNPat<(add i32:$x, i32:$y), (S_OR_B32 $x, $y)>;')
+    dag = json.loads(encode([node("x", "arg"), node("r", "add", "x", "x")], ["r"]))
+    found = api.load(rules).select(dag, checks=api.Checks(verify=False), check=True).checked
+    assert (found.status, found.counterexample.inputs) == ("refuted", {"x": "0x00000001"})
