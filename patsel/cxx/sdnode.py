@@ -23,6 +23,7 @@ _FLAGS = {
     "NoUnsignedWrap": "nuw",
     "Exact": "exact",
     "Disjoint": "disjoint",
+    "InBounds": "inbounds",
     "NonNeg": "nneg",
     "SameSign": "samesign",
     "NoNaNs": "nnan",

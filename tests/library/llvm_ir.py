@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from collections import Counter
 
 from tests.library.dags import BITS
 from tests.tools import tool
@@ -59,6 +60,10 @@ class _Function:
             return f"call {type} @llvm.{name}({', '.join(map(self.typed, operands))})"
         if op in ("zext", "sext", "trunc"):
             return f"{op} {self.typed(operands[0])} to {type}"
+        if op == "ptradd":
+            base = self.step(f"inttoptr {self.typed(operands[0])} to ptr")
+            sum = self.step(f"getelementptr inbounds i8, ptr {base}, {self.typed(operands[1])}")
+            return f"ptrtoint ptr {sum} to i64"
         if op == "select":
             return f"select {', '.join(map(self.typed, operands))}"
         if op == "setcc":
@@ -88,17 +93,20 @@ class _Function:
         if op == "atomic_cmp_swap":
             pair = self.step(f"cmpxchg {pointer}, {data} {ordered} monotonic, {tail}")
             return f"extractvalue {{{stored}, i1}} {pair}, 0"
-        return f"atomicrmw {_UPDATES.get(op, op.removeprefix('atomic_load_'))} {pointer}, {data} {ordered}, {tail}"
+        name = _UPDATES.get(op, op.removeprefix("atomic_load_"))
+        return f"atomicrmw {name} {pointer}, {data} {ordered}, {tail}"
 
 
 def selected_by_llc(dags, mcpu):
     """For each DAG by its name, the opcodes other than copies."""
-    module = "".join(_Function(name, dag).text for name, dag in dags.items()) + "!0 = !{}\n!1 = !{i32 5, i32 6}\n"
+    module = (
+        "".join(_Function(name, dag).text for name, dag in dags.items()) + "!0 = !{}\n!1 = !{i32 5, i32 6}\n"
+    )
     command = [tool("llc-22"), f"-mcpu={mcpu}", *_OPTIONS, "-o", "-"]
     done = subprocess.run(command, input=module, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     found = {}
     for name, body in re.findall(r"^name: +(\w+)$.*?^body: +\|$(.*?)^\.\.\.", done.stdout, re.M | re.S):
         opcodes = re.findall(r"^    (?:[^=\n]*= )?(?:[a-z-]+ )*([A-Z]\w+)", body, re.M)
-        found[name] = sorted(opcode for opcode in opcodes if opcode not in COPIES)
+        found[name] = Counter(opcode for opcode in opcodes if opcode not in COPIES)
     return found

@@ -83,7 +83,11 @@ class _Maker(Builder):
             return self.node("or", base, self.imm(address & 15, type), type=type)
         else:
             return self.imm(address, type) if shape == "constant" else self.arg(type, address)
-        return self.node("add", *operands[:: rng.choice((1, 1, -1))], type=type)
+        inside = shape == "sum" and type == "i64" and (address - offset) >> 32 == address >> 32
+        flags = ["inbounds"] if inside and rng.random() < 0.8 else []
+        if type == "i64" and rng.random() < 0.3:
+            return self.node("ptradd", *operands, type=type, flags=flags)
+        return self.node("add", *operands[:: rng.choice((1, 1, -1))], type=type, flags=flags)
 
     def access(self, writes, atomic=False):
         """The type of a value, its `mem`, and a pointer."""

@@ -30,6 +30,7 @@ def _compare(a, b, condition):
 
 _OPS = {
     "add": operator.add,
+    "ptradd": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,
     "and": operator.and_,

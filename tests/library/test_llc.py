@@ -1,5 +1,7 @@
 """Small functions, already legal and canonical, get the opcodes that `llc -stop-after=amdgpu-isel` picks."""
 
+from collections import Counter
+
 import pytest
 
 from tests.library.dags import PROCESSORS, Builder
@@ -19,7 +21,8 @@ class Function(Builder):
     def pointer(self, space, offset, divergent):
         type = "i64" if space in (FLAT, GLOBAL, CONSTANT) else "i32"
         base = self.arg(type, divergent)
-        return self.node("add", base, self.imm(offset, type), type=type, flags=["nuw"]) if offset else base
+        op, flag = ("ptradd", "inbounds") if space == FLAT else ("add", "nuw")
+        return self.node(op, base, self.imm(offset, type), type=type, flags=[flag]) if offset else base
 
     def load(self, space, result="i32", offset=0, divergent=True, **mem):
         pointer = self.pointer(space, offset, divergent)
@@ -33,7 +36,9 @@ class Function(Builder):
 
     def store(self, space, value="i32", offset=0, high=False, **mem):
         value = self.node("srl", self.arg(), self.imm(16)) if high else self.arg(value)
-        self.node("store", value, self.pointer(space, offset, True), type=None, mem={"addrspace": space, **mem})
+        self.node(
+            "store", value, self.pointer(space, offset, True), type=None, mem={"addrspace": space, **mem}
+        )
 
     def atomic(self, op, space, type="i32", used=True):
         operands = [self.pointer(space, 8, True), *(self.arg(type) for _ in range(1 + (op == "cmp_swap")))]
@@ -41,7 +46,9 @@ class Function(Builder):
         return old if used else None
 
     def buffer(self, op, *data, type="i32", index=False, offset=None, used=True):
-        lane = self.node("add", self.arg(), self.imm(16), flags=["nuw"]) if offset is None else self.imm(offset)
+        lane = (
+            self.node("add", self.arg(), self.imm(16), flags=["nuw"]) if offset is None else self.imm(offset)
+        )
         address = [self.uniform("v4i32"), *([self.arg()] if index else []), lane, self.uniform(), self.imm(0)]
         name = f"int_amdgcn_{'struct' if index else 'raw'}_buffer_{op}"
         result = self.node(name, *map(self.arg, data), *address, type=type)
@@ -132,8 +139,19 @@ ONLY = {
     "direct": GFX11_UP,
 }
 
-# The opcodes that only patsel has and those that only llc has, without their sizes, and why.
-DIFFERENT = {}
+# The opcodes that only patsel has, and those that only llc has. A mask has the wave's size.
+DIFFERENT = {
+    # LLVM splits an offset that is too large, and adds the rest with the two that the pseudo stands for.
+    "global_load_too_far": ("V_ADD_U64_PSEUDO", "V_ADDC_U32_e64 V_ADD_CO_U32_e64"),
+    # LLVM sets M0 to the size of the region, which only the whole function knows.
+    "region_add": ("", "SI_INIT_M0"),
+    # LLVM splits a 64-bit select before selection.
+    "select_uniform64": ("S_CSELECT_B64", "S_CSELECT_B32 S_CSELECT_B32"),
+    # LLVM leaves a COPY from SCC, which a later pass turns into this.
+    "select_by_scc": ("S_CSELECT_{mask}", ""),
+    # LLVM has no scalar rule for this.
+    "extend_scc": ("S_CSELECT_B32", "V_CNDMASK_B32_e64"),
+}
 
 
 @pytest.mark.parametrize("mcpu", PROCESSORS)
@@ -145,5 +163,7 @@ def test_the_opcodes_are_those_of_llc(select, mcpu):
             dags[name] = function.dag(*filter(None, [root]))
     theirs = selected_by_llc(dags, mcpu)
     for name, dag in dags.items():
-        ours = sorted(i["opcode"] for i in select(dag, mcpu)["instructions"] if i["opcode"] not in COPIES)
-        if ours != theirs[name]: print(mcpu, name, ours, theirs[name])
+        ours = Counter(i["opcode"] for i in select(dag, mcpu)["instructions"] if i["opcode"] not in COPIES)
+        mask = "B64" if mcpu.startswith("gfx9") else "B32"
+        expected = [Counter(side.format(mask=mask).split()) for side in DIFFERENT.get(name, ("", ""))]
+        assert ours and [ours - theirs[name], theirs[name] - ours] == expected, name

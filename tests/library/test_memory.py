@@ -69,10 +69,18 @@ _RANGES = {
 def test_an_offset_is_folded_within_the_processors_range(select, space):
     for mcpu, (least, greatest) in zip(PROCESSORS, _RANGES[space], strict=True):
         for offset in (least - 1, least, greatest, greatest + 1):
-            found = access(select, space, offset, mcpu, divergent=space != CONSTANT, flags=["nuw"])
+            found = access(
+                select, space, offset, mcpu, divergent=space != CONSTANT, flags=["nuw", "inbounds"]
+            )
             base, folded = found["operands"][:2]
             fits = least <= offset <= greatest
             assert (base == "$p", folded) == (fits, offset if fits else 0), (mcpu, offset)
+
+
+def test_a_flat_offset_is_folded_only_if_it_stays_in_the_bases_window(select):
+    assert [
+        access(select, FLAT, 16, flags=flags)["operands"][1] for flags in ([], ["nuw"], ["inbounds"])
+    ] == [0, 0, 16]
 
 
 def test_a_scratch_base_that_may_be_negative_keeps_its_offset_until_gfx12(select):

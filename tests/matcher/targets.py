@@ -16,6 +16,12 @@ from patsel.terms import const
 from tests.tools import ROOT
 
 LIBRARY = ROOT / "patterns"
+# The alternatives that the prover refutes, as `tests/library/test_models.py` shows.
+FAULTY = {
+    ("VOP3Mods", "fsub +0.0, fabs x"),
+    ("VOP3Mods", "fsub +0.0, x"),
+    ("FlatOffset", "base + constant, not inbounds"),
+}
 
 
 def load(path):
@@ -25,7 +31,7 @@ def load(path):
 @cache
 def library():
     rules = load(LIBRARY)
-    return Matcher(rules, target_for(rules).selection)
+    return Matcher(rules, target_for(rules).selection.without(FAULTY))
 
 
 @cache

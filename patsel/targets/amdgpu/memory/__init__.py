@@ -40,7 +40,8 @@ PART = Part(
     nodes={**nodes.NODES, **buffer_nodes.NODES, **scalar.NODES},
     models={**addressing.MODELS, **descriptors.MODELS},
     builds=[shapes.MOVE],
-    preconditions=dict.fromkeys(_ACCESSES, spaces.require_legal_access),
+    preconditions=dict.fromkeys(_ACCESSES, spaces.require_legal_access)
+    | dict.fromkeys(("ISD::ADD", "ISD::PTRADD"), spaces.require_in_bounds),
     constants={**spaces.CONSTANTS, **{f"AMDGPU::CPol::{name}": bits for name, bits in _CACHE_POLICY.items()}},
     functions=scalar.FUNCTIONS,
 )

@@ -1,6 +1,7 @@
 """The ComplexPatterns that split an address for the DS, flat, global and scratch instructions."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from patsel.cxx.facts import Ask, Fact
@@ -10,7 +11,7 @@ from patsel.semantics.complexes import ComplexModel
 from patsel.semantics.context import Context
 from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.selection import Alternative, Output
-from patsel.targets.amdgpu.memory import flat, shapes
+from patsel.targets.amdgpu.memory import flat, shapes, spaces
 from patsel.targets.amdgpu.memory.shapes import VECTOR_ZERO, ZERO, node, subtarget, value, with_offset
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX7, GFX9, GFX10, GFX12
 from patsel.terms import FALSE, TRUE, Term, const, ite
@@ -89,12 +90,18 @@ def _flat_contract(
     encoded = flat.encoded_offset(context, segment.upper(), offset)
     registers = [each.read(width).zext(type.bits) for each, width in zip(outputs, widths, strict=False)]
     holds = _in_range(context.answer, segment, offset) & encoded.eq(offset)
-    return holds, sum(registers[1:], registers[0]) + encoded.zext(type.bits)
+    address = sum(registers[1:], registers[0]) + encoded.zext(type.bits)
+    return holds & (
+        spaces.same_memory(context, registers[0], address) if segment == "flat" else TRUE
+    ), address
 
 
 def _flat_alternatives(segment: str, scalar: bool, type: ValueType) -> list[Alternative]:
     def allowed(offset: Term, base: Path, op: str) -> Term:
         legal = _in_range(subtarget, segment, offset) & (shapes.uniform(base) if scalar else TRUE)
+        if segment == "flat":
+            # The base alone picks the memory, so the offset mustn't lead out of its window.
+            return legal & (~offset.sign if op == "or" else Fact(Ask.FLAG, (), "inbounds").term)
         if segment != "scratch" or op == "or":
             return legal
         # Before gfx12 the base is unsigned, so the sum mustn't wrap. With a negative offset it can't.
@@ -111,15 +118,24 @@ def _flat_alternatives(segment: str, scalar: bool, type: ValueType) -> list[Alte
     ]
 
 
+def _windowed_alternatives(type: ValueType) -> list[Alternative]:
+    found = _flat_alternatives("flat", False, type)
+    if found:
+        # LLVM 21 also folds a sum that isn't `inbounds`. This is refuted, and so no matcher has it.
+        offset = shapes.constant((1,), "i64")
+        guard = _in_range(subtarget, "flat", offset)
+        found.insert(-1, replace(found[0], name="base + constant, not inbounds", guard=guard))
+    return found
+
+
 def _scalar_base_alternatives(type: ValueType) -> list[Alternative]:
     """A uniform base, with a 32-bit vector offset if there is one."""
     if type.name != "i64":
         return []
-    operands = (value("base", "i64"), node("zext", "i64", value("index", "i32")))
+    index = node("zext", "i64", value("index", "i32"))
     folded: list[Alternative] = []
     whole = []
-    for at, name in enumerate(("base + index", "index + base")):
-        sum = node("add", "i64", *operands[:: -1 if at else 1])
+    for name, sum, at in shapes.sums(("base", "index"), value("base", "i64"), index):
 
         def allowed(offset: Term, path: Path, _: str, at: int = at) -> Term:
             return _in_range(subtarget, "global", offset) & shapes.uniform((*path, at))
@@ -134,7 +150,8 @@ def _flat(
 ) -> ComplexModel:
     return ComplexModel(
         "r" * len(widths) + "i",
-        "the address is the sum of the outputs, and the offset fits the subtarget's field",
+        "the address is the sum of the outputs, and the offset fits the subtarget's field"
+        + " and stays in the base's window" * (segment == "flat"),
         partial(_flat_contract, segment, widths),
         alternatives,
     )
@@ -153,7 +170,7 @@ MODELS = {
         )
         for size in (4, 8)
     },
-    "SelectFlatOffset": _flat("flat", 64, alternatives=partial(_flat_alternatives, "flat", False)),
+    "SelectFlatOffset": _flat("flat", 64, alternatives=_windowed_alternatives),
     "SelectGlobalOffset": _flat("global", 64, alternatives=partial(_flat_alternatives, "global", False)),
     "SelectGlobalSAddr": _flat("global", 64, 32, alternatives=_scalar_base_alternatives),
     "SelectScratchOffset": _flat("scratch", 32, alternatives=partial(_flat_alternatives, "scratch", False)),

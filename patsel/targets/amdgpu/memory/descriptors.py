@@ -90,9 +90,8 @@ def _immediate_alternatives(type: ValueType) -> list[Alternative]:
 
 
 def _sums(type: ValueType) -> dict[str, Tree]:
-    operands = (value("base", "i64"), node("zext", "i64", value("offset", "i32")))
-    orders = {"base + offset": operands, "offset + base": operands[::-1]} if type.name == "i64" else {}
-    return {name: node("add", "i64", *order) for name, order in orders.items()}
+    found = shapes.sums(("base", "offset"), value("base", "i64"), node("zext", "i64", value("offset", "i32")))
+    return {name: sum for name, sum, _ in found if type.name == "i64"}
 
 
 def _register_alternatives(type: ValueType) -> list[Alternative]:

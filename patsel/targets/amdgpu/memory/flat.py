@@ -33,7 +33,7 @@ def _place(run: Execution, segment: str) -> Place:
     )
     if segment == "GLOBAL":
         return spaces.place(spaces.GLOBAL, base + offset)
-    return spaces.flat_place(run.context, base + offset)
+    return spaces.flat_place(run.context, base, offset)
 
 
 def instruction(name: str) -> InstructionMeaning | None:

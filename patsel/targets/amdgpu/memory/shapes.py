@@ -45,24 +45,30 @@ def constant(path: Path, type: str) -> Term:
     return Fact(Ask.VALUE, path).term.zext(int(type[1:])).sext(64)
 
 
+def sums(names: tuple[str, str], base: Tree, other: Tree) -> Iterator[tuple[str, Tree, int]]:
+    """Each way to write the sum: its name, its tree, and which operand `base` is."""
+    (type,) = base.types
+    yield " + ".join(names), node("add", type, base, other), 0
+    yield " + ".join(names[::-1]), node("add", type, other, base), 1
+    if type == "i64":  # Narrower pointers are plain integers to LLVM.
+        yield " ptradd ".join(names), node("ptradd", type, base, other), 0
+
+
 def with_offset(
     name: str,
     base: Tree,
     allowed: Callable[[Term, Path, str], Term],
     outputs: Callable[[Term], Sequence[Output]],
 ) -> Iterator[Alternative]:
-    """`base` plus a constant, written as an `add`, or as an `or` of bits that don't overlap.
+    """`base` plus a constant, written as a sum, or as an `or` of bits that don't overlap.
 
     `allowed` gets the constant, the base's path and the operator.
     """
     (type,) = base.types
-    for op, at in (("add", 0), ("add", 1), ("or", 0)):
-        operands = (base, node("imm", type))[:: -1 if at else 1]
+    bits = (f"{name} | constant", node("or", type, base, node("imm", type)), 0)
+    for label, tree, at in (*sums((name, "constant"), base, node("imm", type)), bits):
         offset, guard = constant((1 - at,), type), TRUE
-        if op == "or":
+        if tree.op == "or":
             clear = (Fact(Ask.VALUE, (1,)).term & ~Fact(Ask.KNOWN_ZERO, (0,)).term).eq(0)
             guard = clear | Fact(Ask.FLAG, (), "disjoint").term
-        label = f"constant + {name}" if at else f"{name} {'+' if op == 'add' else '|'} constant"
-        yield Alternative(
-            label, node(op, type, *operands), tuple(outputs(offset)), guard & allowed(offset, (at,), op)
-        )
+        yield Alternative(label, tree, tuple(outputs(offset)), guard & allowed(offset, (at,), tree.op))

@@ -1,5 +1,6 @@
 """Address spaces, and the memories that they reach."""
 
+from patsel.semantics.arithmetic import fits
 from patsel.semantics.call import Call
 from patsel.semantics.context import Context
 from patsel.semantics.effects import MEMORY_BITS, Place
@@ -32,12 +33,26 @@ def place(space: int | Term, address: Term) -> Place:
     return Place(const(space, MEMORY_BITS) if isinstance(space, int) else space, address.zext(64))
 
 
-def flat_place(context: Context, address: Term) -> Place:
-    """Two windows of the flat space, which the upper half of an address picks, reach LDS and scratch."""
-    window = address.extract(32, 32)
+def flat_place(context: Context, base: Term, offset: Term | int = 0) -> Place:
+    """Two windows of the flat space reach LDS and scratch. The base's upper half alone picks one."""
+    window, address = base.extract(32, 32), base + offset
     local, private = (window.eq(context.shared_input(f"{name} window", 32)) for name in ("local", "private"))
     memory = ite(local, const(LOCAL, MEMORY_BITS), ite(private, const(PRIVATE, MEMORY_BITS), GLOBAL))
     return Place(memory, ite(local | private, address.zext(32).zext(64), address))
+
+
+def same_memory(context: Context, base: Term, address: Term) -> Term:
+    return flat_place(context, base).memory.eq(flat_place(context, address).memory)
+
+
+def require_in_bounds(call: Call) -> None:
+    """Of a sum with the flag `inbounds`. An operand that fits 32 bits is taken for the offset."""
+    if call.flag("inbounds") is not FALSE and call.type.name == "i64":
+        a, b = (arg.bits for arg in call.args)
+        call.context.assume("an `inbounds` sum stays in its object, and so in one window of the flat space")
+        for base, offset in ((a, b), (b, a))[: 1 if call.operator.opcode == "ISD::PTRADD" else 2]:
+            stays = same_memory(call.context, base, a + b)
+            call.context.require(~call.flag("inbounds") | ~fits(offset, 32, True) | stays)
 
 
 def locate(context: Context, space: Term, address: Term, size: int, writes: bool) -> tuple[Place, Term]:
