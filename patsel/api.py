@@ -264,6 +264,16 @@ class Patterns:
         patterns = patterns_of(self.rule_set, indices)
         return self._prover(self._target, checks).unusable(patterns) if patterns else set()
 
+    def _vet_alternatives(self, unusable: Collection[Subject], checks: Checks) -> list[Verdict]:
+        """The faulty alternatives that the files describe. They are refused as rules are."""
+        patterns = {subject.pattern for subject in unusable if self._target.is_written(subject.pattern)}
+        found = self._prover(self._target, checks).alternatives(patterns) if patterns else {}
+        faults = [verdict for subject, verdict in found.items() if subject in unusable]
+        refused = [v for v in faults if v.status is Status.REFUTED or checks.require_proved]
+        if refused and checks.verify and not checks.drop_refuted:
+            raise Refused(refused)
+        return faults
+
     def _matcher(self, without: Collection[int], unusable: Collection[Subject]) -> Matcher:
         from patsel.matcher import Matcher
 
@@ -292,12 +302,14 @@ class Patterns:
         checks = checks or Checks()
         dropped: dict[int, Verdict] = {}
         unusable: set[Subject] = set()
+        faults: list[Verdict] = []
         while True:
             matcher = self._matcher(dropped, unusable)
             graph = read_dag(data, name, matcher.vocabulary)
             code = matcher.select(graph, mcpu)
             if faulty := self._unusable(sorted(code.rules), checks) - unusable:
                 unusable |= faulty
+                faults += self._vet_alternatives(faulty, checks)
                 continue
             unproved, refused = self._vet(sorted(code.rules), checks)
             if not refused:
@@ -307,7 +319,7 @@ class Patterns:
                 left_out = [
                     (self.rule_set.rules[index], reason) for index, reason in matcher.left_out_for(graph)
                 ]
-                return Selected(graph, code, unproved, list(dropped.values()), left_out, checked)
+                return Selected(graph, code, unproved, [*dropped.values(), *faults], left_out, checked)
             dropped |= refused
 
     def _check(self, dag: Dag, code: Code, mcpu: str, checks: Checks) -> Verdict:
@@ -329,7 +341,9 @@ class Patterns:
 
         indices, checks = range(len(self.rule_set.rules)), checks or Checks()
         unproved, dropped = self._vet(indices, checks)
-        matcher = self._matcher(dropped, self._unusable(indices, checks))
+        unusable = self._unusable(indices, checks)
+        faults = self._vet_alternatives(unusable, checks)
+        matcher = self._matcher(dropped, unusable)
         prove_matcher(matcher)
         output = generate(matcher, lang, namespace)
         if directory is not None:
@@ -338,4 +352,4 @@ class Patterns:
             files.write(texts)
             files.remove(leftovers(Path(directory), output.files) if lang == "cpp" else ())
         left_out = [(self.rule_set.rules[index], reason) for index, reason in output.left_out]
-        return Generated(output.files, output.callbacks, unproved, list(dropped.values()), left_out)
+        return Generated(output.files, output.callbacks, unproved, [*dropped.values(), *faults], left_out)

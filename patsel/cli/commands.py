@@ -98,11 +98,11 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
         raise
     tell(*(render("warning", text, None) for text in found.warnings))
     emit(spell(found), output)
-    if any(verdict.status is api.Status.REFUTED for verdict in found.counted):
+    if any(verdict.status is api.Status.REFUTED for verdict in (*found.counted, *found.faults)):
         return FAILED
     if given["mcpu"] and found.counted and all(v.deliberate and not v.change for v in found.counted):
         return UNDECIDED  # No rule is for that processor, so nothing was proved.
-    return DONE if all(verdict.acceptable for verdict in found.counted) else UNDECIDED
+    return DONE if all(verdict.acceptable for verdict in (*found.counted, *found.faults)) else UNDECIDED
 
 
 @patsel.command()

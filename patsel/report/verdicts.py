@@ -74,6 +74,7 @@ def _last_line(report: Report) -> str:
         "no worse than before, and not shown": known,
         "unchanged": report.unchanged,
         "not reached": report.unfinished,
+        "not proved among the ComplexPatterns' alternatives": len(report.faults),
     }
     line = ": ".join(filter(None, [_count(len(report.rules), "rule"), ", ".join(counts)]))
     return "; ".join([line, *(f"{count} {text}" for text, count in rest.items() if count)])

@@ -1,6 +1,5 @@
 """Records to a rule set."""
 
-import os
 from collections import Counter
 from collections.abc import Callable
 from operator import attrgetter
@@ -12,16 +11,16 @@ from patsel.cache import digest
 from patsel.diagnostics import InputError, InputErrors, Note, render
 from patsel.rules import fields, model
 from patsel.rules.aliases import find_aliases
+from patsel.rules.alternatives import Alternatives
 from patsel.rules.catalog import Catalog
 from patsel.rules.effects import Effects
 from patsel.rules.entries import WRITTEN, Candidate, Draft, Duplicates, Entries
 from patsel.rules.expand import Expander
-from patsel.rules.forms import NO_FUNCTION, TOO_DEEP, UNMATCHABLE, UNTYPED, Forms, hardware_modes
-from patsel.rules.instructions import Instruction, mentions_null_frag, own_pattern
-from patsel.rules.lower import NotInMode
+from patsel.rules.forms import NO_FUNCTION, TOO_DEEP, UNMATCHABLE, UNTYPED, Forms
+from patsel.rules.immediates import read_field
+from patsel.rules.instructions import mentions_null_frag, own_pattern
 from patsel.rules.meanings import Meanings
-from patsel.rules.merge import add_meaning
-from patsel.rules.names import is_anonymous, name_order
+from patsel.rules.names import is_anonymous, name_order, title
 from patsel.rules.ops import Operation
 from patsel.rules.patterns import Patterns, Typed
 from patsel.rules.predicates import Predicates
@@ -32,6 +31,7 @@ from patsel.rules.wording import Wording
 from patsel.tablegen import Dag, Record, Records
 
 MAX_ERRORS = 20
+_UNNAMED = {"Meaning": "this meaning", "ComplexAlternative": "this alternative"}
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -97,9 +97,7 @@ class _Builder:
         instructions = [record for record in records.derived("Instruction") if fields.raw(record, "Pattern")]
         for record in sorted({*instructions, *records.derived("Pattern")}, key=attrgetter("index")):
             attempt(record, self._read_rule, record)
-        meanings = Meanings(self._expander, self._forms)
-        for record in records.derived("Meaning"):
-            attempt(record, self._read_meaning, record, meanings)
+        self._read_descriptions()
 
         drafts = sorted(self._drafts, key=_llvm_order)
         written = [Candidate(draft, source, WRITTEN) for draft in drafts for source in draft.typed.sources]
@@ -146,7 +144,7 @@ class _Builder:
         error.span = error.span or own
         spans = [error.span, *(note.span for note in error.notes)]
         if not any(span and (span.file, span.line) == (own.file, own.line) for span in spans):
-            unnamed = "this meaning" if record.is_a("Meaning") else "this rule"
+            unnamed = next((text for name, text in _UNNAMED.items() if record.is_a(name)), "this rule")
             error.notes.append(Note(f"in {unnamed if is_anonymous(record) else record.name}", own))
         error.notes += [
             Note("instantiated from here", span) for span in record.instantiated_at if span not in spans
@@ -224,31 +222,25 @@ class _Builder:
         key = digest(repr(trusted), *content)
         self._occurrences[key] += 1
         identity = (digest(key, str(self._occurrences[key])) if self._occurrences[key] > 1 else key)[:12]
-        span = record.span
-        name = f"{os.path.basename(span.file)}:{span.line}" if is_anonymous(record) else record.name
         chain = tuple(record.instantiated_at)
         self._rules.rules.append(
-            model.Rule(identity, name, span, chain, *texts, trusted, switched_off, unmatchable)
+            model.Rule(
+                identity, title(record), record.span, chain, *texts, trusted, switched_off, unmatchable
+            )
         )
 
-    def _read_meaning(self, record: Record, meanings: Meanings) -> None:
-        head, body = meanings.read(record)
-        op = head.op
-        kind = model.Kind.NODE
-        if isinstance(op, Instruction):
-            kind = model.Kind.INSTRUCTION
-            self._tables.add_instruction(op)
-        elif isinstance(op, Operation):
-            self._rules.operators[op.name] = op.operator
-        listed = self._rules.meanings.setdefault(
-            op.operator.opcode if isinstance(op, Operation) else op.name, []
-        )
-        for mode in hardware_modes(head, body) or [0]:
-            lowering = self._entries.lowerings[mode]
-            try:
-                tree = model.Tree(
-                    kind, op.name, lowering.types(head.types), tuple(map(lowering.source, head.children))
-                )
-                add_meaning(listed, model.Meaning(record.span, tree, lowering.source(body)))
-            except NotInMode:
-                continue
+    def _read_descriptions(self) -> None:
+        """What the files say of the machine, in the classes of Meaning.td."""
+        records, attempt, lowerings = self._records, self._attempt, self._entries.lowerings
+        for record in records.derived("ImmediateField"):
+            if field := attempt(record, read_field, record):
+                self._rules.immediate_fields[self._catalog.names.of(record)] = field
+        meanings = Meanings(self._tables, self._expander, self._forms, lowerings)
+        for record in records.derived("Meaning"):
+            attempt(record, meanings.add, record)
+        if not self._errors:  # A contract that failed would be reported as missing too.
+            alternatives = Alternatives(
+                self._rules, self._expander, self._forms, lowerings, meanings.contracts
+            )
+            for record in records.derived("ComplexAlternative"):
+                attempt(record, alternatives.add, record)

@@ -37,7 +37,11 @@ def _of_entry(rules: RuleSet, entry: Entry) -> Iterator[object]:
             key = rules.operators[tree.op].opcode if tree.op in rules.operators else tree.op
             for meaning in rules.meanings.get(key, ()) if key not in seen else ():
                 yield meaning.head, meaning.body
-                pending.append(meaning.body)
+                pending += [*meaning.head.operands, meaning.body]
+            for order, each in enumerate(rules.alternatives.get(key, ()) if key not in seen else ()):
+                yield order, each.entry
+                yield from ((name, rules.predicates[name].code) for name in each.entry.predicates)
+                pending += [each.entry.source, each.entry.result]
             seen.add(key)
 
 
@@ -59,3 +63,4 @@ def _named_by(rules: RuleSet, tree: Tree) -> Iterator[object]:
             yield from ((name, rules.predicates[name].code) for name in instruction.predicates)
             for operand in (*instruction.outputs, *instruction.inputs):
                 yield rules.register_classes.get(operand.register_class)
+                yield operand.record, rules.immediate_fields.get(operand.record)

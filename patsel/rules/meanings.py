@@ -1,13 +1,19 @@
-"""Types the `Meaning<>` records, which say what an instruction or a node computes."""
+"""Types the `Meaning<>` records, which say what an instruction, a node, a register or a ComplexPattern is."""
+
+from collections.abc import Sequence
 
 from patsel.diagnostics import InputError, Note
-from patsel.rules import checks, clash, fields
+from patsel.rules import checks, clash, fields, model
+from patsel.rules.bodies import check_body
 from patsel.rules.expand import Expander
-from patsel.rules.forms import Form, Forms
+from patsel.rules.forms import Form, Forms, hardware_modes
 from patsel.rules.infer import Inference, Side
 from patsel.rules.instructions import Instruction
+from patsel.rules.lower import Lowering, NotInMode
+from patsel.rules.merge import add_meaning
 from patsel.rules.nodes import Node
-from patsel.rules.ops import Leaf, Operation, Role
+from patsel.rules.ops import Complex, Leaf, Operation, Role
+from patsel.rules.tables import Tables
 from patsel.rules.typesets import UNKNOWN
 from patsel.rules.valuetypes import Types
 from patsel.tablegen import Dag, Record
@@ -25,12 +31,47 @@ def _mentioned(value: object, types: Types) -> int:
 
 
 class Meanings:
-    def __init__(self, expander: Expander, forms: Forms) -> None:
+    def __init__(
+        self, tables: Tables, expander: Expander, forms: Forms, lowerings: Sequence[Lowering]
+    ) -> None:
+        self._tables = tables
+        self._rules = tables.rules
+        self._lowerings = lowerings
         self._catalog = expander.catalog
         self._forms = forms
         self._expanders = {self._catalog.types.legal: expander}
+        self.contracts: dict[str, Form] = {}  # The head of each ComplexPattern's meaning.
 
-    def read(self, record: Record) -> tuple[Form, Form]:
+    def add(self, record: Record) -> None:
+        head, body = self._read(record)
+        op = head.op
+        if isinstance(op, Complex) and self.contracts.setdefault(op.name, head) is not head:
+            notes = [
+                Note("it is given here", each.span) for each in self._rules.meanings.get(op.name, [])[:1]
+            ]
+            raise InputError(f"{op.name} already has a meaning", record.span, notes)
+        for mode in hardware_modes(head, body) or [0]:
+            lowering = self._lowerings[mode]
+            try:
+                meaning = model.Meaning(record.span, self._lower_head(lowering, head), lowering.source(body))
+            except NotInMode:
+                continue
+            try:
+                check_body(self._rules, meaning.head, meaning.body)
+            except InputError as error:
+                error.span = fields.dag(record, "MeaningBody").span
+                raise
+            key = op.operator.opcode if isinstance(op, Operation) else op.name
+            add_meaning(self._rules.meanings.setdefault(key, []), meaning)
+
+    def _lower_head(self, lowering: Lowering, head: Form) -> model.Tree:
+        if not isinstance(head.op, Instruction):
+            return lowering.source(head)
+        self._tables.add_instruction(head.op)
+        operands = tuple(map(lowering.source, head.children))
+        return model.Tree(model.Kind.INSTRUCTION, head.op.name, lowering.types(head.types), operands)
+
+    def _read(self, record: Record) -> tuple[Form, Form]:
         """The head and the body."""
         head_dag, body_dag = fields.dag(record, "MeaningHead"), fields.dag(record, "MeaningBody")
         types = self._catalog.types
@@ -39,23 +80,47 @@ class Meanings:
         if legal not in self._expanders:
             self._expanders[legal] = Expander(self._catalog, legal)
         expander = self._expanders[legal]
-        head = _head(expander.expand(head_dag, "", head_dag)[0], head_dag)
+        head = _head(expander, head_dag)
         body = expander.expand_one(body_dag, body_dag, "a meaning")
         checks.check_source(body, {}, placeholders=True)
         _infer(expander.inference, head, body)
+        for output in head.children if isinstance(head.op, Complex) else ():
+            # True would be 1 to a matcher in some places, and -1 in others.
+            if output.op.constant and any(mask == types.bit("i1") for mask in output.type.masks.values()):
+                raise InputError(
+                    f"{output.subject} is an immediate, so it must be wider than i1", output.span
+                )
         return self._forms.freeze(head), self._forms.freeze(body)
 
 
-def _head(alternatives: list[Node], dag: Dag) -> Node:
+def _head(expander: Expander, dag: Dag) -> Node:
+    if isinstance(dag.operator, Record) and dag.operator.is_a("Register"):
+        if dag.args:
+            raise InputError(f"{dag.operator.name} is a register, so it takes no operands", dag.span)
+        return expander.expand_one(dag.operator, dag, "a meaning")
+    alternatives, _ = expander.expand(dag, "", dag)
     # Of a fragment that names both an intrinsic and a node, the node is meant.
     nodes = [each for each in alternatives if not (isinstance(each.op, Operation) and each.op.intrinsic)]
     head = nodes[0] if len(nodes) == 1 else alternatives[0] if len(alternatives) == 1 else None
-    if head is None or head.calls or not isinstance(head.op, Instruction | Operation):
-        raise InputError("the head of a meaning must apply one instruction or node", dag.span)
+    if (
+        head is None
+        or head.calls
+        or head.op.leaf
+        or not isinstance(head.op, Instruction | Operation | Complex)
+    ):
+        message = "the head of a meaning must apply one instruction, node, register or ComplexPattern"
+        raise InputError(message, dag.span)
+    is_contract = isinstance(head.op, Complex)
+    if is_contract and head.op.width != len(head.children):
+        message = f"{head.op.name} has {head.op.width} outputs, but this meaning names {len(head.children)}"
+        raise InputError(message, dag.span)
     seen = set()
     for child in head.children:
-        if not (isinstance(child.op, Leaf) and child.op.role is Role.TYPE and child.name):
-            raise InputError("each operand in the head of a meaning must be written `type:$name`", child.span)
+        is_value = isinstance(child.op, Leaf) and child.op.role is Role.TYPE and not child.calls
+        is_immediate = is_contract and isinstance(child.op, Operation) and child.op.constant
+        if not (child.name and (is_value or is_immediate)):
+            spelling = "`type:$name`" + ", or as an `imm` or an `ImmLeaf` with a name" * is_contract
+            raise InputError(f"each operand in the head of a meaning must be written {spelling}", child.span)
         if child.name in seen:
             raise InputError(f"{child.subject} stands twice in the head of this meaning", child.span)
         seen.add(child.name)

@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from patsel.cache import digest
 from patsel.diagnostics import InputError, Note, Span
-from patsel.rules.model import Dropped, Instruction, Meaning, RuleSet, Tree
+from patsel.rules.model import Dropped, Instruction, Kind, Meaning, RuleSet, Tree
 
 _TABLES = {
     "types": "value type",
@@ -22,6 +22,8 @@ _TABLES = {
     "register_classes": "register class",
     "subregisters": "subregister index",
     "processors": "processor",
+    "alternatives": "alternatives of",
+    "immediate_fields": "field of",
 }
 
 
@@ -76,7 +78,7 @@ def add_meaning(listed: list[Meaning], meaning: Meaning) -> None:
     """An operation has one meaning for each choice of its types."""
 
     def types(head: Tree) -> list[tuple[str, ...]]:
-        return [each.types for each in (head, *head.operands)]
+        return [each.types for each in (head, *(() if head.kind is Kind.COMPLEX else head.operands))]
 
     for other in listed:
         if types(other.head) == types(meaning.head):
@@ -93,7 +95,7 @@ def _join(sets: Sequence[RuleSet], table: str) -> dict[str, object]:
         for name, value in getattr(each, table).items():
             known = joined.setdefault(name, value)
             if known is not value and _definition(known) != _definition(value):
-                first, second = getattr(known, "span", None), getattr(value, "span", None)
+                first, second = _place(known), _place(value)
                 notes = [Note("the other definition is here", first)] if first else []
                 raise InputError(
                     f"these paths define the {_TABLES[table]} {name} in different ways", second, notes
@@ -101,8 +103,14 @@ def _join(sets: Sequence[RuleSet], table: str) -> dict[str, object]:
     return joined
 
 
+def _place(value: object) -> Span | None:
+    return getattr(value[0] if isinstance(value, list) and value else value, "span", None)
+
+
 def _definition(value: object) -> object:
     """Without its place, and without the effects that an instruction may take from a set's own rules."""
+    if isinstance(value, list):
+        return list(map(_definition, value))
     if isinstance(value, Instruction):
         value = structs.replace(value, may_load=False, may_store=False, has_side_effects=False)
     if isinstance(value, Struct):

@@ -134,8 +134,18 @@ class SubRegIndex(Struct, frozen=True, array_like=True):
     offset: int
 
 
+class ImmediateField(Struct, frozen=True, array_like=True):
+    """What the hardware keeps of an immediate operand."""
+
+    bits: int
+    signed: bool
+
+
 class Meaning(Struct, frozen=True, array_like=True):
-    """A `Meaning<>` record: `head` applies an instruction or a node to named, typed values."""
+    """A `Meaning<>` record. `head` is a register, or applies something to named, typed values.
+
+    That is an instruction, a node or a ComplexPattern. The immediate outputs of the last are `imm` nodes.
+    """
 
     span: Span
     head: Tree
@@ -171,6 +181,14 @@ class Entry(Struct, frozen=True, array_like=True):
     result_registers: tuple[str, ...] = ()
 
 
+class ComplexAlternative(Struct, frozen=True, array_like=True):
+    """One form of a `ComplexAlternative<>` record."""
+
+    name: str  # As a rule's.
+    span: Span
+    entry: Entry  # Of no rule. Its result applies the ComplexPattern to the outputs.
+
+
 class Dropped(Struct, frozen=True, array_like=True):
     """A variant of a rule that got no entry, because another rule has one with that source."""
 
@@ -197,7 +215,9 @@ class RuleSet(Struct):
     complex_patterns: dict[str, ComplexPattern]
     register_classes: dict[str, RegisterClass]
     subregisters: dict[str, SubRegIndex]
-    meanings: dict[str, list[Meaning]]  # By instruction name, or by a node's opcode.
+    meanings: dict[str, list[Meaning]]  # By the name of the head's record, or by a node's opcode.
+    alternatives: dict[str, list[ComplexAlternative]] = {}  # By ComplexPattern, in the order of trying.
+    immediate_fields: dict[str, ImmediateField] = {}  # By `Operand.record`.
     intrinsics: tuple[str, ...] = ()  # All that the files define, used or not.
     processors: dict[str, dict[str, str]] = {}  # For each, the values that its features give to fields.
     dropped: list[Dropped] = []

@@ -1,5 +1,6 @@
 """Names for records that have none, since the numbers in `anonymous_N` mean nothing and shift."""
 
+import os
 import re
 
 from patsel.cache import digest
@@ -12,6 +13,11 @@ _LONGEST_ARGUMENTS = 64
 def is_anonymous(record: Record) -> bool:
     """Also for a def that takes part of its name from an anonymous `defm`."""
     return record.anonymous or ("anonymous_" in record.name and _NUMBERED.search(record.name) is not None)
+
+
+def title(record: Record) -> str:
+    """What reports call a rule: its name, or else its place."""
+    return f"{os.path.basename(record.span.file)}:{record.span.line}" if is_anonymous(record) else record.name
 
 
 def name_order(record: Record) -> str:

@@ -37,6 +37,12 @@ class Patterns:
         result = self._expander.expand_one(results[0], results[0], "a result")
         return Typed(*self._type(sources, result), source)
 
+    def of_parts(self, source: Dag, result: Node) -> Typed:
+        """For what is typed like a rule, and has its result expanded already."""
+        sources, named = self._expander.expand(source, "", source)
+        checks.check_names(named)
+        return Typed(*self._type(sources, result), source)
+
     def of_instruction(self, record: Record, trees: tuple[Dag, ...]) -> Typed:
         op = self._expander.catalog.operator(record)
         assert isinstance(op, Instruction)

@@ -34,6 +34,7 @@ class Access:
     written: Term | None = None
     poison: Term | None = None  # A bit for each byte written, if any may be poison.
     atomic: bool = False
+    may_tear: bool = False  # Of an instruction: it can't stand in for an atomic access.
 
     def holds(self, place: Place, size: int = 1) -> Term:
         if size > self.size:

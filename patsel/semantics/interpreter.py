@@ -1,6 +1,8 @@
 """Finds and applies the meaning of a node or an instruction: a `Meaning<>` record, or a built-in one."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from patsel.diagnostics import InputError
 from patsel.rules.model import Kind, Meaning, Tree, ValueType
@@ -9,9 +11,11 @@ from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.effects import Effects
 from patsel.semantics.records import Evaluated, evaluate
 from patsel.semantics.registers import Execution, Immediate, Register
-from patsel.semantics.target import Target
 from patsel.semantics.values import BIT, Unsupported, Value, width_of
 from patsel.terms import Term, const
+
+if TYPE_CHECKING:
+    from patsel.semantics.target import Target
 
 GENERIC: Mapping[str, NodeMeaning] = {
     f"ISD::{name}": meaning
@@ -23,13 +27,18 @@ GENERIC: Mapping[str, NodeMeaning] = {
 class Interpreter:
     """Runs one side of a rule."""
 
-    def __init__(self, target: Target, effects: Effects) -> None:
+    def __init__(self, target: "Target", effects: Effects) -> None:
         self.target = target
         self.rules = target.rules
         self.effects = effects
         self.context = effects.world.context
         self.context.float_modes = target.float_modes
         self._expanding: list[Meaning] = []
+
+    @property
+    def executing(self) -> bool:
+        """Whether the meaning in hand is part of an instruction's."""
+        return any(record.head.kind is Kind.INSTRUCTION for record in self._expanding)
 
     def type(self, name: str) -> ValueType:
         if name not in self.rules.types:
@@ -68,7 +77,7 @@ class Interpreter:
         wanted = (tuple(type.name for type in call.types), [arg.type.name for arg in call.args])
         for record in records:
             if (record.head.types, [operand.types[0] for operand in record.head.operands]) == wanted:
-                results, call.undefined, carry_in, carry_out = self._expand(
+                results, call.undefined, carry_in, carry_out = self.expand(
                     record, call.args, call.carry_given
                 )
                 for glue, carry in (("SDNPInGlue", carry_in), ("SDNPOutGlue", carry_out)):
@@ -102,20 +111,17 @@ class Interpreter:
         if not fitting and len(records) > 1:
             raise run.unsupported("has no meaning at these types")
         record = (fitting or records)[0]
-        args = []
-        for index, head in enumerate(record.head.operands):
-            type, operand = self.type(head.types[0]), run.operand(index)
-            if isinstance(operand, Immediate) and not run.instruction.inputs[index].register_class:
-                args.append(Value.of(type, operand.read(width_of(type))))
-            else:
-                args.append(Value.of(type, self.target.read(self.context, operand, width_of(type))))
+        args = [self._argument(run, n, self.type(o.types[0])) for n, o in enumerate(record.head.operands)]
         uses, defs = run.instruction.implicit_uses, run.instruction.implicit_defs
         carry = (
             self.target.read(self.context, run.implicit(uses[0]), 1)
             if uses and uses[0] in run.physical
             else None
         )
-        body = self._expand(record, args, carry)
+        accesses = self.effects.accesses
+        first = len(accesses)
+        body = self.expand(record, args, carry)
+        accesses[first:] = [replace(access, may_tear=not access.atomic) for access in accesses[first:]]
         # What the body leaves free or poison, the hardware decides, and not in the rule's favour.
         run.undefined = self.context.settled(body.undefined)
         if body.carry_out is not None and defs:
@@ -124,7 +130,28 @@ class Interpreter:
             )
         return [self.target.register(self.context, self.context.held(r, name), name) for r in body.values]
 
-    def _expand(self, record: Meaning, args: Sequence[Value], carry: Term | None = None) -> Evaluated:
+    def _argument(self, run: Execution, index: int, type: ValueType) -> Value:
+        operand, port, width = run.operand(index), run.instruction.inputs[index], width_of(type)
+        field = self.rules.immediate_fields.get(port.record)
+        if field and isinstance(operand, Immediate):
+            kept = operand.read(field.bits)
+            return Value.of(type, kept.sext(width) if field.signed else kept.zext(width))
+        if field and not port.register_class:
+            raise run.unsupported(f"has no meaning with a register as its immediate `{port.name}`")
+        if isinstance(operand, Immediate) and not port.register_class:
+            return Value.of(type, operand.read(width))
+        return Value.of(type, self.target.read(self.context, operand, width))
+
+    def wired(self, name: str) -> Register:
+        """A register that always holds what its `Meaning<>` says."""
+        records = self.rules.meanings.get(name, [])
+        if len(records) != 1:
+            raise Unsupported(f"register {name}", "has several meanings" if records else "has no meaning")
+        body = self.expand(records[0], [])
+        held = self.context.held(body.values[0].poisoned(body.undefined), name)
+        return self.target.register(self.context, held, name)
+
+    def expand(self, record: Meaning, args: Sequence[Value], carry: Term | None = None) -> Evaluated:
         if record in self._expanding:
             raise Unsupported(record.head.op, "has a meaning that refers to itself")
         self._expanding.append(record)
@@ -134,9 +161,15 @@ class Interpreter:
             self._expanding.pop()
 
 
-def check_records(target: Target) -> None:
+def check_records(target: "Target") -> None:
     """What a generic node or a copy does is LLVM's to define: a file can't prove its rules by changing it."""
     for key, records in target.rules.meanings.items():
-        if records and (key in GENERIC or key in pseudo.INSTRUCTIONS or target.node(key)):
-            message = f"`{records[0].head.op}` has a meaning already, which a file can't change"
-            raise InputError(message, records[0].span)
+        head = records[0].head
+        if head.kind is Kind.COMPLEX:
+            known = target.rules.complex_patterns[key].function in target.models
+        elif head.kind is Kind.REGISTER:
+            known = target.knows_registers
+        else:
+            known = key in GENERIC or key in pseudo.INSTRUCTIONS or target.node(key) is not None
+        if known:
+            raise InputError(f"`{head.op}` has a meaning already, which a file can't change", records[0].span)

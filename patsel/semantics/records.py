@@ -1,11 +1,14 @@
 """Evaluates the body of a `Meaning<>` record."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from patsel.rules.bodies import Access, access_of, is_access
 from patsel.rules.model import Kind, Meaning, Tree
+from patsel.semantics.call import Call, MemoryOperand
 from patsel.semantics.values import Unsupported, Value
-from patsel.terms import FALSE, Term, any_of, ite
+from patsel.terms import FALSE, Term, any_of, const, ite
 
 if TYPE_CHECKING:
     from patsel.semantics.interpreter import Interpreter
@@ -25,8 +28,8 @@ def evaluate(
     named: Mapping[str, Value] = {o.names[0]: arg for o, arg in zip(record.head.operands, args, strict=True)}
 
     def visit(tree: Tree) -> Evaluated:
-        if tree.guards or tree.kind not in (Kind.VALUE, Kind.INT, Kind.NODE):
-            raise Unsupported(record.head.op, "has a meaning with a guard or an operand that is no value")
+        if tree.kind is Kind.SYMBOL:
+            raise Unsupported(record.head.op, "has a meaning that is no value")
         if tree.kind is not Kind.NODE:
             return Evaluated([interpreter.literal(tree) if tree.kind is Kind.INT else named[tree.names[0]]])
         operands = [visit(operand) for operand in tree.operands if operand.kind is not Kind.SYMBOL]
@@ -34,6 +37,8 @@ def evaluate(
             raise Unsupported(record.head.op, "has a meaning that takes a carry below its root")
         call = interpreter.call(tree, [operand.values[0] for operand in operands])
         call.carry_given = carry
+        if is_access(interpreter.rules, tree):
+            _prepare_access(interpreter, call, access_of(interpreter.rules, tree))
         values = interpreter.apply(call)
         undefined = [operand.undefined for operand in operands]
         if call.operator.opcode == "ISD::SELECT" and not call.args[0].type.lanes:
@@ -44,3 +49,13 @@ def evaluate(
         return Evaluated(values, any_of([call.undefined, *undefined]), call.carry_in, call.carry_out)
 
     return visit(record.body)
+
+
+def _prepare_access(interpreter: "Interpreter", call: Call, access: Access) -> None:
+    context = interpreter.context
+    space, alignment = const(access.space, 32), const(access.alignment, 64)
+    locate = partial(interpreter.target.locate, context)
+    call.memory = MemoryOperand(access.type, access.extension, space, alignment, locate)
+    if interpreter.executing:
+        # The hardware stores some bits where the body says poison or leaves them free, and picks them itself.
+        call.args = [Value.of(arg.type, context.held(arg, call.operator.name)) for arg in call.args]

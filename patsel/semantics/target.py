@@ -8,11 +8,11 @@ from patsel.rules.walk import walk
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.complexes import ComplexModel
 from patsel.semantics.context import Context, Machine
-from patsel.semantics.effects import MEMORY_BITS, Effects, Place, World
 from patsel.semantics.contracts import Contracts
-from patsel.semantics.interpreter import Interpreter
+from patsel.semantics.effects import MEMORY_BITS, Effects, Place, World
 from patsel.semantics.features import getters
 from patsel.semantics.float_modes import FloatModes
+from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.pointers import pointer_types
 from patsel.semantics.registers import Immediate, InstructionMeaning, Register
 from patsel.semantics.selection import Alternative, Selection

@@ -24,6 +24,7 @@ class _Entry(Struct):
 class _Stored(Struct):
     version: int
     rules: list[_Entry]
+    models: list[_Entry] = []
 
 
 def read(path: Path) -> dict[str, Status]:
@@ -37,7 +38,7 @@ def read(path: Path) -> dict[str, Status]:
         raise InputError(f"the baseline {path} is not a report of `verify --format json`: {error}") from None
     if stored.version > REPORT_VERSION:
         raise InputError(f"the baseline {path} has version {stored.version}, and needs a later patsel")
-    return {entry.id: entry.verdict for entry in stored.rules}
+    return {entry.id: entry.verdict for entry in (*stored.rules, *stored.models)}
 
 
 def compared(verdict: Verdict, before: Mapping[str, Status]) -> Verdict:

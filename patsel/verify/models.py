@@ -31,13 +31,15 @@ def trials(target: Target, judge: Judge, patterns: Iterable[str]) -> Iterator[tu
     for name in sorted(patterns):
         pattern = target.rules.complex_patterns[name]
         claims: dict[str, list[Claim]] = {}
+        places = {each.name: each.span for each in target.rules.alternatives.get(name, ())}
         for (owner, type), alternatives in target.selection.alternatives.items():
             for alternative in alternatives if owner == name else ():
                 claims.setdefault(alternative.name, []).append(_claim(pattern, type, alternative))
         for label, found in claims.items():
             entry = found[0][0]
             title = f"{name}, {label}"
-            rule = Rule(digest(title)[:12], title, pattern.span, (), show(entry.source), show(entry.result))
+            span = places.get(label, pattern.span)
+            rule = Rule(digest(title)[:12], title, span, (), show(entry.source), show(entry.result))
             yield Subject(name, label), judge.weigh(rule, "other", found)
 
 

@@ -64,7 +64,9 @@ class Prover:
         """The verdict on each alternative of these ComplexPatterns."""
         trials = models.trials(self._target, self._judge, patterns)
         found = run_trials(trials, cache=self._cache, timeout=self._budget.timeout, jobs=self._budget.jobs)
-        return dict(sorted(found, key=lambda pair: pair[0]))
+        written = self._target.is_written
+        marked = ((s, msgspec.structs.replace(verdict, written=written(s.pattern))) for s, verdict in found)
+        return dict(sorted(marked, key=lambda pair: pair[0]))
 
     def unusable(self, patterns: Iterable[str]) -> set[Subject]:
         """The alternatives that a matcher must leave out. Selection waits on this, so it is cached whole."""
@@ -73,6 +75,9 @@ class Prover:
         for name in patterns:
             types = [type for owner, type in target.selection.alternatives if owner == name]
             pattern = target.rules.complex_patterns[name]
+            if target.is_written(name):  # It changes with the files, which the key below doesn't cover.
+                found |= {s for s, verdict in self.alternatives([name]).items() if is_fault(verdict)}
+                continue
             key = digest("unusable", target.rules.target, pattern.function, repr(types), machines)
             if stored := self._cache.get(key):
                 found |= {Subject(name, alternative) for alternative in json.loads(stored)}

@@ -30,7 +30,8 @@ def review(
 
     def report() -> Report:
         verdicts = [found[key] if known is None else compared(found[key], before) for key in sorted(found)]
-        return Report(verdicts, models, unfinished=total - len(found))
+        faults = [compared(each, before) if each.written and known is not None else each for each in models]
+        return Report(verdicts, faults, unfinished=total - len(found))
 
     try:
         for number, (unit, indices, earlier) in enumerate(works):
@@ -47,6 +48,9 @@ def review(
                 before |= {v.rule.id: v.status for _, v in prover_for(earlier).rules(twins)} if twins else {}
             faults = filter(is_fault, prover.alternatives(patterns_of(unit, indices)).values())
             models += [fault for fault in faults if fault not in models]
+            if earlier and any(fault.written for fault in models):
+                then = prover_for(earlier).alternatives(earlier.alternatives).values()
+                before = {verdict.rule.id: verdict.status for verdict in then} | before
     except KeyboardInterrupt:
         raise Interrupted(report()) from None
     return report()

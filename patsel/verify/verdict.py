@@ -60,6 +60,7 @@ class Verdict(Struct, frozen=True):
     missing: str = ""  # What an unsupported rule lacks a meaning for.
     undecided: bool = False  # The solver left a case open, so another try may do better.
     change: Change | None = None
+    written: bool = False  # Of an alternative: the files describe it, so a fault in it is theirs.
 
     @property
     def acceptable(self) -> bool:
@@ -77,6 +78,11 @@ class Report(Struct, frozen=True):
     def counted(self) -> list[Verdict]:
         """All but those that are no worse than in a baseline, or at a commit."""
         return [verdict for verdict in self.rules if verdict.change is not Change.KNOWN]
+
+    @property
+    def faults(self) -> list[Verdict]:
+        """The models that count as the rules do: those that the files describe."""
+        return [verdict for verdict in self.models if verdict.written and verdict.change is not Change.KNOWN]
 
 
 class Interrupted(KeyboardInterrupt):

@@ -2,12 +2,31 @@
 #ifndef PATSEL_MEANING_TD
 #define PATSEL_MEANING_TD
 
-// What an instruction, or a node of your own, computes:
+// What an instruction or a node of your own computes, what a hard-wired register holds, or how the
+// outputs of a ComplexPattern give the value that it matched:
 //   def : Meaning<(ANDN i32:$a, i32:$b), (and $a, (not $b))>;
+//   def : Meaning<(ZERO), (i32 0)>;
+//   def : Meaning<(Address i32:$base, Short:$offset), (add $base, $offset)>;
 class Meaning<dag head, dag body> {
   dag MeaningHead = head;
   dag MeaningBody = body;
 }
+
+// One shape that a ComplexPattern matches, and its outputs there. The first that fits wins.
+//   def : ComplexAlternative<(add i32:$base, Short:$offset), (Address $base, $offset)>;
+class ComplexAlternative<dag source, dag outputs> {
+  dag AlternativeSource = source;
+  dag AlternativeOutputs = outputs;
+}
+
+// The hardware keeps only so many bits of this operand, and a Meaning<> gets them extended:
+//   def offset : Operand<i32>, SignedField<16>;
+class ImmediateField<int width, bit isSigned> {
+  int FieldBits = width;
+  bit FieldIsSigned = isSigned;
+}
+class SignedField<int width> : ImmediateField<width, 1>;
+class UnsignedField<int width> : ImmediateField<width, 0>;
 
 // Accepts a rule that isn't proved, for the reason given:
 //   def : Pat<...>, Trusted<"checked on the hardware for all inputs">;

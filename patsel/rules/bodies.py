@@ -1,0 +1,99 @@
+"""What may stand in the body of a `Meaning<>`, and what its fragments say of an access to memory."""
+
+from typing import NamedTuple
+
+from patsel.diagnostics import InputError
+from patsel.rules.model import Kind, RuleSet, Tree, ValueType
+from patsel.rules.walk import walk
+
+_EFFECTS = frozenset({"SDNPMayLoad", "SDNPMayStore"})
+_EXTENSIONS = {
+    "IsNonExtLoad": "none",
+    "IsAnyExtLoad": "anyext",
+    "IsSignExtLoad": "sext",
+    "IsZeroExtLoad": "zext",
+}
+
+
+class Access(NamedTuple):
+    type: ValueType  # In memory.
+    extension: str  # "anyext" for a store that truncates.
+    space: int
+    alignment: int  # In bytes. At any other address, the behaviour is undefined.
+
+
+def is_access(rules: RuleSet, tree: Tree) -> bool:
+    if tree.kind is not Kind.NODE:
+        return False
+    operator = rules.operators[tree.op]
+    return operator.opcode.startswith("ISD::") and "SDNPMemOperand" in operator.properties
+
+
+def access_of(rules: RuleSet, tree: Tree) -> Access:
+    """The one access that the node's fragments allow."""
+    said: dict[str, object] = {}
+    space, alignment = 0, 1
+
+    def say(what: str, value: object) -> None:
+        if said.setdefault(what, value) != value:
+            raise InputError(f"the fragments around `{tree.op}` disagree on its {what}")
+
+    for guard in (rules.guards[call.name] for call in tree.guards):
+        if guard.code or guard.immediate_code:
+            raise InputError(f"`{guard.name}` has a C++ guard, so it can't stand in a meaning")
+        for field, value in guard.fields:
+            match field, value:
+                case "IsLoad" | "IsStore" | "IsAtomic" | "IsUnindexed", _:
+                    pass
+                case "MemoryVT", _:
+                    say("type in memory", value)
+                case "IsTruncStore", _:
+                    say("extension", "anyext" if value else "none")
+                case "AddressSpaces", (int(space),):
+                    say("address space", space)
+                case "MinAlignment", int(least) if 0 < least <= 1 << 32 and least.bit_count() == 1:
+                    alignment = max(alignment, least)
+                case _ if field in _EXTENSIONS:
+                    say("extension", _EXTENSIONS[field])
+                case _:
+                    raise InputError(f"`{field}` of `{guard.name}` describes no single access")
+    type, extension = _form(rules, tree, said.get("type in memory"), said.get("extension"))
+    return Access(type, extension, space, alignment)
+
+
+def _form(rules: RuleSet, tree: Tree, stored: object, extension: object) -> tuple[ValueType, str]:
+    address_first = ("SDTCisPtrTy", (0,), "") in rules.operators[tree.op].constraints
+    holders = [tree, *tree.operands[address_first:]]
+    moved = next((rules.types[name] for holder in holders for name in holder.types), None)
+    if moved is None or (stored is None and extension != "none"):
+        raise InputError(f"this `{tree.op}` needs a fragment that gives its type in memory, as `load` does")
+    type = rules.types.get(str(stored)) if stored else moved
+    extension = extension or ("none" if type == moved else "anyext")
+    if type is None or not (type == moved if extension == "none" else type.bits < moved.bits):
+        raise InputError(f"this `{tree.op}` of {moved.name} can't have {stored} in memory")
+    return type, str(extension)
+
+
+def check_body(rules: RuleSet, head: Tree, body: Tree) -> None:
+    for _, tree in walk(body):
+        if tree.kind in (Kind.REGISTER, Kind.COMPLEX) or (tree.kind is Kind.VALUE and not tree.names):
+            raise InputError(f"`{tree.op}` can't stand in a meaning, whose leaves are operands and literals")
+        if is_access(rules, tree):
+            access_of(rules, tree)
+        elif tree.guards:
+            raise InputError(f"`{tree.guards[0].name}` has a guard, so it can't stand in a meaning")
+        is_select = tree.kind is Kind.NODE and rules.operators[tree.op].opcode == "ISD::SELECT"
+        if is_select and any(_effects(rules, arm) for arm in tree.operands[1:]):
+            raise InputError("an arm of a `select` in a meaning can't access memory")
+    needed = _effects(rules, body)
+    if needed and head.kind is Kind.NODE:
+        # Without these, a matcher would be free to move or to merge the node.
+        if lacking := sorted({"SDNPHasChain", *needed} - rules.operators[head.op].properties):
+            raise InputError(f"this meaning accesses memory, so `{head.op}` needs {' and '.join(lacking)}")
+    elif needed and head.kind is not Kind.INSTRUCTION:
+        raise InputError(f"the meaning of `{head.op}` can't access memory")
+
+
+def _effects(rules: RuleSet, tree: Tree) -> set[str]:
+    nodes = (rules.operators[part.op] for _, part in walk(tree) if part.kind is Kind.NODE)
+    return {effect for operator in nodes for effect in operator.properties & _EFFECTS}
