@@ -169,6 +169,7 @@ class Patterns:
         self._read = read
         self._units = units
         self._cache = cache
+        self._matchers: dict[object, Matcher] = {}  # Each keeps the trees that it has built.
         self.messages = [message for unit in units.values() for message in unit.messages]
 
     @functools.cached_property
@@ -277,7 +278,10 @@ class Patterns:
     def _matcher(self, without: Collection[int], unusable: Collection[Subject]) -> Matcher:
         from patsel.matcher import Matcher
 
-        return Matcher(self.rule_set, self._target.selection.without(unusable), without)
+        key = frozenset(without), frozenset(unusable)
+        if key not in self._matchers:
+            self._matchers[key] = Matcher(self.rule_set, self._target.selection.without(unusable), key[0])
+        return self._matchers[key]
 
     def select(
         self,
