@@ -71,13 +71,12 @@ defm SW : Store<store>;
 
 // ---- M
 
-class UpperHalf<SDNode first, SDNode second> {
-  dag Body = (i32 (trunc (srl (mul (i64 (first $a)), (i64 (second $b))), (i32 32))));
+class UpperHalf<SDNode extend> {
+  dag Body = (i32 (trunc (srl (mul (i64 (extend $a)), (i64 (extend $b))), (i32 32))));
 }
 defm MUL : Binary<(mul $a, $b)>;
-defm MULH : Binary<UpperHalf<sext, sext>.Body>;
-defm MULHU : Binary<UpperHalf<zext, zext>.Body>;
-defm MULHSU : Binary<UpperHalf<sext, zext>.Body>;
+defm MULH : Binary<UpperHalf<sext>.Body>;
+defm MULHU : Binary<UpperHalf<zext>.Body>;
 
 // Division never traps. The manual has a table of what a zero divisor and overflow give.
 defvar ByZero = (i32 (seteq $b, 0));
