@@ -44,7 +44,7 @@ multiclass BufferUpdate<BufferMode mode, string op, ValueType type, string name,
 
 multiclass BufferAccesses<BufferMode mode> {
   defvar policy = (ops (extract_cpol $bits), (extract_swz $bits));
-  foreach type = [i16, f16, i32, f32, v2i32, v2f32, v3i32, v3f32, v4i32, v4f32] in {
+  foreach type = MemoryTypes in {
     def Load_ # type : BufferRule<mode, (type !setdagop(mode.Address, !cast<SDPatternOperator>(mode.Stem # "load"))),
                                   BufferResult<mode, "LOAD_" # Width<type>.Loaded, "", (ops), policy>.Tree>;
     def Store_ # type

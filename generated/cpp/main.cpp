@@ -232,8 +232,30 @@ constexpr Constraint profile_41[] = {{Demand::integer, 0, 0, ""}, {Demand::float
 constexpr Constraint profile_42[] = {{Demand::integer, 0, 0, ""}, {Demand::floating, 1, 1, ""}, {Demand::lanes, 0, 1, ""}, {Demand::symbol, 2, 2, ""}};
 constexpr Constraint profile_43[] = {{Demand::integer, 0, 0, ""}, {Demand::floating, 1, 1, ""}, {Demand::lanes, 0, 1, ""}, {Demand::integer, 2, 2, ""}};
 constexpr Constraint profile_44[] = {{Demand::integer, 0, 0, ""}, {Demand::same, 1, 2, ""}, {Demand::symbol, 3, 3, ""}};
-constexpr Constraint profile_45[] = {{Demand::integer, 0, 0, ""}, {Demand::same, 0, 1, ""}, {Demand::same, 0, 2, ""}, {Demand::integer, 3, 3, ""}};
-constexpr Constraint profile_46[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::same, 1, 2, ""}};
+constexpr Constraint profile_45[] = {{Demand::pointer, 1, 1, ""}};
+constexpr Constraint profile_46[] = {{Demand::same, 0, 1, ""}, {Demand::pointer, 0, 0, ""}};
+constexpr Constraint profile_47[] = {{Demand::integer, 0, 0, ""}, {Demand::pointer, 1, 1, ""}};
+constexpr Constraint profile_48[] = {{Demand::integer, 0, 0, ""}, {Demand::pointer, 1, 1, ""}, {Demand::same, 0, 2, ""}};
+constexpr Constraint profile_49[] = {{Demand::floating, 0, 0, ""}, {Demand::pointer, 1, 1, ""}, {Demand::same, 0, 2, ""}};
+constexpr Constraint profile_50[] = {{Demand::integer, 0, 0, ""}, {Demand::pointer, 1, 1, ""}, {Demand::same, 0, 2, ""}, {Demand::same, 0, 3, ""}};
+constexpr Constraint profile_51[] = {{Demand::integer, 0, 0, ""}, {Demand::same, 0, 1, ""}, {Demand::same, 0, 2, ""}, {Demand::integer, 3, 3, ""}};
+constexpr Constraint profile_52[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::same, 1, 2, ""}};
+constexpr Constraint profile_53[] = {{Demand::integer, 0, 0, ""}, {Demand::exact, 1, 1, "i1"}, {Demand::same, 0, 2, ""}, {Demand::same, 0, 3, ""}};
+constexpr Constraint profile_54[] = {{Demand::integer, 0, 0, ""}, {Demand::exact, 1, 1, "i1"}, {Demand::same, 0, 2, ""}, {Demand::same, 0, 3, ""}, {Demand::exact, 4, 4, "i1"}};
+constexpr Constraint profile_55[] = {{Demand::pointer, 1, 1, ""}, {Demand::same, 0, 2, ""}};
+constexpr Constraint profile_56[] = {{Demand::pointer, 1, 1, ""}, {Demand::vector, 2, 2, ""}};
+constexpr Constraint profile_57[] = {{Demand::exact, 1, 1, "v4i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}};
+constexpr Constraint profile_58[] = {{Demand::exact, 2, 2, "v4i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}};
+constexpr Constraint profile_59[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::integer, 2, 2, ""}, {Demand::exact, 3, 3, "v4i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}, {Demand::exact, 6, 6, "i32"}};
+constexpr Constraint profile_60[] = {{Demand::floating, 0, 0, ""}, {Demand::floating, 1, 1, ""}, {Demand::exact, 2, 2, "v4i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}};
+constexpr Constraint profile_61[] = {{Demand::exact, 1, 1, "v4i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}};
+constexpr Constraint profile_62[] = {{Demand::exact, 2, 2, "v4i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}, {Demand::exact, 6, 6, "i32"}};
+constexpr Constraint profile_63[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::integer, 2, 2, ""}, {Demand::exact, 3, 3, "v4i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}, {Demand::exact, 6, 6, "i32"}, {Demand::exact, 7, 7, "i32"}};
+constexpr Constraint profile_64[] = {{Demand::floating, 0, 0, ""}, {Demand::floating, 1, 1, ""}, {Demand::exact, 2, 2, "v4i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}, {Demand::exact, 6, 6, "i32"}};
+constexpr Constraint profile_65[] = {{Demand::exact, 1, 1, "i32"}};
+constexpr Constraint profile_66[] = {{Demand::exact, 0, 0, "f32"}, {Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "i32"}};
+constexpr Constraint profile_67[] = {{Demand::exact, 0, 0, "i32"}};
+constexpr Constraint profile_68[] = {{Demand::exact, 0, 0, "i32"}, {Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}};
 
 constexpr Signature signatures[] = {
   {"imm", isel::op_imm, 1, 0, {profile_0, 1}, false, false, Has::no, Has::no, false, ""},
@@ -441,26 +463,59 @@ constexpr Signature signatures[] = {
   {"is_fpclass", isel::op_is_fpclass, 1, 2, {profile_43, 4}, false, false, Has::no, Has::no, false, ""},
   {"strict_fsetcc", isel::op_strict_fsetcc, 1, 3, {profile_44, 3}, false, true, Has::no, Has::no, false, ""},
   {"strict_fsetccs", isel::op_strict_fsetccs, 1, 3, {profile_44, 3}, false, true, Has::no, Has::no, false, ""},
-  {"AMDGPUsmed3", isel::op_AMDGPUsmed3, 1, 3, {profile_45, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUumed3", isel::op_AMDGPUumed3, 1, 3, {profile_45, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUsmin3", isel::op_AMDGPUsmin3, 1, 3, {profile_45, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUumin3", isel::op_AMDGPUumin3, 1, 3, {profile_45, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUsmax3", isel::op_AMDGPUsmax3, 1, 3, {profile_45, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUumax3", isel::op_AMDGPUumax3, 1, 3, {profile_45, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUmad_i24", isel::op_AMDGPUmad_i24, 1, 3, {profile_45, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUmad_u24", isel::op_AMDGPUmad_u24, 1, 3, {profile_45, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUbfi", isel::op_AMDGPUbfi, 1, 3, {profile_45, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUbfe_i32", isel::op_AMDGPUbfe_i32, 1, 3, {profile_45, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUbfe_u32", isel::op_AMDGPUbfe_u32, 1, 3, {profile_45, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUperm", isel::op_AMDGPUperm, 1, 3, {profile_45, 4}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUmul_i24", isel::op_AMDGPUmul_i24, 1, 2, {profile_46, 3}, false, false, Has::no, Has::no, false, ""},
+  {"ld", isel::op_ld, 1, 1, {profile_45, 1}, false, true, Has::must, Has::no, false, "atomic_load"},
+  {"st", isel::op_st, 0, 2, {profile_45, 1}, false, true, Has::must, Has::no, false, "atomic_store"},
+  {"addrspacecast", isel::op_addrspacecast, 1, 1, {}, false, false, Has::no, Has::no, false, ""},
+  {"atomic_fence", isel::op_atomic_fence, 0, 2, {profile_46, 2}, false, true, Has::no, Has::no, false, ""},
+  {"atomic_load", isel::op_atomic_load, 1, 1, {profile_45, 1}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_store", isel::op_atomic_store, 0, 2, {profile_47, 2}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_swap", isel::op_atomic_swap, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_add", isel::op_atomic_load_add, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_sub", isel::op_atomic_load_sub, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_and", isel::op_atomic_load_and, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_clr", isel::op_atomic_load_clr, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_or", isel::op_atomic_load_or, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_xor", isel::op_atomic_load_xor, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_nand", isel::op_atomic_load_nand, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_min", isel::op_atomic_load_min, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_max", isel::op_atomic_load_max, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_umin", isel::op_atomic_load_umin, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_umax", isel::op_atomic_load_umax, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_uinc_wrap", isel::op_atomic_load_uinc_wrap, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_udec_wrap", isel::op_atomic_load_udec_wrap, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_usub_cond", isel::op_atomic_load_usub_cond, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_usub_sat", isel::op_atomic_load_usub_sat, 1, 2, {profile_48, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_fadd", isel::op_atomic_load_fadd, 1, 2, {profile_49, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_fsub", isel::op_atomic_load_fsub, 1, 2, {profile_49, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_fmin", isel::op_atomic_load_fmin, 1, 2, {profile_49, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_fmax", isel::op_atomic_load_fmax, 1, 2, {profile_49, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_fminimum", isel::op_atomic_load_fminimum, 1, 2, {profile_49, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_load_fmaximum", isel::op_atomic_load_fmaximum, 1, 2, {profile_49, 3}, false, true, Has::must, Has::no, false, ""},
+  {"atomic_cmp_swap", isel::op_atomic_cmp_swap, 1, 3, {profile_50, 4}, false, true, Has::must, Has::no, false, ""},
+  {"AMDGPUsmed3", isel::op_AMDGPUsmed3, 1, 3, {profile_51, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUumed3", isel::op_AMDGPUumed3, 1, 3, {profile_51, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUsmin3", isel::op_AMDGPUsmin3, 1, 3, {profile_51, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUumin3", isel::op_AMDGPUumin3, 1, 3, {profile_51, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUsmax3", isel::op_AMDGPUsmax3, 1, 3, {profile_51, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUumax3", isel::op_AMDGPUumax3, 1, 3, {profile_51, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUmad_i24", isel::op_AMDGPUmad_i24, 1, 3, {profile_51, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUmad_u24", isel::op_AMDGPUmad_u24, 1, 3, {profile_51, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUbfi", isel::op_AMDGPUbfi, 1, 3, {profile_51, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUbfe_i32", isel::op_AMDGPUbfe_i32, 1, 3, {profile_51, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUbfe_u32", isel::op_AMDGPUbfe_u32, 1, 3, {profile_51, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUperm", isel::op_AMDGPUperm, 1, 3, {profile_51, 4}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUmul_i24", isel::op_AMDGPUmul_i24, 1, 2, {profile_52, 3}, false, false, Has::no, Has::no, false, ""},
   {"AMDGPUmulhi_i24", isel::op_AMDGPUmulhi_i24, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
-  {"AMDGPUmul_u24", isel::op_AMDGPUmul_u24, 1, 2, {profile_46, 3}, false, false, Has::no, Has::no, false, ""},
+  {"AMDGPUmul_u24", isel::op_AMDGPUmul_u24, 1, 2, {profile_52, 3}, false, false, Has::no, Has::no, false, ""},
   {"AMDGPUmulhi_u24", isel::op_AMDGPUmulhi_u24, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
   {"AMDGPUffbh_u32", isel::op_AMDGPUffbh_u32, 1, 1, {profile_11, 2}, false, false, Has::no, Has::no, false, ""},
   {"AMDGPUffbh_i32", isel::op_AMDGPUffbh_i32, 1, 1, {profile_11, 2}, false, false, Has::no, Has::no, false, ""},
   {"AMDGPUffbl_b32", isel::op_AMDGPUffbl_b32, 1, 1, {profile_11, 2}, false, false, Has::no, Has::no, false, ""},
   {"AMDGPUbfm", isel::op_AMDGPUbfm, 1, 2, {profile_4, 3}, false, false, Has::no, Has::no, false, ""},
+  {"uaddo", isel::op_uaddo, 2, 2, {profile_53, 4}, false, false, Has::no, Has::no, false, ""},
+  {"uaddo_carry", isel::op_uaddo_carry, 2, 3, {profile_54, 5}, false, false, Has::no, Has::no, false, ""},
+  {"usubo", isel::op_usubo, 2, 2, {profile_53, 4}, false, false, Has::no, Has::no, false, ""},
+  {"usubo_carry", isel::op_usubo_carry, 2, 3, {profile_54, 5}, false, false, Has::no, Has::no, false, ""},
   {"AMDGPUrcp", isel::op_AMDGPUrcp, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
   {"AMDGPUrsq", isel::op_AMDGPUrsq, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
   {"AMDGPUlog", isel::op_AMDGPUlog, 1, 1, {profile_32, 2}, false, false, Has::no, Has::no, false, ""},
@@ -471,6 +526,59 @@ constexpr Signature signatures[] = {
   {"AMDGPUfmin3", isel::op_AMDGPUfmin3, 1, 3, {profile_35, 4}, false, false, Has::no, Has::no, false, ""},
   {"AMDGPUfmax3", isel::op_AMDGPUfmax3, 1, 3, {profile_35, 4}, false, false, Has::no, Has::no, false, ""},
   {"AMDGPUfmed3", isel::op_AMDGPUfmed3, 1, 3, {profile_35, 4}, false, false, Has::no, Has::no, false, ""},
+  {"SIload_d16_lo", isel::op_SIload_d16_lo, 1, 2, {profile_55, 2}, false, true, Has::may, Has::no, false, ""},
+  {"SIload_d16_lo_u8", isel::op_SIload_d16_lo_u8, 1, 2, {profile_55, 2}, false, true, Has::may, Has::no, false, ""},
+  {"SIload_d16_lo_i8", isel::op_SIload_d16_lo_i8, 1, 2, {profile_55, 2}, false, true, Has::may, Has::no, false, ""},
+  {"SIload_d16_hi", isel::op_SIload_d16_hi, 1, 2, {profile_55, 2}, false, true, Has::may, Has::no, false, ""},
+  {"SIload_d16_hi_u8", isel::op_SIload_d16_hi_u8, 1, 2, {profile_55, 2}, false, true, Has::may, Has::no, false, ""},
+  {"SIload_d16_hi_i8", isel::op_SIload_d16_hi_i8, 1, 2, {profile_55, 2}, false, true, Has::may, Has::no, false, ""},
+  {"AMDGPUatomic_cmp_swap", isel::op_AMDGPUatomic_cmp_swap, 1, 2, {profile_56, 2}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_load", isel::op_int_amdgcn_raw_buffer_load, 1, 4, {profile_57, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_store", isel::op_int_amdgcn_raw_buffer_store, 0, 5, {profile_57, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_add", isel::op_int_amdgcn_raw_buffer_atomic_add, 1, 5, {profile_58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_and", isel::op_int_amdgcn_raw_buffer_atomic_and, 1, 5, {profile_58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_cmpswap", isel::op_int_amdgcn_raw_buffer_atomic_cmpswap, 1, 6, {profile_59, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_dec", isel::op_int_amdgcn_raw_buffer_atomic_dec, 1, 5, {profile_58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_fadd", isel::op_int_amdgcn_raw_buffer_atomic_fadd, 1, 5, {profile_60, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_fmax", isel::op_int_amdgcn_raw_buffer_atomic_fmax, 1, 5, {profile_60, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_fmin", isel::op_int_amdgcn_raw_buffer_atomic_fmin, 1, 5, {profile_60, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_inc", isel::op_int_amdgcn_raw_buffer_atomic_inc, 1, 5, {profile_58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_or", isel::op_int_amdgcn_raw_buffer_atomic_or, 1, 5, {profile_58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_smax", isel::op_int_amdgcn_raw_buffer_atomic_smax, 1, 5, {profile_58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_smin", isel::op_int_amdgcn_raw_buffer_atomic_smin, 1, 5, {profile_58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_sub", isel::op_int_amdgcn_raw_buffer_atomic_sub, 1, 5, {profile_58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_swap", isel::op_int_amdgcn_raw_buffer_atomic_swap, 1, 5, {profile_58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_umax", isel::op_int_amdgcn_raw_buffer_atomic_umax, 1, 5, {profile_58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_umin", isel::op_int_amdgcn_raw_buffer_atomic_umin, 1, 5, {profile_58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_raw_buffer_atomic_xor", isel::op_int_amdgcn_raw_buffer_atomic_xor, 1, 5, {profile_58, 4}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_load", isel::op_int_amdgcn_struct_buffer_load, 1, 5, {profile_61, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_store", isel::op_int_amdgcn_struct_buffer_store, 0, 6, {profile_61, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_add", isel::op_int_amdgcn_struct_buffer_atomic_add, 1, 6, {profile_62, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_and", isel::op_int_amdgcn_struct_buffer_atomic_and, 1, 6, {profile_62, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_cmpswap", isel::op_int_amdgcn_struct_buffer_atomic_cmpswap, 1, 7, {profile_63, 8}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_dec", isel::op_int_amdgcn_struct_buffer_atomic_dec, 1, 6, {profile_62, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_fadd", isel::op_int_amdgcn_struct_buffer_atomic_fadd, 1, 6, {profile_64, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_fmax", isel::op_int_amdgcn_struct_buffer_atomic_fmax, 1, 6, {profile_64, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_fmin", isel::op_int_amdgcn_struct_buffer_atomic_fmin, 1, 6, {profile_64, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_inc", isel::op_int_amdgcn_struct_buffer_atomic_inc, 1, 6, {profile_62, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_or", isel::op_int_amdgcn_struct_buffer_atomic_or, 1, 6, {profile_62, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_smax", isel::op_int_amdgcn_struct_buffer_atomic_smax, 1, 6, {profile_62, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_smin", isel::op_int_amdgcn_struct_buffer_atomic_smin, 1, 6, {profile_62, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_sub", isel::op_int_amdgcn_struct_buffer_atomic_sub, 1, 6, {profile_62, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_swap", isel::op_int_amdgcn_struct_buffer_atomic_swap, 1, 6, {profile_62, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_umax", isel::op_int_amdgcn_struct_buffer_atomic_umax, 1, 6, {profile_62, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_umin", isel::op_int_amdgcn_struct_buffer_atomic_umin, 1, 6, {profile_62, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_struct_buffer_atomic_xor", isel::op_int_amdgcn_struct_buffer_atomic_xor, 1, 6, {profile_62, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_lds_direct_load", isel::op_int_amdgcn_lds_direct_load, 1, 1, {profile_65, 1}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_lds_param_load", isel::op_int_amdgcn_lds_param_load, 1, 3, {profile_66, 4}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_workitem_id_x", isel::op_int_amdgcn_workitem_id_x, 1, 0, {profile_67, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_workitem_id_y", isel::op_int_amdgcn_workitem_id_y, 1, 0, {profile_67, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_workitem_id_z", isel::op_int_amdgcn_workitem_id_z, 1, 0, {profile_67, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_ds_bpermute", isel::op_int_amdgcn_ds_bpermute, 1, 2, {profile_68, 3}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_ds_swizzle", isel::op_int_amdgcn_ds_swizzle, 1, 2, {profile_68, 3}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_ds_permute", isel::op_int_amdgcn_ds_permute, 1, 2, {profile_68, 3}, false, false, Has::no, Has::no, false, ""},
+  {"load", isel::op_ld, 1, 1, {profile_45, 1}, false, true, Has::must, Has::no, false, "atomic_load"},
+  {"store", isel::op_st, 0, 2, {profile_45, 1}, false, true, Has::must, Has::no, false, "atomic_store"},
   {"any_fadd", isel::op_fadd, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
   {"any_fmul", isel::op_fmul, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},
   {"any_fma", isel::op_fma, 1, 3, {profile_35, 4}, false, false, Has::no, Has::no, false, ""},

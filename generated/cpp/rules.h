@@ -38,9 +38,9 @@ inline u64 reverse_bits(u64 a, unsigned width) {
   return reversed;
 }
 
-// A constant as an operand: sign-extended, but for a truth value.
+// A constant as an operand: sign-extended. True is -1, which as a mask has the bit of every lane.
 inline Operand signed_bits(u64 bits, unsigned width) {
-  const u64 wide = width > 1 ? sext(bits, width) : bits;
+  const u64 wide = sext(bits, width);
   return wide >> 63 ? -std::int64_t(~wide) - 1 : std::int64_t(wide);
 }
 
@@ -87,7 +87,7 @@ struct Bridge {
   Procedure read, write;
 };
 
-constexpr std::size_t most_inputs = 6;
+constexpr std::size_t most_inputs = 8;
 
 extern const Traits opcode_traits[];
 extern const Size type_sizes[];

@@ -10,6 +10,418 @@
 
 namespace patsel {
 
+bool guard_load_global(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  return (t0 == 6ull) || ((t0 == 4ull) || (t0 == 1ull));
+}
+
+bool guard(const Selector& s, const Node& p0) {
+  const auto t0 = s.answer(ask_getGeneration);
+  const auto t1 = (t0 >= 11ull) ? 0x800000ull : ((t0 == 9ull) ? 0x800ull : 0x1000ull);
+  const auto t2 = (slt(p0.value, t1, 64) && (t0 >= 8ull)) && !slt(p0.value, (0ull - t1), 64);
+  return t2 || (p0.value == 0ull);
+}
+
+void make_V_MOV_B32_e32(Emitter& e, const Operand* in) {
+  e.emit(inst_V_MOV_B32_e32, 0);
+}
+
+Node* match_AMDGPUatomic_cmp_swap_part_2(Selector& s, Node& n) {
+  switch (n[1].opcode) {
+  case op_imm:
+    switch (n[0].opcode) {
+    case op_add:
+      if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && !n[0][0].divergent &&
+          guard(s, n[1])) {
+        return s.outputs({n[0][0], n[0][1][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][1]});
+      }
+      if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 && guard(s, n[1]) &&
+          !n[0][1].divergent) {
+        return s.outputs({n[0][1], n[0][0][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][0]});
+      }
+      break;
+    case op_ptradd:
+      if (n[0][1].opcode == op_zext && n[0][1].type == vt_i64 && n[0][1][0].type == vt_i32 &&
+          !n[0][0].divergent && guard(s, n[1])) {
+        return s.outputs({n[0][0], n[0][1][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][1]});
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case op_add:
+    if (n[0].opcode == op_imm) {
+      if (n[1][1].opcode == op_zext && n[1][1][0].type == vt_i32 && !n[1][0].divergent &&
+          guard(s, n[0])) {
+        return s.outputs({n[1][0], n[1][1][0], s.immediate(n[0].value & 0xffffffffull, 32)}, {n, n[1], n[1][1]});
+      }
+      if (n[1][0].opcode == op_zext && n[1][0][0].type == vt_i32 && guard(s, n[0]) &&
+          !n[1][1].divergent) {
+        return s.outputs({n[1][1], n[1][0][0], s.immediate(n[0].value & 0xffffffffull, 32)}, {n, n[1], n[1][0]});
+      }
+    }
+    break;
+  case op_ptradd:
+    if (n[0].opcode == op_imm && n[1][1].opcode == op_zext && n[1][1].type == vt_i64 &&
+        n[1][1][0].type == vt_i32 && !n[1][0].divergent && guard(s, n[0])) {
+      return s.outputs({n[1][0], n[1][1][0], s.immediate(n[0].value & 0xffffffffull, 32)}, {n, n[1], n[1][1]});
+    }
+    break;
+  case op_zext:
+    if (n[1][0].type == vt_i32 && !n[0].divergent) {
+      return s.outputs({n[0], n[1][0], s.immediate(0ull, 32)}, {n, n[1]});
+    }
+    break;
+  default:
+    break;
+  }
+  if (n[0].opcode == op_zext && n[0][0].type == vt_i32 && !n[1].divergent) {
+    return s.outputs({n[1], n[0][0], s.immediate(0ull, 32)}, {n, n[0]});
+  }
+  if (n[1].opcode == op_imm && !n[0].divergent && guard(s, n[1])) {
+    return s.outputs({n[0], s.made(make_V_MOV_B32_e32, {}), s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+  }
+  if (n[0].opcode == op_imm && !n[1].divergent && guard(s, n[0])) {
+    return s.outputs({n[1], s.made(make_V_MOV_B32_e32, {}), s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
+  }
+  return nullptr;
+}
+
+bool guard_2(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
+  return p0.has_flag(flag_disjoint) || ((p2.value & (s.known_zero(p1) ^ 0xffffffffffffffffull)) == 0ull);
+}
+
+Node* match_AMDGPUatomic_cmp_swap_part(Selector& s, Node& n) {
+  switch (n.opcode) {
+  case op_add:
+    if (Node* found = match_AMDGPUatomic_cmp_swap_part_2(s, n)) return found;
+    break;
+  case op_ptradd:
+    switch (n[1].opcode) {
+    case op_imm:
+      if (n[1].type == vt_i64) {
+        switch (n[0].opcode) {
+        case op_add:
+          if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && !n[0][0].divergent &&
+              guard(s, n[1])) {
+            return s.outputs({n[0][0], n[0][1][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][1]});
+          }
+          if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 && guard(s, n[1]) &&
+              !n[0][1].divergent) {
+            return s.outputs({n[0][1], n[0][0][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][0]});
+          }
+          break;
+        case op_ptradd:
+          if (n[0][1].opcode == op_zext && n[0][1].type == vt_i64 && n[0][1][0].type == vt_i32 &&
+              !n[0][0].divergent && guard(s, n[1])) {
+            return s.outputs({n[0][0], n[0][1][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][1]});
+          }
+          break;
+        default:
+          break;
+        }
+        if (!n[0].divergent && guard(s, n[1])) {
+          return s.outputs({n[0], s.made(make_V_MOV_B32_e32, {}), s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+        }
+      }
+      break;
+    case op_zext:
+      if (n[1].type == vt_i64 && n[1][0].type == vt_i32 && !n[0].divergent) {
+        return s.outputs({n[0], n[1][0], s.immediate(0ull, 32)}, {n, n[1]});
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case op_or:
+    if (n[1].opcode == op_imm) {
+      switch (n[0].opcode) {
+      case op_add:
+        if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && !n[0][0].divergent &&
+            guard(s, n[1]) && guard_2(s, n, n[0], n[1])) {
+          return s.outputs({n[0][0], n[0][1][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][1]});
+        }
+        if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 && guard_2(s, n, n[0], n[1]) &&
+            guard(s, n[1]) && !n[0][1].divergent) {
+          return s.outputs({n[0][1], n[0][0][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][0]});
+        }
+        break;
+      case op_ptradd:
+        if (n[0][1].opcode == op_zext && n[0][1].type == vt_i64 && n[0][1][0].type == vt_i32 &&
+            !n[0][0].divergent && guard(s, n[1]) && guard_2(s, n, n[0], n[1])) {
+          return s.outputs({n[0][0], n[0][1][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n, n[0], n[0][1]});
+        }
+        break;
+      default:
+        break;
+      }
+      if (!n[0].divergent && guard(s, n[1]) && guard_2(s, n, n[0], n[1])) {
+        return s.outputs({n[0], s.made(make_V_MOV_B32_e32, {}), s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  if (!n.divergent) {
+    return s.outputs({n, s.made(make_V_MOV_B32_e32, {}), s.immediate(0ull, 32)}, {});
+  }
+  return nullptr;
+}
+
+Node* match_GlobalSAddr_i64(Selector& s, Node& n) {
+  if (n.type == vt_i64) {
+    if (Node* found = match_AMDGPUatomic_cmp_swap_part(s, n)) return found;
+  }
+  return nullptr;
+}
+
+// GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32, atomics.td:54
+// (AMDGPUatomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_CMPSWAP_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_AMDGPUatomic_cmp_swap_i32, atomics.td:53
+// (AMDGPUatomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_AMDGPUatomic_cmp_swap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+Node* match_GlobalOffset_i64(Selector& s, Node& n) {
+  if (n.type == vt_i64) {
+    switch (n.opcode) {
+    case op_add:
+      if (n[1].opcode == op_imm && guard(s, n[1])) {
+        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      }
+      if (n[0].opcode == op_imm && guard(s, n[0])) {
+        return s.outputs({n[1], s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
+      }
+      break;
+    case op_ptradd:
+      if (n[1].opcode == op_imm && n[1].type == vt_i64 && guard(s, n[1])) {
+        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      }
+      break;
+    case op_or:
+      if (n[1].opcode == op_imm && guard_2(s, n, n[0], n[1]) && guard(s, n[1])) {
+        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      }
+      break;
+    default:
+      break;
+    }
+    return s.outputs({n, s.immediate(0ull, 32)}, {});
+  }
+  return nullptr;
+}
+
+// Global_AMDGPUatomic_cmp_swap_noret_i32, atomics.td:54
+// (AMDGPUatomic_cmp_swap (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_CMPSWAP $base, $value, $offset)
+void emit_Global_AMDGPUatomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP, in_base, in_value, in_offset, 0);
+}
+
+// Global_AMDGPUatomic_cmp_swap_i32, atomics.td:53
+// (AMDGPUatomic_cmp_swap (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_CMPSWAP_RTN $base, $value, $offset)
+void emit_Global_AMDGPUatomic_cmp_swap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_RTN, in_base, in_value, in_offset, 1);
+}
+
+bool guard_load_flat(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  return (t0 == 6ull) || ((t0 == 4ull) || ((t0 == 0ull) || (t0 == 1ull)));
+}
+
+bool guard_3(const Selector& s, const Node& p0) {
+  const auto t0 = s.answer(ask_getGeneration);
+  const auto t1 = t0 >= 11ull;
+  const auto t2 = t1 ? 0x800000ull : ((t0 == 9ull) ? 0x800ull : 0x1000ull);
+  const auto t3 = slt(p0.value, t2, 64) && ((s.answer(ask_hasFlatSegmentOffsetBug) == 0ull) && (t0 >= 8ull));
+  return (!slt(p0.value, (t1 ? (0ull - t2) : 0ull), 64) && t3) || (p0.value == 0ull);
+}
+
+Node* match_FlatOffset_i64(Selector& s, Node& n) {
+  if (n.type == vt_i64) {
+    switch (n.opcode) {
+    case op_add:
+      if (n[1].opcode == op_imm && guard_3(s, n[1]) && n.has_flag(flag_inbounds)) {
+        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      }
+      if (n[0].opcode == op_imm && n.has_flag(flag_inbounds) && guard_3(s, n[0])) {
+        return s.outputs({n[1], s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
+      }
+      break;
+    case op_ptradd:
+      if (n[1].opcode == op_imm && n[1].type == vt_i64 && guard_3(s, n[1]) &&
+          n.has_flag(flag_inbounds)) {
+        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      }
+      break;
+    case op_or:
+      if (n[1].opcode == op_imm && guard_3(s, n[1]) && !(((n[1].value >> 63) & 1ull) != 0) &&
+          guard_2(s, n, n[0], n[1])) {
+        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      }
+      break;
+    default:
+      break;
+    }
+    return s.outputs({n, s.immediate(0ull, 32)}, {});
+  }
+  return nullptr;
+}
+
+// Flat_AMDGPUatomic_cmp_swap_noret_i32, atomics.td:54
+// (AMDGPUatomic_cmp_swap (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_CMPSWAP $base, $value, $offset)
+void emit_Flat_AMDGPUatomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_CMPSWAP, in_base, in_value, in_offset, 0);
+}
+
+// Flat_AMDGPUatomic_cmp_swap_i32, atomics.td:53
+// (AMDGPUatomic_cmp_swap (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_CMPSWAP_RTN $base, $value, $offset)
+void emit_Flat_AMDGPUatomic_cmp_swap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_CMPSWAP_RTN, in_base, in_value, in_offset, 1);
+}
+
+// GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i64, atomics.td:54
+// (AMDGPUatomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_CMPSWAP_X2_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_AMDGPUatomic_cmp_swap_i64, atomics.td:53
+// (AMDGPUatomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_AMDGPUatomic_cmp_swap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_AMDGPUatomic_cmp_swap_noret_i64, atomics.td:54
+// (AMDGPUatomic_cmp_swap (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_CMPSWAP_X2 $base, $value, $offset)
+void emit_Global_AMDGPUatomic_cmp_swap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_X2, in_base, in_value, in_offset, 0);
+}
+
+// Global_AMDGPUatomic_cmp_swap_i64, atomics.td:53
+// (AMDGPUatomic_cmp_swap (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_CMPSWAP_X2_RTN $base, $value, $offset)
+void emit_Global_AMDGPUatomic_cmp_swap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_AMDGPUatomic_cmp_swap_noret_i64, atomics.td:54
+// (AMDGPUatomic_cmp_swap (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_CMPSWAP_X2 $base, $value, $offset)
+void emit_Flat_AMDGPUatomic_cmp_swap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_CMPSWAP_X2, in_base, in_value, in_offset, 0);
+}
+
+// Flat_AMDGPUatomic_cmp_swap_i64, atomics.td:53
+// (AMDGPUatomic_cmp_swap (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_CMPSWAP_X2_RTN $base, $value, $offset)
+void emit_Flat_AMDGPUatomic_cmp_swap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_CMPSWAP_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+Node* match_AMDGPUatomic_cmp_swap(Selector& s, Node& n) {
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i64 && n[1].type == vt_v2i32 && n.has_memory_type(vt_i32) &&
+        !(n.alignment() < 4ull)) {
+      if (guard_load_global(s, n)) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 259, emit_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+        }
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 258, emit_GlobalScalarBase_AMDGPUatomic_cmp_swap_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+        }
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 191, emit_Global_AMDGPUatomic_cmp_swap_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 190, emit_Global_AMDGPUatomic_cmp_swap_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+        }
+      }
+      if (guard_load_flat(s, n)) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 123, emit_Flat_AMDGPUatomic_cmp_swap_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+        }
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 122, emit_Flat_AMDGPUatomic_cmp_swap_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[1].type == vt_v2i64 && n.has_memory_type(vt_i64) &&
+        !(n.alignment() < 8ull)) {
+      if (guard_load_global(s, n)) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 287, emit_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+        }
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 286, emit_GlobalScalarBase_AMDGPUatomic_cmp_swap_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+        }
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 219, emit_Global_AMDGPUatomic_cmp_swap_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 218, emit_Global_AMDGPUatomic_cmp_swap_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+        }
+      }
+      if (guard_load_flat(s, n)) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 151, emit_Flat_AMDGPUatomic_cmp_swap_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+        }
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 150, emit_Flat_AMDGPUatomic_cmp_swap_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BfeSignedUniform, bfe.td:44
+// (AMDGPUbfe_i32 $x, $offset, $w)
+// => (S_BFE_I32 $x, (S_PACK_LL_B32_B16 $offset, (S_AND_B32 $w, 31)))
+void emit_BfeSignedUniform(Emitter& e, const Operand* in) {
+  const Operand &in_x = in[0], &in_offset = in[1], &in_w = in[2];
+  const auto t0 = e.emit(inst_S_AND_B32, in_w, 31);
+  const auto t1 = e.emit(inst_S_PACK_LL_B32_B16, in_offset, t0);
+  e.emit(inst_S_BFE_I32, in_x, t1);
+}
+
 // BfeSignedNode, bfe.td:38
 // (AMDGPUbfe_i32 $x, $offset, $w)
 // => (V_BFE_I32_e64 $x, $offset, $w)
@@ -20,9 +432,22 @@ void emit_BfeSignedNode(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUbfe_i32(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 32, emit_BfeSignedNode, {n[0], n[1], n[2]});
+    if (!n.divergent) {
+      return s.choose(n, 409, emit_BfeSignedUniform, {n[0], n[1], n[2]});
+    }
+    return s.choose(n, 407, emit_BfeSignedNode, {n[0], n[1], n[2]});
   }
   return nullptr;
+}
+
+// BfeUnsignedUniform, bfe.td:43
+// (AMDGPUbfe_u32 $x, $offset, $w)
+// => (S_BFE_U32 $x, (S_PACK_LL_B32_B16 $offset, (S_AND_B32 $w, 31)))
+void emit_BfeUnsignedUniform(Emitter& e, const Operand* in) {
+  const Operand &in_x = in[0], &in_offset = in[1], &in_w = in[2];
+  const auto t0 = e.emit(inst_S_AND_B32, in_w, 31);
+  const auto t1 = e.emit(inst_S_PACK_LL_B32_B16, in_offset, t0);
+  e.emit(inst_S_BFE_U32, in_x, t1);
 }
 
 // BfeUnsignedNode, bfe.td:37
@@ -35,7 +460,10 @@ void emit_BfeUnsignedNode(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUbfe_u32(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 31, emit_BfeUnsignedNode, {n[0], n[1], n[2]});
+    if (!n.divergent) {
+      return s.choose(n, 408, emit_BfeUnsignedUniform, {n[0], n[1], n[2]});
+    }
+    return s.choose(n, 406, emit_BfeUnsignedNode, {n[0], n[1], n[2]});
   }
   return nullptr;
 }
@@ -50,7 +478,7 @@ void emit_BfiNode(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUbfi(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 35, emit_BfiNode, {n[0], n[1], n[2]});
+    return s.choose(n, 412, emit_BfiNode, {n[0], n[1], n[2]});
   }
   return nullptr;
 }
@@ -92,9 +520,9 @@ void emit_F32Clamp(Emitter& e, const Operand* in) {
 }
 
 Node* match_AMDGPUclamp(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  if (n.type == vt_f32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-    return s.choose(n, 393, emit_F32Clamp, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+  Node* n0_c3 = nullptr;
+  if (n.type == vt_f32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+    return s.choose(n, 1834, emit_F32Clamp, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
   }
   return nullptr;
 }
@@ -108,9 +536,9 @@ void emit_HardwareExp(Emitter& e, const Operand* in) {
 }
 
 Node* match_AMDGPUexp(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  if (n.type == vt_f32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-    return s.choose(n, 344, emit_HardwareExp, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+  Node* n0_c3 = nullptr;
+  if (n.type == vt_f32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+    return s.choose(n, 1785, emit_HardwareExp, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
   }
   return nullptr;
 }
@@ -124,13 +552,13 @@ void emit_F32Max3(Emitter& e, const Operand* in) {
 }
 
 Node* match_AMDGPUfmax3(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  Node* n2_c1 = nullptr;
-  if (n.type == vt_f32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
-      (n2_c1 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
-    return s.choose(n, 391, emit_F32Max3, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0], (*n2_c1)[1], (*n2_c1)[0]}, {(*n0_c1), (*n1_c1), (*n2_c1)});
+  Node* n0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
+  Node* n2_c3 = nullptr;
+  if (n.type == vt_f32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
+      (n2_c3 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
+    return s.choose(n, 1832, emit_F32Max3, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0], (*n2_c3)[1], (*n2_c3)[0]}, {(*n0_c3), (*n1_c3), (*n2_c3)});
   }
   return nullptr;
 }
@@ -144,13 +572,13 @@ void emit_F32Median(Emitter& e, const Operand* in) {
 }
 
 Node* match_AMDGPUfmed3(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  Node* n2_c1 = nullptr;
-  if (n.type == vt_f32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
-      (n2_c1 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
-    return s.choose(n, 392, emit_F32Median, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0], (*n2_c1)[1], (*n2_c1)[0]}, {(*n0_c1), (*n1_c1), (*n2_c1)});
+  Node* n0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
+  Node* n2_c3 = nullptr;
+  if (n.type == vt_f32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
+      (n2_c3 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
+    return s.choose(n, 1833, emit_F32Median, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0], (*n2_c3)[1], (*n2_c3)[0]}, {(*n0_c3), (*n1_c3), (*n2_c3)});
   }
   return nullptr;
 }
@@ -164,13 +592,13 @@ void emit_F32Min3(Emitter& e, const Operand* in) {
 }
 
 Node* match_AMDGPUfmin3(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  Node* n2_c1 = nullptr;
-  if (n.type == vt_f32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
-      (n2_c1 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
-    return s.choose(n, 390, emit_F32Min3, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0], (*n2_c1)[1], (*n2_c1)[0]}, {(*n0_c1), (*n1_c1), (*n2_c1)});
+  Node* n0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
+  Node* n2_c3 = nullptr;
+  if (n.type == vt_f32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
+      (n2_c3 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
+    return s.choose(n, 1831, emit_F32Min3, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0], (*n2_c3)[1], (*n2_c3)[0]}, {(*n0_c3), (*n1_c3), (*n2_c3)});
   }
   return nullptr;
 }
@@ -184,11 +612,11 @@ void emit_F32MultiplyLegacy(Emitter& e, const Operand* in) {
 }
 
 Node* match_AMDGPUfmul_legacy(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  if (n.type == vt_f32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-    return s.choose(n, 389, emit_F32MultiplyLegacy, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  Node* n0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
+  if (n.type == vt_f32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+    return s.choose(n, 1830, emit_F32MultiplyLegacy, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
   }
   return nullptr;
 }
@@ -238,16 +666,1301 @@ void emit_F64Fraction(Emitter& e, const Operand* in) {
 }
 
 Node* match_AMDGPUfract(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
+  Node* n0_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
-    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 354, emit_F32Fraction, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 1795, emit_F32Fraction, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
     break;
   case vt_f64:
-    if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 362, emit_F64Fraction, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 1803, emit_F64Fraction, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+bool guard_4(const Selector& s, const Node& p0) {
+  return (((s.known_zero(p0) >> 31) & 1ull) != 0) || (s.answer(ask_getGeneration) >= 6ull);
+}
+
+Node* match_DS1Addr1Offset_i32(Selector& s, Node& n) {
+  if (n.type == vt_i32) {
+    switch (n.opcode) {
+    case op_add:
+      if (n[1].opcode == op_imm && !(0xffffull < sext((n[1].value & 0xffffffffull), 32)) &&
+          guard_4(s, n[0])) {
+        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      }
+      if (n[0].opcode == op_imm && guard_4(s, n[1]) &&
+          !(0xffffull < sext((n[0].value & 0xffffffffull), 32))) {
+        return s.outputs({n[1], s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
+      }
+      break;
+    case op_or:
+      if (n[1].opcode == op_imm && !(0xffffull < sext((n[1].value & 0xffffffffull), 32)) &&
+          guard_4(s, n[0]) && guard_2(s, n, n[0], n[1])) {
+        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      }
+      break;
+    case op_imm:
+      if (!(0xffffull < sext((n.value & 0xffffffffull), 32))) {
+        return s.outputs({s.made(make_V_MOV_B32_e32, {}), s.immediate(n.value & 0xffffffffull, 32)}, {});
+      }
+      break;
+    default:
+      break;
+    }
+    return s.outputs({n, s.immediate(0ull, 32)}, {});
+  }
+  return nullptr;
+}
+
+// Local_load_hi_v2i16, local-memory.td:33
+// (SIload_d16_hi (DS1Addr1Offset $base, $offset), $pair)
+// => (DS_READ_U16_D16_HI $base, $offset, 0, $pair)
+void emit_Local_load_hi_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_DS_READ_U16_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+bool guard_5(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
+  const auto t0 = (((p2.value >> 31) & 1ull) != 0) || ((((s.known_zero(p1) >> 31) & 1ull) != 0) || p0.has_flag(flag_nuw));
+  return (s.answer(ask_getGeneration) >= 11ull) || t0;
+}
+
+bool guard_6(const Selector& s, const Node& p0) {
+  const auto t0 = p0.value & 0xffffffffull;
+  const auto t1 = sext(t0, 32);
+  const auto t2 = s.answer(ask_getGeneration);
+  const auto t3 = (t2 >= 11ull) ? 0x800000ull : ((t2 == 9ull) ? 0x800ull : 0x1000ull);
+  const auto t4 = (s.answer(ask_hasNegativeUnalignedScratchOffsetBug) != 0ull) && ((t1 & 3ull) != 0ull);
+  const auto t5 = (!t4 && (s.answer(ask_hasNegativeScratchOffsetBug) == 0ull)) ? (0ull - t3) : 0ull;
+  return (t0 == 0ull) || ((slt(t1, t3, 64) && (t2 >= 8ull)) && !slt(t1, t5, 64));
+}
+
+bool guard_7(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
+  const auto t0 = ((((s.known_zero(p2) >> 31) & 1ull) != 0) || p0.has_flag(flag_nuw)) || (((p1.value >> 31) & 1ull) != 0);
+  return t0 || (s.answer(ask_getGeneration) >= 11ull);
+}
+
+Node* match_ScratchSAddr_i32(Selector& s, Node& n) {
+  if (n.type == vt_i32) {
+    switch (n.opcode) {
+    case op_add:
+      if (n[1].opcode == op_imm && guard_5(s, n, n[0], n[1]) && !n[0].divergent &&
+          guard_6(s, n[1])) {
+        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      }
+      if (n[0].opcode == op_imm && guard_7(s, n, n[0], n[1]) && !n[1].divergent &&
+          guard_6(s, n[0])) {
+        return s.outputs({n[1], s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
+      }
+      break;
+    case op_or:
+      if (n[1].opcode == op_imm && guard_2(s, n, n[0], n[1]) && !n[0].divergent &&
+          guard_6(s, n[1])) {
+        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      }
+      break;
+    default:
+      break;
+    }
+    if (!n.divergent) {
+      return s.outputs({n, s.immediate(0ull, 32)}, {});
+    }
+  }
+  return nullptr;
+}
+
+// ScratchScalarBase_load_hi_v2i16, flat-memory.td:24
+// (SIload_d16_hi (ScratchSAddr $base, $offset), $pair)
+// => (SCRATCH_LOAD_SHORT_D16_HI_SADDR $base, $offset, 0, $pair)
+void emit_ScratchScalarBase_load_hi_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_SHORT_D16_HI_SADDR, in_base, in_offset, 0, in_pair);
+}
+
+Node* match_ScratchOffset_i32(Selector& s, Node& n) {
+  if (n.type == vt_i32) {
+    switch (n.opcode) {
+    case op_add:
+      if (n[1].opcode == op_imm && guard_6(s, n[1]) && guard_5(s, n, n[0], n[1])) {
+        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      }
+      if (n[0].opcode == op_imm && guard_7(s, n, n[0], n[1]) && guard_6(s, n[0])) {
+        return s.outputs({n[1], s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
+      }
+      break;
+    case op_or:
+      if (n[1].opcode == op_imm && guard_2(s, n, n[0], n[1]) && guard_6(s, n[1])) {
+        return s.outputs({n[0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+      }
+      break;
+    default:
+      break;
+    }
+    return s.outputs({n, s.immediate(0ull, 32)}, {});
+  }
+  return nullptr;
+}
+
+// Scratch_load_hi_v2i16, flat-memory.td:24
+// (SIload_d16_hi (ScratchOffset $base, $offset), $pair)
+// => (SCRATCH_LOAD_SHORT_D16_HI $base, $offset, 0, $pair)
+void emit_Scratch_load_hi_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_SHORT_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// GlobalScalarBase_load_hi_v2i16, flat-memory.td:24
+// (SIload_d16_hi (GlobalSAddr $base, $lane, $offset), $pair)
+// => (GLOBAL_LOAD_SHORT_D16_HI_SADDR $base, $lane, $offset, 0, $pair)
+void emit_GlobalScalarBase_load_hi_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
+  e.emit(inst_GLOBAL_LOAD_SHORT_D16_HI_SADDR, in_base, in_lane, in_offset, 0, in_pair);
+}
+
+// Global_load_hi_v2i16, flat-memory.td:24
+// (SIload_d16_hi (GlobalOffset $base, $offset), $pair)
+// => (GLOBAL_LOAD_SHORT_D16_HI $base, $offset, 0, $pair)
+void emit_Global_load_hi_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_GLOBAL_LOAD_SHORT_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// Flat_load_hi_v2i16, flat-memory.td:24
+// (SIload_d16_hi (FlatOffset $base, $offset), $pair)
+// => (FLAT_LOAD_SHORT_D16_HI $base, $offset, 0, $pair)
+void emit_Flat_load_hi_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_FLAT_LOAD_SHORT_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// Local_load_hi_v2f16, local-memory.td:33
+// (SIload_d16_hi (DS1Addr1Offset $base, $offset), $pair)
+// => (DS_READ_U16_D16_HI $base, $offset, 0, $pair)
+void emit_Local_load_hi_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_DS_READ_U16_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// ScratchScalarBase_load_hi_v2f16, flat-memory.td:24
+// (SIload_d16_hi (ScratchSAddr $base, $offset), $pair)
+// => (SCRATCH_LOAD_SHORT_D16_HI_SADDR $base, $offset, 0, $pair)
+void emit_ScratchScalarBase_load_hi_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_SHORT_D16_HI_SADDR, in_base, in_offset, 0, in_pair);
+}
+
+// Scratch_load_hi_v2f16, flat-memory.td:24
+// (SIload_d16_hi (ScratchOffset $base, $offset), $pair)
+// => (SCRATCH_LOAD_SHORT_D16_HI $base, $offset, 0, $pair)
+void emit_Scratch_load_hi_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_SHORT_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// GlobalScalarBase_load_hi_v2f16, flat-memory.td:24
+// (SIload_d16_hi (GlobalSAddr $base, $lane, $offset), $pair)
+// => (GLOBAL_LOAD_SHORT_D16_HI_SADDR $base, $lane, $offset, 0, $pair)
+void emit_GlobalScalarBase_load_hi_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
+  e.emit(inst_GLOBAL_LOAD_SHORT_D16_HI_SADDR, in_base, in_lane, in_offset, 0, in_pair);
+}
+
+// Global_load_hi_v2f16, flat-memory.td:24
+// (SIload_d16_hi (GlobalOffset $base, $offset), $pair)
+// => (GLOBAL_LOAD_SHORT_D16_HI $base, $offset, 0, $pair)
+void emit_Global_load_hi_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_GLOBAL_LOAD_SHORT_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// Flat_load_hi_v2f16, flat-memory.td:24
+// (SIload_d16_hi (FlatOffset $base, $offset), $pair)
+// => (FLAT_LOAD_SHORT_D16_HI $base, $offset, 0, $pair)
+void emit_Flat_load_hi_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_FLAT_LOAD_SHORT_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+Node* match_SIload_d16_hi(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c14 = nullptr;
+  Node* n0_c13 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_v2i16:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && !(n.alignment() < 2ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 1984, emit_Local_load_hi_v2i16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+        }
+        break;
+      case 5:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1776, emit_ScratchScalarBase_load_hi_v2i16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1718, emit_Scratch_load_hi_v2i16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1660, emit_GlobalScalarBase_load_hi_v2i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1602, emit_Global_load_hi_v2i16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 1544, emit_Flat_load_hi_v2i16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2f16:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && !(n.alignment() < 2ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 1987, emit_Local_load_hi_v2f16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+        }
+        break;
+      case 5:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1777, emit_ScratchScalarBase_load_hi_v2f16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1719, emit_Scratch_load_hi_v2f16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1661, emit_GlobalScalarBase_load_hi_v2f16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1603, emit_Global_load_hi_v2f16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 1545, emit_Flat_load_hi_v2f16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_sextloadi8_hi_v2i16, local-memory.td:36
+// (SIload_d16_hi_i8 (DS1Addr1Offset $base, $offset), $pair)
+// => (DS_READ_I8_D16_HI $base, $offset, 0, $pair)
+void emit_Local_sextloadi8_hi_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_DS_READ_I8_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// ScratchScalarBase_sextloadi8_hi_v2i16, flat-memory.td:24
+// (SIload_d16_hi_i8 (ScratchSAddr $base, $offset), $pair)
+// => (SCRATCH_LOAD_SBYTE_D16_HI_SADDR $base, $offset, 0, $pair)
+void emit_ScratchScalarBase_sextloadi8_hi_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_SBYTE_D16_HI_SADDR, in_base, in_offset, 0, in_pair);
+}
+
+// Scratch_sextloadi8_hi_v2i16, flat-memory.td:24
+// (SIload_d16_hi_i8 (ScratchOffset $base, $offset), $pair)
+// => (SCRATCH_LOAD_SBYTE_D16_HI $base, $offset, 0, $pair)
+void emit_Scratch_sextloadi8_hi_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_SBYTE_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// GlobalScalarBase_sextloadi8_hi_v2i16, flat-memory.td:24
+// (SIload_d16_hi_i8 (GlobalSAddr $base, $lane, $offset), $pair)
+// => (GLOBAL_LOAD_SBYTE_D16_HI_SADDR $base, $lane, $offset, 0, $pair)
+void emit_GlobalScalarBase_sextloadi8_hi_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
+  e.emit(inst_GLOBAL_LOAD_SBYTE_D16_HI_SADDR, in_base, in_lane, in_offset, 0, in_pair);
+}
+
+// Global_sextloadi8_hi_v2i16, flat-memory.td:24
+// (SIload_d16_hi_i8 (GlobalOffset $base, $offset), $pair)
+// => (GLOBAL_LOAD_SBYTE_D16_HI $base, $offset, 0, $pair)
+void emit_Global_sextloadi8_hi_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_GLOBAL_LOAD_SBYTE_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// Flat_sextloadi8_hi_v2i16, flat-memory.td:24
+// (SIload_d16_hi_i8 (FlatOffset $base, $offset), $pair)
+// => (FLAT_LOAD_SBYTE_D16_HI $base, $offset, 0, $pair)
+void emit_Flat_sextloadi8_hi_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_FLAT_LOAD_SBYTE_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// Local_sextloadi8_hi_v2f16, local-memory.td:36
+// (SIload_d16_hi_i8 (DS1Addr1Offset $base, $offset), $pair)
+// => (DS_READ_I8_D16_HI $base, $offset, 0, $pair)
+void emit_Local_sextloadi8_hi_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_DS_READ_I8_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// ScratchScalarBase_sextloadi8_hi_v2f16, flat-memory.td:24
+// (SIload_d16_hi_i8 (ScratchSAddr $base, $offset), $pair)
+// => (SCRATCH_LOAD_SBYTE_D16_HI_SADDR $base, $offset, 0, $pair)
+void emit_ScratchScalarBase_sextloadi8_hi_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_SBYTE_D16_HI_SADDR, in_base, in_offset, 0, in_pair);
+}
+
+// Scratch_sextloadi8_hi_v2f16, flat-memory.td:24
+// (SIload_d16_hi_i8 (ScratchOffset $base, $offset), $pair)
+// => (SCRATCH_LOAD_SBYTE_D16_HI $base, $offset, 0, $pair)
+void emit_Scratch_sextloadi8_hi_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_SBYTE_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// GlobalScalarBase_sextloadi8_hi_v2f16, flat-memory.td:24
+// (SIload_d16_hi_i8 (GlobalSAddr $base, $lane, $offset), $pair)
+// => (GLOBAL_LOAD_SBYTE_D16_HI_SADDR $base, $lane, $offset, 0, $pair)
+void emit_GlobalScalarBase_sextloadi8_hi_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
+  e.emit(inst_GLOBAL_LOAD_SBYTE_D16_HI_SADDR, in_base, in_lane, in_offset, 0, in_pair);
+}
+
+// Global_sextloadi8_hi_v2f16, flat-memory.td:24
+// (SIload_d16_hi_i8 (GlobalOffset $base, $offset), $pair)
+// => (GLOBAL_LOAD_SBYTE_D16_HI $base, $offset, 0, $pair)
+void emit_Global_sextloadi8_hi_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_GLOBAL_LOAD_SBYTE_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// Flat_sextloadi8_hi_v2f16, flat-memory.td:24
+// (SIload_d16_hi_i8 (FlatOffset $base, $offset), $pair)
+// => (FLAT_LOAD_SBYTE_D16_HI $base, $offset, 0, $pair)
+void emit_Flat_sextloadi8_hi_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_FLAT_LOAD_SBYTE_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c14 = nullptr;
+  Node* n0_c13 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_v2i16:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 1986, emit_Local_sextloadi8_hi_v2i16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+        }
+        break;
+      case 5:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1780, emit_ScratchScalarBase_sextloadi8_hi_v2i16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1722, emit_Scratch_sextloadi8_hi_v2i16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1664, emit_GlobalScalarBase_sextloadi8_hi_v2i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1606, emit_Global_sextloadi8_hi_v2i16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 1548, emit_Flat_sextloadi8_hi_v2i16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2f16:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 1989, emit_Local_sextloadi8_hi_v2f16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+        }
+        break;
+      case 5:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1781, emit_ScratchScalarBase_sextloadi8_hi_v2f16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1723, emit_Scratch_sextloadi8_hi_v2f16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1665, emit_GlobalScalarBase_sextloadi8_hi_v2f16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1607, emit_Global_sextloadi8_hi_v2f16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 1549, emit_Flat_sextloadi8_hi_v2f16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_az_extloadi8_hi_v2i16, local-memory.td:36
+// (SIload_d16_hi_u8 (DS1Addr1Offset $base, $offset), $pair)
+// => (DS_READ_U8_D16_HI $base, $offset, 0, $pair)
+void emit_Local_az_extloadi8_hi_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_DS_READ_U8_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// ScratchScalarBase_az_extloadi8_hi_v2i16, flat-memory.td:24
+// (SIload_d16_hi_u8 (ScratchSAddr $base, $offset), $pair)
+// => (SCRATCH_LOAD_UBYTE_D16_HI_SADDR $base, $offset, 0, $pair)
+void emit_ScratchScalarBase_az_extloadi8_hi_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_UBYTE_D16_HI_SADDR, in_base, in_offset, 0, in_pair);
+}
+
+// Scratch_az_extloadi8_hi_v2i16, flat-memory.td:24
+// (SIload_d16_hi_u8 (ScratchOffset $base, $offset), $pair)
+// => (SCRATCH_LOAD_UBYTE_D16_HI $base, $offset, 0, $pair)
+void emit_Scratch_az_extloadi8_hi_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_UBYTE_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// GlobalScalarBase_az_extloadi8_hi_v2i16, flat-memory.td:24
+// (SIload_d16_hi_u8 (GlobalSAddr $base, $lane, $offset), $pair)
+// => (GLOBAL_LOAD_UBYTE_D16_HI_SADDR $base, $lane, $offset, 0, $pair)
+void emit_GlobalScalarBase_az_extloadi8_hi_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
+  e.emit(inst_GLOBAL_LOAD_UBYTE_D16_HI_SADDR, in_base, in_lane, in_offset, 0, in_pair);
+}
+
+// Global_az_extloadi8_hi_v2i16, flat-memory.td:24
+// (SIload_d16_hi_u8 (GlobalOffset $base, $offset), $pair)
+// => (GLOBAL_LOAD_UBYTE_D16_HI $base, $offset, 0, $pair)
+void emit_Global_az_extloadi8_hi_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_GLOBAL_LOAD_UBYTE_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// Flat_az_extloadi8_hi_v2i16, flat-memory.td:24
+// (SIload_d16_hi_u8 (FlatOffset $base, $offset), $pair)
+// => (FLAT_LOAD_UBYTE_D16_HI $base, $offset, 0, $pair)
+void emit_Flat_az_extloadi8_hi_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_FLAT_LOAD_UBYTE_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// Local_az_extloadi8_hi_v2f16, local-memory.td:36
+// (SIload_d16_hi_u8 (DS1Addr1Offset $base, $offset), $pair)
+// => (DS_READ_U8_D16_HI $base, $offset, 0, $pair)
+void emit_Local_az_extloadi8_hi_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_DS_READ_U8_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// ScratchScalarBase_az_extloadi8_hi_v2f16, flat-memory.td:24
+// (SIload_d16_hi_u8 (ScratchSAddr $base, $offset), $pair)
+// => (SCRATCH_LOAD_UBYTE_D16_HI_SADDR $base, $offset, 0, $pair)
+void emit_ScratchScalarBase_az_extloadi8_hi_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_UBYTE_D16_HI_SADDR, in_base, in_offset, 0, in_pair);
+}
+
+// Scratch_az_extloadi8_hi_v2f16, flat-memory.td:24
+// (SIload_d16_hi_u8 (ScratchOffset $base, $offset), $pair)
+// => (SCRATCH_LOAD_UBYTE_D16_HI $base, $offset, 0, $pair)
+void emit_Scratch_az_extloadi8_hi_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_UBYTE_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// GlobalScalarBase_az_extloadi8_hi_v2f16, flat-memory.td:24
+// (SIload_d16_hi_u8 (GlobalSAddr $base, $lane, $offset), $pair)
+// => (GLOBAL_LOAD_UBYTE_D16_HI_SADDR $base, $lane, $offset, 0, $pair)
+void emit_GlobalScalarBase_az_extloadi8_hi_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
+  e.emit(inst_GLOBAL_LOAD_UBYTE_D16_HI_SADDR, in_base, in_lane, in_offset, 0, in_pair);
+}
+
+// Global_az_extloadi8_hi_v2f16, flat-memory.td:24
+// (SIload_d16_hi_u8 (GlobalOffset $base, $offset), $pair)
+// => (GLOBAL_LOAD_UBYTE_D16_HI $base, $offset, 0, $pair)
+void emit_Global_az_extloadi8_hi_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_GLOBAL_LOAD_UBYTE_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+// Flat_az_extloadi8_hi_v2f16, flat-memory.td:24
+// (SIload_d16_hi_u8 (FlatOffset $base, $offset), $pair)
+// => (FLAT_LOAD_UBYTE_D16_HI $base, $offset, 0, $pair)
+void emit_Flat_az_extloadi8_hi_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_FLAT_LOAD_UBYTE_D16_HI, in_base, in_offset, 0, in_pair);
+}
+
+Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c14 = nullptr;
+  Node* n0_c13 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_v2i16:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 1985, emit_Local_az_extloadi8_hi_v2i16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+        }
+        break;
+      case 5:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1778, emit_ScratchScalarBase_az_extloadi8_hi_v2i16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1720, emit_Scratch_az_extloadi8_hi_v2i16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1662, emit_GlobalScalarBase_az_extloadi8_hi_v2i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1604, emit_Global_az_extloadi8_hi_v2i16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 1546, emit_Flat_az_extloadi8_hi_v2i16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2f16:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 1988, emit_Local_az_extloadi8_hi_v2f16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+        }
+        break;
+      case 5:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1779, emit_ScratchScalarBase_az_extloadi8_hi_v2f16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1721, emit_Scratch_az_extloadi8_hi_v2f16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1663, emit_GlobalScalarBase_az_extloadi8_hi_v2f16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1605, emit_Global_az_extloadi8_hi_v2f16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 1547, emit_Flat_az_extloadi8_hi_v2f16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_load_lo_v2i16, local-memory.td:33
+// (SIload_d16_lo (DS1Addr1Offset $base, $offset), $pair)
+// => (DS_READ_U16_D16 $base, $offset, 0, $pair)
+void emit_Local_load_lo_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_DS_READ_U16_D16, in_base, in_offset, 0, in_pair);
+}
+
+// ScratchScalarBase_load_lo_v2i16, flat-memory.td:24
+// (SIload_d16_lo (ScratchSAddr $base, $offset), $pair)
+// => (SCRATCH_LOAD_SHORT_D16_SADDR $base, $offset, 0, $pair)
+void emit_ScratchScalarBase_load_lo_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_SHORT_D16_SADDR, in_base, in_offset, 0, in_pair);
+}
+
+// Scratch_load_lo_v2i16, flat-memory.td:24
+// (SIload_d16_lo (ScratchOffset $base, $offset), $pair)
+// => (SCRATCH_LOAD_SHORT_D16 $base, $offset, 0, $pair)
+void emit_Scratch_load_lo_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_SHORT_D16, in_base, in_offset, 0, in_pair);
+}
+
+// GlobalScalarBase_load_lo_v2i16, flat-memory.td:24
+// (SIload_d16_lo (GlobalSAddr $base, $lane, $offset), $pair)
+// => (GLOBAL_LOAD_SHORT_D16_SADDR $base, $lane, $offset, 0, $pair)
+void emit_GlobalScalarBase_load_lo_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
+  e.emit(inst_GLOBAL_LOAD_SHORT_D16_SADDR, in_base, in_lane, in_offset, 0, in_pair);
+}
+
+// Global_load_lo_v2i16, flat-memory.td:24
+// (SIload_d16_lo (GlobalOffset $base, $offset), $pair)
+// => (GLOBAL_LOAD_SHORT_D16 $base, $offset, 0, $pair)
+void emit_Global_load_lo_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_GLOBAL_LOAD_SHORT_D16, in_base, in_offset, 0, in_pair);
+}
+
+// Flat_load_lo_v2i16, flat-memory.td:24
+// (SIload_d16_lo (FlatOffset $base, $offset), $pair)
+// => (FLAT_LOAD_SHORT_D16 $base, $offset, 0, $pair)
+void emit_Flat_load_lo_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_FLAT_LOAD_SHORT_D16, in_base, in_offset, 0, in_pair);
+}
+
+// Local_load_lo_v2f16, local-memory.td:33
+// (SIload_d16_lo (DS1Addr1Offset $base, $offset), $pair)
+// => (DS_READ_U16_D16 $base, $offset, 0, $pair)
+void emit_Local_load_lo_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_DS_READ_U16_D16, in_base, in_offset, 0, in_pair);
+}
+
+// ScratchScalarBase_load_lo_v2f16, flat-memory.td:24
+// (SIload_d16_lo (ScratchSAddr $base, $offset), $pair)
+// => (SCRATCH_LOAD_SHORT_D16_SADDR $base, $offset, 0, $pair)
+void emit_ScratchScalarBase_load_lo_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_SHORT_D16_SADDR, in_base, in_offset, 0, in_pair);
+}
+
+// Scratch_load_lo_v2f16, flat-memory.td:24
+// (SIload_d16_lo (ScratchOffset $base, $offset), $pair)
+// => (SCRATCH_LOAD_SHORT_D16 $base, $offset, 0, $pair)
+void emit_Scratch_load_lo_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_SHORT_D16, in_base, in_offset, 0, in_pair);
+}
+
+// GlobalScalarBase_load_lo_v2f16, flat-memory.td:24
+// (SIload_d16_lo (GlobalSAddr $base, $lane, $offset), $pair)
+// => (GLOBAL_LOAD_SHORT_D16_SADDR $base, $lane, $offset, 0, $pair)
+void emit_GlobalScalarBase_load_lo_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
+  e.emit(inst_GLOBAL_LOAD_SHORT_D16_SADDR, in_base, in_lane, in_offset, 0, in_pair);
+}
+
+// Global_load_lo_v2f16, flat-memory.td:24
+// (SIload_d16_lo (GlobalOffset $base, $offset), $pair)
+// => (GLOBAL_LOAD_SHORT_D16 $base, $offset, 0, $pair)
+void emit_Global_load_lo_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_GLOBAL_LOAD_SHORT_D16, in_base, in_offset, 0, in_pair);
+}
+
+// Flat_load_lo_v2f16, flat-memory.td:24
+// (SIload_d16_lo (FlatOffset $base, $offset), $pair)
+// => (FLAT_LOAD_SHORT_D16 $base, $offset, 0, $pair)
+void emit_Flat_load_lo_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_FLAT_LOAD_SHORT_D16, in_base, in_offset, 0, in_pair);
+}
+
+Node* match_SIload_d16_lo(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c14 = nullptr;
+  Node* n0_c13 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_v2i16:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && !(n.alignment() < 2ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 1978, emit_Local_load_lo_v2i16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+        }
+        break;
+      case 5:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1770, emit_ScratchScalarBase_load_lo_v2i16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1712, emit_Scratch_load_lo_v2i16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1654, emit_GlobalScalarBase_load_lo_v2i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1596, emit_Global_load_lo_v2i16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 1538, emit_Flat_load_lo_v2i16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2f16:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && !(n.alignment() < 2ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 1981, emit_Local_load_lo_v2f16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+        }
+        break;
+      case 5:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1771, emit_ScratchScalarBase_load_lo_v2f16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1713, emit_Scratch_load_lo_v2f16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1655, emit_GlobalScalarBase_load_lo_v2f16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1597, emit_Global_load_lo_v2f16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 1539, emit_Flat_load_lo_v2f16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_sextloadi8_lo_v2i16, local-memory.td:36
+// (SIload_d16_lo_i8 (DS1Addr1Offset $base, $offset), $pair)
+// => (DS_READ_I8_D16 $base, $offset, 0, $pair)
+void emit_Local_sextloadi8_lo_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_DS_READ_I8_D16, in_base, in_offset, 0, in_pair);
+}
+
+// ScratchScalarBase_sextloadi8_lo_v2i16, flat-memory.td:24
+// (SIload_d16_lo_i8 (ScratchSAddr $base, $offset), $pair)
+// => (SCRATCH_LOAD_SBYTE_D16_SADDR $base, $offset, 0, $pair)
+void emit_ScratchScalarBase_sextloadi8_lo_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_SBYTE_D16_SADDR, in_base, in_offset, 0, in_pair);
+}
+
+// Scratch_sextloadi8_lo_v2i16, flat-memory.td:24
+// (SIload_d16_lo_i8 (ScratchOffset $base, $offset), $pair)
+// => (SCRATCH_LOAD_SBYTE_D16 $base, $offset, 0, $pair)
+void emit_Scratch_sextloadi8_lo_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_SBYTE_D16, in_base, in_offset, 0, in_pair);
+}
+
+// GlobalScalarBase_sextloadi8_lo_v2i16, flat-memory.td:24
+// (SIload_d16_lo_i8 (GlobalSAddr $base, $lane, $offset), $pair)
+// => (GLOBAL_LOAD_SBYTE_D16_SADDR $base, $lane, $offset, 0, $pair)
+void emit_GlobalScalarBase_sextloadi8_lo_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
+  e.emit(inst_GLOBAL_LOAD_SBYTE_D16_SADDR, in_base, in_lane, in_offset, 0, in_pair);
+}
+
+// Global_sextloadi8_lo_v2i16, flat-memory.td:24
+// (SIload_d16_lo_i8 (GlobalOffset $base, $offset), $pair)
+// => (GLOBAL_LOAD_SBYTE_D16 $base, $offset, 0, $pair)
+void emit_Global_sextloadi8_lo_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_GLOBAL_LOAD_SBYTE_D16, in_base, in_offset, 0, in_pair);
+}
+
+// Flat_sextloadi8_lo_v2i16, flat-memory.td:24
+// (SIload_d16_lo_i8 (FlatOffset $base, $offset), $pair)
+// => (FLAT_LOAD_SBYTE_D16 $base, $offset, 0, $pair)
+void emit_Flat_sextloadi8_lo_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_FLAT_LOAD_SBYTE_D16, in_base, in_offset, 0, in_pair);
+}
+
+// Local_sextloadi8_lo_v2f16, local-memory.td:36
+// (SIload_d16_lo_i8 (DS1Addr1Offset $base, $offset), $pair)
+// => (DS_READ_I8_D16 $base, $offset, 0, $pair)
+void emit_Local_sextloadi8_lo_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_DS_READ_I8_D16, in_base, in_offset, 0, in_pair);
+}
+
+// ScratchScalarBase_sextloadi8_lo_v2f16, flat-memory.td:24
+// (SIload_d16_lo_i8 (ScratchSAddr $base, $offset), $pair)
+// => (SCRATCH_LOAD_SBYTE_D16_SADDR $base, $offset, 0, $pair)
+void emit_ScratchScalarBase_sextloadi8_lo_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_SBYTE_D16_SADDR, in_base, in_offset, 0, in_pair);
+}
+
+// Scratch_sextloadi8_lo_v2f16, flat-memory.td:24
+// (SIload_d16_lo_i8 (ScratchOffset $base, $offset), $pair)
+// => (SCRATCH_LOAD_SBYTE_D16 $base, $offset, 0, $pair)
+void emit_Scratch_sextloadi8_lo_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_SBYTE_D16, in_base, in_offset, 0, in_pair);
+}
+
+// GlobalScalarBase_sextloadi8_lo_v2f16, flat-memory.td:24
+// (SIload_d16_lo_i8 (GlobalSAddr $base, $lane, $offset), $pair)
+// => (GLOBAL_LOAD_SBYTE_D16_SADDR $base, $lane, $offset, 0, $pair)
+void emit_GlobalScalarBase_sextloadi8_lo_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
+  e.emit(inst_GLOBAL_LOAD_SBYTE_D16_SADDR, in_base, in_lane, in_offset, 0, in_pair);
+}
+
+// Global_sextloadi8_lo_v2f16, flat-memory.td:24
+// (SIload_d16_lo_i8 (GlobalOffset $base, $offset), $pair)
+// => (GLOBAL_LOAD_SBYTE_D16 $base, $offset, 0, $pair)
+void emit_Global_sextloadi8_lo_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_GLOBAL_LOAD_SBYTE_D16, in_base, in_offset, 0, in_pair);
+}
+
+// Flat_sextloadi8_lo_v2f16, flat-memory.td:24
+// (SIload_d16_lo_i8 (FlatOffset $base, $offset), $pair)
+// => (FLAT_LOAD_SBYTE_D16 $base, $offset, 0, $pair)
+void emit_Flat_sextloadi8_lo_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_FLAT_LOAD_SBYTE_D16, in_base, in_offset, 0, in_pair);
+}
+
+Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c14 = nullptr;
+  Node* n0_c13 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_v2i16:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 1980, emit_Local_sextloadi8_lo_v2i16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+        }
+        break;
+      case 5:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1774, emit_ScratchScalarBase_sextloadi8_lo_v2i16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1716, emit_Scratch_sextloadi8_lo_v2i16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1658, emit_GlobalScalarBase_sextloadi8_lo_v2i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1600, emit_Global_sextloadi8_lo_v2i16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 1542, emit_Flat_sextloadi8_lo_v2i16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2f16:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 1983, emit_Local_sextloadi8_lo_v2f16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+        }
+        break;
+      case 5:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1775, emit_ScratchScalarBase_sextloadi8_lo_v2f16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1717, emit_Scratch_sextloadi8_lo_v2f16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1659, emit_GlobalScalarBase_sextloadi8_lo_v2f16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1601, emit_Global_sextloadi8_lo_v2f16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 1543, emit_Flat_sextloadi8_lo_v2f16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_az_extloadi8_lo_v2i16, local-memory.td:36
+// (SIload_d16_lo_u8 (DS1Addr1Offset $base, $offset), $pair)
+// => (DS_READ_U8_D16 $base, $offset, 0, $pair)
+void emit_Local_az_extloadi8_lo_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_DS_READ_U8_D16, in_base, in_offset, 0, in_pair);
+}
+
+// ScratchScalarBase_az_extloadi8_lo_v2i16, flat-memory.td:24
+// (SIload_d16_lo_u8 (ScratchSAddr $base, $offset), $pair)
+// => (SCRATCH_LOAD_UBYTE_D16_SADDR $base, $offset, 0, $pair)
+void emit_ScratchScalarBase_az_extloadi8_lo_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_UBYTE_D16_SADDR, in_base, in_offset, 0, in_pair);
+}
+
+// Scratch_az_extloadi8_lo_v2i16, flat-memory.td:24
+// (SIload_d16_lo_u8 (ScratchOffset $base, $offset), $pair)
+// => (SCRATCH_LOAD_UBYTE_D16 $base, $offset, 0, $pair)
+void emit_Scratch_az_extloadi8_lo_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_UBYTE_D16, in_base, in_offset, 0, in_pair);
+}
+
+// GlobalScalarBase_az_extloadi8_lo_v2i16, flat-memory.td:24
+// (SIload_d16_lo_u8 (GlobalSAddr $base, $lane, $offset), $pair)
+// => (GLOBAL_LOAD_UBYTE_D16_SADDR $base, $lane, $offset, 0, $pair)
+void emit_GlobalScalarBase_az_extloadi8_lo_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
+  e.emit(inst_GLOBAL_LOAD_UBYTE_D16_SADDR, in_base, in_lane, in_offset, 0, in_pair);
+}
+
+// Global_az_extloadi8_lo_v2i16, flat-memory.td:24
+// (SIload_d16_lo_u8 (GlobalOffset $base, $offset), $pair)
+// => (GLOBAL_LOAD_UBYTE_D16 $base, $offset, 0, $pair)
+void emit_Global_az_extloadi8_lo_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_GLOBAL_LOAD_UBYTE_D16, in_base, in_offset, 0, in_pair);
+}
+
+// Flat_az_extloadi8_lo_v2i16, flat-memory.td:24
+// (SIload_d16_lo_u8 (FlatOffset $base, $offset), $pair)
+// => (FLAT_LOAD_UBYTE_D16 $base, $offset, 0, $pair)
+void emit_Flat_az_extloadi8_lo_v2i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_FLAT_LOAD_UBYTE_D16, in_base, in_offset, 0, in_pair);
+}
+
+// Local_az_extloadi8_lo_v2f16, local-memory.td:36
+// (SIload_d16_lo_u8 (DS1Addr1Offset $base, $offset), $pair)
+// => (DS_READ_U8_D16 $base, $offset, 0, $pair)
+void emit_Local_az_extloadi8_lo_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_DS_READ_U8_D16, in_base, in_offset, 0, in_pair);
+}
+
+// ScratchScalarBase_az_extloadi8_lo_v2f16, flat-memory.td:24
+// (SIload_d16_lo_u8 (ScratchSAddr $base, $offset), $pair)
+// => (SCRATCH_LOAD_UBYTE_D16_SADDR $base, $offset, 0, $pair)
+void emit_ScratchScalarBase_az_extloadi8_lo_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_UBYTE_D16_SADDR, in_base, in_offset, 0, in_pair);
+}
+
+// Scratch_az_extloadi8_lo_v2f16, flat-memory.td:24
+// (SIload_d16_lo_u8 (ScratchOffset $base, $offset), $pair)
+// => (SCRATCH_LOAD_UBYTE_D16 $base, $offset, 0, $pair)
+void emit_Scratch_az_extloadi8_lo_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_SCRATCH_LOAD_UBYTE_D16, in_base, in_offset, 0, in_pair);
+}
+
+// GlobalScalarBase_az_extloadi8_lo_v2f16, flat-memory.td:24
+// (SIload_d16_lo_u8 (GlobalSAddr $base, $lane, $offset), $pair)
+// => (GLOBAL_LOAD_UBYTE_D16_SADDR $base, $lane, $offset, 0, $pair)
+void emit_GlobalScalarBase_az_extloadi8_lo_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
+  e.emit(inst_GLOBAL_LOAD_UBYTE_D16_SADDR, in_base, in_lane, in_offset, 0, in_pair);
+}
+
+// Global_az_extloadi8_lo_v2f16, flat-memory.td:24
+// (SIload_d16_lo_u8 (GlobalOffset $base, $offset), $pair)
+// => (GLOBAL_LOAD_UBYTE_D16 $base, $offset, 0, $pair)
+void emit_Global_az_extloadi8_lo_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_GLOBAL_LOAD_UBYTE_D16, in_base, in_offset, 0, in_pair);
+}
+
+// Flat_az_extloadi8_lo_v2f16, flat-memory.td:24
+// (SIload_d16_lo_u8 (FlatOffset $base, $offset), $pair)
+// => (FLAT_LOAD_UBYTE_D16 $base, $offset, 0, $pair)
+void emit_Flat_az_extloadi8_lo_v2f16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
+  e.emit(inst_FLAT_LOAD_UBYTE_D16, in_base, in_offset, 0, in_pair);
+}
+
+Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c14 = nullptr;
+  Node* n0_c13 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_v2i16:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 1979, emit_Local_az_extloadi8_lo_v2i16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+        }
+        break;
+      case 5:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1772, emit_ScratchScalarBase_az_extloadi8_lo_v2i16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1714, emit_Scratch_az_extloadi8_lo_v2i16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1656, emit_GlobalScalarBase_az_extloadi8_lo_v2i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1598, emit_Global_az_extloadi8_lo_v2i16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 1540, emit_Flat_az_extloadi8_lo_v2i16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2f16:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 1982, emit_Local_az_extloadi8_lo_v2f16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+        }
+        break;
+      case 5:
+        if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1773, emit_ScratchScalarBase_az_extloadi8_lo_v2f16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 1715, emit_Scratch_az_extloadi8_lo_v2f16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1657, emit_GlobalScalarBase_az_extloadi8_lo_v2f16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 1599, emit_Global_az_extloadi8_lo_v2f16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 1541, emit_Flat_az_extloadi8_lo_v2f16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+        }
+      }
+      break;
+    default:
+      break;
     }
     break;
   default:
@@ -265,9 +1978,9 @@ void emit_HardwareLog(Emitter& e, const Operand* in) {
 }
 
 Node* match_AMDGPUlog(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  if (n.type == vt_f32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-    return s.choose(n, 343, emit_HardwareLog, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+  Node* n0_c3 = nullptr;
+  if (n.type == vt_f32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+    return s.choose(n, 1784, emit_HardwareLog, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
   }
   return nullptr;
 }
@@ -282,7 +1995,7 @@ void emit_SMad24Node(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUmad_i24(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 462, emit_SMad24Node, {n[0], n[1], n[2]});
+    return s.choose(n, 2032, emit_SMad24Node, {n[0], n[1], n[2]});
   }
   return nullptr;
 }
@@ -297,7 +2010,7 @@ void emit_UMad24Node(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUmad_u24(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 467, emit_UMad24Node, {n[0], n[1], n[2]});
+    return s.choose(n, 2037, emit_UMad24Node, {n[0], n[1], n[2]});
   }
   return nullptr;
 }
@@ -312,7 +2025,7 @@ void emit_SMul24High(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUmulhi_i24(Selector& s, Node& n) {
   if (n.type == vt_i32) {
-    return s.choose(n, 459, emit_SMul24High, {n[0], n[1]});
+    return s.choose(n, 2029, emit_SMul24High, {n[0], n[1]});
   }
   return nullptr;
 }
@@ -327,7 +2040,7 @@ void emit_UMul24High(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUmulhi_u24(Selector& s, Node& n) {
   if (n.type == vt_i32) {
-    return s.choose(n, 464, emit_UMul24High, {n[0], n[1]});
+    return s.choose(n, 2034, emit_UMul24High, {n[0], n[1]});
   }
   return nullptr;
 }
@@ -354,12 +2067,12 @@ Node* match_AMDGPUmul_i24(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32) {
-      return s.choose(n, 458, emit_SMul24, {n[0], n[1]});
+      return s.choose(n, 2028, emit_SMul24, {n[0], n[1]});
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i32) {
-      return s.choose(n, 460, emit_SMul24Wide, {n[0], n[1]});
+      return s.choose(n, 2030, emit_SMul24Wide, {n[0], n[1]});
     }
     break;
   default:
@@ -390,12 +2103,12 @@ Node* match_AMDGPUmul_u24(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32) {
-      return s.choose(n, 463, emit_UMul24, {n[0], n[1]});
+      return s.choose(n, 2033, emit_UMul24, {n[0], n[1]});
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i32) {
-      return s.choose(n, 465, emit_UMul24Wide, {n[0], n[1]});
+      return s.choose(n, 2035, emit_UMul24Wide, {n[0], n[1]});
     }
     break;
   default:
@@ -421,15 +2134,15 @@ void emit_HardwareReciprocal(Emitter& e, const Operand* in) {
 }
 
 Node* match_AMDGPUrcp(Selector& s, Node& n) {
-  Node* n0_0_c1 = nullptr;
-  Node* n0_c1 = nullptr;
+  Node* n0_0_c3 = nullptr;
+  Node* n0_c3 = nullptr;
   if (n.type == vt_f32) {
     if (n[0].opcode == op_fsqrt && n[0].has_flag(flag_afn) &&
-        (n0_0_c1 = match_VOP3Mods_f32(s, n[0][0])) != nullptr) {
-      return s.choose(n, 346, emit_ReciprocalRoot, {(*n0_0_c1)[1], (*n0_0_c1)[0]}, {n[0], (*n0_0_c1)});
+        (n0_0_c3 = match_VOP3Mods_f32(s, n[0][0])) != nullptr) {
+      return s.choose(n, 1787, emit_ReciprocalRoot, {(*n0_0_c3)[1], (*n0_0_c3)[0]}, {n[0], (*n0_0_c3)});
     }
-    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 341, emit_HardwareReciprocal, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 1782, emit_HardwareReciprocal, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
   }
   return nullptr;
@@ -444,9 +2157,9 @@ void emit_HardwareReciprocalRoot(Emitter& e, const Operand* in) {
 }
 
 Node* match_AMDGPUrsq(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  if (n.type == vt_f32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-    return s.choose(n, 342, emit_HardwareReciprocalRoot, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+  Node* n0_c3 = nullptr;
+  if (n.type == vt_f32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+    return s.choose(n, 1783, emit_HardwareReciprocalRoot, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
   }
   return nullptr;
 }
@@ -461,7 +2174,7 @@ void emit_SMax3Node(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUsmax3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 477, emit_SMax3Node, {n[0], n[1], n[2]});
+    return s.choose(n, 2047, emit_SMax3Node, {n[0], n[1], n[2]});
   }
   return nullptr;
 }
@@ -476,7 +2189,7 @@ void emit_SMed3Node(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUsmed3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 470, emit_SMed3Node, {n[0], n[1], n[2]});
+    return s.choose(n, 2040, emit_SMed3Node, {n[0], n[1], n[2]});
   }
   return nullptr;
 }
@@ -491,7 +2204,7 @@ void emit_SMin3Node(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUsmin3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 475, emit_SMin3Node, {n[0], n[1], n[2]});
+    return s.choose(n, 2045, emit_SMin3Node, {n[0], n[1], n[2]});
   }
   return nullptr;
 }
@@ -506,7 +2219,7 @@ void emit_UMax3Node(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUumax3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 481, emit_UMax3Node, {n[0], n[1], n[2]});
+    return s.choose(n, 2051, emit_UMax3Node, {n[0], n[1], n[2]});
   }
   return nullptr;
 }
@@ -521,7 +2234,7 @@ void emit_UMed3Node(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUumed3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 473, emit_UMed3Node, {n[0], n[1], n[2]});
+    return s.choose(n, 2043, emit_UMed3Node, {n[0], n[1], n[2]});
   }
   return nullptr;
 }
@@ -536,7 +2249,7 @@ void emit_UMin3Node(Emitter& e, const Operand* in) {
 
 Node* match_AMDGPUumin3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 479, emit_UMin3Node, {n[0], n[1], n[2]});
+    return s.choose(n, 2049, emit_UMin3Node, {n[0], n[1], n[2]});
   }
   return nullptr;
 }
@@ -601,17 +2314,34 @@ void emit_AddUniform(Emitter& e, const Operand* in) {
   e.emit(inst_S_ADD_I32, in_a, in_b);
 }
 
+// Add64Divergent, carries.td:6
+// (add $a, $b)
+// => (V_ADD_U64_PSEUDO $a, $b)
+void emit_Add64Divergent(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0], &in_b = in[1];
+  e.emit(inst_V_ADD_U64_PSEUDO, in_a, in_b);
+}
+
+// Add64Uniform, carries.td:5
+// (add $a, $b)
+// => (S_ADD_U64_PSEUDO $a, $b)
+void emit_Add64Uniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0], &in_b = in[1];
+  e.emit(inst_S_ADD_U64_PSEUDO, in_a, in_b);
+}
+
 Node* match_add(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
+  switch (n.type) {
+  case vt_i32:
     switch (n[0].opcode) {
     case op_AMDGPUmul_i24:
       if (n[0][0].type == vt_i32 && n[0].one_use()) {
-        return s.choose(n, 461, emit_SMad24, {n[0][0], n[0][1], n[1]}, {n[0]});
+        return s.choose(n, 2031, emit_SMad24, {n[0][0], n[0][1], n[1]}, {n[0]});
       }
       break;
     case op_AMDGPUmul_u24:
       if (n[0][0].type == vt_i32 && n[0].one_use()) {
-        return s.choose(n, 466, emit_UMad24, {n[0][0], n[0][1], n[1]}, {n[0]});
+        return s.choose(n, 2036, emit_UMad24, {n[0][0], n[0][1], n[1]}, {n[0]});
       }
       break;
     default:
@@ -620,12 +2350,12 @@ Node* match_add(Selector& s, Node& n) {
     switch (n[1].opcode) {
     case op_AMDGPUmul_i24:
       if (n[1][0].type == vt_i32 && n[1].one_use()) {
-        return s.choose(n, 461, emit_SMad24, {n[1][0], n[1][1], n[0]}, {n[1]});
+        return s.choose(n, 2031, emit_SMad24, {n[1][0], n[1][1], n[0]}, {n[1]});
       }
       break;
     case op_AMDGPUmul_u24:
       if (n[1][0].type == vt_i32 && n[1].one_use()) {
-        return s.choose(n, 466, emit_UMad24, {n[1][0], n[1][1], n[0]}, {n[1]});
+        return s.choose(n, 2036, emit_UMad24, {n[1][0], n[1][1], n[0]}, {n[1]});
       }
       break;
     default:
@@ -635,6 +2365,70 @@ Node* match_add(Selector& s, Node& n) {
       return s.choose(n, 1, emit_AddDivergent, {n[0], n[1]});
     } else {
       return s.choose(n, 0, emit_AddUniform, {n[0], n[1]});
+    }
+    break;
+  case vt_i64:
+    if (n.divergent) {
+      return s.choose(n, 1191, emit_Add64Divergent, {n[0], n[1]});
+    } else {
+      return s.choose(n, 1190, emit_Add64Uniform, {n[0], n[1]});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// AddLowDivergent, carries.td:6
+// (addc $a, $b)
+// => (V_ADD_CO_U32_e32 $a, $b)
+void emit_AddLowDivergent(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0], &in_b = in[1];
+  e.emit(inst_V_ADD_CO_U32_e32, in_a, in_b);
+}
+
+// AddLowUniform, carries.td:5
+// (addc $a, $b)
+// => (S_ADD_U32 $a, $b)
+void emit_AddLowUniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0], &in_b = in[1];
+  e.emit(inst_S_ADD_U32, in_a, in_b);
+}
+
+Node* match_addc(Selector& s, Node& n) {
+  if (n.type == vt_i32) {
+    if (n.divergent) {
+      return s.choose(n, 1197, emit_AddLowDivergent, {n[0], n[1]});
+    } else {
+      return s.choose(n, 1196, emit_AddLowUniform, {n[0], n[1]});
+    }
+  }
+  return nullptr;
+}
+
+// AddHighDivergent, carries.td:6
+// (adde $a, $b)
+// => (V_ADDC_U32_e32 $a, $b)
+void emit_AddHighDivergent(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0], &in_b = in[1];
+  e.emit(inst_V_ADDC_U32_e32, in_a, in_b);
+}
+
+// AddHighUniform, carries.td:5
+// (adde $a, $b)
+// => (S_ADDC_U32 $a, $b)
+void emit_AddHighUniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0], &in_b = in[1];
+  e.emit(inst_S_ADDC_U32, in_a, in_b);
+}
+
+Node* match_adde(Selector& s, Node& n) {
+  if (n.type == vt_i32) {
+    if (n.divergent) {
+      return s.choose(n, 1199, emit_AddHighDivergent, {n[0], n[1]});
+    } else {
+      return s.choose(n, 1198, emit_AddHighUniform, {n[0], n[1]});
     }
   }
   return nullptr;
@@ -713,14 +2507,14 @@ Node* match_and_part(Selector& s, Node& n) {
         n[1][0][1].type == vt_i32 && n[1][1].opcode == op_imm &&
         n[1][1].value == 0xffffffffull && n.divergent && n[1].one_use() &&
         n[1][0].one_use()) {
-      return s.choose(n, 25, emit_BfeOneShifted, {n[0], n[1][0][1]}, {n[1], n[1][0]});
+      return s.choose(n, 400, emit_BfeOneShifted, {n[0], n[1][0][1]}, {n[1], n[1][0]});
     }
     break;
   case op_sub:
     if (n[1][0].opcode == op_shl && n[1][0][0].opcode == op_imm && n[1][0][0].value == 1 &&
         n[1][0][1].type == vt_i32 && n[1][1].opcode == op_imm && n[1][1].value == 1 &&
         n.divergent && n[1].one_use() && n[1][0].one_use()) {
-      return s.choose(n, 26, emit_BfeOneShiftedSub, {n[0], n[1][0][1]}, {n[1], n[1][0]});
+      return s.choose(n, 401, emit_BfeOneShiftedSub, {n[0], n[1][0][1]}, {n[1], n[1][0]});
     }
     break;
   case op_xor:
@@ -728,7 +2522,7 @@ Node* match_and_part(Selector& s, Node& n) {
         n[1][0][0].value == 0xffffffffull && n[1][0][1].type == vt_i32 &&
         n[1][1].opcode == op_imm && n[1][1].value == 0xffffffffull && n.divergent &&
         n[1].one_use() && n[1][0].one_use()) {
-      return s.choose(n, 27, emit_BfeOnesShiftedLeft, {n[0], n[1][0][1]}, {n[1], n[1][0]});
+      return s.choose(n, 402, emit_BfeOnesShiftedLeft, {n[0], n[1][0][1]}, {n[1], n[1][0]});
     }
     break;
   case op_srl:
@@ -736,7 +2530,7 @@ Node* match_and_part(Selector& s, Node& n) {
         n[1][1].opcode == op_sub && n[1][1].type == vt_i32 &&
         n[1][1][0].opcode == op_imm && n[1][1][0].value == 32 && n.divergent &&
         n[1].one_use() && !guard_BfeWidthBelow32(s, n[1][1][1])) {
-      return s.choose(n, 28, emit_BfeOnesShiftedRight, {n[0], n[1][1][1]}, {n[1], n[1][1]});
+      return s.choose(n, 403, emit_BfeOnesShiftedRight, {n[0], n[1][1][1]}, {n[1], n[1][1]});
     }
     break;
   default:
@@ -748,14 +2542,14 @@ Node* match_and_part(Selector& s, Node& n) {
         n[0][0][1].type == vt_i32 && n[0][1].opcode == op_imm &&
         n[0][1].value == 0xffffffffull && n.divergent && n[0].one_use() &&
         n[0][0].one_use()) {
-      return s.choose(n, 25, emit_BfeOneShifted, {n[1], n[0][0][1]}, {n[0], n[0][0]});
+      return s.choose(n, 400, emit_BfeOneShifted, {n[1], n[0][0][1]}, {n[0], n[0][0]});
     }
     break;
   case op_sub:
     if (n[0][0].opcode == op_shl && n[0][0][0].opcode == op_imm && n[0][0][0].value == 1 &&
         n[0][0][1].type == vt_i32 && n[0][1].opcode == op_imm && n[0][1].value == 1 &&
         n.divergent && n[0].one_use() && n[0][0].one_use()) {
-      return s.choose(n, 26, emit_BfeOneShiftedSub, {n[1], n[0][0][1]}, {n[0], n[0][0]});
+      return s.choose(n, 401, emit_BfeOneShiftedSub, {n[1], n[0][0][1]}, {n[0], n[0][0]});
     }
     break;
   case op_xor:
@@ -763,7 +2557,7 @@ Node* match_and_part(Selector& s, Node& n) {
         n[0][0][0].value == 0xffffffffull && n[0][0][1].type == vt_i32 &&
         n[0][1].opcode == op_imm && n[0][1].value == 0xffffffffull && n.divergent &&
         n[0].one_use() && n[0][0].one_use()) {
-      return s.choose(n, 27, emit_BfeOnesShiftedLeft, {n[1], n[0][0][1]}, {n[0], n[0][0]});
+      return s.choose(n, 402, emit_BfeOnesShiftedLeft, {n[1], n[0][0][1]}, {n[0], n[0][0]});
     }
     break;
   case op_srl:
@@ -772,12 +2566,12 @@ Node* match_and_part(Selector& s, Node& n) {
           n[0][1].opcode == op_sub && n[0][1][0].opcode == op_imm &&
           n[0][1][0].value == 32 && n.divergent && n[0].one_use() &&
           !guard_BfeWidthBelow32(s, n[0][1][1])) {
-        return s.choose(n, 28, emit_BfeOnesShiftedRight, {n[1], n[0][1][1]}, {n[0], n[0][1]});
+        return s.choose(n, 403, emit_BfeOnesShiftedRight, {n[1], n[0][1][1]}, {n[0], n[0][1]});
       }
       if (n[1].opcode == op_imm && n.divergent && !((n[1].value & 0xffffffffull) == 0ull) &&
           guard_BfeMaskBelow32(s, n[1]) &&
           !((n[1].value & 0xffffffffull) == 0xffffffffull)) {
-        return s.choose(n, 24, emit_BfeMask, {n[0][0], n[0][1], s.immediate(count_ones((n[1].value & 0xffffffffull)) & 0xffffffffull, 32)}, {n[0]});
+        return s.choose(n, 399, emit_BfeMask, {n[0][0], n[0][1], s.immediate(count_ones((n[1].value & 0xffffffffull)) & 0xffffffffull, 32)}, {n[0]});
       }
     }
     break;
@@ -785,9 +2579,9 @@ Node* match_and_part(Selector& s, Node& n) {
     break;
   }
   if (n.divergent) {
-    return s.choose(n, 440, emit_AndDivergent, {n[0], n[1]});
+    return s.choose(n, 2007, emit_AndDivergent, {n[0], n[1]});
   } else {
-    return s.choose(n, 439, emit_AndUniform, {n[0], n[1]});
+    return s.choose(n, 2006, emit_AndUniform, {n[0], n[1]});
   }
   return nullptr;
 }
@@ -814,12 +2608,20 @@ void emit_AndUniform64(Emitter& e, const Operand* in) {
   e.emit(inst_S_AND_B64, in_a, in_b);
 }
 
-// AndMask, logic.td:11
+// AndMask, logic.td:12
 // (and $a, $b)
 // => (S_AND_B64 $a, $b)
 void emit_AndMask(Emitter& e, const Operand* in) {
   const Operand &in_a = in[0], &in_b = in[1];
   e.emit(inst_S_AND_B64, in_a, in_b);
+}
+
+// AndMask32, logic.td:14
+// (and $a, $b)
+// => (S_AND_B32 $a, $b)
+void emit_AndMask32(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0], &in_b = in[1];
+  e.emit(inst_S_AND_B32, in_a, in_b);
 }
 
 Node* match_and(Selector& s, Node& n) {
@@ -829,35 +2631,30 @@ Node* match_and(Selector& s, Node& n) {
     break;
   case vt_i64:
     if (n.divergent) {
-      return s.choose(n, 442, emit_AndDivergent64, {n[0], n[1]});
+      return s.choose(n, 2009, emit_AndDivergent64, {n[0], n[1]});
     } else {
-      return s.choose(n, 441, emit_AndUniform64, {n[0], n[1]});
+      return s.choose(n, 2008, emit_AndUniform64, {n[0], n[1]});
     }
     break;
   case vt_i1:
-    return s.choose(n, 443, emit_AndMask, {n[0], n[1]});
+    if (!(s.answer(ask_isWave64) == 0ull)) {
+      return s.choose(n, 2010, emit_AndMask, {n[0], n[1]});
+    }
+    if (!(s.answer(ask_isWave32) == 0ull)) {
+      return s.choose(n, 2011, emit_AndMask32, {n[0], n[1]});
+    }
+    break;
   default:
     break;
   }
   return nullptr;
 }
 
-// Anyext32Divergent, extend.td:24
-// (anyext $a)
-// => (REG_SEQUENCE VReg_64, $a, sub0, (IMPLICIT_DEF), sub1)
-void emit_Anyext32Divergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_IMPLICIT_DEF);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_a, sym_sub0, t0, sym_sub1);
-}
-
-// Anyext32Uniform, extend.td:23
-// (anyext $a)
-// => (REG_SEQUENCE SReg_64, $a, sub0, (IMPLICIT_DEF), sub1)
-void emit_Anyext32Uniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_IMPLICIT_DEF);
-  e.emit(inst_REG_SEQUENCE, sym_SReg_64, in_a, sym_sub0, t0, sym_sub1);
+// AnyextBitTo32Uniform, extend.td:10
+// (anyext SCC)
+// => (S_CSELECT_B32 1, 0)
+void emit_AnyextBitTo32Uniform(Emitter& e, const Operand* in) {
+  e.emit(inst_S_CSELECT_B32, 1, 0);
 }
 
 // AnyextBitTo32, extend.td:7
@@ -866,6 +2663,13 @@ void emit_Anyext32Uniform(Emitter& e, const Operand* in) {
 void emit_AnyextBitTo32(Emitter& e, const Operand* in) {
   const Operand &in_a = in[0];
   e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, 1, in_a);
+}
+
+// AnyextBitTo64Uniform, extend.td:11
+// (anyext SCC)
+// => (S_CSELECT_B64 1, 0)
+void emit_AnyextBitTo64Uniform(Emitter& e, const Operand* in) {
+  e.emit(inst_S_CSELECT_B64, 1, 0);
 }
 
 // AnyextBitTo64, extend.td:8
@@ -878,7 +2682,25 @@ void emit_AnyextBitTo64(Emitter& e, const Operand* in) {
   e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-// Anyext16, extend.td:20
+// Anyext32Divergent, extend.td:26
+// (anyext $a)
+// => (REG_SEQUENCE VReg_64, $a, sub0, (IMPLICIT_DEF), sub1)
+void emit_Anyext32Divergent(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0];
+  const auto t0 = e.emit(inst_IMPLICIT_DEF);
+  e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_a, sym_sub0, t0, sym_sub1);
+}
+
+// Anyext32Uniform, extend.td:25
+// (anyext $a)
+// => (REG_SEQUENCE SReg_64, $a, sub0, (IMPLICIT_DEF), sub1)
+void emit_Anyext32Uniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0];
+  const auto t0 = e.emit(inst_IMPLICIT_DEF);
+  e.emit(inst_REG_SEQUENCE, sym_SReg_64, in_a, sym_sub0, t0, sym_sub1);
+}
+
+// Anyext16, extend.td:22
 // (anyext $a)
 // => (COPY $a)
 void emit_Anyext16(Emitter& e, const Operand* in) {
@@ -888,28 +2710,5283 @@ void emit_Anyext16(Emitter& e, const Operand* in) {
 
 Node* match_anyext(Selector& s, Node& n) {
   switch (n[0].type) {
-  case vt_i32:
-    if (n.type == vt_i64) {
-      if (n.divergent) {
-        return s.choose(n, 329, emit_Anyext32Divergent, {n[0]});
-      } else {
-        return s.choose(n, 328, emit_Anyext32Uniform, {n[0]});
-      }
-    }
-    break;
   case vt_i1:
     switch (n.type) {
     case vt_i32:
-      return s.choose(n, 315, emit_AnyextBitTo32, {n[0]});
+      if (!n.divergent) {
+        return s.choose(n, 1462, emit_AnyextBitTo32Uniform, {}, {}, {{sym_SCC, n[0]}});
+      }
+      return s.choose(n, 1460, emit_AnyextBitTo32, {n[0]});
     case vt_i64:
-      return s.choose(n, 316, emit_AnyextBitTo64, {n[0]});
+      if (!n.divergent) {
+        return s.choose(n, 1463, emit_AnyextBitTo64Uniform, {}, {}, {{sym_SCC, n[0]}});
+      }
+      return s.choose(n, 1461, emit_AnyextBitTo64, {n[0]});
     default:
       break;
     }
     break;
+  case vt_i32:
+    if (n.type == vt_i64) {
+      if (n.divergent) {
+        return s.choose(n, 1478, emit_Anyext32Divergent, {n[0]});
+      } else {
+        return s.choose(n, 1477, emit_Anyext32Uniform, {n[0]});
+      }
+    }
+    break;
   case vt_i16:
     if (n.type == vt_i32) {
-      return s.choose(n, 323, emit_Anyext16, {n[0]});
+      return s.choose(n, 1472, emit_Anyext16, {n[0]});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_cmp_swap_noret_i32, atomics.td:92
+// (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
+// => (DS_CMPST_B32_gfx9 $base, $expected, $value, $offset, 0)
+void emit_Local_atomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_expected = in[1], &in_value = in[2], &in_offset = in[3];
+  e.emit(inst_DS_CMPST_B32_gfx9, in_base, in_expected, in_value, in_offset, 0);
+}
+
+// LocalGfx11_atomic_cmp_swap_noret_i32, atomics.td:92
+// (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
+// => (DS_CMPSTORE_B32_gfx9 $base, $value, $expected, $offset, 0)
+void emit_LocalGfx11_atomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
+  e.emit(inst_DS_CMPSTORE_B32_gfx9, in_base, in_value, in_expected, in_offset, 0);
+}
+
+// Local_atomic_cmp_swap_i32, atomics.td:88
+// (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
+// => (DS_CMPST_RTN_B32_gfx9 $base, $expected, $value, $offset, 0)
+void emit_Local_atomic_cmp_swap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_expected = in[1], &in_value = in[2], &in_offset = in[3];
+  e.emit(inst_DS_CMPST_RTN_B32_gfx9, in_base, in_expected, in_value, in_offset, 0);
+}
+
+// LocalGfx11_atomic_cmp_swap_i32, atomics.td:88
+// (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
+// => (DS_CMPSTORE_RTN_B32_gfx9 $base, $value, $expected, $offset, 0)
+void emit_LocalGfx11_atomic_cmp_swap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
+  e.emit(inst_DS_CMPSTORE_RTN_B32_gfx9, in_base, in_value, in_expected, in_offset, 0);
+}
+
+// Region_atomic_cmp_swap_noret_i32, atomics.td:92
+// (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
+// => (DS_CMPST_B32 $base, $expected, $value, $offset, 1)
+void emit_Region_atomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_expected = in[1], &in_value = in[2], &in_offset = in[3];
+  e.emit(inst_DS_CMPST_B32, in_base, in_expected, in_value, in_offset, 1);
+}
+
+// RegionGfx11_atomic_cmp_swap_noret_i32, atomics.td:92
+// (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
+// => (DS_CMPSTORE_B32 $base, $value, $expected, $offset, 1)
+void emit_RegionGfx11_atomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
+  e.emit(inst_DS_CMPSTORE_B32, in_base, in_value, in_expected, in_offset, 1);
+}
+
+// Region_atomic_cmp_swap_i32, atomics.td:88
+// (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
+// => (DS_CMPST_RTN_B32 $base, $expected, $value, $offset, 1)
+void emit_Region_atomic_cmp_swap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_expected = in[1], &in_value = in[2], &in_offset = in[3];
+  e.emit(inst_DS_CMPST_RTN_B32, in_base, in_expected, in_value, in_offset, 1);
+}
+
+// RegionGfx11_atomic_cmp_swap_i32, atomics.td:88
+// (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
+// => (DS_CMPSTORE_RTN_B32 $base, $value, $expected, $offset, 1)
+void emit_RegionGfx11_atomic_cmp_swap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
+  e.emit(inst_DS_CMPSTORE_RTN_B32, in_base, in_value, in_expected, in_offset, 1);
+}
+
+// GlobalScalarBase_atomic_cmp_swap_noret_i32, atomics.td:54
+// (atomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $expected, $value)
+// => (GLOBAL_ATOMIC_CMPSWAP_SADDR $lane, (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $base, $offset)
+void emit_GlobalScalarBase_atomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_expected = in[2], &in_base = in[3], &in_offset = in[4];
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_SADDR, in_lane, t0, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_cmp_swap_i32, atomics.td:53
+// (atomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $expected, $value)
+// => (GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN $lane, (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $base, $offset)
+void emit_GlobalScalarBase_atomic_cmp_swap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_expected = in[2], &in_base = in[3], &in_offset = in[4];
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN, in_lane, t0, in_base, in_offset, 1);
+}
+
+// Global_atomic_cmp_swap_noret_i32, atomics.td:54
+// (atomic_cmp_swap (GlobalOffset $base, $offset), $expected, $value)
+// => (GLOBAL_ATOMIC_CMPSWAP $base, (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $offset)
+void emit_Global_atomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP, in_base, t0, in_offset, 0);
+}
+
+// Global_atomic_cmp_swap_i32, atomics.td:53
+// (atomic_cmp_swap (GlobalOffset $base, $offset), $expected, $value)
+// => (GLOBAL_ATOMIC_CMPSWAP_RTN $base, (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $offset)
+void emit_Global_atomic_cmp_swap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_RTN, in_base, t0, in_offset, 1);
+}
+
+// Flat_atomic_cmp_swap_noret_i32, atomics.td:54
+// (atomic_cmp_swap (FlatOffset $base, $offset), $expected, $value)
+// => (FLAT_ATOMIC_CMPSWAP $base, (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $offset)
+void emit_Flat_atomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  e.emit(inst_FLAT_ATOMIC_CMPSWAP, in_base, t0, in_offset, 0);
+}
+
+// Flat_atomic_cmp_swap_i32, atomics.td:53
+// (atomic_cmp_swap (FlatOffset $base, $offset), $expected, $value)
+// => (FLAT_ATOMIC_CMPSWAP_RTN $base, (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $offset)
+void emit_Flat_atomic_cmp_swap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  e.emit(inst_FLAT_ATOMIC_CMPSWAP_RTN, in_base, t0, in_offset, 1);
+}
+
+Node* match_atomic_cmp_swap_part(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n[0].type) {
+  case vt_i32:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (n.no_use()) {
+          if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 328, emit_Local_atomic_cmp_swap_noret_i32, {(*n0_c7)[0], n[1], n[2], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 330, emit_LocalGfx11_atomic_cmp_swap_noret_i32, {(*n0_c7)[0], n[2], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 327, emit_Local_atomic_cmp_swap_i32, {(*n0_c7)[0], n[1], n[2], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 329, emit_LocalGfx11_atomic_cmp_swap_i32, {(*n0_c7)[0], n[2], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+      }
+      break;
+    case 2:
+      if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+          !(n.alignment() < 4ull)) {
+        if (n.no_use()) {
+          if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 394, emit_Region_atomic_cmp_swap_noret_i32, {(*n0_c7)[0], n[1], n[2], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 396, emit_RegionGfx11_atomic_cmp_swap_noret_i32, {(*n0_c7)[0], n[2], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 393, emit_Region_atomic_cmp_swap_i32, {(*n0_c7)[0], n[1], n[2], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 395, emit_RegionGfx11_atomic_cmp_swap_i32, {(*n0_c7)[0], n[2], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+      if (guard_load_global(s, n)) {
+        if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 257, emit_GlobalScalarBase_atomic_cmp_swap_noret_i32, {(*n0_c6)[1], n[2], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+        }
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 256, emit_GlobalScalarBase_atomic_cmp_swap_i32, {(*n0_c6)[1], n[2], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+        }
+        if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 189, emit_Global_atomic_cmp_swap_noret_i32, {(*n0_c5)[0], n[2], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 188, emit_Global_atomic_cmp_swap_i32, {(*n0_c5)[0], n[2], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+        }
+      }
+      if (guard_load_flat(s, n)) {
+        if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 121, emit_Flat_atomic_cmp_swap_noret_i32, {(*n0_c4)[0], n[2], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+        }
+        if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 120, emit_Flat_atomic_cmp_swap_i32, {(*n0_c4)[0], n[2], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_cmp_swap_noret_i64, atomics.td:92
+// (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
+// => (DS_CMPST_B64_gfx9 $base, $expected, $value, $offset, 0)
+void emit_Local_atomic_cmp_swap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_expected = in[1], &in_value = in[2], &in_offset = in[3];
+  e.emit(inst_DS_CMPST_B64_gfx9, in_base, in_expected, in_value, in_offset, 0);
+}
+
+// LocalGfx11_atomic_cmp_swap_noret_i64, atomics.td:92
+// (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
+// => (DS_CMPSTORE_B64_gfx9 $base, $value, $expected, $offset, 0)
+void emit_LocalGfx11_atomic_cmp_swap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
+  e.emit(inst_DS_CMPSTORE_B64_gfx9, in_base, in_value, in_expected, in_offset, 0);
+}
+
+// Local_atomic_cmp_swap_i64, atomics.td:88
+// (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
+// => (DS_CMPST_RTN_B64_gfx9 $base, $expected, $value, $offset, 0)
+void emit_Local_atomic_cmp_swap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_expected = in[1], &in_value = in[2], &in_offset = in[3];
+  e.emit(inst_DS_CMPST_RTN_B64_gfx9, in_base, in_expected, in_value, in_offset, 0);
+}
+
+// LocalGfx11_atomic_cmp_swap_i64, atomics.td:88
+// (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
+// => (DS_CMPSTORE_RTN_B64_gfx9 $base, $value, $expected, $offset, 0)
+void emit_LocalGfx11_atomic_cmp_swap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
+  e.emit(inst_DS_CMPSTORE_RTN_B64_gfx9, in_base, in_value, in_expected, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_cmp_swap_noret_i64, atomics.td:54
+// (atomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $expected, $value)
+// => (GLOBAL_ATOMIC_CMPSWAP_X2_SADDR $lane, (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $base, $offset)
+void emit_GlobalScalarBase_atomic_cmp_swap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_expected = in[2], &in_base = in[3], &in_offset = in[4];
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
+  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR, in_lane, t0, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_cmp_swap_i64, atomics.td:53
+// (atomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $expected, $value)
+// => (GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN $lane, (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $base, $offset)
+void emit_GlobalScalarBase_atomic_cmp_swap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_expected = in[2], &in_base = in[3], &in_offset = in[4];
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
+  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN, in_lane, t0, in_base, in_offset, 1);
+}
+
+// Global_atomic_cmp_swap_noret_i64, atomics.td:54
+// (atomic_cmp_swap (GlobalOffset $base, $offset), $expected, $value)
+// => (GLOBAL_ATOMIC_CMPSWAP_X2 $base, (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $offset)
+void emit_Global_atomic_cmp_swap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
+  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_X2, in_base, t0, in_offset, 0);
+}
+
+// Global_atomic_cmp_swap_i64, atomics.td:53
+// (atomic_cmp_swap (GlobalOffset $base, $offset), $expected, $value)
+// => (GLOBAL_ATOMIC_CMPSWAP_X2_RTN $base, (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $offset)
+void emit_Global_atomic_cmp_swap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
+  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_X2_RTN, in_base, t0, in_offset, 1);
+}
+
+// Flat_atomic_cmp_swap_noret_i64, atomics.td:54
+// (atomic_cmp_swap (FlatOffset $base, $offset), $expected, $value)
+// => (FLAT_ATOMIC_CMPSWAP_X2 $base, (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $offset)
+void emit_Flat_atomic_cmp_swap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
+  e.emit(inst_FLAT_ATOMIC_CMPSWAP_X2, in_base, t0, in_offset, 0);
+}
+
+// Flat_atomic_cmp_swap_i64, atomics.td:53
+// (atomic_cmp_swap (FlatOffset $base, $offset), $expected, $value)
+// => (FLAT_ATOMIC_CMPSWAP_X2_RTN $base, (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $offset)
+void emit_Flat_atomic_cmp_swap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
+  e.emit(inst_FLAT_ATOMIC_CMPSWAP_X2_RTN, in_base, t0, in_offset, 1);
+}
+
+Node* match_atomic_cmp_swap(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (Node* found = match_atomic_cmp_swap_part(s, n)) return found;
+    break;
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i32:
+      if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (n.no_use()) {
+          if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 359, emit_Local_atomic_cmp_swap_noret_i64, {(*n0_c7)[0], n[1], n[2], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 361, emit_LocalGfx11_atomic_cmp_swap_noret_i64, {(*n0_c7)[0], n[2], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 358, emit_Local_atomic_cmp_swap_i64, {(*n0_c7)[0], n[1], n[2], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 360, emit_LocalGfx11_atomic_cmp_swap_i64, {(*n0_c7)[0], n[2], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 285, emit_GlobalScalarBase_atomic_cmp_swap_noret_i64, {(*n0_c6)[1], n[2], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 284, emit_GlobalScalarBase_atomic_cmp_swap_i64, {(*n0_c6)[1], n[2], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 217, emit_Global_atomic_cmp_swap_noret_i64, {(*n0_c5)[0], n[2], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 216, emit_Global_atomic_cmp_swap_i64, {(*n0_c5)[0], n[2], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 149, emit_Flat_atomic_cmp_swap_noret_i64, {(*n0_c4)[0], n[2], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 148, emit_Flat_atomic_cmp_swap_i64, {(*n0_c4)[0], n[2], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// LocalAtomicLoad_i16, atomics.td:17
+// (atomic_load (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U16_gfx9 $base, $offset, 0)
+void emit_LocalAtomicLoad_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_U16_gfx9, in_base, in_offset, 0);
+}
+
+// Local_atomic_load_aext_8_i16, atomics.td:23
+// (atomic_load (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U8_gfx9 $base, $offset, 0)
+void emit_Local_atomic_load_aext_8_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_U8_gfx9, in_base, in_offset, 0);
+}
+
+// Local_atomic_load_zext_8_i16, atomics.td:23
+// (atomic_load (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U8_gfx9 $base, $offset, 0)
+void emit_Local_atomic_load_zext_8_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_U8_gfx9, in_base, in_offset, 0);
+}
+
+// Local_atomic_load_sext_8_i16, atomics.td:23
+// (atomic_load (DS1Addr1Offset $base, $offset))
+// => (DS_READ_I8_gfx9 $base, $offset, 0)
+void emit_Local_atomic_load_sext_8_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_I8_gfx9, in_base, in_offset, 0);
+}
+
+// GlobalScalarBaseAtomicLoad_i16, atomics.td:17
+// (atomic_load (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_USHORT_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBaseAtomicLoad_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_USHORT_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// GlobalAtomicLoad_i16, atomics.td:17
+// (atomic_load (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_USHORT $base, $offset)
+void emit_GlobalAtomicLoad_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_USHORT, in_base, in_offset, 0);
+}
+
+// FlatAtomicLoad_i16, atomics.td:17
+// (atomic_load (FlatOffset $base, $offset))
+// => (FLAT_LOAD_USHORT $base, $offset)
+void emit_FlatAtomicLoad_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_USHORT, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_aext_8_i16, atomics.td:23
+// (atomic_load (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_UBYTE_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBase_atomic_load_aext_8_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_UBYTE_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// Global_atomic_load_aext_8_i16, atomics.td:23
+// (atomic_load (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_UBYTE $base, $offset)
+void emit_Global_atomic_load_aext_8_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_UBYTE, in_base, in_offset, 0);
+}
+
+// Flat_atomic_load_aext_8_i16, atomics.td:23
+// (atomic_load (FlatOffset $base, $offset))
+// => (FLAT_LOAD_UBYTE $base, $offset)
+void emit_Flat_atomic_load_aext_8_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_UBYTE, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_zext_8_i16, atomics.td:23
+// (atomic_load (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_UBYTE_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBase_atomic_load_zext_8_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_UBYTE_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// Global_atomic_load_zext_8_i16, atomics.td:23
+// (atomic_load (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_UBYTE $base, $offset)
+void emit_Global_atomic_load_zext_8_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_UBYTE, in_base, in_offset, 0);
+}
+
+// Flat_atomic_load_zext_8_i16, atomics.td:23
+// (atomic_load (FlatOffset $base, $offset))
+// => (FLAT_LOAD_UBYTE $base, $offset)
+void emit_Flat_atomic_load_zext_8_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_UBYTE, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_sext_8_i16, atomics.td:23
+// (atomic_load (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_SBYTE_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBase_atomic_load_sext_8_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_SBYTE_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// Global_atomic_load_sext_8_i16, atomics.td:23
+// (atomic_load (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_SBYTE $base, $offset)
+void emit_Global_atomic_load_sext_8_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_SBYTE, in_base, in_offset, 0);
+}
+
+// Flat_atomic_load_sext_8_i16, atomics.td:23
+// (atomic_load (FlatOffset $base, $offset))
+// => (FLAT_LOAD_SBYTE $base, $offset)
+void emit_Flat_atomic_load_sext_8_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_SBYTE, in_base, in_offset, 0);
+}
+
+Node* match_atomic_load_part(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n[0].type) {
+  case vt_i32:
+    switch (n.extension()) {
+    case 0:
+      if (n.has_memory_type(vt_i16) && n.address_space() == 3 && !(n.alignment() < 2ull) &&
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 78, emit_LocalAtomicLoad_i16, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+      }
+      break;
+    case 1:
+      if (n.has_memory_type(vt_i8) && n.address_space() == 3 && !(n.alignment() < 1ull) &&
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 81, emit_Local_atomic_load_aext_8_i16, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+      }
+      break;
+    case 3:
+      if (n.has_memory_type(vt_i8) && n.address_space() == 3 && !(n.alignment() < 1ull) &&
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 84, emit_Local_atomic_load_zext_8_i16, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+      }
+      break;
+    case 2:
+      if (n.has_memory_type(vt_i8) && n.address_space() == 3 && !(n.alignment() < 1ull) &&
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 87, emit_Local_atomic_load_sext_8_i16, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n.extension()) {
+    case 0:
+      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull)) {
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 60, emit_GlobalScalarBaseAtomicLoad_i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 42, emit_GlobalAtomicLoad_i16, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 24, emit_FlatAtomicLoad_i16, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+        }
+      }
+      break;
+    case 1:
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull)) {
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 63, emit_GlobalScalarBase_atomic_load_aext_8_i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 45, emit_Global_atomic_load_aext_8_i16, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 27, emit_Flat_atomic_load_aext_8_i16, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+        }
+      }
+      break;
+    case 3:
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull)) {
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 66, emit_GlobalScalarBase_atomic_load_zext_8_i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 48, emit_Global_atomic_load_zext_8_i16, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 30, emit_Flat_atomic_load_zext_8_i16, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+        }
+      }
+      break;
+    case 2:
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull)) {
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 69, emit_GlobalScalarBase_atomic_load_sext_8_i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 51, emit_Global_atomic_load_sext_8_i16, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 33, emit_Flat_atomic_load_sext_8_i16, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// LocalAtomicLoad_i32, atomics.td:17
+// (atomic_load (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B32_gfx9 $base, $offset, 0)
+void emit_LocalAtomicLoad_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_B32_gfx9, in_base, in_offset, 0);
+}
+
+// Local_atomic_load_aext_8_i32, atomics.td:23
+// (atomic_load (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U8_gfx9 $base, $offset, 0)
+void emit_Local_atomic_load_aext_8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_U8_gfx9, in_base, in_offset, 0);
+}
+
+// Local_atomic_load_aext_16_i32, atomics.td:23
+// (atomic_load (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U16_gfx9 $base, $offset, 0)
+void emit_Local_atomic_load_aext_16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_U16_gfx9, in_base, in_offset, 0);
+}
+
+// Local_atomic_load_zext_8_i32, atomics.td:23
+// (atomic_load (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U8_gfx9 $base, $offset, 0)
+void emit_Local_atomic_load_zext_8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_U8_gfx9, in_base, in_offset, 0);
+}
+
+// Local_atomic_load_zext_16_i32, atomics.td:23
+// (atomic_load (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U16_gfx9 $base, $offset, 0)
+void emit_Local_atomic_load_zext_16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_U16_gfx9, in_base, in_offset, 0);
+}
+
+// Local_atomic_load_sext_8_i32, atomics.td:23
+// (atomic_load (DS1Addr1Offset $base, $offset))
+// => (DS_READ_I8_gfx9 $base, $offset, 0)
+void emit_Local_atomic_load_sext_8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_I8_gfx9, in_base, in_offset, 0);
+}
+
+// Local_atomic_load_sext_16_i32, atomics.td:23
+// (atomic_load (DS1Addr1Offset $base, $offset))
+// => (DS_READ_I16_gfx9 $base, $offset, 0)
+void emit_Local_atomic_load_sext_16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_I16_gfx9, in_base, in_offset, 0);
+}
+
+// GlobalScalarBaseAtomicLoad_i32, atomics.td:17
+// (atomic_load (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORD_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBaseAtomicLoad_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_DWORD_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// GlobalAtomicLoad_i32, atomics.td:17
+// (atomic_load (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORD $base, $offset)
+void emit_GlobalAtomicLoad_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_DWORD, in_base, in_offset, 0);
+}
+
+// FlatAtomicLoad_i32, atomics.td:17
+// (atomic_load (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORD $base, $offset)
+void emit_FlatAtomicLoad_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_DWORD, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_aext_8_i32, atomics.td:23
+// (atomic_load (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_UBYTE_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBase_atomic_load_aext_8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_UBYTE_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_aext_16_i32, atomics.td:23
+// (atomic_load (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_USHORT_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBase_atomic_load_aext_16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_USHORT_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// Global_atomic_load_aext_8_i32, atomics.td:23
+// (atomic_load (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_UBYTE $base, $offset)
+void emit_Global_atomic_load_aext_8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_UBYTE, in_base, in_offset, 0);
+}
+
+// Global_atomic_load_aext_16_i32, atomics.td:23
+// (atomic_load (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_USHORT $base, $offset)
+void emit_Global_atomic_load_aext_16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_USHORT, in_base, in_offset, 0);
+}
+
+// Flat_atomic_load_aext_8_i32, atomics.td:23
+// (atomic_load (FlatOffset $base, $offset))
+// => (FLAT_LOAD_UBYTE $base, $offset)
+void emit_Flat_atomic_load_aext_8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_UBYTE, in_base, in_offset, 0);
+}
+
+// Flat_atomic_load_aext_16_i32, atomics.td:23
+// (atomic_load (FlatOffset $base, $offset))
+// => (FLAT_LOAD_USHORT $base, $offset)
+void emit_Flat_atomic_load_aext_16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_USHORT, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_zext_8_i32, atomics.td:23
+// (atomic_load (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_UBYTE_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBase_atomic_load_zext_8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_UBYTE_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_zext_16_i32, atomics.td:23
+// (atomic_load (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_USHORT_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBase_atomic_load_zext_16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_USHORT_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// Global_atomic_load_zext_8_i32, atomics.td:23
+// (atomic_load (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_UBYTE $base, $offset)
+void emit_Global_atomic_load_zext_8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_UBYTE, in_base, in_offset, 0);
+}
+
+// Global_atomic_load_zext_16_i32, atomics.td:23
+// (atomic_load (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_USHORT $base, $offset)
+void emit_Global_atomic_load_zext_16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_USHORT, in_base, in_offset, 0);
+}
+
+// Flat_atomic_load_zext_8_i32, atomics.td:23
+// (atomic_load (FlatOffset $base, $offset))
+// => (FLAT_LOAD_UBYTE $base, $offset)
+void emit_Flat_atomic_load_zext_8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_UBYTE, in_base, in_offset, 0);
+}
+
+// Flat_atomic_load_zext_16_i32, atomics.td:23
+// (atomic_load (FlatOffset $base, $offset))
+// => (FLAT_LOAD_USHORT $base, $offset)
+void emit_Flat_atomic_load_zext_16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_USHORT, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_sext_8_i32, atomics.td:23
+// (atomic_load (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_SBYTE_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBase_atomic_load_sext_8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_SBYTE_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_sext_16_i32, atomics.td:23
+// (atomic_load (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_SSHORT_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBase_atomic_load_sext_16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_SSHORT_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// Global_atomic_load_sext_8_i32, atomics.td:23
+// (atomic_load (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_SBYTE $base, $offset)
+void emit_Global_atomic_load_sext_8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_SBYTE, in_base, in_offset, 0);
+}
+
+// Global_atomic_load_sext_16_i32, atomics.td:23
+// (atomic_load (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_SSHORT $base, $offset)
+void emit_Global_atomic_load_sext_16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_SSHORT, in_base, in_offset, 0);
+}
+
+// Flat_atomic_load_sext_8_i32, atomics.td:23
+// (atomic_load (FlatOffset $base, $offset))
+// => (FLAT_LOAD_SBYTE $base, $offset)
+void emit_Flat_atomic_load_sext_8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_SBYTE, in_base, in_offset, 0);
+}
+
+// Flat_atomic_load_sext_16_i32, atomics.td:23
+// (atomic_load (FlatOffset $base, $offset))
+// => (FLAT_LOAD_SSHORT $base, $offset)
+void emit_Flat_atomic_load_sext_16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_SSHORT, in_base, in_offset, 0);
+}
+
+Node* match_atomic_load_part_2(Selector& s, Node& n) {
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.extension()) {
+  case 0:
+    if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+      if (guard_load_global(s, n)) {
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 61, emit_GlobalScalarBaseAtomicLoad_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 43, emit_GlobalAtomicLoad_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+        }
+      }
+      if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 25, emit_FlatAtomicLoad_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+      }
+    }
+    break;
+  case 1:
+    if (guard_load_global(s, n)) {
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 64, emit_GlobalScalarBase_atomic_load_aext_8_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+      }
+      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+          (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 65, emit_GlobalScalarBase_atomic_load_aext_16_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+      }
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 46, emit_Global_atomic_load_aext_8_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+      }
+      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+          (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 47, emit_Global_atomic_load_aext_16_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+      }
+    }
+    if (guard_load_flat(s, n)) {
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 28, emit_Flat_atomic_load_aext_8_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+      }
+      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+          (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 29, emit_Flat_atomic_load_aext_16_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+      }
+    }
+    break;
+  case 3:
+    if (guard_load_global(s, n)) {
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 67, emit_GlobalScalarBase_atomic_load_zext_8_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+      }
+      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+          (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 68, emit_GlobalScalarBase_atomic_load_zext_16_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+      }
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 49, emit_Global_atomic_load_zext_8_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+      }
+      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+          (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 50, emit_Global_atomic_load_zext_16_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+      }
+    }
+    if (guard_load_flat(s, n)) {
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 31, emit_Flat_atomic_load_zext_8_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+      }
+      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+          (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 32, emit_Flat_atomic_load_zext_16_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+      }
+    }
+    break;
+  case 2:
+    if (guard_load_global(s, n)) {
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 70, emit_GlobalScalarBase_atomic_load_sext_8_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+      }
+      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+          (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 71, emit_GlobalScalarBase_atomic_load_sext_16_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+      }
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 52, emit_Global_atomic_load_sext_8_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+      }
+      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+          (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 53, emit_Global_atomic_load_sext_16_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+      }
+    }
+    if (guard_load_flat(s, n)) {
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 34, emit_Flat_atomic_load_sext_8_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+      }
+      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+          (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 35, emit_Flat_atomic_load_sext_16_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// LocalAtomicLoad_i64, atomics.td:17
+// (atomic_load (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B64_gfx9 $base, $offset, 0)
+void emit_LocalAtomicLoad_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_B64_gfx9, in_base, in_offset, 0);
+}
+
+// GlobalScalarBaseAtomicLoad_i64, atomics.td:17
+// (atomic_load (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX2_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBaseAtomicLoad_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_DWORDX2_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// GlobalAtomicLoad_i64, atomics.td:17
+// (atomic_load (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX2 $base, $offset)
+void emit_GlobalAtomicLoad_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_DWORDX2, in_base, in_offset, 0);
+}
+
+// FlatAtomicLoad_i64, atomics.td:17
+// (atomic_load (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX2 $base, $offset)
+void emit_FlatAtomicLoad_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_DWORDX2, in_base, in_offset, 0);
+}
+
+Node* match_atomic_load(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_i16:
+    if (Node* found = match_atomic_load_part(s, n)) return found;
+    break;
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.extension()) {
+      case 0:
+        if (n.has_memory_type(vt_i32) && n.address_space() == 3 && !(n.alignment() < 4ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 79, emit_LocalAtomicLoad_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        break;
+      case 1:
+        if (n.address_space() == 3) {
+          if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 82, emit_Local_atomic_load_aext_8_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 83, emit_Local_atomic_load_aext_16_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      case 3:
+        if (n.address_space() == 3) {
+          if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 85, emit_Local_atomic_load_zext_8_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 86, emit_Local_atomic_load_zext_16_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      case 2:
+        if (n.address_space() == 3) {
+          if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 88, emit_Local_atomic_load_sext_8_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 89, emit_Local_atomic_load_sext_16_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (Node* found = match_atomic_load_part_2(s, n)) return found;
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i32:
+      if (n.extension() == 0 && n.has_memory_type(vt_i64) && n.address_space() == 3 &&
+          !(n.alignment() < 8ull) &&
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 80, emit_LocalAtomicLoad_i64, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+      }
+      break;
+    case vt_i64:
+      if (n.extension() == 0 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 62, emit_GlobalScalarBaseAtomicLoad_i64, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 44, emit_GlobalAtomicLoad_i64, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return s.choose(n, 26, emit_FlatAtomicLoad_i64, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_add_noret_i32, atomics.td:92
+// (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
+// => (DS_ADD_U32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_add_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_ADD_U32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_add_i32, atomics.td:88
+// (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
+// => (DS_ADD_RTN_U32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_add_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_ADD_RTN_U32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Region_atomic_load_add_noret_i32, atomics.td:92
+// (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
+// => (DS_ADD_U32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_add_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_ADD_U32, in_base, in_value, in_offset, 1);
+}
+
+// Region_atomic_load_add_i32, atomics.td:88
+// (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
+// => (DS_ADD_RTN_U32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_add_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_ADD_RTN_U32, in_base, in_value, in_offset, 1);
+}
+
+// GlobalScalarBase_atomic_load_add_noret_i32, atomics.td:54
+// (atomic_load_add (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_ADD_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_add_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_ADD_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_add_i32, atomics.td:53
+// (atomic_load_add (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_ADD_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_add_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_ADD_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_add_noret_i32, atomics.td:54
+// (atomic_load_add (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_ADD $base, $value, $offset)
+void emit_Global_atomic_load_add_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_ADD, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_add_i32, atomics.td:53
+// (atomic_load_add (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_ADD_RTN $base, $value, $offset)
+void emit_Global_atomic_load_add_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_ADD_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_add_noret_i32, atomics.td:54
+// (atomic_load_add (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_ADD $base, $value, $offset)
+void emit_Flat_atomic_load_add_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_ADD, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_add_i32, atomics.td:53
+// (atomic_load_add (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_ADD_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_add_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_ADD_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Local_atomic_load_add_noret_i64, atomics.td:92
+// (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
+// => (DS_ADD_U64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_add_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_ADD_U64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_add_i64, atomics.td:88
+// (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
+// => (DS_ADD_RTN_U64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_add_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_ADD_RTN_U64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_add_noret_i64, atomics.td:54
+// (atomic_load_add (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_ADD_X2_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_add_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_ADD_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_add_i64, atomics.td:53
+// (atomic_load_add (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_ADD_X2_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_add_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_ADD_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_add_noret_i64, atomics.td:54
+// (atomic_load_add (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_ADD_X2 $base, $value, $offset)
+void emit_Global_atomic_load_add_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_ADD_X2, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_add_i64, atomics.td:53
+// (atomic_load_add (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_ADD_X2_RTN $base, $value, $offset)
+void emit_Global_atomic_load_add_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_ADD_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_add_noret_i64, atomics.td:54
+// (atomic_load_add (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_ADD_X2 $base, $value, $offset)
+void emit_Flat_atomic_load_add_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_ADD_X2, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_add_i64, atomics.td:53
+// (atomic_load_add (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_ADD_X2_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_add_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_ADD_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+Node* match_atomic_load_add(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 302, emit_Local_atomic_load_add_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 301, emit_Local_atomic_load_add_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+            !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 368, emit_Region_atomic_load_add_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 367, emit_Region_atomic_load_add_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 235, emit_GlobalScalarBase_atomic_load_add_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 234, emit_GlobalScalarBase_atomic_load_add_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 167, emit_Global_atomic_load_add_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 166, emit_Global_atomic_load_add_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 99, emit_Flat_atomic_load_add_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 98, emit_Flat_atomic_load_add_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i32:
+      if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 333, emit_Local_atomic_load_add_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 332, emit_Local_atomic_load_add_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 263, emit_GlobalScalarBase_atomic_load_add_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 262, emit_GlobalScalarBase_atomic_load_add_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 195, emit_Global_atomic_load_add_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 194, emit_Global_atomic_load_add_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 127, emit_Flat_atomic_load_add_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 126, emit_Flat_atomic_load_add_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_and_noret_i32, atomics.td:92
+// (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
+// => (DS_AND_B32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_and_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_AND_B32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_and_i32, atomics.td:88
+// (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
+// => (DS_AND_RTN_B32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_and_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_AND_RTN_B32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Region_atomic_load_and_noret_i32, atomics.td:92
+// (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
+// => (DS_AND_B32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_and_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_AND_B32, in_base, in_value, in_offset, 1);
+}
+
+// Region_atomic_load_and_i32, atomics.td:88
+// (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
+// => (DS_AND_RTN_B32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_and_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_AND_RTN_B32, in_base, in_value, in_offset, 1);
+}
+
+// GlobalScalarBase_atomic_load_and_noret_i32, atomics.td:54
+// (atomic_load_and (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_AND_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_and_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_AND_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_and_i32, atomics.td:53
+// (atomic_load_and (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_AND_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_and_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_AND_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_and_noret_i32, atomics.td:54
+// (atomic_load_and (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_AND $base, $value, $offset)
+void emit_Global_atomic_load_and_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_AND, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_and_i32, atomics.td:53
+// (atomic_load_and (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_AND_RTN $base, $value, $offset)
+void emit_Global_atomic_load_and_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_AND_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_and_noret_i32, atomics.td:54
+// (atomic_load_and (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_AND $base, $value, $offset)
+void emit_Flat_atomic_load_and_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_AND, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_and_i32, atomics.td:53
+// (atomic_load_and (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_AND_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_and_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_AND_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Local_atomic_load_and_noret_i64, atomics.td:92
+// (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
+// => (DS_AND_B64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_and_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_AND_B64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_and_i64, atomics.td:88
+// (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
+// => (DS_AND_RTN_B64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_and_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_AND_RTN_B64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_and_noret_i64, atomics.td:54
+// (atomic_load_and (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_AND_X2_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_and_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_AND_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_and_i64, atomics.td:53
+// (atomic_load_and (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_AND_X2_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_and_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_AND_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_and_noret_i64, atomics.td:54
+// (atomic_load_and (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_AND_X2 $base, $value, $offset)
+void emit_Global_atomic_load_and_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_AND_X2, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_and_i64, atomics.td:53
+// (atomic_load_and (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_AND_X2_RTN $base, $value, $offset)
+void emit_Global_atomic_load_and_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_AND_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_and_noret_i64, atomics.td:54
+// (atomic_load_and (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_AND_X2 $base, $value, $offset)
+void emit_Flat_atomic_load_and_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_AND_X2, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_and_i64, atomics.td:53
+// (atomic_load_and (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_AND_X2_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_and_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_AND_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+Node* match_atomic_load_and(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 306, emit_Local_atomic_load_and_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 305, emit_Local_atomic_load_and_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+            !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 372, emit_Region_atomic_load_and_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 371, emit_Region_atomic_load_and_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 239, emit_GlobalScalarBase_atomic_load_and_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 238, emit_GlobalScalarBase_atomic_load_and_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 171, emit_Global_atomic_load_and_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 170, emit_Global_atomic_load_and_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 103, emit_Flat_atomic_load_and_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 102, emit_Flat_atomic_load_and_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i32:
+      if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 337, emit_Local_atomic_load_and_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 336, emit_Local_atomic_load_and_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 267, emit_GlobalScalarBase_atomic_load_and_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 266, emit_GlobalScalarBase_atomic_load_and_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 199, emit_Global_atomic_load_and_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 198, emit_Global_atomic_load_and_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 131, emit_Flat_atomic_load_and_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 130, emit_Flat_atomic_load_and_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_fadd_noret_f32, atomics.td:92
+// (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
+// => (DS_ADD_F32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_fadd_noret_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_ADD_F32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_fadd_f32, atomics.td:88
+// (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
+// => (DS_ADD_RTN_F32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_fadd_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_ADD_RTN_F32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Region_atomic_load_fadd_noret_f32, atomics.td:92
+// (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
+// => (DS_ADD_F32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_fadd_noret_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_ADD_F32, in_base, in_value, in_offset, 1);
+}
+
+// Region_atomic_load_fadd_f32, atomics.td:88
+// (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
+// => (DS_ADD_RTN_F32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_fadd_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_ADD_RTN_F32, in_base, in_value, in_offset, 1);
+}
+
+// GlobalScalarBase_atomic_load_fadd_noret_f32, atomics.td:54
+// (atomic_load_fadd (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_ADD_F32_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_fadd_noret_f32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_ADD_F32_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_fadd_f32, atomics.td:53
+// (atomic_load_fadd (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_ADD_F32_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_fadd_f32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_ADD_F32_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_fadd_noret_f32, atomics.td:54
+// (atomic_load_fadd (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_ADD_F32 $base, $value, $offset)
+void emit_Global_atomic_load_fadd_noret_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_ADD_F32, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_fadd_f32, atomics.td:53
+// (atomic_load_fadd (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_ADD_F32_RTN $base, $value, $offset)
+void emit_Global_atomic_load_fadd_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_ADD_F32_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_fadd_noret_f32, atomics.td:54
+// (atomic_load_fadd (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_ADD_F32 $base, $value, $offset)
+void emit_Flat_atomic_load_fadd_noret_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_ADD_F32, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_fadd_f32, atomics.td:53
+// (atomic_load_fadd (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_ADD_F32_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_fadd_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_ADD_F32_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Local_atomic_load_fadd_noret_f64, atomics.td:114
+// (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
+// => (DS_ADD_F64 $base, $value, $offset, 0)
+void emit_Local_atomic_load_fadd_noret_f64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_ADD_F64, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_fadd_f64, atomics.td:113
+// (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
+// => (DS_ADD_RTN_F64 $base, $value, $offset, 0)
+void emit_Local_atomic_load_fadd_f64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_ADD_RTN_F64, in_base, in_value, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_fadd_noret_f64, atomics.td:54
+// (atomic_load_fadd (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_ADD_F64_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_fadd_noret_f64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_ADD_F64_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_fadd_f64, atomics.td:53
+// (atomic_load_fadd (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_ADD_F64_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_fadd_f64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_ADD_F64_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_fadd_noret_f64, atomics.td:54
+// (atomic_load_fadd (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_ADD_F64 $base, $value, $offset)
+void emit_Global_atomic_load_fadd_noret_f64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_ADD_F64, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_fadd_f64, atomics.td:53
+// (atomic_load_fadd (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_ADD_F64_RTN $base, $value, $offset)
+void emit_Global_atomic_load_fadd_f64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_ADD_F64_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_fadd_noret_f64, atomics.td:54
+// (atomic_load_fadd (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_ADD_F64 $base, $value, $offset)
+void emit_Flat_atomic_load_fadd_noret_f64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_ADD_F64, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_fadd_f64, atomics.td:53
+// (atomic_load_fadd (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_ADD_F64_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_fadd_f64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_ADD_F64_RTN, in_base, in_value, in_offset, 1);
+}
+
+Node* match_atomic_load_fadd(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 363, emit_Local_atomic_load_fadd_noret_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 362, emit_Local_atomic_load_fadd_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_f32) &&
+            !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 398, emit_Region_atomic_load_fadd_noret_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 397, emit_Region_atomic_load_fadd_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
+        if (!(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull) && guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 289, emit_GlobalScalarBase_atomic_load_fadd_noret_f32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 288, emit_GlobalScalarBase_atomic_load_fadd_f32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 221, emit_Global_atomic_load_fadd_noret_f32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 220, emit_Global_atomic_load_fadd_f32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (!(s.answer(ask_hasFlatAtomicFaddF32Inst) == 0ull) && guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 153, emit_Flat_atomic_load_fadd_noret_f32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 152, emit_Flat_atomic_load_fadd_f32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_f64:
+    switch (n[0].type) {
+    case vt_i32:
+      if (!(s.answer(ask_hasLdsAtomicAddF64) == 0ull) && n.address_space() == 3 &&
+          n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 365, emit_Local_atomic_load_fadd_noret_f64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 364, emit_Local_atomic_load_fadd_f64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+      }
+      break;
+    case vt_i64:
+      if (!(s.answer(ask_hasFlatBufferGlobalAtomicFaddF64Inst) == 0ull) &&
+          n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 291, emit_GlobalScalarBase_atomic_load_fadd_noret_f64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 290, emit_GlobalScalarBase_atomic_load_fadd_f64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 223, emit_Global_atomic_load_fadd_noret_f64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 222, emit_Global_atomic_load_fadd_f64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 155, emit_Flat_atomic_load_fadd_noret_f64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 154, emit_Flat_atomic_load_fadd_f64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_fmax_noret_f32, atomics.td:92
+// (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MAX_F32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_fmax_noret_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MAX_F32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_fmax_f32, atomics.td:88
+// (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MAX_RTN_F32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_fmax_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MAX_RTN_F32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Region_atomic_load_fmax_noret_f32, atomics.td:92
+// (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MAX_F32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_fmax_noret_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MAX_F32, in_base, in_value, in_offset, 1);
+}
+
+// Region_atomic_load_fmax_f32, atomics.td:88
+// (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MAX_RTN_F32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_fmax_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MAX_RTN_F32, in_base, in_value, in_offset, 1);
+}
+
+// GlobalScalarBase_atomic_load_fmax_noret_f32, atomics.td:54
+// (atomic_load_fmax (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_FMAX_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_fmax_noret_f32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_FMAX_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_fmax_f32, atomics.td:53
+// (atomic_load_fmax (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_FMAX_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_fmax_f32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_FMAX_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_fmax_noret_f32, atomics.td:54
+// (atomic_load_fmax (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_FMAX $base, $value, $offset)
+void emit_Global_atomic_load_fmax_noret_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_FMAX, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_fmax_f32, atomics.td:53
+// (atomic_load_fmax (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_FMAX_RTN $base, $value, $offset)
+void emit_Global_atomic_load_fmax_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_FMAX_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_fmax_noret_f32, atomics.td:54
+// (atomic_load_fmax (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_FMAX $base, $value, $offset)
+void emit_Flat_atomic_load_fmax_noret_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_FMAX, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_fmax_f32, atomics.td:53
+// (atomic_load_fmax (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_FMAX_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_fmax_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_FMAX_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Local_atomic_load_fmax_noret_f64, atomics.td:92
+// (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MAX_F64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_fmax_noret_f64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MAX_F64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_fmax_f64, atomics.td:88
+// (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MAX_RTN_F64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_fmax_f64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MAX_RTN_F64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_fmax_noret_f64, atomics.td:54
+// (atomic_load_fmax (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_MAX_F64_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_fmax_noret_f64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_MAX_F64_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_fmax_f64, atomics.td:53
+// (atomic_load_fmax (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_MAX_F64_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_fmax_f64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_MAX_F64_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_fmax_noret_f64, atomics.td:54
+// (atomic_load_fmax (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_MAX_F64 $base, $value, $offset)
+void emit_Global_atomic_load_fmax_noret_f64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_MAX_F64, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_fmax_f64, atomics.td:53
+// (atomic_load_fmax (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_MAX_F64_RTN $base, $value, $offset)
+void emit_Global_atomic_load_fmax_f64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_MAX_F64_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_fmax_noret_f64, atomics.td:54
+// (atomic_load_fmax (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_MAX_F64 $base, $value, $offset)
+void emit_Flat_atomic_load_fmax_noret_f64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_MAX_F64, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_fmax_f64, atomics.td:53
+// (atomic_load_fmax (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_MAX_F64_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_fmax_f64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_MAX_F64_RTN, in_base, in_value, in_offset, 1);
+}
+
+Node* match_atomic_load_fmax(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 326, emit_Local_atomic_load_fmax_noret_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 325, emit_Local_atomic_load_fmax_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_f32) &&
+            !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 392, emit_Region_atomic_load_fmax_noret_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 391, emit_Region_atomic_load_fmax_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
+        if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) && guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 297, emit_GlobalScalarBase_atomic_load_fmax_noret_f32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 296, emit_GlobalScalarBase_atomic_load_fmax_f32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 229, emit_Global_atomic_load_fmax_noret_f32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 228, emit_Global_atomic_load_fmax_f32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (!(s.answer(ask_hasAtomicFMinFMaxF32FlatInsts) == 0ull) && guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 161, emit_Flat_atomic_load_fmax_noret_f32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 160, emit_Flat_atomic_load_fmax_f32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_f64:
+    switch (n[0].type) {
+    case vt_i32:
+      if (n.address_space() == 3 && n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 357, emit_Local_atomic_load_fmax_noret_f64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 356, emit_Local_atomic_load_fmax_f64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
+        if (!(s.answer(ask_hasAtomicFMinFMaxF64GlobalInsts) == 0ull) && guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 299, emit_GlobalScalarBase_atomic_load_fmax_noret_f64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 298, emit_GlobalScalarBase_atomic_load_fmax_f64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 231, emit_Global_atomic_load_fmax_noret_f64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 230, emit_Global_atomic_load_fmax_f64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (!(s.answer(ask_hasAtomicFMinFMaxF64FlatInsts) == 0ull) && guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 163, emit_Flat_atomic_load_fmax_noret_f64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 162, emit_Flat_atomic_load_fmax_f64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_fmin_noret_f32, atomics.td:92
+// (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MIN_F32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_fmin_noret_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MIN_F32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_fmin_f32, atomics.td:88
+// (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MIN_RTN_F32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_fmin_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MIN_RTN_F32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Region_atomic_load_fmin_noret_f32, atomics.td:92
+// (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MIN_F32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_fmin_noret_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MIN_F32, in_base, in_value, in_offset, 1);
+}
+
+// Region_atomic_load_fmin_f32, atomics.td:88
+// (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MIN_RTN_F32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_fmin_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MIN_RTN_F32, in_base, in_value, in_offset, 1);
+}
+
+// GlobalScalarBase_atomic_load_fmin_noret_f32, atomics.td:54
+// (atomic_load_fmin (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_FMIN_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_fmin_noret_f32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_FMIN_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_fmin_f32, atomics.td:53
+// (atomic_load_fmin (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_FMIN_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_fmin_f32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_FMIN_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_fmin_noret_f32, atomics.td:54
+// (atomic_load_fmin (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_FMIN $base, $value, $offset)
+void emit_Global_atomic_load_fmin_noret_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_FMIN, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_fmin_f32, atomics.td:53
+// (atomic_load_fmin (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_FMIN_RTN $base, $value, $offset)
+void emit_Global_atomic_load_fmin_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_FMIN_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_fmin_noret_f32, atomics.td:54
+// (atomic_load_fmin (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_FMIN $base, $value, $offset)
+void emit_Flat_atomic_load_fmin_noret_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_FMIN, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_fmin_f32, atomics.td:53
+// (atomic_load_fmin (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_FMIN_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_fmin_f32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_FMIN_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Local_atomic_load_fmin_noret_f64, atomics.td:92
+// (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MIN_F64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_fmin_noret_f64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MIN_F64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_fmin_f64, atomics.td:88
+// (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MIN_RTN_F64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_fmin_f64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MIN_RTN_F64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_fmin_noret_f64, atomics.td:54
+// (atomic_load_fmin (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_MIN_F64_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_fmin_noret_f64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_MIN_F64_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_fmin_f64, atomics.td:53
+// (atomic_load_fmin (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_MIN_F64_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_fmin_f64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_MIN_F64_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_fmin_noret_f64, atomics.td:54
+// (atomic_load_fmin (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_MIN_F64 $base, $value, $offset)
+void emit_Global_atomic_load_fmin_noret_f64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_MIN_F64, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_fmin_f64, atomics.td:53
+// (atomic_load_fmin (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_MIN_F64_RTN $base, $value, $offset)
+void emit_Global_atomic_load_fmin_f64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_MIN_F64_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_fmin_noret_f64, atomics.td:54
+// (atomic_load_fmin (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_MIN_F64 $base, $value, $offset)
+void emit_Flat_atomic_load_fmin_noret_f64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_MIN_F64, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_fmin_f64, atomics.td:53
+// (atomic_load_fmin (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_MIN_F64_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_fmin_f64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_MIN_F64_RTN, in_base, in_value, in_offset, 1);
+}
+
+Node* match_atomic_load_fmin(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_f32:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 324, emit_Local_atomic_load_fmin_noret_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 323, emit_Local_atomic_load_fmin_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_f32) &&
+            !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 390, emit_Region_atomic_load_fmin_noret_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 389, emit_Region_atomic_load_fmin_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
+        if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) && guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 293, emit_GlobalScalarBase_atomic_load_fmin_noret_f32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 292, emit_GlobalScalarBase_atomic_load_fmin_f32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 225, emit_Global_atomic_load_fmin_noret_f32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 224, emit_Global_atomic_load_fmin_f32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (!(s.answer(ask_hasAtomicFMinFMaxF32FlatInsts) == 0ull) && guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 157, emit_Flat_atomic_load_fmin_noret_f32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 156, emit_Flat_atomic_load_fmin_f32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_f64:
+    switch (n[0].type) {
+    case vt_i32:
+      if (n.address_space() == 3 && n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 355, emit_Local_atomic_load_fmin_noret_f64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 354, emit_Local_atomic_load_fmin_f64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
+        if (!(s.answer(ask_hasAtomicFMinFMaxF64GlobalInsts) == 0ull) && guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 295, emit_GlobalScalarBase_atomic_load_fmin_noret_f64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 294, emit_GlobalScalarBase_atomic_load_fmin_f64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 227, emit_Global_atomic_load_fmin_noret_f64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 226, emit_Global_atomic_load_fmin_f64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (!(s.answer(ask_hasAtomicFMinFMaxF64FlatInsts) == 0ull) && guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 159, emit_Flat_atomic_load_fmin_noret_f64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 158, emit_Flat_atomic_load_fmin_f64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_max_noret_i32, atomics.td:92
+// (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MAX_I32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_max_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MAX_I32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_max_i32, atomics.td:88
+// (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MAX_RTN_I32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_max_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MAX_RTN_I32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Region_atomic_load_max_noret_i32, atomics.td:92
+// (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MAX_I32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_max_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MAX_I32, in_base, in_value, in_offset, 1);
+}
+
+// Region_atomic_load_max_i32, atomics.td:88
+// (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MAX_RTN_I32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_max_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MAX_RTN_I32, in_base, in_value, in_offset, 1);
+}
+
+// GlobalScalarBase_atomic_load_max_noret_i32, atomics.td:54
+// (atomic_load_max (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_SMAX_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_max_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_SMAX_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_max_i32, atomics.td:53
+// (atomic_load_max (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_SMAX_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_max_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_SMAX_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_max_noret_i32, atomics.td:54
+// (atomic_load_max (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_SMAX $base, $value, $offset)
+void emit_Global_atomic_load_max_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_SMAX, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_max_i32, atomics.td:53
+// (atomic_load_max (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_SMAX_RTN $base, $value, $offset)
+void emit_Global_atomic_load_max_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_SMAX_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_max_noret_i32, atomics.td:54
+// (atomic_load_max (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_SMAX $base, $value, $offset)
+void emit_Flat_atomic_load_max_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_SMAX, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_max_i32, atomics.td:53
+// (atomic_load_max (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_SMAX_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_max_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_SMAX_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Local_atomic_load_max_noret_i64, atomics.td:92
+// (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MAX_I64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_max_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MAX_I64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_max_i64, atomics.td:88
+// (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MAX_RTN_I64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_max_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MAX_RTN_I64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_max_noret_i64, atomics.td:54
+// (atomic_load_max (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_SMAX_X2_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_max_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_SMAX_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_max_i64, atomics.td:53
+// (atomic_load_max (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_max_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_max_noret_i64, atomics.td:54
+// (atomic_load_max (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_SMAX_X2 $base, $value, $offset)
+void emit_Global_atomic_load_max_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_SMAX_X2, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_max_i64, atomics.td:53
+// (atomic_load_max (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_SMAX_X2_RTN $base, $value, $offset)
+void emit_Global_atomic_load_max_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_SMAX_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_max_noret_i64, atomics.td:54
+// (atomic_load_max (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_SMAX_X2 $base, $value, $offset)
+void emit_Flat_atomic_load_max_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_SMAX_X2, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_max_i64, atomics.td:53
+// (atomic_load_max (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_SMAX_X2_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_max_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_SMAX_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+Node* match_atomic_load_max(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 314, emit_Local_atomic_load_max_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 313, emit_Local_atomic_load_max_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+            !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 380, emit_Region_atomic_load_max_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 379, emit_Region_atomic_load_max_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 247, emit_GlobalScalarBase_atomic_load_max_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 246, emit_GlobalScalarBase_atomic_load_max_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 179, emit_Global_atomic_load_max_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 178, emit_Global_atomic_load_max_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 111, emit_Flat_atomic_load_max_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 110, emit_Flat_atomic_load_max_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i32:
+      if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 345, emit_Local_atomic_load_max_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 344, emit_Local_atomic_load_max_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 275, emit_GlobalScalarBase_atomic_load_max_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 274, emit_GlobalScalarBase_atomic_load_max_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 207, emit_Global_atomic_load_max_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 206, emit_Global_atomic_load_max_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 139, emit_Flat_atomic_load_max_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 138, emit_Flat_atomic_load_max_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_min_noret_i32, atomics.td:92
+// (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MIN_I32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_min_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MIN_I32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_min_i32, atomics.td:88
+// (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MIN_RTN_I32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_min_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MIN_RTN_I32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Region_atomic_load_min_noret_i32, atomics.td:92
+// (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MIN_I32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_min_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MIN_I32, in_base, in_value, in_offset, 1);
+}
+
+// Region_atomic_load_min_i32, atomics.td:88
+// (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MIN_RTN_I32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_min_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MIN_RTN_I32, in_base, in_value, in_offset, 1);
+}
+
+// GlobalScalarBase_atomic_load_min_noret_i32, atomics.td:54
+// (atomic_load_min (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_SMIN_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_min_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_SMIN_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_min_i32, atomics.td:53
+// (atomic_load_min (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_SMIN_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_min_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_SMIN_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_min_noret_i32, atomics.td:54
+// (atomic_load_min (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_SMIN $base, $value, $offset)
+void emit_Global_atomic_load_min_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_SMIN, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_min_i32, atomics.td:53
+// (atomic_load_min (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_SMIN_RTN $base, $value, $offset)
+void emit_Global_atomic_load_min_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_SMIN_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_min_noret_i32, atomics.td:54
+// (atomic_load_min (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_SMIN $base, $value, $offset)
+void emit_Flat_atomic_load_min_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_SMIN, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_min_i32, atomics.td:53
+// (atomic_load_min (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_SMIN_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_min_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_SMIN_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Local_atomic_load_min_noret_i64, atomics.td:92
+// (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MIN_I64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_min_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MIN_I64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_min_i64, atomics.td:88
+// (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MIN_RTN_I64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_min_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MIN_RTN_I64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_min_noret_i64, atomics.td:54
+// (atomic_load_min (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_SMIN_X2_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_min_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_SMIN_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_min_i64, atomics.td:53
+// (atomic_load_min (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_min_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_min_noret_i64, atomics.td:54
+// (atomic_load_min (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_SMIN_X2 $base, $value, $offset)
+void emit_Global_atomic_load_min_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_SMIN_X2, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_min_i64, atomics.td:53
+// (atomic_load_min (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_SMIN_X2_RTN $base, $value, $offset)
+void emit_Global_atomic_load_min_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_SMIN_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_min_noret_i64, atomics.td:54
+// (atomic_load_min (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_SMIN_X2 $base, $value, $offset)
+void emit_Flat_atomic_load_min_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_SMIN_X2, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_min_i64, atomics.td:53
+// (atomic_load_min (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_SMIN_X2_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_min_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_SMIN_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+Node* match_atomic_load_min(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 312, emit_Local_atomic_load_min_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 311, emit_Local_atomic_load_min_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+            !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 378, emit_Region_atomic_load_min_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 377, emit_Region_atomic_load_min_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 245, emit_GlobalScalarBase_atomic_load_min_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 244, emit_GlobalScalarBase_atomic_load_min_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 177, emit_Global_atomic_load_min_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 176, emit_Global_atomic_load_min_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 109, emit_Flat_atomic_load_min_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 108, emit_Flat_atomic_load_min_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i32:
+      if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 343, emit_Local_atomic_load_min_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 342, emit_Local_atomic_load_min_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 273, emit_GlobalScalarBase_atomic_load_min_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 272, emit_GlobalScalarBase_atomic_load_min_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 205, emit_Global_atomic_load_min_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 204, emit_Global_atomic_load_min_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 137, emit_Flat_atomic_load_min_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 136, emit_Flat_atomic_load_min_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_or_noret_i32, atomics.td:92
+// (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
+// => (DS_OR_B32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_or_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_OR_B32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_or_i32, atomics.td:88
+// (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
+// => (DS_OR_RTN_B32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_or_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_OR_RTN_B32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Region_atomic_load_or_noret_i32, atomics.td:92
+// (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
+// => (DS_OR_B32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_or_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_OR_B32, in_base, in_value, in_offset, 1);
+}
+
+// Region_atomic_load_or_i32, atomics.td:88
+// (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
+// => (DS_OR_RTN_B32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_or_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_OR_RTN_B32, in_base, in_value, in_offset, 1);
+}
+
+// GlobalScalarBase_atomic_load_or_noret_i32, atomics.td:54
+// (atomic_load_or (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_OR_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_or_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_OR_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_or_i32, atomics.td:53
+// (atomic_load_or (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_OR_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_or_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_OR_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_or_noret_i32, atomics.td:54
+// (atomic_load_or (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_OR $base, $value, $offset)
+void emit_Global_atomic_load_or_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_OR, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_or_i32, atomics.td:53
+// (atomic_load_or (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_OR_RTN $base, $value, $offset)
+void emit_Global_atomic_load_or_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_OR_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_or_noret_i32, atomics.td:54
+// (atomic_load_or (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_OR $base, $value, $offset)
+void emit_Flat_atomic_load_or_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_OR, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_or_i32, atomics.td:53
+// (atomic_load_or (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_OR_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_or_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_OR_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Local_atomic_load_or_noret_i64, atomics.td:92
+// (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
+// => (DS_OR_B64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_or_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_OR_B64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_or_i64, atomics.td:88
+// (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
+// => (DS_OR_RTN_B64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_or_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_OR_RTN_B64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_or_noret_i64, atomics.td:54
+// (atomic_load_or (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_OR_X2_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_or_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_OR_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_or_i64, atomics.td:53
+// (atomic_load_or (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_OR_X2_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_or_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_OR_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_or_noret_i64, atomics.td:54
+// (atomic_load_or (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_OR_X2 $base, $value, $offset)
+void emit_Global_atomic_load_or_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_OR_X2, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_or_i64, atomics.td:53
+// (atomic_load_or (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_OR_X2_RTN $base, $value, $offset)
+void emit_Global_atomic_load_or_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_OR_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_or_noret_i64, atomics.td:54
+// (atomic_load_or (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_OR_X2 $base, $value, $offset)
+void emit_Flat_atomic_load_or_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_OR_X2, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_or_i64, atomics.td:53
+// (atomic_load_or (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_OR_X2_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_or_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_OR_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+Node* match_atomic_load_or(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 308, emit_Local_atomic_load_or_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 307, emit_Local_atomic_load_or_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+            !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 374, emit_Region_atomic_load_or_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 373, emit_Region_atomic_load_or_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 241, emit_GlobalScalarBase_atomic_load_or_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 240, emit_GlobalScalarBase_atomic_load_or_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 173, emit_Global_atomic_load_or_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 172, emit_Global_atomic_load_or_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 105, emit_Flat_atomic_load_or_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 104, emit_Flat_atomic_load_or_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i32:
+      if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 339, emit_Local_atomic_load_or_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 338, emit_Local_atomic_load_or_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 269, emit_GlobalScalarBase_atomic_load_or_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 268, emit_GlobalScalarBase_atomic_load_or_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 201, emit_Global_atomic_load_or_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 200, emit_Global_atomic_load_or_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 133, emit_Flat_atomic_load_or_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 132, emit_Flat_atomic_load_or_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_sub_noret_i32, atomics.td:92
+// (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
+// => (DS_SUB_U32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_sub_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_SUB_U32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_sub_i32, atomics.td:88
+// (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
+// => (DS_SUB_RTN_U32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_sub_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_SUB_RTN_U32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Region_atomic_load_sub_noret_i32, atomics.td:92
+// (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
+// => (DS_SUB_U32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_sub_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_SUB_U32, in_base, in_value, in_offset, 1);
+}
+
+// Region_atomic_load_sub_i32, atomics.td:88
+// (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
+// => (DS_SUB_RTN_U32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_sub_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_SUB_RTN_U32, in_base, in_value, in_offset, 1);
+}
+
+// GlobalScalarBase_atomic_load_sub_noret_i32, atomics.td:54
+// (atomic_load_sub (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_SUB_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_sub_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_SUB_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_sub_i32, atomics.td:53
+// (atomic_load_sub (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_SUB_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_sub_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_SUB_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_sub_noret_i32, atomics.td:54
+// (atomic_load_sub (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_SUB $base, $value, $offset)
+void emit_Global_atomic_load_sub_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_SUB, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_sub_i32, atomics.td:53
+// (atomic_load_sub (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_SUB_RTN $base, $value, $offset)
+void emit_Global_atomic_load_sub_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_SUB_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_sub_noret_i32, atomics.td:54
+// (atomic_load_sub (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_SUB $base, $value, $offset)
+void emit_Flat_atomic_load_sub_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_SUB, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_sub_i32, atomics.td:53
+// (atomic_load_sub (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_SUB_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_sub_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_SUB_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Local_atomic_load_sub_noret_i64, atomics.td:92
+// (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
+// => (DS_SUB_U64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_sub_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_SUB_U64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_sub_i64, atomics.td:88
+// (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
+// => (DS_SUB_RTN_U64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_sub_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_SUB_RTN_U64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_sub_noret_i64, atomics.td:54
+// (atomic_load_sub (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_SUB_X2_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_sub_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_SUB_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_sub_i64, atomics.td:53
+// (atomic_load_sub (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_SUB_X2_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_sub_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_SUB_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_sub_noret_i64, atomics.td:54
+// (atomic_load_sub (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_SUB_X2 $base, $value, $offset)
+void emit_Global_atomic_load_sub_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_SUB_X2, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_sub_i64, atomics.td:53
+// (atomic_load_sub (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_SUB_X2_RTN $base, $value, $offset)
+void emit_Global_atomic_load_sub_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_SUB_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_sub_noret_i64, atomics.td:54
+// (atomic_load_sub (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_SUB_X2 $base, $value, $offset)
+void emit_Flat_atomic_load_sub_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_SUB_X2, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_sub_i64, atomics.td:53
+// (atomic_load_sub (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_SUB_X2_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_sub_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_SUB_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+Node* match_atomic_load_sub(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 304, emit_Local_atomic_load_sub_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 303, emit_Local_atomic_load_sub_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+            !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 370, emit_Region_atomic_load_sub_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 369, emit_Region_atomic_load_sub_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 237, emit_GlobalScalarBase_atomic_load_sub_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 236, emit_GlobalScalarBase_atomic_load_sub_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 169, emit_Global_atomic_load_sub_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 168, emit_Global_atomic_load_sub_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 101, emit_Flat_atomic_load_sub_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 100, emit_Flat_atomic_load_sub_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i32:
+      if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 335, emit_Local_atomic_load_sub_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 334, emit_Local_atomic_load_sub_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 265, emit_GlobalScalarBase_atomic_load_sub_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 264, emit_GlobalScalarBase_atomic_load_sub_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 197, emit_Global_atomic_load_sub_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 196, emit_Global_atomic_load_sub_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 129, emit_Flat_atomic_load_sub_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 128, emit_Flat_atomic_load_sub_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_udec_wrap_noret_i32, atomics.td:92
+// (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
+// => (DS_DEC_U32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_udec_wrap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_DEC_U32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_udec_wrap_i32, atomics.td:88
+// (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
+// => (DS_DEC_RTN_U32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_udec_wrap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_DEC_RTN_U32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Region_atomic_load_udec_wrap_noret_i32, atomics.td:92
+// (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
+// => (DS_DEC_U32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_udec_wrap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_DEC_U32, in_base, in_value, in_offset, 1);
+}
+
+// Region_atomic_load_udec_wrap_i32, atomics.td:88
+// (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
+// => (DS_DEC_RTN_U32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_udec_wrap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_DEC_RTN_U32, in_base, in_value, in_offset, 1);
+}
+
+// GlobalScalarBase_atomic_load_udec_wrap_noret_i32, atomics.td:54
+// (atomic_load_udec_wrap (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_DEC_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_udec_wrap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_DEC_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_udec_wrap_i32, atomics.td:53
+// (atomic_load_udec_wrap (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_DEC_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_udec_wrap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_DEC_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_udec_wrap_noret_i32, atomics.td:54
+// (atomic_load_udec_wrap (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_DEC $base, $value, $offset)
+void emit_Global_atomic_load_udec_wrap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_DEC, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_udec_wrap_i32, atomics.td:53
+// (atomic_load_udec_wrap (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_DEC_RTN $base, $value, $offset)
+void emit_Global_atomic_load_udec_wrap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_DEC_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_udec_wrap_noret_i32, atomics.td:54
+// (atomic_load_udec_wrap (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_DEC $base, $value, $offset)
+void emit_Flat_atomic_load_udec_wrap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_DEC, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_udec_wrap_i32, atomics.td:53
+// (atomic_load_udec_wrap (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_DEC_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_udec_wrap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_DEC_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Local_atomic_load_udec_wrap_noret_i64, atomics.td:92
+// (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
+// => (DS_DEC_U64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_udec_wrap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_DEC_U64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_udec_wrap_i64, atomics.td:88
+// (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
+// => (DS_DEC_RTN_U64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_udec_wrap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_DEC_RTN_U64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_udec_wrap_noret_i64, atomics.td:54
+// (atomic_load_udec_wrap (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_DEC_X2_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_udec_wrap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_DEC_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_udec_wrap_i64, atomics.td:53
+// (atomic_load_udec_wrap (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_DEC_X2_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_udec_wrap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_DEC_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_udec_wrap_noret_i64, atomics.td:54
+// (atomic_load_udec_wrap (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_DEC_X2 $base, $value, $offset)
+void emit_Global_atomic_load_udec_wrap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_DEC_X2, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_udec_wrap_i64, atomics.td:53
+// (atomic_load_udec_wrap (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_DEC_X2_RTN $base, $value, $offset)
+void emit_Global_atomic_load_udec_wrap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_DEC_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_udec_wrap_noret_i64, atomics.td:54
+// (atomic_load_udec_wrap (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_DEC_X2 $base, $value, $offset)
+void emit_Flat_atomic_load_udec_wrap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_DEC_X2, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_udec_wrap_i64, atomics.td:53
+// (atomic_load_udec_wrap (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_DEC_X2_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_udec_wrap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_DEC_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+Node* match_atomic_load_udec_wrap(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 322, emit_Local_atomic_load_udec_wrap_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 321, emit_Local_atomic_load_udec_wrap_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+            !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 388, emit_Region_atomic_load_udec_wrap_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 387, emit_Region_atomic_load_udec_wrap_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 255, emit_GlobalScalarBase_atomic_load_udec_wrap_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 254, emit_GlobalScalarBase_atomic_load_udec_wrap_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 187, emit_Global_atomic_load_udec_wrap_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 186, emit_Global_atomic_load_udec_wrap_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 119, emit_Flat_atomic_load_udec_wrap_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 118, emit_Flat_atomic_load_udec_wrap_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i32:
+      if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 353, emit_Local_atomic_load_udec_wrap_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 352, emit_Local_atomic_load_udec_wrap_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 283, emit_GlobalScalarBase_atomic_load_udec_wrap_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 282, emit_GlobalScalarBase_atomic_load_udec_wrap_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 215, emit_Global_atomic_load_udec_wrap_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 214, emit_Global_atomic_load_udec_wrap_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 147, emit_Flat_atomic_load_udec_wrap_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 146, emit_Flat_atomic_load_udec_wrap_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_uinc_wrap_noret_i32, atomics.td:92
+// (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
+// => (DS_INC_U32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_uinc_wrap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_INC_U32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_uinc_wrap_i32, atomics.td:88
+// (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
+// => (DS_INC_RTN_U32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_uinc_wrap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_INC_RTN_U32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Region_atomic_load_uinc_wrap_noret_i32, atomics.td:92
+// (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
+// => (DS_INC_U32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_uinc_wrap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_INC_U32, in_base, in_value, in_offset, 1);
+}
+
+// Region_atomic_load_uinc_wrap_i32, atomics.td:88
+// (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
+// => (DS_INC_RTN_U32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_uinc_wrap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_INC_RTN_U32, in_base, in_value, in_offset, 1);
+}
+
+// GlobalScalarBase_atomic_load_uinc_wrap_noret_i32, atomics.td:54
+// (atomic_load_uinc_wrap (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_INC_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_uinc_wrap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_INC_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_uinc_wrap_i32, atomics.td:53
+// (atomic_load_uinc_wrap (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_INC_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_uinc_wrap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_INC_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_uinc_wrap_noret_i32, atomics.td:54
+// (atomic_load_uinc_wrap (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_INC $base, $value, $offset)
+void emit_Global_atomic_load_uinc_wrap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_INC, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_uinc_wrap_i32, atomics.td:53
+// (atomic_load_uinc_wrap (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_INC_RTN $base, $value, $offset)
+void emit_Global_atomic_load_uinc_wrap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_INC_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_uinc_wrap_noret_i32, atomics.td:54
+// (atomic_load_uinc_wrap (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_INC $base, $value, $offset)
+void emit_Flat_atomic_load_uinc_wrap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_INC, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_uinc_wrap_i32, atomics.td:53
+// (atomic_load_uinc_wrap (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_INC_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_uinc_wrap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_INC_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Local_atomic_load_uinc_wrap_noret_i64, atomics.td:92
+// (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
+// => (DS_INC_U64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_uinc_wrap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_INC_U64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_uinc_wrap_i64, atomics.td:88
+// (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
+// => (DS_INC_RTN_U64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_uinc_wrap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_INC_RTN_U64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_uinc_wrap_noret_i64, atomics.td:54
+// (atomic_load_uinc_wrap (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_INC_X2_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_uinc_wrap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_INC_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_uinc_wrap_i64, atomics.td:53
+// (atomic_load_uinc_wrap (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_INC_X2_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_uinc_wrap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_INC_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_uinc_wrap_noret_i64, atomics.td:54
+// (atomic_load_uinc_wrap (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_INC_X2 $base, $value, $offset)
+void emit_Global_atomic_load_uinc_wrap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_INC_X2, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_uinc_wrap_i64, atomics.td:53
+// (atomic_load_uinc_wrap (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_INC_X2_RTN $base, $value, $offset)
+void emit_Global_atomic_load_uinc_wrap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_INC_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_uinc_wrap_noret_i64, atomics.td:54
+// (atomic_load_uinc_wrap (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_INC_X2 $base, $value, $offset)
+void emit_Flat_atomic_load_uinc_wrap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_INC_X2, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_uinc_wrap_i64, atomics.td:53
+// (atomic_load_uinc_wrap (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_INC_X2_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_uinc_wrap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_INC_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+Node* match_atomic_load_uinc_wrap(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 320, emit_Local_atomic_load_uinc_wrap_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 319, emit_Local_atomic_load_uinc_wrap_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+            !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 386, emit_Region_atomic_load_uinc_wrap_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 385, emit_Region_atomic_load_uinc_wrap_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 253, emit_GlobalScalarBase_atomic_load_uinc_wrap_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 252, emit_GlobalScalarBase_atomic_load_uinc_wrap_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 185, emit_Global_atomic_load_uinc_wrap_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 184, emit_Global_atomic_load_uinc_wrap_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 117, emit_Flat_atomic_load_uinc_wrap_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 116, emit_Flat_atomic_load_uinc_wrap_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i32:
+      if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 351, emit_Local_atomic_load_uinc_wrap_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 350, emit_Local_atomic_load_uinc_wrap_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 281, emit_GlobalScalarBase_atomic_load_uinc_wrap_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 280, emit_GlobalScalarBase_atomic_load_uinc_wrap_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 213, emit_Global_atomic_load_uinc_wrap_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 212, emit_Global_atomic_load_uinc_wrap_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 145, emit_Flat_atomic_load_uinc_wrap_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 144, emit_Flat_atomic_load_uinc_wrap_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_umax_noret_i32, atomics.td:92
+// (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MAX_U32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_umax_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MAX_U32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_umax_i32, atomics.td:88
+// (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MAX_RTN_U32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_umax_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MAX_RTN_U32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Region_atomic_load_umax_noret_i32, atomics.td:92
+// (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MAX_U32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_umax_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MAX_U32, in_base, in_value, in_offset, 1);
+}
+
+// Region_atomic_load_umax_i32, atomics.td:88
+// (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MAX_RTN_U32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_umax_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MAX_RTN_U32, in_base, in_value, in_offset, 1);
+}
+
+// GlobalScalarBase_atomic_load_umax_noret_i32, atomics.td:54
+// (atomic_load_umax (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_UMAX_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_umax_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_UMAX_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_umax_i32, atomics.td:53
+// (atomic_load_umax (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_UMAX_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_umax_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_UMAX_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_umax_noret_i32, atomics.td:54
+// (atomic_load_umax (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_UMAX $base, $value, $offset)
+void emit_Global_atomic_load_umax_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_UMAX, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_umax_i32, atomics.td:53
+// (atomic_load_umax (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_UMAX_RTN $base, $value, $offset)
+void emit_Global_atomic_load_umax_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_UMAX_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_umax_noret_i32, atomics.td:54
+// (atomic_load_umax (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_UMAX $base, $value, $offset)
+void emit_Flat_atomic_load_umax_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_UMAX, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_umax_i32, atomics.td:53
+// (atomic_load_umax (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_UMAX_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_umax_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_UMAX_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Local_atomic_load_umax_noret_i64, atomics.td:92
+// (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MAX_U64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_umax_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MAX_U64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_umax_i64, atomics.td:88
+// (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MAX_RTN_U64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_umax_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MAX_RTN_U64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_umax_noret_i64, atomics.td:54
+// (atomic_load_umax (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_UMAX_X2_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_umax_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_UMAX_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_umax_i64, atomics.td:53
+// (atomic_load_umax (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_umax_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_umax_noret_i64, atomics.td:54
+// (atomic_load_umax (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_UMAX_X2 $base, $value, $offset)
+void emit_Global_atomic_load_umax_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_UMAX_X2, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_umax_i64, atomics.td:53
+// (atomic_load_umax (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_UMAX_X2_RTN $base, $value, $offset)
+void emit_Global_atomic_load_umax_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_UMAX_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_umax_noret_i64, atomics.td:54
+// (atomic_load_umax (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_UMAX_X2 $base, $value, $offset)
+void emit_Flat_atomic_load_umax_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_UMAX_X2, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_umax_i64, atomics.td:53
+// (atomic_load_umax (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_UMAX_X2_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_umax_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_UMAX_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+Node* match_atomic_load_umax(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 318, emit_Local_atomic_load_umax_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 317, emit_Local_atomic_load_umax_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+            !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 384, emit_Region_atomic_load_umax_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 383, emit_Region_atomic_load_umax_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 251, emit_GlobalScalarBase_atomic_load_umax_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 250, emit_GlobalScalarBase_atomic_load_umax_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 183, emit_Global_atomic_load_umax_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 182, emit_Global_atomic_load_umax_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 115, emit_Flat_atomic_load_umax_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 114, emit_Flat_atomic_load_umax_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i32:
+      if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 349, emit_Local_atomic_load_umax_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 348, emit_Local_atomic_load_umax_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 279, emit_GlobalScalarBase_atomic_load_umax_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 278, emit_GlobalScalarBase_atomic_load_umax_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 211, emit_Global_atomic_load_umax_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 210, emit_Global_atomic_load_umax_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 143, emit_Flat_atomic_load_umax_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 142, emit_Flat_atomic_load_umax_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_umin_noret_i32, atomics.td:92
+// (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MIN_U32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_umin_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MIN_U32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_umin_i32, atomics.td:88
+// (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MIN_RTN_U32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_umin_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MIN_RTN_U32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Region_atomic_load_umin_noret_i32, atomics.td:92
+// (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MIN_U32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_umin_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MIN_U32, in_base, in_value, in_offset, 1);
+}
+
+// Region_atomic_load_umin_i32, atomics.td:88
+// (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MIN_RTN_U32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_umin_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MIN_RTN_U32, in_base, in_value, in_offset, 1);
+}
+
+// GlobalScalarBase_atomic_load_umin_noret_i32, atomics.td:54
+// (atomic_load_umin (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_UMIN_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_umin_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_UMIN_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_umin_i32, atomics.td:53
+// (atomic_load_umin (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_UMIN_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_umin_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_UMIN_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_umin_noret_i32, atomics.td:54
+// (atomic_load_umin (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_UMIN $base, $value, $offset)
+void emit_Global_atomic_load_umin_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_UMIN, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_umin_i32, atomics.td:53
+// (atomic_load_umin (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_UMIN_RTN $base, $value, $offset)
+void emit_Global_atomic_load_umin_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_UMIN_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_umin_noret_i32, atomics.td:54
+// (atomic_load_umin (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_UMIN $base, $value, $offset)
+void emit_Flat_atomic_load_umin_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_UMIN, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_umin_i32, atomics.td:53
+// (atomic_load_umin (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_UMIN_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_umin_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_UMIN_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Local_atomic_load_umin_noret_i64, atomics.td:92
+// (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MIN_U64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_umin_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MIN_U64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_umin_i64, atomics.td:88
+// (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
+// => (DS_MIN_RTN_U64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_umin_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_MIN_RTN_U64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_umin_noret_i64, atomics.td:54
+// (atomic_load_umin (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_UMIN_X2_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_umin_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_UMIN_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_umin_i64, atomics.td:53
+// (atomic_load_umin (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_umin_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_umin_noret_i64, atomics.td:54
+// (atomic_load_umin (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_UMIN_X2 $base, $value, $offset)
+void emit_Global_atomic_load_umin_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_UMIN_X2, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_umin_i64, atomics.td:53
+// (atomic_load_umin (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_UMIN_X2_RTN $base, $value, $offset)
+void emit_Global_atomic_load_umin_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_UMIN_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_umin_noret_i64, atomics.td:54
+// (atomic_load_umin (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_UMIN_X2 $base, $value, $offset)
+void emit_Flat_atomic_load_umin_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_UMIN_X2, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_umin_i64, atomics.td:53
+// (atomic_load_umin (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_UMIN_X2_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_umin_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_UMIN_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+Node* match_atomic_load_umin(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 316, emit_Local_atomic_load_umin_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 315, emit_Local_atomic_load_umin_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+            !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 382, emit_Region_atomic_load_umin_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 381, emit_Region_atomic_load_umin_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 249, emit_GlobalScalarBase_atomic_load_umin_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 248, emit_GlobalScalarBase_atomic_load_umin_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 181, emit_Global_atomic_load_umin_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 180, emit_Global_atomic_load_umin_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 113, emit_Flat_atomic_load_umin_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 112, emit_Flat_atomic_load_umin_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i32:
+      if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 347, emit_Local_atomic_load_umin_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 346, emit_Local_atomic_load_umin_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 277, emit_GlobalScalarBase_atomic_load_umin_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 276, emit_GlobalScalarBase_atomic_load_umin_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 209, emit_Global_atomic_load_umin_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 208, emit_Global_atomic_load_umin_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 141, emit_Flat_atomic_load_umin_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 140, emit_Flat_atomic_load_umin_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_load_xor_noret_i32, atomics.td:92
+// (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
+// => (DS_XOR_B32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_xor_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_XOR_B32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_xor_i32, atomics.td:88
+// (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
+// => (DS_XOR_RTN_B32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_xor_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_XOR_RTN_B32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Region_atomic_load_xor_noret_i32, atomics.td:92
+// (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
+// => (DS_XOR_B32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_xor_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_XOR_B32, in_base, in_value, in_offset, 1);
+}
+
+// Region_atomic_load_xor_i32, atomics.td:88
+// (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
+// => (DS_XOR_RTN_B32 $base, $value, $offset, 1)
+void emit_Region_atomic_load_xor_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_XOR_RTN_B32, in_base, in_value, in_offset, 1);
+}
+
+// GlobalScalarBase_atomic_load_xor_noret_i32, atomics.td:54
+// (atomic_load_xor (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_XOR_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_xor_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_XOR_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_xor_i32, atomics.td:53
+// (atomic_load_xor (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_XOR_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_xor_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_XOR_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_xor_noret_i32, atomics.td:54
+// (atomic_load_xor (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_XOR $base, $value, $offset)
+void emit_Global_atomic_load_xor_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_XOR, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_xor_i32, atomics.td:53
+// (atomic_load_xor (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_XOR_RTN $base, $value, $offset)
+void emit_Global_atomic_load_xor_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_XOR_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_xor_noret_i32, atomics.td:54
+// (atomic_load_xor (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_XOR $base, $value, $offset)
+void emit_Flat_atomic_load_xor_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_XOR, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_xor_i32, atomics.td:53
+// (atomic_load_xor (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_XOR_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_xor_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_XOR_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Local_atomic_load_xor_noret_i64, atomics.td:92
+// (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
+// => (DS_XOR_B64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_xor_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_XOR_B64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Local_atomic_load_xor_i64, atomics.td:88
+// (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
+// => (DS_XOR_RTN_B64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_load_xor_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_XOR_RTN_B64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_xor_noret_i64, atomics.td:54
+// (atomic_load_xor (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_XOR_X2_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_xor_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_XOR_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_load_xor_i64, atomics.td:53
+// (atomic_load_xor (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_XOR_X2_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_load_xor_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_XOR_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_load_xor_noret_i64, atomics.td:54
+// (atomic_load_xor (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_XOR_X2 $base, $value, $offset)
+void emit_Global_atomic_load_xor_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_XOR_X2, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_load_xor_i64, atomics.td:53
+// (atomic_load_xor (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_XOR_X2_RTN $base, $value, $offset)
+void emit_Global_atomic_load_xor_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_XOR_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_load_xor_noret_i64, atomics.td:54
+// (atomic_load_xor (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_XOR_X2 $base, $value, $offset)
+void emit_Flat_atomic_load_xor_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_XOR_X2, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_load_xor_i64, atomics.td:53
+// (atomic_load_xor (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_XOR_X2_RTN $base, $value, $offset)
+void emit_Flat_atomic_load_xor_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_XOR_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+Node* match_atomic_load_xor(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 310, emit_Local_atomic_load_xor_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 309, emit_Local_atomic_load_xor_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+            !(n.alignment() < 4ull)) {
+          if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 376, emit_Region_atomic_load_xor_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+          if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return s.choose(n, 375, emit_Region_atomic_load_xor_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 243, emit_GlobalScalarBase_atomic_load_xor_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 242, emit_GlobalScalarBase_atomic_load_xor_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 175, emit_Global_atomic_load_xor_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 174, emit_Global_atomic_load_xor_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 107, emit_Flat_atomic_load_xor_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 106, emit_Flat_atomic_load_xor_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i32:
+      if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 341, emit_Local_atomic_load_xor_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 340, emit_Local_atomic_load_xor_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 271, emit_GlobalScalarBase_atomic_load_xor_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 270, emit_GlobalScalarBase_atomic_load_xor_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 203, emit_Global_atomic_load_xor_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 202, emit_Global_atomic_load_xor_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 135, emit_Flat_atomic_load_xor_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 134, emit_Flat_atomic_load_xor_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// LocalAtomicStore8_i16, atomics.td:31
+// (atomic_store $value, (DS1Addr1Offset $base, $offset))
+// => (DS_WRITE_B8_gfx9 $base, $value, $offset, 0)
+void emit_LocalAtomicStore8_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_WRITE_B8_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// LocalAtomicStore16_i16, atomics.td:31
+// (atomic_store $value, (DS1Addr1Offset $base, $offset))
+// => (DS_WRITE_B16_gfx9 $base, $value, $offset, 0)
+void emit_LocalAtomicStore16_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_WRITE_B16_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// GlobalScalarBaseAtomicStore8_i16, atomics.td:31
+// (atomic_store $value, (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_STORE_BYTE_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBaseAtomicStore8_i16(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_STORE_BYTE_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBaseAtomicStore16_i16, atomics.td:31
+// (atomic_store $value, (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_STORE_SHORT_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBaseAtomicStore16_i16(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_STORE_SHORT_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalAtomicStore8_i16, atomics.td:31
+// (atomic_store $value, (GlobalOffset $base, $offset))
+// => (GLOBAL_STORE_BYTE $base, $value, $offset)
+void emit_GlobalAtomicStore8_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_STORE_BYTE, in_base, in_value, in_offset, 0);
+}
+
+// GlobalAtomicStore16_i16, atomics.td:31
+// (atomic_store $value, (GlobalOffset $base, $offset))
+// => (GLOBAL_STORE_SHORT $base, $value, $offset)
+void emit_GlobalAtomicStore16_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_STORE_SHORT, in_base, in_value, in_offset, 0);
+}
+
+bool guard_truncstorei16_flat(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  return (t0 == 0ull) || (t0 == 1ull);
+}
+
+// FlatAtomicStore8_i16, atomics.td:31
+// (atomic_store $value, (FlatOffset $base, $offset))
+// => (FLAT_STORE_BYTE $base, $value, $offset)
+void emit_FlatAtomicStore8_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_STORE_BYTE, in_base, in_value, in_offset, 0);
+}
+
+// FlatAtomicStore16_i16, atomics.td:31
+// (atomic_store $value, (FlatOffset $base, $offset))
+// => (FLAT_STORE_SHORT $base, $value, $offset)
+void emit_FlatAtomicStore16_i16(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_STORE_SHORT, in_base, in_value, in_offset, 0);
+}
+
+// LocalAtomicStore8_i32, atomics.td:31
+// (atomic_store $value, (DS1Addr1Offset $base, $offset))
+// => (DS_WRITE_B8_gfx9 $base, $value, $offset, 0)
+void emit_LocalAtomicStore8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_WRITE_B8_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// LocalAtomicStore16_i32, atomics.td:31
+// (atomic_store $value, (DS1Addr1Offset $base, $offset))
+// => (DS_WRITE_B16_gfx9 $base, $value, $offset, 0)
+void emit_LocalAtomicStore16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_WRITE_B16_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// LocalAtomicStore32_i32, atomics.td:31
+// (atomic_store $value, (DS1Addr1Offset $base, $offset))
+// => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
+void emit_LocalAtomicStore32_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_WRITE_B32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// GlobalScalarBaseAtomicStore8_i32, atomics.td:31
+// (atomic_store $value, (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_STORE_BYTE_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBaseAtomicStore8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_STORE_BYTE_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBaseAtomicStore16_i32, atomics.td:31
+// (atomic_store $value, (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_STORE_SHORT_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBaseAtomicStore16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_STORE_SHORT_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBaseAtomicStore32_i32, atomics.td:31
+// (atomic_store $value, (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_STORE_DWORD_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBaseAtomicStore32_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_STORE_DWORD_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalAtomicStore8_i32, atomics.td:31
+// (atomic_store $value, (GlobalOffset $base, $offset))
+// => (GLOBAL_STORE_BYTE $base, $value, $offset)
+void emit_GlobalAtomicStore8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_STORE_BYTE, in_base, in_value, in_offset, 0);
+}
+
+// GlobalAtomicStore16_i32, atomics.td:31
+// (atomic_store $value, (GlobalOffset $base, $offset))
+// => (GLOBAL_STORE_SHORT $base, $value, $offset)
+void emit_GlobalAtomicStore16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_STORE_SHORT, in_base, in_value, in_offset, 0);
+}
+
+// GlobalAtomicStore32_i32, atomics.td:31
+// (atomic_store $value, (GlobalOffset $base, $offset))
+// => (GLOBAL_STORE_DWORD $base, $value, $offset)
+void emit_GlobalAtomicStore32_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_STORE_DWORD, in_base, in_value, in_offset, 0);
+}
+
+// FlatAtomicStore8_i32, atomics.td:31
+// (atomic_store $value, (FlatOffset $base, $offset))
+// => (FLAT_STORE_BYTE $base, $value, $offset)
+void emit_FlatAtomicStore8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_STORE_BYTE, in_base, in_value, in_offset, 0);
+}
+
+// FlatAtomicStore16_i32, atomics.td:31
+// (atomic_store $value, (FlatOffset $base, $offset))
+// => (FLAT_STORE_SHORT $base, $value, $offset)
+void emit_FlatAtomicStore16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_STORE_SHORT, in_base, in_value, in_offset, 0);
+}
+
+// FlatAtomicStore32_i32, atomics.td:31
+// (atomic_store $value, (FlatOffset $base, $offset))
+// => (FLAT_STORE_DWORD $base, $value, $offset)
+void emit_FlatAtomicStore32_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_STORE_DWORD, in_base, in_value, in_offset, 0);
+}
+
+Node* match_atomic_store_part(Selector& s, Node& n) {
+  Node* n1_c7 = nullptr;
+  Node* n1_c6 = nullptr;
+  Node* n1_c5 = nullptr;
+  Node* n1_c4 = nullptr;
+  switch (n[1].type) {
+  case vt_i32:
+    if (n.address_space() == 3) {
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+        return s.choose(n, 91, emit_LocalAtomicStore8_i32, {(*n1_c7)[0], n[0], (*n1_c7)[1]}, {(*n1_c7)});
+      }
+      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+          (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+        return s.choose(n, 93, emit_LocalAtomicStore16_i32, {(*n1_c7)[0], n[0], (*n1_c7)[1]}, {(*n1_c7)});
+      }
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
+          (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+        return s.choose(n, 94, emit_LocalAtomicStore32_i32, {(*n1_c7)[0], n[0], (*n1_c7)[1]}, {(*n1_c7)});
+      }
+    }
+    break;
+  case vt_i64:
+    if (n.address_space() == 1) {
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+        return s.choose(n, 73, emit_GlobalScalarBaseAtomicStore8_i32, {(*n1_c6)[1], n[0], (*n1_c6)[0], (*n1_c6)[2]}, {(*n1_c6)});
+      }
+      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+          (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+        return s.choose(n, 75, emit_GlobalScalarBaseAtomicStore16_i32, {(*n1_c6)[1], n[0], (*n1_c6)[0], (*n1_c6)[2]}, {(*n1_c6)});
+      }
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
+          (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+        return s.choose(n, 76, emit_GlobalScalarBaseAtomicStore32_i32, {(*n1_c6)[1], n[0], (*n1_c6)[0], (*n1_c6)[2]}, {(*n1_c6)});
+      }
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
+        return s.choose(n, 55, emit_GlobalAtomicStore8_i32, {(*n1_c5)[0], n[0], (*n1_c5)[1]}, {(*n1_c5)});
+      }
+      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+          (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
+        return s.choose(n, 57, emit_GlobalAtomicStore16_i32, {(*n1_c5)[0], n[0], (*n1_c5)[1]}, {(*n1_c5)});
+      }
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
+          (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
+        return s.choose(n, 58, emit_GlobalAtomicStore32_i32, {(*n1_c5)[0], n[0], (*n1_c5)[1]}, {(*n1_c5)});
+      }
+    }
+    if (guard_truncstorei16_flat(s, n)) {
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+        return s.choose(n, 37, emit_FlatAtomicStore8_i32, {(*n1_c4)[0], n[0], (*n1_c4)[1]}, {(*n1_c4)});
+      }
+      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+          (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+        return s.choose(n, 39, emit_FlatAtomicStore16_i32, {(*n1_c4)[0], n[0], (*n1_c4)[1]}, {(*n1_c4)});
+      }
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
+          (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+        return s.choose(n, 40, emit_FlatAtomicStore32_i32, {(*n1_c4)[0], n[0], (*n1_c4)[1]}, {(*n1_c4)});
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// LocalAtomicStore64_i64, atomics.td:31
+// (atomic_store $value, (DS1Addr1Offset $base, $offset))
+// => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
+void emit_LocalAtomicStore64_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_WRITE_B64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// GlobalScalarBaseAtomicStore64_i64, atomics.td:31
+// (atomic_store $value, (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_STORE_DWORDX2_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBaseAtomicStore64_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_STORE_DWORDX2_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalAtomicStore64_i64, atomics.td:31
+// (atomic_store $value, (GlobalOffset $base, $offset))
+// => (GLOBAL_STORE_DWORDX2 $base, $value, $offset)
+void emit_GlobalAtomicStore64_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_STORE_DWORDX2, in_base, in_value, in_offset, 0);
+}
+
+// FlatAtomicStore64_i64, atomics.td:31
+// (atomic_store $value, (FlatOffset $base, $offset))
+// => (FLAT_STORE_DWORDX2 $base, $value, $offset)
+void emit_FlatAtomicStore64_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_STORE_DWORDX2, in_base, in_value, in_offset, 0);
+}
+
+Node* match_atomic_store(Selector& s, Node& n) {
+  Node* n1_c7 = nullptr;
+  Node* n1_c6 = nullptr;
+  Node* n1_c5 = nullptr;
+  Node* n1_c4 = nullptr;
+  switch (n[0].type) {
+  case vt_i16:
+    switch (n[1].type) {
+    case vt_i32:
+      if (n.address_space() == 3) {
+        if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+          return s.choose(n, 90, emit_LocalAtomicStore8_i16, {(*n1_c7)[0], n[0], (*n1_c7)[1]}, {(*n1_c7)});
+        }
+        if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+            (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+          return s.choose(n, 92, emit_LocalAtomicStore16_i16, {(*n1_c7)[0], n[0], (*n1_c7)[1]}, {(*n1_c7)});
+        }
+      }
+      break;
+    case vt_i64:
+      if (n.address_space() == 1) {
+        if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+            (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+          return s.choose(n, 72, emit_GlobalScalarBaseAtomicStore8_i16, {(*n1_c6)[1], n[0], (*n1_c6)[0], (*n1_c6)[2]}, {(*n1_c6)});
+        }
+        if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+            (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+          return s.choose(n, 74, emit_GlobalScalarBaseAtomicStore16_i16, {(*n1_c6)[1], n[0], (*n1_c6)[0], (*n1_c6)[2]}, {(*n1_c6)});
+        }
+        if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+            (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
+          return s.choose(n, 54, emit_GlobalAtomicStore8_i16, {(*n1_c5)[0], n[0], (*n1_c5)[1]}, {(*n1_c5)});
+        }
+        if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+            (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
+          return s.choose(n, 56, emit_GlobalAtomicStore16_i16, {(*n1_c5)[0], n[0], (*n1_c5)[1]}, {(*n1_c5)});
+        }
+      }
+      if (guard_truncstorei16_flat(s, n)) {
+        if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+          return s.choose(n, 36, emit_FlatAtomicStore8_i16, {(*n1_c4)[0], n[0], (*n1_c4)[1]}, {(*n1_c4)});
+        }
+        if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+          return s.choose(n, 38, emit_FlatAtomicStore16_i16, {(*n1_c4)[0], n[0], (*n1_c4)[1]}, {(*n1_c4)});
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i32:
+    if (Node* found = match_atomic_store_part(s, n)) return found;
+    break;
+  case vt_i64:
+    switch (n[1].type) {
+    case vt_i32:
+      if (n.has_memory_type(vt_i64) && n.address_space() == 3 && !(n.alignment() < 8ull) &&
+          (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
+        return s.choose(n, 95, emit_LocalAtomicStore64_i64, {(*n1_c7)[0], n[0], (*n1_c7)[1]}, {(*n1_c7)});
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (n.address_space() == 1) {
+          if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
+            return s.choose(n, 77, emit_GlobalScalarBaseAtomicStore64_i64, {(*n1_c6)[1], n[0], (*n1_c6)[0], (*n1_c6)[2]}, {(*n1_c6)});
+          }
+          if ((n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
+            return s.choose(n, 59, emit_GlobalAtomicStore64_i64, {(*n1_c5)[0], n[0], (*n1_c5)[1]}, {(*n1_c5)});
+          }
+        }
+        if (guard_truncstorei16_flat(s, n) &&
+            (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
+          return s.choose(n, 41, emit_FlatAtomicStore64_i64, {(*n1_c4)[0], n[0], (*n1_c4)[1]}, {(*n1_c4)});
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Local_atomic_swap_i32, atomics.td:88
+// (atomic_swap (DS1Addr1Offset $base, $offset), $value)
+// => (DS_WRXCHG_RTN_B32_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_swap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_WRXCHG_RTN_B32_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// Region_atomic_swap_i32, atomics.td:88
+// (atomic_swap (DS1Addr1Offset $base, $offset), $value)
+// => (DS_WRXCHG_RTN_B32 $base, $value, $offset, 1)
+void emit_Region_atomic_swap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_WRXCHG_RTN_B32, in_base, in_value, in_offset, 1);
+}
+
+// GlobalScalarBase_atomic_swap_noret_i32, atomics.td:54
+// (atomic_swap (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_SWAP_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_swap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_SWAP_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_swap_i32, atomics.td:53
+// (atomic_swap (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_SWAP_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_swap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_SWAP_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_swap_noret_i32, atomics.td:54
+// (atomic_swap (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_SWAP $base, $value, $offset)
+void emit_Global_atomic_swap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_SWAP, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_swap_i32, atomics.td:53
+// (atomic_swap (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_SWAP_RTN $base, $value, $offset)
+void emit_Global_atomic_swap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_SWAP_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_swap_noret_i32, atomics.td:54
+// (atomic_swap (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_SWAP $base, $value, $offset)
+void emit_Flat_atomic_swap_noret_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_SWAP, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_swap_i32, atomics.td:53
+// (atomic_swap (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_SWAP_RTN $base, $value, $offset)
+void emit_Flat_atomic_swap_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_SWAP_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Local_atomic_swap_i64, atomics.td:88
+// (atomic_swap (DS1Addr1Offset $base, $offset), $value)
+// => (DS_WRXCHG_RTN_B64_gfx9 $base, $value, $offset, 0)
+void emit_Local_atomic_swap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_DS_WRXCHG_RTN_B64_gfx9, in_base, in_value, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_swap_noret_i64, atomics.td:54
+// (atomic_swap (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_SWAP_X2_SADDR $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_swap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_SWAP_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_atomic_swap_i64, atomics.td:53
+// (atomic_swap (GlobalSAddr $base, $lane, $offset), $value)
+// => (GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN $lane, $value, $base, $offset)
+void emit_GlobalScalarBase_atomic_swap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
+  e.emit(inst_GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
+}
+
+// Global_atomic_swap_noret_i64, atomics.td:54
+// (atomic_swap (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_SWAP_X2 $base, $value, $offset)
+void emit_Global_atomic_swap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_SWAP_X2, in_base, in_value, in_offset, 0);
+}
+
+// Global_atomic_swap_i64, atomics.td:53
+// (atomic_swap (GlobalOffset $base, $offset), $value)
+// => (GLOBAL_ATOMIC_SWAP_X2_RTN $base, $value, $offset)
+void emit_Global_atomic_swap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_ATOMIC_SWAP_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+// Flat_atomic_swap_noret_i64, atomics.td:54
+// (atomic_swap (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_SWAP_X2 $base, $value, $offset)
+void emit_Flat_atomic_swap_noret_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_SWAP_X2, in_base, in_value, in_offset, 0);
+}
+
+// Flat_atomic_swap_i64, atomics.td:53
+// (atomic_swap (FlatOffset $base, $offset), $value)
+// => (FLAT_ATOMIC_SWAP_X2_RTN $base, $value, $offset)
+void emit_Flat_atomic_swap_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
+  e.emit(inst_FLAT_ATOMIC_SWAP_X2_RTN, in_base, in_value, in_offset, 1);
+}
+
+Node* match_atomic_swap(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 300, emit_Local_atomic_swap_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
+            !(n.alignment() < 4ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return s.choose(n, 366, emit_Region_atomic_swap_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 233, emit_GlobalScalarBase_atomic_swap_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 232, emit_GlobalScalarBase_atomic_swap_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 165, emit_Global_atomic_swap_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 164, emit_Global_atomic_swap_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 97, emit_Flat_atomic_swap_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 96, emit_Flat_atomic_swap_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i32:
+      if (n.has_memory_type(vt_i64) && n.address_space() == 3 && !(n.alignment() < 8ull) &&
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 331, emit_Local_atomic_swap_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+      }
+      break;
+    case vt_i64:
+      if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
+        if (guard_load_global(s, n)) {
+          if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 261, emit_GlobalScalarBase_atomic_swap_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 260, emit_GlobalScalarBase_atomic_swap_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          }
+          if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 193, emit_Global_atomic_swap_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 192, emit_Global_atomic_swap_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          }
+        }
+        if (guard_load_flat(s, n)) {
+          if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 125, emit_Flat_atomic_swap_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+          if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+            return s.choose(n, 124, emit_Flat_atomic_swap_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          }
+        }
+      }
+      break;
+    default:
+      break;
     }
     break;
   default:
@@ -1274,17 +8351,17 @@ Node* match_bitconvert(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i16:
     if (n[0].type == vt_f16) {
-      return s.choose(n, 37, emit_BitCast_f16_i16, {n[0]});
+      return s.choose(n, 414, emit_BitCast_f16_i16, {n[0]});
     }
     break;
   case vt_i32:
     switch (n[0].type) {
     case vt_f32:
-      return s.choose(n, 41, emit_BitCast_f32_i32, {n[0]});
+      return s.choose(n, 418, emit_BitCast_f32_i32, {n[0]});
     case vt_v2i16:
-      return s.choose(n, 44, emit_BitCast_v2i16_i32, {n[0]});
+      return s.choose(n, 421, emit_BitCast_v2i16_i32, {n[0]});
     case vt_v2f16:
-      return s.choose(n, 47, emit_BitCast_v2f16_i32, {n[0]});
+      return s.choose(n, 424, emit_BitCast_v2f16_i32, {n[0]});
     default:
       break;
     }
@@ -1292,28 +8369,28 @@ Node* match_bitconvert(Selector& s, Node& n) {
   case vt_i64:
     switch (n[0].type) {
     case vt_f64:
-      return s.choose(n, 53, emit_BitCast_f64_i64, {n[0]});
+      return s.choose(n, 430, emit_BitCast_f64_i64, {n[0]});
     case vt_v2i32:
-      return s.choose(n, 56, emit_BitCast_v2i32_i64, {n[0]});
+      return s.choose(n, 433, emit_BitCast_v2i32_i64, {n[0]});
     case vt_v2f32:
-      return s.choose(n, 59, emit_BitCast_v2f32_i64, {n[0]});
+      return s.choose(n, 436, emit_BitCast_v2f32_i64, {n[0]});
     default:
       break;
     }
     break;
   case vt_f16:
     if (n[0].type == vt_i16) {
-      return s.choose(n, 36, emit_BitCast_i16_f16, {n[0]});
+      return s.choose(n, 413, emit_BitCast_i16_f16, {n[0]});
     }
     break;
   case vt_f32:
     switch (n[0].type) {
     case vt_i32:
-      return s.choose(n, 38, emit_BitCast_i32_f32, {n[0]});
+      return s.choose(n, 415, emit_BitCast_i32_f32, {n[0]});
     case vt_v2i16:
-      return s.choose(n, 45, emit_BitCast_v2i16_f32, {n[0]});
+      return s.choose(n, 422, emit_BitCast_v2i16_f32, {n[0]});
     case vt_v2f16:
-      return s.choose(n, 48, emit_BitCast_v2f16_f32, {n[0]});
+      return s.choose(n, 425, emit_BitCast_v2f16_f32, {n[0]});
     default:
       break;
     }
@@ -1321,11 +8398,11 @@ Node* match_bitconvert(Selector& s, Node& n) {
   case vt_f64:
     switch (n[0].type) {
     case vt_i64:
-      return s.choose(n, 50, emit_BitCast_i64_f64, {n[0]});
+      return s.choose(n, 427, emit_BitCast_i64_f64, {n[0]});
     case vt_v2i32:
-      return s.choose(n, 57, emit_BitCast_v2i32_f64, {n[0]});
+      return s.choose(n, 434, emit_BitCast_v2i32_f64, {n[0]});
     case vt_v2f32:
-      return s.choose(n, 60, emit_BitCast_v2f32_f64, {n[0]});
+      return s.choose(n, 437, emit_BitCast_v2f32_f64, {n[0]});
     default:
       break;
     }
@@ -1333,11 +8410,11 @@ Node* match_bitconvert(Selector& s, Node& n) {
   case vt_v2i16:
     switch (n[0].type) {
     case vt_i32:
-      return s.choose(n, 39, emit_BitCast_i32_v2i16, {n[0]});
+      return s.choose(n, 416, emit_BitCast_i32_v2i16, {n[0]});
     case vt_f32:
-      return s.choose(n, 42, emit_BitCast_f32_v2i16, {n[0]});
+      return s.choose(n, 419, emit_BitCast_f32_v2i16, {n[0]});
     case vt_v2f16:
-      return s.choose(n, 49, emit_BitCast_v2f16_v2i16, {n[0]});
+      return s.choose(n, 426, emit_BitCast_v2f16_v2i16, {n[0]});
     default:
       break;
     }
@@ -1345,28 +8422,28 @@ Node* match_bitconvert(Selector& s, Node& n) {
   case vt_v2i32:
     switch (n[0].type) {
     case vt_i64:
-      return s.choose(n, 51, emit_BitCast_i64_v2i32, {n[0]});
+      return s.choose(n, 428, emit_BitCast_i64_v2i32, {n[0]});
     case vt_f64:
-      return s.choose(n, 54, emit_BitCast_f64_v2i32, {n[0]});
+      return s.choose(n, 431, emit_BitCast_f64_v2i32, {n[0]});
     case vt_v2f32:
-      return s.choose(n, 61, emit_BitCast_v2f32_v2i32, {n[0]});
+      return s.choose(n, 438, emit_BitCast_v2f32_v2i32, {n[0]});
     default:
       break;
     }
     break;
   case vt_v3i32:
     if (n[0].type == vt_v3f32) {
-      return s.choose(n, 63, emit_BitCast_v3f32_v3i32, {n[0]});
+      return s.choose(n, 440, emit_BitCast_v3f32_v3i32, {n[0]});
     }
     break;
   case vt_v2i64:
     switch (n[0].type) {
     case vt_v4i32:
-      return s.choose(n, 65, emit_BitCast_v4i32_v2i64, {n[0]});
+      return s.choose(n, 442, emit_BitCast_v4i32_v2i64, {n[0]});
     case vt_v4f32:
-      return s.choose(n, 68, emit_BitCast_v4f32_v2i64, {n[0]});
+      return s.choose(n, 445, emit_BitCast_v4f32_v2i64, {n[0]});
     case vt_v2f64:
-      return s.choose(n, 75, emit_BitCast_v2f64_v2i64, {n[0]});
+      return s.choose(n, 452, emit_BitCast_v2f64_v2i64, {n[0]});
     default:
       break;
     }
@@ -1374,33 +8451,33 @@ Node* match_bitconvert(Selector& s, Node& n) {
   case vt_v4i32:
     switch (n[0].type) {
     case vt_v4f32:
-      return s.choose(n, 67, emit_BitCast_v4f32_v4i32, {n[0]});
+      return s.choose(n, 444, emit_BitCast_v4f32_v4i32, {n[0]});
     case vt_v2i64:
-      return s.choose(n, 70, emit_BitCast_v2i64_v4i32, {n[0]});
+      return s.choose(n, 447, emit_BitCast_v2i64_v4i32, {n[0]});
     case vt_v2f64:
-      return s.choose(n, 73, emit_BitCast_v2f64_v4i32, {n[0]});
+      return s.choose(n, 450, emit_BitCast_v2f64_v4i32, {n[0]});
     default:
       break;
     }
     break;
   case vt_v8i32:
     if (n[0].type == vt_v8f32) {
-      return s.choose(n, 77, emit_BitCast_v8f32_v8i32, {n[0]});
+      return s.choose(n, 454, emit_BitCast_v8f32_v8i32, {n[0]});
     }
     break;
   case vt_v16i32:
     if (n[0].type == vt_v16f32) {
-      return s.choose(n, 79, emit_BitCast_v16f32_v16i32, {n[0]});
+      return s.choose(n, 456, emit_BitCast_v16f32_v16i32, {n[0]});
     }
     break;
   case vt_v2f16:
     switch (n[0].type) {
     case vt_i32:
-      return s.choose(n, 40, emit_BitCast_i32_v2f16, {n[0]});
+      return s.choose(n, 417, emit_BitCast_i32_v2f16, {n[0]});
     case vt_f32:
-      return s.choose(n, 43, emit_BitCast_f32_v2f16, {n[0]});
+      return s.choose(n, 420, emit_BitCast_f32_v2f16, {n[0]});
     case vt_v2i16:
-      return s.choose(n, 46, emit_BitCast_v2i16_v2f16, {n[0]});
+      return s.choose(n, 423, emit_BitCast_v2i16_v2f16, {n[0]});
     default:
       break;
     }
@@ -1408,28 +8485,28 @@ Node* match_bitconvert(Selector& s, Node& n) {
   case vt_v2f32:
     switch (n[0].type) {
     case vt_i64:
-      return s.choose(n, 52, emit_BitCast_i64_v2f32, {n[0]});
+      return s.choose(n, 429, emit_BitCast_i64_v2f32, {n[0]});
     case vt_f64:
-      return s.choose(n, 55, emit_BitCast_f64_v2f32, {n[0]});
+      return s.choose(n, 432, emit_BitCast_f64_v2f32, {n[0]});
     case vt_v2i32:
-      return s.choose(n, 58, emit_BitCast_v2i32_v2f32, {n[0]});
+      return s.choose(n, 435, emit_BitCast_v2i32_v2f32, {n[0]});
     default:
       break;
     }
     break;
   case vt_v3f32:
     if (n[0].type == vt_v3i32) {
-      return s.choose(n, 62, emit_BitCast_v3i32_v3f32, {n[0]});
+      return s.choose(n, 439, emit_BitCast_v3i32_v3f32, {n[0]});
     }
     break;
   case vt_v4f32:
     switch (n[0].type) {
     case vt_v4i32:
-      return s.choose(n, 64, emit_BitCast_v4i32_v4f32, {n[0]});
+      return s.choose(n, 441, emit_BitCast_v4i32_v4f32, {n[0]});
     case vt_v2i64:
-      return s.choose(n, 71, emit_BitCast_v2i64_v4f32, {n[0]});
+      return s.choose(n, 448, emit_BitCast_v2i64_v4f32, {n[0]});
     case vt_v2f64:
-      return s.choose(n, 74, emit_BitCast_v2f64_v4f32, {n[0]});
+      return s.choose(n, 451, emit_BitCast_v2f64_v4f32, {n[0]});
     default:
       break;
     }
@@ -1437,23 +8514,23 @@ Node* match_bitconvert(Selector& s, Node& n) {
   case vt_v2f64:
     switch (n[0].type) {
     case vt_v4i32:
-      return s.choose(n, 66, emit_BitCast_v4i32_v2f64, {n[0]});
+      return s.choose(n, 443, emit_BitCast_v4i32_v2f64, {n[0]});
     case vt_v4f32:
-      return s.choose(n, 69, emit_BitCast_v4f32_v2f64, {n[0]});
+      return s.choose(n, 446, emit_BitCast_v4f32_v2f64, {n[0]});
     case vt_v2i64:
-      return s.choose(n, 72, emit_BitCast_v2i64_v2f64, {n[0]});
+      return s.choose(n, 449, emit_BitCast_v2i64_v2f64, {n[0]});
     default:
       break;
     }
     break;
   case vt_v8f32:
     if (n[0].type == vt_v8i32) {
-      return s.choose(n, 76, emit_BitCast_v8i32_v8f32, {n[0]});
+      return s.choose(n, 453, emit_BitCast_v8i32_v8f32, {n[0]});
     }
     break;
   case vt_v16f32:
     if (n[0].type == vt_v16i32) {
-      return s.choose(n, 78, emit_BitCast_v16i32_v16f32, {n[0]});
+      return s.choose(n, 455, emit_BitCast_v16i32_v16f32, {n[0]});
     }
     break;
   default:
@@ -1481,9 +8558,9 @@ void emit_ReverseUniform(Emitter& e, const Operand* in) {
 Node* match_bitreverse(Selector& s, Node& n) {
   if (n.type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 81, emit_ReverseDivergent, {n[0]});
+      return s.choose(n, 458, emit_ReverseDivergent, {n[0]});
     } else {
-      return s.choose(n, 80, emit_ReverseUniform, {n[0]});
+      return s.choose(n, 457, emit_ReverseUniform, {n[0]});
     }
   }
   return nullptr;
@@ -1500,7 +8577,7 @@ void emit_ByteSwap(Emitter& e, const Operand* in) {
 
 Node* match_bswap(Selector& s, Node& n) {
   if (n.type == vt_i32) {
-    return s.choose(n, 92, emit_ByteSwap, {n[0]});
+    return s.choose(n, 469, emit_ByteSwap, {n[0]});
   }
   return nullptr;
 }
@@ -1606,18 +8683,18 @@ Node* match_build_vector(Selector& s, Node& n) {
   case vt_v2i32:
     if (n.count == 2 && n[0].type == vt_i32 && n[1].type == vt_i32) {
       if (n.divergent) {
-        return s.choose(n, 302, emit_BuildDivergent_v2i32, {n[0], n[1]});
+        return s.choose(n, 1445, emit_BuildDivergent_v2i32, {n[0], n[1]});
       } else {
-        return s.choose(n, 301, emit_BuildUniform_v2i32, {n[0], n[1]});
+        return s.choose(n, 1444, emit_BuildUniform_v2i32, {n[0], n[1]});
       }
     }
     break;
   case vt_v3i32:
     if (n.count == 3 && n[0].type == vt_i32 && n[1].type == vt_i32 && n[2].type == vt_i32) {
       if (n.divergent) {
-        return s.choose(n, 304, emit_BuildDivergent_v3i32, {n[0], n[1], n[2]});
+        return s.choose(n, 1447, emit_BuildDivergent_v3i32, {n[0], n[1], n[2]});
       } else {
-        return s.choose(n, 303, emit_BuildUniform_v3i32, {n[0], n[1], n[2]});
+        return s.choose(n, 1446, emit_BuildUniform_v3i32, {n[0], n[1], n[2]});
       }
     }
     break;
@@ -1625,27 +8702,27 @@ Node* match_build_vector(Selector& s, Node& n) {
     if (n.count == 4 && n[0].type == vt_i32 && n[1].type == vt_i32 && n[2].type == vt_i32 &&
         n[3].type == vt_i32) {
       if (n.divergent) {
-        return s.choose(n, 306, emit_BuildDivergent_v4i32, {n[0], n[1], n[2], n[3]});
+        return s.choose(n, 1449, emit_BuildDivergent_v4i32, {n[0], n[1], n[2], n[3]});
       } else {
-        return s.choose(n, 305, emit_BuildUniform_v4i32, {n[0], n[1], n[2], n[3]});
+        return s.choose(n, 1448, emit_BuildUniform_v4i32, {n[0], n[1], n[2], n[3]});
       }
     }
     break;
   case vt_v2f32:
     if (n.count == 2 && n[0].type == vt_f32 && n[1].type == vt_f32) {
       if (n.divergent) {
-        return s.choose(n, 308, emit_BuildDivergent_v2f32, {n[0], n[1]});
+        return s.choose(n, 1451, emit_BuildDivergent_v2f32, {n[0], n[1]});
       } else {
-        return s.choose(n, 307, emit_BuildUniform_v2f32, {n[0], n[1]});
+        return s.choose(n, 1450, emit_BuildUniform_v2f32, {n[0], n[1]});
       }
     }
     break;
   case vt_v3f32:
     if (n.count == 3 && n[0].type == vt_f32 && n[1].type == vt_f32 && n[2].type == vt_f32) {
       if (n.divergent) {
-        return s.choose(n, 310, emit_BuildDivergent_v3f32, {n[0], n[1], n[2]});
+        return s.choose(n, 1453, emit_BuildDivergent_v3f32, {n[0], n[1], n[2]});
       } else {
-        return s.choose(n, 309, emit_BuildUniform_v3f32, {n[0], n[1], n[2]});
+        return s.choose(n, 1452, emit_BuildUniform_v3f32, {n[0], n[1], n[2]});
       }
     }
     break;
@@ -1653,9 +8730,9 @@ Node* match_build_vector(Selector& s, Node& n) {
     if (n.count == 4 && n[0].type == vt_f32 && n[1].type == vt_f32 && n[2].type == vt_f32 &&
         n[3].type == vt_f32) {
       if (n.divergent) {
-        return s.choose(n, 312, emit_BuildDivergent_v4f32, {n[0], n[1], n[2], n[3]});
+        return s.choose(n, 1455, emit_BuildDivergent_v4f32, {n[0], n[1], n[2], n[3]});
       } else {
-        return s.choose(n, 311, emit_BuildUniform_v4f32, {n[0], n[1], n[2], n[3]});
+        return s.choose(n, 1454, emit_BuildUniform_v4f32, {n[0], n[1], n[2], n[3]});
       }
     }
     break;
@@ -1686,9 +8763,9 @@ void emit_LeadingZerosUniform(Emitter& e, const Operand* in) {
 Node* match_ctlz(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 87, emit_LeadingZerosDivergent, {n[0]});
+      return s.choose(n, 464, emit_LeadingZerosDivergent, {n[0]});
     } else {
-      return s.choose(n, 86, emit_LeadingZerosUniform, {n[0]});
+      return s.choose(n, 463, emit_LeadingZerosUniform, {n[0]});
     }
   }
   return nullptr;
@@ -1713,9 +8790,9 @@ void emit_LeadingZerosOfNonzeroUniform(Emitter& e, const Operand* in) {
 Node* match_ctlz_zero_undef(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 83, emit_LeadingZerosOfNonzeroDivergent, {n[0]});
+      return s.choose(n, 460, emit_LeadingZerosOfNonzeroDivergent, {n[0]});
     } else {
-      return s.choose(n, 82, emit_LeadingZerosOfNonzeroUniform, {n[0]});
+      return s.choose(n, 459, emit_LeadingZerosOfNonzeroUniform, {n[0]});
     }
   }
   return nullptr;
@@ -1740,9 +8817,9 @@ void emit_PopulationUniform(Emitter& e, const Operand* in) {
 Node* match_ctpop(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 91, emit_PopulationDivergent, {n[0]});
+      return s.choose(n, 468, emit_PopulationDivergent, {n[0]});
     } else {
-      return s.choose(n, 90, emit_PopulationUniform, {n[0]});
+      return s.choose(n, 467, emit_PopulationUniform, {n[0]});
     }
   }
   return nullptr;
@@ -1769,9 +8846,9 @@ void emit_TrailingZerosUniform(Emitter& e, const Operand* in) {
 Node* match_cttz(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 89, emit_TrailingZerosDivergent, {n[0]});
+      return s.choose(n, 466, emit_TrailingZerosDivergent, {n[0]});
     } else {
-      return s.choose(n, 88, emit_TrailingZerosUniform, {n[0]});
+      return s.choose(n, 465, emit_TrailingZerosUniform, {n[0]});
     }
   }
   return nullptr;
@@ -1796,9 +8873,9 @@ void emit_TrailingZerosOfNonzeroUniform(Emitter& e, const Operand* in) {
 Node* match_cttz_zero_undef(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 85, emit_TrailingZerosOfNonzeroDivergent, {n[0]});
+      return s.choose(n, 462, emit_TrailingZerosOfNonzeroDivergent, {n[0]});
     } else {
-      return s.choose(n, 84, emit_TrailingZerosOfNonzeroUniform, {n[0]});
+      return s.choose(n, 461, emit_TrailingZerosOfNonzeroUniform, {n[0]});
     }
   }
   return nullptr;
@@ -1848,7 +8925,7 @@ void emit_ConstantI32(Emitter& e, const Operand* in) {
   e.emit(inst_S_MOV_B32, in_c);
 }
 
-// ConstantI1, constants.td:31
+// ConstantI1, constants.td:32
 // imm:$c
 // => (S_MOV_B64 $c)
 void emit_ConstantI1(Emitter& e, const Operand* in) {
@@ -1856,22 +8933,36 @@ void emit_ConstantI1(Emitter& e, const Operand* in) {
   e.emit(inst_S_MOV_B64, in_c);
 }
 
+// ConstantI1Wave32, constants.td:34
+// imm:$c
+// => (S_MOV_B32 $c)
+void emit_ConstantI1Wave32(Emitter& e, const Operand* in) {
+  const Operand &in_c = in[0];
+  e.emit(inst_S_MOV_B32, in_c);
+}
+
 Node* match_imm(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i64:
     if (!slt(n.value, 0xfffffffffffffff0ull, 64) && !slt(64ull, n.value, 64)) {
-      return s.choose(n, 123, emit_ConstantInlineI64, {s.literal(n)});
+      return s.choose(n, 1265, emit_ConstantInlineI64, {s.literal(n)});
     }
     if (guard_ConstantF64Low(s, n) && guard_ConstantF64High(s, n)) {
-      return s.choose(n, 121, emit_ConstantI64, {s.immediate(n.value & 0xffffffffull, 32), s.immediate((n.value >> 32ull) & 0xffffffffull, 32)});
+      return s.choose(n, 1263, emit_ConstantI64, {s.immediate(n.value & 0xffffffffull, 32), s.immediate((n.value >> 32ull) & 0xffffffffull, 32)});
     }
     break;
   case vt_i16:
-    return s.choose(n, 118, emit_ConstantI16, {s.literal(n)});
+    return s.choose(n, 1260, emit_ConstantI16, {s.literal(n)});
   case vt_i32:
-    return s.choose(n, 119, emit_ConstantI32, {s.literal(n)});
+    return s.choose(n, 1261, emit_ConstantI32, {s.literal(n)});
   case vt_i1:
-    return s.choose(n, 124, emit_ConstantI1, {s.literal(n)});
+    if (!(s.answer(ask_isWave64) == 0ull)) {
+      return s.choose(n, 1266, emit_ConstantI1, {s.literal(n)});
+    }
+    if (!(s.answer(ask_isWave32) == 0ull)) {
+      return s.choose(n, 1267, emit_ConstantI1Wave32, {s.literal(n)});
+    }
+    break;
   default:
     break;
   }
@@ -1900,12 +8991,12 @@ Node* match_fpimm(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
     if (guard_ConstantF64Low(s, n)) {
-      return s.choose(n, 120, emit_ConstantF32, {s.immediate(n.value & 0xffffffffull, 32)});
+      return s.choose(n, 1262, emit_ConstantF32, {s.immediate(n.value & 0xffffffffull, 32)});
     }
     break;
   case vt_f64:
     if (guard_ConstantF64Low(s, n) && guard_ConstantF64High(s, n)) {
-      return s.choose(n, 122, emit_ConstantF64, {s.immediate(n.value & 0xffffffffull, 32), s.immediate((n.value >> 32ull) & 0xffffffffull, 32)});
+      return s.choose(n, 1264, emit_ConstantF64, {s.immediate(n.value & 0xffffffffull, 32), s.immediate((n.value >> 32ull) & 0xffffffffull, 32)});
     }
     break;
   default:
@@ -2185,7 +9276,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 195, emit_Extract_v16i32_0, {n[0]});
+        return s.choose(n, 1338, emit_Extract_v16i32_0, {n[0]});
       }
       break;
     default:
@@ -2197,7 +9288,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 197, emit_Extract_v16i32_1, {n[0]});
+        return s.choose(n, 1340, emit_Extract_v16i32_1, {n[0]});
       }
       break;
     default:
@@ -2209,7 +9300,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 199, emit_Extract_v16i32_2, {n[0]});
+        return s.choose(n, 1342, emit_Extract_v16i32_2, {n[0]});
       }
       break;
     default:
@@ -2221,7 +9312,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 201, emit_Extract_v16i32_3, {n[0]});
+        return s.choose(n, 1344, emit_Extract_v16i32_3, {n[0]});
       }
       break;
     default:
@@ -2233,7 +9324,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 203, emit_Extract_v16i32_4, {n[0]});
+        return s.choose(n, 1346, emit_Extract_v16i32_4, {n[0]});
       }
       break;
     default:
@@ -2245,7 +9336,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 205, emit_Extract_v16i32_5, {n[0]});
+        return s.choose(n, 1348, emit_Extract_v16i32_5, {n[0]});
       }
       break;
     default:
@@ -2257,7 +9348,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 207, emit_Extract_v16i32_6, {n[0]});
+        return s.choose(n, 1350, emit_Extract_v16i32_6, {n[0]});
       }
       break;
     default:
@@ -2269,7 +9360,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 209, emit_Extract_v16i32_7, {n[0]});
+        return s.choose(n, 1352, emit_Extract_v16i32_7, {n[0]});
       }
       break;
     default:
@@ -2281,7 +9372,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 211, emit_Extract_v16i32_8, {n[0]});
+        return s.choose(n, 1354, emit_Extract_v16i32_8, {n[0]});
       }
       break;
     default:
@@ -2293,7 +9384,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 213, emit_Extract_v16i32_9, {n[0]});
+        return s.choose(n, 1356, emit_Extract_v16i32_9, {n[0]});
       }
       break;
     default:
@@ -2305,7 +9396,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 215, emit_Extract_v16i32_10, {n[0]});
+        return s.choose(n, 1358, emit_Extract_v16i32_10, {n[0]});
       }
       break;
     default:
@@ -2317,7 +9408,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 217, emit_Extract_v16i32_11, {n[0]});
+        return s.choose(n, 1360, emit_Extract_v16i32_11, {n[0]});
       }
       break;
     default:
@@ -2329,7 +9420,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 219, emit_Extract_v16i32_12, {n[0]});
+        return s.choose(n, 1362, emit_Extract_v16i32_12, {n[0]});
       }
       break;
     default:
@@ -2341,7 +9432,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 221, emit_Extract_v16i32_13, {n[0]});
+        return s.choose(n, 1364, emit_Extract_v16i32_13, {n[0]});
       }
       break;
     default:
@@ -2353,7 +9444,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 223, emit_Extract_v16i32_14, {n[0]});
+        return s.choose(n, 1366, emit_Extract_v16i32_14, {n[0]});
       }
       break;
     default:
@@ -2365,7 +9456,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 225, emit_Extract_v16i32_15, {n[0]});
+        return s.choose(n, 1368, emit_Extract_v16i32_15, {n[0]});
       }
       break;
     default:
@@ -2665,7 +9756,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 261, emit_Extract_v16f32_0, {n[0]});
+        return s.choose(n, 1404, emit_Extract_v16f32_0, {n[0]});
       }
       break;
     default:
@@ -2677,7 +9768,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 263, emit_Extract_v16f32_1, {n[0]});
+        return s.choose(n, 1406, emit_Extract_v16f32_1, {n[0]});
       }
       break;
     default:
@@ -2689,7 +9780,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 265, emit_Extract_v16f32_2, {n[0]});
+        return s.choose(n, 1408, emit_Extract_v16f32_2, {n[0]});
       }
       break;
     default:
@@ -2701,7 +9792,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 267, emit_Extract_v16f32_3, {n[0]});
+        return s.choose(n, 1410, emit_Extract_v16f32_3, {n[0]});
       }
       break;
     default:
@@ -2713,7 +9804,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 269, emit_Extract_v16f32_4, {n[0]});
+        return s.choose(n, 1412, emit_Extract_v16f32_4, {n[0]});
       }
       break;
     default:
@@ -2725,7 +9816,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 271, emit_Extract_v16f32_5, {n[0]});
+        return s.choose(n, 1414, emit_Extract_v16f32_5, {n[0]});
       }
       break;
     default:
@@ -2737,7 +9828,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 273, emit_Extract_v16f32_6, {n[0]});
+        return s.choose(n, 1416, emit_Extract_v16f32_6, {n[0]});
       }
       break;
     default:
@@ -2749,7 +9840,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 275, emit_Extract_v16f32_7, {n[0]});
+        return s.choose(n, 1418, emit_Extract_v16f32_7, {n[0]});
       }
       break;
     default:
@@ -2761,7 +9852,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 277, emit_Extract_v16f32_8, {n[0]});
+        return s.choose(n, 1420, emit_Extract_v16f32_8, {n[0]});
       }
       break;
     default:
@@ -2773,7 +9864,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 279, emit_Extract_v16f32_9, {n[0]});
+        return s.choose(n, 1422, emit_Extract_v16f32_9, {n[0]});
       }
       break;
     default:
@@ -2785,7 +9876,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 281, emit_Extract_v16f32_10, {n[0]});
+        return s.choose(n, 1424, emit_Extract_v16f32_10, {n[0]});
       }
       break;
     default:
@@ -2797,7 +9888,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 283, emit_Extract_v16f32_11, {n[0]});
+        return s.choose(n, 1426, emit_Extract_v16f32_11, {n[0]});
       }
       break;
     default:
@@ -2809,7 +9900,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 285, emit_Extract_v16f32_12, {n[0]});
+        return s.choose(n, 1428, emit_Extract_v16f32_12, {n[0]});
       }
       break;
     default:
@@ -2821,7 +9912,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 287, emit_Extract_v16f32_13, {n[0]});
+        return s.choose(n, 1430, emit_Extract_v16f32_13, {n[0]});
       }
       break;
     default:
@@ -2833,7 +9924,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 289, emit_Extract_v16f32_14, {n[0]});
+        return s.choose(n, 1432, emit_Extract_v16f32_14, {n[0]});
       }
       break;
     default:
@@ -2845,7 +9936,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 291, emit_Extract_v16f32_15, {n[0]});
+        return s.choose(n, 1434, emit_Extract_v16f32_15, {n[0]});
       }
       break;
     default:
@@ -2883,12 +9974,12 @@ Node* match_extractelt(Selector& s, Node& n) {
       switch (n[1].value) {
       case 0:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 161, emit_Extract_v2i32_0, {n[0]});
+          return s.choose(n, 1304, emit_Extract_v2i32_0, {n[0]});
         }
         break;
       case 1:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 163, emit_Extract_v2i32_1, {n[0]});
+          return s.choose(n, 1306, emit_Extract_v2i32_1, {n[0]});
         }
         break;
       default:
@@ -2906,7 +9997,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 165, emit_Extract_v3i32_0, {n[0]});
+          return s.choose(n, 1308, emit_Extract_v3i32_0, {n[0]});
         }
         break;
       default:
@@ -2918,7 +10009,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 167, emit_Extract_v3i32_1, {n[0]});
+          return s.choose(n, 1310, emit_Extract_v3i32_1, {n[0]});
         }
         break;
       default:
@@ -2930,7 +10021,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 169, emit_Extract_v3i32_2, {n[0]});
+          return s.choose(n, 1312, emit_Extract_v3i32_2, {n[0]});
         }
         break;
       default:
@@ -2948,7 +10039,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 171, emit_Extract_v4i32_0, {n[0]});
+          return s.choose(n, 1314, emit_Extract_v4i32_0, {n[0]});
         }
         break;
       default:
@@ -2960,7 +10051,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 173, emit_Extract_v4i32_1, {n[0]});
+          return s.choose(n, 1316, emit_Extract_v4i32_1, {n[0]});
         }
         break;
       default:
@@ -2972,7 +10063,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 175, emit_Extract_v4i32_2, {n[0]});
+          return s.choose(n, 1318, emit_Extract_v4i32_2, {n[0]});
         }
         break;
       default:
@@ -2984,7 +10075,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 177, emit_Extract_v4i32_3, {n[0]});
+          return s.choose(n, 1320, emit_Extract_v4i32_3, {n[0]});
         }
         break;
       default:
@@ -3002,7 +10093,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 179, emit_Extract_v8i32_0, {n[0]});
+          return s.choose(n, 1322, emit_Extract_v8i32_0, {n[0]});
         }
         break;
       default:
@@ -3014,7 +10105,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 181, emit_Extract_v8i32_1, {n[0]});
+          return s.choose(n, 1324, emit_Extract_v8i32_1, {n[0]});
         }
         break;
       default:
@@ -3026,7 +10117,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 183, emit_Extract_v8i32_2, {n[0]});
+          return s.choose(n, 1326, emit_Extract_v8i32_2, {n[0]});
         }
         break;
       default:
@@ -3038,7 +10129,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 185, emit_Extract_v8i32_3, {n[0]});
+          return s.choose(n, 1328, emit_Extract_v8i32_3, {n[0]});
         }
         break;
       default:
@@ -3050,7 +10141,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 187, emit_Extract_v8i32_4, {n[0]});
+          return s.choose(n, 1330, emit_Extract_v8i32_4, {n[0]});
         }
         break;
       default:
@@ -3062,7 +10153,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 189, emit_Extract_v8i32_5, {n[0]});
+          return s.choose(n, 1332, emit_Extract_v8i32_5, {n[0]});
         }
         break;
       default:
@@ -3074,7 +10165,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 191, emit_Extract_v8i32_6, {n[0]});
+          return s.choose(n, 1334, emit_Extract_v8i32_6, {n[0]});
         }
         break;
       default:
@@ -3086,7 +10177,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 193, emit_Extract_v8i32_7, {n[0]});
+          return s.choose(n, 1336, emit_Extract_v8i32_7, {n[0]});
         }
         break;
       default:
@@ -3107,12 +10198,12 @@ Node* match_extractelt(Selector& s, Node& n) {
       switch (n[1].value) {
       case 0:
         if (n.type == vt_i64 && n[1].opcode == op_imm) {
-          return s.choose(n, 293, emit_Extract_v2i64_0, {n[0]});
+          return s.choose(n, 1436, emit_Extract_v2i64_0, {n[0]});
         }
         break;
       case 1:
         if (n.type == vt_i64 && n[1].opcode == op_imm) {
-          return s.choose(n, 295, emit_Extract_v2i64_1, {n[0]});
+          return s.choose(n, 1438, emit_Extract_v2i64_1, {n[0]});
         }
         break;
       default:
@@ -3130,12 +10221,12 @@ Node* match_extractelt(Selector& s, Node& n) {
       switch (n[1].value) {
       case 0:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 227, emit_Extract_v2f32_0, {n[0]});
+          return s.choose(n, 1370, emit_Extract_v2f32_0, {n[0]});
         }
         break;
       case 1:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 229, emit_Extract_v2f32_1, {n[0]});
+          return s.choose(n, 1372, emit_Extract_v2f32_1, {n[0]});
         }
         break;
       default:
@@ -3153,7 +10244,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 231, emit_Extract_v3f32_0, {n[0]});
+          return s.choose(n, 1374, emit_Extract_v3f32_0, {n[0]});
         }
         break;
       default:
@@ -3165,7 +10256,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 233, emit_Extract_v3f32_1, {n[0]});
+          return s.choose(n, 1376, emit_Extract_v3f32_1, {n[0]});
         }
         break;
       default:
@@ -3177,7 +10268,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 235, emit_Extract_v3f32_2, {n[0]});
+          return s.choose(n, 1378, emit_Extract_v3f32_2, {n[0]});
         }
         break;
       default:
@@ -3195,7 +10286,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 237, emit_Extract_v4f32_0, {n[0]});
+          return s.choose(n, 1380, emit_Extract_v4f32_0, {n[0]});
         }
         break;
       default:
@@ -3207,7 +10298,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 239, emit_Extract_v4f32_1, {n[0]});
+          return s.choose(n, 1382, emit_Extract_v4f32_1, {n[0]});
         }
         break;
       default:
@@ -3219,7 +10310,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 241, emit_Extract_v4f32_2, {n[0]});
+          return s.choose(n, 1384, emit_Extract_v4f32_2, {n[0]});
         }
         break;
       default:
@@ -3231,7 +10322,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 243, emit_Extract_v4f32_3, {n[0]});
+          return s.choose(n, 1386, emit_Extract_v4f32_3, {n[0]});
         }
         break;
       default:
@@ -3249,7 +10340,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 245, emit_Extract_v8f32_0, {n[0]});
+          return s.choose(n, 1388, emit_Extract_v8f32_0, {n[0]});
         }
         break;
       default:
@@ -3261,7 +10352,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 247, emit_Extract_v8f32_1, {n[0]});
+          return s.choose(n, 1390, emit_Extract_v8f32_1, {n[0]});
         }
         break;
       default:
@@ -3273,7 +10364,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 249, emit_Extract_v8f32_2, {n[0]});
+          return s.choose(n, 1392, emit_Extract_v8f32_2, {n[0]});
         }
         break;
       default:
@@ -3285,7 +10376,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 251, emit_Extract_v8f32_3, {n[0]});
+          return s.choose(n, 1394, emit_Extract_v8f32_3, {n[0]});
         }
         break;
       default:
@@ -3297,7 +10388,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 253, emit_Extract_v8f32_4, {n[0]});
+          return s.choose(n, 1396, emit_Extract_v8f32_4, {n[0]});
         }
         break;
       default:
@@ -3309,7 +10400,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 255, emit_Extract_v8f32_5, {n[0]});
+          return s.choose(n, 1398, emit_Extract_v8f32_5, {n[0]});
         }
         break;
       default:
@@ -3321,7 +10412,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 257, emit_Extract_v8f32_6, {n[0]});
+          return s.choose(n, 1400, emit_Extract_v8f32_6, {n[0]});
         }
         break;
       default:
@@ -3333,7 +10424,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 259, emit_Extract_v8f32_7, {n[0]});
+          return s.choose(n, 1402, emit_Extract_v8f32_7, {n[0]});
         }
         break;
       default:
@@ -3354,12 +10445,12 @@ Node* match_extractelt(Selector& s, Node& n) {
       switch (n[1].value) {
       case 0:
         if (n.type == vt_f64 && n[1].opcode == op_imm) {
-          return s.choose(n, 297, emit_Extract_v2f64_0, {n[0]});
+          return s.choose(n, 1440, emit_Extract_v2f64_0, {n[0]});
         }
         break;
       case 1:
         if (n.type == vt_f64 && n[1].opcode == op_imm) {
-          return s.choose(n, 299, emit_Extract_v2f64_1, {n[0]});
+          return s.choose(n, 1442, emit_Extract_v2f64_1, {n[0]});
         }
         break;
       default:
@@ -3422,22 +10513,30 @@ Node* match_fabs(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
     if (n.divergent) {
-      return s.choose(n, 159, emit_MagnitudeDivergentF32, {n[0]});
+      return s.choose(n, 1302, emit_MagnitudeDivergentF32, {n[0]});
     } else {
-      return s.choose(n, 157, emit_MagnitudeUniformF32, {n[0]});
+      return s.choose(n, 1300, emit_MagnitudeUniformF32, {n[0]});
     }
     break;
   case vt_f64:
     if (n.divergent) {
-      return s.choose(n, 160, emit_MagnitudeDivergentF64, {n[0]});
+      return s.choose(n, 1303, emit_MagnitudeDivergentF64, {n[0]});
     } else {
-      return s.choose(n, 158, emit_MagnitudeUniformF64, {n[0]});
+      return s.choose(n, 1301, emit_MagnitudeUniformF64, {n[0]});
     }
     break;
   default:
     break;
   }
   return nullptr;
+}
+
+// F32AddUniform, float-scalar.td:11
+// (fadd $a, $b)
+// => (S_ADD_F32 $a, $b)
+void emit_F32AddUniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0], &in_b = in[1];
+  e.emit(inst_S_ADD_F32, in_a, in_b);
 }
 
 // F32Add, float-arithmetic.td:30
@@ -3465,25 +10564,28 @@ void emit_Gfx12F64Add(Emitter& e, const Operand* in) {
 }
 
 Node* match_fadd(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
+  Node* n0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
-    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return s.choose(n, 365, emit_F32Add, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return s.choose(n, 1894, emit_F32AddUniform, {n[0], n[1]});
+    }
+    if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return s.choose(n, 1806, emit_F32Add, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
     }
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
-        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return s.choose(n, 371, emit_F64Add, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+        (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return s.choose(n, 1812, emit_F64Add, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return s.choose(n, 378, emit_Gfx12F64Add, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+        (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return s.choose(n, 1819, emit_Gfx12F64Add, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
     }
     break;
   default:
@@ -3517,27 +10619,35 @@ void emit_Gfx12F64Canonicalize(Emitter& e, const Operand* in) {
 }
 
 Node* match_fcanonicalize(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
+  Node* n0_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
-    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 369, emit_F32Canonicalize, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 1810, emit_F32Canonicalize, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
-        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 375, emit_F64Canonicalize, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+        (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 1816, emit_F64Canonicalize, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 382, emit_Gfx12F64Canonicalize, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+        (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 1823, emit_Gfx12F64Canonicalize, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
     break;
   default:
     break;
   }
   return nullptr;
+}
+
+// F32CeilingUniform, float-scalar.td:19
+// (fceil $a)
+// => (S_CEIL_F32 $a)
+void emit_F32CeilingUniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0];
+  e.emit(inst_S_CEIL_F32, in_a);
 }
 
 // F32Ceiling, float-arithmetic.td:16
@@ -3557,16 +10667,19 @@ void emit_F64Ceiling(Emitter& e, const Operand* in) {
 }
 
 Node* match_fceil(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
+  Node* n0_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
-    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 350, emit_F32Ceiling, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return s.choose(n, 1901, emit_F32CeilingUniform, {n[0]});
+    }
+    if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 1791, emit_F32Ceiling, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
     break;
   case vt_f64:
-    if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 358, emit_F64Ceiling, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 1799, emit_F64Ceiling, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
     break;
   default:
@@ -3681,16 +10794,16 @@ Node* match_fcopysign(Selector& s, Node& n) {
     switch (n[1].type) {
     case vt_f32:
       if (n.divergent) {
-        return s.choose(n, 149, emit_CopySignDivergentF32, {n[0], n[1]});
+        return s.choose(n, 1292, emit_CopySignDivergentF32, {n[0], n[1]});
       } else {
-        return s.choose(n, 145, emit_CopySignUniformF32, {n[0], n[1]});
+        return s.choose(n, 1288, emit_CopySignUniformF32, {n[0], n[1]});
       }
       break;
     case vt_f64:
       if (n.divergent) {
-        return s.choose(n, 150, emit_CopySignDivergentF32FromF64, {n[0], n[1]});
+        return s.choose(n, 1293, emit_CopySignDivergentF32FromF64, {n[0], n[1]});
       } else {
-        return s.choose(n, 146, emit_CopySignUniformF32FromF64, {n[0], n[1]});
+        return s.choose(n, 1289, emit_CopySignUniformF32FromF64, {n[0], n[1]});
       }
       break;
     default:
@@ -3701,16 +10814,16 @@ Node* match_fcopysign(Selector& s, Node& n) {
     switch (n[1].type) {
     case vt_f32:
       if (n.divergent) {
-        return s.choose(n, 151, emit_CopySignDivergentF64FromF32, {n[0], n[1]});
+        return s.choose(n, 1294, emit_CopySignDivergentF64FromF32, {n[0], n[1]});
       } else {
-        return s.choose(n, 147, emit_CopySignUniformF64FromF32, {n[0], n[1]});
+        return s.choose(n, 1290, emit_CopySignUniformF64FromF32, {n[0], n[1]});
       }
       break;
     case vt_f64:
       if (n.divergent) {
-        return s.choose(n, 152, emit_CopySignDivergentF64, {n[0], n[1]});
+        return s.choose(n, 1295, emit_CopySignDivergentF64, {n[0], n[1]});
       } else {
-        return s.choose(n, 148, emit_CopySignUniformF64, {n[0], n[1]});
+        return s.choose(n, 1291, emit_CopySignUniformF64, {n[0], n[1]});
       }
       break;
     default:
@@ -3732,20 +10845,28 @@ void emit_Reciprocal(Emitter& e, const Operand* in) {
 }
 
 Node* match_fdiv(Selector& s, Node& n) {
-  Node* n1_0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
+  Node* n1_0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
   if (n.type == vt_f32 && n[0].opcode == op_fpimm) {
     if (n[1].opcode == op_fsqrt && n.has_flag(flag_afn) &&
         ((n[0].value & 0xffffffffull) == 0x3f800000ull) && n[1].has_flag(flag_afn) &&
-        (n1_0_c1 = match_VOP3Mods_f32(s, n[1][0])) != nullptr) {
-      return s.choose(n, 346, emit_ReciprocalRoot, {(*n1_0_c1)[1], (*n1_0_c1)[0]}, {n[1], (*n1_0_c1)});
+        (n1_0_c3 = match_VOP3Mods_f32(s, n[1][0])) != nullptr) {
+      return s.choose(n, 1787, emit_ReciprocalRoot, {(*n1_0_c3)[1], (*n1_0_c3)[0]}, {n[1], (*n1_0_c3)});
     }
     if (n.has_flag(flag_afn) && ((n[0].value & 0xffffffffull) == 0x3f800000ull) &&
-        (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return s.choose(n, 345, emit_Reciprocal, {(*n1_c1)[1], (*n1_c1)[0]}, {(*n1_c1)});
+        (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return s.choose(n, 1786, emit_Reciprocal, {(*n1_c3)[1], (*n1_c3)[0]}, {(*n1_c3)});
     }
   }
   return nullptr;
+}
+
+// F32FloorUniform, float-scalar.td:18
+// (ffloor $a)
+// => (S_FLOOR_F32 $a)
+void emit_F32FloorUniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0];
+  e.emit(inst_S_FLOOR_F32, in_a);
 }
 
 // F32Floor, float-arithmetic.td:15
@@ -3765,16 +10886,19 @@ void emit_F64Floor(Emitter& e, const Operand* in) {
 }
 
 Node* match_ffloor(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
+  Node* n0_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
-    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 349, emit_F32Floor, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return s.choose(n, 1900, emit_F32FloorUniform, {n[0]});
+    }
+    if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 1790, emit_F32Floor, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
     break;
   case vt_f64:
-    if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 357, emit_F64Floor, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 1798, emit_F64Floor, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
     break;
   default:
@@ -3800,22 +10924,30 @@ void emit_F64Scale(Emitter& e, const Operand* in) {
 }
 
 Node* match_fldexp(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
+  Node* n0_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
-    if (n[1].type == vt_i32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 356, emit_F32Scale, {(*n0_c1)[1], (*n0_c1)[0], n[1]}, {(*n0_c1)});
+    if (n[1].type == vt_i32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 1797, emit_F32Scale, {(*n0_c3)[1], (*n0_c3)[0], n[1]}, {(*n0_c3)});
     }
     break;
   case vt_f64:
-    if (n[1].type == vt_i32 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 364, emit_F64Scale, {(*n0_c1)[1], (*n0_c1)[0], n[1]}, {(*n0_c1)});
+    if (n[1].type == vt_i32 && (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 1805, emit_F64Scale, {(*n0_c3)[1], (*n0_c3)[0], n[1]}, {(*n0_c3)});
     }
     break;
   default:
     break;
   }
   return nullptr;
+}
+
+// F32FmaUniform, float-scalar.td:16
+// (fma $a, $b, $c)
+// => (S_FMAC_F32 $a, $b, $c)
+void emit_F32FmaUniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
+  e.emit(inst_S_FMAC_F32, in_a, in_b, in_c);
 }
 
 // F32Fma, float-arithmetic.td:21
@@ -3835,22 +10967,25 @@ void emit_F64Fma(Emitter& e, const Operand* in) {
 }
 
 Node* match_fma(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  Node* n2_c1 = nullptr;
+  Node* n0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
+  Node* n2_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
-    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
-        (n2_c1 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
-      return s.choose(n, 355, emit_F32Fma, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0], (*n2_c1)[1], (*n2_c1)[0]}, {(*n0_c1), (*n1_c1), (*n2_c1)});
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return s.choose(n, 1899, emit_F32FmaUniform, {n[0], n[1], n[2]});
+    }
+    if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
+        (n2_c3 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
+      return s.choose(n, 1796, emit_F32Fma, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0], (*n2_c3)[1], (*n2_c3)[0]}, {(*n0_c3), (*n1_c3), (*n2_c3)});
     }
     break;
   case vt_f64:
-    if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr &&
-        (n2_c1 = match_VOP3Mods_f64(s, n[2])) != nullptr) {
-      return s.choose(n, 363, emit_F64Fma, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0], (*n2_c1)[1], (*n2_c1)[0]}, {(*n0_c1), (*n1_c1), (*n2_c1)});
+    if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr &&
+        (n2_c3 = match_VOP3Mods_f64(s, n[2])) != nullptr) {
+      return s.choose(n, 1804, emit_F64Fma, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0], (*n2_c3)[1], (*n2_c3)[0]}, {(*n0_c3), (*n1_c3), (*n2_c3)});
     }
     break;
   default:
@@ -3868,17 +11003,25 @@ void emit_F32MultiplyAdd(Emitter& e, const Operand* in) {
 }
 
 Node* match_fmad(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  Node* n2_c1 = nullptr;
+  Node* n0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
+  Node* n2_c3 = nullptr;
   if (n.type == vt_f32 && !(s.answer(ask_hasMadMacF32Insts) == 0ull) &&
       (s.answer(ask_DenormalMode_getPreserveSign) == s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals)) &&
-      (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
-      (n2_c1 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
-    return s.choose(n, 394, emit_F32MultiplyAdd, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0], (*n2_c1)[1], (*n2_c1)[0]}, {(*n0_c1), (*n1_c1), (*n2_c1)});
+      (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
+      (n2_c3 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
+    return s.choose(n, 1835, emit_F32MultiplyAdd, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0], (*n2_c3)[1], (*n2_c3)[0]}, {(*n0_c3), (*n1_c3), (*n2_c3)});
   }
   return nullptr;
+}
+
+// F32MaxUniform, float-scalar.td:15
+// (fmaxnum $a, $b)
+// => (S_MAX_F32 $a, $b)
+void emit_F32MaxUniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0], &in_b = in[1];
+  e.emit(inst_S_MAX_F32, in_a, in_b);
 }
 
 // F32MaxLike, float-arithmetic.td:54
@@ -3890,12 +11033,12 @@ void emit_F32MaxLike(Emitter& e, const Operand* in) {
 }
 
 Node* match_fmaxnum_part(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
+  Node* n0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
   if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-      (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-    return s.choose(n, 386, emit_F32MaxLike, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+    return s.choose(n, 1827, emit_F32MaxLike, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
   }
   return nullptr;
 }
@@ -3917,11 +11060,11 @@ void emit_F64MaxLike(Emitter& e, const Operand* in) {
 }
 
 Node* match_fmaxnum_part_2(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-    return s.choose(n, 388, emit_F64MaxLike, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  Node* n0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
+  if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+      (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+    return s.choose(n, 1829, emit_F64MaxLike, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
   }
   return nullptr;
 }
@@ -3943,16 +11086,19 @@ void emit_Gfx12F64Max(Emitter& e, const Operand* in) {
 }
 
 Node* match_fmaxnum(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
+  Node* n0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return s.choose(n, 1898, emit_F32MaxUniform, {n[0], n[1]});
+    }
     if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
       if (Node* found = match_fmaxnum_part(s, n)) return found;
     }
-    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return s.choose(n, 368, emit_F32Max, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+    if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return s.choose(n, 1809, emit_F32Max, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
     }
     break;
   case vt_f64:
@@ -3960,15 +11106,15 @@ Node* match_fmaxnum(Selector& s, Node& n) {
       if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
         if (Node* found = match_fmaxnum_part_2(s, n)) return found;
       }
-      if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return s.choose(n, 374, emit_F64Max, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+          (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+        return s.choose(n, 1815, emit_F64Max, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
       }
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return s.choose(n, 381, emit_Gfx12F64Max, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+        (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return s.choose(n, 1822, emit_Gfx12F64Max, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
     }
     break;
   default:
@@ -3996,6 +11142,14 @@ Node* match_fmaxnum_ieee(Selector& s, Node& n) {
   return nullptr;
 }
 
+// F32MinUniform, float-scalar.td:14
+// (fminnum $a, $b)
+// => (S_MIN_F32 $a, $b)
+void emit_F32MinUniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0], &in_b = in[1];
+  e.emit(inst_S_MIN_F32, in_a, in_b);
+}
+
 // F32MinLike, float-arithmetic.td:53
 // (fminnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F32_e64 $am, $a, $bm, $b)
@@ -4005,12 +11159,12 @@ void emit_F32MinLike(Emitter& e, const Operand* in) {
 }
 
 Node* match_fminnum_part(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
+  Node* n0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
   if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-      (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-    return s.choose(n, 385, emit_F32MinLike, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+    return s.choose(n, 1826, emit_F32MinLike, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
   }
   return nullptr;
 }
@@ -4032,11 +11186,11 @@ void emit_F64MinLike(Emitter& e, const Operand* in) {
 }
 
 Node* match_fminnum_part_2(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-    return s.choose(n, 387, emit_F64MinLike, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+  Node* n0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
+  if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+      (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+    return s.choose(n, 1828, emit_F64MinLike, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
   }
   return nullptr;
 }
@@ -4058,16 +11212,19 @@ void emit_Gfx12F64Min(Emitter& e, const Operand* in) {
 }
 
 Node* match_fminnum(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
+  Node* n0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return s.choose(n, 1897, emit_F32MinUniform, {n[0], n[1]});
+    }
     if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
       if (Node* found = match_fminnum_part(s, n)) return found;
     }
-    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return s.choose(n, 367, emit_F32Min, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+    if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return s.choose(n, 1808, emit_F32Min, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
     }
     break;
   case vt_f64:
@@ -4075,15 +11232,15 @@ Node* match_fminnum(Selector& s, Node& n) {
       if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
         if (Node* found = match_fminnum_part_2(s, n)) return found;
       }
-      if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return s.choose(n, 373, emit_F64Min, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+          (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+        return s.choose(n, 1814, emit_F64Min, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
       }
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return s.choose(n, 380, emit_Gfx12F64Min, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+        (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return s.choose(n, 1821, emit_Gfx12F64Min, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
     }
     break;
   default:
@@ -4111,6 +11268,14 @@ Node* match_fminnum_ieee(Selector& s, Node& n) {
   return nullptr;
 }
 
+// F32MultiplyUniform, float-scalar.td:13
+// (fmul $a, $b)
+// => (S_MUL_F32 $a, $b)
+void emit_F32MultiplyUniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0], &in_b = in[1];
+  e.emit(inst_S_MUL_F32, in_a, in_b);
+}
+
 // F32Multiply, float-arithmetic.td:31
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_F32_e64 $am, $a, $bm, $b)
@@ -4136,25 +11301,28 @@ void emit_Gfx12F64Multiply(Emitter& e, const Operand* in) {
 }
 
 Node* match_fmul(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
+  Node* n0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
-    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return s.choose(n, 366, emit_F32Multiply, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return s.choose(n, 1896, emit_F32MultiplyUniform, {n[0], n[1]});
+    }
+    if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return s.choose(n, 1807, emit_F32Multiply, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
     }
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
-        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return s.choose(n, 372, emit_F64Multiply, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+        (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return s.choose(n, 1813, emit_F64Multiply, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return s.choose(n, 379, emit_Gfx12F64Multiply, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+        (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
+      return s.choose(n, 1820, emit_Gfx12F64Multiply, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
     }
     break;
   default:
@@ -4209,16 +11377,16 @@ Node* match_fneg(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
     if (n.divergent) {
-      return s.choose(n, 155, emit_NegateDivergentF32, {n[0]});
+      return s.choose(n, 1298, emit_NegateDivergentF32, {n[0]});
     } else {
-      return s.choose(n, 153, emit_NegateUniformF32, {n[0]});
+      return s.choose(n, 1296, emit_NegateUniformF32, {n[0]});
     }
     break;
   case vt_f64:
     if (n.divergent) {
-      return s.choose(n, 156, emit_NegateDivergentF64, {n[0]});
+      return s.choose(n, 1299, emit_NegateDivergentF64, {n[0]});
     } else {
-      return s.choose(n, 154, emit_NegateUniformF64, {n[0]});
+      return s.choose(n, 1297, emit_NegateUniformF64, {n[0]});
     }
     break;
   default:
@@ -4238,22 +11406,22 @@ void emit_Power(Emitter& e, const Operand* in) {
 }
 
 Node* match_fpow(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
+  Node* n0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
   if (n.type == vt_f32 && n.has_flag(flag_afn) &&
-      (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-    return s.choose(n, 348, emit_Power, {(*n1_c1)[1], (*n1_c1)[0], (*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1), (*n1_c1)});
+      (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+      (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+    return s.choose(n, 1789, emit_Power, {(*n1_c3)[1], (*n1_c3)[0], (*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3), (*n1_c3)});
   }
   return nullptr;
 }
 
-// ExtendF32, float-convert.td:7
-// (fpextend (VOP3Mods $a, $am))
-// => (V_CVT_F64_F32_e64 $am, $a)
-void emit_ExtendF32(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_CVT_F64_F32_e64, in_am, in_a, 0, 0);
+// ExtendF16Uniform, float-scalar.td:28
+// (fpextend $a)
+// => (S_CVT_F32_F16 $a)
+void emit_ExtendF16Uniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0];
+  e.emit(inst_S_CVT_F32_F16, in_a);
 }
 
 Node* match_VOP3Mods_f16(Selector& s, Node& n) {
@@ -4292,18 +11460,31 @@ void emit_ExtendF16(Emitter& e, const Operand* in) {
   e.emit(inst_V_CVT_F32_F16_e64, in_am, in_a, 0, 0);
 }
 
+// ExtendF32, float-convert.td:7
+// (fpextend (VOP3Mods $a, $am))
+// => (V_CVT_F64_F32_e64 $am, $a)
+void emit_ExtendF32(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_CVT_F64_F32_e64, in_am, in_a, 0, 0);
+}
+
 Node* match_fpextend(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
+  Node* n0_c3 = nullptr;
   switch (n.type) {
-  case vt_f64:
-    if (n[0].type == vt_f32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 425, emit_ExtendF32, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+  case vt_f32:
+    if (n[0].type == vt_f16) {
+      if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+        return s.choose(n, 1909, emit_ExtendF16Uniform, {n[0]});
+      }
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_c3 = match_VOP3Mods_f16(s, n[0])) != nullptr) {
+        return s.choose(n, 1882, emit_ExtendF16, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      }
     }
     break;
-  case vt_f32:
-    if (n[0].type == vt_f16 && !slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_c1 = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return s.choose(n, 427, emit_ExtendF16, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+  case vt_f64:
+    if (n[0].type == vt_f32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 1880, emit_ExtendF32, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
     break;
   default:
@@ -4312,12 +11493,12 @@ Node* match_fpextend(Selector& s, Node& n) {
   return nullptr;
 }
 
-// NarrowF64, float-convert.td:8
-// (fpround (VOP3Mods $a, $am))
-// => (V_CVT_F32_F64_e64 $am, $a)
-void emit_NarrowF64(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_CVT_F32_F64_e64, in_am, in_a, 0, 0);
+// NarrowF32Uniform, float-scalar.td:29
+// (fpround $a)
+// => (S_CVT_F16_F32 $a)
+void emit_NarrowF32Uniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0];
+  e.emit(inst_S_CVT_F16_F32, in_a);
 }
 
 // NarrowF32, float-convert.td:13
@@ -4328,24 +11509,45 @@ void emit_NarrowF32(Emitter& e, const Operand* in) {
   e.emit(inst_V_CVT_F16_F32_e64, in_am, in_a, 0, 0);
 }
 
+// NarrowF64, float-convert.td:8
+// (fpround (VOP3Mods $a, $am))
+// => (V_CVT_F32_F64_e64 $am, $a)
+void emit_NarrowF64(Emitter& e, const Operand* in) {
+  const Operand &in_am = in[0], &in_a = in[1];
+  e.emit(inst_V_CVT_F32_F64_e64, in_am, in_a, 0, 0);
+}
+
 Node* match_fpround(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
+  Node* n0_c3 = nullptr;
   switch (n.type) {
-  case vt_f32:
-    if (n[0].type == vt_f64 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 426, emit_NarrowF64, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+  case vt_f16:
+    if (n[0].type == vt_f32) {
+      if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+        return s.choose(n, 1910, emit_NarrowF32Uniform, {n[0]});
+      }
+      if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
+          (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+        return s.choose(n, 1883, emit_NarrowF32, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      }
     }
     break;
-  case vt_f16:
-    if (n[0].type == vt_f32 && !slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 428, emit_NarrowF32, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+  case vt_f32:
+    if (n[0].type == vt_f64 && (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 1881, emit_NarrowF64, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
     break;
   default:
     break;
   }
   return nullptr;
+}
+
+// F32ToSignedUniform, float-scalar.td:24
+// (fp_to_sint $a)
+// => (S_CVT_I32_F32 $a)
+void emit_F32ToSignedUniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0];
+  e.emit(inst_S_CVT_I32_F32, in_a);
 }
 
 // F32HalfUpToSigned, float-convert.td:25
@@ -4381,44 +11583,55 @@ void emit_F64ToSigned(Emitter& e, const Operand* in) {
 }
 
 Node* match_fp_to_sint(Selector& s, Node& n) {
-  Node* n0_0_0_c1 = nullptr;
-  Node* n0_0_1_c1 = nullptr;
-  Node* n0_0_c1 = nullptr;
-  Node* n0_c1 = nullptr;
+  Node* n0_0_0_c3 = nullptr;
+  Node* n0_0_1_c3 = nullptr;
+  Node* n0_0_c3 = nullptr;
+  Node* n0_c3 = nullptr;
   switch (n[0].type) {
   case vt_f32:
     if (n.type == vt_i32) {
+      if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+        return s.choose(n, 1905, emit_F32ToSignedUniform, {n[0]});
+      }
       if (n[0].opcode == op_ffloor) {
         if (n[0][0].opcode == op_fadd) {
           if (n[0][0][1].opcode == op_fpimm &&
               ((n[0][0][1].value & 0xffffffffull) == 0x3f000000ull) &&
-              (n0_0_0_c1 = match_VOP3Mods_f32(s, n[0][0][0])) != nullptr) {
-            return s.choose(n, 438, emit_F32HalfUpToSigned, {(*n0_0_0_c1)[1], (*n0_0_0_c1)[0]}, {n[0], n[0][0], (*n0_0_0_c1)});
+              (n0_0_0_c3 = match_VOP3Mods_f32(s, n[0][0][0])) != nullptr) {
+            return s.choose(n, 1893, emit_F32HalfUpToSigned, {(*n0_0_0_c3)[1], (*n0_0_0_c3)[0]}, {n[0], n[0][0], (*n0_0_0_c3)});
           }
           if (n[0][0][0].opcode == op_fpimm &&
               ((n[0][0][0].value & 0xffffffffull) == 0x3f000000ull) &&
-              (n0_0_1_c1 = match_VOP3Mods_f32(s, n[0][0][1])) != nullptr) {
-            return s.choose(n, 438, emit_F32HalfUpToSigned, {(*n0_0_1_c1)[1], (*n0_0_1_c1)[0]}, {n[0], n[0][0], (*n0_0_1_c1)});
+              (n0_0_1_c3 = match_VOP3Mods_f32(s, n[0][0][1])) != nullptr) {
+            return s.choose(n, 1893, emit_F32HalfUpToSigned, {(*n0_0_1_c3)[1], (*n0_0_1_c3)[0]}, {n[0], n[0][0], (*n0_0_1_c3)});
           }
         }
-        if ((n0_0_c1 = match_VOP3Mods_f32(s, n[0][0])) != nullptr) {
-          return s.choose(n, 437, emit_F32FloorToSigned, {(*n0_0_c1)[1], (*n0_0_c1)[0]}, {n[0], (*n0_0_c1)});
+        if ((n0_0_c3 = match_VOP3Mods_f32(s, n[0][0])) != nullptr) {
+          return s.choose(n, 1892, emit_F32FloorToSigned, {(*n0_0_c3)[1], (*n0_0_c3)[0]}, {n[0], (*n0_0_c3)});
         }
       }
-      if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-        return s.choose(n, 429, emit_F32ToSigned, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+      if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+        return s.choose(n, 1884, emit_F32ToSigned, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
       }
     }
     break;
   case vt_f64:
-    if (n.type == vt_i32 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 433, emit_F64ToSigned, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    if (n.type == vt_i32 && (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 1888, emit_F64ToSigned, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
     break;
   default:
     break;
   }
   return nullptr;
+}
+
+// F32ToUnsignedUniform, float-scalar.td:25
+// (fp_to_uint $a)
+// => (S_CVT_U32_F32 $a)
+void emit_F32ToUnsignedUniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0];
+  e.emit(inst_S_CVT_U32_F32, in_a);
 }
 
 // F32ToUnsigned, float-convert.td:19
@@ -4438,16 +11651,21 @@ void emit_F64ToUnsigned(Emitter& e, const Operand* in) {
 }
 
 Node* match_fp_to_uint(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
+  Node* n0_c3 = nullptr;
   switch (n[0].type) {
   case vt_f32:
-    if (n.type == vt_i32 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 430, emit_F32ToUnsigned, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    if (n.type == vt_i32) {
+      if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+        return s.choose(n, 1906, emit_F32ToUnsignedUniform, {n[0]});
+      }
+      if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+        return s.choose(n, 1885, emit_F32ToUnsigned, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      }
     }
     break;
   case vt_f64:
-    if (n.type == vt_i32 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 434, emit_F64ToUnsigned, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    if (n.type == vt_i32 && (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 1889, emit_F64ToUnsigned, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
     break;
   default:
@@ -4456,7 +11674,7 @@ Node* match_fp_to_uint(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Freeze_i1, constants.td:35
+// Freeze_i1, constants.td:38
 // (freeze $a)
 // => (COPY $a)
 void emit_Freeze_i1(Emitter& e, const Operand* in) {
@@ -4464,7 +11682,7 @@ void emit_Freeze_i1(Emitter& e, const Operand* in) {
   e.emit(inst_COPY, in_a);
 }
 
-// Freeze_i16, constants.td:35
+// Freeze_i16, constants.td:38
 // (freeze $a)
 // => (COPY $a)
 void emit_Freeze_i16(Emitter& e, const Operand* in) {
@@ -4472,7 +11690,7 @@ void emit_Freeze_i16(Emitter& e, const Operand* in) {
   e.emit(inst_COPY, in_a);
 }
 
-// Freeze_i32, constants.td:35
+// Freeze_i32, constants.td:38
 // (freeze $a)
 // => (COPY $a)
 void emit_Freeze_i32(Emitter& e, const Operand* in) {
@@ -4480,7 +11698,7 @@ void emit_Freeze_i32(Emitter& e, const Operand* in) {
   e.emit(inst_COPY, in_a);
 }
 
-// Freeze_i64, constants.td:35
+// Freeze_i64, constants.td:38
 // (freeze $a)
 // => (COPY $a)
 void emit_Freeze_i64(Emitter& e, const Operand* in) {
@@ -4488,7 +11706,7 @@ void emit_Freeze_i64(Emitter& e, const Operand* in) {
   e.emit(inst_COPY, in_a);
 }
 
-// Freeze_f32, constants.td:35
+// Freeze_f32, constants.td:38
 // (freeze $a)
 // => (COPY $a)
 void emit_Freeze_f32(Emitter& e, const Operand* in) {
@@ -4496,7 +11714,7 @@ void emit_Freeze_f32(Emitter& e, const Operand* in) {
   e.emit(inst_COPY, in_a);
 }
 
-// Freeze_f64, constants.td:35
+// Freeze_f64, constants.td:38
 // (freeze $a)
 // => (COPY $a)
 void emit_Freeze_f64(Emitter& e, const Operand* in) {
@@ -4504,7 +11722,7 @@ void emit_Freeze_f64(Emitter& e, const Operand* in) {
   e.emit(inst_COPY, in_a);
 }
 
-// Freeze_v2i32, constants.td:35
+// Freeze_v2i32, constants.td:38
 // (freeze $a)
 // => (COPY $a)
 void emit_Freeze_v2i32(Emitter& e, const Operand* in) {
@@ -4512,7 +11730,7 @@ void emit_Freeze_v2i32(Emitter& e, const Operand* in) {
   e.emit(inst_COPY, in_a);
 }
 
-// Freeze_v4i32, constants.td:35
+// Freeze_v4i32, constants.td:38
 // (freeze $a)
 // => (COPY $a)
 void emit_Freeze_v4i32(Emitter& e, const Operand* in) {
@@ -4520,7 +11738,7 @@ void emit_Freeze_v4i32(Emitter& e, const Operand* in) {
   e.emit(inst_COPY, in_a);
 }
 
-// Freeze_v2f32, constants.td:35
+// Freeze_v2f32, constants.td:38
 // (freeze $a)
 // => (COPY $a)
 void emit_Freeze_v2f32(Emitter& e, const Operand* in) {
@@ -4528,7 +11746,7 @@ void emit_Freeze_v2f32(Emitter& e, const Operand* in) {
   e.emit(inst_COPY, in_a);
 }
 
-// Freeze_v4f32, constants.td:35
+// Freeze_v4f32, constants.td:38
 // (freeze $a)
 // => (COPY $a)
 void emit_Freeze_v4f32(Emitter& e, const Operand* in) {
@@ -4539,29 +11757,37 @@ void emit_Freeze_v4f32(Emitter& e, const Operand* in) {
 Node* match_freeze(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i1:
-    return s.choose(n, 126, emit_Freeze_i1, {n[0]});
+    return s.choose(n, 1269, emit_Freeze_i1, {n[0]});
   case vt_i16:
-    return s.choose(n, 128, emit_Freeze_i16, {n[0]});
+    return s.choose(n, 1271, emit_Freeze_i16, {n[0]});
   case vt_i32:
-    return s.choose(n, 130, emit_Freeze_i32, {n[0]});
+    return s.choose(n, 1273, emit_Freeze_i32, {n[0]});
   case vt_i64:
-    return s.choose(n, 132, emit_Freeze_i64, {n[0]});
+    return s.choose(n, 1275, emit_Freeze_i64, {n[0]});
   case vt_f32:
-    return s.choose(n, 134, emit_Freeze_f32, {n[0]});
+    return s.choose(n, 1277, emit_Freeze_f32, {n[0]});
   case vt_f64:
-    return s.choose(n, 136, emit_Freeze_f64, {n[0]});
+    return s.choose(n, 1279, emit_Freeze_f64, {n[0]});
   case vt_v2i32:
-    return s.choose(n, 138, emit_Freeze_v2i32, {n[0]});
+    return s.choose(n, 1281, emit_Freeze_v2i32, {n[0]});
   case vt_v4i32:
-    return s.choose(n, 142, emit_Freeze_v4i32, {n[0]});
+    return s.choose(n, 1285, emit_Freeze_v4i32, {n[0]});
   case vt_v2f32:
-    return s.choose(n, 140, emit_Freeze_v2f32, {n[0]});
+    return s.choose(n, 1283, emit_Freeze_v2f32, {n[0]});
   case vt_v4f32:
-    return s.choose(n, 144, emit_Freeze_v4f32, {n[0]});
+    return s.choose(n, 1287, emit_Freeze_v4f32, {n[0]});
   default:
     break;
   }
   return nullptr;
+}
+
+// F32RoundNearestUniform, float-scalar.td:22
+// (frint $a)
+// => (S_RNDNE_F32 $a)
+void emit_F32RoundNearestUniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0];
+  e.emit(inst_S_RNDNE_F32, in_a);
 }
 
 // F32RoundNearest, float-arithmetic.td:19
@@ -4581,22 +11807,33 @@ void emit_F64RoundNearest(Emitter& e, const Operand* in) {
 }
 
 Node* match_frint(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
+  Node* n0_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
-    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 353, emit_F32RoundNearest, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return s.choose(n, 1904, emit_F32RoundNearestUniform, {n[0]});
+    }
+    if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 1794, emit_F32RoundNearest, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
     break;
   case vt_f64:
-    if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 361, emit_F64RoundNearest, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 1802, emit_F64RoundNearest, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
     break;
   default:
     break;
   }
   return nullptr;
+}
+
+// F32RoundEvenUniform, float-scalar.td:21
+// (froundeven $a)
+// => (S_RNDNE_F32 $a)
+void emit_F32RoundEvenUniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0];
+  e.emit(inst_S_RNDNE_F32, in_a);
 }
 
 // F32RoundEven, float-arithmetic.td:18
@@ -4616,16 +11853,19 @@ void emit_F64RoundEven(Emitter& e, const Operand* in) {
 }
 
 Node* match_froundeven(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
+  Node* n0_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
-    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 352, emit_F32RoundEven, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return s.choose(n, 1903, emit_F32RoundEvenUniform, {n[0]});
+    }
+    if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 1793, emit_F32RoundEven, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
     break;
   case vt_f64:
-    if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 360, emit_F64RoundEven, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 1801, emit_F64RoundEven, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
     break;
   default:
@@ -4659,9 +11899,9 @@ void emit_FunnelLeftUniform(Emitter& e, const Operand* in) {
 Node* match_fshl(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 485, emit_FunnelLeftDivergent, {n[0], n[1], n[2]});
+      return s.choose(n, 2055, emit_FunnelLeftDivergent, {n[0], n[1], n[2]});
     } else {
-      return s.choose(n, 489, emit_FunnelLeftUniform, {n[1], n[0], n[2]});
+      return s.choose(n, 2059, emit_FunnelLeftUniform, {n[1], n[0], n[2]});
     }
   }
   return nullptr;
@@ -4689,9 +11929,9 @@ void emit_FunnelRightUniform(Emitter& e, const Operand* in) {
 Node* match_fshr(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 484, emit_FunnelRightDivergent, {n[0], n[1], n[2]});
+      return s.choose(n, 2054, emit_FunnelRightDivergent, {n[0], n[1], n[2]});
     } else {
-      return s.choose(n, 488, emit_FunnelRightUniform, {n[1], n[0], n[2]});
+      return s.choose(n, 2058, emit_FunnelRightUniform, {n[1], n[0], n[2]});
     }
   }
   return nullptr;
@@ -4706,12 +11946,20 @@ void emit_SquareRoot(Emitter& e, const Operand* in) {
 }
 
 Node* match_fsqrt(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
+  Node* n0_c3 = nullptr;
   if (n.type == vt_f32 && n.has_flag(flag_afn) &&
-      (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-    return s.choose(n, 347, emit_SquareRoot, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+      (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+    return s.choose(n, 1788, emit_SquareRoot, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
   }
   return nullptr;
+}
+
+// F32SubtractUniform, float-scalar.td:12
+// (fsub $a, $b)
+// => (S_SUB_F32 $a, $b)
+void emit_F32SubtractUniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0], &in_b = in[1];
+  e.emit(inst_S_SUB_F32, in_a, in_b);
 }
 
 // F32Subtract, float-arithmetic.td:38
@@ -4755,39 +12003,50 @@ void emit_Gfx12F64Subtract(Emitter& e, const Operand* in) {
 }
 
 Node* match_fsub(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
+  Node* n0_c3 = nullptr;
+  Node* n1_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
-    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return s.choose(n, 370, emit_F32Subtract, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return s.choose(n, 1895, emit_F32SubtractUniform, {n[0], n[1]});
+    }
+    if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
+        (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
+      return s.choose(n, 1811, emit_F32Subtract, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
     }
     break;
   case vt_f64:
     if (n[1].opcode == op_fabs) {
       if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
-          (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-        return s.choose(n, 377, emit_F64SubtractMagnitude, {(*n0_c1)[1], (*n0_c1)[0], n[1][0]}, {(*n0_c1), n[1]});
+          (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+        return s.choose(n, 1818, emit_F64SubtractMagnitude, {(*n0_c3)[1], (*n0_c3)[0], n[1][0]}, {(*n0_c3), n[1]});
       }
       if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-          (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-        return s.choose(n, 384, emit_Gfx12F64SubtractMagnitude, {(*n0_c1)[1], (*n0_c1)[0], n[1][0]}, {(*n0_c1), n[1]});
+          (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+        return s.choose(n, 1825, emit_Gfx12F64SubtractMagnitude, {(*n0_c3)[1], (*n0_c3)[0], n[1][0]}, {(*n0_c3), n[1]});
       }
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
-        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 376, emit_F64Subtract, {(*n0_c1)[1], (*n0_c1)[0], n[1]}, {(*n0_c1)});
+        (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 1817, emit_F64Subtract, {(*n0_c3)[1], (*n0_c3)[0], n[1]}, {(*n0_c3)});
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 383, emit_Gfx12F64Subtract, {(*n0_c1)[1], (*n0_c1)[0], n[1]}, {(*n0_c1)});
+        (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 1824, emit_Gfx12F64Subtract, {(*n0_c3)[1], (*n0_c3)[0], n[1]}, {(*n0_c3)});
     }
     break;
   default:
     break;
   }
   return nullptr;
+}
+
+// F32TruncateUniform, float-scalar.td:20
+// (ftrunc $a)
+// => (S_TRUNC_F32 $a)
+void emit_F32TruncateUniform(Emitter& e, const Operand* in) {
+  const Operand &in_a = in[0];
+  e.emit(inst_S_TRUNC_F32, in_a);
 }
 
 // F32Truncate, float-arithmetic.td:17
@@ -4807,16 +12066,19 @@ void emit_F64Truncate(Emitter& e, const Operand* in) {
 }
 
 Node* match_ftrunc(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
+  Node* n0_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
-    if ((n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 351, emit_F32Truncate, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
+      return s.choose(n, 1902, emit_F32TruncateUniform, {n[0]});
+    }
+    if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 1792, emit_F32Truncate, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
     break;
   case vt_f64:
-    if ((n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 359, emit_F64Truncate, {(*n0_c1)[1], (*n0_c1)[0]}, {(*n0_c1)});
+    if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 1800, emit_F64Truncate, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
     }
     break;
   default:
@@ -5096,7 +12358,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 196, emit_Insert_v16i32_0, {n[0], n[1]});
+        return s.choose(n, 1339, emit_Insert_v16i32_0, {n[0], n[1]});
       }
       break;
     default:
@@ -5108,7 +12370,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 198, emit_Insert_v16i32_1, {n[0], n[1]});
+        return s.choose(n, 1341, emit_Insert_v16i32_1, {n[0], n[1]});
       }
       break;
     default:
@@ -5120,7 +12382,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 200, emit_Insert_v16i32_2, {n[0], n[1]});
+        return s.choose(n, 1343, emit_Insert_v16i32_2, {n[0], n[1]});
       }
       break;
     default:
@@ -5132,7 +12394,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 202, emit_Insert_v16i32_3, {n[0], n[1]});
+        return s.choose(n, 1345, emit_Insert_v16i32_3, {n[0], n[1]});
       }
       break;
     default:
@@ -5144,7 +12406,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 204, emit_Insert_v16i32_4, {n[0], n[1]});
+        return s.choose(n, 1347, emit_Insert_v16i32_4, {n[0], n[1]});
       }
       break;
     default:
@@ -5156,7 +12418,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 206, emit_Insert_v16i32_5, {n[0], n[1]});
+        return s.choose(n, 1349, emit_Insert_v16i32_5, {n[0], n[1]});
       }
       break;
     default:
@@ -5168,7 +12430,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 208, emit_Insert_v16i32_6, {n[0], n[1]});
+        return s.choose(n, 1351, emit_Insert_v16i32_6, {n[0], n[1]});
       }
       break;
     default:
@@ -5180,7 +12442,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 210, emit_Insert_v16i32_7, {n[0], n[1]});
+        return s.choose(n, 1353, emit_Insert_v16i32_7, {n[0], n[1]});
       }
       break;
     default:
@@ -5192,7 +12454,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 212, emit_Insert_v16i32_8, {n[0], n[1]});
+        return s.choose(n, 1355, emit_Insert_v16i32_8, {n[0], n[1]});
       }
       break;
     default:
@@ -5204,7 +12466,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 214, emit_Insert_v16i32_9, {n[0], n[1]});
+        return s.choose(n, 1357, emit_Insert_v16i32_9, {n[0], n[1]});
       }
       break;
     default:
@@ -5216,7 +12478,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 216, emit_Insert_v16i32_10, {n[0], n[1]});
+        return s.choose(n, 1359, emit_Insert_v16i32_10, {n[0], n[1]});
       }
       break;
     default:
@@ -5228,7 +12490,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 218, emit_Insert_v16i32_11, {n[0], n[1]});
+        return s.choose(n, 1361, emit_Insert_v16i32_11, {n[0], n[1]});
       }
       break;
     default:
@@ -5240,7 +12502,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 220, emit_Insert_v16i32_12, {n[0], n[1]});
+        return s.choose(n, 1363, emit_Insert_v16i32_12, {n[0], n[1]});
       }
       break;
     default:
@@ -5252,7 +12514,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 222, emit_Insert_v16i32_13, {n[0], n[1]});
+        return s.choose(n, 1365, emit_Insert_v16i32_13, {n[0], n[1]});
       }
       break;
     default:
@@ -5264,7 +12526,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 224, emit_Insert_v16i32_14, {n[0], n[1]});
+        return s.choose(n, 1367, emit_Insert_v16i32_14, {n[0], n[1]});
       }
       break;
     default:
@@ -5276,7 +12538,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 226, emit_Insert_v16i32_15, {n[0], n[1]});
+        return s.choose(n, 1369, emit_Insert_v16i32_15, {n[0], n[1]});
       }
       break;
     default:
@@ -5576,7 +12838,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 262, emit_Insert_v16f32_0, {n[0], n[1]});
+        return s.choose(n, 1405, emit_Insert_v16f32_0, {n[0], n[1]});
       }
       break;
     default:
@@ -5588,7 +12850,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 264, emit_Insert_v16f32_1, {n[0], n[1]});
+        return s.choose(n, 1407, emit_Insert_v16f32_1, {n[0], n[1]});
       }
       break;
     default:
@@ -5600,7 +12862,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 266, emit_Insert_v16f32_2, {n[0], n[1]});
+        return s.choose(n, 1409, emit_Insert_v16f32_2, {n[0], n[1]});
       }
       break;
     default:
@@ -5612,7 +12874,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 268, emit_Insert_v16f32_3, {n[0], n[1]});
+        return s.choose(n, 1411, emit_Insert_v16f32_3, {n[0], n[1]});
       }
       break;
     default:
@@ -5624,7 +12886,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 270, emit_Insert_v16f32_4, {n[0], n[1]});
+        return s.choose(n, 1413, emit_Insert_v16f32_4, {n[0], n[1]});
       }
       break;
     default:
@@ -5636,7 +12898,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 272, emit_Insert_v16f32_5, {n[0], n[1]});
+        return s.choose(n, 1415, emit_Insert_v16f32_5, {n[0], n[1]});
       }
       break;
     default:
@@ -5648,7 +12910,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 274, emit_Insert_v16f32_6, {n[0], n[1]});
+        return s.choose(n, 1417, emit_Insert_v16f32_6, {n[0], n[1]});
       }
       break;
     default:
@@ -5660,7 +12922,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 276, emit_Insert_v16f32_7, {n[0], n[1]});
+        return s.choose(n, 1419, emit_Insert_v16f32_7, {n[0], n[1]});
       }
       break;
     default:
@@ -5672,7 +12934,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 278, emit_Insert_v16f32_8, {n[0], n[1]});
+        return s.choose(n, 1421, emit_Insert_v16f32_8, {n[0], n[1]});
       }
       break;
     default:
@@ -5684,7 +12946,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 280, emit_Insert_v16f32_9, {n[0], n[1]});
+        return s.choose(n, 1423, emit_Insert_v16f32_9, {n[0], n[1]});
       }
       break;
     default:
@@ -5696,7 +12958,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 282, emit_Insert_v16f32_10, {n[0], n[1]});
+        return s.choose(n, 1425, emit_Insert_v16f32_10, {n[0], n[1]});
       }
       break;
     default:
@@ -5708,7 +12970,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 284, emit_Insert_v16f32_11, {n[0], n[1]});
+        return s.choose(n, 1427, emit_Insert_v16f32_11, {n[0], n[1]});
       }
       break;
     default:
@@ -5720,7 +12982,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 286, emit_Insert_v16f32_12, {n[0], n[1]});
+        return s.choose(n, 1429, emit_Insert_v16f32_12, {n[0], n[1]});
       }
       break;
     default:
@@ -5732,7 +12994,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 288, emit_Insert_v16f32_13, {n[0], n[1]});
+        return s.choose(n, 1431, emit_Insert_v16f32_13, {n[0], n[1]});
       }
       break;
     default:
@@ -5744,7 +13006,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 290, emit_Insert_v16f32_14, {n[0], n[1]});
+        return s.choose(n, 1433, emit_Insert_v16f32_14, {n[0], n[1]});
       }
       break;
     default:
@@ -5756,7 +13018,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 292, emit_Insert_v16f32_15, {n[0], n[1]});
+        return s.choose(n, 1435, emit_Insert_v16f32_15, {n[0], n[1]});
       }
       break;
     default:
@@ -5794,12 +13056,12 @@ Node* match_insertelt(Selector& s, Node& n) {
       switch (n[2].value) {
       case 0:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 162, emit_Insert_v2i32_0, {n[0], n[1]});
+          return s.choose(n, 1305, emit_Insert_v2i32_0, {n[0], n[1]});
         }
         break;
       case 1:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 164, emit_Insert_v2i32_1, {n[0], n[1]});
+          return s.choose(n, 1307, emit_Insert_v2i32_1, {n[0], n[1]});
         }
         break;
       default:
@@ -5817,7 +13079,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 166, emit_Insert_v3i32_0, {n[0], n[1]});
+          return s.choose(n, 1309, emit_Insert_v3i32_0, {n[0], n[1]});
         }
         break;
       default:
@@ -5829,7 +13091,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 168, emit_Insert_v3i32_1, {n[0], n[1]});
+          return s.choose(n, 1311, emit_Insert_v3i32_1, {n[0], n[1]});
         }
         break;
       default:
@@ -5841,7 +13103,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 170, emit_Insert_v3i32_2, {n[0], n[1]});
+          return s.choose(n, 1313, emit_Insert_v3i32_2, {n[0], n[1]});
         }
         break;
       default:
@@ -5859,7 +13121,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 172, emit_Insert_v4i32_0, {n[0], n[1]});
+          return s.choose(n, 1315, emit_Insert_v4i32_0, {n[0], n[1]});
         }
         break;
       default:
@@ -5871,7 +13133,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 174, emit_Insert_v4i32_1, {n[0], n[1]});
+          return s.choose(n, 1317, emit_Insert_v4i32_1, {n[0], n[1]});
         }
         break;
       default:
@@ -5883,7 +13145,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 176, emit_Insert_v4i32_2, {n[0], n[1]});
+          return s.choose(n, 1319, emit_Insert_v4i32_2, {n[0], n[1]});
         }
         break;
       default:
@@ -5895,7 +13157,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 178, emit_Insert_v4i32_3, {n[0], n[1]});
+          return s.choose(n, 1321, emit_Insert_v4i32_3, {n[0], n[1]});
         }
         break;
       default:
@@ -5913,7 +13175,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 180, emit_Insert_v8i32_0, {n[0], n[1]});
+          return s.choose(n, 1323, emit_Insert_v8i32_0, {n[0], n[1]});
         }
         break;
       default:
@@ -5925,7 +13187,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 182, emit_Insert_v8i32_1, {n[0], n[1]});
+          return s.choose(n, 1325, emit_Insert_v8i32_1, {n[0], n[1]});
         }
         break;
       default:
@@ -5937,7 +13199,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 184, emit_Insert_v8i32_2, {n[0], n[1]});
+          return s.choose(n, 1327, emit_Insert_v8i32_2, {n[0], n[1]});
         }
         break;
       default:
@@ -5949,7 +13211,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 186, emit_Insert_v8i32_3, {n[0], n[1]});
+          return s.choose(n, 1329, emit_Insert_v8i32_3, {n[0], n[1]});
         }
         break;
       default:
@@ -5961,7 +13223,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 188, emit_Insert_v8i32_4, {n[0], n[1]});
+          return s.choose(n, 1331, emit_Insert_v8i32_4, {n[0], n[1]});
         }
         break;
       default:
@@ -5973,7 +13235,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 190, emit_Insert_v8i32_5, {n[0], n[1]});
+          return s.choose(n, 1333, emit_Insert_v8i32_5, {n[0], n[1]});
         }
         break;
       default:
@@ -5985,7 +13247,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 192, emit_Insert_v8i32_6, {n[0], n[1]});
+          return s.choose(n, 1335, emit_Insert_v8i32_6, {n[0], n[1]});
         }
         break;
       default:
@@ -5997,7 +13259,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 194, emit_Insert_v8i32_7, {n[0], n[1]});
+          return s.choose(n, 1337, emit_Insert_v8i32_7, {n[0], n[1]});
         }
         break;
       default:
@@ -6018,12 +13280,12 @@ Node* match_insertelt(Selector& s, Node& n) {
       switch (n[2].value) {
       case 0:
         if (n[1].type == vt_i64 && n[2].opcode == op_imm) {
-          return s.choose(n, 294, emit_Insert_v2i64_0, {n[0], n[1]});
+          return s.choose(n, 1437, emit_Insert_v2i64_0, {n[0], n[1]});
         }
         break;
       case 1:
         if (n[1].type == vt_i64 && n[2].opcode == op_imm) {
-          return s.choose(n, 296, emit_Insert_v2i64_1, {n[0], n[1]});
+          return s.choose(n, 1439, emit_Insert_v2i64_1, {n[0], n[1]});
         }
         break;
       default:
@@ -6041,12 +13303,12 @@ Node* match_insertelt(Selector& s, Node& n) {
       switch (n[2].value) {
       case 0:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 228, emit_Insert_v2f32_0, {n[0], n[1]});
+          return s.choose(n, 1371, emit_Insert_v2f32_0, {n[0], n[1]});
         }
         break;
       case 1:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 230, emit_Insert_v2f32_1, {n[0], n[1]});
+          return s.choose(n, 1373, emit_Insert_v2f32_1, {n[0], n[1]});
         }
         break;
       default:
@@ -6064,7 +13326,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 232, emit_Insert_v3f32_0, {n[0], n[1]});
+          return s.choose(n, 1375, emit_Insert_v3f32_0, {n[0], n[1]});
         }
         break;
       default:
@@ -6076,7 +13338,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 234, emit_Insert_v3f32_1, {n[0], n[1]});
+          return s.choose(n, 1377, emit_Insert_v3f32_1, {n[0], n[1]});
         }
         break;
       default:
@@ -6088,7 +13350,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 236, emit_Insert_v3f32_2, {n[0], n[1]});
+          return s.choose(n, 1379, emit_Insert_v3f32_2, {n[0], n[1]});
         }
         break;
       default:
@@ -6106,7 +13368,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 238, emit_Insert_v4f32_0, {n[0], n[1]});
+          return s.choose(n, 1381, emit_Insert_v4f32_0, {n[0], n[1]});
         }
         break;
       default:
@@ -6118,7 +13380,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 240, emit_Insert_v4f32_1, {n[0], n[1]});
+          return s.choose(n, 1383, emit_Insert_v4f32_1, {n[0], n[1]});
         }
         break;
       default:
@@ -6130,7 +13392,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 242, emit_Insert_v4f32_2, {n[0], n[1]});
+          return s.choose(n, 1385, emit_Insert_v4f32_2, {n[0], n[1]});
         }
         break;
       default:
@@ -6142,7 +13404,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 244, emit_Insert_v4f32_3, {n[0], n[1]});
+          return s.choose(n, 1387, emit_Insert_v4f32_3, {n[0], n[1]});
         }
         break;
       default:
@@ -6160,7 +13422,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 246, emit_Insert_v8f32_0, {n[0], n[1]});
+          return s.choose(n, 1389, emit_Insert_v8f32_0, {n[0], n[1]});
         }
         break;
       default:
@@ -6172,7 +13434,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 248, emit_Insert_v8f32_1, {n[0], n[1]});
+          return s.choose(n, 1391, emit_Insert_v8f32_1, {n[0], n[1]});
         }
         break;
       default:
@@ -6184,7 +13446,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 250, emit_Insert_v8f32_2, {n[0], n[1]});
+          return s.choose(n, 1393, emit_Insert_v8f32_2, {n[0], n[1]});
         }
         break;
       default:
@@ -6196,7 +13458,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 252, emit_Insert_v8f32_3, {n[0], n[1]});
+          return s.choose(n, 1395, emit_Insert_v8f32_3, {n[0], n[1]});
         }
         break;
       default:
@@ -6208,7 +13470,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 254, emit_Insert_v8f32_4, {n[0], n[1]});
+          return s.choose(n, 1397, emit_Insert_v8f32_4, {n[0], n[1]});
         }
         break;
       default:
@@ -6220,7 +13482,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 256, emit_Insert_v8f32_5, {n[0], n[1]});
+          return s.choose(n, 1399, emit_Insert_v8f32_5, {n[0], n[1]});
         }
         break;
       default:
@@ -6232,7 +13494,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 258, emit_Insert_v8f32_6, {n[0], n[1]});
+          return s.choose(n, 1401, emit_Insert_v8f32_6, {n[0], n[1]});
         }
         break;
       default:
@@ -6244,7 +13506,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 260, emit_Insert_v8f32_7, {n[0], n[1]});
+          return s.choose(n, 1403, emit_Insert_v8f32_7, {n[0], n[1]});
         }
         break;
       default:
@@ -6265,12 +13527,12 @@ Node* match_insertelt(Selector& s, Node& n) {
       switch (n[2].value) {
       case 0:
         if (n[1].type == vt_f64 && n[2].opcode == op_imm) {
-          return s.choose(n, 298, emit_Insert_v2f64_0, {n[0], n[1]});
+          return s.choose(n, 1441, emit_Insert_v2f64_0, {n[0], n[1]});
         }
         break;
       case 1:
         if (n[1].type == vt_f64 && n[2].opcode == op_imm) {
-          return s.choose(n, 300, emit_Insert_v2f64_1, {n[0], n[1]});
+          return s.choose(n, 1443, emit_Insert_v2f64_1, {n[0], n[1]});
         }
         break;
       default:
@@ -6305,7 +13567,7 @@ Node* match_VOP3ModsNonCanonicalizing_f32(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Class_f32, float-compare.td:21
+// Class_f32, float-compare.td:25
 // (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
 // => (V_CMP_CLASS_F32_e64 $am, $a, (S_MOV_B32 $mask))
 void emit_Class_f32(Emitter& e, const Operand* in) {
@@ -6332,7 +13594,7 @@ Node* match_VOP3ModsNonCanonicalizing_f64(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Class_f64, float-compare.td:21
+// Class_f64, float-compare.td:25
 // (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
 // => (V_CMP_CLASS_F64_e64 $am, $a, (S_MOV_B32 $mask))
 void emit_Class_f64(Emitter& e, const Operand* in) {
@@ -6342,18 +13604,18 @@ void emit_Class_f64(Emitter& e, const Operand* in) {
 }
 
 Node* match_is_fpclass(Selector& s, Node& n) {
-  Node* n0_c0 = nullptr;
+  Node* n0_c2 = nullptr;
   switch (n[0].type) {
   case vt_f32:
     if (n.type == vt_i1 && n[1].opcode == op_imm && n[1].type == vt_i32 &&
-        (n0_c0 = match_VOP3ModsNonCanonicalizing_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 423, emit_Class_f32, {(*n0_c0)[1], (*n0_c0)[0], s.literal(n[1])}, {(*n0_c0)});
+        (n0_c2 = match_VOP3ModsNonCanonicalizing_f32(s, n[0])) != nullptr) {
+      return s.choose(n, 1878, emit_Class_f32, {(*n0_c2)[1], (*n0_c2)[0], s.literal(n[1])}, {(*n0_c2)});
     }
     break;
   case vt_f64:
     if (n.type == vt_i1 && n[1].opcode == op_imm && n[1].type == vt_i32 &&
-        (n0_c0 = match_VOP3ModsNonCanonicalizing_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 424, emit_Class_f64, {(*n0_c0)[1], (*n0_c0)[0], s.literal(n[1])}, {(*n0_c0)});
+        (n0_c2 = match_VOP3ModsNonCanonicalizing_f64(s, n[0])) != nullptr) {
+      return s.choose(n, 1879, emit_Class_f64, {(*n0_c2)[1], (*n0_c2)[0], s.literal(n[1])}, {(*n0_c2)});
     }
     break;
   default:
@@ -6362,3591 +13624,993 @@ Node* match_is_fpclass(Selector& s, Node& n) {
   return nullptr;
 }
 
-// MulDivergent, arithmetic.td:6
-// (mul $a, $b)
-// => (V_MUL_LO_U32_e64 $a, $b)
-void emit_MulDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_MUL_LO_U32_e64, in_a, in_b);
+bool guard_smrd_sextloadi16(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
+  return p0.has_memory_type(vt_i32) || (p0.has_memory_type(vt_i16) || (t0 || p0.has_memory_type(vt_i8)));
 }
 
-// MulUniform, arithmetic.td:5
-// (mul $a, $b)
-// => (S_MUL_I32 $a, $b)
-void emit_MulUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_MUL_I32, in_a, in_b);
+bool guard_smrd_sextloadi16_2(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
+  const auto t1 = p0.has_memory_type(vt_i16) ? 2ull : ((t0 || p0.has_memory_type(vt_i8)) ? 1ull : 4ull);
+  const auto t2 = p0.address_space();
+  const auto t3 = !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull))) && (t2 == 1ull);
+  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t3 ? t4 : ((t2 == 6ull) || (t2 == 4ull));
 }
 
-Node* match_mul(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
-    if (n.divergent) {
-      return s.choose(n, 5, emit_MulDivergent, {n[0], n[1]});
-    } else {
-      return s.choose(n, 4, emit_MulUniform, {n[0], n[1]});
-    }
-  }
-  return nullptr;
+bool guard_smrd_sextloadi16_3(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
+  const auto t1 = p0.has_memory_type(vt_i16) ? 2ull : ((t0 || p0.has_memory_type(vt_i8)) ? 1ull : 4ull);
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
 }
 
-// MulHighSignedDivergent, arithmetic.td:6
-// (mulhs $a, $b)
-// => (V_MUL_HI_I32_e64 $a, $b)
-void emit_MulHighSignedDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_MUL_HI_I32_e64, in_a, in_b);
+bool guard_8(const Selector& s, const Node& p0) {
+  const auto t0 = s.answer(ask_getGeneration);
+  return (t0 < 7ull) ? ((p0.value < 0x400ull) && ((p0.value & 3ull) == 0ull)) : (p0.value < ((t0 >= 11ull) ? 0x800000ull : 0x100000ull));
 }
 
-// MulHighSignedUniform, arithmetic.td:5
-// (mulhs $a, $b)
-// => (S_MUL_HI_I32 $a, $b)
-void emit_MulHighSignedUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_MUL_HI_I32, in_a, in_b);
+u64 immediate(const Selector& s, const Node& p0) {
+  return ((s.answer(ask_getGeneration) < 7ull) ? (p0.value >> 2ull) : p0.value) & 0xffffffffull;
 }
 
-Node* match_mulhs(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
-    if (n.divergent) {
-      return s.choose(n, 7, emit_MulHighSignedDivergent, {n[0], n[1]});
-    } else {
-      return s.choose(n, 6, emit_MulHighSignedUniform, {n[0], n[1]});
-    }
-  }
-  return nullptr;
-}
-
-// MulHighUnsignedDivergent, arithmetic.td:6
-// (mulhu $a, $b)
-// => (V_MUL_HI_U32_e64 $a, $b)
-void emit_MulHighUnsignedDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_MUL_HI_U32_e64, in_a, in_b);
-}
-
-// MulHighUnsignedUniform, arithmetic.td:5
-// (mulhu $a, $b)
-// => (S_MUL_HI_U32 $a, $b)
-void emit_MulHighUnsignedUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_MUL_HI_U32, in_a, in_b);
-}
-
-Node* match_mulhu(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
-    if (n.divergent) {
-      return s.choose(n, 9, emit_MulHighUnsignedDivergent, {n[0], n[1]});
-    } else {
-      return s.choose(n, 8, emit_MulHighUnsignedUniform, {n[0], n[1]});
-    }
-  }
-  return nullptr;
-}
-
-// Bfi, bfi.td:8
-// (or (and $y, $x), (and $z, (xor $x, -1)))
-// => (V_BFI_B32_e64 $x, $y, $z)
-void emit_Bfi(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_y = in[1], &in_z = in[2];
-  e.emit(inst_V_BFI_B32_e64, in_x, in_y, in_z);
-}
-
-// Sha256Ma, sha256.td:18
-// (or (and $x, $z), (and $y, (or $x, $z)))
-// => (V_BFI_B32_e64 (V_XOR_B32_e64 $x, $y), $z, $y)
-void emit_Sha256Ma(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_y = in[1], &in_z = in[2];
-  const auto t0 = e.emit(inst_V_XOR_B32_e64, in_x, in_y);
-  e.emit(inst_V_BFI_B32_e64, t0, in_z, in_y);
-}
-
-Node* match_or_part(Selector& s, Node& n) {
-  if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
-      n[1][1][1].value == 0xffffffffull && n.divergent) {
-    return s.choose(n, 33, emit_Bfi, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
-  }
-  if (n[1][0].opcode == op_xor && n[0][1].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
-      n[1][0][1].value == 0xffffffffull && n.divergent) {
-    return s.choose(n, 33, emit_Bfi, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
-  }
-  if (n[1][1].opcode == op_xor && n[0][0].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
-      n[1][1][1].value == 0xffffffffull && n.divergent) {
-    return s.choose(n, 33, emit_Bfi, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
-  }
-  if (n[1][0].opcode == op_xor && n[0][0].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
-      n[1][0][1].value == 0xffffffffull && n.divergent) {
-    return s.choose(n, 33, emit_Bfi, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
-  }
-  if (n[0][1].opcode == op_xor && n[0][1][1].opcode == op_imm &&
-      n[0][1][1].value == 0xffffffffull) {
-    if (n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 33, emit_Bfi, {n[0][1][0], n[1][0], n[0][0]}, {n[0], n[0][1], n[1]});
-    }
-    if (n[0][1][0].same(n[1][0]) && n.divergent) {
-      return s.choose(n, 33, emit_Bfi, {n[0][1][0], n[1][1], n[0][0]}, {n[0], n[0][1], n[1]});
-    }
-  }
-  if (n[0][0].opcode == op_xor && n[0][0][1].opcode == op_imm &&
-      n[0][0][1].value == 0xffffffffull) {
-    if (n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 33, emit_Bfi, {n[0][0][0], n[1][0], n[0][1]}, {n[0], n[0][0], n[1]});
-    }
-    if (n[0][0][0].same(n[1][0]) && n.divergent) {
-      return s.choose(n, 33, emit_Bfi, {n[0][0][0], n[1][1], n[0][1]}, {n[0], n[0][0], n[1]});
-    }
-  }
-  if (n[1][1].opcode == op_or) {
-    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 492, emit_Sha256Ma, {n[0][0], n[1][0], n[0][1]}, {n[0], n[1], n[1][1]});
-    }
-    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 492, emit_Sha256Ma, {n[0][0], n[1][0], n[0][1]}, {n[0], n[1], n[1][1]});
-    }
-  }
-  if (n[1][0].opcode == op_or) {
-    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 492, emit_Sha256Ma, {n[0][0], n[1][1], n[0][1]}, {n[0], n[1], n[1][0]});
-    }
-    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 492, emit_Sha256Ma, {n[0][0], n[1][1], n[0][1]}, {n[0], n[1], n[1][0]});
-    }
-  }
-  if (n[1][1].opcode == op_or) {
-    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 492, emit_Sha256Ma, {n[0][1], n[1][0], n[0][0]}, {n[0], n[1], n[1][1]});
-    }
-    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 492, emit_Sha256Ma, {n[0][1], n[1][0], n[0][0]}, {n[0], n[1], n[1][1]});
-    }
-  }
-  if (n[1][0].opcode == op_or) {
-    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 492, emit_Sha256Ma, {n[0][1], n[1][1], n[0][0]}, {n[0], n[1], n[1][0]});
-    }
-    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 492, emit_Sha256Ma, {n[0][1], n[1][1], n[0][0]}, {n[0], n[1], n[1][0]});
-    }
-  }
-  if (n[0][1].opcode == op_or) {
-    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 492, emit_Sha256Ma, {n[0][1][0], n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
-    }
-    if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 492, emit_Sha256Ma, {n[0][1][0], n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
-    }
-    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 492, emit_Sha256Ma, {n[0][1][1], n[0][0], n[0][1][0]}, {n[0], n[0][1], n[1]});
-    }
-  }
-  if (n[0][0].opcode == op_or) {
-    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 492, emit_Sha256Ma, {n[0][0][0], n[0][1], n[0][0][1]}, {n[0], n[0][0], n[1]});
-    }
-    if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 492, emit_Sha256Ma, {n[0][0][0], n[0][1], n[0][0][1]}, {n[0], n[0][0], n[1]});
-    }
-    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 492, emit_Sha256Ma, {n[0][0][1], n[0][1], n[0][0][0]}, {n[0], n[0][0], n[1]});
-    }
-  }
-  return nullptr;
-}
-
-// OrDivergent, logic.td:6
-// (or $a, $b)
-// => (V_OR_B32_e64 $a, $b)
-void emit_OrDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_OR_B32_e64, in_a, in_b);
-}
-
-// OrUniform, logic.td:5
-// (or $a, $b)
-// => (S_OR_B32 $a, $b)
-void emit_OrUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_OR_B32, in_a, in_b);
-}
-
-// Bfi64, bfi.td:9
-// (or (and $y, $x), (and $z, (xor $x, -1)))
-// => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0), (EXTRACT_SUBREG $z, sub0)), sub0, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1), (EXTRACT_SUBREG $z, sub1)), sub1)
-void emit_Bfi64(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_y = in[1], &in_z = in[2];
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_x, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_y, sym_sub0);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in_z, sym_sub0);
-  const auto t3 = e.emit(inst_V_BFI_B32_e64, t0, t1, t2);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in_x, sym_sub1);
-  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in_y, sym_sub1);
-  const auto t6 = e.emit(inst_EXTRACT_SUBREG, in_z, sym_sub1);
-  const auto t7 = e.emit(inst_V_BFI_B32_e64, t4, t5, t6);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t3, sym_sub0, t7, sym_sub1);
-}
-
-// Sha512Ma, sha256.td:18
-// (or (and $x, $z), (and $y, (or $x, $z)))
-// => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0)), (EXTRACT_SUBREG $z, sub0), (EXTRACT_SUBREG $y, sub0)), sub0, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1)), (EXTRACT_SUBREG $z, sub1), (EXTRACT_SUBREG $y, sub1)), sub1)
-void emit_Sha512Ma(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_y = in[1], &in_z = in[2];
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_x, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_y, sym_sub0);
-  const auto t2 = e.emit(inst_V_XOR_B32_e64, t0, t1);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in_z, sym_sub0);
-  const auto t4 = e.emit(inst_V_BFI_B32_e64, t2, t3, t1);
-  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in_x, sym_sub1);
-  const auto t6 = e.emit(inst_EXTRACT_SUBREG, in_y, sym_sub1);
-  const auto t7 = e.emit(inst_V_XOR_B32_e64, t5, t6);
-  const auto t8 = e.emit(inst_EXTRACT_SUBREG, in_z, sym_sub1);
-  const auto t9 = e.emit(inst_V_BFI_B32_e64, t7, t8, t6);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t4, sym_sub0, t9, sym_sub1);
-}
-
-Node* match_or_part_2(Selector& s, Node& n) {
-  if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
-      n[1][1][1].value == 0xffffffffffffffffull && n.divergent) {
-    return s.choose(n, 34, emit_Bfi64, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
-  }
-  if (n[1][0].opcode == op_xor && n[0][1].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
-      n[1][0][1].value == 0xffffffffffffffffull && n.divergent) {
-    return s.choose(n, 34, emit_Bfi64, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
-  }
-  if (n[1][1].opcode == op_xor && n[0][0].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
-      n[1][1][1].value == 0xffffffffffffffffull && n.divergent) {
-    return s.choose(n, 34, emit_Bfi64, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
-  }
-  if (n[1][0].opcode == op_xor && n[0][0].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
-      n[1][0][1].value == 0xffffffffffffffffull && n.divergent) {
-    return s.choose(n, 34, emit_Bfi64, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
-  }
-  if (n[0][1].opcode == op_xor && n[0][1][1].opcode == op_imm &&
-      n[0][1][1].value == 0xffffffffffffffffull) {
-    if (n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 34, emit_Bfi64, {n[0][1][0], n[1][0], n[0][0]}, {n[0], n[0][1], n[1]});
-    }
-    if (n[0][1][0].same(n[1][0]) && n.divergent) {
-      return s.choose(n, 34, emit_Bfi64, {n[0][1][0], n[1][1], n[0][0]}, {n[0], n[0][1], n[1]});
-    }
-  }
-  if (n[0][0].opcode == op_xor && n[0][0][1].opcode == op_imm &&
-      n[0][0][1].value == 0xffffffffffffffffull) {
-    if (n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 34, emit_Bfi64, {n[0][0][0], n[1][0], n[0][1]}, {n[0], n[0][0], n[1]});
-    }
-    if (n[0][0][0].same(n[1][0]) && n.divergent) {
-      return s.choose(n, 34, emit_Bfi64, {n[0][0][0], n[1][1], n[0][1]}, {n[0], n[0][0], n[1]});
-    }
-  }
-  if (n[1][1].opcode == op_or) {
-    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 496, emit_Sha512Ma, {n[0][0], n[1][0], n[0][1]}, {n[0], n[1], n[1][1]});
-    }
-    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 496, emit_Sha512Ma, {n[0][0], n[1][0], n[0][1]}, {n[0], n[1], n[1][1]});
-    }
-  }
-  if (n[1][0].opcode == op_or) {
-    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 496, emit_Sha512Ma, {n[0][0], n[1][1], n[0][1]}, {n[0], n[1], n[1][0]});
-    }
-    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 496, emit_Sha512Ma, {n[0][0], n[1][1], n[0][1]}, {n[0], n[1], n[1][0]});
-    }
-  }
-  if (n[1][1].opcode == op_or) {
-    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 496, emit_Sha512Ma, {n[0][1], n[1][0], n[0][0]}, {n[0], n[1], n[1][1]});
-    }
-    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 496, emit_Sha512Ma, {n[0][1], n[1][0], n[0][0]}, {n[0], n[1], n[1][1]});
-    }
-  }
-  if (n[1][0].opcode == op_or) {
-    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 496, emit_Sha512Ma, {n[0][1], n[1][1], n[0][0]}, {n[0], n[1], n[1][0]});
-    }
-    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 496, emit_Sha512Ma, {n[0][1], n[1][1], n[0][0]}, {n[0], n[1], n[1][0]});
-    }
-  }
-  if (n[0][1].opcode == op_or) {
-    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 496, emit_Sha512Ma, {n[0][1][0], n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
-    }
-    if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 496, emit_Sha512Ma, {n[0][1][0], n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
-    }
-    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 496, emit_Sha512Ma, {n[0][1][1], n[0][0], n[0][1][0]}, {n[0], n[0][1], n[1]});
-    }
-  }
-  if (n[0][0].opcode == op_or) {
-    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 496, emit_Sha512Ma, {n[0][0][0], n[0][1], n[0][0][1]}, {n[0], n[0][0], n[1]});
-    }
-    if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 496, emit_Sha512Ma, {n[0][0][0], n[0][1], n[0][0][1]}, {n[0], n[0][0], n[1]});
-    }
-    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 496, emit_Sha512Ma, {n[0][0][1], n[0][1], n[0][0][0]}, {n[0], n[0][0], n[1]});
-    }
-  }
-  return nullptr;
-}
-
-// OrDivergent64, logic.td:8
-// (or $a, $b)
-// => (REG_SEQUENCE VReg_64, (V_OR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_OR_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-void emit_OrDivergent64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_b, sym_sub0);
-  const auto t2 = e.emit(inst_V_OR_B32_e64, t0, t1);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in_b, sym_sub1);
-  const auto t5 = e.emit(inst_V_OR_B32_e64, t3, t4);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
-}
-
-// OrUniform64, logic.td:7
-// (or $a, $b)
-// => (S_OR_B64 $a, $b)
-void emit_OrUniform64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_OR_B64, in_a, in_b);
-}
-
-// OrMask, logic.td:11
-// (or $a, $b)
-// => (S_OR_B64 $a, $b)
-void emit_OrMask(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_OR_B64, in_a, in_b);
-}
-
-Node* match_or(Selector& s, Node& n) {
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].opcode == op_and && n[1].opcode == op_and) {
-      if (Node* found = match_or_part(s, n)) return found;
-    }
-    if (n.divergent) {
-      return s.choose(n, 445, emit_OrDivergent, {n[0], n[1]});
-    } else {
-      return s.choose(n, 444, emit_OrUniform, {n[0], n[1]});
-    }
-    break;
-  case vt_i64:
-    if (n[0].opcode == op_and && n[1].opcode == op_and) {
-      if (Node* found = match_or_part_2(s, n)) return found;
-    }
-    if (n.divergent) {
-      return s.choose(n, 447, emit_OrDivergent64, {n[0], n[1]});
-    } else {
-      return s.choose(n, 446, emit_OrUniform64, {n[0], n[1]});
-    }
-    break;
-  case vt_i1:
-    return s.choose(n, 448, emit_OrMask, {n[0], n[1]});
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// RotateLeftDivergent, rotates.td:5
-// (rotl $a, $n)
-// => (V_ALIGNBIT_B32_e64 $a, $a, (V_SUB_U32_e64 0, $n))
-void emit_RotateLeftDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_n = in[1];
-  const auto t0 = e.emit(inst_V_SUB_U32_e64, 0, in_n, 0);
-  e.emit(inst_V_ALIGNBIT_B32_e64, in_a, in_a, t0);
-}
-
-// RotateLeftUniform, rotates.td:22
-// (rotl $a, $n)
-// => (EXTRACT_SUBREG (S_LSHL_B64 (REG_SEQUENCE SReg_64, $a, sub0, $a, sub1), (S_AND_B32 $n, 31)), sub1)
-void emit_RotateLeftUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_n = in[1];
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, in_a, sym_sub0, in_a, sym_sub1);
-  const auto t1 = e.emit(inst_S_AND_B32, in_n, 31);
-  const auto t2 = e.emit(inst_S_LSHL_B64, t0, t1);
-  e.emit(inst_EXTRACT_SUBREG, t2, sym_sub1);
-}
-
-Node* match_rotl(Selector& s, Node& n) {
-  if (n.type == vt_i32 && n[1].type == vt_i32) {
-    if (n.divergent) {
-      return s.choose(n, 483, emit_RotateLeftDivergent, {n[0], n[1]});
-    } else {
-      return s.choose(n, 487, emit_RotateLeftUniform, {n[0], n[1]});
-    }
-  }
-  return nullptr;
-}
-
-// RotateRightDivergent, rotates.td:4
-// (rotr $a, $n)
-// => (V_ALIGNBIT_B32_e64 $a, $a, $n)
-void emit_RotateRightDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_n = in[1];
-  e.emit(inst_V_ALIGNBIT_B32_e64, in_a, in_a, in_n);
-}
-
-// RotateRightUniform, rotates.td:21
-// (rotr $a, $n)
-// => (EXTRACT_SUBREG (S_LSHR_B64 (REG_SEQUENCE SReg_64, $a, sub0, $a, sub1), (S_AND_B32 $n, 31)), sub0)
-void emit_RotateRightUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_n = in[1];
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, in_a, sym_sub0, in_a, sym_sub1);
-  const auto t1 = e.emit(inst_S_AND_B32, in_n, 31);
-  const auto t2 = e.emit(inst_S_LSHR_B64, t0, t1);
-  e.emit(inst_EXTRACT_SUBREG, t2, sym_sub0);
-}
-
-Node* match_rotr(Selector& s, Node& n) {
-  if (n.type == vt_i32 && n[1].type == vt_i32) {
-    if (n.divergent) {
-      return s.choose(n, 482, emit_RotateRightDivergent, {n[0], n[1]});
-    } else {
-      return s.choose(n, 486, emit_RotateRightUniform, {n[0], n[1]});
-    }
-  }
-  return nullptr;
-}
-
-// SAddSat, arithmetic.td:23
-// (saddsat $a, $b)
-// => (V_ADD_I32_e64 $a, $b, 1)
-void emit_SAddSat(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_ADD_I32_e64, in_a, in_b, 1);
-}
-
-Node* match_saddsat(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
-    return s.choose(n, 20, emit_SAddSat, {n[0], n[1]});
-  }
-  return nullptr;
-}
-
-// Select_i16, compare.td:21
-// (select $mask, $a, $b)
-// => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-void emit_Select_i16(Emitter& e, const Operand* in) {
-  const Operand &in_b = in[0], &in_a = in[1], &in_mask = in[2];
-  e.emit(inst_V_CNDMASK_B32_e64, 0, in_b, 0, in_a, in_mask);
-}
-
-// Select_i32, compare.td:21
-// (select $mask, $a, $b)
-// => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-void emit_Select_i32(Emitter& e, const Operand* in) {
-  const Operand &in_b = in[0], &in_a = in[1], &in_mask = in[2];
-  e.emit(inst_V_CNDMASK_B32_e64, 0, in_b, 0, in_a, in_mask);
-}
-
-// Select_i64, compare.td:24
-// (select $mask, $a, $b)
-// => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), $mask), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), $mask), sub1)
-void emit_Select_i64(Emitter& e, const Operand* in) {
-  const Operand &in_b = in[0], &in_a = in[1], &in_mask = in[2];
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_b, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
-  const auto t2 = e.emit(inst_V_CNDMASK_B32_e64, 0, t0, 0, t1, in_mask);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in_b, sym_sub1);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
-  const auto t5 = e.emit(inst_V_CNDMASK_B32_e64, 0, t3, 0, t4, in_mask);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
-}
-
-// Select_f32, compare.td:21
-// (select $mask, $a, $b)
-// => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-void emit_Select_f32(Emitter& e, const Operand* in) {
-  const Operand &in_b = in[0], &in_a = in[1], &in_mask = in[2];
-  e.emit(inst_V_CNDMASK_B32_e64, 0, in_b, 0, in_a, in_mask);
-}
-
-// Select_f64, compare.td:24
-// (select $mask, $a, $b)
-// => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), $mask), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), $mask), sub1)
-void emit_Select_f64(Emitter& e, const Operand* in) {
-  const Operand &in_b = in[0], &in_a = in[1], &in_mask = in[2];
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_b, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
-  const auto t2 = e.emit(inst_V_CNDMASK_B32_e64, 0, t0, 0, t1, in_mask);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in_b, sym_sub1);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
-  const auto t5 = e.emit(inst_V_CNDMASK_B32_e64, 0, t3, 0, t4, in_mask);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
-}
-
-Node* match_select(Selector& s, Node& n) {
-  switch (n.type) {
-  case vt_i16:
-    if (n[0].type == vt_i1) {
-      return s.choose(n, 113, emit_Select_i16, {n[2], n[1], n[0]});
-    }
-    break;
-  case vt_i32:
-    if (n[0].type == vt_i1) {
-      return s.choose(n, 114, emit_Select_i32, {n[2], n[1], n[0]});
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i1) {
-      return s.choose(n, 116, emit_Select_i64, {n[2], n[1], n[0]});
-    }
-    break;
-  case vt_f32:
-    if (n[0].type == vt_i1) {
-      return s.choose(n, 115, emit_Select_f32, {n[2], n[1], n[0]});
-    }
-    break;
-  case vt_f64:
-    if (n[0].type == vt_i1) {
-      return s.choose(n, 117, emit_Select_f64, {n[2], n[1], n[0]});
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// Ordered_f32, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
-// => (V_CMP_O_F32_e64 $am, $a, $bm, $b)
-void emit_Ordered_f32(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_O_F32_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-// Ordered_f64, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
-// => (V_CMP_O_F64_e64 $am, $a, $bm, $b)
-void emit_Ordered_f64(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_O_F64_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-// Unordered_f32, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
-// => (V_CMP_U_F32_e64 $am, $a, $bm, $b)
-void emit_Unordered_f32(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_U_F32_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-// Unordered_f64, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
-// => (V_CMP_U_F64_e64 $am, $a, $bm, $b)
-void emit_Unordered_f64(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_U_F64_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-// OrderedEQ_f32, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
-// => (V_CMP_EQ_F32_e64 $am, $a, $bm, $b)
-void emit_OrderedEQ_f32(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_EQ_F32_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-Node* match_setcc_part(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-    return s.choose(n, 399, emit_OrderedEQ_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-  }
-  return nullptr;
-}
-
-// OrderedEQ_f64, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
-// => (V_CMP_EQ_F64_e64 $am, $a, $bm, $b)
-void emit_OrderedEQ_f64(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_EQ_F64_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-Node* match_setcc_part_2(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-    return s.choose(n, 400, emit_OrderedEQ_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-  }
-  return nullptr;
-}
-
-// Equal_i32, compare.td:6
-// (setcc $a, $b, SETEQ)
-// => (V_CMP_EQ_U32_e64 $a, $b)
-void emit_Equal_i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_EQ_U32_e64, in_a, in_b);
-}
-
-// Equal_i64, compare.td:6
-// (setcc $a, $b, SETEQ)
-// => (V_CMP_EQ_U64_e64 $a, $b)
-void emit_Equal_i64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_EQ_U64_e64, in_a, in_b);
-}
-
-// UnorderedEQ_f32, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
-// => (V_CMP_NLG_F32_e64 $am, $a, $bm, $b)
-void emit_UnorderedEQ_f32(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_NLG_F32_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-// UnorderedEQ_f64, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
-// => (V_CMP_NLG_F64_e64 $am, $a, $bm, $b)
-void emit_UnorderedEQ_f64(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_NLG_F64_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-// OrderedNE_f32, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
-// => (V_CMP_LG_F32_e64 $am, $a, $bm, $b)
-void emit_OrderedNE_f32(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_LG_F32_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-Node* match_setcc_part_3(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-    return s.choose(n, 403, emit_OrderedNE_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-  }
-  return nullptr;
-}
-
-// OrderedNE_f64, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
-// => (V_CMP_LG_F64_e64 $am, $a, $bm, $b)
-void emit_OrderedNE_f64(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_LG_F64_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-Node* match_setcc_part_4(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-    return s.choose(n, 404, emit_OrderedNE_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-  }
-  return nullptr;
-}
-
-// NotEqual_i32, compare.td:6
-// (setcc $a, $b, SETNE)
-// => (V_CMP_NE_U32_e64 $a, $b)
-void emit_NotEqual_i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_NE_U32_e64, in_a, in_b);
-}
-
-// NotEqual_i64, compare.td:6
-// (setcc $a, $b, SETNE)
-// => (V_CMP_NE_U64_e64 $a, $b)
-void emit_NotEqual_i64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_NE_U64_e64, in_a, in_b);
-}
-
-// UnorderedNE_f32, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
-// => (V_CMP_NEQ_F32_e64 $am, $a, $bm, $b)
-void emit_UnorderedNE_f32(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_NEQ_F32_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-// UnorderedNE_f64, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
-// => (V_CMP_NEQ_F64_e64 $am, $a, $bm, $b)
-void emit_UnorderedNE_f64(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_NEQ_F64_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-// OrderedLT_f32, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
-// => (V_CMP_LT_F32_e64 $am, $a, $bm, $b)
-void emit_OrderedLT_f32(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_LT_F32_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-Node* match_setcc_part_5(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-    return s.choose(n, 407, emit_OrderedLT_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-  }
-  return nullptr;
-}
-
-// OrderedLT_f64, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
-// => (V_CMP_LT_F64_e64 $am, $a, $bm, $b)
-void emit_OrderedLT_f64(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_LT_F64_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-Node* match_setcc_part_6(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-    return s.choose(n, 408, emit_OrderedLT_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-  }
-  return nullptr;
-}
-
-// SignedLT_i32, compare.td:6
-// (setcc $a, $b, SETLT)
-// => (V_CMP_LT_I32_e64 $a, $b)
-void emit_SignedLT_i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_LT_I32_e64, in_a, in_b);
-}
-
-// SignedLT_i64, compare.td:6
-// (setcc $a, $b, SETLT)
-// => (V_CMP_LT_I64_e64 $a, $b)
-void emit_SignedLT_i64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_LT_I64_e64, in_a, in_b);
-}
-
-// UnorderedLT_f32, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
-// => (V_CMP_NGE_F32_e64 $am, $a, $bm, $b)
-void emit_UnorderedLT_f32(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_NGE_F32_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-// UnorderedLT_f64, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
-// => (V_CMP_NGE_F64_e64 $am, $a, $bm, $b)
-void emit_UnorderedLT_f64(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_NGE_F64_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-// UnsignedLT_i32, compare.td:6
-// (setcc $a, $b, SETULT)
-// => (V_CMP_LT_U32_e64 $a, $b)
-void emit_UnsignedLT_i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_LT_U32_e64, in_a, in_b);
-}
-
-// UnsignedLT_i64, compare.td:6
-// (setcc $a, $b, SETULT)
-// => (V_CMP_LT_U64_e64 $a, $b)
-void emit_UnsignedLT_i64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_LT_U64_e64, in_a, in_b);
-}
-
-// OrderedLE_f32, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
-// => (V_CMP_LE_F32_e64 $am, $a, $bm, $b)
-void emit_OrderedLE_f32(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_LE_F32_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-Node* match_setcc_part_7(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-    return s.choose(n, 411, emit_OrderedLE_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-  }
-  return nullptr;
-}
-
-// OrderedLE_f64, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
-// => (V_CMP_LE_F64_e64 $am, $a, $bm, $b)
-void emit_OrderedLE_f64(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_LE_F64_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-Node* match_setcc_part_8(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-    return s.choose(n, 412, emit_OrderedLE_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-  }
-  return nullptr;
-}
-
-// SignedLE_i32, compare.td:6
-// (setcc $a, $b, SETLE)
-// => (V_CMP_LE_I32_e64 $a, $b)
-void emit_SignedLE_i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_LE_I32_e64, in_a, in_b);
-}
-
-// SignedLE_i64, compare.td:6
-// (setcc $a, $b, SETLE)
-// => (V_CMP_LE_I64_e64 $a, $b)
-void emit_SignedLE_i64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_LE_I64_e64, in_a, in_b);
-}
-
-// UnorderedLE_f32, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
-// => (V_CMP_NGT_F32_e64 $am, $a, $bm, $b)
-void emit_UnorderedLE_f32(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_NGT_F32_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-// UnorderedLE_f64, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
-// => (V_CMP_NGT_F64_e64 $am, $a, $bm, $b)
-void emit_UnorderedLE_f64(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_NGT_F64_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-// UnsignedLE_i32, compare.td:6
-// (setcc $a, $b, SETULE)
-// => (V_CMP_LE_U32_e64 $a, $b)
-void emit_UnsignedLE_i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_LE_U32_e64, in_a, in_b);
-}
-
-// UnsignedLE_i64, compare.td:6
-// (setcc $a, $b, SETULE)
-// => (V_CMP_LE_U64_e64 $a, $b)
-void emit_UnsignedLE_i64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_LE_U64_e64, in_a, in_b);
-}
-
-// OrderedGT_f32, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
-// => (V_CMP_GT_F32_e64 $am, $a, $bm, $b)
-void emit_OrderedGT_f32(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_GT_F32_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-Node* match_setcc_part_9(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-    return s.choose(n, 415, emit_OrderedGT_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-  }
-  return nullptr;
-}
-
-// OrderedGT_f64, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
-// => (V_CMP_GT_F64_e64 $am, $a, $bm, $b)
-void emit_OrderedGT_f64(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_GT_F64_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-Node* match_setcc_part_10(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-    return s.choose(n, 416, emit_OrderedGT_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-  }
-  return nullptr;
-}
-
-// SignedGT_i32, compare.td:6
-// (setcc $a, $b, SETGT)
-// => (V_CMP_GT_I32_e64 $a, $b)
-void emit_SignedGT_i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_GT_I32_e64, in_a, in_b);
-}
-
-// SignedGT_i64, compare.td:6
-// (setcc $a, $b, SETGT)
-// => (V_CMP_GT_I64_e64 $a, $b)
-void emit_SignedGT_i64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_GT_I64_e64, in_a, in_b);
-}
-
-// UnorderedGT_f32, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
-// => (V_CMP_NLE_F32_e64 $am, $a, $bm, $b)
-void emit_UnorderedGT_f32(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_NLE_F32_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-// UnorderedGT_f64, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
-// => (V_CMP_NLE_F64_e64 $am, $a, $bm, $b)
-void emit_UnorderedGT_f64(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_NLE_F64_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-// UnsignedGT_i32, compare.td:6
-// (setcc $a, $b, SETUGT)
-// => (V_CMP_GT_U32_e64 $a, $b)
-void emit_UnsignedGT_i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_GT_U32_e64, in_a, in_b);
-}
-
-// UnsignedGT_i64, compare.td:6
-// (setcc $a, $b, SETUGT)
-// => (V_CMP_GT_U64_e64 $a, $b)
-void emit_UnsignedGT_i64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_GT_U64_e64, in_a, in_b);
-}
-
-// OrderedGE_f32, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
-// => (V_CMP_GE_F32_e64 $am, $a, $bm, $b)
-void emit_OrderedGE_f32(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_GE_F32_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-Node* match_setcc_part_11(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-    return s.choose(n, 419, emit_OrderedGE_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-  }
-  return nullptr;
-}
-
-// OrderedGE_f64, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
-// => (V_CMP_GE_F64_e64 $am, $a, $bm, $b)
-void emit_OrderedGE_f64(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_GE_F64_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-Node* match_setcc_part_12(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-      (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-    return s.choose(n, 420, emit_OrderedGE_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-  }
-  return nullptr;
-}
-
-// SignedGE_i32, compare.td:6
-// (setcc $a, $b, SETGE)
-// => (V_CMP_GE_I32_e64 $a, $b)
-void emit_SignedGE_i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_GE_I32_e64, in_a, in_b);
-}
-
-// SignedGE_i64, compare.td:6
-// (setcc $a, $b, SETGE)
-// => (V_CMP_GE_I64_e64 $a, $b)
-void emit_SignedGE_i64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_GE_I64_e64, in_a, in_b);
-}
-
-// UnorderedGE_f32, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
-// => (V_CMP_NLT_F32_e64 $am, $a, $bm, $b)
-void emit_UnorderedGE_f32(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_NLT_F32_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-// UnorderedGE_f64, float-compare.td:6
-// (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
-// => (V_CMP_NLT_F64_e64 $am, $a, $bm, $b)
-void emit_UnorderedGE_f64(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_CMP_NLT_F64_e64, in_am, in_a, in_bm, in_b, 0);
-}
-
-// UnsignedGE_i32, compare.td:6
-// (setcc $a, $b, SETUGE)
-// => (V_CMP_GE_U32_e64 $a, $b)
-void emit_UnsignedGE_i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_GE_U32_e64, in_a, in_b);
-}
-
-// UnsignedGE_i64, compare.td:6
-// (setcc $a, $b, SETUGE)
-// => (V_CMP_GE_U64_e64 $a, $b)
-void emit_UnsignedGE_i64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_CMP_GE_U64_e64, in_a, in_b);
-}
-
-Node* match_setcc(Selector& s, Node& n) {
-  Node* n0_c1 = nullptr;
-  Node* n1_c1 = nullptr;
-  switch (n[2].symbol) {
-  case sym_SETO:
-    switch (n[0].type) {
-    case vt_f32:
-      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-          (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-        return s.choose(n, 395, emit_Ordered_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-      }
-      break;
-    case vt_f64:
-      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return s.choose(n, 396, emit_Ordered_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETUO:
-    switch (n[0].type) {
-    case vt_f32:
-      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-          (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-        return s.choose(n, 397, emit_Unordered_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-      }
-      break;
-    case vt_f64:
-      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return s.choose(n, 398, emit_Unordered_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETOEQ:
-    switch (n[0].type) {
-    case vt_f32:
-      if (Node* found = match_setcc_part(s, n)) return found;
-      break;
-    case vt_f64:
-      if (Node* found = match_setcc_part_2(s, n)) return found;
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETEQ:
-    switch (n[0].type) {
-    case vt_f32:
-      if (Node* found = match_setcc_part(s, n)) return found;
-      break;
-    case vt_f64:
-      if (Node* found = match_setcc_part_2(s, n)) return found;
-      break;
-    case vt_i32:
-      if (n.type == vt_i1) {
-        return s.choose(n, 93, emit_Equal_i32, {n[0], n[1]});
-      }
-      break;
-    case vt_i64:
-      if (n.type == vt_i1) {
-        return s.choose(n, 94, emit_Equal_i64, {n[0], n[1]});
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETUEQ:
-    switch (n[0].type) {
-    case vt_f32:
-      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-          (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-        return s.choose(n, 401, emit_UnorderedEQ_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-      }
-      break;
-    case vt_f64:
-      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return s.choose(n, 402, emit_UnorderedEQ_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETONE:
-    switch (n[0].type) {
-    case vt_f32:
-      if (Node* found = match_setcc_part_3(s, n)) return found;
-      break;
-    case vt_f64:
-      if (Node* found = match_setcc_part_4(s, n)) return found;
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETNE:
-    switch (n[0].type) {
-    case vt_f32:
-      if (Node* found = match_setcc_part_3(s, n)) return found;
-      break;
-    case vt_f64:
-      if (Node* found = match_setcc_part_4(s, n)) return found;
-      break;
-    case vt_i32:
-      if (n.type == vt_i1) {
-        return s.choose(n, 95, emit_NotEqual_i32, {n[0], n[1]});
-      }
-      break;
-    case vt_i64:
-      if (n.type == vt_i1) {
-        return s.choose(n, 96, emit_NotEqual_i64, {n[0], n[1]});
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETUNE:
-    switch (n[0].type) {
-    case vt_f32:
-      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-          (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-        return s.choose(n, 405, emit_UnorderedNE_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-      }
-      break;
-    case vt_f64:
-      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return s.choose(n, 406, emit_UnorderedNE_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETOLT:
-    switch (n[0].type) {
-    case vt_f32:
-      if (Node* found = match_setcc_part_5(s, n)) return found;
-      break;
-    case vt_f64:
-      if (Node* found = match_setcc_part_6(s, n)) return found;
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETLT:
-    switch (n[0].type) {
-    case vt_f32:
-      if (Node* found = match_setcc_part_5(s, n)) return found;
-      break;
-    case vt_f64:
-      if (Node* found = match_setcc_part_6(s, n)) return found;
-      break;
-    case vt_i32:
-      if (n.type == vt_i1) {
-        return s.choose(n, 97, emit_SignedLT_i32, {n[0], n[1]});
-      }
-      break;
-    case vt_i64:
-      if (n.type == vt_i1) {
-        return s.choose(n, 98, emit_SignedLT_i64, {n[0], n[1]});
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETULT:
-    switch (n[0].type) {
-    case vt_f32:
-      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-          (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-        return s.choose(n, 409, emit_UnorderedLT_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-      }
-      break;
-    case vt_f64:
-      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return s.choose(n, 410, emit_UnorderedLT_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-      }
-      break;
-    case vt_i32:
-      if (n.type == vt_i1) {
-        return s.choose(n, 99, emit_UnsignedLT_i32, {n[0], n[1]});
-      }
-      break;
-    case vt_i64:
-      if (n.type == vt_i1) {
-        return s.choose(n, 100, emit_UnsignedLT_i64, {n[0], n[1]});
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETOLE:
-    switch (n[0].type) {
-    case vt_f32:
-      if (Node* found = match_setcc_part_7(s, n)) return found;
-      break;
-    case vt_f64:
-      if (Node* found = match_setcc_part_8(s, n)) return found;
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETLE:
-    switch (n[0].type) {
-    case vt_f32:
-      if (Node* found = match_setcc_part_7(s, n)) return found;
-      break;
-    case vt_f64:
-      if (Node* found = match_setcc_part_8(s, n)) return found;
-      break;
-    case vt_i32:
-      if (n.type == vt_i1) {
-        return s.choose(n, 101, emit_SignedLE_i32, {n[0], n[1]});
-      }
-      break;
-    case vt_i64:
-      if (n.type == vt_i1) {
-        return s.choose(n, 102, emit_SignedLE_i64, {n[0], n[1]});
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETULE:
-    switch (n[0].type) {
-    case vt_f32:
-      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-          (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-        return s.choose(n, 413, emit_UnorderedLE_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-      }
-      break;
-    case vt_f64:
-      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return s.choose(n, 414, emit_UnorderedLE_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-      }
-      break;
-    case vt_i32:
-      if (n.type == vt_i1) {
-        return s.choose(n, 103, emit_UnsignedLE_i32, {n[0], n[1]});
-      }
-      break;
-    case vt_i64:
-      if (n.type == vt_i1) {
-        return s.choose(n, 104, emit_UnsignedLE_i64, {n[0], n[1]});
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETOGT:
-    switch (n[0].type) {
-    case vt_f32:
-      if (Node* found = match_setcc_part_9(s, n)) return found;
-      break;
-    case vt_f64:
-      if (Node* found = match_setcc_part_10(s, n)) return found;
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETGT:
-    switch (n[0].type) {
-    case vt_f32:
-      if (Node* found = match_setcc_part_9(s, n)) return found;
-      break;
-    case vt_f64:
-      if (Node* found = match_setcc_part_10(s, n)) return found;
-      break;
-    case vt_i32:
-      if (n.type == vt_i1) {
-        return s.choose(n, 105, emit_SignedGT_i32, {n[0], n[1]});
-      }
-      break;
-    case vt_i64:
-      if (n.type == vt_i1) {
-        return s.choose(n, 106, emit_SignedGT_i64, {n[0], n[1]});
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETUGT:
-    switch (n[0].type) {
-    case vt_f32:
-      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-          (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-        return s.choose(n, 417, emit_UnorderedGT_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-      }
-      break;
-    case vt_f64:
-      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return s.choose(n, 418, emit_UnorderedGT_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-      }
-      break;
-    case vt_i32:
-      if (n.type == vt_i1) {
-        return s.choose(n, 107, emit_UnsignedGT_i32, {n[0], n[1]});
-      }
-      break;
-    case vt_i64:
-      if (n.type == vt_i1) {
-        return s.choose(n, 108, emit_UnsignedGT_i64, {n[0], n[1]});
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETOGE:
-    switch (n[0].type) {
-    case vt_f32:
-      if (Node* found = match_setcc_part_11(s, n)) return found;
-      break;
-    case vt_f64:
-      if (Node* found = match_setcc_part_12(s, n)) return found;
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETGE:
-    switch (n[0].type) {
-    case vt_f32:
-      if (Node* found = match_setcc_part_11(s, n)) return found;
-      break;
-    case vt_f64:
-      if (Node* found = match_setcc_part_12(s, n)) return found;
-      break;
-    case vt_i32:
-      if (n.type == vt_i1) {
-        return s.choose(n, 109, emit_SignedGE_i32, {n[0], n[1]});
-      }
-      break;
-    case vt_i64:
-      if (n.type == vt_i1) {
-        return s.choose(n, 110, emit_SignedGE_i64, {n[0], n[1]});
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case sym_SETUGE:
-    switch (n[0].type) {
-    case vt_f32:
-      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-          (n1_c1 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-        return s.choose(n, 421, emit_UnorderedGE_f32, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-      }
-      break;
-    case vt_f64:
-      if (n.type == vt_i1 && (n0_c1 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_c1 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return s.choose(n, 422, emit_UnorderedGE_f64, {(*n0_c1)[1], (*n0_c1)[0], (*n1_c1)[1], (*n1_c1)[0]}, {(*n0_c1), (*n1_c1)});
-      }
-      break;
-    case vt_i32:
-      if (n.type == vt_i1) {
-        return s.choose(n, 111, emit_UnsignedGE_i32, {n[0], n[1]});
-      }
-      break;
-    case vt_i64:
-      if (n.type == vt_i1) {
-        return s.choose(n, 112, emit_UnsignedGE_i64, {n[0], n[1]});
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// ShlDivergent, shifts.td:6
-// (shl $a, $n)
-// => (V_LSHLREV_B32_e64 $n, $a)
-void emit_ShlDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_n = in[0], &in_a = in[1];
-  e.emit(inst_V_LSHLREV_B32_e64, in_n, in_a);
-}
-
-// ShlUniform, shifts.td:5
-// (shl $a, $n)
-// => (S_LSHL_B32 $a, $n)
-void emit_ShlUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_n = in[1];
-  e.emit(inst_S_LSHL_B32, in_a, in_n);
-}
-
-// Shl64Divergent, shifts.td:6
-// (shl $a, $n)
-// => (V_LSHLREV_B64_e64 $n, $a)
-void emit_Shl64Divergent(Emitter& e, const Operand* in) {
-  const Operand &in_n = in[0], &in_a = in[1];
-  e.emit(inst_V_LSHLREV_B64_e64, in_n, in_a);
-}
-
-// Shl64Uniform, shifts.td:5
-// (shl $a, $n)
-// => (S_LSHL_B64 $a, $n)
-void emit_Shl64Uniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_n = in[1];
-  e.emit(inst_S_LSHL_B64, in_a, in_n);
-}
-
-Node* match_shl(Selector& s, Node& n) {
-  switch (n.type) {
-  case vt_i32:
-    if (n[1].type == vt_i32) {
-      if (n.divergent) {
-        return s.choose(n, 499, emit_ShlDivergent, {n[1], n[0]});
-      } else {
-        return s.choose(n, 498, emit_ShlUniform, {n[0], n[1]});
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[1].type == vt_i32) {
-      if (n.divergent) {
-        return s.choose(n, 505, emit_Shl64Divergent, {n[1], n[0]});
-      } else {
-        return s.choose(n, 504, emit_Shl64Uniform, {n[0], n[1]});
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// Sext16Divergent, extend.td:19
-// (sext $a)
-// => (V_BFE_I32_e64 $a, 0, 16)
-void emit_Sext16Divergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_V_BFE_I32_e64, in_a, 0, 16);
-}
-
-// Sext16Uniform, extend.td:18
-// (sext $a)
-// => (S_SEXT_I32_I16 $a)
-void emit_Sext16Uniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_SEXT_I32_I16, in_a);
-}
-
-// Sext32Divergent, extend.td:24
-// (sext $a)
-// => (REG_SEQUENCE VReg_64, $a, sub0, (V_ASHRREV_I32_e64 31, $a), sub1)
-void emit_Sext32Divergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_V_ASHRREV_I32_e64, 31, in_a);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_a, sym_sub0, t0, sym_sub1);
-}
-
-// Sext32Uniform, extend.td:23
-// (sext $a)
-// => (REG_SEQUENCE SReg_64, $a, sub0, (S_ASHR_I32 $a, 31), sub1)
-void emit_Sext32Uniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_S_ASHR_I32, in_a, 31);
-  e.emit(inst_REG_SEQUENCE, sym_SReg_64, in_a, sym_sub0, t0, sym_sub1);
-}
-
-// SextBitTo32, extend.td:7
-// (sext $a)
-// => (V_CNDMASK_B32_e64 0, 0, 0, -1, $a)
-void emit_SextBitTo32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, -1, in_a);
-}
-
-// SextBitTo64, extend.td:8
-// (sext $a)
-// => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, 0, 0, -1, $a), sub0, (V_CNDMASK_B32_e64 0, 0, 0, -1, $a), sub1)
-void emit_SextBitTo64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, -1, in_a);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t0, sym_sub1);
-}
-
-Node* match_sext(Selector& s, Node& n) {
-  switch (n[0].type) {
-  case vt_i16:
-    if (n.type == vt_i32) {
-      if (n.divergent) {
-        return s.choose(n, 322, emit_Sext16Divergent, {n[0]});
-      } else {
-        return s.choose(n, 321, emit_Sext16Uniform, {n[0]});
-      }
-    }
-    break;
-  case vt_i32:
-    if (n.type == vt_i64) {
-      if (n.divergent) {
-        return s.choose(n, 327, emit_Sext32Divergent, {n[0]});
-      } else {
-        return s.choose(n, 326, emit_Sext32Uniform, {n[0]});
-      }
-    }
-    break;
-  case vt_i1:
-    switch (n.type) {
-    case vt_i32:
-      return s.choose(n, 317, emit_SextBitTo32, {n[0]});
-    case vt_i64:
-      return s.choose(n, 318, emit_SextBitTo64, {n[0]});
-    default:
-      break;
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// SextInReg1Divergent, extend.td:35
-// (sext_inreg $a, i1)
-// => (V_BFE_I32_e64 $a, 0, 1)
-void emit_SextInReg1Divergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_V_BFE_I32_e64, in_a, 0, 1);
-}
-
-// SextInReg1Uniform, extend.td:34
-// (sext_inreg $a, i1)
-// => (S_BFE_I32 $a, 65536)
-void emit_SextInReg1Uniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_BFE_I32, in_a, 0x10000);
-}
-
-// SextInReg8Divergent, extend.td:35
-// (sext_inreg $a, i8)
-// => (V_BFE_I32_e64 $a, 0, 8)
-void emit_SextInReg8Divergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_V_BFE_I32_e64, in_a, 0, 8);
-}
-
-// SextInReg8Uniform, extend.td:34
-// (sext_inreg $a, i8)
-// => (S_SEXT_I32_I8 $a)
-void emit_SextInReg8Uniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_SEXT_I32_I8, in_a);
-}
-
-// SextInReg16Divergent, extend.td:35
-// (sext_inreg $a, i16)
-// => (V_BFE_I32_e64 $a, 0, 16)
-void emit_SextInReg16Divergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_V_BFE_I32_e64, in_a, 0, 16);
-}
-
-// SextInReg16Uniform, extend.td:34
-// (sext_inreg $a, i16)
-// => (S_SEXT_I32_I16 $a)
-void emit_SextInReg16Uniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_SEXT_I32_I16, in_a);
-}
-
-Node* match_sext_inreg(Selector& s, Node& n) {
-  switch (n[1].symbol) {
-  case sym_i1:
-    if (n.type == vt_i32) {
-      if (n.divergent) {
-        return s.choose(n, 331, emit_SextInReg1Divergent, {n[0]});
-      } else {
-        return s.choose(n, 330, emit_SextInReg1Uniform, {n[0]});
-      }
-    }
-    break;
-  case sym_i8:
-    if (n.type == vt_i32) {
-      if (n.divergent) {
-        return s.choose(n, 333, emit_SextInReg8Divergent, {n[0]});
-      } else {
-        return s.choose(n, 332, emit_SextInReg8Uniform, {n[0]});
-      }
-    }
-    break;
-  case sym_i16:
-    if (n.type == vt_i32) {
-      if (n.divergent) {
-        return s.choose(n, 335, emit_SextInReg16Divergent, {n[0]});
-      } else {
-        return s.choose(n, 334, emit_SextInReg16Uniform, {n[0]});
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// SignedToF32, float-convert.td:20
-// (sint_to_fp $a)
-// => (V_CVT_F32_I32_e32 $a)
-void emit_SignedToF32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_V_CVT_F32_I32_e32, in_a);
-}
-
-// SignedToF64, float-convert.td:20
-// (sint_to_fp $a)
-// => (V_CVT_F64_I32_e32 $a)
-void emit_SignedToF64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_V_CVT_F64_I32_e32, in_a);
-}
-
-Node* match_sint_to_fp(Selector& s, Node& n) {
-  switch (n.type) {
-  case vt_f32:
-    if (n[0].type == vt_i32) {
-      return s.choose(n, 431, emit_SignedToF32, {n[0]});
-    }
-    break;
-  case vt_f64:
-    if (n[0].type == vt_i32) {
-      return s.choose(n, 435, emit_SignedToF64, {n[0]});
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// SMed3OfMax, med3.td:10
-// (smax (smin $a, $b), (smin (smax $a, $b), $c))
-// => (V_MED3_I32_e64 $a, $b, $c)
-void emit_SMed3OfMax(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_V_MED3_I32_e64, in_a, in_b, in_c);
-}
-
-Node* match_smax_part_2(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
-    return s.choose(n, 469, emit_SMed3OfMax, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
-  }
-  return nullptr;
-}
-
-Node* match_smax_part_3(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][1].one_use()) {
-    return s.choose(n, 469, emit_SMed3OfMax, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
-  }
-  return nullptr;
-}
-
-Node* match_smax_part_4(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
-    return s.choose(n, 469, emit_SMed3OfMax, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
-  }
-  return nullptr;
-}
-
-Node* match_smax_part_5(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][1].one_use()) {
-    return s.choose(n, 469, emit_SMed3OfMax, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
-  }
-  return nullptr;
-}
-
-Node* match_smax_part_6(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
-    return s.choose(n, 469, emit_SMed3OfMax, {n[0][0][0], n[0][0][1], n[0][1]}, {n[0], n[0][0], n[1]});
-  }
-  return nullptr;
-}
-
-Node* match_smax_part_7(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
-    return s.choose(n, 469, emit_SMed3OfMax, {n[0][1][0], n[0][1][1], n[0][0]}, {n[0], n[0][1], n[1]});
-  }
-  return nullptr;
-}
-
-Node* match_smax_part(Selector& s, Node& n) {
-  if (n[1][0].opcode == op_smax) {
-    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_smax_part_2(s, n)) return found;
-    }
-    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_smax_part_2(s, n)) return found;
-    }
-  }
-  if (n[1][1].opcode == op_smax) {
-    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_smax_part_3(s, n)) return found;
-    }
-    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_smax_part_3(s, n)) return found;
-    }
-  }
-  if (n[1][0].opcode == op_smax) {
-    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_smax_part_4(s, n)) return found;
-    }
-    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_smax_part_4(s, n)) return found;
-    }
-  }
-  if (n[1][1].opcode == op_smax) {
-    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_smax_part_5(s, n)) return found;
-    }
-    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_smax_part_5(s, n)) return found;
-    }
-  }
-  if (n[0][0].opcode == op_smax) {
-    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1])) {
-      if (Node* found = match_smax_part_6(s, n)) return found;
-    }
-    if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1])) {
-      if (Node* found = match_smax_part_6(s, n)) return found;
-    }
-    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent &&
-        n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
-      return s.choose(n, 469, emit_SMed3OfMax, {n[0][0][1], n[0][0][0], n[0][1]}, {n[0], n[0][0], n[1]});
-    }
-  }
-  if (n[0][1].opcode == op_smax) {
-    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1])) {
-      if (Node* found = match_smax_part_7(s, n)) return found;
-    }
-    if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1])) {
-      if (Node* found = match_smax_part_7(s, n)) return found;
-    }
-    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent &&
-        n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
-      return s.choose(n, 469, emit_SMed3OfMax, {n[0][1][1], n[0][1][0], n[0][0]}, {n[0], n[0][1], n[1]});
-    }
-  }
-  return nullptr;
-}
-
-// SMax3, med3.td:19
-// (smax (smax $a, $b), $c)
-// => (V_MAX3_I32_e64 $a, $b, $c)
-void emit_SMax3(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_V_MAX3_I32_e64, in_a, in_b, in_c);
-}
-
-// SMaxDivergent, arithmetic.td:6
-// (smax $a, $b)
-// => (V_MAX_I32_e64 $a, $b)
-void emit_SMaxDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_MAX_I32_e64, in_a, in_b);
-}
-
-// SMaxUniform, arithmetic.td:5
-// (smax $a, $b)
-// => (S_MAX_I32 $a, $b)
-void emit_SMaxUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_MAX_I32, in_a, in_b);
-}
-
-Node* match_smax(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
+Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
+  switch (n.opcode) {
+  case op_add:
     switch (n[0].opcode) {
-    case op_smin:
-      if (n[1].opcode == op_smin) {
-        if (Node* found = match_smax_part(s, n)) return found;
-      }
-      break;
-    case op_smax:
-      if (n.divergent && n[0].one_use()) {
-        return s.choose(n, 476, emit_SMax3, {n[0][0], n[0][1], n[1]}, {n[0]});
-      }
-      break;
-    default:
-      break;
-    }
-    if (n[1].opcode == op_smax && n.divergent && n[1].one_use()) {
-      return s.choose(n, 476, emit_SMax3, {n[1][0], n[1][1], n[0]}, {n[1]});
-    }
-    if (n.divergent) {
-      return s.choose(n, 13, emit_SMaxDivergent, {n[0], n[1]});
-    } else {
-      return s.choose(n, 12, emit_SMaxUniform, {n[0], n[1]});
-    }
-  }
-  return nullptr;
-}
-
-// SMed3OfMin, med3.td:8
-// (smin (smax $a, $b), (smax (smin $a, $b), $c))
-// => (V_MED3_I32_e64 $a, $b, $c)
-void emit_SMed3OfMin(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_V_MED3_I32_e64, in_a, in_b, in_c);
-}
-
-Node* match_smin_part_2(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
-    return s.choose(n, 468, emit_SMed3OfMin, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
-  }
-  return nullptr;
-}
-
-Node* match_smin_part_3(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][1].one_use()) {
-    return s.choose(n, 468, emit_SMed3OfMin, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
-  }
-  return nullptr;
-}
-
-Node* match_smin_part_4(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
-    return s.choose(n, 468, emit_SMed3OfMin, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
-  }
-  return nullptr;
-}
-
-Node* match_smin_part_5(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][1].one_use()) {
-    return s.choose(n, 468, emit_SMed3OfMin, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
-  }
-  return nullptr;
-}
-
-Node* match_smin_part_6(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
-    return s.choose(n, 468, emit_SMed3OfMin, {n[0][0][0], n[0][0][1], n[0][1]}, {n[0], n[0][0], n[1]});
-  }
-  return nullptr;
-}
-
-Node* match_smin_part_7(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
-    return s.choose(n, 468, emit_SMed3OfMin, {n[0][1][0], n[0][1][1], n[0][0]}, {n[0], n[0][1], n[1]});
-  }
-  return nullptr;
-}
-
-Node* match_smin_part(Selector& s, Node& n) {
-  if (n[1][0].opcode == op_smin) {
-    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_smin_part_2(s, n)) return found;
-    }
-    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_smin_part_2(s, n)) return found;
-    }
-  }
-  if (n[1][1].opcode == op_smin) {
-    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_smin_part_3(s, n)) return found;
-    }
-    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_smin_part_3(s, n)) return found;
-    }
-  }
-  if (n[1][0].opcode == op_smin) {
-    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_smin_part_4(s, n)) return found;
-    }
-    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_smin_part_4(s, n)) return found;
-    }
-  }
-  if (n[1][1].opcode == op_smin) {
-    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_smin_part_5(s, n)) return found;
-    }
-    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_smin_part_5(s, n)) return found;
-    }
-  }
-  if (n[0][0].opcode == op_smin) {
-    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1])) {
-      if (Node* found = match_smin_part_6(s, n)) return found;
-    }
-    if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1])) {
-      if (Node* found = match_smin_part_6(s, n)) return found;
-    }
-    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent &&
-        n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
-      return s.choose(n, 468, emit_SMed3OfMin, {n[0][0][1], n[0][0][0], n[0][1]}, {n[0], n[0][0], n[1]});
-    }
-  }
-  if (n[0][1].opcode == op_smin) {
-    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1])) {
-      if (Node* found = match_smin_part_7(s, n)) return found;
-    }
-    if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1])) {
-      if (Node* found = match_smin_part_7(s, n)) return found;
-    }
-    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent &&
-        n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
-      return s.choose(n, 468, emit_SMed3OfMin, {n[0][1][1], n[0][1][0], n[0][0]}, {n[0], n[0][1], n[1]});
-    }
-  }
-  return nullptr;
-}
-
-// SMin3, med3.td:19
-// (smin (smin $a, $b), $c)
-// => (V_MIN3_I32_e64 $a, $b, $c)
-void emit_SMin3(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_V_MIN3_I32_e64, in_a, in_b, in_c);
-}
-
-// SMinDivergent, arithmetic.td:6
-// (smin $a, $b)
-// => (V_MIN_I32_e64 $a, $b)
-void emit_SMinDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_MIN_I32_e64, in_a, in_b);
-}
-
-// SMinUniform, arithmetic.td:5
-// (smin $a, $b)
-// => (S_MIN_I32 $a, $b)
-void emit_SMinUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_MIN_I32, in_a, in_b);
-}
-
-Node* match_smin(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
-    switch (n[0].opcode) {
-    case op_smax:
-      if (n[1].opcode == op_smax) {
-        if (Node* found = match_smin_part(s, n)) return found;
-      }
-      break;
-    case op_smin:
-      if (n.divergent && n[0].one_use()) {
-        return s.choose(n, 474, emit_SMin3, {n[0][0], n[0][1], n[1]}, {n[0]});
-      }
-      break;
-    default:
-      break;
-    }
-    if (n[1].opcode == op_smin && n.divergent && n[1].one_use()) {
-      return s.choose(n, 474, emit_SMin3, {n[1][0], n[1][1], n[0]}, {n[1]});
-    }
-    if (n.divergent) {
-      return s.choose(n, 11, emit_SMinDivergent, {n[0], n[1]});
-    } else {
-      return s.choose(n, 10, emit_SMinUniform, {n[0], n[1]});
-    }
-  }
-  return nullptr;
-}
-
-// BfeShiftPairSigned, bfe.td:35
-// (sra (shl $x, (sub 32, $w)), (sub 32, $w))
-// => (V_BFE_I32_e64 $x, 0, $w)
-void emit_BfeShiftPairSigned(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_w = in[1];
-  e.emit(inst_V_BFE_I32_e64, in_x, 0, in_w);
-}
-
-// SraDivergent, shifts.td:6
-// (sra $a, $n)
-// => (V_ASHRREV_I32_e64 $n, $a)
-void emit_SraDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_n = in[0], &in_a = in[1];
-  e.emit(inst_V_ASHRREV_I32_e64, in_n, in_a);
-}
-
-// SraUniform, shifts.td:5
-// (sra $a, $n)
-// => (S_ASHR_I32 $a, $n)
-void emit_SraUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_n = in[1];
-  e.emit(inst_S_ASHR_I32, in_a, in_n);
-}
-
-// Sra64Divergent, shifts.td:6
-// (sra $a, $n)
-// => (V_ASHRREV_I64_e64 $n, $a)
-void emit_Sra64Divergent(Emitter& e, const Operand* in) {
-  const Operand &in_n = in[0], &in_a = in[1];
-  e.emit(inst_V_ASHRREV_I64_e64, in_n, in_a);
-}
-
-// Sra64Uniform, shifts.td:5
-// (sra $a, $n)
-// => (S_ASHR_I64 $a, $n)
-void emit_Sra64Uniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_n = in[1];
-  e.emit(inst_S_ASHR_I64, in_a, in_n);
-}
-
-Node* match_sra(Selector& s, Node& n) {
-  switch (n.type) {
-  case vt_i32:
-    if (n[1].type == vt_i32) {
-      if (n[0].opcode == op_shl && n[0][1].opcode == op_sub && n[0][1].type == vt_i32 &&
-          n[0][1][0].opcode == op_imm && n[0][1][0].value == 32 && n[1].opcode == op_sub &&
-          n[1][0].opcode == op_imm && n[1][0].value == 32 && n[0][1][1].same(n[1][1]) &&
-          n.divergent && n[0].one_use() && !guard_BfeWidthBelow32(s, n[0][1][1]) &&
-          !guard_BfeWidthBelow32(s, n[1][1])) {
-        return s.choose(n, 30, emit_BfeShiftPairSigned, {n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
-      }
-      if (n.divergent) {
-        return s.choose(n, 503, emit_SraDivergent, {n[1], n[0]});
-      } else {
-        return s.choose(n, 502, emit_SraUniform, {n[0], n[1]});
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[1].type == vt_i32) {
-      if (n.divergent) {
-        return s.choose(n, 509, emit_Sra64Divergent, {n[1], n[0]});
-      } else {
-        return s.choose(n, 508, emit_Sra64Uniform, {n[0], n[1]});
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BfeShiftPairUnsigned, bfe.td:34
-// (srl (shl $x, (sub 32, $w)), (sub 32, $w))
-// => (V_BFE_U32_e64 $x, 0, $w)
-void emit_BfeShiftPairUnsigned(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_w = in[1];
-  e.emit(inst_V_BFE_U32_e64, in_x, 0, in_w);
-}
-
-// SrlDivergent, shifts.td:6
-// (srl $a, $n)
-// => (V_LSHRREV_B32_e64 $n, $a)
-void emit_SrlDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_n = in[0], &in_a = in[1];
-  e.emit(inst_V_LSHRREV_B32_e64, in_n, in_a);
-}
-
-// SrlUniform, shifts.td:5
-// (srl $a, $n)
-// => (S_LSHR_B32 $a, $n)
-void emit_SrlUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_n = in[1];
-  e.emit(inst_S_LSHR_B32, in_a, in_n);
-}
-
-// Srl64Divergent, shifts.td:6
-// (srl $a, $n)
-// => (V_LSHRREV_B64_e64 $n, $a)
-void emit_Srl64Divergent(Emitter& e, const Operand* in) {
-  const Operand &in_n = in[0], &in_a = in[1];
-  e.emit(inst_V_LSHRREV_B64_e64, in_n, in_a);
-}
-
-// Srl64Uniform, shifts.td:5
-// (srl $a, $n)
-// => (S_LSHR_B64 $a, $n)
-void emit_Srl64Uniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_n = in[1];
-  e.emit(inst_S_LSHR_B64, in_a, in_n);
-}
-
-Node* match_srl(Selector& s, Node& n) {
-  switch (n.type) {
-  case vt_i32:
-    if (n[1].type == vt_i32) {
-      if (n[0].opcode == op_shl && n[0][1].opcode == op_sub && n[0][1].type == vt_i32 &&
-          n[0][1][0].opcode == op_imm && n[0][1][0].value == 32 && n[1].opcode == op_sub &&
-          n[1][0].opcode == op_imm && n[1][0].value == 32 && n[0][1][1].same(n[1][1]) &&
-          n.divergent && n[0].one_use() && !guard_BfeWidthBelow32(s, n[0][1][1]) &&
-          !guard_BfeWidthBelow32(s, n[1][1])) {
-        return s.choose(n, 29, emit_BfeShiftPairUnsigned, {n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
-      }
-      if (n.divergent) {
-        return s.choose(n, 501, emit_SrlDivergent, {n[1], n[0]});
-      } else {
-        return s.choose(n, 500, emit_SrlUniform, {n[0], n[1]});
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[1].type == vt_i32) {
-      if (n.divergent) {
-        return s.choose(n, 507, emit_Srl64Divergent, {n[1], n[0]});
-      } else {
-        return s.choose(n, 506, emit_Srl64Uniform, {n[0], n[1]});
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// SSubSat, arithmetic.td:24
-// (ssubsat $a, $b)
-// => (V_SUB_I32_e64 $a, $b, 1)
-void emit_SSubSat(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_SUB_I32_e64, in_a, in_b, 1);
-}
-
-Node* match_ssubsat(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
-    return s.choose(n, 21, emit_SSubSat, {n[0], n[1]});
-  }
-  return nullptr;
-}
-
-// SubDivergent, arithmetic.td:6
-// (sub $a, $b)
-// => (V_SUB_U32_e64 $a, $b)
-void emit_SubDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_SUB_U32_e64, in_a, in_b, 0);
-}
-
-// SubUniform, arithmetic.td:5
-// (sub $a, $b)
-// => (S_SUB_I32 $a, $b)
-void emit_SubUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_SUB_I32, in_a, in_b);
-}
-
-Node* match_sub(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
-    if (n.divergent) {
-      return s.choose(n, 3, emit_SubDivergent, {n[0], n[1]});
-    } else {
-      return s.choose(n, 2, emit_SubUniform, {n[0], n[1]});
-    }
-  }
-  return nullptr;
-}
-
-// Trunc64To32, extend.td:44
-// (trunc $a)
-// => (EXTRACT_SUBREG $a, sub0)
-void emit_Trunc64To32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
-}
-
-// Trunc64To16, extend.td:45
-// (trunc $a)
-// => (EXTRACT_SUBREG $a, sub0)
-void emit_Trunc64To16(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
-}
-
-// Trunc32To16, extend.td:46
-// (trunc $a)
-// => (COPY $a)
-void emit_Trunc32To16(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_COPY, in_a);
-}
-
-// Trunc32ToBit, extend.td:47
-// (trunc $a)
-// => (V_CMP_EQ_U32_e64 (V_AND_B32_e64 1, $a), 1)
-void emit_Trunc32ToBit(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_V_AND_B32_e64, 1, in_a);
-  e.emit(inst_V_CMP_EQ_U32_e64, t0, 1);
-}
-
-// Trunc64ToBit, extend.td:48
-// (trunc $a)
-// => (V_CMP_EQ_U32_e64 (V_AND_B32_e64 1, (EXTRACT_SUBREG $a, sub0)), 1)
-void emit_Trunc64ToBit(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
-  const auto t1 = e.emit(inst_V_AND_B32_e64, 1, t0);
-  e.emit(inst_V_CMP_EQ_U32_e64, t1, 1);
-}
-
-Node* match_trunc(Selector& s, Node& n) {
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i64) {
-      return s.choose(n, 336, emit_Trunc64To32, {n[0]});
-    }
-    break;
-  case vt_i16:
-    switch (n[0].type) {
-    case vt_i64:
-      return s.choose(n, 337, emit_Trunc64To16, {n[0]});
-    case vt_i32:
-      return s.choose(n, 338, emit_Trunc32To16, {n[0]});
-    default:
-      break;
-    }
-    break;
-  case vt_i1:
-    switch (n[0].type) {
-    case vt_i32:
-      return s.choose(n, 339, emit_Trunc32ToBit, {n[0]});
-    case vt_i64:
-      return s.choose(n, 340, emit_Trunc64ToBit, {n[0]});
-    default:
-      break;
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// UAddSat, arithmetic.td:25
-// (uaddsat $a, $b)
-// => (V_ADD_U32_e64 $a, $b, 1)
-void emit_UAddSat(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_ADD_U32_e64, in_a, in_b, 1);
-}
-
-Node* match_uaddsat(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
-    return s.choose(n, 22, emit_UAddSat, {n[0], n[1]});
-  }
-  return nullptr;
-}
-
-// UnsignedToF32, float-convert.td:21
-// (uint_to_fp $a)
-// => (V_CVT_F32_U32_e32 $a)
-void emit_UnsignedToF32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_V_CVT_F32_U32_e32, in_a);
-}
-
-// UnsignedToF64, float-convert.td:21
-// (uint_to_fp $a)
-// => (V_CVT_F64_U32_e32 $a)
-void emit_UnsignedToF64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_V_CVT_F64_U32_e32, in_a);
-}
-
-Node* match_uint_to_fp(Selector& s, Node& n) {
-  switch (n.type) {
-  case vt_f32:
-    if (n[0].type == vt_i32) {
-      return s.choose(n, 432, emit_UnsignedToF32, {n[0]});
-    }
-    break;
-  case vt_f64:
-    if (n[0].type == vt_i32) {
-      return s.choose(n, 436, emit_UnsignedToF64, {n[0]});
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// UMed3OfMax, med3.td:10
-// (umax (umin $a, $b), (umin (umax $a, $b), $c))
-// => (V_MED3_U32_e64 $a, $b, $c)
-void emit_UMed3OfMax(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_V_MED3_U32_e64, in_a, in_b, in_c);
-}
-
-Node* match_umax_part_2(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
-    return s.choose(n, 472, emit_UMed3OfMax, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
-  }
-  return nullptr;
-}
-
-Node* match_umax_part_3(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][1].one_use()) {
-    return s.choose(n, 472, emit_UMed3OfMax, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
-  }
-  return nullptr;
-}
-
-Node* match_umax_part_4(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
-    return s.choose(n, 472, emit_UMed3OfMax, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
-  }
-  return nullptr;
-}
-
-Node* match_umax_part_5(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][1].one_use()) {
-    return s.choose(n, 472, emit_UMed3OfMax, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
-  }
-  return nullptr;
-}
-
-Node* match_umax_part_6(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
-    return s.choose(n, 472, emit_UMed3OfMax, {n[0][0][0], n[0][0][1], n[0][1]}, {n[0], n[0][0], n[1]});
-  }
-  return nullptr;
-}
-
-Node* match_umax_part_7(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
-    return s.choose(n, 472, emit_UMed3OfMax, {n[0][1][0], n[0][1][1], n[0][0]}, {n[0], n[0][1], n[1]});
-  }
-  return nullptr;
-}
-
-Node* match_umax_part(Selector& s, Node& n) {
-  if (n[1][0].opcode == op_umax) {
-    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_umax_part_2(s, n)) return found;
-    }
-    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_umax_part_2(s, n)) return found;
-    }
-  }
-  if (n[1][1].opcode == op_umax) {
-    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_umax_part_3(s, n)) return found;
-    }
-    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_umax_part_3(s, n)) return found;
-    }
-  }
-  if (n[1][0].opcode == op_umax) {
-    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_umax_part_4(s, n)) return found;
-    }
-    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_umax_part_4(s, n)) return found;
-    }
-  }
-  if (n[1][1].opcode == op_umax) {
-    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_umax_part_5(s, n)) return found;
-    }
-    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_umax_part_5(s, n)) return found;
-    }
-  }
-  if (n[0][0].opcode == op_umax) {
-    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1])) {
-      if (Node* found = match_umax_part_6(s, n)) return found;
-    }
-    if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1])) {
-      if (Node* found = match_umax_part_6(s, n)) return found;
-    }
-    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent &&
-        n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
-      return s.choose(n, 472, emit_UMed3OfMax, {n[0][0][1], n[0][0][0], n[0][1]}, {n[0], n[0][0], n[1]});
-    }
-  }
-  if (n[0][1].opcode == op_umax) {
-    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1])) {
-      if (Node* found = match_umax_part_7(s, n)) return found;
-    }
-    if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1])) {
-      if (Node* found = match_umax_part_7(s, n)) return found;
-    }
-    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent &&
-        n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
-      return s.choose(n, 472, emit_UMed3OfMax, {n[0][1][1], n[0][1][0], n[0][0]}, {n[0], n[0][1], n[1]});
-    }
-  }
-  return nullptr;
-}
-
-// UMax3, med3.td:19
-// (umax (umax $a, $b), $c)
-// => (V_MAX3_U32_e64 $a, $b, $c)
-void emit_UMax3(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_V_MAX3_U32_e64, in_a, in_b, in_c);
-}
-
-// UMaxDivergent, arithmetic.td:6
-// (umax $a, $b)
-// => (V_MAX_U32_e64 $a, $b)
-void emit_UMaxDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_MAX_U32_e64, in_a, in_b);
-}
-
-// UMaxUniform, arithmetic.td:5
-// (umax $a, $b)
-// => (S_MAX_U32 $a, $b)
-void emit_UMaxUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_MAX_U32, in_a, in_b);
-}
-
-Node* match_umax(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
-    switch (n[0].opcode) {
-    case op_umin:
-      if (n[1].opcode == op_umin) {
-        if (Node* found = match_umax_part(s, n)) return found;
-      }
-      break;
-    case op_umax:
-      if (n.divergent && n[0].one_use()) {
-        return s.choose(n, 480, emit_UMax3, {n[0][0], n[0][1], n[1]}, {n[0]});
-      }
-      break;
-    default:
-      break;
-    }
-    if (n[1].opcode == op_umax && n.divergent && n[1].one_use()) {
-      return s.choose(n, 480, emit_UMax3, {n[1][0], n[1][1], n[0]}, {n[1]});
-    }
-    if (n.divergent) {
-      return s.choose(n, 17, emit_UMaxDivergent, {n[0], n[1]});
-    } else {
-      return s.choose(n, 16, emit_UMaxUniform, {n[0], n[1]});
-    }
-  }
-  return nullptr;
-}
-
-// UMed3OfMin, med3.td:8
-// (umin (umax $a, $b), (umax (umin $a, $b), $c))
-// => (V_MED3_U32_e64 $a, $b, $c)
-void emit_UMed3OfMin(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_V_MED3_U32_e64, in_a, in_b, in_c);
-}
-
-Node* match_umin_part_2(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
-    return s.choose(n, 471, emit_UMed3OfMin, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
-  }
-  return nullptr;
-}
-
-Node* match_umin_part_3(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][1].one_use()) {
-    return s.choose(n, 471, emit_UMed3OfMin, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
-  }
-  return nullptr;
-}
-
-Node* match_umin_part_4(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
-    return s.choose(n, 471, emit_UMed3OfMin, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
-  }
-  return nullptr;
-}
-
-Node* match_umin_part_5(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][1].one_use()) {
-    return s.choose(n, 471, emit_UMed3OfMin, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
-  }
-  return nullptr;
-}
-
-Node* match_umin_part_6(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
-    return s.choose(n, 471, emit_UMed3OfMin, {n[0][0][0], n[0][0][1], n[0][1]}, {n[0], n[0][0], n[1]});
-  }
-  return nullptr;
-}
-
-Node* match_umin_part_7(Selector& s, Node& n) {
-  if (n.divergent && n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
-    return s.choose(n, 471, emit_UMed3OfMin, {n[0][1][0], n[0][1][1], n[0][0]}, {n[0], n[0][1], n[1]});
-  }
-  return nullptr;
-}
-
-Node* match_umin_part(Selector& s, Node& n) {
-  if (n[1][0].opcode == op_umin) {
-    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_umin_part_2(s, n)) return found;
-    }
-    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_umin_part_2(s, n)) return found;
-    }
-  }
-  if (n[1][1].opcode == op_umin) {
-    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_umin_part_3(s, n)) return found;
-    }
-    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_umin_part_3(s, n)) return found;
-    }
-  }
-  if (n[1][0].opcode == op_umin) {
-    if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_umin_part_4(s, n)) return found;
-    }
-    if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_umin_part_4(s, n)) return found;
-    }
-  }
-  if (n[1][1].opcode == op_umin) {
-    if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_umin_part_5(s, n)) return found;
-    }
-    if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_umin_part_5(s, n)) return found;
-    }
-  }
-  if (n[0][0].opcode == op_umin) {
-    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1])) {
-      if (Node* found = match_umin_part_6(s, n)) return found;
-    }
-    if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1])) {
-      if (Node* found = match_umin_part_6(s, n)) return found;
-    }
-    if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent &&
-        n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
-      return s.choose(n, 471, emit_UMed3OfMin, {n[0][0][1], n[0][0][0], n[0][1]}, {n[0], n[0][0], n[1]});
-    }
-  }
-  if (n[0][1].opcode == op_umin) {
-    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1])) {
-      if (Node* found = match_umin_part_7(s, n)) return found;
-    }
-    if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1])) {
-      if (Node* found = match_umin_part_7(s, n)) return found;
-    }
-    if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent &&
-        n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
-      return s.choose(n, 471, emit_UMed3OfMin, {n[0][1][1], n[0][1][0], n[0][0]}, {n[0], n[0][1], n[1]});
-    }
-  }
-  return nullptr;
-}
-
-// UMin3, med3.td:19
-// (umin (umin $a, $b), $c)
-// => (V_MIN3_U32_e64 $a, $b, $c)
-void emit_UMin3(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_V_MIN3_U32_e64, in_a, in_b, in_c);
-}
-
-// UMinDivergent, arithmetic.td:6
-// (umin $a, $b)
-// => (V_MIN_U32_e64 $a, $b)
-void emit_UMinDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_MIN_U32_e64, in_a, in_b);
-}
-
-// UMinUniform, arithmetic.td:5
-// (umin $a, $b)
-// => (S_MIN_U32 $a, $b)
-void emit_UMinUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_MIN_U32, in_a, in_b);
-}
-
-Node* match_umin(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
-    switch (n[0].opcode) {
-    case op_umax:
-      if (n[1].opcode == op_umax) {
-        if (Node* found = match_umin_part(s, n)) return found;
-      }
-      break;
-    case op_umin:
-      if (n.divergent && n[0].one_use()) {
-        return s.choose(n, 478, emit_UMin3, {n[0][0], n[0][1], n[1]}, {n[0]});
-      }
-      break;
-    default:
-      break;
-    }
-    if (n[1].opcode == op_umin && n.divergent && n[1].one_use()) {
-      return s.choose(n, 478, emit_UMin3, {n[1][0], n[1][1], n[0]}, {n[1]});
-    }
-    if (n.divergent) {
-      return s.choose(n, 15, emit_UMinDivergent, {n[0], n[1]});
-    } else {
-      return s.choose(n, 14, emit_UMinUniform, {n[0], n[1]});
-    }
-  }
-  return nullptr;
-}
-
-// Undef_i1, constants.td:34
-// undef
-// => (IMPLICIT_DEF)
-void emit_Undef_i1(Emitter& e, const Operand* in) {
-  e.emit(inst_IMPLICIT_DEF);
-}
-
-// Undef_i16, constants.td:34
-// undef
-// => (IMPLICIT_DEF)
-void emit_Undef_i16(Emitter& e, const Operand* in) {
-  e.emit(inst_IMPLICIT_DEF);
-}
-
-// Undef_i32, constants.td:34
-// undef
-// => (IMPLICIT_DEF)
-void emit_Undef_i32(Emitter& e, const Operand* in) {
-  e.emit(inst_IMPLICIT_DEF);
-}
-
-// Undef_i64, constants.td:34
-// undef
-// => (IMPLICIT_DEF)
-void emit_Undef_i64(Emitter& e, const Operand* in) {
-  e.emit(inst_IMPLICIT_DEF);
-}
-
-// Undef_f32, constants.td:34
-// undef
-// => (IMPLICIT_DEF)
-void emit_Undef_f32(Emitter& e, const Operand* in) {
-  e.emit(inst_IMPLICIT_DEF);
-}
-
-// Undef_f64, constants.td:34
-// undef
-// => (IMPLICIT_DEF)
-void emit_Undef_f64(Emitter& e, const Operand* in) {
-  e.emit(inst_IMPLICIT_DEF);
-}
-
-// Undef_v2i32, constants.td:34
-// undef
-// => (IMPLICIT_DEF)
-void emit_Undef_v2i32(Emitter& e, const Operand* in) {
-  e.emit(inst_IMPLICIT_DEF);
-}
-
-// Undef_v4i32, constants.td:34
-// undef
-// => (IMPLICIT_DEF)
-void emit_Undef_v4i32(Emitter& e, const Operand* in) {
-  e.emit(inst_IMPLICIT_DEF);
-}
-
-// Undef_v2f32, constants.td:34
-// undef
-// => (IMPLICIT_DEF)
-void emit_Undef_v2f32(Emitter& e, const Operand* in) {
-  e.emit(inst_IMPLICIT_DEF);
-}
-
-// Undef_v4f32, constants.td:34
-// undef
-// => (IMPLICIT_DEF)
-void emit_Undef_v4f32(Emitter& e, const Operand* in) {
-  e.emit(inst_IMPLICIT_DEF);
-}
-
-Node* match_undef(Selector& s, Node& n) {
-  switch (n.type) {
-  case vt_i1:
-    return s.choose(n, 125, emit_Undef_i1, {});
-  case vt_i16:
-    return s.choose(n, 127, emit_Undef_i16, {});
-  case vt_i32:
-    return s.choose(n, 129, emit_Undef_i32, {});
-  case vt_i64:
-    return s.choose(n, 131, emit_Undef_i64, {});
-  case vt_f32:
-    return s.choose(n, 133, emit_Undef_f32, {});
-  case vt_f64:
-    return s.choose(n, 135, emit_Undef_f64, {});
-  case vt_v2i32:
-    return s.choose(n, 137, emit_Undef_v2i32, {});
-  case vt_v4i32:
-    return s.choose(n, 141, emit_Undef_v4i32, {});
-  case vt_v2f32:
-    return s.choose(n, 139, emit_Undef_v2f32, {});
-  case vt_v4f32:
-    return s.choose(n, 143, emit_Undef_v4f32, {});
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// USubSat, arithmetic.td:26
-// (usubsat $a, $b)
-// => (V_SUB_U32_e64 $a, $b, 1)
-void emit_USubSat(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_SUB_U32_e64, in_a, in_b, 1);
-}
-
-Node* match_usubsat(Selector& s, Node& n) {
-  if (n.type == vt_i32) {
-    return s.choose(n, 23, emit_USubSat, {n[0], n[1]});
-  }
-  return nullptr;
-}
-
-// Sha256ChStandard, sha256.td:16
-// (xor (and $x, $y), (and (xor $x, -1), $z))
-// => (V_BFI_B32_e64 $x, $y, $z)
-void emit_Sha256ChStandard(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_y = in[1], &in_z = in[2];
-  e.emit(inst_V_BFI_B32_e64, in_x, in_y, in_z);
-}
-
-// Sha256MaStandard, sha256.td:20
-// (xor (xor (and $x, $y), (and $x, $z)), (and $y, $z))
-// => (V_BFI_B32_e64 (V_XOR_B32_e64 $x, $y), $z, $y)
-void emit_Sha256MaStandard(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_y = in[1], &in_z = in[2];
-  const auto t0 = e.emit(inst_V_XOR_B32_e64, in_x, in_y);
-  e.emit(inst_V_BFI_B32_e64, t0, in_z, in_y);
-}
-
-Node* match_xor_part_2(Selector& s, Node& n) {
-  if (n[0][0][0].same(n[0][1][0])) {
-    if (n[0][0][1].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][0], n[0][0][1], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-    if (n[0][1][1].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][0], n[0][0][1], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-  }
-  if (n[0][0][0].same(n[0][1][1])) {
-    if (n[0][0][1].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][0], n[0][0][1], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-    if (n[0][1][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][0], n[0][0][1], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-  }
-  if (n[0][0][1].same(n[0][1][0])) {
-    if (n[0][0][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][1], n[0][0][0], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-    if (n[0][1][1].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][1], n[0][0][0], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-  }
-  if (n[0][0][1].same(n[0][1][1])) {
-    if (n[0][0][0].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][1], n[0][0][0], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-    if (n[0][1][0].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][1], n[0][0][0], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-  }
-  if (n[0][0][0].same(n[0][1][0])) {
-    if (n[0][1][1].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][0], n[0][1][1], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-    if (n[0][0][1].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][0], n[0][1][1], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-  }
-  if (n[0][0][0].same(n[0][1][1])) {
-    if (n[0][1][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][0], n[0][1][0], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-    if (n[0][0][1].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][0], n[0][1][0], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-  }
-  if (n[0][0][1].same(n[0][1][0])) {
-    if (n[0][1][1].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][1], n[0][1][1], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-    if (n[0][0][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][1], n[0][1][1], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-  }
-  if (n[0][0][1].same(n[0][1][1])) {
-    if (n[0][1][0].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][1], n[0][1][0], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-    if (n[0][0][0].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[0][0][1], n[0][1][0], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-  }
-  return nullptr;
-}
-
-// Sha256Ch, sha256.td:15
-// (xor $z, (and $x, (xor $y, $z)))
-// => (V_BFI_B32_e64 $x, $y, $z)
-void emit_Sha256Ch(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_y = in[1], &in_z = in[2];
-  e.emit(inst_V_BFI_B32_e64, in_x, in_y, in_z);
-}
-
-Node* match_xor_part(Selector& s, Node& n) {
-  switch (n[0].opcode) {
-  case op_and:
-    if (n[1][0].opcode == op_xor && n[0][0].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
-        n[1][0][1].value == 0xffffffffull && n.divergent) {
-      return s.choose(n, 491, emit_Sha256ChStandard, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
-    }
-    if (n[1][1].opcode == op_xor && n[0][0].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
-        n[1][1][1].value == 0xffffffffull && n.divergent) {
-      return s.choose(n, 491, emit_Sha256ChStandard, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
-    }
-    if (n[1][0].opcode == op_xor && n[0][1].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
-        n[1][0][1].value == 0xffffffffull && n.divergent) {
-      return s.choose(n, 491, emit_Sha256ChStandard, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
-    }
-    if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
-        n[1][1][1].value == 0xffffffffull && n.divergent) {
-      return s.choose(n, 491, emit_Sha256ChStandard, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
-    }
-    if (n[0][0].opcode == op_xor && n[0][0][1].opcode == op_imm &&
-        n[0][0][1].value == 0xffffffffull) {
-      if (n[0][0][0].same(n[1][0]) && n.divergent) {
-        return s.choose(n, 491, emit_Sha256ChStandard, {n[0][0][0], n[1][1], n[0][1]}, {n[0], n[0][0], n[1]});
-      }
-      if (n[0][0][0].same(n[1][1]) && n.divergent) {
-        return s.choose(n, 491, emit_Sha256ChStandard, {n[0][0][0], n[1][0], n[0][1]}, {n[0], n[0][0], n[1]});
-      }
-    }
-    if (n[0][1].opcode == op_xor && n[0][1][1].opcode == op_imm &&
-        n[0][1][1].value == 0xffffffffull) {
-      if (n[0][1][0].same(n[1][0]) && n.divergent) {
-        return s.choose(n, 491, emit_Sha256ChStandard, {n[0][1][0], n[1][1], n[0][0]}, {n[0], n[0][1], n[1]});
-      }
-      if (n[0][1][0].same(n[1][1]) && n.divergent) {
-        return s.choose(n, 491, emit_Sha256ChStandard, {n[0][1][0], n[1][0], n[0][0]}, {n[0], n[0][1], n[1]});
-      }
-    }
-    break;
-  case op_xor:
-    if (n[0][0].opcode == op_and && n[0][1].opcode == op_and) {
-      if (Node* found = match_xor_part_2(s, n)) return found;
-    }
-    break;
-  default:
-    break;
-  }
-  if (n[1][1].opcode == op_xor) {
-    if (n[0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 490, emit_Sha256Ch, {n[1][0], n[1][1][0], n[0]}, {n[1], n[1][1]});
-    }
-    if (n[0].same(n[1][1][0]) && n.divergent) {
-      return s.choose(n, 490, emit_Sha256Ch, {n[1][0], n[1][1][1], n[0]}, {n[1], n[1][1]});
-    }
-  }
-  if (n[1][0].opcode == op_xor) {
-    if (n[0].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 490, emit_Sha256Ch, {n[1][1], n[1][0][0], n[0]}, {n[1], n[1][0]});
-    }
-    if (n[0].same(n[1][0][0]) && n.divergent) {
-      return s.choose(n, 490, emit_Sha256Ch, {n[1][1], n[1][0][1], n[0]}, {n[1], n[1][0]});
-    }
-  }
-  return nullptr;
-}
-
-Node* match_xor_part_4(Selector& s, Node& n) {
-  if (n[1][0][0].same(n[1][1][1]) && n.divergent) {
-    return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
-  }
-  return nullptr;
-}
-
-Node* match_xor_part_5(Selector& s, Node& n) {
-  if (n[1][0][1].same(n[1][1][1]) && n.divergent) {
-    return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
-  }
-  return nullptr;
-}
-
-Node* match_xor_part_6(Selector& s, Node& n) {
-  if (n[1][0][0].same(n[1][1][1]) && n.divergent) {
-    return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
-  }
-  return nullptr;
-}
-
-Node* match_xor_part_7(Selector& s, Node& n) {
-  if (n[1][0][1].same(n[1][1][1]) && n.divergent) {
-    return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
-  }
-  return nullptr;
-}
-
-Node* match_xor_part_3(Selector& s, Node& n) {
-  if (n[0][0].same(n[1][0][1])) {
-    if (n[1][0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
-    }
-    if (n[0][1].same(n[1][1][0])) {
-      if (Node* found = match_xor_part_4(s, n)) return found;
-    }
-  }
-  if (n[0][0].same(n[1][0][0])) {
-    if (n[1][0][1].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
-    }
-    if (n[0][1].same(n[1][1][0])) {
-      if (Node* found = match_xor_part_5(s, n)) return found;
-    }
-  }
-  if (n[0][1].same(n[1][0][1])) {
-    if (n[1][0][0].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
-    }
-    if (n[0][0].same(n[1][1][0])) {
-      if (Node* found = match_xor_part_4(s, n)) return found;
-    }
-  }
-  if (n[0][1].same(n[1][0][0])) {
-    if (n[1][0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
-    }
-    if (n[0][0].same(n[1][1][0])) {
-      if (Node* found = match_xor_part_5(s, n)) return found;
-    }
-  }
-  if (n[0][1].same(n[1][0][1])) {
-    if (n[1][0][0].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
-    }
-    if (n[0][0].same(n[1][1][0])) {
-      if (Node* found = match_xor_part_6(s, n)) return found;
-    }
-  }
-  if (n[0][1].same(n[1][0][0])) {
-    if (n[1][0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
-    }
-    if (n[0][0].same(n[1][1][0])) {
-      if (Node* found = match_xor_part_7(s, n)) return found;
-    }
-  }
-  if (n[0][0].same(n[1][0][1])) {
-    if (n[1][0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
-    }
-    if (n[0][1].same(n[1][1][0])) {
-      if (Node* found = match_xor_part_6(s, n)) return found;
-    }
-  }
-  if (n[0][0].same(n[1][0][0])) {
-    if (n[1][0][1].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 493, emit_Sha256MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
-    }
-    if (n[0][1].same(n[1][1][0])) {
-      if (Node* found = match_xor_part_7(s, n)) return found;
-    }
-  }
-  return nullptr;
-}
-
-// NotUniform, logic.td:18
-// (xor $a, -1)
-// => (S_NOT_B32 $a)
-void emit_NotUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_NOT_B32, in_a);
-}
-
-// NotDivergent, logic.td:19
-// (xor $a, -1)
-// => (V_NOT_B32_e32 $a)
-void emit_NotDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_V_NOT_B32_e32, in_a);
-}
-
-// XorDivergent, logic.td:6
-// (xor $a, $b)
-// => (V_XOR_B32_e64 $a, $b)
-void emit_XorDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_XOR_B32_e64, in_a, in_b);
-}
-
-// XorUniform, logic.td:5
-// (xor $a, $b)
-// => (S_XOR_B32 $a, $b)
-void emit_XorUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_XOR_B32, in_a, in_b);
-}
-
-// Sha512ChStandard, sha256.td:16
-// (xor (and $x, $y), (and (xor $x, -1), $z))
-// => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0), (EXTRACT_SUBREG $z, sub0)), sub0, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1), (EXTRACT_SUBREG $z, sub1)), sub1)
-void emit_Sha512ChStandard(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_y = in[1], &in_z = in[2];
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_x, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_y, sym_sub0);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in_z, sym_sub0);
-  const auto t3 = e.emit(inst_V_BFI_B32_e64, t0, t1, t2);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in_x, sym_sub1);
-  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in_y, sym_sub1);
-  const auto t6 = e.emit(inst_EXTRACT_SUBREG, in_z, sym_sub1);
-  const auto t7 = e.emit(inst_V_BFI_B32_e64, t4, t5, t6);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t3, sym_sub0, t7, sym_sub1);
-}
-
-// Sha512MaStandard, sha256.td:20
-// (xor (xor (and $x, $y), (and $x, $z)), (and $y, $z))
-// => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0)), (EXTRACT_SUBREG $z, sub0), (EXTRACT_SUBREG $y, sub0)), sub0, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1)), (EXTRACT_SUBREG $z, sub1), (EXTRACT_SUBREG $y, sub1)), sub1)
-void emit_Sha512MaStandard(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_y = in[1], &in_z = in[2];
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_x, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_y, sym_sub0);
-  const auto t2 = e.emit(inst_V_XOR_B32_e64, t0, t1);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in_z, sym_sub0);
-  const auto t4 = e.emit(inst_V_BFI_B32_e64, t2, t3, t1);
-  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in_x, sym_sub1);
-  const auto t6 = e.emit(inst_EXTRACT_SUBREG, in_y, sym_sub1);
-  const auto t7 = e.emit(inst_V_XOR_B32_e64, t5, t6);
-  const auto t8 = e.emit(inst_EXTRACT_SUBREG, in_z, sym_sub1);
-  const auto t9 = e.emit(inst_V_BFI_B32_e64, t7, t8, t6);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t4, sym_sub0, t9, sym_sub1);
-}
-
-Node* match_xor_part_9(Selector& s, Node& n) {
-  if (n[0][0][0].same(n[0][1][0])) {
-    if (n[0][0][1].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][0], n[0][0][1], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-    if (n[0][1][1].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][0], n[0][0][1], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-  }
-  if (n[0][0][0].same(n[0][1][1])) {
-    if (n[0][0][1].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][0], n[0][0][1], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-    if (n[0][1][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][0], n[0][0][1], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-  }
-  if (n[0][0][1].same(n[0][1][0])) {
-    if (n[0][0][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][1], n[0][0][0], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-    if (n[0][1][1].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][1], n[0][0][0], n[0][1][1]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-  }
-  if (n[0][0][1].same(n[0][1][1])) {
-    if (n[0][0][0].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][1], n[0][0][0], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-    if (n[0][1][0].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][1], n[0][0][0], n[0][1][0]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-  }
-  if (n[0][0][0].same(n[0][1][0])) {
-    if (n[0][1][1].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][0], n[0][1][1], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-    if (n[0][0][1].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][0], n[0][1][1], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-  }
-  if (n[0][0][0].same(n[0][1][1])) {
-    if (n[0][1][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][0], n[0][1][0], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-    if (n[0][0][1].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][0], n[0][1][0], n[0][0][1]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-  }
-  if (n[0][0][1].same(n[0][1][0])) {
-    if (n[0][1][1].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][1], n[0][1][1], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-    if (n[0][0][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][1], n[0][1][1], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-  }
-  if (n[0][0][1].same(n[0][1][1])) {
-    if (n[0][1][0].same(n[1][0]) && n[0][0][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][1], n[0][1][0], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-    if (n[0][0][0].same(n[1][0]) && n[0][1][0].same(n[1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[0][0][1], n[0][1][0], n[0][0][0]}, {n[0], n[0][0], n[0][1], n[1]});
-    }
-  }
-  return nullptr;
-}
-
-// Sha512Ch, sha256.td:15
-// (xor $z, (and $x, (xor $y, $z)))
-// => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0), (EXTRACT_SUBREG $z, sub0)), sub0, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1), (EXTRACT_SUBREG $z, sub1)), sub1)
-void emit_Sha512Ch(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_y = in[1], &in_z = in[2];
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_x, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_y, sym_sub0);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in_z, sym_sub0);
-  const auto t3 = e.emit(inst_V_BFI_B32_e64, t0, t1, t2);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in_x, sym_sub1);
-  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in_y, sym_sub1);
-  const auto t6 = e.emit(inst_EXTRACT_SUBREG, in_z, sym_sub1);
-  const auto t7 = e.emit(inst_V_BFI_B32_e64, t4, t5, t6);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t3, sym_sub0, t7, sym_sub1);
-}
-
-Node* match_xor_part_8(Selector& s, Node& n) {
-  switch (n[0].opcode) {
-  case op_and:
-    if (n[1][0].opcode == op_xor && n[0][0].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
-        n[1][0][1].value == 0xffffffffffffffffull && n.divergent) {
-      return s.choose(n, 495, emit_Sha512ChStandard, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
-    }
-    if (n[1][1].opcode == op_xor && n[0][0].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
-        n[1][1][1].value == 0xffffffffffffffffull && n.divergent) {
-      return s.choose(n, 495, emit_Sha512ChStandard, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
-    }
-    if (n[1][0].opcode == op_xor && n[0][1].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
-        n[1][0][1].value == 0xffffffffffffffffull && n.divergent) {
-      return s.choose(n, 495, emit_Sha512ChStandard, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
-    }
-    if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
-        n[1][1][1].value == 0xffffffffffffffffull && n.divergent) {
-      return s.choose(n, 495, emit_Sha512ChStandard, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
-    }
-    if (n[0][0].opcode == op_xor && n[0][0][1].opcode == op_imm &&
-        n[0][0][1].value == 0xffffffffffffffffull) {
-      if (n[0][0][0].same(n[1][0]) && n.divergent) {
-        return s.choose(n, 495, emit_Sha512ChStandard, {n[0][0][0], n[1][1], n[0][1]}, {n[0], n[0][0], n[1]});
-      }
-      if (n[0][0][0].same(n[1][1]) && n.divergent) {
-        return s.choose(n, 495, emit_Sha512ChStandard, {n[0][0][0], n[1][0], n[0][1]}, {n[0], n[0][0], n[1]});
-      }
-    }
-    if (n[0][1].opcode == op_xor && n[0][1][1].opcode == op_imm &&
-        n[0][1][1].value == 0xffffffffffffffffull) {
-      if (n[0][1][0].same(n[1][0]) && n.divergent) {
-        return s.choose(n, 495, emit_Sha512ChStandard, {n[0][1][0], n[1][1], n[0][0]}, {n[0], n[0][1], n[1]});
-      }
-      if (n[0][1][0].same(n[1][1]) && n.divergent) {
-        return s.choose(n, 495, emit_Sha512ChStandard, {n[0][1][0], n[1][0], n[0][0]}, {n[0], n[0][1], n[1]});
-      }
-    }
-    break;
-  case op_xor:
-    if (n[0][0].opcode == op_and && n[0][1].opcode == op_and) {
-      if (Node* found = match_xor_part_9(s, n)) return found;
-    }
-    break;
-  default:
-    break;
-  }
-  if (n[1][1].opcode == op_xor) {
-    if (n[0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 494, emit_Sha512Ch, {n[1][0], n[1][1][0], n[0]}, {n[1], n[1][1]});
-    }
-    if (n[0].same(n[1][1][0]) && n.divergent) {
-      return s.choose(n, 494, emit_Sha512Ch, {n[1][0], n[1][1][1], n[0]}, {n[1], n[1][1]});
-    }
-  }
-  if (n[1][0].opcode == op_xor) {
-    if (n[0].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, 494, emit_Sha512Ch, {n[1][1], n[1][0][0], n[0]}, {n[1], n[1][0]});
-    }
-    if (n[0].same(n[1][0][0]) && n.divergent) {
-      return s.choose(n, 494, emit_Sha512Ch, {n[1][1], n[1][0][1], n[0]}, {n[1], n[1][0]});
-    }
-  }
-  return nullptr;
-}
-
-Node* match_xor_part_11(Selector& s, Node& n) {
-  if (n[1][0][0].same(n[1][1][1]) && n.divergent) {
-    return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
-  }
-  return nullptr;
-}
-
-Node* match_xor_part_12(Selector& s, Node& n) {
-  if (n[1][0][1].same(n[1][1][1]) && n.divergent) {
-    return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
-  }
-  return nullptr;
-}
-
-Node* match_xor_part_13(Selector& s, Node& n) {
-  if (n[1][0][0].same(n[1][1][1]) && n.divergent) {
-    return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
-  }
-  return nullptr;
-}
-
-Node* match_xor_part_14(Selector& s, Node& n) {
-  if (n[1][0][1].same(n[1][1][1]) && n.divergent) {
-    return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
-  }
-  return nullptr;
-}
-
-Node* match_xor_part_10(Selector& s, Node& n) {
-  if (n[0][0].same(n[1][0][1])) {
-    if (n[1][0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
-    }
-    if (n[0][1].same(n[1][1][0])) {
-      if (Node* found = match_xor_part_11(s, n)) return found;
-    }
-  }
-  if (n[0][0].same(n[1][0][0])) {
-    if (n[1][0][1].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
-    }
-    if (n[0][1].same(n[1][1][0])) {
-      if (Node* found = match_xor_part_12(s, n)) return found;
-    }
-  }
-  if (n[0][1].same(n[1][0][1])) {
-    if (n[1][0][0].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
-    }
-    if (n[0][0].same(n[1][1][0])) {
-      if (Node* found = match_xor_part_11(s, n)) return found;
-    }
-  }
-  if (n[0][1].same(n[1][0][0])) {
-    if (n[1][0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
-    }
-    if (n[0][0].same(n[1][1][0])) {
-      if (Node* found = match_xor_part_12(s, n)) return found;
-    }
-  }
-  if (n[0][1].same(n[1][0][1])) {
-    if (n[1][0][0].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
-    }
-    if (n[0][0].same(n[1][1][0])) {
-      if (Node* found = match_xor_part_13(s, n)) return found;
-    }
-  }
-  if (n[0][1].same(n[1][0][0])) {
-    if (n[1][0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
-    }
-    if (n[0][0].same(n[1][1][0])) {
-      if (Node* found = match_xor_part_14(s, n)) return found;
-    }
-  }
-  if (n[0][0].same(n[1][0][1])) {
-    if (n[1][0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
-    }
-    if (n[0][1].same(n[1][1][0])) {
-      if (Node* found = match_xor_part_13(s, n)) return found;
-    }
-  }
-  if (n[0][0].same(n[1][0][0])) {
-    if (n[1][0][1].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, 497, emit_Sha512MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
-    }
-    if (n[0][1].same(n[1][1][0])) {
-      if (Node* found = match_xor_part_14(s, n)) return found;
-    }
-  }
-  return nullptr;
-}
-
-// NotUniform64, logic.td:20
-// (xor $a, -1)
-// => (S_NOT_B64 $a)
-void emit_NotUniform64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_NOT_B64, in_a);
-}
-
-// NotDivergent64, logic.td:21
-// (xor $a, -1)
-// => (REG_SEQUENCE VReg_64, (V_NOT_B32_e32 (EXTRACT_SUBREG $a, sub0)), sub0, (V_NOT_B32_e32 (EXTRACT_SUBREG $a, sub1)), sub1)
-void emit_NotDivergent64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
-  const auto t1 = e.emit(inst_V_NOT_B32_e32, t0);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
-  const auto t3 = e.emit(inst_V_NOT_B32_e32, t2);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t1, sym_sub0, t3, sym_sub1);
-}
-
-// XorDivergent64, logic.td:8
-// (xor $a, $b)
-// => (REG_SEQUENCE VReg_64, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-void emit_XorDivergent64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_b, sym_sub0);
-  const auto t2 = e.emit(inst_V_XOR_B32_e64, t0, t1);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in_b, sym_sub1);
-  const auto t5 = e.emit(inst_V_XOR_B32_e64, t3, t4);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
-}
-
-// XorUniform64, logic.td:7
-// (xor $a, $b)
-// => (S_XOR_B64 $a, $b)
-void emit_XorUniform64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_XOR_B64, in_a, in_b);
-}
-
-// XorMask, logic.td:11
-// (xor $a, $b)
-// => (S_XOR_B64 $a, $b)
-void emit_XorMask(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_XOR_B64, in_a, in_b);
-}
-
-Node* match_xor(Selector& s, Node& n) {
-  switch (n.type) {
-  case vt_i32:
-    switch (n[1].opcode) {
-    case op_and:
-      if (Node* found = match_xor_part(s, n)) return found;
-      break;
-    case op_xor:
-      if (n[0].opcode == op_and && n[1][0].opcode == op_and && n[1][1].opcode == op_and) {
-        if (Node* found = match_xor_part_3(s, n)) return found;
+    case op_add:
+      if (n.type == vt_i64 && n[1].opcode == op_imm) {
+        if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && guard_8(s, n[1])) {
+          return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][1]});
+        }
+        if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 && guard_8(s, n[1])) {
+          return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][0]});
+        }
       }
       break;
     case op_imm:
-      if (n[1].value == 0xffffffffull && !n.divergent) {
-        return s.choose(n, 454, emit_NotUniform, {n[0]});
+      switch (n[1].opcode) {
+      case op_add:
+        if (n.type == vt_i64) {
+          if (n[1][1].opcode == op_zext && n[1][1][0].type == vt_i32 && guard_8(s, n[0])) {
+            return s.outputs({n[1][0], n[1][1][0], s.immediate(immediate(s, n[0]), 32)}, {n, n[1], n[1][1]});
+          }
+          if (n[1][0].opcode == op_zext && n[1][0][0].type == vt_i32 && guard_8(s, n[0])) {
+            return s.outputs({n[1][1], n[1][0][0], s.immediate(immediate(s, n[0]), 32)}, {n, n[1], n[1][0]});
+          }
+        }
+        break;
+      case op_ptradd:
+        if (n.type == vt_i64 && n[1][1].opcode == op_zext && n[1][1].type == vt_i64 &&
+            n[1][1][0].type == vt_i32 && guard_8(s, n[0])) {
+          return s.outputs({n[1][0], n[1][1][0], s.immediate(immediate(s, n[0]), 32)}, {n, n[1], n[1][1]});
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    case op_ptradd:
+      if (n.type == vt_i64 && n[0][1].opcode == op_zext && n[0][1].type == vt_i64 &&
+          n[0][1][0].type == vt_i32 && n[1].opcode == op_imm && guard_8(s, n[1])) {
+        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][1]});
       }
       break;
     default:
       break;
     }
-    if (n[0].opcode == op_and) {
-      if (n[0][1].opcode == op_xor) {
-        if (n[0][1][1].same(n[1]) && n.divergent) {
-          return s.choose(n, 490, emit_Sha256Ch, {n[0][0], n[0][1][0], n[0][1][1]}, {n[0], n[0][1]});
-        }
-        if (n[0][1][0].same(n[1]) && n.divergent) {
-          return s.choose(n, 490, emit_Sha256Ch, {n[0][0], n[0][1][1], n[0][1][0]}, {n[0], n[0][1]});
-        }
-      }
-      if (n[0][0].opcode == op_xor) {
-        if (n[0][0][1].same(n[1]) && n.divergent) {
-          return s.choose(n, 490, emit_Sha256Ch, {n[0][1], n[0][0][0], n[0][0][1]}, {n[0], n[0][0]});
-        }
-        if (n[0][0][0].same(n[1]) && n.divergent) {
-          return s.choose(n, 490, emit_Sha256Ch, {n[0][1], n[0][0][1], n[0][0][0]}, {n[0], n[0][0]});
-        }
-      }
-    }
-    if (n[1].opcode == op_imm && n[1].value == 0xffffffffull && n.divergent) {
-      return s.choose(n, 455, emit_NotDivergent, {n[0]});
-    }
-    if (n.divergent) {
-      return s.choose(n, 450, emit_XorDivergent, {n[0], n[1]});
-    } else {
-      return s.choose(n, 449, emit_XorUniform, {n[0], n[1]});
-    }
     break;
-  case vt_i64:
-    switch (n[1].opcode) {
-    case op_and:
-      if (Node* found = match_xor_part_8(s, n)) return found;
-      break;
-    case op_xor:
-      if (n[0].opcode == op_and && n[1][0].opcode == op_and && n[1][1].opcode == op_and) {
-        if (Node* found = match_xor_part_10(s, n)) return found;
+  case op_ptradd:
+    switch (n[0].opcode) {
+    case op_add:
+      if (n.type == vt_i64 && n[1].opcode == op_imm && n[1].type == vt_i64) {
+        if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && guard_8(s, n[1])) {
+          return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][1]});
+        }
+        if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 && guard_8(s, n[1])) {
+          return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][0]});
+        }
       }
       break;
-    case op_imm:
-      if (n[1].value == 0xffffffffffffffffull && !n.divergent) {
-        return s.choose(n, 456, emit_NotUniform64, {n[0]});
+    case op_ptradd:
+      if (n.type == vt_i64 && n[0][1].opcode == op_zext && n[0][1].type == vt_i64 &&
+          n[0][1][0].type == vt_i32 && n[1].opcode == op_imm && n[1].type == vt_i64 &&
+          guard_8(s, n[1])) {
+        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][1]});
       }
       break;
     default:
       break;
     }
-    if (n[0].opcode == op_and) {
-      if (n[0][1].opcode == op_xor) {
-        if (n[0][1][1].same(n[1]) && n.divergent) {
-          return s.choose(n, 494, emit_Sha512Ch, {n[0][0], n[0][1][0], n[0][1][1]}, {n[0], n[0][1]});
+    break;
+  case op_or:
+    switch (n[0].opcode) {
+    case op_add:
+      if (n.type == vt_i64 && n[1].opcode == op_imm) {
+        if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && guard_8(s, n[1]) &&
+            guard_2(s, n, n[0], n[1])) {
+          return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][1]});
         }
-        if (n[0][1][0].same(n[1]) && n.divergent) {
-          return s.choose(n, 494, emit_Sha512Ch, {n[0][0], n[0][1][1], n[0][1][0]}, {n[0], n[0][1]});
-        }
-      }
-      if (n[0][0].opcode == op_xor) {
-        if (n[0][0][1].same(n[1]) && n.divergent) {
-          return s.choose(n, 494, emit_Sha512Ch, {n[0][1], n[0][0][0], n[0][0][1]}, {n[0], n[0][0]});
-        }
-        if (n[0][0][0].same(n[1]) && n.divergent) {
-          return s.choose(n, 494, emit_Sha512Ch, {n[0][1], n[0][0][1], n[0][0][0]}, {n[0], n[0][0]});
+        if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 && guard_8(s, n[1]) &&
+            guard_2(s, n, n[0], n[1])) {
+          return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][0]});
         }
       }
-    }
-    if (n[1].opcode == op_imm && n[1].value == 0xffffffffffffffffull && n.divergent) {
-      return s.choose(n, 457, emit_NotDivergent64, {n[0]});
-    }
-    if (n.divergent) {
-      return s.choose(n, 452, emit_XorDivergent64, {n[0], n[1]});
-    } else {
-      return s.choose(n, 451, emit_XorUniform64, {n[0], n[1]});
+      break;
+    case op_ptradd:
+      if (n.type == vt_i64 && n[0][1].opcode == op_zext && n[0][1].type == vt_i64 &&
+          n[0][1][0].type == vt_i32 && n[1].opcode == op_imm && guard_8(s, n[1]) &&
+          guard_2(s, n, n[0], n[1])) {
+        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate(s, n[1]), 32)}, {n, n[0], n[0][1]});
+      }
+      break;
+    default:
+      break;
     }
     break;
-  case vt_i1:
-    return s.choose(n, 453, emit_XorMask, {n[0], n[1]});
   default:
     break;
   }
   return nullptr;
 }
 
-// Zext16Divergent, extend.td:17
-// (zext $a)
-// => (V_BFE_U32_e64 $a, 0, 16)
-void emit_Zext16Divergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_V_BFE_U32_e64, in_a, 0, 16);
+// ScalarLoad_i32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORD_SGPR_IMM $base, $register, $offset, 0)
+void emit_ScalarLoad_i32_Both(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_register = in[1], &in_offset = in[2];
+  e.emit(inst_S_LOAD_DWORD_SGPR_IMM, in_base, in_register, in_offset, 0);
 }
 
-// Zext16Uniform, extend.td:16
-// (zext $a)
-// => (S_AND_B32 (S_MOV_B32 65535), $a)
-void emit_Zext16Uniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_S_MOV_B32, 0xffff);
-  e.emit(inst_S_AND_B32, t0, in_a);
-}
-
-// Zext32Divergent, extend.td:24
-// (zext $a)
-// => (REG_SEQUENCE VReg_64, $a, sub0, (V_MOV_B32_e32 0), sub1)
-void emit_Zext32Divergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_V_MOV_B32_e32, 0);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_a, sym_sub0, t0, sym_sub1);
-}
-
-// Zext32Uniform, extend.td:23
-// (zext $a)
-// => (REG_SEQUENCE SReg_64, $a, sub0, (S_MOV_B32 0), sub1)
-void emit_Zext32Uniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_S_MOV_B32, 0);
-  e.emit(inst_REG_SEQUENCE, sym_SReg_64, in_a, sym_sub0, t0, sym_sub1);
-}
-
-// ZextBitTo32, extend.td:7
-// (zext $a)
-// => (V_CNDMASK_B32_e64 0, 0, 0, 1, $a)
-void emit_ZextBitTo32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, 1, in_a);
-}
-
-// ZextBitTo64, extend.td:8
-// (zext $a)
-// => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, 0, 0, 1, $a), sub0, (V_MOV_B32_e32 0), sub1)
-void emit_ZextBitTo64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, 1, in_a);
-  const auto t1 = e.emit(inst_V_MOV_B32_e32, 0);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
-}
-
-Node* match_zext(Selector& s, Node& n) {
-  switch (n[0].type) {
-  case vt_i16:
-    if (n.type == vt_i32) {
-      if (n.divergent) {
-        return s.choose(n, 320, emit_Zext16Divergent, {n[0]});
-      } else {
-        return s.choose(n, 319, emit_Zext16Uniform, {n[0]});
-      }
-    }
-    break;
-  case vt_i32:
+Node* match_SMRDSgpr_i64(Selector& s, Node& n) {
+  switch (n.opcode) {
+  case op_add:
     if (n.type == vt_i64) {
-      if (n.divergent) {
-        return s.choose(n, 325, emit_Zext32Divergent, {n[0]});
-      } else {
-        return s.choose(n, 324, emit_Zext32Uniform, {n[0]});
+      if (n[1].opcode == op_zext && n[1][0].type == vt_i32) {
+        return s.outputs({n[0], n[1][0]}, {n, n[1]});
+      }
+      if (n[0].opcode == op_zext && n[0][0].type == vt_i32) {
+        return s.outputs({n[1], n[0][0]}, {n, n[0]});
       }
     }
     break;
-  case vt_i1:
-    switch (n.type) {
-    case vt_i32:
-      return s.choose(n, 313, emit_ZextBitTo32, {n[0]});
-    case vt_i64:
-      return s.choose(n, 314, emit_ZextBitTo64, {n[0]});
+  case op_ptradd:
+    if (n.type == vt_i64 && n[1].opcode == op_zext && n[1].type == vt_i64 &&
+        n[1][0].type == vt_i32) {
+      return s.outputs({n[0], n[1][0]}, {n, n[1]});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// ScalarLoad_i32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORD_SGPR_IMM $base, $register, 0, 0)
+void emit_ScalarLoad_i32_Register(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_register = in[1];
+  e.emit(inst_S_LOAD_DWORD_SGPR_IMM, in_base, in_register, 0, 0);
+}
+
+Node* match_SMRDImm_i64(Selector& s, Node& n) {
+  if (n.type == vt_i64) {
+    switch (n.opcode) {
+    case op_add:
+      if (n[1].opcode == op_imm && guard_8(s, n[1])) {
+        return s.outputs({n[0], s.immediate(immediate(s, n[1]), 32)}, {n});
+      }
+      if (n[0].opcode == op_imm && guard_8(s, n[0])) {
+        return s.outputs({n[1], s.immediate(immediate(s, n[0]), 32)}, {n});
+      }
+      break;
+    case op_ptradd:
+      if (n[1].opcode == op_imm && n[1].type == vt_i64 && guard_8(s, n[1])) {
+        return s.outputs({n[0], s.immediate(immediate(s, n[1]), 32)}, {n});
+      }
+      break;
+    case op_or:
+      if (n[1].opcode == op_imm && guard_8(s, n[1]) && guard_2(s, n, n[0], n[1])) {
+        return s.outputs({n[0], s.immediate(immediate(s, n[1]), 32)}, {n});
+      }
+      break;
+    default:
+      break;
+    }
+    return s.outputs({n, s.immediate(0ull, 32)}, {});
+  }
+  return nullptr;
+}
+
+// ScalarLoad_i32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORD_IMM $base, $offset, 0)
+void emit_ScalarLoad_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_S_LOAD_DWORD_IMM, in_base, in_offset, 0);
+}
+
+// GlobalScalarBaseLoad_i32, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORD_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBaseLoad_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_DWORD_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// GlobalLoad_i32, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORD $base, $offset)
+void emit_GlobalLoad_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_DWORD, in_base, in_offset, 0);
+}
+
+// FlatLoad_i32, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORD $base, $offset)
+void emit_FlatLoad_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_DWORD, in_base, in_offset, 0);
+}
+
+// Scalar_extloadi8_i32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_U8_SGPR_IMM $base, $register, $offset, 0)
+void emit_Scalar_extloadi8_i32_Both(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_register = in[1], &in_offset = in[2];
+  e.emit(inst_S_LOAD_U8_SGPR_IMM, in_base, in_register, in_offset, 0);
+}
+
+// Scalar_extloadi16_i32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_U16_SGPR_IMM $base, $register, $offset, 0)
+void emit_Scalar_extloadi16_i32_Both(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_register = in[1], &in_offset = in[2];
+  e.emit(inst_S_LOAD_U16_SGPR_IMM, in_base, in_register, in_offset, 0);
+}
+
+// Scalar_extloadi8_i32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_U8_SGPR_IMM $base, $register, 0, 0)
+void emit_Scalar_extloadi8_i32_Register(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_register = in[1];
+  e.emit(inst_S_LOAD_U8_SGPR_IMM, in_base, in_register, 0, 0);
+}
+
+// Scalar_extloadi16_i32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_U16_SGPR_IMM $base, $register, 0, 0)
+void emit_Scalar_extloadi16_i32_Register(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_register = in[1];
+  e.emit(inst_S_LOAD_U16_SGPR_IMM, in_base, in_register, 0, 0);
+}
+
+// Scalar_extloadi8_i32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_U8_IMM $base, $offset, 0)
+void emit_Scalar_extloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_S_LOAD_U8_IMM, in_base, in_offset, 0);
+}
+
+// Scalar_extloadi16_i32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_U16_IMM $base, $offset, 0)
+void emit_Scalar_extloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_S_LOAD_U16_IMM, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_extloadi8_i32, flat-memory.td:11
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_UBYTE_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBase_extloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_UBYTE_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// GlobalScalarBase_extloadi16_i32, flat-memory.td:11
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_USHORT_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBase_extloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_USHORT_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// Global_extloadi8_i32, flat-memory.td:11
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_UBYTE $base, $offset)
+void emit_Global_extloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_UBYTE, in_base, in_offset, 0);
+}
+
+// Global_extloadi16_i32, flat-memory.td:11
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_USHORT $base, $offset)
+void emit_Global_extloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_USHORT, in_base, in_offset, 0);
+}
+
+// Flat_extloadi8_i32, flat-memory.td:11
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_UBYTE $base, $offset)
+void emit_Flat_extloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_UBYTE, in_base, in_offset, 0);
+}
+
+// Flat_extloadi16_i32, flat-memory.td:11
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_USHORT $base, $offset)
+void emit_Flat_extloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_USHORT, in_base, in_offset, 0);
+}
+
+// Scalar_zextloadi8_i32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_U8_SGPR_IMM $base, $register, $offset, 0)
+void emit_Scalar_zextloadi8_i32_Both(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_register = in[1], &in_offset = in[2];
+  e.emit(inst_S_LOAD_U8_SGPR_IMM, in_base, in_register, in_offset, 0);
+}
+
+// Scalar_zextloadi16_i32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_U16_SGPR_IMM $base, $register, $offset, 0)
+void emit_Scalar_zextloadi16_i32_Both(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_register = in[1], &in_offset = in[2];
+  e.emit(inst_S_LOAD_U16_SGPR_IMM, in_base, in_register, in_offset, 0);
+}
+
+// Scalar_zextloadi8_i32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_U8_SGPR_IMM $base, $register, 0, 0)
+void emit_Scalar_zextloadi8_i32_Register(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_register = in[1];
+  e.emit(inst_S_LOAD_U8_SGPR_IMM, in_base, in_register, 0, 0);
+}
+
+// Scalar_zextloadi16_i32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_U16_SGPR_IMM $base, $register, 0, 0)
+void emit_Scalar_zextloadi16_i32_Register(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_register = in[1];
+  e.emit(inst_S_LOAD_U16_SGPR_IMM, in_base, in_register, 0, 0);
+}
+
+// Scalar_zextloadi8_i32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_U8_IMM $base, $offset, 0)
+void emit_Scalar_zextloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_S_LOAD_U8_IMM, in_base, in_offset, 0);
+}
+
+// Scalar_zextloadi16_i32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_U16_IMM $base, $offset, 0)
+void emit_Scalar_zextloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_S_LOAD_U16_IMM, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_zextloadi8_i32, flat-memory.td:11
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_UBYTE_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBase_zextloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_UBYTE_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// GlobalScalarBase_zextloadi16_i32, flat-memory.td:11
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_USHORT_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBase_zextloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_USHORT_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// Global_zextloadi8_i32, flat-memory.td:11
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_UBYTE $base, $offset)
+void emit_Global_zextloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_UBYTE, in_base, in_offset, 0);
+}
+
+// Global_zextloadi16_i32, flat-memory.td:11
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_USHORT $base, $offset)
+void emit_Global_zextloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_USHORT, in_base, in_offset, 0);
+}
+
+// Flat_zextloadi8_i32, flat-memory.td:11
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_UBYTE $base, $offset)
+void emit_Flat_zextloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_UBYTE, in_base, in_offset, 0);
+}
+
+// Flat_zextloadi16_i32, flat-memory.td:11
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_USHORT $base, $offset)
+void emit_Flat_zextloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_USHORT, in_base, in_offset, 0);
+}
+
+// Scalar_sextloadi8_i32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_I8_SGPR_IMM $base, $register, $offset, 0)
+void emit_Scalar_sextloadi8_i32_Both(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_register = in[1], &in_offset = in[2];
+  e.emit(inst_S_LOAD_I8_SGPR_IMM, in_base, in_register, in_offset, 0);
+}
+
+// Scalar_sextloadi16_i32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_I16_SGPR_IMM $base, $register, $offset, 0)
+void emit_Scalar_sextloadi16_i32_Both(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_register = in[1], &in_offset = in[2];
+  e.emit(inst_S_LOAD_I16_SGPR_IMM, in_base, in_register, in_offset, 0);
+}
+
+// Scalar_sextloadi8_i32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_I8_SGPR_IMM $base, $register, 0, 0)
+void emit_Scalar_sextloadi8_i32_Register(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_register = in[1];
+  e.emit(inst_S_LOAD_I8_SGPR_IMM, in_base, in_register, 0, 0);
+}
+
+// Scalar_sextloadi16_i32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_I16_SGPR_IMM $base, $register, 0, 0)
+void emit_Scalar_sextloadi16_i32_Register(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_register = in[1];
+  e.emit(inst_S_LOAD_I16_SGPR_IMM, in_base, in_register, 0, 0);
+}
+
+// Scalar_sextloadi8_i32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_I8_IMM $base, $offset, 0)
+void emit_Scalar_sextloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_S_LOAD_I8_IMM, in_base, in_offset, 0);
+}
+
+// Scalar_sextloadi16_i32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_I16_IMM $base, $offset, 0)
+void emit_Scalar_sextloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_S_LOAD_I16_IMM, in_base, in_offset, 0);
+}
+
+// GlobalScalarBase_sextloadi8_i32, flat-memory.td:11
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_SBYTE_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBase_sextloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_SBYTE_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// GlobalScalarBase_sextloadi16_i32, flat-memory.td:11
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_SSHORT_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBase_sextloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_SSHORT_SADDR, in_base, in_lane, in_offset, 0);
+}
+
+// Global_sextloadi8_i32, flat-memory.td:11
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_SBYTE $base, $offset)
+void emit_Global_sextloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_SBYTE, in_base, in_offset, 0);
+}
+
+// Global_sextloadi16_i32, flat-memory.td:11
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_SSHORT $base, $offset)
+void emit_Global_sextloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_SSHORT, in_base, in_offset, 0);
+}
+
+// Flat_sextloadi8_i32, flat-memory.td:11
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_SBYTE $base, $offset)
+void emit_Flat_sextloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_SBYTE, in_base, in_offset, 0);
+}
+
+// Flat_sextloadi16_i32, flat-memory.td:11
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_SSHORT $base, $offset)
+void emit_Flat_sextloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_SSHORT, in_base, in_offset, 0);
+}
+
+Node* match_ld_part(Selector& s, Node& n) {
+  Node* n0_c11 = nullptr;
+  Node* n0_c12 = nullptr;
+  Node* n0_c10 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.extension()) {
+  case 0:
+    if (guard_smrd_sextloadi16(s, n) && guard_smrd_sextloadi16_2(s, n) && !n.divergent &&
+        !guard_smrd_sextloadi16_3(s, n)) {
+      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2060, emit_ScalarLoad_i32_Both, {(*n0_c11)[0], (*n0_c11)[1], (*n0_c11)[2]}, {(*n0_c11)});
+      }
+      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2061, emit_ScalarLoad_i32_Register, {(*n0_c12)[0], (*n0_c12)[1]}, {(*n0_c12)});
+      }
+      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2062, emit_ScalarLoad_i32, {(*n0_c10)[0], (*n0_c10)[1]}, {(*n0_c10)});
+      }
+    }
+    if (guard_load_global(s, n)) {
+      if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1612, emit_GlobalScalarBaseLoad_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+      }
+      if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1554, emit_GlobalLoad_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+      }
+    }
+    if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+      return s.choose(n, 1496, emit_FlatLoad_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+    }
+    break;
+  case 1:
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi16(s, n) &&
+        guard_smrd_sextloadi16_2(s, n) && !n.divergent &&
+        !guard_smrd_sextloadi16_3(s, n)) {
+      if (n.has_memory_type(vt_i8) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2123, emit_Scalar_extloadi8_i32_Both, {(*n0_c11)[0], (*n0_c11)[1], (*n0_c11)[2]}, {(*n0_c11)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2126, emit_Scalar_extloadi16_i32_Both, {(*n0_c11)[0], (*n0_c11)[1], (*n0_c11)[2]}, {(*n0_c11)});
+      }
+      if (n.has_memory_type(vt_i8) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2124, emit_Scalar_extloadi8_i32_Register, {(*n0_c12)[0], (*n0_c12)[1]}, {(*n0_c12)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2127, emit_Scalar_extloadi16_i32_Register, {(*n0_c12)[0], (*n0_c12)[1]}, {(*n0_c12)});
+      }
+      if (n.has_memory_type(vt_i8) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2125, emit_Scalar_extloadi8_i32, {(*n0_c10)[0], (*n0_c10)[1]}, {(*n0_c10)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2128, emit_Scalar_extloadi16_i32, {(*n0_c10)[0], (*n0_c10)[1]}, {(*n0_c10)});
+      }
+    }
+    if (guard_load_global(s, n)) {
+      if (n.has_memory_type(vt_i8) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1641, emit_GlobalScalarBase_extloadi8_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1642, emit_GlobalScalarBase_extloadi16_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+      }
+      if (n.has_memory_type(vt_i8) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1583, emit_Global_extloadi8_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1584, emit_Global_extloadi16_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+      }
+    }
+    if (guard_load_flat(s, n)) {
+      if (n.has_memory_type(vt_i8) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1525, emit_Flat_extloadi8_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1526, emit_Flat_extloadi16_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+      }
+    }
+    break;
+  case 3:
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi16(s, n) &&
+        guard_smrd_sextloadi16_2(s, n) && !n.divergent &&
+        !guard_smrd_sextloadi16_3(s, n)) {
+      if (n.has_memory_type(vt_i8) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2132, emit_Scalar_zextloadi8_i32_Both, {(*n0_c11)[0], (*n0_c11)[1], (*n0_c11)[2]}, {(*n0_c11)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2135, emit_Scalar_zextloadi16_i32_Both, {(*n0_c11)[0], (*n0_c11)[1], (*n0_c11)[2]}, {(*n0_c11)});
+      }
+      if (n.has_memory_type(vt_i8) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2133, emit_Scalar_zextloadi8_i32_Register, {(*n0_c12)[0], (*n0_c12)[1]}, {(*n0_c12)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2136, emit_Scalar_zextloadi16_i32_Register, {(*n0_c12)[0], (*n0_c12)[1]}, {(*n0_c12)});
+      }
+      if (n.has_memory_type(vt_i8) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2134, emit_Scalar_zextloadi8_i32, {(*n0_c10)[0], (*n0_c10)[1]}, {(*n0_c10)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2137, emit_Scalar_zextloadi16_i32, {(*n0_c10)[0], (*n0_c10)[1]}, {(*n0_c10)});
+      }
+    }
+    if (guard_load_global(s, n)) {
+      if (n.has_memory_type(vt_i8) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1644, emit_GlobalScalarBase_zextloadi8_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1645, emit_GlobalScalarBase_zextloadi16_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+      }
+      if (n.has_memory_type(vt_i8) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1586, emit_Global_zextloadi8_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1587, emit_Global_zextloadi16_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+      }
+    }
+    if (guard_load_flat(s, n)) {
+      if (n.has_memory_type(vt_i8) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1528, emit_Flat_zextloadi8_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1529, emit_Flat_zextloadi16_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+      }
+    }
+    break;
+  case 2:
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi16(s, n) &&
+        guard_smrd_sextloadi16_2(s, n) && !n.divergent &&
+        !guard_smrd_sextloadi16_3(s, n)) {
+      if (n.has_memory_type(vt_i8) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2141, emit_Scalar_sextloadi8_i32_Both, {(*n0_c11)[0], (*n0_c11)[1], (*n0_c11)[2]}, {(*n0_c11)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2144, emit_Scalar_sextloadi16_i32_Both, {(*n0_c11)[0], (*n0_c11)[1], (*n0_c11)[2]}, {(*n0_c11)});
+      }
+      if (n.has_memory_type(vt_i8) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2142, emit_Scalar_sextloadi8_i32_Register, {(*n0_c12)[0], (*n0_c12)[1]}, {(*n0_c12)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2145, emit_Scalar_sextloadi16_i32_Register, {(*n0_c12)[0], (*n0_c12)[1]}, {(*n0_c12)});
+      }
+      if (n.has_memory_type(vt_i8) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2143, emit_Scalar_sextloadi8_i32, {(*n0_c10)[0], (*n0_c10)[1]}, {(*n0_c10)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 2146, emit_Scalar_sextloadi16_i32, {(*n0_c10)[0], (*n0_c10)[1]}, {(*n0_c10)});
+      }
+    }
+    if (guard_load_global(s, n)) {
+      if (n.has_memory_type(vt_i8) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1647, emit_GlobalScalarBase_sextloadi8_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1648, emit_GlobalScalarBase_sextloadi16_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+      }
+      if (n.has_memory_type(vt_i8) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1589, emit_Global_sextloadi8_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1590, emit_Global_sextloadi16_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+      }
+    }
+    if (guard_load_flat(s, n)) {
+      if (n.has_memory_type(vt_i8) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1531, emit_Flat_sextloadi8_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return s.choose(n, 1532, emit_Flat_sextloadi16_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// LocalLoad_i32, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B32_gfx9 $base, $offset, 0)
+void emit_LocalLoad_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_B32_gfx9, in_base, in_offset, 0);
+}
+
+// RegionLoad_i32, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B32 $base, $offset, 1)
+void emit_RegionLoad_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_B32, in_base, in_offset, 1);
+}
+
+// ScratchScalarBaseLoad_i32, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORD_SADDR $base, $offset)
+void emit_ScratchScalarBaseLoad_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_SCRATCH_LOAD_DWORD_SADDR, in_base, in_offset, 0);
+}
+
+// ScratchLoad_i32, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORD $base, $offset)
+void emit_ScratchLoad_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_SCRATCH_LOAD_DWORD, in_base, in_offset, 0);
+}
+
+// Local_extloadi8_i32, local-memory.td:20
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U8_gfx9 $base, $offset, 0)
+void emit_Local_extloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_U8_gfx9, in_base, in_offset, 0);
+}
+
+// Local_extloadi16_i32, local-memory.td:20
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U16_gfx9 $base, $offset, 0)
+void emit_Local_extloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_U16_gfx9, in_base, in_offset, 0);
+}
+
+// ScratchScalarBase_extloadi8_i32, flat-memory.td:11
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_UBYTE_SADDR $base, $offset)
+void emit_ScratchScalarBase_extloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_SCRATCH_LOAD_UBYTE_SADDR, in_base, in_offset, 0);
+}
+
+// ScratchScalarBase_extloadi16_i32, flat-memory.td:11
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_USHORT_SADDR $base, $offset)
+void emit_ScratchScalarBase_extloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_SCRATCH_LOAD_USHORT_SADDR, in_base, in_offset, 0);
+}
+
+// Scratch_extloadi8_i32, flat-memory.td:11
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_UBYTE $base, $offset)
+void emit_Scratch_extloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_SCRATCH_LOAD_UBYTE, in_base, in_offset, 0);
+}
+
+// Scratch_extloadi16_i32, flat-memory.td:11
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_USHORT $base, $offset)
+void emit_Scratch_extloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_SCRATCH_LOAD_USHORT, in_base, in_offset, 0);
+}
+
+// Local_zextloadi8_i32, local-memory.td:20
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U8_gfx9 $base, $offset, 0)
+void emit_Local_zextloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_U8_gfx9, in_base, in_offset, 0);
+}
+
+// Local_zextloadi16_i32, local-memory.td:20
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U16_gfx9 $base, $offset, 0)
+void emit_Local_zextloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_U16_gfx9, in_base, in_offset, 0);
+}
+
+// ScratchScalarBase_zextloadi8_i32, flat-memory.td:11
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_UBYTE_SADDR $base, $offset)
+void emit_ScratchScalarBase_zextloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_SCRATCH_LOAD_UBYTE_SADDR, in_base, in_offset, 0);
+}
+
+// ScratchScalarBase_zextloadi16_i32, flat-memory.td:11
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_USHORT_SADDR $base, $offset)
+void emit_ScratchScalarBase_zextloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_SCRATCH_LOAD_USHORT_SADDR, in_base, in_offset, 0);
+}
+
+// Scratch_zextloadi8_i32, flat-memory.td:11
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_UBYTE $base, $offset)
+void emit_Scratch_zextloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_SCRATCH_LOAD_UBYTE, in_base, in_offset, 0);
+}
+
+// Scratch_zextloadi16_i32, flat-memory.td:11
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_USHORT $base, $offset)
+void emit_Scratch_zextloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_SCRATCH_LOAD_USHORT, in_base, in_offset, 0);
+}
+
+// Local_sextloadi8_i32, local-memory.td:20
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_I8_gfx9 $base, $offset, 0)
+void emit_Local_sextloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_I8_gfx9, in_base, in_offset, 0);
+}
+
+// Local_sextloadi16_i32, local-memory.td:20
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_I16_gfx9 $base, $offset, 0)
+void emit_Local_sextloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_DS_READ_I16_gfx9, in_base, in_offset, 0);
+}
+
+// ScratchScalarBase_sextloadi8_i32, flat-memory.td:11
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_SBYTE_SADDR $base, $offset)
+void emit_ScratchScalarBase_sextloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_SCRATCH_LOAD_SBYTE_SADDR, in_base, in_offset, 0);
+}
+
+// ScratchScalarBase_sextloadi16_i32, flat-memory.td:11
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_SSHORT_SADDR $base, $offset)
+void emit_ScratchScalarBase_sextloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_SCRATCH_LOAD_SSHORT_SADDR, in_base, in_offset, 0);
+}
+
+// Scratch_sextloadi8_i32, flat-memory.td:11
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_SBYTE $base, $offset)
+void emit_Scratch_sextloadi8_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_SCRATCH_LOAD_SBYTE, in_base, in_offset, 0);
+}
+
+// Scratch_sextloadi16_i32, flat-memory.td:11
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_SSHORT $base, $offset)
+void emit_Scratch_sextloadi16_i32(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_SCRATCH_LOAD_SSHORT, in_base, in_offset, 0);
+}
+
+Node* match_ld_part_2(Selector& s, Node& n) {
+  Node* n0_c7 = nullptr;
+  Node* n0_c14 = nullptr;
+  Node* n0_c13 = nullptr;
+  switch (n.extension()) {
+  case 0:
+    switch (n.address_space()) {
+    case 3:
+      if (!(n.alignment() < 4ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1930, emit_LocalLoad_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+      }
+      break;
+    case 2:
+      if (!(s.answer(ask_hasGDS) == 0ull) && !(n.alignment() < 4ull) &&
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1958, emit_RegionLoad_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+      }
+      break;
+    case 5:
+      if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1728, emit_ScratchScalarBaseLoad_i32, {(*n0_c14)[0], (*n0_c14)[1]}, {(*n0_c14)});
+      }
+      if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1670, emit_ScratchLoad_i32, {(*n0_c13)[0], (*n0_c13)[1]}, {(*n0_c13)});
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case 1:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1965, emit_Local_extloadi8_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+      }
+      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1966, emit_Local_extloadi16_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+      }
+      break;
+    case 5:
+      if (n.has_memory_type(vt_i8) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1757, emit_ScratchScalarBase_extloadi8_i32, {(*n0_c14)[0], (*n0_c14)[1]}, {(*n0_c14)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1758, emit_ScratchScalarBase_extloadi16_i32, {(*n0_c14)[0], (*n0_c14)[1]}, {(*n0_c14)});
+      }
+      if (n.has_memory_type(vt_i8) && (n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1699, emit_Scratch_extloadi8_i32, {(*n0_c13)[0], (*n0_c13)[1]}, {(*n0_c13)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1700, emit_Scratch_extloadi16_i32, {(*n0_c13)[0], (*n0_c13)[1]}, {(*n0_c13)});
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case 3:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1968, emit_Local_zextloadi8_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+      }
+      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1969, emit_Local_zextloadi16_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+      }
+      break;
+    case 5:
+      if (n.has_memory_type(vt_i8) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1760, emit_ScratchScalarBase_zextloadi8_i32, {(*n0_c14)[0], (*n0_c14)[1]}, {(*n0_c14)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1761, emit_ScratchScalarBase_zextloadi16_i32, {(*n0_c14)[0], (*n0_c14)[1]}, {(*n0_c14)});
+      }
+      if (n.has_memory_type(vt_i8) && (n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1702, emit_Scratch_zextloadi8_i32, {(*n0_c13)[0], (*n0_c13)[1]}, {(*n0_c13)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1703, emit_Scratch_zextloadi16_i32, {(*n0_c13)[0], (*n0_c13)[1]}, {(*n0_c13)});
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case 2:
+    switch (n.address_space()) {
+    case 3:
+      if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1971, emit_Local_sextloadi8_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+      }
+      if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
+          (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1972, emit_Local_sextloadi16_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+      }
+      break;
+    case 5:
+      if (n.has_memory_type(vt_i8) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1763, emit_ScratchScalarBase_sextloadi8_i32, {(*n0_c14)[0], (*n0_c14)[1]}, {(*n0_c14)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1764, emit_ScratchScalarBase_sextloadi16_i32, {(*n0_c14)[0], (*n0_c14)[1]}, {(*n0_c14)});
+      }
+      if (n.has_memory_type(vt_i8) && (n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1705, emit_Scratch_sextloadi8_i32, {(*n0_c13)[0], (*n0_c13)[1]}, {(*n0_c13)});
+      }
+      if (n.has_memory_type(vt_i16) && (n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+        return s.choose(n, 1706, emit_Scratch_sextloadi16_i32, {(*n0_c13)[0], (*n0_c13)[1]}, {(*n0_c13)});
+      }
+      break;
     default:
       break;
     }
@@ -9957,481 +14621,75 @@ Node* match_zext(Selector& s, Node& n) {
   return nullptr;
 }
 
-void make_S_CSELECT_B64(Emitter& e, const Operand* in) {
-  e.emit(inst_S_CSELECT_B64, -1, 0);
+bool guard_smrd_load(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
+  const auto t1 = p0.has_memory_type(vt_i32) || (p0.has_memory_type(vt_i16) || (t0 || p0.has_memory_type(vt_i8)));
+  return t1 || p0.has_memory_type(vt_i64);
 }
 
-void make_S_CSELECT_B32(Emitter& e, const Operand* in) {
-  e.emit(inst_S_CSELECT_B32, -1, 0);
+bool guard_smrd_load_2(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
+  const auto t1 = p0.has_memory_type(vt_i16) ? 2ull : ((t0 || p0.has_memory_type(vt_i8)) ? 1ull : 8ull);
+  const auto t2 = p0.has_memory_type(vt_i32) ? 4ull : t1;
+  return p0.alignment() < ((t2 < 4ull) ? t2 : 4ull);
 }
 
-Node* read_SCC(Selector& s, Node& n) {
-  switch (s.answer(ask_getWavefrontSize)) {
-  case 64:
-    return &s.made(make_S_CSELECT_B64, {});
-  case 32:
-    return &s.made(make_S_CSELECT_B32, {});
-  default:
-    break;
-  }
-  return nullptr;
+bool guard_smrd_load_3(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
+  const auto t2 = p0.has_memory_type(vt_i16) ? 2ull : ((t1 || p0.has_memory_type(vt_i8)) ? 1ull : 8ull);
+  const auto t3 = p0.has_memory_type(vt_i32) ? 4ull : t2;
+  const auto t4 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t3 < 4ull) ? t3 : 4ull)));
+  const auto t5 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t4 ? t5 : ((t0 == 6ull) || (t0 == 4ull));
 }
 
-void make_S_AND_B64(Emitter& e, const Operand* in) {
-  const Operand &in_value = in[0];
-  e.emit(inst_S_AND_B64, in_value, sym_EXEC);
+// ScalarLoad_i64_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, $offset, 0)
+void emit_ScalarLoad_i64_Both(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_register = in[1], &in_offset = in[2];
+  e.emit(inst_S_LOAD_DWORDX2_SGPR_IMM, in_base, in_register, in_offset, 0);
 }
 
-void make_S_AND_B32(Emitter& e, const Operand* in) {
-  const Operand &in_value = in[0];
-  e.emit(inst_S_AND_B32, in_value, sym_EXEC_LO);
+// ScalarLoad_i64_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, 0, 0)
+void emit_ScalarLoad_i64_Register(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_register = in[1];
+  e.emit(inst_S_LOAD_DWORDX2_SGPR_IMM, in_base, in_register, 0, 0);
 }
 
-Node* write_SCC(Selector& s, Node& n) {
-  switch (s.answer(ask_getWavefrontSize)) {
-  case 64:
-    return &s.made(make_S_AND_B64, {n});
-  case 32:
-    return &s.made(make_S_AND_B32, {n});
-  default:
-    break;
-  }
-  return nullptr;
+// ScalarLoad_i64, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX2_IMM $base, $offset, 0)
+void emit_ScalarLoad_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_S_LOAD_DWORDX2_IMM, in_base, in_offset, 0);
 }
 
-Known known_imm(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t1 = (t0 ^ 0xffffffffffffffffull) | (in.value ^ 0xffffffffffffffffull);
-  const auto t2 = t0 & in.value;
-  const auto t3 = 64ull - in.width;
-  const auto t4 = leading_zeros((shl(t1, t3) ^ 0xffffffffffffffffull), 64);
-  const auto t5 = leading_zeros((shl(t2, t3) ^ 0xffffffffffffffffull), 64);
-  const auto t6 = (t4 < t5) ? t5 : t4;
-  return {
-      t1,
-      t2,
-      (1ull < t6) ? t6 : 1ull,
-  };
+// GlobalScalarBaseLoad_i64, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX2_SADDR $base, $lane, $offset)
+void emit_GlobalScalarBaseLoad_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
+  e.emit(inst_GLOBAL_LOAD_DWORDX2_SADDR, in_base, in_lane, in_offset, 0);
 }
 
-Known known_and(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t1 = (in.b.zero | in.a.zero) | (t0 ^ 0xffffffffffffffffull);
-  const auto t2 = (in.a.one & in.b.one) & t0;
-  const auto t3 = (in.a.signs < in.b.signs) ? in.a.signs : in.b.signs;
-  const auto t4 = 64ull - in.width;
-  const auto t5 = leading_zeros((shl(t1, t4) ^ 0xffffffffffffffffull), 64);
-  const auto t6 = leading_zeros((shl(t2, t4) ^ 0xffffffffffffffffull), 64);
-  const auto t7 = (t5 < t6) ? t6 : t5;
-  return {
-      t1,
-      t2,
-      (t3 < t7) ? t7 : t3,
-  };
+// GlobalLoad_i64, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX2 $base, $offset)
+void emit_GlobalLoad_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_GLOBAL_LOAD_DWORDX2, in_base, in_offset, 0);
 }
 
-Known known_or(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t1 = (in.b.zero & in.a.zero) | (t0 ^ 0xffffffffffffffffull);
-  const auto t2 = (in.a.one | in.b.one) & t0;
-  const auto t3 = (in.a.signs < in.b.signs) ? in.a.signs : in.b.signs;
-  const auto t4 = 64ull - in.width;
-  const auto t5 = leading_zeros((shl(t1, t4) ^ 0xffffffffffffffffull), 64);
-  const auto t6 = leading_zeros((shl(t2, t4) ^ 0xffffffffffffffffull), 64);
-  const auto t7 = (t5 < t6) ? t6 : t5;
-  return {
-      t1,
-      t2,
-      (t3 < t7) ? t7 : t3,
-  };
-}
-
-Known known_xor(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t1 = ((in.a.one & in.b.one) | (in.b.zero & in.a.zero)) | (t0 ^ 0xffffffffffffffffull);
-  const auto t2 = ((in.b.zero & in.a.one) | (in.a.zero & in.b.one)) & t0;
-  const auto t3 = (in.a.signs < in.b.signs) ? in.a.signs : in.b.signs;
-  const auto t4 = 64ull - in.width;
-  const auto t5 = leading_zeros((shl(t1, t4) ^ 0xffffffffffffffffull), 64);
-  const auto t6 = leading_zeros((shl(t2, t4) ^ 0xffffffffffffffffull), 64);
-  const auto t7 = (t5 < t6) ? t6 : t5;
-  return {
-      t1,
-      t2,
-      (t3 < t7) ? t7 : t3,
-  };
-}
-
-Known known_add(const Known::Inputs& in) {
-  const auto t0 = in.a.one + in.b.one;
-  const auto t1 = in.b.zero ^ 0xffffffffffffffffull;
-  const auto t2 = in.a.zero ^ 0xffffffffffffffffull;
-  const auto t3 = ((in.a.one ^ t0) ^ in.b.one) | ((t1 ^ (t2 ^ (t2 + t1))) ^ 0xffffffffffffffffull);
-  const auto t4 = ((in.b.zero | in.b.one) & (in.a.one | in.a.zero)) & t3;
-  const auto t5 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t6 = ((t0 ^ 0xffffffffffffffffull) & t4) | (t5 ^ 0xffffffffffffffffull);
-  const auto t7 = (t4 & t0) & t5;
-  const auto t8 = (in.a.signs < in.b.signs) ? in.a.signs : in.b.signs;
-  const auto t9 = (1ull < t8) ? (t8 + 0xffffffffffffffffull) : 1ull;
-  const auto t10 = 64ull - in.width;
-  const auto t11 = leading_zeros((shl(t6, t10) ^ 0xffffffffffffffffull), 64);
-  const auto t12 = leading_zeros((shl(t7, t10) ^ 0xffffffffffffffffull), 64);
-  const auto t13 = (t11 < t12) ? t12 : t11;
-  return {
-      t6,
-      t7,
-      (t9 < t13) ? t13 : t9,
-  };
-}
-
-Known known_sub(const Known::Inputs& in) {
-  const auto t0 = (in.b.zero + in.a.one) + 1ull;
-  const auto t1 = in.b.one ^ 0xffffffffffffffffull;
-  const auto t2 = in.a.zero ^ 0xffffffffffffffffull;
-  const auto t3 = ((t1 ^ (t2 ^ ((t2 + t1) + 1ull))) ^ 0xffffffffffffffffull) | ((t0 ^ in.a.one) ^ in.b.zero);
-  const auto t4 = ((in.b.zero | in.b.one) & (in.a.one | in.a.zero)) & t3;
-  const auto t5 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t6 = ((t0 ^ 0xffffffffffffffffull) & t4) | (t5 ^ 0xffffffffffffffffull);
-  const auto t7 = t5 & (t0 & t4);
-  const auto t8 = (in.a.signs < in.b.signs) ? in.a.signs : in.b.signs;
-  const auto t9 = (1ull < t8) ? (t8 + 0xffffffffffffffffull) : 1ull;
-  const auto t10 = 64ull - in.width;
-  const auto t11 = leading_zeros((shl(t6, t10) ^ 0xffffffffffffffffull), 64);
-  const auto t12 = leading_zeros((shl(t7, t10) ^ 0xffffffffffffffffull), 64);
-  const auto t13 = (t11 < t12) ? t12 : t11;
-  return {
-      t6,
-      t7,
-      (t9 < t13) ? t13 : t9,
-  };
-}
-
-Known known_mul(const Known::Inputs& in) {
-  const auto t0 = in.a.zero ^ 0xffffffffffffffffull;
-  const auto t1 = in.b.zero ^ 0xffffffffffffffffull;
-  const auto t2 = shl(1ull, (trailing_zeros(t0, 64) + trailing_zeros(t1, 64))) + 0xffffffffffffffffull;
-  const auto t3 = shl(1ull, ((64ull - leading_zeros(t0, 64)) + (64ull - leading_zeros(t1, 64))));
-  const auto t4 = (shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull;
-  const auto t5 = (t2 | ((t3 + 0xffffffffffffffffull) ^ 0xffffffffffffffffull)) | t4;
-  const auto t6 = leading_zeros((shl(t5, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
-  return {
-      t5,
-      0ull,
-      (1ull < t6) ? t6 : 1ull,
-  };
-}
-
-Known known_urem(const Known::Inputs& in) {
-  const auto t0 = (shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull;
-  const auto t1 = in.a.zero ^ 0xffffffffffffffffull;
-  const auto t2 = (in.b.zero ^ 0xffffffffffffffffull) + 0xffffffffffffffffull;
-  const auto t3 = shl(1ull, (64ull - leading_zeros(((t1 < t2) ? t1 : t2), 64))) + 0xffffffffffffffffull;
-  const auto t4 = t0 | (t3 ^ 0xffffffffffffffffull);
-  const auto t5 = leading_zeros((shl(t4, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
-  return {
-      t4,
-      0ull,
-      (1ull < t5) ? t5 : 1ull,
-  };
-}
-
-Known known_udiv(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, (64ull - leading_zeros((in.a.zero ^ 0xffffffffffffffffull), 64)));
-  const auto t1 = (shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull;
-  const auto t2 = ((t0 + 0xffffffffffffffffull) ^ 0xffffffffffffffffull) | t1;
-  const auto t3 = leading_zeros((shl(t2, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
-  return {
-      t2,
-      0ull,
-      (1ull < t3) ? t3 : 1ull,
-  };
-}
-
-Known known_shl(const Known::Inputs& in) {
-  const auto t0 = (in.b.one < in.width) && ((in.b.zero | in.b.one) == 0xffffffffffffffffull);
-  const auto t1 = (shl(1ull, in.b.one) + 0xffffffffffffffffull) | shl(in.a.zero, in.b.one);
-  const auto t2 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t3 = (t0 ? t1 : 0ull) | (t2 ^ 0xffffffffffffffffull);
-  const auto t4 = (t0 ? shl(in.a.one, in.b.one) : 0ull) & t2;
-  const auto t5 = t0 ? ((in.b.one < in.a.signs) ? (in.a.signs - in.b.one) : 1ull) : 1ull;
-  const auto t6 = 64ull - in.width;
-  const auto t7 = leading_zeros((shl(t3, t6) ^ 0xffffffffffffffffull), 64);
-  const auto t8 = leading_zeros((shl(t4, t6) ^ 0xffffffffffffffffull), 64);
-  const auto t9 = (t7 < t8) ? t8 : t7;
-  return {
-      t3,
-      t4,
-      (t5 < t9) ? t9 : t5,
-  };
-}
-
-Known known_srl(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t1 = (in.b.one < in.width) && ((in.b.zero | in.b.one) == 0xffffffffffffffffull);
-  const auto t2 = lshr((in.a.zero ^ 0xffffffffffffffffull), in.b.one) ^ 0xffffffffffffffffull;
-  const auto t3 = (t0 ^ 0xffffffffffffffffull) | (t1 ? t2 : 0ull);
-  const auto t4 = t0 & (t1 ? lshr(in.a.one, in.b.one) : 0ull);
-  const auto t5 = 64ull - in.width;
-  const auto t6 = leading_zeros((shl(t3, t5) ^ 0xffffffffffffffffull), 64);
-  const auto t7 = leading_zeros((shl(t4, t5) ^ 0xffffffffffffffffull), 64);
-  const auto t8 = (t6 < t7) ? t7 : t6;
-  return {
-      t3,
-      t4,
-      (1ull < t8) ? t8 : 1ull,
-  };
-}
-
-Known known_sra(const Known::Inputs& in) {
-  const auto t0 = (in.b.one < in.width) && ((in.b.zero | in.b.one) == 0xffffffffffffffffull);
-  const auto t1 = 64ull - in.width;
-  const auto t2 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t3 = (t0 ? ashr(ashr(shl(in.a.zero, t1), t1, 64), in.b.one, 64) : 0ull) | (t2 ^ 0xffffffffffffffffull);
-  const auto t4 = (t0 ? ashr(ashr(shl(in.a.one, t1), t1, 64), in.b.one, 64) : 0ull) & t2;
-  const auto t5 = in.a.signs + in.b.one;
-  const auto t6 = t0 ? ((t5 < in.width) ? t5 : in.width) : 1ull;
-  const auto t7 = leading_zeros((shl(t3, t1) ^ 0xffffffffffffffffull), 64);
-  const auto t8 = leading_zeros((shl(t4, t1) ^ 0xffffffffffffffffull), 64);
-  const auto t9 = (t7 < t8) ? t8 : t7;
-  return {
-      t3,
-      t4,
-      (t6 < t9) ? t9 : t6,
-  };
-}
-
-Known known_zext(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t1 = (t0 ^ 0xffffffffffffffffull) | in.a.zero;
-  const auto t2 = in.a.one & t0;
-  const auto t3 = 64ull - in.width;
-  const auto t4 = leading_zeros((shl(t1, t3) ^ 0xffffffffffffffffull), 64);
-  const auto t5 = leading_zeros((shl(t2, t3) ^ 0xffffffffffffffffull), 64);
-  const auto t6 = (t4 < t5) ? t5 : t4;
-  return {
-      t1,
-      t2,
-      (1ull < t6) ? t6 : 1ull,
-  };
-}
-
-Known known_anyext(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t1 = (in.a.zero & (shl(1ull, in.narrow) + 0xffffffffffffffffull)) | (t0 ^ 0xffffffffffffffffull);
-  const auto t2 = in.a.one & t0;
-  const auto t3 = 64ull - in.width;
-  const auto t4 = leading_zeros((shl(t1, t3) ^ 0xffffffffffffffffull), 64);
-  const auto t5 = leading_zeros((shl(t2, t3) ^ 0xffffffffffffffffull), 64);
-  const auto t6 = (t4 < t5) ? t5 : t4;
-  return {
-      t1,
-      t2,
-      (1ull < t6) ? t6 : 1ull,
-  };
-}
-
-Known known_sext(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t1 = 64ull - in.narrow;
-  const auto t2 = (t0 ^ 0xffffffffffffffffull) | ashr(shl(in.a.zero, t1), t1, 64);
-  const auto t3 = ashr(shl(in.a.one, t1), t1, 64) & t0;
-  const auto t4 = (in.width + in.a.signs) - in.narrow;
-  const auto t5 = 64ull - in.width;
-  const auto t6 = leading_zeros((shl(t2, t5) ^ 0xffffffffffffffffull), 64);
-  const auto t7 = leading_zeros((shl(t3, t5) ^ 0xffffffffffffffffull), 64);
-  const auto t8 = (t6 < t7) ? t7 : t6;
-  return {
-      t2,
-      t3,
-      (t4 < t8) ? t8 : t4,
-  };
-}
-
-Known known_sext_inreg(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t1 = 64ull - in.narrow;
-  const auto t2 = (t0 ^ 0xffffffffffffffffull) | ashr(shl(in.a.zero, t1), t1, 64);
-  const auto t3 = ashr(shl(in.a.one, t1), t1, 64) & t0;
-  const auto t4 = (in.width - in.narrow) + 1ull;
-  const auto t5 = (in.a.signs < t4) ? t4 : in.a.signs;
-  const auto t6 = 64ull - in.width;
-  const auto t7 = leading_zeros((shl(t2, t6) ^ 0xffffffffffffffffull), 64);
-  const auto t8 = leading_zeros((shl(t3, t6) ^ 0xffffffffffffffffull), 64);
-  const auto t9 = (t7 < t8) ? t8 : t7;
-  return {
-      t2,
-      t3,
-      (t5 < t9) ? t9 : t5,
-  };
-}
-
-Known known_trunc(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t1 = (t0 ^ 0xffffffffffffffffull) | in.a.zero;
-  const auto t2 = in.a.one & t0;
-  const auto t3 = in.narrow - in.width;
-  const auto t4 = (t3 < in.a.signs) ? (in.a.signs - t3) : 1ull;
-  const auto t5 = 64ull - in.width;
-  const auto t6 = leading_zeros((shl(t1, t5) ^ 0xffffffffffffffffull), 64);
-  const auto t7 = leading_zeros((shl(t2, t5) ^ 0xffffffffffffffffull), 64);
-  const auto t8 = (t6 < t7) ? t7 : t6;
-  return {
-      t1,
-      t2,
-      (t4 < t8) ? t8 : t4,
-  };
-}
-
-Known known_assertzext(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, in.narrow) + 0xffffffffffffffffull;
-  const auto t1 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t2 = ((t0 ^ 0xffffffffffffffffull) | in.a.zero) | (t1 ^ 0xffffffffffffffffull);
-  const auto t3 = (in.a.one & t0) & t1;
-  const auto t4 = 64ull - in.width;
-  const auto t5 = leading_zeros((shl(t2, t4) ^ 0xffffffffffffffffull), 64);
-  const auto t6 = leading_zeros((shl(t3, t4) ^ 0xffffffffffffffffull), 64);
-  const auto t7 = (t5 < t6) ? t6 : t5;
-  return {
-      t2,
-      t3,
-      (in.a.signs < t7) ? t7 : in.a.signs,
-  };
-}
-
-Known known_assertsext(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t1 = (t0 ^ 0xffffffffffffffffull) | in.a.zero;
-  const auto t2 = in.a.one & t0;
-  const auto t3 = (in.width - in.narrow) + 1ull;
-  const auto t4 = (in.a.signs < t3) ? t3 : in.a.signs;
-  const auto t5 = 64ull - in.width;
-  const auto t6 = leading_zeros((shl(t1, t5) ^ 0xffffffffffffffffull), 64);
-  const auto t7 = leading_zeros((shl(t2, t5) ^ 0xffffffffffffffffull), 64);
-  const auto t8 = (t6 < t7) ? t7 : t6;
-  return {
-      t1,
-      t2,
-      (t4 < t8) ? t8 : t4,
-  };
-}
-
-Known known_select(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t1 = (t0 ^ 0xffffffffffffffffull) | (in.b.zero & in.c.zero);
-  const auto t2 = t0 & (in.c.one & in.b.one);
-  const auto t3 = (in.b.signs < in.c.signs) ? in.b.signs : in.c.signs;
-  const auto t4 = 64ull - in.width;
-  const auto t5 = leading_zeros((shl(t1, t4) ^ 0xffffffffffffffffull), 64);
-  const auto t6 = leading_zeros((shl(t2, t4) ^ 0xffffffffffffffffull), 64);
-  const auto t7 = (t5 < t6) ? t6 : t5;
-  return {
-      t1,
-      t2,
-      (t3 < t7) ? t7 : t3,
-  };
-}
-
-Known known_umin(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t1 = in.a.zero ^ 0xffffffffffffffffull;
-  const auto t2 = in.b.zero ^ 0xffffffffffffffffull;
-  const auto t3 = shl(1ull, (64ull - leading_zeros(((t1 < t2) ? t1 : t2), 64))) + 0xffffffffffffffffull;
-  const auto t4 = (t0 ^ 0xffffffffffffffffull) | ((in.b.zero & in.a.zero) | (t3 ^ 0xffffffffffffffffull));
-  const auto t5 = (in.a.one & in.b.one) & t0;
-  const auto t6 = (in.a.signs < in.b.signs) ? in.a.signs : in.b.signs;
-  const auto t7 = 64ull - in.width;
-  const auto t8 = leading_zeros((shl(t4, t7) ^ 0xffffffffffffffffull), 64);
-  const auto t9 = leading_zeros((shl(t5, t7) ^ 0xffffffffffffffffull), 64);
-  const auto t10 = (t8 < t9) ? t9 : t8;
-  return {
-      t4,
-      t5,
-      (t6 < t10) ? t10 : t6,
-  };
-}
-
-Known known_umax(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t1 = (in.b.zero & in.a.zero) | (t0 ^ 0xffffffffffffffffull);
-  const auto t2 = (in.a.one & in.b.one) & t0;
-  const auto t3 = (in.a.signs < in.b.signs) ? in.a.signs : in.b.signs;
-  const auto t4 = 64ull - in.width;
-  const auto t5 = leading_zeros((shl(t1, t4) ^ 0xffffffffffffffffull), 64);
-  const auto t6 = leading_zeros((shl(t2, t4) ^ 0xffffffffffffffffull), 64);
-  const auto t7 = (t5 < t6) ? t6 : t5;
-  return {
-      t1,
-      t2,
-      (t3 < t7) ? t7 : t3,
-  };
-}
-
-Known known_smin(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t1 = (in.b.zero & in.a.zero) | (t0 ^ 0xffffffffffffffffull);
-  const auto t2 = (in.a.one & in.b.one) & t0;
-  const auto t3 = (in.a.signs < in.b.signs) ? in.a.signs : in.b.signs;
-  const auto t4 = 64ull - in.width;
-  const auto t5 = leading_zeros((shl(t1, t4) ^ 0xffffffffffffffffull), 64);
-  const auto t6 = leading_zeros((shl(t2, t4) ^ 0xffffffffffffffffull), 64);
-  const auto t7 = (t5 < t6) ? t6 : t5;
-  return {
-      t1,
-      t2,
-      (t3 < t7) ? t7 : t3,
-  };
-}
-
-Known known_smax(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t1 = (in.b.zero & in.a.zero) | (t0 ^ 0xffffffffffffffffull);
-  const auto t2 = (in.a.one & in.b.one) & t0;
-  const auto t3 = (in.a.signs < in.b.signs) ? in.a.signs : in.b.signs;
-  const auto t4 = 64ull - in.width;
-  const auto t5 = leading_zeros((shl(t1, t4) ^ 0xffffffffffffffffull), 64);
-  const auto t6 = leading_zeros((shl(t2, t4) ^ 0xffffffffffffffffull), 64);
-  const auto t7 = (t5 < t6) ? t6 : t5;
-  return {
-      t1,
-      t2,
-      (t3 < t7) ? t7 : t3,
-  };
-}
-
-Known known_ctpop(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, (64ull - leading_zeros(in.narrow, 64))) + 0xffffffffffffffffull;
-  const auto t1 = (shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull;
-  const auto t2 = (t0 ^ 0xffffffffffffffffull) | t1;
-  const auto t3 = leading_zeros((shl(t2, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
-  return {
-      t2,
-      0ull,
-      (1ull < t3) ? t3 : 1ull,
-  };
-}
-
-Known known_ctlz(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, (64ull - leading_zeros(in.narrow, 64))) + 0xffffffffffffffffull;
-  const auto t1 = (shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull;
-  const auto t2 = (t0 ^ 0xffffffffffffffffull) | t1;
-  const auto t3 = leading_zeros((shl(t2, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
-  return {
-      t2,
-      0ull,
-      (1ull < t3) ? t3 : 1ull,
-  };
-}
-
-Known known_cttz(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, (64ull - leading_zeros(in.narrow, 64))) + 0xffffffffffffffffull;
-  const auto t1 = (shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull;
-  const auto t2 = (t0 ^ 0xffffffffffffffffull) | t1;
-  const auto t3 = leading_zeros((shl(t2, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
-  return {
-      t2,
-      0ull,
-      (1ull < t3) ? t3 : 1ull,
-  };
+// FlatLoad_i64, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX2 $base, $offset)
+void emit_FlatLoad_i64(Emitter& e, const Operand* in) {
+  const Operand &in_base = in[0], &in_offset = in[1];
+  e.emit(inst_FLAT_LOAD_DWORDX2, in_base, in_offset, 0);
 }
 
 }  // namespace patsel
