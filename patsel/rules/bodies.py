@@ -78,6 +78,9 @@ def check_body(rules: RuleSet, head: Tree, body: Tree) -> None:
     for _, tree in walk(body):
         if tree.kind in (Kind.REGISTER, Kind.COMPLEX) or (tree.kind is Kind.VALUE and not tree.names):
             raise InputError(f"`{tree.op}` can't stand in a meaning, whose leaves are operands and literals")
+        for operand in tree.operands:
+            if not operand.types:
+                raise InputError(f"`{operand.op}` has no result, so it can't be an operand")
         if is_access(rules, tree):
             access_of(rules, tree)
         elif tree.guards:

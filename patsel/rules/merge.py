@@ -109,8 +109,8 @@ def _place(value: object) -> Span | None:
 
 def _definition(value: object) -> object:
     """Without its place, and without the effects that an instruction may take from a set's own rules."""
-    if isinstance(value, list):
-        return list(map(_definition, value))
+    if isinstance(value, list):  # Of alternatives, whose names may be places.
+        return [each.entry for each in value]
     if isinstance(value, Instruction):
         value = structs.replace(value, may_load=False, may_store=False, has_side_effects=False)
     if isinstance(value, Struct):

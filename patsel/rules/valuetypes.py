@@ -31,7 +31,7 @@ def _value_type(record: Record) -> ValueType:
         kind, lanes = "int" if shape[4] == "i" else "float", int(shape[2] or 0)
         return ValueType(name, kind, bits, lanes, shape[3] if lanes else "", bool(shape[1]))
     kind = "int" if fields.flag(record, "isInteger") else "float" if fields.flag(record, "isFP") else "other"
-    if fields.flag(record, "isRISCVVecTuple"):
+    if fields.integer(record, "NF", 0):  # A tuple of scalable vectors.
         return ValueType(name, "other", bits, scalable=True)
     if not fields.flag(record, "isVector"):
         return ValueType(name, kind, bits)

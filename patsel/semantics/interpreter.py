@@ -173,3 +173,5 @@ def check_records(target: "Target") -> None:
             known = key in GENERIC or key in pseudo.INSTRUCTIONS or target.node(key) is not None
         if known:
             raise InputError(f"`{head.op}` has a meaning already, which a file can't change", records[0].span)
+        if head.kind is Kind.COMPLEX:  # So that a mistake in one that no rule uses is reported too.
+            target.model(target.rules.complex_patterns[key])

@@ -76,6 +76,11 @@ class TestOnTheEmulator:
         assert results == [((first << 5 | first >> 27) + (2 ^ 0x9E3779B9)) & MASK]
 
 
+def test_an_address_near_zero_needs_no_base(rvcc):
+    """The emulator has no memory there."""
+    assert re.search(r"lw \w+, -4\(x0\)", compiled(rvcc, "rv32im", [("def", "f", (), ("load32", -4))]))
+
+
 def test_those_programs_run_every_rule_that_the_host_can_reach(rvcc):
     functions = programs.single_operators() + programs.edge_constants()
     fired = {name for cpu in FEATURES for name in re.findall(r"# (\w+)", compiled(rvcc, cpu, functions))}
