@@ -3,12 +3,14 @@ project(rvcc CXX)
 
 find_program(PATSEL patsel REQUIRED)
 
-# Only patsel knows how many files it will write, so it runs when CMake configures. Editing a rule configures again.
+# Only patsel knows how many files it will write, so it runs when CMake configures.
+# Editing a rule makes it configure again.
 set(matcher_dir "${CMAKE_CURRENT_BINARY_DIR}/matcher")
 file(GLOB rules CONFIGURE_DEPENDS *.td)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${rules})
 execute_process(
-  COMMAND ${PATSEL} gen "${CMAKE_CURRENT_SOURCE_DIR}/rv32.td" --lang cpp --namespace isel --require-proved -o "${matcher_dir}"
+  COMMAND ${PATSEL} gen "${CMAKE_CURRENT_SOURCE_DIR}/rv32.td" --lang cpp --namespace isel
+          --require-proved -o "${matcher_dir}"
   RESULT_VARIABLE status)
 if(NOT status EQUAL 0)
   message(FATAL_ERROR "patsel gen failed: ${status}")

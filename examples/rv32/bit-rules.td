@@ -29,14 +29,16 @@ class Masked<int mask> : OutPatFrag<(ops node:$a), (AND $a, (Constant (i32 mask)
 def Sevens : OutPatFrag<(ops), (Constant (i32 0x7f7f7f7f))>;
 
 // The top bit of each byte that isn't zero, moved to the bottom; and those bits times 255.
-def Marks : OutPatFrag<(ops node:$a), (Masked<0x01010101> (SRLI (OR (ADD (AND $a, (Sevens)), (Sevens)), $a), 7))>;
+def Marks : OutPatFrag<(ops node:$a),
+                       (Masked<0x01010101> (SRLI (OR (ADD (AND $a, (Sevens)), (Sevens)), $a), 7))>;
 def Spread : OutPatFrag<(ops node:$a), (SUB (SLLI $a, 8), $a)>;
 
 // Sums of 2, 4, 8 and 32 bits.
 def Pairs : OutPatFrag<(ops node:$a), (SUB $a, (Masked<0x55555555> (SRLI $a, 1)))>;
 def Nibbles : OutPatFrag<(ops node:$a), (ADD (Masked<0x33333333> $a), (Masked<0x33333333> (SRLI $a, 2)))>;
 def Bytes : OutPatFrag<(ops node:$a), (Masked<0x0f0f0f0f> (ADD $a, (SRLI $a, 4)))>;
-def Ones : OutPatFrag<(ops node:$a), (SRLI (MUL (Bytes (Nibbles (Pairs $a))), (Constant (i32 0x01010101))), 24)>;
+def Ones : OutPatFrag<(ops node:$a),
+                      (SRLI (MUL (Bytes (Nibbles (Pairs $a))), (Constant (i32 0x01010101))), 24)>;
 
 class Smear<int by> : OutPatFrag<(ops node:$a), (OR $a, (SRLI $a, by))>;
 

@@ -30,7 +30,8 @@ multiclass Load<PatFrag access> {
 multiclass Store<PatFrag access> {
   let mayStore = true in
   def NAME : Inst<(outs), (ins GPR:$value, GPR:$base, simm12:$offset)>;
-  def : Meaning<(!cast<Inst>(NAME) i32:$value, i32:$base, i32:$offset), (access $value, (add $base, $offset))>;
+  def : Meaning<(!cast<Inst>(NAME) i32:$value, i32:$base, i32:$offset),
+                (access $value, (add $base, $offset))>;
 }
 
 // ---- RV32I

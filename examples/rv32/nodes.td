@@ -4,7 +4,8 @@
 multiclass Total<SDNode generic, dag byZero, dag byMinusOne = (generic $a, $b)> {
   def NAME : SDNode<"RV32ISD::" # !toupper(NAME), SDTIntBinOp>;
   def : Meaning<(!cast<SDNode>(NAME) i32:$a, i32:$b),
-                (select (i32 (seteq $b, 0)), byZero, (select (i32 (seteq $b, -1)), byMinusOne, (generic $a, $b)))>;
+                (select (i32 (seteq $b, 0)), byZero,
+                        (select (i32 (seteq $b, -1)), byMinusOne, (generic $a, $b)))>;
 }
 defm total_sdiv : Total<sdiv, (i32 -1), (ineg $a)>;
 defm total_srem : Total<srem, (i32 $a), (i32 0)>;

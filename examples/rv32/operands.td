@@ -12,7 +12,8 @@ def ShortIfNegated : ImmLeaf<i32, [{ return isInt<12>(-Imm); }]>;
 def PowerOfTwo : ImmLeaf<i32, [{ return isPowerOf2_32(Imm); }]>;
 
 class Transform<string value> : SDNodeXForm<imm,
-  "int64_t Imm = N->getSExtValue(); return CurDAG->getSignedTargetConstant(" # value # ", SDLoc(N), MVT::i32);">;
+  "int64_t Imm = N->getSExtValue();" #
+  "return CurDAG->getSignedTargetConstant(" # value # ", SDLoc(N), MVT::i32);">;
 
 // The low part is signed, so the high part is rounded to make up for it.
 def Low12 : Transform<"SignExtend64<12>(Imm)">;

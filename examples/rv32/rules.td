@@ -12,14 +12,16 @@ def AnyConstant : Pat<(i32 imm:$k), (Constant imm:$k)>;
 // ---- Arithmetic and logic
 
 class RR<SDPatternOperator op, Instruction inst> : Pat<(i32 (op GPR:$a, GPR:$b)), (inst $a, $b)>;
-class RI<SDPatternOperator op, Instruction inst, ImmLeaf fits> : Pat<(i32 (op GPR:$a, fits:$k)), (inst $a, imm:$k)>;
+class RI<SDPatternOperator op, Instruction inst, ImmLeaf fits>
+    : Pat<(i32 (op GPR:$a, fits:$k)), (inst $a, imm:$k)>;
 
 multiclass RRI<SDPatternOperator op, Instruction register, Instruction immediate, ImmLeaf fits = Short> {
   def "" : RR<op, register>;
   def Immediate : RI<op, immediate, fits>;
 }
 
-multiclass Shift<SDNode op, Instruction register, Instruction immediate> : RRI<op, register, immediate, Amount> {
+multiclass Shift<SDNode op, Instruction register, Instruction immediate>
+    : RRI<op, register, immediate, Amount> {
   def Masked : Pat<(op GPR:$a, (and GPR:$b, 31)), (register $a, $b)>;
 }
 
@@ -61,7 +63,8 @@ multiclass Equality<PatFrag op, OutPatFrag test> {
 defm Equal : Equality<seteq, IsZero>;
 defm NotEqual : Equality<setne, IsNotZero>;
 
-multiclass Order<PatFrag lt, PatFrag gt, PatFrag le, PatFrag ge, Instruction less, Instruction lessImmediate> {
+multiclass Order<PatFrag lt, PatFrag gt, PatFrag le, PatFrag ge,
+                 Instruction less, Instruction lessImmediate> {
   defm Less : RRI<lt, less, lessImmediate>;
   def Greater : Pat<(i32 (gt GPR:$a, GPR:$b)), (less $b, $a)>;
   def AtMost : Pat<(i32 (le GPR:$a, GPR:$b)), (XORI (less $b, $a), 1)>;
@@ -84,7 +87,8 @@ def NearZero : ComplexAlternative<(Short:$k), (Address X0, imm:$k)>;
 def Absolute : ComplexAlternative<(i32 imm:$k), (Address (LUI (High20 imm:$k)), (Low12 imm:$k))>;
 def BaseOnly : ComplexAlternative<(i32 GPR:$base), (Address $base, 0)>;
 
-class LoadRule<PatFrag op, Instruction inst> : Pat<(i32 (op (Address GPR:$base, i32:$offset))), (inst $base, $offset)>;
+class LoadRule<PatFrag op, Instruction inst>
+    : Pat<(i32 (op (Address GPR:$base, i32:$offset))), (inst $base, $offset)>;
 class StoreRule<PatFrag op, Instruction inst>
     : Pat<(op GPR:$value, (Address GPR:$base, i32:$offset)), (inst $value, $base, $offset)>;
 

@@ -178,7 +178,7 @@ MISTAKES = {
     "let IsLoad = 1, MemoryVT = i16 in def both : PatFrag<(ops node:$p), (zextloadi8 $p)>;"
     + body("(i32 (both $a))"): "disagree on its type in memory",
     body("(select $a, (i32 (load $b)), 0)"): "an arm of a `select`",
-    body("(not (store $a, $b))"): "has no result",
+    body("(i32 (load (store $a, $b)))"): "has no result",
     body("(or_disjoint $a, $b)"): "has a guard",
     body("(add $a, R0)"): "`R0` can't stand in a meaning",
     body("(add $a, srcvalue)"): "`srcvalue` can't stand in a meaning",

@@ -25,7 +25,9 @@ class Assembly {
     }
     for (const isel::Operand& root : code.roots) count_use(root);
     for (const isel::Instruction& instruction : code.instructions) print(graph, instruction);
-    for (std::size_t i = 0; i < root_slots.size(); ++i) store(read(graph, code.roots[i], "t0"), root_slots[i]);
+    for (std::size_t i = 0; i < root_slots.size(); ++i) {
+      store(read(graph, code.roots[i], "t0"), root_slots[i]);
+    }
   }
 
   std::string finish(const std::string& name) const {

@@ -1,4 +1,4 @@
-// Compiles one function. The matcher selects each block, and the host adds the branches and calls between them.
+// Compiles one function. The matcher selects each block, and the host adds branches and calls.
 #pragma once
 
 #include <cstdlib>
@@ -48,7 +48,7 @@ class Function {
     return "a" + std::to_string(index);
   }
 
-  // Selects all that is pending. The roots are `wanted`, whose slots it returns, and what later blocks may use.
+  // The roots are `wanted`, whose slots it returns, and what later blocks may use.
   std::vector<int> end_block(const std::vector<Expr*>& wanted, std::vector<int> slots = {}) {
     std::vector<isel::Edge<Expr*>> roots;
     for (Expr* each : wanted) roots.push_back({each});
@@ -57,7 +57,9 @@ class Function {
     }
     while (slots.size() < roots.size()) slots.push_back(out_.new_slot());
     const isel::Code& code = selector_.select(ExprAdapter(), roots, effects_);
-    if (!code) throw std::runtime_error(name_ + ": " + isel::name(graph_[code.failed_node].op) + ": " + code.reason);
+    if (!code) {
+      throw std::runtime_error(name_ + ": " + isel::name(graph_[code.failed_node].op) + ": " + code.reason);
+    }
     out_.block(graph_, code, slots);
     effects_.clear();
     // To the next block, these are inputs.
@@ -109,7 +111,9 @@ class Function {
     }
     char* end;
     const long long number = std::strtoll(s.word.c_str(), &end, 0);
-    if (*end || number < INT32_MIN || number > UINT32_MAX) s.fail(s.word + " is neither a variable nor 32 bits");
+    if (*end || number < INT32_MIN || number > UINT32_MAX) {
+      s.fail(s.word + " is neither a variable nor 32 bits");
+    }
     return graph_.constant(std::int32_t(number));
   }
 

@@ -22,7 +22,8 @@ inline const std::map<std::string, Operator>& operators() {
     return Operator{op, op == op_ld ? 1u : 2u, sym_none, memory};
   };
   static const std::map<std::string, Operator> table = {
-      {"add", {op_add, 2}}, {"sub", {op_sub, 2}}, {"and", {op_and, 2}}, {"or", {op_or, 2}}, {"xor", {op_xor, 2}},
+      {"add", {op_add, 2}}, {"sub", {op_sub, 2}},
+      {"and", {op_and, 2}}, {"or", {op_or, 2}}, {"xor", {op_xor, 2}},
       {"mul", {op_mul, 2}}, {"mulh", {op_mulhs, 2}}, {"mulhu", {op_mulhu, 2}},
       {"div", {op_total_sdiv, 2}}, {"divu", {op_total_udiv, 2}},
       {"rem", {op_total_srem, 2}}, {"remu", {op_total_urem, 2}},
@@ -39,9 +40,11 @@ inline const std::map<std::string, Operator>& operators() {
       {"gtu", {op_setcc, 2, sym_SETUGT}}, {"geu", {op_setcc, 2, sym_SETUGE}},
       {"select", {op_select, 3}},
       {"load8s", access(op_ld, vt_i8, Extension::sext)}, {"load8u", access(op_ld, vt_i8, Extension::zext)},
-      {"load16s", access(op_ld, vt_i16, Extension::sext)}, {"load16u", access(op_ld, vt_i16, Extension::zext)},
+      {"load16s", access(op_ld, vt_i16, Extension::sext)},
+      {"load16u", access(op_ld, vt_i16, Extension::zext)},
       {"load32", access(op_ld, vt_i32, Extension::none)},
-      {"store8", access(op_st, vt_i8, Extension::anyext)}, {"store16", access(op_st, vt_i16, Extension::anyext)},
+      {"store8", access(op_st, vt_i8, Extension::anyext)},
+      {"store16", access(op_st, vt_i16, Extension::anyext)},
       {"store32", access(op_st, vt_i32, Extension::none)},
   };
   return table;
@@ -52,7 +55,8 @@ inline Expr* build(Graph& graph, const Operator& with, std::vector<Expr*> kids) 
   using namespace isel;
   if (with.op == op_shl || with.op == op_srl || with.op == op_sra) {
     Expr*& amount = kids[1];
-    amount = amount->op == op_imm ? graph.constant(amount->value & 31) : graph.make(op_and, {amount, graph.constant(31)});
+    amount = amount->op == op_imm ? graph.constant(amount->value & 31)
+                                      : graph.make(op_and, {amount, graph.constant(31)});
   } else if (with.op == op_select && kids[0]->op != op_setcc) {
     kids[0] = build(graph, operators().at("ne"), {kids[0], graph.constant(0)});
   } else if (with.op == op_st) {
