@@ -30,6 +30,8 @@ PARTIAL = re.compile(r"F(EXP|LOG|SIN|COS|ATAN|POW|REM).*|int_amdgcn_(sin|cos|log
 DISPUTED = {
     # It keeps an f32 denormal, where the instruction flushes it.
     "int_amdgcn_rcp": lambda a: a.format == "f32" and (a.denormal or 2**126 < a.size < math.inf),
+    # It adds +0 to the addend, where the instruction passes the addend on.
+    "int_amdgcn_fma_legacy": lambda a, b, c: not (a.size and b.size) and c.negative and not c.size,
     # It loses the sign of -0.
     "int_amdgcn_sin": lambda a: a.negative and not a.size,
     # It drops an infinity first, though with a NaN the instruction takes the least of all three.
