@@ -10,47 +10,71 @@ namespace {
 constexpr const char* not_adjacent = "it can't be kept next to the node that it is glued to";
 
 Node* next_member(const Node& node) {
-  return node.glued_user && node.glued_user->choice ? node.glued_user : nullptr;
+  return node.ties->glued_user && node.ties->glued_user->choice ? node.ties->glued_user : nullptr;
 }
 
 bool has(Span<const Symbol> registers, Symbol one) {
   return std::find(registers.begin(), registers.end(), one) != registers.end();
 }
 
-}  // namespace
-
-void Emitter::run() {
-  for (Node* node : selector_.order_) {
-    Node& root = node->carrier ? *node->carrier : *node;
-    if (root.choice && root.state != Node::done && !emit_plain(root)) place(root);
-    if (!selector_.code_) return;
-  }
-  for (const Node* value : selector_.roots_) selector_.code_.roots.push_back(operand(*value, *value));
+// A proof takes a carry to be in the first register that an instruction defines.
+bool passes_carry(Inst maker, Inst taker) {
+  const Span<const Symbol> made = implicit_defs(maker), taken = implicit_defs(taker);
+  return !made.size || !taken.size || !has(implicit_uses(taker), taken[0]) || has(implicit_uses(taker), made[0]);
 }
 
-// The common case of `place`: one pure result, no glue, no register, and inputs that are all there.
-bool Emitter::emit_plain(Node& node) {
+}  // namespace
+
+Operand* Emitter::append(Inst opcode, std::size_t count) {
+  Operand* const room = selector_.arena_.take<Operand>(count ? (count - 1) * sizeof(Operand) : 0);
+  Instruction& added = code_.emplace_back();
+  added.opcode = opcode;
+  added.rule = credit_->rule.number;
+  added.first_def = defs_;
+  added.defs = def_counts[opcode];
+  added.operands = {room, count};
+  added.covers = credit_->covers;
+  defs_ += def_counts[opcode];
+  return room;
+}
+
+// The common case of `place`: at most one result, no glue, no register, and all that it needs emitted.
+inline bool Emitter::emit_plain(Node& node) {
   const Choice& choice = *node.choice;
-  if (node.results != 1 || node.glue || node.glued_user || node.feeds) return false;
-  if (choice.copies.size || choice.first_effect >= 0) return false;
-  Operand inputs[most_inputs];
-  for (std::size_t i = 0; i < choice.inputs.size; ++i) {
-    inputs[i] = choice.inputs[i]->operand;
-    if (inputs[i].kind == Operand::none) return false;
+  if (node.results > 1 || node.feeds || choice.copy_list || node.ties->glue || node.ties->glued_user) return false;
+  if (choice.first_effect > 0) {
+    const Node* before = selector_.effects_[choice.first_effect - 1];
+    if ((before->ties->carrier ? before->ties->carrier : before)->state != Node::done) return false;
+  }
+  for (Node* input : choice.inputs()) {
+    if (input->operand.kind == Operand::none) return false;
   }
   const std::size_t start = code_.size();
   const std::uint32_t defs = defs_;
   credit_ = &choice;
-  results_ = {};
-  choice.action(*this, inputs);
-  if (code_.size() > start && (!code_.back().defs || results_.size)) {
+  results_.size = 0;
+  actions[choice.rule.action](*this, choice.inputs().data, choice.rule.last);
+  if (choice.rule.last == inst_none) {
+    node.operand = forwarded_;
+  } else if (node.results && (!code_.back().defs || results_.size)) {
     code_.resize(start);
     defs_ = defs;
     return false;
+  } else if (node.results) {
+    node.operand = {Operand::def, code_.back().first_def};
   }
-  node.operand = code_.size() > start ? Operand(Operand::def, code_.back().first_def) : forwarded_;
   node.state = Node::done;
   return true;
+}
+
+void Emitter::run() {
+  for (Node* node : selector_.order_) {
+    Node& root = node->ties->carrier ? *node->ties->carrier : *node;
+    if (!root.choice || root.state == Node::done || emit_plain(root)) continue;
+    place(root);
+    if (!selector_.code_) return;
+  }
+  for (const Node* value : selector_.roots_) selector_.code_.roots.push_back(operand(*value, *value));
 }
 
 void Emitter::place(Node& node) {
@@ -61,7 +85,7 @@ void Emitter::place(Node& node) {
       emit_group(*stack_.back().first);
       stack_.pop_back();
     } else if (waiting->state == Node::open) {
-      const bool glued = waiting->glue || waiting->glued_user;
+      const bool glued = waiting->ties->glue || waiting->ties->glued_user;
       stuck(*waiting, glued ? not_adjacent : "its rule needs the value that it computes");
     } else {
       open(*waiting);
@@ -71,7 +95,7 @@ void Emitter::place(Node& node) {
 
 void Emitter::open(Node& node) {
   Node* first = &node;
-  while (first->glue) first = first->glue;
+  while (first->ties->glue) first = first->ties->glue;
   for (Node* member = first; member; member = next_member(*member)) member->state = Node::open;
   stack_.push_back({first, first, 0});
 }
@@ -80,19 +104,19 @@ void Emitter::open(Node& node) {
 Node* Emitter::awaited(Visit& visit) {
   for (; visit.member; visit.member = next_member(*visit.member), visit.next = 0) {
     const Choice& choice = *visit.member->choice;
-    const std::size_t values = choice.inputs.size + choice.copies.size;
+    const std::size_t values = choice.input_count + choice.copies().size;
     while (visit.next < values + (choice.first_effect > 0)) {
       const std::size_t i = visit.next++;
       Node* node;
       if (i < values) {
-        node = &(i < choice.inputs.size ? choice.inputs[i] : choice.copies[i - choice.inputs.size].value)->node();
+        node = &(i < choice.input_count ? choice.inputs()[i] : choice.copies()[i - choice.input_count].value)->node();
       } else {
         node = selector_.effects_[choice.first_effect - 1];
-        if (node->carrier) node = node->carrier;
+        if (node->ties->carrier) node = node->ties->carrier;
       }
       if (!node->choice || node->state == Node::done) continue;
-      const Node* earlier = node->state == Node::open ? visit.member->glue : nullptr;
-      while (earlier && earlier != node) earlier = earlier->glue;
+      const Node* earlier = node->state == Node::open ? visit.member->ties->glue : nullptr;
+      while (earlier && earlier != node) earlier = earlier->ties->glue;
       if (!earlier) return node;
     }
   }
@@ -117,6 +141,11 @@ void Emitter::emit_group(Node& first) {
       }
     }
   }
+  for (std::size_t i = 1; i < held_.size(); ++i) {
+    if (held_[i - 1].root && held_[i].root && !passes_carry(held_[i - 1].root->opcode, held_[i].root->opcode)) {
+      return stuck(*held_[i].node, "the node that it is glued to leaves its carry in another register");
+    }
+  }
   for (const Held& each : held_) finish(each, held_.size() == 1);
   bool at_home = false, needed = false;
   for (unsigned i = 0; i < first.results; ++i) {
@@ -134,7 +163,7 @@ Emitter::Held Emitter::begin(Node& node) {
   const Choice& choice = *node.choice;
   const std::size_t start = code_.size();
   Arena& arena = selector_.arena_;
-  Held held{&node, {}, arena.make<Instruction>(choice.copies.size), arena.make<Symbol>(node.results)};
+  Held held{&node, {}, arena.make<Instruction>(choice.copies().size), arena.make<Symbol>(node.results)};
   std::fill_n(held.flags, node.results, sym_none);
   node.state = Node::done;
   results_ = {};
@@ -155,23 +184,23 @@ Emitter::Held Emitter::begin(Node& node) {
       }
     }
   }
-  for (std::size_t i = 0; i < choice.copies.size; ++i) held.setters[i] = setter(node, choice.copies[i]);
+  for (std::size_t i = 0; i < choice.copies().size; ++i) held.setters[i] = setter(node, choice.copies()[i]);
   return held;
 }
 
 void Emitter::finish(const Held& held, bool alone) {
   Node& node = *held.node;
   const Choice& choice = *node.choice;
-  for (std::size_t i = 0; i < choice.copies.size; ++i) {
+  for (std::size_t i = 0; i < choice.copies().size; ++i) {
     for (const Symbol lost : implicit_defs(held.setters[i].opcode)) {
-      bool kept = held.root && node.glue && has(implicit_uses(held.root->opcode), lost);
-      for (std::size_t j = 0; j < i; ++j) kept |= choice.copies[j].target == lost;
-      if (kept && lost != choice.copies[i].target) stuck(node, "setting one register would overwrite another");
+      bool kept = held.root && node.ties->glue && has(implicit_uses(held.root->opcode), lost);
+      for (std::size_t j = 0; j < i; ++j) kept |= choice.copies()[j].target == lost;
+      if (kept && lost != choice.copies()[i].target) stuck(node, "setting one register would overwrite another");
     }
     code_.push_back(held.setters[i]);
   }
   if (held.root) code_.push_back(*held.root);
-  const bool repeatable = alone && choice.first_effect < 0 && !choice.copies.size;
+  const bool repeatable = alone && choice.first_effect < 0 && !choice.copies().size;
   for (unsigned i = 0; i < node.results; ++i) {
     Node& value = (&node)[i];
     if (repeatable) value.home = held.flags[i];
@@ -221,9 +250,8 @@ void Emitter::yields(std::initializer_list<Operand> results) {
 
 void Emitter::act(const Node& node, const Node& user) {
   const Choice& choice = *node.choice;
-  Operand inputs[most_inputs];
-  for (std::size_t i = 0; i < choice.inputs.size; ++i) inputs[i] = operand(*choice.inputs[i], user);
-  choice.action(*this, inputs);
+  for (const Node* input : choice.inputs()) operand(*input, user);
+  actions[choice.rule.action](*this, choice.inputs().data, choice.rule.last);
 }
 
 Operand Emitter::operand(const Node& value, const Node& user) {

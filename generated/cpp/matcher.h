@@ -14,6 +14,7 @@
 #include <optional>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace patsel {
@@ -228,8 +229,6 @@ enum Opcode : std::uint16_t {
   op_strict_fsetccs,  // ISD::STRICT_FSETCCS
   op_ld,  // ISD::LOAD
   op_st,  // ISD::STORE
-  op_addrspacecast,  // ISD::ADDRSPACECAST
-  op_atomic_fence,  // ISD::ATOMIC_FENCE
   op_atomic_load,  // ISD::ATOMIC_LOAD
   op_atomic_store,  // ISD::ATOMIC_STORE
   op_atomic_swap,  // ISD::ATOMIC_SWAP
@@ -1936,10 +1935,11 @@ enum Flag : std::uint16_t {
 enum class Extension : std::uint8_t { none, anyext, sext, zext };
 enum class Ordering : std::uint8_t { none, unordered, monotonic, acquire, release, acq_rel, seq_cst };
 
-constexpr std::size_t opcode_count = 319;
+constexpr std::size_t opcode_count = 317;
 constexpr std::size_t type_count = 87;
 constexpr std::size_t symbol_count = 141;
 constexpr std::size_t question_count = 74;
+constexpr std::size_t rule_count = 2167;
 
 template <class T>
 struct Span {
@@ -1978,25 +1978,38 @@ struct Operand {
 };
 
 struct Choice;
+struct Node;
+
+// What only accesses, effects and glued nodes have. All others share `Ties::none`.
+struct Ties {
+  Memory memory = {0, 0};
+  bool accesses = false;
+  std::int32_t effect = -1;  // Its place among the effects.
+  Node* glue = nullptr;
+  Node* glued_user = nullptr;
+  Node* carrier = nullptr;  // The root of the match that folded this effect.
+
+  static const Ties none;
+};
 
 // A value while it is being selected. A node stands for its first result, and its others follow it in
 // memory with no opcode. An immediate, a symbol, or an instruction that a ComplexPattern makes is one too.
 struct Node {
   Opcode opcode = op_none;
   Type type = vt_none;
-  Symbol symbol = sym_none;
   std::uint16_t flags = 0;
+  std::uint16_t results = 0;
   std::uint32_t count = 0;  // Of operands.
   std::uint32_t uses = 2;   // What is no value of the DAG has neither one use nor none.
   Node** operands = nullptr;
+  const Ties* ties = &Ties::none;
   u64 value = 0;
-  Operand operand = {Operand::none, 0};
   Choice* choice = nullptr;
+  Operand operand = {Operand::none, 0};
   std::uint32_t number = 0;   // The host's, if `in_dag`.
-  std::int32_t effect = -1;   // Its place among the effects.
   std::int32_t horizon = -1;  // The place of the last effect that it depends on.
   std::uint16_t index = 0;    // Which result it is.
-  std::uint16_t results = 0;
+  Symbol symbol = sym_none;
   Symbol feeds = sym_none;  // A physical register that a user wants it in.
   Symbol home = sym_none;   // The register in which running its action again leaves it.
   enum : std::uint8_t { waiting, open, done } state = waiting;
@@ -2004,10 +2017,6 @@ struct Node {
   bool divergent = false;
   bool wanted = false;  // Some result of the node, or its glue, is an input of a match.
   bool needed = false;  // This value is an ordinary operand.
-  const Memory* memory = nullptr;
-  Node* glue = nullptr;
-  Node* glued_user = nullptr;
-  Node* carrier = nullptr;  // The root of the match that folded this effect.
 
   static const Node nowhere;
 
@@ -2017,8 +2026,7 @@ struct Node {
   const Node& at(std::size_t i) const { return i < node().count ? node()[i] : nowhere; }
   const Node& result(std::size_t i) const { return i < results ? this[i] : nowhere; }
 
-  bool same(const Node& other) const { return this == &other || (count == 0 && same_leaf(other)); }
-  bool same_leaf(const Node& other) const;
+  [[gnu::pure]] bool same(const Node& other) const;
   bool is_a(Opcode other) const {
     return other == (opcode == op_imm && operand.kind != Operand::none ? op_timm : node().opcode);
   }
@@ -2028,14 +2036,14 @@ struct Node {
   bool no_use() const { return uses == 0; }
   std::size_t node_uses() const;
   // An effect's chain counts as used.
-  bool node_one_use() const { return node_uses() + (node().effect >= 0) == 1; }
+  bool node_one_use() const { return node_uses() + (node().ties->effect >= 0) == 1; }
   bool has_flag(unsigned flag) const { return (node().flags & flag) != 0; }
-  u64 address_space() const { return memory ? memory->addrspace : 0; }
-  u64 alignment() const { return memory ? memory->align : 0; }
-  bool has_memory_type(Type other) const { return memory && memory->type == other; }
-  u64 extension() const { return memory ? u64(memory->extension) : 0; }
-  u64 ordering() const { return memory ? u64(memory->ordering) : 0; }
-  bool is_volatile() const { return memory && memory->is_volatile; }
+  u64 address_space() const { return ties->memory.addrspace; }
+  u64 alignment() const { return ties->memory.align; }
+  bool has_memory_type(Type other) const { return ties->memory.type == other; }
+  u64 extension() const { return u64(ties->memory.extension); }
+  u64 ordering() const { return u64(ties->memory.ordering); }
+  bool is_volatile() const { return ties->memory.is_volatile; }
   bool can_fold(std::initializer_list<std::reference_wrapper<Node>> inner) const;
 };
 
@@ -2129,13 +2137,19 @@ Span<const Symbol> implicit_uses(Inst);
 // Memory that is handed out in order, and kept from one DAG to the next.
 class Arena {
  public:
+  // Room for a `T` and then `more` bytes. Nothing in it is set.
+  template <class T>
+  T* take(std::size_t more = 0) {
+    static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= 8);
+    const std::size_t size = (sizeof(T) + more + 7) & ~std::size_t(7);
+    if (size > std::size_t(end_ - next_)) grow(size);
+    void* first = next_;
+    next_ += size;
+    return static_cast<T*>(first);
+  }
   template <class T>
   T* make(std::size_t count) {
-    static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= 8);
-    const std::size_t size = (count * sizeof(T) + 7) & ~std::size_t(7);
-    if (size > std::size_t(end_ - next_)) grow(size);
-    T* first = reinterpret_cast<T*>(next_);
-    next_ += size;
+    T* first = count ? take<T>((count - 1) * sizeof(T)) : nullptr;
     for (std::size_t i = 0; i < count; ++i) new (first + i) T;
     return first;
   }
@@ -2144,15 +2158,55 @@ class Arena {
  private:
   void grow(std::size_t size);
 
-  std::vector<std::vector<u64>> blocks_;
+  struct Block {
+    std::unique_ptr<u64[]> words;
+    std::size_t size = 0;
+  };
+
+  std::vector<Block> blocks_;
   std::size_t used_ = 0;
   char* next_ = nullptr;
   char* end_ = nullptr;
 };
 
 class Emitter;
-struct Known;
-using Action = void (*)(Emitter&, const Operand* inputs);
+enum Action : std::uint16_t;
+
+struct Rule {
+  std::uint32_t number;
+  Inst last;
+  Action action;  // Emits the result, given its last instruction. Rules that differ only in that share one.
+};
+
+// What is known of an integer. Bits above its width count as known zeros.
+struct Known {
+  struct Inputs;
+  u64 zero, one, signs;
+};
+
+using Procedure = Node* (*)(Selector&, Node&);
+
+struct Traits {
+  enum Divergence : std::uint8_t { derived, always, never };
+
+  Procedure match;
+  Known (*transfer)(const Known::Inputs&);
+  std::uint16_t operands;  // The least that it has.
+  bool effect;
+  bool makes_glue;
+  bool as_is;  // It needs no instruction.
+  Divergence divergence;
+  bool plain;  // None of the last four applies, and it is no `timm`.
+};
+
+struct Size {
+  u64 mask;
+  std::uint32_t bits;
+  bool analysed;  // It is a scalar integer of at most 64 bits.
+};
+
+extern const Traits opcode_traits[];
+extern const Size type_sizes[];
 
 // A register that a rule's root instruction reads, and the value to put in it.
 struct Copy {
@@ -2167,6 +2221,10 @@ class Selector {
  public:
   Subtarget subtarget = default_processor();
   Callbacks* callbacks = nullptr;
+  // If set, each match adds 1 at its rule's number.
+  std::array<u64, rule_count>* coverage = nullptr;
+
+  Selector();
 
   // `roots` is a range of `Edge<Handle>`. `effects` is a range of the nodes with an effect, in order.
   // The code lasts until the next call.
@@ -2186,11 +2244,12 @@ class Selector {
   bool holds(Callback, Nodes);
   Node* ask(Callback, Node&, unsigned outputs);
   Node& literal(const Node& constant);
-  Node& made(Action, Nodes inputs);
+  Node& fixed(std::size_t index) { return fixed_[index]; }
+  Node& made(Action, Inst last, Nodes inputs);
   Node* outputs(Nodes outputs, Nodes folded);
-  Node* choose(Node&, unsigned rule, Action, Nodes inputs);
-  Node* choose(Node&, unsigned rule, Action, Nodes inputs, Nodes folded);
-  Node* choose(Node&, unsigned rule, Action, Nodes inputs, Nodes folded, std::initializer_list<Copy>);
+  Node* choose(Node&, Rule, Nodes inputs);
+  Node* choose(Node&, Rule, Nodes inputs, Nodes folded);
+  Node* choose(Node&, Rule, Nodes inputs, Nodes folded, std::initializer_list<Copy>);
 
  private:
   friend class Emitter;
@@ -2200,40 +2259,29 @@ class Selector {
     Handle handle;
     Node* node;
     unsigned before;  // How many steps come before its operands.
-    unsigned step = 0;
-
-    Frame(Handle host, Node* own, unsigned first) : handle(host), node(own), before(first) {}
+    unsigned step;
   };
 
   template <class Host, class Handle>
   Node* walk(Host&, const Handle&, std::vector<Frame<Handle>>&);
   template <class Host, class Handle>
-  Node* enter(Host&, Handle, std::vector<Frame<Handle>>&);
-  Node* find(std::size_t number) {
-    Node* known = number < numbered_.size() ? numbered_[number] : nullptr;
-    if (known && known->state == Node::open) refuse(*known, "it is on a cycle");
-    return known;
-  }
-  Node* use(Node& node, unsigned result, const Node& user) {
-    if (result >= node.results) {
-      refuse(user, "it uses a result that doesn't exist");
-      return &node;
-    }
-    ++(&node)[result].uses;
-    return &node + result;
-  }
+  Frame<Handle> enter(Host&, const Handle&, std::size_t number);
+  Node* find(std::size_t number) const { return number < numbered_.size() ? numbered_[number] : nullptr; }
+  Node& blank(std::size_t more = 0) { return *new (arena_.take<Node>(more)) Node(Node::nowhere); }
+  Ties& ties_of(Node&);
   Node& symbol(Symbol);
-  void add(Node&);
+  bool add(Node&);
+  bool add_unusual(Node&);
   void reset();
   void run();
   void spread_divergence();
   void need(Node& value, const Choice& user);
-  Choice& settle(Node&, unsigned rule, Action, Nodes inputs, std::size_t covers);
-  Span<Node*> keep(Nodes);
+  Choice& settle(Node&, Rule, Nodes inputs, std::size_t covers);
   Known known(const Node&, unsigned depth) const;
-  void refuse(const Node&, const char* reason, Code::Status = Code::malformed);
+  std::nullptr_t refuse(const Node&, const char* reason, Code::Status = Code::malformed);
 
   Arena arena_;
+  std::vector<Node> fixed_;  // The constants that ComplexPatterns give.
   std::vector<Node*> numbered_;
   std::vector<Node*> order_;  // Each node after all that it needs.
   std::vector<Node*> effects_;
@@ -2246,11 +2294,17 @@ template <class Host, class Roots, class Effects>
 const Code& Selector::select(Host&& host, const Roots& roots, const Effects& effects) {
   using Handle = typename std::remove_reference_t<Host>::Handle;
   reset();
-  std::vector<Frame<Handle>> stack;
+  // A selector has no member for the host's type, so the thread keeps this between calls.
+  thread_local std::vector<Frame<Handle>> spare;
+  std::vector<Frame<Handle>> stack = std::move(spare);
   for (const Handle& effect : effects) walk(host, effect, stack);
   for (const Edge<Handle>& root : roots) {
-    if (Node* node = walk(host, root.node, stack)) roots_.push_back(use(*node, root.result, *node));
+    Node* node = walk(host, root.node, stack);
+    if (node && root.result >= node->results) node = refuse(*node, "it lacks the result that a root names");
+    if (node) ++roots_.emplace_back(node + root.result)->uses;
   }
+  stack.clear();
+  spare = std::move(stack);
   if (code_) run();
   return code_;
 }
@@ -2260,64 +2314,100 @@ template <class Host, class Handle>
 Node* Selector::walk(Host& host, const Handle& start, std::vector<Frame<Handle>>& stack) {
   if (!code_) return nullptr;
   if (Node* known = find(host.number(start))) return known;
-  Node* const first = enter(host, start, stack);
-  while (!stack.empty() && code_) {
-    Frame<Handle>& frame = stack.back();
+  Frame<Handle> frame = enter(host, start, host.number(start));
+  for (;;) {
     Node& node = *frame.node;
-    // Entering a node moves the frames, so the loops end as soon as they have entered one.
-    bool entered = false;
-    const auto reach = [&](const Handle& handle) {
-      Node* known = find(host.number(handle));
-      entered = !known;
-      return known ? known : enter(host, handle, stack);
-    };
-    while (!entered && frame.step < frame.before) {
-      const unsigned i = frame.step++;
-      if (i < host.chain_count(frame.handle)) {
-        reach(host.chain(frame.handle, i));
-      } else {
-        node.glue = reach(*host.glue(frame.handle));
-      }
-    }
-    while (!entered && frame.step - frame.before < node.count) {
-      const unsigned i = frame.step++ - frame.before;
-      const Edge<Handle> edge = host.operand(frame.handle, i);
-      node.operands[i] = edge.symbol ? &symbol(edge.symbol) : use(*reach(edge.node), edge.result, node);
-    }
-    if (!entered && code_) {
+    const unsigned step = frame.step++;
+    if (step == frame.before + node.count) {
+      if (!add(node)) return nullptr;
+      if (stack.empty()) return &node;
+      frame = stack.back();
       stack.pop_back();
-      add(node);
+      continue;
+    }
+    const bool is_operand = step >= frame.before;
+    const bool is_glue = !is_operand && step == host.chain_count(frame.handle);
+    const Edge<Handle> edge = is_operand ? host.operand(frame.handle, step - frame.before)
+                              : is_glue  ? Edge<Handle>{*host.glue(frame.handle)}
+                                         : Edge<Handle>{host.chain(frame.handle, step)};
+    Node** const slot = node.operands + (is_operand ? step - frame.before : 0);
+    if (edge.symbol) {
+      *slot = &symbol(edge.symbol);
+      continue;
+    }
+    const std::size_t number = host.number(edge.node);
+    Node* reached = find(number);
+    if (!reached) {
+      const Frame<Handle> inner = enter(host, edge.node, number);
+      reached = inner.node;
+      if (inner.before + reached->count) {
+        stack.push_back(frame);
+        frame = inner;
+      } else if (!add(*reached)) {
+        return nullptr;
+      }
+    } else if (reached->state == Node::open) {
+      return refuse(*reached, "it is on a cycle");
+    }
+    if (is_operand) {
+      if (edge.result >= reached->results) return refuse(node, "it uses a result that doesn't exist");
+      ++(*slot = reached + edge.result)->uses;
+    } else if (is_glue) {
+      ties_of(node).glue = reached;
     }
   }
-  return code_ ? first : nullptr;
 }
 
 template <class Host, class Handle>
-Node* Selector::enter(Host& host, Handle handle, std::vector<Frame<Handle>>& stack) {
-  const std::size_t number = host.number(handle);
+[[gnu::always_inline]] inline Selector::Frame<Handle> Selector::enter(Host& host, const Handle& handle,
+                                                                      std::size_t number) {
   if (number >= numbered_.size()) numbered_.resize(2 * number + 64);
-  const unsigned results = host.result_count(handle);
-  Node& node = *(numbered_[number] = results > 1 ? arena_.make<Node>(results) : arena_.make<Node>(1));
-  node.opcode = host.opcode(handle);
+  const unsigned results = host.result_count(handle), count = host.operand_count(handle);
+  const unsigned others = results > 1 ? results - 1 : 0;
+  Node& node = *(numbered_[number] = &blank(others * sizeof(Node) + count * sizeof(Node*)));
+  const Opcode opcode = node.opcode = host.opcode(handle);
   node.number = static_cast<std::uint32_t>(number);
   node.results = static_cast<std::uint16_t>(results);
-  node.count = host.operand_count(handle);
-  node.operands = arena_.make<Node*>(node.count);
+  node.count = count;
+  node.operands = reinterpret_cast<Node**>(&node + 1 + others);
   node.flags = static_cast<std::uint16_t>(host.flags(handle));
   node.state = Node::open;
-  for (unsigned i = 0; i < results; ++i) {
-    (&node)[i].type = host.type(handle, i);
-    (&node)[i].uses = 0;
+  node.in_dag = true;
+  if (results) {
+    node.type = host.type(handle, 0);
+    node.uses = 0;
   }
-  if (node.opcode == op_arg) node.divergent = host.divergent(handle);
-  if (node.opcode == op_imm || node.opcode == op_timm || node.opcode == op_fpimm) {
-    node.value = static_cast<u64>(host.value(handle));
+  for (unsigned i = 1; i < results; ++i) {
+    Node& result = *new (&node + i) Node(Node::nowhere);
+    result.type = host.type(handle, i);
+    result.uses = 0;
   }
-  if (const std::optional<Memory> memory = host.memory(handle)) {
-    node.memory = &(*arena_.make<Memory>(1) = *memory);
+  if (opcode == op_imm || opcode == op_timm || opcode == op_fpimm) {
+    node.value = static_cast<u64>(host.value(handle)) & type_sizes[node.type].mask;
+  } else if (opcode == op_arg) {
+    node.divergent = host.divergent(handle);
+  } else if (const auto& memory = host.memory(handle)) {
+    Ties& ties = ties_of(node);
+    ties.memory = *memory;
+    ties.accesses = true;
   }
-  stack.emplace_back(handle, &node, host.chain_count(handle) + host.glue(handle).has_value());
-  return &node;
+  return {handle, &node, host.chain_count(handle) + host.glue(handle).has_value(), 0};
+}
+
+[[gnu::always_inline]] inline bool Selector::add(Node& node) {
+  bool divergent = node.divergent;
+  std::int32_t horizon = -1;
+  for (unsigned i = 0; i < node.count; ++i) {
+    divergent |= node[i].divergent;
+    horizon = node[i].horizon > horizon ? node[i].horizon : horizon;
+  }
+  node.divergent = divergent;
+  node.horizon = horizon;
+  node.state = Node::waiting;
+  order_.push_back(&node);
+  const Traits& traits = opcode_traits[node.opcode < opcode_count ? node.opcode : op_arg];
+  return (traits.plain && node.count >= traits.operands && node.results < 2 && node.ties == &Ties::none) ||
+         add_unusual(node);
 }
 
 }  // namespace patsel

@@ -44,53 +44,219 @@ inline Operand signed_bits(u64 bits, unsigned width) {
   return wide >> 63 ? -std::int64_t(~wide) - 1 : std::int64_t(wide);
 }
 
-// What is known of an integer. Bits above its width count as known zeros.
-struct Known {
-  struct Inputs;
-  u64 zero, one, signs;
-};
-
 struct Known::Inputs {
   u64 width, narrow, value, extension;
   Known a, b, c;
 };
 
+enum Action : std::uint16_t {
+  do_emit_like_a_copy,
+  do_emit_like_V_MOV_B32_e32,
+  do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR,
+  do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN,
+  do_emit_like_GLOBAL_ATOMIC_CMPSWAP,
+  do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN,
+  do_emit_like_S_BFE_I32,
+  do_emit_like_V_BFE_I32_e64,
+  do_emit_like_V_MAX_F32_e64,
+  do_emit_like_V_EXP_F32_e64,
+  do_emit_like_V_MAX3_F32_e64,
+  do_emit_like_V_MUL_LEGACY_F32_e64,
+  do_emit_like_DS_READ_U16_D16_HI,
+  do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR,
+  do_emit_like_V_MUL_HI_I32_I24_e64,
+  do_emit_like_V_MUL_I32_I24_e64,
+  do_emit_like_REG_SEQUENCE,
+  do_emit_like_REG_SEQUENCE_2,
+  do_emit_like_V_MAX_I32_e64,
+  do_emit_like_S_ABS_I32,
+  do_emit_like_V_BFE_U32_e64,
+  do_emit_like_REG_SEQUENCE_3,
+  do_emit_like_S_CSELECT_B32,
+  do_emit_like_V_CNDMASK_B32_e64,
+  do_emit_like_REG_SEQUENCE_4,
+  do_emit_like_REG_SEQUENCE_5,
+  do_emit_like_REG_SEQUENCE_6,
+  do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_2,
+  do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN_2,
+  do_emit_like_GLOBAL_ATOMIC_CMPSWAP_2,
+  do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN_2,
+  do_emit_like_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR,
+  do_emit_like_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN,
+  do_emit_like_GLOBAL_ATOMIC_CMPSWAP_X2,
+  do_emit_like_GLOBAL_ATOMIC_CMPSWAP_X2_RTN,
+  do_emit_like_V_PERM_B32_e64,
+  do_emit_like_REG_SEQUENCE_7,
+  do_emit_like_REG_SEQUENCE_8,
+  do_emit_like_REG_SEQUENCE_9,
+  do_emit_like_REG_SEQUENCE_10,
+  do_emit_like_REG_SEQUENCE_11,
+  do_emit_like_REG_SEQUENCE_12,
+  do_emit_like_V_MIN_U32_e64,
+  do_emit_like_S_MIN_U32,
+  do_emit_like_V_BCNT_U32_B32_e64,
+  do_emit_like_V_MIN_U32_e64_2,
+  do_emit_like_S_MIN_U32_2,
+  do_emit_like_REG_SEQUENCE_13,
+  do_emit_like_EXTRACT_SUBREG,
+  do_emit_like_EXTRACT_SUBREG_2,
+  do_emit_like_EXTRACT_SUBREG_3,
+  do_emit_like_EXTRACT_SUBREG_4,
+  do_emit_like_EXTRACT_SUBREG_5,
+  do_emit_like_EXTRACT_SUBREG_6,
+  do_emit_like_EXTRACT_SUBREG_7,
+  do_emit_like_EXTRACT_SUBREG_8,
+  do_emit_like_EXTRACT_SUBREG_9,
+  do_emit_like_EXTRACT_SUBREG_10,
+  do_emit_like_EXTRACT_SUBREG_11,
+  do_emit_like_EXTRACT_SUBREG_12,
+  do_emit_like_EXTRACT_SUBREG_13,
+  do_emit_like_EXTRACT_SUBREG_14,
+  do_emit_like_EXTRACT_SUBREG_15,
+  do_emit_like_EXTRACT_SUBREG_16,
+  do_emit_like_EXTRACT_SUBREG_17,
+  do_emit_like_EXTRACT_SUBREG_18,
+  do_emit_like_V_AND_B32_e64,
+  do_emit_like_REG_SEQUENCE_14,
+  do_emit_like_REG_SEQUENCE_15,
+  do_emit_like_V_MUL_F32_e64,
+  do_emit_like_V_MUL_F64_e64,
+  do_emit_like_V_BFI_B32_e64,
+  do_emit_like_S_OR_B32,
+  do_emit_like_V_BFI_B32_e64_2,
+  do_emit_like_S_OR_B32_2,
+  do_emit_like_REG_SEQUENCE_16,
+  do_emit_like_REG_SEQUENCE_17,
+  do_emit_like_REG_SEQUENCE_18,
+  do_emit_like_REG_SEQUENCE_19,
+  do_emit_like_V_LDEXP_F32_e64,
+  do_emit_like_V_XOR_B32_e64,
+  do_emit_like_REG_SEQUENCE_20,
+  do_emit_like_REG_SEQUENCE_21,
+  do_emit_like_V_EXP_F32_e32,
+  do_emit_like_V_ALIGNBIT_B32_e64,
+  do_emit_like_EXTRACT_SUBREG_19,
+  do_emit_like_EXTRACT_SUBREG_20,
+  do_emit_like_V_ADD_F64_e64,
+  do_emit_like_V_ADD_F64_e64_2,
+  do_emit_like_INSERT_SUBREG,
+  do_emit_like_INSERT_SUBREG_2,
+  do_emit_like_INSERT_SUBREG_3,
+  do_emit_like_INSERT_SUBREG_4,
+  do_emit_like_INSERT_SUBREG_5,
+  do_emit_like_INSERT_SUBREG_6,
+  do_emit_like_INSERT_SUBREG_7,
+  do_emit_like_INSERT_SUBREG_8,
+  do_emit_like_INSERT_SUBREG_9,
+  do_emit_like_INSERT_SUBREG_10,
+  do_emit_like_INSERT_SUBREG_11,
+  do_emit_like_INSERT_SUBREG_12,
+  do_emit_like_INSERT_SUBREG_13,
+  do_emit_like_INSERT_SUBREG_14,
+  do_emit_like_INSERT_SUBREG_15,
+  do_emit_like_INSERT_SUBREG_16,
+  do_emit_like_INSERT_SUBREG_17,
+  do_emit_like_INSERT_SUBREG_18,
+  do_emit_like_V_CMP_CLASS_F32_e64,
+  do_emit_like_DS_READ_B32,
+  do_emit_like_V_BFI_B32_e64_3,
+  do_emit_like_REG_SEQUENCE_22,
+  do_emit_like_REG_SEQUENCE_23,
+  do_emit_like_REG_SEQUENCE_24,
+  do_emit_like_V_ALIGNBIT_B32_e64_2,
+  do_emit_like_EXTRACT_SUBREG_21,
+  do_emit_like_V_ALIGNBIT_B32_e64_3,
+  do_emit_like_EXTRACT_SUBREG_22,
+  do_emit_like_V_CNDMASK_B32_e64_2,
+  do_emit_like_REG_SEQUENCE_25,
+  do_emit_like_S_CSELECT_B32_2,
+  do_emit_like_V_CNDMASK_B32_e64_3,
+  do_emit_like_REG_SEQUENCE_26,
+  do_emit_like_V_BFE_I32_e64_2,
+  do_emit_like_REG_SEQUENCE_27,
+  do_emit_like_REG_SEQUENCE_28,
+  do_emit_like_V_BFE_I32_e64_3,
+  do_emit_like_S_BFE_I32_2,
+  do_emit_like_V_BFE_I32_e64_4,
+  do_emit_like_SPLIT_B64_PSEUDO,
+  do_emit_like_SPLIT_B64_PSEUDO_2,
+  do_emit_like_DS_WRITE2_B32_gfx9,
+  do_emit_like_DS_WRITE2_B64_gfx9,
+  do_emit_like_S_CMP_EQ_U32,
+  do_emit_like_V_CMP_EQ_U32_e64,
+  do_emit_like_S_CMP_EQ_U32_2,
+  do_emit_like_V_CMP_EQ_U32_e64_2,
+  do_emit_like_SPLIT_B64_PSEUDO_3,
+  do_emit_like_SPLIT_B64_PSEUDO_4,
+  do_emit_like_IMPLICIT_DEF,
+  do_emit_like_REG_SEQUENCE_29,
+  do_emit_like_REG_SEQUENCE_30,
+  do_emit_like_S_AND_B32,
+  do_emit_like_REG_SEQUENCE_31,
+  do_emit_like_REG_SEQUENCE_32,
+  do_emit_like_DS_DIRECT_LOAD,
+  do_emit_like_DS_PARAM_LOAD,
+  do_emit_like_BUFFER_ATOMIC_ADD_OFFSET,
+  do_emit_like_BUFFER_ATOMIC_ADD_OFFEN,
+  do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFSET,
+  do_emit_like_EXTRACT_SUBREG_23,
+  do_emit_like_EXTRACT_SUBREG_24,
+  do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN,
+  do_emit_like_EXTRACT_SUBREG_25,
+  do_emit_like_EXTRACT_SUBREG_26,
+  do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET,
+  do_emit_like_EXTRACT_SUBREG_27,
+  do_emit_like_EXTRACT_SUBREG_28,
+  do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN,
+  do_emit_like_EXTRACT_SUBREG_29,
+  do_emit_like_EXTRACT_SUBREG_30,
+  do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact,
+  do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN,
+  do_emit_like_EXTRACT_SUBREG_31,
+  do_emit_like_EXTRACT_SUBREG_32,
+  do_emit_like_BUFFER_ATOMIC_CMPSWAP_BOTHEN,
+  do_emit_like_EXTRACT_SUBREG_33,
+  do_emit_like_EXTRACT_SUBREG_34,
+  do_emit_like_EXTRACT_SUBREG_35,
+  do_emit_like_EXTRACT_SUBREG_36,
+  do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN,
+  do_emit_like_EXTRACT_SUBREG_37,
+  do_emit_like_EXTRACT_SUBREG_38,
+  do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact,
+  do_emit_like_COPY,
+  do_emit_like_V_BFE_U32_e64_2,
+  do_emit_like_COPY_2,
+  do_emit_like_V_BFE_U32_e64_3,
+  do_emit_like_COPY_3,
+  do_emit_like_V_BFE_U32_e64_4,
+  do_emit_like_S_AND_B64,
+  do_emit_like_S_AND_B32_2,
+};
+
+extern void (*const actions[])(Emitter&, Node* const* inputs, Inst last);
+
+// Its inputs follow it in memory.
 struct Choice {
-  Action action = nullptr;
-  std::uint32_t rule = 0;
-  std::int32_t first_effect = -1;
-  Span<Node*> inputs;
+  Rule rule;
+  std::int32_t first_effect;
+  std::uint32_t input_count;
   Span<Node*> covers;
-  Span<Copy> copies;
+  const Span<Copy>* copy_list;
+
+  Span<Node* const> inputs() const { return {reinterpret_cast<Node* const*>(this + 1), input_count}; }
+  Span<Copy> copies() const { return copy_list ? *copy_list : Span<Copy>{}; }
 };
 
-using Procedure = Node* (*)(Selector&, Node&);
-
-struct Traits {
-  enum Divergence : std::uint8_t { derived, always, never };
-
-  Procedure match;
-  Known (*transfer)(const Known::Inputs&);
-  std::uint16_t operands;  // The least that it has.
-  bool effect;
-  bool makes_glue;
-  bool as_is;  // It needs no instruction.
-  Divergence divergence;
-};
-
-struct Size {
-  std::uint32_t bits;
-  bool analysed;  // It is a scalar integer of at most 64 bits.
+struct Constant {
+  u64 bits;
+  unsigned width;
 };
 
 struct Bridge {
   Procedure read, write;
 };
 
-constexpr std::size_t most_inputs = 8;
-
-extern const Traits opcode_traits[];
-extern const Size type_sizes[];
+extern const Span<const Constant> fixed_constants;
 extern const Type symbol_types[];
 extern const Type integer_types[];
 extern const std::uint16_t def_counts[];
@@ -106,7 +272,10 @@ class Emitter {
   // Returns the first def.
   template <class... Operands>
   Operand emit(Inst opcode, const Operands&... operands) {
-    return fill<std::conditional_t<std::is_class_v<Operands>, const Operand&, Operands>...>(opcode, operands...);
+    const std::uint32_t first = defs_;
+    [[maybe_unused]] Operand* next = append(opcode, sizeof...(operands));
+    (new (next++) Operand(operands), ...);
+    return {Operand::def, first};
   }
   // Turns what the last instruction left in a physical register into an ordinary value.
   Operand read(Symbol);
@@ -128,25 +297,7 @@ class Emitter {
     std::size_t next;
   };
 
-  // Out of line, with each operand in one register, since thousands of actions share a few shapes of call.
-  template <class... Operands>
-  [[gnu::noinline]] Operand fill(Inst opcode, Operands... operands) {
-    [[maybe_unused]] Operand* next = append(opcode, sizeof...(operands));
-    ((*next++ = Operand(operands)), ...);
-    return {Operand::def, code_.back().first_def};
-  }
-  Operand* append(Inst opcode, std::size_t operands) {
-    const Span<Operand> room{selector_.arena_.make<Operand>(operands), operands};
-    Instruction& added = code_.emplace_back();
-    added.opcode = opcode;
-    added.rule = credit_->rule;
-    added.first_def = defs_;
-    added.defs = def_counts[opcode];
-    added.operands = room;
-    added.covers = credit_->covers;
-    defs_ += def_counts[opcode];
-    return room.data;
-  }
+  Operand* append(Inst opcode, std::size_t operands);
   bool emit_plain(Node&);
   void place(Node&);
   void open(Node&);

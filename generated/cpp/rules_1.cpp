@@ -4,11 +4,22 @@
 // Functions of one kind all take the same parameters, and a guard may compare what can't differ.
 #ifdef __GNUC__
 #pragma GCC diagnostic ignored "-Wunused-parameter"
+#pragma GCC diagnostic ignored "-Wunused-const-variable"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #endif
 
+// Inlining these would only make thousands of copies of them.
+#define SHARED [[gnu::noinline]]
+// Few nodes get this deep into a pattern, so such a function should be small rather than fast.
+#define DEEP [[gnu::cold]]
+
 namespace patsel {
+
+void emit_like_a_copy(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand;
+  e.forward(in_value);
+}
 
 bool guard_load_global(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
@@ -22,8 +33,8 @@ bool guard(const Selector& s, const Node& p0) {
   return t2 || (p0.value == 0ull);
 }
 
-void make_V_MOV_B32_e32(Emitter& e, const Operand* in) {
-  e.emit(inst_V_MOV_B32_e32, 0);
+void emit_like_V_MOV_B32_e32(Emitter& e, Node* const* in, Inst last) {
+  e.emit(last, 0);
 }
 
 Node* match_AMDGPUatomic_cmp_swap_part_2(Selector& s, Node& n) {
@@ -70,20 +81,20 @@ Node* match_AMDGPUatomic_cmp_swap_part_2(Selector& s, Node& n) {
     break;
   case op_zext:
     if (n[1][0].type == vt_i32 && !n[0].divergent) {
-      return s.outputs({n[0], n[1][0], s.immediate(0ull, 32)}, {n, n[1]});
+      return s.outputs({n[0], n[1][0], s.fixed(0)}, {n, n[1]});
     }
     break;
   default:
     break;
   }
   if (n[0].opcode == op_zext && n[0][0].type == vt_i32 && !n[1].divergent) {
-    return s.outputs({n[1], n[0][0], s.immediate(0ull, 32)}, {n, n[0]});
+    return s.outputs({n[1], n[0][0], s.fixed(0)}, {n, n[0]});
   }
   if (n[1].opcode == op_imm && !n[0].divergent && guard(s, n[1])) {
-    return s.outputs({n[0], s.made(make_V_MOV_B32_e32, {}), s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+    return s.outputs({n[0], s.made(do_emit_like_V_MOV_B32_e32, inst_V_MOV_B32_e32, {}), s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
   }
   if (n[0].opcode == op_imm && !n[1].divergent && guard(s, n[0])) {
-    return s.outputs({n[1], s.made(make_V_MOV_B32_e32, {}), s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
+    return s.outputs({n[1], s.made(do_emit_like_V_MOV_B32_e32, inst_V_MOV_B32_e32, {}), s.immediate(n[0].value & 0xffffffffull, 32)}, {n});
   }
   return nullptr;
 }
@@ -122,13 +133,13 @@ Node* match_AMDGPUatomic_cmp_swap_part(Selector& s, Node& n) {
           break;
         }
         if (!n[0].divergent && guard(s, n[1])) {
-          return s.outputs({n[0], s.made(make_V_MOV_B32_e32, {}), s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+          return s.outputs({n[0], s.made(do_emit_like_V_MOV_B32_e32, inst_V_MOV_B32_e32, {}), s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
         }
       }
       break;
     case op_zext:
       if (n[1].type == vt_i64 && n[1][0].type == vt_i32 && !n[0].divergent) {
-        return s.outputs({n[0], n[1][0], s.immediate(0ull, 32)}, {n, n[1]});
+        return s.outputs({n[0], n[1][0], s.fixed(0)}, {n, n[1]});
       }
       break;
     default:
@@ -158,7 +169,7 @@ Node* match_AMDGPUatomic_cmp_swap_part(Selector& s, Node& n) {
         break;
       }
       if (!n[0].divergent && guard(s, n[1]) && guard_2(s, n, n[0], n[1])) {
-        return s.outputs({n[0], s.made(make_V_MOV_B32_e32, {}), s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
+        return s.outputs({n[0], s.made(do_emit_like_V_MOV_B32_e32, inst_V_MOV_B32_e32, {}), s.immediate(n[1].value & 0xffffffffull, 32)}, {n});
       }
     }
     break;
@@ -166,7 +177,7 @@ Node* match_AMDGPUatomic_cmp_swap_part(Selector& s, Node& n) {
     break;
   }
   if (!n.divergent) {
-    return s.outputs({n, s.made(make_V_MOV_B32_e32, {}), s.immediate(0ull, 32)}, {});
+    return s.outputs({n, s.made(do_emit_like_V_MOV_B32_e32, inst_V_MOV_B32_e32, {}), s.fixed(0)}, {});
   }
   return nullptr;
 }
@@ -178,21 +189,29 @@ Node* match_GlobalSAddr_i64(Selector& s, Node& n) {
   return nullptr;
 }
 
+void emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_lane = in[0]->operand, &in_value = in[1]->operand, &in_base = in[2]->operand, &in_offset = in[3]->operand;
+  e.emit(last, in_lane, in_value, in_base, in_offset, 0);
+}
+
 // GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32, atomics.td:54
 // (AMDGPUatomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_SADDR, in_lane, in_value, in_base, in_offset, 0);
+constexpr Rule rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32{259, inst_GLOBAL_ATOMIC_CMPSWAP_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+
+SHARED Node* choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(Selector& s, Node& n, Rule rule, Node* n0_c6) {
+  return s.choose(n, rule, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+}
+
+void emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_lane = in[0]->operand, &in_value = in[1]->operand, &in_base = in[2]->operand, &in_offset = in[3]->operand;
+  e.emit(last, in_lane, in_value, in_base, in_offset, 1);
 }
 
 // GlobalScalarBase_AMDGPUatomic_cmp_swap_i32, atomics.td:53
 // (AMDGPUatomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_AMDGPUatomic_cmp_swap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_i32{258, inst_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 Node* match_GlobalOffset_i64(Selector& s, Node& n) {
   if (n.type == vt_i64) {
@@ -218,26 +237,34 @@ Node* match_GlobalOffset_i64(Selector& s, Node& n) {
     default:
       break;
     }
-    return s.outputs({n, s.immediate(0ull, 32)}, {});
+    return s.outputs({n, s.fixed(0)}, {});
   }
   return nullptr;
+}
+
+void emit_like_GLOBAL_ATOMIC_CMPSWAP(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_base = in[0]->operand, &in_value = in[1]->operand, &in_offset = in[2]->operand;
+  e.emit(last, in_base, in_value, in_offset, 0);
 }
 
 // Global_AMDGPUatomic_cmp_swap_noret_i32, atomics.td:54
 // (AMDGPUatomic_cmp_swap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_CMPSWAP $base, $value, $offset)
-void emit_Global_AMDGPUatomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP, in_base, in_value, in_offset, 0);
+constexpr Rule rule_Global_AMDGPUatomic_cmp_swap_noret_i32{191, inst_GLOBAL_ATOMIC_CMPSWAP, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+SHARED Node* choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(Selector& s, Node& n, Rule rule, Node* n0_c5) {
+  return s.choose(n, rule, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+}
+
+void emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_base = in[0]->operand, &in_value = in[1]->operand, &in_offset = in[2]->operand;
+  e.emit(last, in_base, in_value, in_offset, 1);
 }
 
 // Global_AMDGPUatomic_cmp_swap_i32, atomics.td:53
 // (AMDGPUatomic_cmp_swap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_RTN $base, $value, $offset)
-void emit_Global_AMDGPUatomic_cmp_swap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_AMDGPUatomic_cmp_swap_i32{190, inst_GLOBAL_ATOMIC_CMPSWAP_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 bool guard_load_flat(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
@@ -278,7 +305,7 @@ Node* match_FlatOffset_i64(Selector& s, Node& n) {
     default:
       break;
     }
-    return s.outputs({n, s.immediate(0ull, 32)}, {});
+    return s.outputs({n, s.fixed(0)}, {});
   }
   return nullptr;
 }
@@ -286,66 +313,46 @@ Node* match_FlatOffset_i64(Selector& s, Node& n) {
 // Flat_AMDGPUatomic_cmp_swap_noret_i32, atomics.td:54
 // (AMDGPUatomic_cmp_swap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_CMPSWAP $base, $value, $offset)
-void emit_Flat_AMDGPUatomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_CMPSWAP, in_base, in_value, in_offset, 0);
+constexpr Rule rule_Flat_AMDGPUatomic_cmp_swap_noret_i32{123, inst_FLAT_ATOMIC_CMPSWAP, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+SHARED Node* choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(Selector& s, Node& n, Rule rule, Node* n0_c4) {
+  return s.choose(n, rule, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
 }
 
 // Flat_AMDGPUatomic_cmp_swap_i32, atomics.td:53
 // (AMDGPUatomic_cmp_swap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_CMPSWAP_RTN $base, $value, $offset)
-void emit_Flat_AMDGPUatomic_cmp_swap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_CMPSWAP_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_AMDGPUatomic_cmp_swap_i32{122, inst_FLAT_ATOMIC_CMPSWAP_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i64, atomics.td:54
 // (AMDGPUatomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_X2_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i64{287, inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_AMDGPUatomic_cmp_swap_i64, atomics.td:53
 // (AMDGPUatomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_AMDGPUatomic_cmp_swap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_i64{286, inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_AMDGPUatomic_cmp_swap_noret_i64, atomics.td:54
 // (AMDGPUatomic_cmp_swap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_X2 $base, $value, $offset)
-void emit_Global_AMDGPUatomic_cmp_swap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_AMDGPUatomic_cmp_swap_noret_i64{219, inst_GLOBAL_ATOMIC_CMPSWAP_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_AMDGPUatomic_cmp_swap_i64, atomics.td:53
 // (AMDGPUatomic_cmp_swap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_X2_RTN $base, $value, $offset)
-void emit_Global_AMDGPUatomic_cmp_swap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_AMDGPUatomic_cmp_swap_i64{218, inst_GLOBAL_ATOMIC_CMPSWAP_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_AMDGPUatomic_cmp_swap_noret_i64, atomics.td:54
 // (AMDGPUatomic_cmp_swap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_CMPSWAP_X2 $base, $value, $offset)
-void emit_Flat_AMDGPUatomic_cmp_swap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_CMPSWAP_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_AMDGPUatomic_cmp_swap_noret_i64{151, inst_FLAT_ATOMIC_CMPSWAP_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_AMDGPUatomic_cmp_swap_i64, atomics.td:53
 // (AMDGPUatomic_cmp_swap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_CMPSWAP_X2_RTN $base, $value, $offset)
-void emit_Flat_AMDGPUatomic_cmp_swap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_CMPSWAP_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_AMDGPUatomic_cmp_swap_i64{150, inst_FLAT_ATOMIC_CMPSWAP_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 Node* match_AMDGPUatomic_cmp_swap(Selector& s, Node& n) {
   Node* n0_c6 = nullptr;
@@ -357,24 +364,24 @@ Node* match_AMDGPUatomic_cmp_swap(Selector& s, Node& n) {
         !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
         if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 259, emit_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32, n0_c6);
         }
         if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 258, emit_GlobalScalarBase_AMDGPUatomic_cmp_swap_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_i32, n0_c6);
         }
         if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 191, emit_Global_AMDGPUatomic_cmp_swap_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_AMDGPUatomic_cmp_swap_noret_i32, n0_c5);
         }
         if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 190, emit_Global_AMDGPUatomic_cmp_swap_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_AMDGPUatomic_cmp_swap_i32, n0_c5);
         }
       }
       if (guard_load_flat(s, n)) {
         if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 123, emit_Flat_AMDGPUatomic_cmp_swap_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_AMDGPUatomic_cmp_swap_noret_i32, n0_c4);
         }
         if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 122, emit_Flat_AMDGPUatomic_cmp_swap_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_AMDGPUatomic_cmp_swap_i32, n0_c4);
         }
       }
     }
@@ -384,24 +391,24 @@ Node* match_AMDGPUatomic_cmp_swap(Selector& s, Node& n) {
         !(n.alignment() < 8ull)) {
       if (guard_load_global(s, n)) {
         if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 287, emit_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i64, n0_c6);
         }
         if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 286, emit_GlobalScalarBase_AMDGPUatomic_cmp_swap_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_i64, n0_c6);
         }
         if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 219, emit_Global_AMDGPUatomic_cmp_swap_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_AMDGPUatomic_cmp_swap_noret_i64, n0_c5);
         }
         if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 218, emit_Global_AMDGPUatomic_cmp_swap_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_AMDGPUatomic_cmp_swap_i64, n0_c5);
         }
       }
       if (guard_load_flat(s, n)) {
         if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 151, emit_Flat_AMDGPUatomic_cmp_swap_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_AMDGPUatomic_cmp_swap_noret_i64, n0_c4);
         }
         if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 150, emit_Flat_AMDGPUatomic_cmp_swap_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_AMDGPUatomic_cmp_swap_i64, n0_c4);
         }
       }
     }
@@ -412,30 +419,38 @@ Node* match_AMDGPUatomic_cmp_swap(Selector& s, Node& n) {
   return nullptr;
 }
 
+void emit_like_S_BFE_I32(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_x = in[0]->operand, &in_offset = in[1]->operand, &in_w = in[2]->operand;
+  const auto t0 = e.emit(inst_S_AND_B32, in_w, 31);
+  const auto t1 = e.emit(inst_S_PACK_LL_B32_B16, in_offset, t0);
+  e.emit(last, in_x, t1);
+}
+
 // BfeSignedUniform, bfe.td:44
 // (AMDGPUbfe_i32 $x, $offset, $w)
 // => (S_BFE_I32 $x, (S_PACK_LL_B32_B16 $offset, (S_AND_B32 $w, 31)))
-void emit_BfeSignedUniform(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_offset = in[1], &in_w = in[2];
-  const auto t0 = e.emit(inst_S_AND_B32, in_w, 31);
-  const auto t1 = e.emit(inst_S_PACK_LL_B32_B16, in_offset, t0);
-  e.emit(inst_S_BFE_I32, in_x, t1);
+constexpr Rule rule_BfeSignedUniform{409, inst_S_BFE_I32, do_emit_like_S_BFE_I32};
+
+SHARED Node* choose_like_BfeSignedUniform(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], n[1], n[2]});
+}
+
+void emit_like_V_BFE_I32_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_x = in[0]->operand, &in_offset = in[1]->operand, &in_w = in[2]->operand;
+  e.emit(last, in_x, in_offset, in_w);
 }
 
 // BfeSignedNode, bfe.td:38
 // (AMDGPUbfe_i32 $x, $offset, $w)
 // => (V_BFE_I32_e64 $x, $offset, $w)
-void emit_BfeSignedNode(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_offset = in[1], &in_w = in[2];
-  e.emit(inst_V_BFE_I32_e64, in_x, in_offset, in_w);
-}
+constexpr Rule rule_BfeSignedNode{407, inst_V_BFE_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUbfe_i32(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
     if (!n.divergent) {
-      return s.choose(n, 409, emit_BfeSignedUniform, {n[0], n[1], n[2]});
+      return choose_like_BfeSignedUniform(s, n, rule_BfeSignedUniform);
     }
-    return s.choose(n, 407, emit_BfeSignedNode, {n[0], n[1], n[2]});
+    return choose_like_BfeSignedUniform(s, n, rule_BfeSignedNode);
   }
   return nullptr;
 }
@@ -443,27 +458,19 @@ Node* match_AMDGPUbfe_i32(Selector& s, Node& n) {
 // BfeUnsignedUniform, bfe.td:43
 // (AMDGPUbfe_u32 $x, $offset, $w)
 // => (S_BFE_U32 $x, (S_PACK_LL_B32_B16 $offset, (S_AND_B32 $w, 31)))
-void emit_BfeUnsignedUniform(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_offset = in[1], &in_w = in[2];
-  const auto t0 = e.emit(inst_S_AND_B32, in_w, 31);
-  const auto t1 = e.emit(inst_S_PACK_LL_B32_B16, in_offset, t0);
-  e.emit(inst_S_BFE_U32, in_x, t1);
-}
+constexpr Rule rule_BfeUnsignedUniform{408, inst_S_BFE_U32, do_emit_like_S_BFE_I32};
 
 // BfeUnsignedNode, bfe.td:37
 // (AMDGPUbfe_u32 $x, $offset, $w)
 // => (V_BFE_U32_e64 $x, $offset, $w)
-void emit_BfeUnsignedNode(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_offset = in[1], &in_w = in[2];
-  e.emit(inst_V_BFE_U32_e64, in_x, in_offset, in_w);
-}
+constexpr Rule rule_BfeUnsignedNode{406, inst_V_BFE_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUbfe_u32(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
     if (!n.divergent) {
-      return s.choose(n, 408, emit_BfeUnsignedUniform, {n[0], n[1], n[2]});
+      return choose_like_BfeSignedUniform(s, n, rule_BfeUnsignedUniform);
     }
-    return s.choose(n, 406, emit_BfeUnsignedNode, {n[0], n[1], n[2]});
+    return choose_like_BfeSignedUniform(s, n, rule_BfeUnsignedNode);
   }
   return nullptr;
 }
@@ -471,14 +478,11 @@ Node* match_AMDGPUbfe_u32(Selector& s, Node& n) {
 // BfiNode, bfi.td:10
 // (AMDGPUbfi $x, $y, $z)
 // => (V_BFI_B32_e64 $x, $y, $z)
-void emit_BfiNode(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_y = in[1], &in_z = in[2];
-  e.emit(inst_V_BFI_B32_e64, in_x, in_y, in_z);
-}
+constexpr Rule rule_BfiNode{412, inst_V_BFI_B32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUbfi(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 412, emit_BfiNode, {n[0], n[1], n[2]});
+    return choose_like_BfeSignedUniform(s, n, rule_BfiNode);
   }
   return nullptr;
 }
@@ -488,67 +492,81 @@ Node* match_VOP3Mods_f32(Selector& s, Node& n) {
     switch (n.opcode) {
     case op_fneg:
       if (n[0].opcode == op_fabs) {
-        return s.outputs({n[0][0], s.immediate(3ull, 32)}, {n, n[0]});
+        return s.outputs({n[0][0], s.fixed(1)}, {n, n[0]});
       }
-      return s.outputs({n[0], s.immediate(1ull, 32)}, {n});
+      return s.outputs({n[0], s.fixed(2)}, {n});
     case op_fsub:
       if (n[0].opcode == op_fpimm) {
         if (n[1].opcode == op_fabs && n[0].value == 0x80000000ull) {
-          return s.outputs({n[1][0], s.immediate(3ull, 32)}, {n, n[1]});
+          return s.outputs({n[1][0], s.fixed(1)}, {n, n[1]});
         }
         if (n[0].value == 0x80000000ull) {
-          return s.outputs({n[1], s.immediate(1ull, 32)}, {n});
+          return s.outputs({n[1], s.fixed(2)}, {n});
         }
       }
       break;
     case op_fabs:
-      return s.outputs({n[0], s.immediate(2ull, 32)}, {n});
+      return s.outputs({n[0], s.fixed(3)}, {n});
     default:
       break;
     }
-    return s.outputs({n, s.immediate(0ull, 32)}, {});
+    return s.outputs({n, s.fixed(0)}, {});
   }
   return nullptr;
+}
+
+void emit_like_V_MAX_F32_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_am = in[0]->operand, &in_a = in[1]->operand;
+  e.emit(last, in_am, in_a, in_am, in_a, 1, 0);
 }
 
 // F32Clamp, float-arithmetic.td:63
 // (AMDGPUclamp (VOP3Mods $a, $am))
 // => (V_MAX_F32_e64 $am, $a, $am, $a, 1, 0)
-void emit_F32Clamp(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_MAX_F32_e64, in_am, in_a, in_am, in_a, 1, 0);
+constexpr Rule rule_F32Clamp{1834, inst_V_MAX_F32_e64, do_emit_like_V_MAX_F32_e64};
+
+SHARED Node* choose_like_F32Clamp(Selector& s, Node& n, Rule rule, Node* n0_c3) {
+  return s.choose(n, rule, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
 }
 
 Node* match_AMDGPUclamp(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
   if (n.type == vt_f32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-    return s.choose(n, 1834, emit_F32Clamp, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+    return choose_like_F32Clamp(s, n, rule_F32Clamp, n0_c3);
   }
   return nullptr;
+}
+
+void emit_like_V_EXP_F32_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_am = in[0]->operand, &in_a = in[1]->operand;
+  e.emit(last, in_am, in_a, 0, 0);
 }
 
 // HardwareExp, float-approximate.td:10
 // (AMDGPUexp (VOP3Mods $a, $am))
 // => (V_EXP_F32_e64 $am, $a)
-void emit_HardwareExp(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_EXP_F32_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_HardwareExp{1785, inst_V_EXP_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_AMDGPUexp(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
   if (n.type == vt_f32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-    return s.choose(n, 1785, emit_HardwareExp, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+    return choose_like_F32Clamp(s, n, rule_HardwareExp, n0_c3);
   }
   return nullptr;
+}
+
+void emit_like_V_MAX3_F32_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_am = in[0]->operand, &in_a = in[1]->operand, &in_bm = in[2]->operand, &in_b = in[3]->operand, &in_cm = in[4]->operand, &in_c = in[5]->operand;
+  e.emit(last, in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0);
 }
 
 // F32Max3, float-arithmetic.td:61
 // (AMDGPUfmax3 (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_MAX3_F32_e64 $am, $a, $bm, $b, $cm, $c)
-void emit_F32Max3(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3], &in_cm = in[4], &in_c = in[5];
-  e.emit(inst_V_MAX3_F32_e64, in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0);
+constexpr Rule rule_F32Max3{1832, inst_V_MAX3_F32_e64, do_emit_like_V_MAX3_F32_e64};
+
+SHARED Node* choose_like_F32Max3(Selector& s, Node& n, Rule rule, Node* n0_c3, Node* n1_c3, Node* n2_c3) {
+  return s.choose(n, rule, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0], (*n2_c3)[1], (*n2_c3)[0]}, {(*n0_c3), (*n1_c3), (*n2_c3)});
 }
 
 Node* match_AMDGPUfmax3(Selector& s, Node& n) {
@@ -558,7 +576,7 @@ Node* match_AMDGPUfmax3(Selector& s, Node& n) {
   if (n.type == vt_f32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
       (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
       (n2_c3 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
-    return s.choose(n, 1832, emit_F32Max3, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0], (*n2_c3)[1], (*n2_c3)[0]}, {(*n0_c3), (*n1_c3), (*n2_c3)});
+    return choose_like_F32Max3(s, n, rule_F32Max3, n0_c3, n1_c3, n2_c3);
   }
   return nullptr;
 }
@@ -566,10 +584,7 @@ Node* match_AMDGPUfmax3(Selector& s, Node& n) {
 // F32Median, float-arithmetic.td:62
 // (AMDGPUfmed3 (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_MED3_F32_e64 $am, $a, $bm, $b, $cm, $c)
-void emit_F32Median(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3], &in_cm = in[4], &in_c = in[5];
-  e.emit(inst_V_MED3_F32_e64, in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0);
-}
+constexpr Rule rule_F32Median{1833, inst_V_MED3_F32_e64, do_emit_like_V_MAX3_F32_e64};
 
 Node* match_AMDGPUfmed3(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -578,7 +593,7 @@ Node* match_AMDGPUfmed3(Selector& s, Node& n) {
   if (n.type == vt_f32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
       (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
       (n2_c3 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
-    return s.choose(n, 1833, emit_F32Median, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0], (*n2_c3)[1], (*n2_c3)[0]}, {(*n0_c3), (*n1_c3), (*n2_c3)});
+    return choose_like_F32Max3(s, n, rule_F32Median, n0_c3, n1_c3, n2_c3);
   }
   return nullptr;
 }
@@ -586,10 +601,7 @@ Node* match_AMDGPUfmed3(Selector& s, Node& n) {
 // F32Min3, float-arithmetic.td:60
 // (AMDGPUfmin3 (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_MIN3_F32_e64 $am, $a, $bm, $b, $cm, $c)
-void emit_F32Min3(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3], &in_cm = in[4], &in_c = in[5];
-  e.emit(inst_V_MIN3_F32_e64, in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0);
-}
+constexpr Rule rule_F32Min3{1831, inst_V_MIN3_F32_e64, do_emit_like_V_MAX3_F32_e64};
 
 Node* match_AMDGPUfmin3(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -598,17 +610,23 @@ Node* match_AMDGPUfmin3(Selector& s, Node& n) {
   if (n.type == vt_f32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
       (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
       (n2_c3 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
-    return s.choose(n, 1831, emit_F32Min3, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0], (*n2_c3)[1], (*n2_c3)[0]}, {(*n0_c3), (*n1_c3), (*n2_c3)});
+    return choose_like_F32Max3(s, n, rule_F32Min3, n0_c3, n1_c3, n2_c3);
   }
   return nullptr;
+}
+
+void emit_like_V_MUL_LEGACY_F32_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_am = in[0]->operand, &in_a = in[1]->operand, &in_bm = in[2]->operand, &in_b = in[3]->operand;
+  e.emit(last, in_am, in_a, in_bm, in_b, 0, 0);
 }
 
 // F32MultiplyLegacy, float-arithmetic.td:59
 // (AMDGPUfmul_legacy (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_LEGACY_F32_e64 $am, $a, $bm, $b)
-void emit_F32MultiplyLegacy(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_MUL_LEGACY_F32_e64, in_am, in_a, in_bm, in_b, 0, 0);
+constexpr Rule rule_F32MultiplyLegacy{1830, inst_V_MUL_LEGACY_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+
+SHARED Node* choose_like_F32MultiplyLegacy(Selector& s, Node& n, Rule rule, Node* n0_c3, Node* n1_c3) {
+  return s.choose(n, rule, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
 }
 
 Node* match_AMDGPUfmul_legacy(Selector& s, Node& n) {
@@ -616,7 +634,7 @@ Node* match_AMDGPUfmul_legacy(Selector& s, Node& n) {
   Node* n1_c3 = nullptr;
   if (n.type == vt_f32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
       (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-    return s.choose(n, 1830, emit_F32MultiplyLegacy, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
+    return choose_like_F32MultiplyLegacy(s, n, rule_F32MultiplyLegacy, n0_c3, n1_c3);
   }
   return nullptr;
 }
@@ -624,35 +642,32 @@ Node* match_AMDGPUfmul_legacy(Selector& s, Node& n) {
 // F32Fraction, float-arithmetic.td:20
 // (AMDGPUfract (VOP3Mods $a, $am))
 // => (V_FRACT_F32_e64 $am, $a)
-void emit_F32Fraction(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_FRACT_F32_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_F32Fraction{1795, inst_V_FRACT_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_VOP3Mods_f64(Selector& s, Node& n) {
   if (n.type == vt_f64) {
     switch (n.opcode) {
     case op_fneg:
       if (n[0].opcode == op_fabs) {
-        return s.outputs({n[0][0], s.immediate(3ull, 32)}, {n, n[0]});
+        return s.outputs({n[0][0], s.fixed(1)}, {n, n[0]});
       }
-      return s.outputs({n[0], s.immediate(1ull, 32)}, {n});
+      return s.outputs({n[0], s.fixed(2)}, {n});
     case op_fsub:
       if (n[0].opcode == op_fpimm) {
         if (n[1].opcode == op_fabs && n[0].value == 0x8000000000000000ull) {
-          return s.outputs({n[1][0], s.immediate(3ull, 32)}, {n, n[1]});
+          return s.outputs({n[1][0], s.fixed(1)}, {n, n[1]});
         }
         if (n[0].value == 0x8000000000000000ull) {
-          return s.outputs({n[1], s.immediate(1ull, 32)}, {n});
+          return s.outputs({n[1], s.fixed(2)}, {n});
         }
       }
       break;
     case op_fabs:
-      return s.outputs({n[0], s.immediate(2ull, 32)}, {n});
+      return s.outputs({n[0], s.fixed(3)}, {n});
     default:
       break;
     }
-    return s.outputs({n, s.immediate(0ull, 32)}, {});
+    return s.outputs({n, s.fixed(0)}, {});
   }
   return nullptr;
 }
@@ -660,22 +675,19 @@ Node* match_VOP3Mods_f64(Selector& s, Node& n) {
 // F64Fraction, float-arithmetic.td:20
 // (AMDGPUfract (VOP3Mods $a, $am))
 // => (V_FRACT_F64_e64 $am, $a)
-void emit_F64Fraction(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_FRACT_F64_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_F64Fraction{1803, inst_V_FRACT_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_AMDGPUfract(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
     if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 1795, emit_F32Fraction, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_F32Fraction, n0_c3);
     }
     break;
   case vt_f64:
     if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 1803, emit_F64Fraction, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_F64Fraction, n0_c3);
     }
     break;
   default:
@@ -709,23 +721,29 @@ Node* match_DS1Addr1Offset_i32(Selector& s, Node& n) {
       break;
     case op_imm:
       if (!(0xffffull < sext((n.value & 0xffffffffull), 32))) {
-        return s.outputs({s.made(make_V_MOV_B32_e32, {}), s.immediate(n.value & 0xffffffffull, 32)}, {});
+        return s.outputs({s.made(do_emit_like_V_MOV_B32_e32, inst_V_MOV_B32_e32, {}), s.immediate(n.value & 0xffffffffull, 32)}, {});
       }
       break;
     default:
       break;
     }
-    return s.outputs({n, s.immediate(0ull, 32)}, {});
+    return s.outputs({n, s.fixed(0)}, {});
   }
   return nullptr;
+}
+
+void emit_like_DS_READ_U16_D16_HI(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_base = in[0]->operand, &in_offset = in[1]->operand, &in_pair = in[2]->operand;
+  e.emit(last, in_base, in_offset, 0, in_pair);
 }
 
 // Local_load_hi_v2i16, local-memory.td:33
 // (SIload_d16_hi (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U16_D16_HI $base, $offset, 0, $pair)
-void emit_Local_load_hi_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_DS_READ_U16_D16_HI, in_base, in_offset, 0, in_pair);
+constexpr Rule rule_Local_load_hi_v2i16{1984, inst_DS_READ_U16_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+
+SHARED Node* choose_like_Local_load_hi_v2i16(Selector& s, Node& n, Rule rule, Node* n0_c7) {
+  return s.choose(n, rule, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
 }
 
 bool guard_5(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
@@ -771,7 +789,7 @@ Node* match_ScratchSAddr_i32(Selector& s, Node& n) {
       break;
     }
     if (!n.divergent) {
-      return s.outputs({n, s.immediate(0ull, 32)}, {});
+      return s.outputs({n, s.fixed(0)}, {});
     }
   }
   return nullptr;
@@ -780,9 +798,10 @@ Node* match_ScratchSAddr_i32(Selector& s, Node& n) {
 // ScratchScalarBase_load_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_SHORT_D16_HI_SADDR $base, $offset, 0, $pair)
-void emit_ScratchScalarBase_load_hi_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_SHORT_D16_HI_SADDR, in_base, in_offset, 0, in_pair);
+constexpr Rule rule_ScratchScalarBase_load_hi_v2i16{1776, inst_SCRATCH_LOAD_SHORT_D16_HI_SADDR, do_emit_like_DS_READ_U16_D16_HI};
+
+SHARED Node* choose_like_ScratchScalarBase_load_hi_v2i16(Selector& s, Node& n, Rule rule, Node* n0_c14) {
+  return s.choose(n, rule, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
 }
 
 Node* match_ScratchOffset_i32(Selector& s, Node& n) {
@@ -804,7 +823,7 @@ Node* match_ScratchOffset_i32(Selector& s, Node& n) {
     default:
       break;
     }
-    return s.outputs({n, s.immediate(0ull, 32)}, {});
+    return s.outputs({n, s.fixed(0)}, {});
   }
   return nullptr;
 }
@@ -812,82 +831,73 @@ Node* match_ScratchOffset_i32(Selector& s, Node& n) {
 // Scratch_load_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_SHORT_D16_HI $base, $offset, 0, $pair)
-void emit_Scratch_load_hi_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_SHORT_D16_HI, in_base, in_offset, 0, in_pair);
+constexpr Rule rule_Scratch_load_hi_v2i16{1718, inst_SCRATCH_LOAD_SHORT_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+
+SHARED Node* choose_like_Scratch_load_hi_v2i16(Selector& s, Node& n, Rule rule, Node* n0_c13) {
+  return s.choose(n, rule, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+}
+
+void emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_base = in[0]->operand, &in_lane = in[1]->operand, &in_offset = in[2]->operand, &in_pair = in[3]->operand;
+  e.emit(last, in_base, in_lane, in_offset, 0, in_pair);
 }
 
 // GlobalScalarBase_load_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_SHORT_D16_HI_SADDR $base, $lane, $offset, 0, $pair)
-void emit_GlobalScalarBase_load_hi_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
-  e.emit(inst_GLOBAL_LOAD_SHORT_D16_HI_SADDR, in_base, in_lane, in_offset, 0, in_pair);
+constexpr Rule rule_GlobalScalarBase_load_hi_v2i16{1660, inst_GLOBAL_LOAD_SHORT_D16_HI_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
+
+SHARED Node* choose_like_GlobalScalarBase_load_hi_v2i16(Selector& s, Node& n, Rule rule, Node* n0_c6) {
+  return s.choose(n, rule, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
 }
 
 // Global_load_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_SHORT_D16_HI $base, $offset, 0, $pair)
-void emit_Global_load_hi_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_GLOBAL_LOAD_SHORT_D16_HI, in_base, in_offset, 0, in_pair);
+constexpr Rule rule_Global_load_hi_v2i16{1602, inst_GLOBAL_LOAD_SHORT_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+
+SHARED Node* choose_like_Global_load_hi_v2i16(Selector& s, Node& n, Rule rule, Node* n0_c5) {
+  return s.choose(n, rule, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
 }
 
 // Flat_load_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_SHORT_D16_HI $base, $offset, 0, $pair)
-void emit_Flat_load_hi_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_FLAT_LOAD_SHORT_D16_HI, in_base, in_offset, 0, in_pair);
+constexpr Rule rule_Flat_load_hi_v2i16{1544, inst_FLAT_LOAD_SHORT_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+
+SHARED Node* choose_like_Flat_load_hi_v2i16(Selector& s, Node& n, Rule rule, Node* n0_c4) {
+  return s.choose(n, rule, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
 }
 
 // Local_load_hi_v2f16, local-memory.td:33
 // (SIload_d16_hi (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U16_D16_HI $base, $offset, 0, $pair)
-void emit_Local_load_hi_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_DS_READ_U16_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Local_load_hi_v2f16{1987, inst_DS_READ_U16_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_load_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_SHORT_D16_HI_SADDR $base, $offset, 0, $pair)
-void emit_ScratchScalarBase_load_hi_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_SHORT_D16_HI_SADDR, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_ScratchScalarBase_load_hi_v2f16{1777, inst_SCRATCH_LOAD_SHORT_D16_HI_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_load_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_SHORT_D16_HI $base, $offset, 0, $pair)
-void emit_Scratch_load_hi_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_SHORT_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Scratch_load_hi_v2f16{1719, inst_SCRATCH_LOAD_SHORT_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_load_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_SHORT_D16_HI_SADDR $base, $lane, $offset, 0, $pair)
-void emit_GlobalScalarBase_load_hi_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
-  e.emit(inst_GLOBAL_LOAD_SHORT_D16_HI_SADDR, in_base, in_lane, in_offset, 0, in_pair);
-}
+constexpr Rule rule_GlobalScalarBase_load_hi_v2f16{1661, inst_GLOBAL_LOAD_SHORT_D16_HI_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_load_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_SHORT_D16_HI $base, $offset, 0, $pair)
-void emit_Global_load_hi_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_GLOBAL_LOAD_SHORT_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Global_load_hi_v2f16{1603, inst_GLOBAL_LOAD_SHORT_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_load_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_SHORT_D16_HI $base, $offset, 0, $pair)
-void emit_Flat_load_hi_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_FLAT_LOAD_SHORT_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Flat_load_hi_v2f16{1545, inst_FLAT_LOAD_SHORT_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 Node* match_SIload_d16_hi(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -904,16 +914,16 @@ Node* match_SIload_d16_hi(Selector& s, Node& n) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && !(n.alignment() < 2ull) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 1984, emit_Local_load_hi_v2i16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+          return choose_like_Local_load_hi_v2i16(s, n, rule_Local_load_hi_v2i16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
           if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1776, emit_ScratchScalarBase_load_hi_v2i16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+            return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_load_hi_v2i16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1718, emit_Scratch_load_hi_v2i16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+            return choose_like_Scratch_load_hi_v2i16(s, n, rule_Scratch_load_hi_v2i16, n0_c13);
           }
         }
         break;
@@ -925,14 +935,14 @@ Node* match_SIload_d16_hi(Selector& s, Node& n) {
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
         if (guard_load_global(s, n)) {
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1660, emit_GlobalScalarBase_load_hi_v2i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_load_hi_v2i16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1602, emit_Global_load_hi_v2i16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+            return choose_like_Global_load_hi_v2i16(s, n, rule_Global_load_hi_v2i16, n0_c5);
           }
         }
         if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 1544, emit_Flat_load_hi_v2i16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+          return choose_like_Flat_load_hi_v2i16(s, n, rule_Flat_load_hi_v2i16, n0_c4);
         }
       }
       break;
@@ -947,16 +957,16 @@ Node* match_SIload_d16_hi(Selector& s, Node& n) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && !(n.alignment() < 2ull) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 1987, emit_Local_load_hi_v2f16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+          return choose_like_Local_load_hi_v2i16(s, n, rule_Local_load_hi_v2f16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
           if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1777, emit_ScratchScalarBase_load_hi_v2f16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+            return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_load_hi_v2f16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1719, emit_Scratch_load_hi_v2f16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+            return choose_like_Scratch_load_hi_v2i16(s, n, rule_Scratch_load_hi_v2f16, n0_c13);
           }
         }
         break;
@@ -968,14 +978,14 @@ Node* match_SIload_d16_hi(Selector& s, Node& n) {
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
         if (guard_load_global(s, n)) {
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1661, emit_GlobalScalarBase_load_hi_v2f16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_load_hi_v2f16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1603, emit_Global_load_hi_v2f16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+            return choose_like_Global_load_hi_v2i16(s, n, rule_Global_load_hi_v2f16, n0_c5);
           }
         }
         if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 1545, emit_Flat_load_hi_v2f16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+          return choose_like_Flat_load_hi_v2i16(s, n, rule_Flat_load_hi_v2f16, n0_c4);
         }
       }
       break;
@@ -992,98 +1002,62 @@ Node* match_SIload_d16_hi(Selector& s, Node& n) {
 // Local_sextloadi8_hi_v2i16, local-memory.td:36
 // (SIload_d16_hi_i8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_I8_D16_HI $base, $offset, 0, $pair)
-void emit_Local_sextloadi8_hi_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_DS_READ_I8_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Local_sextloadi8_hi_v2i16{1986, inst_DS_READ_I8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_sextloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_i8 (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_SBYTE_D16_HI_SADDR $base, $offset, 0, $pair)
-void emit_ScratchScalarBase_sextloadi8_hi_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_SBYTE_D16_HI_SADDR, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_ScratchScalarBase_sextloadi8_hi_v2i16{1780, inst_SCRATCH_LOAD_SBYTE_D16_HI_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_sextloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_i8 (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_SBYTE_D16_HI $base, $offset, 0, $pair)
-void emit_Scratch_sextloadi8_hi_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_SBYTE_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Scratch_sextloadi8_hi_v2i16{1722, inst_SCRATCH_LOAD_SBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_sextloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_i8 (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_SBYTE_D16_HI_SADDR $base, $lane, $offset, 0, $pair)
-void emit_GlobalScalarBase_sextloadi8_hi_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
-  e.emit(inst_GLOBAL_LOAD_SBYTE_D16_HI_SADDR, in_base, in_lane, in_offset, 0, in_pair);
-}
+constexpr Rule rule_GlobalScalarBase_sextloadi8_hi_v2i16{1664, inst_GLOBAL_LOAD_SBYTE_D16_HI_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_sextloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_i8 (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_SBYTE_D16_HI $base, $offset, 0, $pair)
-void emit_Global_sextloadi8_hi_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_GLOBAL_LOAD_SBYTE_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Global_sextloadi8_hi_v2i16{1606, inst_GLOBAL_LOAD_SBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_sextloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_i8 (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_SBYTE_D16_HI $base, $offset, 0, $pair)
-void emit_Flat_sextloadi8_hi_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_FLAT_LOAD_SBYTE_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Flat_sextloadi8_hi_v2i16{1548, inst_FLAT_LOAD_SBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // Local_sextloadi8_hi_v2f16, local-memory.td:36
 // (SIload_d16_hi_i8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_I8_D16_HI $base, $offset, 0, $pair)
-void emit_Local_sextloadi8_hi_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_DS_READ_I8_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Local_sextloadi8_hi_v2f16{1989, inst_DS_READ_I8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_sextloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_i8 (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_SBYTE_D16_HI_SADDR $base, $offset, 0, $pair)
-void emit_ScratchScalarBase_sextloadi8_hi_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_SBYTE_D16_HI_SADDR, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_ScratchScalarBase_sextloadi8_hi_v2f16{1781, inst_SCRATCH_LOAD_SBYTE_D16_HI_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_sextloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_i8 (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_SBYTE_D16_HI $base, $offset, 0, $pair)
-void emit_Scratch_sextloadi8_hi_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_SBYTE_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Scratch_sextloadi8_hi_v2f16{1723, inst_SCRATCH_LOAD_SBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_sextloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_i8 (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_SBYTE_D16_HI_SADDR $base, $lane, $offset, 0, $pair)
-void emit_GlobalScalarBase_sextloadi8_hi_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
-  e.emit(inst_GLOBAL_LOAD_SBYTE_D16_HI_SADDR, in_base, in_lane, in_offset, 0, in_pair);
-}
+constexpr Rule rule_GlobalScalarBase_sextloadi8_hi_v2f16{1665, inst_GLOBAL_LOAD_SBYTE_D16_HI_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_sextloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_i8 (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_SBYTE_D16_HI $base, $offset, 0, $pair)
-void emit_Global_sextloadi8_hi_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_GLOBAL_LOAD_SBYTE_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Global_sextloadi8_hi_v2f16{1607, inst_GLOBAL_LOAD_SBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_sextloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_i8 (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_SBYTE_D16_HI $base, $offset, 0, $pair)
-void emit_Flat_sextloadi8_hi_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_FLAT_LOAD_SBYTE_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Flat_sextloadi8_hi_v2f16{1549, inst_FLAT_LOAD_SBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -1100,16 +1074,16 @@ Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 1986, emit_Local_sextloadi8_hi_v2i16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+          return choose_like_Local_load_hi_v2i16(s, n, rule_Local_sextloadi8_hi_v2i16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
           if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1780, emit_ScratchScalarBase_sextloadi8_hi_v2i16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+            return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_sextloadi8_hi_v2i16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1722, emit_Scratch_sextloadi8_hi_v2i16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+            return choose_like_Scratch_load_hi_v2i16(s, n, rule_Scratch_sextloadi8_hi_v2i16, n0_c13);
           }
         }
         break;
@@ -1121,14 +1095,14 @@ Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1664, emit_GlobalScalarBase_sextloadi8_hi_v2i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_sextloadi8_hi_v2i16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1606, emit_Global_sextloadi8_hi_v2i16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+            return choose_like_Global_load_hi_v2i16(s, n, rule_Global_sextloadi8_hi_v2i16, n0_c5);
           }
         }
         if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 1548, emit_Flat_sextloadi8_hi_v2i16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+          return choose_like_Flat_load_hi_v2i16(s, n, rule_Flat_sextloadi8_hi_v2i16, n0_c4);
         }
       }
       break;
@@ -1143,16 +1117,16 @@ Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 1989, emit_Local_sextloadi8_hi_v2f16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+          return choose_like_Local_load_hi_v2i16(s, n, rule_Local_sextloadi8_hi_v2f16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
           if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1781, emit_ScratchScalarBase_sextloadi8_hi_v2f16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+            return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_sextloadi8_hi_v2f16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1723, emit_Scratch_sextloadi8_hi_v2f16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+            return choose_like_Scratch_load_hi_v2i16(s, n, rule_Scratch_sextloadi8_hi_v2f16, n0_c13);
           }
         }
         break;
@@ -1164,14 +1138,14 @@ Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1665, emit_GlobalScalarBase_sextloadi8_hi_v2f16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_sextloadi8_hi_v2f16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1607, emit_Global_sextloadi8_hi_v2f16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+            return choose_like_Global_load_hi_v2i16(s, n, rule_Global_sextloadi8_hi_v2f16, n0_c5);
           }
         }
         if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 1549, emit_Flat_sextloadi8_hi_v2f16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+          return choose_like_Flat_load_hi_v2i16(s, n, rule_Flat_sextloadi8_hi_v2f16, n0_c4);
         }
       }
       break;
@@ -1188,98 +1162,62 @@ Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
 // Local_az_extloadi8_hi_v2i16, local-memory.td:36
 // (SIload_d16_hi_u8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U8_D16_HI $base, $offset, 0, $pair)
-void emit_Local_az_extloadi8_hi_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_DS_READ_U8_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Local_az_extloadi8_hi_v2i16{1985, inst_DS_READ_U8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_az_extloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_u8 (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_UBYTE_D16_HI_SADDR $base, $offset, 0, $pair)
-void emit_ScratchScalarBase_az_extloadi8_hi_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_UBYTE_D16_HI_SADDR, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_ScratchScalarBase_az_extloadi8_hi_v2i16{1778, inst_SCRATCH_LOAD_UBYTE_D16_HI_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_az_extloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_u8 (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_UBYTE_D16_HI $base, $offset, 0, $pair)
-void emit_Scratch_az_extloadi8_hi_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_UBYTE_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Scratch_az_extloadi8_hi_v2i16{1720, inst_SCRATCH_LOAD_UBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_az_extloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_u8 (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_UBYTE_D16_HI_SADDR $base, $lane, $offset, 0, $pair)
-void emit_GlobalScalarBase_az_extloadi8_hi_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
-  e.emit(inst_GLOBAL_LOAD_UBYTE_D16_HI_SADDR, in_base, in_lane, in_offset, 0, in_pair);
-}
+constexpr Rule rule_GlobalScalarBase_az_extloadi8_hi_v2i16{1662, inst_GLOBAL_LOAD_UBYTE_D16_HI_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_az_extloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_u8 (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_UBYTE_D16_HI $base, $offset, 0, $pair)
-void emit_Global_az_extloadi8_hi_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_GLOBAL_LOAD_UBYTE_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Global_az_extloadi8_hi_v2i16{1604, inst_GLOBAL_LOAD_UBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_az_extloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_u8 (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_UBYTE_D16_HI $base, $offset, 0, $pair)
-void emit_Flat_az_extloadi8_hi_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_FLAT_LOAD_UBYTE_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Flat_az_extloadi8_hi_v2i16{1546, inst_FLAT_LOAD_UBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // Local_az_extloadi8_hi_v2f16, local-memory.td:36
 // (SIload_d16_hi_u8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U8_D16_HI $base, $offset, 0, $pair)
-void emit_Local_az_extloadi8_hi_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_DS_READ_U8_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Local_az_extloadi8_hi_v2f16{1988, inst_DS_READ_U8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_az_extloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_u8 (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_UBYTE_D16_HI_SADDR $base, $offset, 0, $pair)
-void emit_ScratchScalarBase_az_extloadi8_hi_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_UBYTE_D16_HI_SADDR, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_ScratchScalarBase_az_extloadi8_hi_v2f16{1779, inst_SCRATCH_LOAD_UBYTE_D16_HI_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_az_extloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_u8 (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_UBYTE_D16_HI $base, $offset, 0, $pair)
-void emit_Scratch_az_extloadi8_hi_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_UBYTE_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Scratch_az_extloadi8_hi_v2f16{1721, inst_SCRATCH_LOAD_UBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_az_extloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_u8 (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_UBYTE_D16_HI_SADDR $base, $lane, $offset, 0, $pair)
-void emit_GlobalScalarBase_az_extloadi8_hi_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
-  e.emit(inst_GLOBAL_LOAD_UBYTE_D16_HI_SADDR, in_base, in_lane, in_offset, 0, in_pair);
-}
+constexpr Rule rule_GlobalScalarBase_az_extloadi8_hi_v2f16{1663, inst_GLOBAL_LOAD_UBYTE_D16_HI_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_az_extloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_u8 (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_UBYTE_D16_HI $base, $offset, 0, $pair)
-void emit_Global_az_extloadi8_hi_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_GLOBAL_LOAD_UBYTE_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Global_az_extloadi8_hi_v2f16{1605, inst_GLOBAL_LOAD_UBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_az_extloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_u8 (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_UBYTE_D16_HI $base, $offset, 0, $pair)
-void emit_Flat_az_extloadi8_hi_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_FLAT_LOAD_UBYTE_D16_HI, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Flat_az_extloadi8_hi_v2f16{1547, inst_FLAT_LOAD_UBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -1296,16 +1234,16 @@ Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 1985, emit_Local_az_extloadi8_hi_v2i16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+          return choose_like_Local_load_hi_v2i16(s, n, rule_Local_az_extloadi8_hi_v2i16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
           if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1778, emit_ScratchScalarBase_az_extloadi8_hi_v2i16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+            return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_az_extloadi8_hi_v2i16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1720, emit_Scratch_az_extloadi8_hi_v2i16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+            return choose_like_Scratch_load_hi_v2i16(s, n, rule_Scratch_az_extloadi8_hi_v2i16, n0_c13);
           }
         }
         break;
@@ -1317,14 +1255,14 @@ Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1662, emit_GlobalScalarBase_az_extloadi8_hi_v2i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_az_extloadi8_hi_v2i16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1604, emit_Global_az_extloadi8_hi_v2i16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+            return choose_like_Global_load_hi_v2i16(s, n, rule_Global_az_extloadi8_hi_v2i16, n0_c5);
           }
         }
         if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 1546, emit_Flat_az_extloadi8_hi_v2i16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+          return choose_like_Flat_load_hi_v2i16(s, n, rule_Flat_az_extloadi8_hi_v2i16, n0_c4);
         }
       }
       break;
@@ -1339,16 +1277,16 @@ Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 1988, emit_Local_az_extloadi8_hi_v2f16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+          return choose_like_Local_load_hi_v2i16(s, n, rule_Local_az_extloadi8_hi_v2f16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
           if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1779, emit_ScratchScalarBase_az_extloadi8_hi_v2f16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+            return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_az_extloadi8_hi_v2f16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1721, emit_Scratch_az_extloadi8_hi_v2f16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+            return choose_like_Scratch_load_hi_v2i16(s, n, rule_Scratch_az_extloadi8_hi_v2f16, n0_c13);
           }
         }
         break;
@@ -1360,14 +1298,14 @@ Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1663, emit_GlobalScalarBase_az_extloadi8_hi_v2f16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_az_extloadi8_hi_v2f16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1605, emit_Global_az_extloadi8_hi_v2f16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+            return choose_like_Global_load_hi_v2i16(s, n, rule_Global_az_extloadi8_hi_v2f16, n0_c5);
           }
         }
         if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 1547, emit_Flat_az_extloadi8_hi_v2f16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+          return choose_like_Flat_load_hi_v2i16(s, n, rule_Flat_az_extloadi8_hi_v2f16, n0_c4);
         }
       }
       break;
@@ -1384,98 +1322,62 @@ Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
 // Local_load_lo_v2i16, local-memory.td:33
 // (SIload_d16_lo (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U16_D16 $base, $offset, 0, $pair)
-void emit_Local_load_lo_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_DS_READ_U16_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Local_load_lo_v2i16{1978, inst_DS_READ_U16_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_load_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_SHORT_D16_SADDR $base, $offset, 0, $pair)
-void emit_ScratchScalarBase_load_lo_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_SHORT_D16_SADDR, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_ScratchScalarBase_load_lo_v2i16{1770, inst_SCRATCH_LOAD_SHORT_D16_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_load_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_SHORT_D16 $base, $offset, 0, $pair)
-void emit_Scratch_load_lo_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_SHORT_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Scratch_load_lo_v2i16{1712, inst_SCRATCH_LOAD_SHORT_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_load_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_SHORT_D16_SADDR $base, $lane, $offset, 0, $pair)
-void emit_GlobalScalarBase_load_lo_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
-  e.emit(inst_GLOBAL_LOAD_SHORT_D16_SADDR, in_base, in_lane, in_offset, 0, in_pair);
-}
+constexpr Rule rule_GlobalScalarBase_load_lo_v2i16{1654, inst_GLOBAL_LOAD_SHORT_D16_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_load_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_SHORT_D16 $base, $offset, 0, $pair)
-void emit_Global_load_lo_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_GLOBAL_LOAD_SHORT_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Global_load_lo_v2i16{1596, inst_GLOBAL_LOAD_SHORT_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_load_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_SHORT_D16 $base, $offset, 0, $pair)
-void emit_Flat_load_lo_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_FLAT_LOAD_SHORT_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Flat_load_lo_v2i16{1538, inst_FLAT_LOAD_SHORT_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // Local_load_lo_v2f16, local-memory.td:33
 // (SIload_d16_lo (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U16_D16 $base, $offset, 0, $pair)
-void emit_Local_load_lo_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_DS_READ_U16_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Local_load_lo_v2f16{1981, inst_DS_READ_U16_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_load_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_SHORT_D16_SADDR $base, $offset, 0, $pair)
-void emit_ScratchScalarBase_load_lo_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_SHORT_D16_SADDR, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_ScratchScalarBase_load_lo_v2f16{1771, inst_SCRATCH_LOAD_SHORT_D16_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_load_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_SHORT_D16 $base, $offset, 0, $pair)
-void emit_Scratch_load_lo_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_SHORT_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Scratch_load_lo_v2f16{1713, inst_SCRATCH_LOAD_SHORT_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_load_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_SHORT_D16_SADDR $base, $lane, $offset, 0, $pair)
-void emit_GlobalScalarBase_load_lo_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
-  e.emit(inst_GLOBAL_LOAD_SHORT_D16_SADDR, in_base, in_lane, in_offset, 0, in_pair);
-}
+constexpr Rule rule_GlobalScalarBase_load_lo_v2f16{1655, inst_GLOBAL_LOAD_SHORT_D16_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_load_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_SHORT_D16 $base, $offset, 0, $pair)
-void emit_Global_load_lo_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_GLOBAL_LOAD_SHORT_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Global_load_lo_v2f16{1597, inst_GLOBAL_LOAD_SHORT_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_load_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_SHORT_D16 $base, $offset, 0, $pair)
-void emit_Flat_load_lo_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_FLAT_LOAD_SHORT_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Flat_load_lo_v2f16{1539, inst_FLAT_LOAD_SHORT_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 Node* match_SIload_d16_lo(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -1492,16 +1394,16 @@ Node* match_SIload_d16_lo(Selector& s, Node& n) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && !(n.alignment() < 2ull) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 1978, emit_Local_load_lo_v2i16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+          return choose_like_Local_load_hi_v2i16(s, n, rule_Local_load_lo_v2i16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
           if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1770, emit_ScratchScalarBase_load_lo_v2i16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+            return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_load_lo_v2i16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1712, emit_Scratch_load_lo_v2i16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+            return choose_like_Scratch_load_hi_v2i16(s, n, rule_Scratch_load_lo_v2i16, n0_c13);
           }
         }
         break;
@@ -1513,14 +1415,14 @@ Node* match_SIload_d16_lo(Selector& s, Node& n) {
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
         if (guard_load_global(s, n)) {
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1654, emit_GlobalScalarBase_load_lo_v2i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_load_lo_v2i16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1596, emit_Global_load_lo_v2i16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+            return choose_like_Global_load_hi_v2i16(s, n, rule_Global_load_lo_v2i16, n0_c5);
           }
         }
         if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 1538, emit_Flat_load_lo_v2i16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+          return choose_like_Flat_load_hi_v2i16(s, n, rule_Flat_load_lo_v2i16, n0_c4);
         }
       }
       break;
@@ -1535,16 +1437,16 @@ Node* match_SIload_d16_lo(Selector& s, Node& n) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && !(n.alignment() < 2ull) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 1981, emit_Local_load_lo_v2f16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+          return choose_like_Local_load_hi_v2i16(s, n, rule_Local_load_lo_v2f16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
           if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1771, emit_ScratchScalarBase_load_lo_v2f16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+            return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_load_lo_v2f16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1713, emit_Scratch_load_lo_v2f16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+            return choose_like_Scratch_load_hi_v2i16(s, n, rule_Scratch_load_lo_v2f16, n0_c13);
           }
         }
         break;
@@ -1556,14 +1458,14 @@ Node* match_SIload_d16_lo(Selector& s, Node& n) {
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
         if (guard_load_global(s, n)) {
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1655, emit_GlobalScalarBase_load_lo_v2f16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_load_lo_v2f16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1597, emit_Global_load_lo_v2f16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+            return choose_like_Global_load_hi_v2i16(s, n, rule_Global_load_lo_v2f16, n0_c5);
           }
         }
         if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 1539, emit_Flat_load_lo_v2f16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+          return choose_like_Flat_load_hi_v2i16(s, n, rule_Flat_load_lo_v2f16, n0_c4);
         }
       }
       break;
@@ -1580,98 +1482,62 @@ Node* match_SIload_d16_lo(Selector& s, Node& n) {
 // Local_sextloadi8_lo_v2i16, local-memory.td:36
 // (SIload_d16_lo_i8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_I8_D16 $base, $offset, 0, $pair)
-void emit_Local_sextloadi8_lo_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_DS_READ_I8_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Local_sextloadi8_lo_v2i16{1980, inst_DS_READ_I8_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_sextloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_i8 (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_SBYTE_D16_SADDR $base, $offset, 0, $pair)
-void emit_ScratchScalarBase_sextloadi8_lo_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_SBYTE_D16_SADDR, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_ScratchScalarBase_sextloadi8_lo_v2i16{1774, inst_SCRATCH_LOAD_SBYTE_D16_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_sextloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_i8 (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_SBYTE_D16 $base, $offset, 0, $pair)
-void emit_Scratch_sextloadi8_lo_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_SBYTE_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Scratch_sextloadi8_lo_v2i16{1716, inst_SCRATCH_LOAD_SBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_sextloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_i8 (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_SBYTE_D16_SADDR $base, $lane, $offset, 0, $pair)
-void emit_GlobalScalarBase_sextloadi8_lo_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
-  e.emit(inst_GLOBAL_LOAD_SBYTE_D16_SADDR, in_base, in_lane, in_offset, 0, in_pair);
-}
+constexpr Rule rule_GlobalScalarBase_sextloadi8_lo_v2i16{1658, inst_GLOBAL_LOAD_SBYTE_D16_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_sextloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_i8 (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_SBYTE_D16 $base, $offset, 0, $pair)
-void emit_Global_sextloadi8_lo_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_GLOBAL_LOAD_SBYTE_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Global_sextloadi8_lo_v2i16{1600, inst_GLOBAL_LOAD_SBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_sextloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_i8 (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_SBYTE_D16 $base, $offset, 0, $pair)
-void emit_Flat_sextloadi8_lo_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_FLAT_LOAD_SBYTE_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Flat_sextloadi8_lo_v2i16{1542, inst_FLAT_LOAD_SBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // Local_sextloadi8_lo_v2f16, local-memory.td:36
 // (SIload_d16_lo_i8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_I8_D16 $base, $offset, 0, $pair)
-void emit_Local_sextloadi8_lo_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_DS_READ_I8_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Local_sextloadi8_lo_v2f16{1983, inst_DS_READ_I8_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_sextloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_i8 (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_SBYTE_D16_SADDR $base, $offset, 0, $pair)
-void emit_ScratchScalarBase_sextloadi8_lo_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_SBYTE_D16_SADDR, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_ScratchScalarBase_sextloadi8_lo_v2f16{1775, inst_SCRATCH_LOAD_SBYTE_D16_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_sextloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_i8 (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_SBYTE_D16 $base, $offset, 0, $pair)
-void emit_Scratch_sextloadi8_lo_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_SBYTE_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Scratch_sextloadi8_lo_v2f16{1717, inst_SCRATCH_LOAD_SBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_sextloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_i8 (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_SBYTE_D16_SADDR $base, $lane, $offset, 0, $pair)
-void emit_GlobalScalarBase_sextloadi8_lo_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
-  e.emit(inst_GLOBAL_LOAD_SBYTE_D16_SADDR, in_base, in_lane, in_offset, 0, in_pair);
-}
+constexpr Rule rule_GlobalScalarBase_sextloadi8_lo_v2f16{1659, inst_GLOBAL_LOAD_SBYTE_D16_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_sextloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_i8 (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_SBYTE_D16 $base, $offset, 0, $pair)
-void emit_Global_sextloadi8_lo_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_GLOBAL_LOAD_SBYTE_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Global_sextloadi8_lo_v2f16{1601, inst_GLOBAL_LOAD_SBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_sextloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_i8 (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_SBYTE_D16 $base, $offset, 0, $pair)
-void emit_Flat_sextloadi8_lo_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_FLAT_LOAD_SBYTE_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Flat_sextloadi8_lo_v2f16{1543, inst_FLAT_LOAD_SBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -1688,16 +1554,16 @@ Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 1980, emit_Local_sextloadi8_lo_v2i16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+          return choose_like_Local_load_hi_v2i16(s, n, rule_Local_sextloadi8_lo_v2i16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
           if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1774, emit_ScratchScalarBase_sextloadi8_lo_v2i16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+            return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_sextloadi8_lo_v2i16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1716, emit_Scratch_sextloadi8_lo_v2i16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+            return choose_like_Scratch_load_hi_v2i16(s, n, rule_Scratch_sextloadi8_lo_v2i16, n0_c13);
           }
         }
         break;
@@ -1709,14 +1575,14 @@ Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1658, emit_GlobalScalarBase_sextloadi8_lo_v2i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_sextloadi8_lo_v2i16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1600, emit_Global_sextloadi8_lo_v2i16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+            return choose_like_Global_load_hi_v2i16(s, n, rule_Global_sextloadi8_lo_v2i16, n0_c5);
           }
         }
         if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 1542, emit_Flat_sextloadi8_lo_v2i16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+          return choose_like_Flat_load_hi_v2i16(s, n, rule_Flat_sextloadi8_lo_v2i16, n0_c4);
         }
       }
       break;
@@ -1731,16 +1597,16 @@ Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 1983, emit_Local_sextloadi8_lo_v2f16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+          return choose_like_Local_load_hi_v2i16(s, n, rule_Local_sextloadi8_lo_v2f16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
           if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1775, emit_ScratchScalarBase_sextloadi8_lo_v2f16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+            return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_sextloadi8_lo_v2f16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1717, emit_Scratch_sextloadi8_lo_v2f16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+            return choose_like_Scratch_load_hi_v2i16(s, n, rule_Scratch_sextloadi8_lo_v2f16, n0_c13);
           }
         }
         break;
@@ -1752,14 +1618,14 @@ Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1659, emit_GlobalScalarBase_sextloadi8_lo_v2f16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_sextloadi8_lo_v2f16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1601, emit_Global_sextloadi8_lo_v2f16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+            return choose_like_Global_load_hi_v2i16(s, n, rule_Global_sextloadi8_lo_v2f16, n0_c5);
           }
         }
         if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 1543, emit_Flat_sextloadi8_lo_v2f16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+          return choose_like_Flat_load_hi_v2i16(s, n, rule_Flat_sextloadi8_lo_v2f16, n0_c4);
         }
       }
       break;
@@ -1776,98 +1642,62 @@ Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
 // Local_az_extloadi8_lo_v2i16, local-memory.td:36
 // (SIload_d16_lo_u8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U8_D16 $base, $offset, 0, $pair)
-void emit_Local_az_extloadi8_lo_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_DS_READ_U8_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Local_az_extloadi8_lo_v2i16{1979, inst_DS_READ_U8_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_az_extloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_u8 (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_UBYTE_D16_SADDR $base, $offset, 0, $pair)
-void emit_ScratchScalarBase_az_extloadi8_lo_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_UBYTE_D16_SADDR, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_ScratchScalarBase_az_extloadi8_lo_v2i16{1772, inst_SCRATCH_LOAD_UBYTE_D16_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_az_extloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_u8 (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_UBYTE_D16 $base, $offset, 0, $pair)
-void emit_Scratch_az_extloadi8_lo_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_UBYTE_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Scratch_az_extloadi8_lo_v2i16{1714, inst_SCRATCH_LOAD_UBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_az_extloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_u8 (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_UBYTE_D16_SADDR $base, $lane, $offset, 0, $pair)
-void emit_GlobalScalarBase_az_extloadi8_lo_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
-  e.emit(inst_GLOBAL_LOAD_UBYTE_D16_SADDR, in_base, in_lane, in_offset, 0, in_pair);
-}
+constexpr Rule rule_GlobalScalarBase_az_extloadi8_lo_v2i16{1656, inst_GLOBAL_LOAD_UBYTE_D16_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_az_extloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_u8 (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_UBYTE_D16 $base, $offset, 0, $pair)
-void emit_Global_az_extloadi8_lo_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_GLOBAL_LOAD_UBYTE_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Global_az_extloadi8_lo_v2i16{1598, inst_GLOBAL_LOAD_UBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_az_extloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_u8 (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_UBYTE_D16 $base, $offset, 0, $pair)
-void emit_Flat_az_extloadi8_lo_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_FLAT_LOAD_UBYTE_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Flat_az_extloadi8_lo_v2i16{1540, inst_FLAT_LOAD_UBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // Local_az_extloadi8_lo_v2f16, local-memory.td:36
 // (SIload_d16_lo_u8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U8_D16 $base, $offset, 0, $pair)
-void emit_Local_az_extloadi8_lo_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_DS_READ_U8_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Local_az_extloadi8_lo_v2f16{1982, inst_DS_READ_U8_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_az_extloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_u8 (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_UBYTE_D16_SADDR $base, $offset, 0, $pair)
-void emit_ScratchScalarBase_az_extloadi8_lo_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_UBYTE_D16_SADDR, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_ScratchScalarBase_az_extloadi8_lo_v2f16{1773, inst_SCRATCH_LOAD_UBYTE_D16_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_az_extloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_u8 (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_UBYTE_D16 $base, $offset, 0, $pair)
-void emit_Scratch_az_extloadi8_lo_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_SCRATCH_LOAD_UBYTE_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Scratch_az_extloadi8_lo_v2f16{1715, inst_SCRATCH_LOAD_UBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_az_extloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_u8 (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_UBYTE_D16_SADDR $base, $lane, $offset, 0, $pair)
-void emit_GlobalScalarBase_az_extloadi8_lo_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2], &in_pair = in[3];
-  e.emit(inst_GLOBAL_LOAD_UBYTE_D16_SADDR, in_base, in_lane, in_offset, 0, in_pair);
-}
+constexpr Rule rule_GlobalScalarBase_az_extloadi8_lo_v2f16{1657, inst_GLOBAL_LOAD_UBYTE_D16_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_az_extloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_u8 (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_UBYTE_D16 $base, $offset, 0, $pair)
-void emit_Global_az_extloadi8_lo_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_GLOBAL_LOAD_UBYTE_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Global_az_extloadi8_lo_v2f16{1599, inst_GLOBAL_LOAD_UBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_az_extloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_u8 (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_UBYTE_D16 $base, $offset, 0, $pair)
-void emit_Flat_az_extloadi8_lo_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1], &in_pair = in[2];
-  e.emit(inst_FLAT_LOAD_UBYTE_D16, in_base, in_offset, 0, in_pair);
-}
+constexpr Rule rule_Flat_az_extloadi8_lo_v2f16{1541, inst_FLAT_LOAD_UBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -1884,16 +1714,16 @@ Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 1979, emit_Local_az_extloadi8_lo_v2i16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+          return choose_like_Local_load_hi_v2i16(s, n, rule_Local_az_extloadi8_lo_v2i16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
           if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1772, emit_ScratchScalarBase_az_extloadi8_lo_v2i16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+            return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_az_extloadi8_lo_v2i16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1714, emit_Scratch_az_extloadi8_lo_v2i16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+            return choose_like_Scratch_load_hi_v2i16(s, n, rule_Scratch_az_extloadi8_lo_v2i16, n0_c13);
           }
         }
         break;
@@ -1905,14 +1735,14 @@ Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1656, emit_GlobalScalarBase_az_extloadi8_lo_v2i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_az_extloadi8_lo_v2i16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1598, emit_Global_az_extloadi8_lo_v2i16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+            return choose_like_Global_load_hi_v2i16(s, n, rule_Global_az_extloadi8_lo_v2i16, n0_c5);
           }
         }
         if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 1540, emit_Flat_az_extloadi8_lo_v2i16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+          return choose_like_Flat_load_hi_v2i16(s, n, rule_Flat_az_extloadi8_lo_v2i16, n0_c4);
         }
       }
       break;
@@ -1927,16 +1757,16 @@ Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 1982, emit_Local_az_extloadi8_lo_v2f16, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
+          return choose_like_Local_load_hi_v2i16(s, n, rule_Local_az_extloadi8_lo_v2f16, n0_c7);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
           if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1773, emit_ScratchScalarBase_az_extloadi8_lo_v2f16, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
+            return choose_like_ScratchScalarBase_load_hi_v2i16(s, n, rule_ScratchScalarBase_az_extloadi8_lo_v2f16, n0_c14);
           }
           if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 1715, emit_Scratch_az_extloadi8_lo_v2f16, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
+            return choose_like_Scratch_load_hi_v2i16(s, n, rule_Scratch_az_extloadi8_lo_v2f16, n0_c13);
           }
         }
         break;
@@ -1948,14 +1778,14 @@ Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1657, emit_GlobalScalarBase_az_extloadi8_lo_v2f16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_load_hi_v2i16(s, n, rule_GlobalScalarBase_az_extloadi8_lo_v2f16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 1599, emit_Global_az_extloadi8_lo_v2f16, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
+            return choose_like_Global_load_hi_v2i16(s, n, rule_Global_az_extloadi8_lo_v2f16, n0_c5);
           }
         }
         if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 1541, emit_Flat_az_extloadi8_lo_v2f16, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
+          return choose_like_Flat_load_hi_v2i16(s, n, rule_Flat_az_extloadi8_lo_v2f16, n0_c4);
         }
       }
       break;
@@ -1972,15 +1802,12 @@ Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
 // HardwareLog, float-approximate.td:9
 // (AMDGPUlog (VOP3Mods $a, $am))
 // => (V_LOG_F32_e64 $am, $a)
-void emit_HardwareLog(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_LOG_F32_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_HardwareLog{1784, inst_V_LOG_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_AMDGPUlog(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
   if (n.type == vt_f32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-    return s.choose(n, 1784, emit_HardwareLog, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+    return choose_like_F32Clamp(s, n, rule_HardwareLog, n0_c3);
   }
   return nullptr;
 }
@@ -1988,14 +1815,11 @@ Node* match_AMDGPUlog(Selector& s, Node& n) {
 // SMad24Node, mad24.td:13
 // (AMDGPUmad_i24 $a, $b, $c)
 // => (V_MAD_I32_I24_e64 $a, $b, $c)
-void emit_SMad24Node(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_V_MAD_I32_I24_e64, in_a, in_b, in_c, 0);
-}
+constexpr Rule rule_SMad24Node{2032, inst_V_MAD_I32_I24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 Node* match_AMDGPUmad_i24(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 2032, emit_SMad24Node, {n[0], n[1], n[2]});
+    return choose_like_BfeSignedUniform(s, n, rule_SMad24Node);
   }
   return nullptr;
 }
@@ -2003,29 +1827,32 @@ Node* match_AMDGPUmad_i24(Selector& s, Node& n) {
 // UMad24Node, mad24.td:13
 // (AMDGPUmad_u24 $a, $b, $c)
 // => (V_MAD_U32_U24_e64 $a, $b, $c)
-void emit_UMad24Node(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_V_MAD_U32_U24_e64, in_a, in_b, in_c, 0);
-}
+constexpr Rule rule_UMad24Node{2037, inst_V_MAD_U32_U24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 Node* match_AMDGPUmad_u24(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 2037, emit_UMad24Node, {n[0], n[1], n[2]});
+    return choose_like_BfeSignedUniform(s, n, rule_UMad24Node);
   }
   return nullptr;
+}
+
+void emit_like_V_MUL_HI_I32_I24_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand, &in_b = in[1]->operand;
+  e.emit(last, in_a, in_b);
 }
 
 // SMul24High, mad24.td:10
 // (AMDGPUmulhi_i24 $a, $b)
 // => (V_MUL_HI_I32_I24_e64 $a, $b)
-void emit_SMul24High(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_MUL_HI_I32_I24_e64, in_a, in_b);
+constexpr Rule rule_SMul24High{2029, inst_V_MUL_HI_I32_I24_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+SHARED Node* choose_like_SMul24High(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], n[1]});
 }
 
 Node* match_AMDGPUmulhi_i24(Selector& s, Node& n) {
   if (n.type == vt_i32) {
-    return s.choose(n, 2029, emit_SMul24High, {n[0], n[1]});
+    return choose_like_SMul24High(s, n, rule_SMul24High);
   }
   return nullptr;
 }
@@ -2033,46 +1860,47 @@ Node* match_AMDGPUmulhi_i24(Selector& s, Node& n) {
 // UMul24High, mad24.td:10
 // (AMDGPUmulhi_u24 $a, $b)
 // => (V_MUL_HI_U32_U24_e64 $a, $b)
-void emit_UMul24High(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_MUL_HI_U32_U24_e64, in_a, in_b);
-}
+constexpr Rule rule_UMul24High{2034, inst_V_MUL_HI_U32_U24_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_AMDGPUmulhi_u24(Selector& s, Node& n) {
   if (n.type == vt_i32) {
-    return s.choose(n, 2034, emit_UMul24High, {n[0], n[1]});
+    return choose_like_SMul24High(s, n, rule_UMul24High);
   }
   return nullptr;
+}
+
+void emit_like_V_MUL_I32_I24_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand, &in_b = in[1]->operand;
+  e.emit(last, in_a, in_b, 0);
 }
 
 // SMul24, mad24.td:9
 // (AMDGPUmul_i24 $a, $b)
 // => (V_MUL_I32_I24_e64 $a, $b)
-void emit_SMul24(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_MUL_I32_I24_e64, in_a, in_b, 0);
+constexpr Rule rule_SMul24{2028, inst_V_MUL_I32_I24_e64, do_emit_like_V_MUL_I32_I24_e64};
+
+void emit_like_REG_SEQUENCE(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand, &in_b = in[1]->operand;
+  const auto t0 = e.emit(inst_V_MUL_I32_I24_e64, in_a, in_b, 0);
+  const auto t1 = e.emit(inst_V_MUL_HI_I32_I24_e64, in_a, in_b);
+  e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
 // SMul24Wide, mad24.td:11
 // (AMDGPUmul_i24 $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_MUL_I32_I24_e64 $a, $b), sub0, (V_MUL_HI_I32_I24_e64 $a, $b), sub1)
-void emit_SMul24Wide(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  const auto t0 = e.emit(inst_V_MUL_I32_I24_e64, in_a, in_b, 0);
-  const auto t1 = e.emit(inst_V_MUL_HI_I32_I24_e64, in_a, in_b);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
-}
+constexpr Rule rule_SMul24Wide{2030, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE};
 
 Node* match_AMDGPUmul_i24(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32) {
-      return s.choose(n, 2028, emit_SMul24, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_SMul24);
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i32) {
-      return s.choose(n, 2030, emit_SMul24Wide, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_SMul24Wide);
     }
     break;
   default:
@@ -2084,31 +1912,30 @@ Node* match_AMDGPUmul_i24(Selector& s, Node& n) {
 // UMul24, mad24.td:9
 // (AMDGPUmul_u24 $a, $b)
 // => (V_MUL_U32_U24_e64 $a, $b)
-void emit_UMul24(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_MUL_U32_U24_e64, in_a, in_b, 0);
+constexpr Rule rule_UMul24{2033, inst_V_MUL_U32_U24_e64, do_emit_like_V_MUL_I32_I24_e64};
+
+void emit_like_REG_SEQUENCE_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand, &in_b = in[1]->operand;
+  const auto t0 = e.emit(inst_V_MUL_U32_U24_e64, in_a, in_b, 0);
+  const auto t1 = e.emit(inst_V_MUL_HI_U32_U24_e64, in_a, in_b);
+  e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
 // UMul24Wide, mad24.td:11
 // (AMDGPUmul_u24 $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_MUL_U32_U24_e64 $a, $b), sub0, (V_MUL_HI_U32_U24_e64 $a, $b), sub1)
-void emit_UMul24Wide(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  const auto t0 = e.emit(inst_V_MUL_U32_U24_e64, in_a, in_b, 0);
-  const auto t1 = e.emit(inst_V_MUL_HI_U32_U24_e64, in_a, in_b);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
-}
+constexpr Rule rule_UMul24Wide{2035, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_2};
 
 Node* match_AMDGPUmul_u24(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32) {
-      return s.choose(n, 2033, emit_UMul24, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_UMul24);
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i32) {
-      return s.choose(n, 2035, emit_UMul24Wide, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_UMul24Wide);
     }
     break;
   default:
@@ -2120,18 +1947,12 @@ Node* match_AMDGPUmul_u24(Selector& s, Node& n) {
 // ReciprocalRoot, float-approximate.td:22
 // (ApproximateReciprocalRoot (VOP3Mods $a, $am))
 // => (V_RSQ_F32_e64 $am, $a)
-void emit_ReciprocalRoot(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_RSQ_F32_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_ReciprocalRoot{1787, inst_V_RSQ_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // HardwareReciprocal, float-approximate.td:7
 // (AMDGPUrcp (VOP3Mods $a, $am))
 // => (V_RCP_F32_e64 $am, $a)
-void emit_HardwareReciprocal(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_RCP_F32_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_HardwareReciprocal{1782, inst_V_RCP_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_AMDGPUrcp(Selector& s, Node& n) {
   Node* n0_0_c3 = nullptr;
@@ -2139,10 +1960,10 @@ Node* match_AMDGPUrcp(Selector& s, Node& n) {
   if (n.type == vt_f32) {
     if (n[0].opcode == op_fsqrt && n[0].has_flag(flag_afn) &&
         (n0_0_c3 = match_VOP3Mods_f32(s, n[0][0])) != nullptr) {
-      return s.choose(n, 1787, emit_ReciprocalRoot, {(*n0_0_c3)[1], (*n0_0_c3)[0]}, {n[0], (*n0_0_c3)});
+      return s.choose(n, rule_ReciprocalRoot, {(*n0_0_c3)[1], (*n0_0_c3)[0]}, {n[0], (*n0_0_c3)});
     }
     if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 1782, emit_HardwareReciprocal, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_HardwareReciprocal, n0_c3);
     }
   }
   return nullptr;
@@ -2151,15 +1972,12 @@ Node* match_AMDGPUrcp(Selector& s, Node& n) {
 // HardwareReciprocalRoot, float-approximate.td:8
 // (AMDGPUrsq (VOP3Mods $a, $am))
 // => (V_RSQ_F32_e64 $am, $a)
-void emit_HardwareReciprocalRoot(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_RSQ_F32_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_HardwareReciprocalRoot{1783, inst_V_RSQ_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_AMDGPUrsq(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
   if (n.type == vt_f32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-    return s.choose(n, 1783, emit_HardwareReciprocalRoot, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+    return choose_like_F32Clamp(s, n, rule_HardwareReciprocalRoot, n0_c3);
   }
   return nullptr;
 }
@@ -2167,14 +1985,11 @@ Node* match_AMDGPUrsq(Selector& s, Node& n) {
 // SMax3Node, med3.td:20
 // (AMDGPUsmax3 $a, $b, $c)
 // => (V_MAX3_I32_e64 $a, $b, $c)
-void emit_SMax3Node(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_V_MAX3_I32_e64, in_a, in_b, in_c);
-}
+constexpr Rule rule_SMax3Node{2047, inst_V_MAX3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUsmax3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 2047, emit_SMax3Node, {n[0], n[1], n[2]});
+    return choose_like_BfeSignedUniform(s, n, rule_SMax3Node);
   }
   return nullptr;
 }
@@ -2182,14 +1997,11 @@ Node* match_AMDGPUsmax3(Selector& s, Node& n) {
 // SMed3Node, med3.td:12
 // (AMDGPUsmed3 $a, $b, $c)
 // => (V_MED3_I32_e64 $a, $b, $c)
-void emit_SMed3Node(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_V_MED3_I32_e64, in_a, in_b, in_c);
-}
+constexpr Rule rule_SMed3Node{2040, inst_V_MED3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUsmed3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 2040, emit_SMed3Node, {n[0], n[1], n[2]});
+    return choose_like_BfeSignedUniform(s, n, rule_SMed3Node);
   }
   return nullptr;
 }
@@ -2197,14 +2009,11 @@ Node* match_AMDGPUsmed3(Selector& s, Node& n) {
 // SMin3Node, med3.td:20
 // (AMDGPUsmin3 $a, $b, $c)
 // => (V_MIN3_I32_e64 $a, $b, $c)
-void emit_SMin3Node(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_V_MIN3_I32_e64, in_a, in_b, in_c);
-}
+constexpr Rule rule_SMin3Node{2045, inst_V_MIN3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUsmin3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 2045, emit_SMin3Node, {n[0], n[1], n[2]});
+    return choose_like_BfeSignedUniform(s, n, rule_SMin3Node);
   }
   return nullptr;
 }
@@ -2212,14 +2021,11 @@ Node* match_AMDGPUsmin3(Selector& s, Node& n) {
 // UMax3Node, med3.td:20
 // (AMDGPUumax3 $a, $b, $c)
 // => (V_MAX3_U32_e64 $a, $b, $c)
-void emit_UMax3Node(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_V_MAX3_U32_e64, in_a, in_b, in_c);
-}
+constexpr Rule rule_UMax3Node{2051, inst_V_MAX3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUumax3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 2051, emit_UMax3Node, {n[0], n[1], n[2]});
+    return choose_like_BfeSignedUniform(s, n, rule_UMax3Node);
   }
   return nullptr;
 }
@@ -2227,14 +2033,11 @@ Node* match_AMDGPUumax3(Selector& s, Node& n) {
 // UMed3Node, med3.td:12
 // (AMDGPUumed3 $a, $b, $c)
 // => (V_MED3_U32_e64 $a, $b, $c)
-void emit_UMed3Node(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_V_MED3_U32_e64, in_a, in_b, in_c);
-}
+constexpr Rule rule_UMed3Node{2043, inst_V_MED3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUumed3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 2043, emit_UMed3Node, {n[0], n[1], n[2]});
+    return choose_like_BfeSignedUniform(s, n, rule_UMed3Node);
   }
   return nullptr;
 }
@@ -2242,41 +2045,46 @@ Node* match_AMDGPUumed3(Selector& s, Node& n) {
 // UMin3Node, med3.td:20
 // (AMDGPUumin3 $a, $b, $c)
 // => (V_MIN3_U32_e64 $a, $b, $c)
-void emit_UMin3Node(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_V_MIN3_U32_e64, in_a, in_b, in_c);
-}
+constexpr Rule rule_UMin3Node{2049, inst_V_MIN3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUumin3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return s.choose(n, 2049, emit_UMin3Node, {n[0], n[1], n[2]});
+    return choose_like_BfeSignedUniform(s, n, rule_UMin3Node);
   }
   return nullptr;
+}
+
+void emit_like_V_MAX_I32_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_V_SUB_U32_e64, 0, in_a, 0);
+  e.emit(last, in_a, t0);
 }
 
 // AbsDivergent, arithmetic.td:20
 // (abs $a)
 // => (V_MAX_I32_e64 $a, (V_SUB_U32_e64 0, $a))
-void emit_AbsDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_V_SUB_U32_e64, 0, in_a, 0);
-  e.emit(inst_V_MAX_I32_e64, in_a, t0);
+constexpr Rule rule_AbsDivergent{19, inst_V_MAX_I32_e64, do_emit_like_V_MAX_I32_e64};
+
+SHARED Node* choose_like_AbsDivergent(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0]});
+}
+
+void emit_like_S_ABS_I32(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  e.emit(last, in_a);
 }
 
 // AbsUniform, arithmetic.td:19
 // (abs $a)
 // => (S_ABS_I32 $a)
-void emit_AbsUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_ABS_I32, in_a);
-}
+constexpr Rule rule_AbsUniform{18, inst_S_ABS_I32, do_emit_like_S_ABS_I32};
 
 Node* match_abs(Selector& s, Node& n) {
   if (n.type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 19, emit_AbsDivergent, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_AbsDivergent);
     } else {
-      return s.choose(n, 18, emit_AbsUniform, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_AbsUniform);
     }
   }
   return nullptr;
@@ -2285,50 +2093,40 @@ Node* match_abs(Selector& s, Node& n) {
 // SMad24, mad24.td:12
 // (add (AMDGPUmul_i24 $a, $b), $c)
 // => (V_MAD_I32_I24_e64 $a, $b, $c)
-void emit_SMad24(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_V_MAD_I32_I24_e64, in_a, in_b, in_c, 0);
+constexpr Rule rule_SMad24{2031, inst_V_MAD_I32_I24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+SHARED Node* choose_like_SMad24(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0][0], n[0][1], n[1]}, {n[0]});
 }
 
 // UMad24, mad24.td:12
 // (add (AMDGPUmul_u24 $a, $b), $c)
 // => (V_MAD_U32_U24_e64 $a, $b, $c)
-void emit_UMad24(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_V_MAD_U32_U24_e64, in_a, in_b, in_c, 0);
+constexpr Rule rule_UMad24{2036, inst_V_MAD_U32_U24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+SHARED Node* choose_like_SMad24_2(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[1][0], n[1][1], n[0]}, {n[1]});
 }
 
 // AddDivergent, arithmetic.td:6
 // (add $a, $b)
 // => (V_ADD_U32_e64 $a, $b)
-void emit_AddDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_ADD_U32_e64, in_a, in_b, 0);
-}
+constexpr Rule rule_AddDivergent{1, inst_V_ADD_U32_e64, do_emit_like_V_MUL_I32_I24_e64};
 
 // AddUniform, arithmetic.td:5
 // (add $a, $b)
 // => (S_ADD_I32 $a, $b)
-void emit_AddUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_ADD_I32, in_a, in_b);
-}
+constexpr Rule rule_AddUniform{0, inst_S_ADD_I32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Add64Divergent, carries.td:6
 // (add $a, $b)
 // => (V_ADD_U64_PSEUDO $a, $b)
-void emit_Add64Divergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_ADD_U64_PSEUDO, in_a, in_b);
-}
+constexpr Rule rule_Add64Divergent{1191, inst_V_ADD_U64_PSEUDO, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Add64Uniform, carries.td:5
 // (add $a, $b)
 // => (S_ADD_U64_PSEUDO $a, $b)
-void emit_Add64Uniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_ADD_U64_PSEUDO, in_a, in_b);
-}
+constexpr Rule rule_Add64Uniform{1190, inst_S_ADD_U64_PSEUDO, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_add(Selector& s, Node& n) {
   switch (n.type) {
@@ -2336,12 +2134,12 @@ Node* match_add(Selector& s, Node& n) {
     switch (n[0].opcode) {
     case op_AMDGPUmul_i24:
       if (n[0][0].type == vt_i32 && n[0].one_use()) {
-        return s.choose(n, 2031, emit_SMad24, {n[0][0], n[0][1], n[1]}, {n[0]});
+        return choose_like_SMad24(s, n, rule_SMad24);
       }
       break;
     case op_AMDGPUmul_u24:
       if (n[0][0].type == vt_i32 && n[0].one_use()) {
-        return s.choose(n, 2036, emit_UMad24, {n[0][0], n[0][1], n[1]}, {n[0]});
+        return choose_like_SMad24(s, n, rule_UMad24);
       }
       break;
     default:
@@ -2350,28 +2148,28 @@ Node* match_add(Selector& s, Node& n) {
     switch (n[1].opcode) {
     case op_AMDGPUmul_i24:
       if (n[1][0].type == vt_i32 && n[1].one_use()) {
-        return s.choose(n, 2031, emit_SMad24, {n[1][0], n[1][1], n[0]}, {n[1]});
+        return choose_like_SMad24_2(s, n, rule_SMad24);
       }
       break;
     case op_AMDGPUmul_u24:
       if (n[1][0].type == vt_i32 && n[1].one_use()) {
-        return s.choose(n, 2036, emit_UMad24, {n[1][0], n[1][1], n[0]}, {n[1]});
+        return choose_like_SMad24_2(s, n, rule_UMad24);
       }
       break;
     default:
       break;
     }
     if (n.divergent) {
-      return s.choose(n, 1, emit_AddDivergent, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_AddDivergent);
     } else {
-      return s.choose(n, 0, emit_AddUniform, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_AddUniform);
     }
     break;
   case vt_i64:
     if (n.divergent) {
-      return s.choose(n, 1191, emit_Add64Divergent, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_Add64Divergent);
     } else {
-      return s.choose(n, 1190, emit_Add64Uniform, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_Add64Uniform);
     }
     break;
   default:
@@ -2383,25 +2181,19 @@ Node* match_add(Selector& s, Node& n) {
 // AddLowDivergent, carries.td:6
 // (addc $a, $b)
 // => (V_ADD_CO_U32_e32 $a, $b)
-void emit_AddLowDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_ADD_CO_U32_e32, in_a, in_b);
-}
+constexpr Rule rule_AddLowDivergent{1197, inst_V_ADD_CO_U32_e32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // AddLowUniform, carries.td:5
 // (addc $a, $b)
 // => (S_ADD_U32 $a, $b)
-void emit_AddLowUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_ADD_U32, in_a, in_b);
-}
+constexpr Rule rule_AddLowUniform{1196, inst_S_ADD_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_addc(Selector& s, Node& n) {
   if (n.type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 1197, emit_AddLowDivergent, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_AddLowDivergent);
     } else {
-      return s.choose(n, 1196, emit_AddLowUniform, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_AddLowUniform);
     }
   }
   return nullptr;
@@ -2410,53 +2202,47 @@ Node* match_addc(Selector& s, Node& n) {
 // AddHighDivergent, carries.td:6
 // (adde $a, $b)
 // => (V_ADDC_U32_e32 $a, $b)
-void emit_AddHighDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_ADDC_U32_e32, in_a, in_b);
-}
+constexpr Rule rule_AddHighDivergent{1199, inst_V_ADDC_U32_e32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // AddHighUniform, carries.td:5
 // (adde $a, $b)
 // => (S_ADDC_U32 $a, $b)
-void emit_AddHighUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_ADDC_U32, in_a, in_b);
-}
+constexpr Rule rule_AddHighUniform{1198, inst_S_ADDC_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_adde(Selector& s, Node& n) {
   if (n.type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 1199, emit_AddHighDivergent, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_AddHighDivergent);
     } else {
-      return s.choose(n, 1198, emit_AddHighUniform, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_AddHighUniform);
     }
   }
   return nullptr;
 }
 
+void emit_like_V_BFE_U32_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_x = in[0]->operand, &in_w = in[1]->operand;
+  e.emit(last, in_x, 0, in_w);
+}
+
 // BfeOneShifted, bfe.td:15
 // (and $x, (add (shl 1, $w), -1))
 // => (V_BFE_U32_e64 $x, 0, $w)
-void emit_BfeOneShifted(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_w = in[1];
-  e.emit(inst_V_BFE_U32_e64, in_x, 0, in_w);
+constexpr Rule rule_BfeOneShifted{400, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64};
+
+SHARED Node* choose_like_BfeOneShifted(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], n[1][0][1]}, {n[1], n[1][0]});
 }
 
 // BfeOneShiftedSub, bfe.td:17
 // (and $x, (sub (shl 1, $w), 1))
 // => (V_BFE_U32_e64 $x, 0, $w)
-void emit_BfeOneShiftedSub(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_w = in[1];
-  e.emit(inst_V_BFE_U32_e64, in_x, 0, in_w);
-}
+constexpr Rule rule_BfeOneShiftedSub{401, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64};
 
 // BfeOnesShiftedLeft, bfe.td:19
 // (and $x, (xor (shl -1, $w), -1))
 // => (V_BFE_U32_e64 $x, 0, $w)
-void emit_BfeOnesShiftedLeft(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_w = in[1];
-  e.emit(inst_V_BFE_U32_e64, in_x, 0, in_w);
-}
+constexpr Rule rule_BfeOnesShiftedLeft{402, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64};
 
 bool guard_BfeWidthBelow32(const Selector& s, const Node& p0) {
   const auto t0 = leading_zeros(((s.known_zero(p0) & 0xffffffffull) ^ 0xffffffffull), 32);
@@ -2466,9 +2252,10 @@ bool guard_BfeWidthBelow32(const Selector& s, const Node& p0) {
 // BfeOnesShiftedRight, bfe.td:27
 // (and $x, (srl -1, (sub 32, $w)))
 // => (V_BFE_U32_e64 $x, 0, $w)
-void emit_BfeOnesShiftedRight(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_w = in[1];
-  e.emit(inst_V_BFE_U32_e64, in_x, 0, in_w);
+constexpr Rule rule_BfeOnesShiftedRight{403, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64};
+
+SHARED Node* choose_like_BfeOneShifted_2(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[1], n[0][0][1]}, {n[0], n[0][0]});
 }
 
 bool guard_BfeMaskBelow32(const Selector& s, const Node& p0) {
@@ -2479,26 +2266,17 @@ bool guard_BfeMaskBelow32(const Selector& s, const Node& p0) {
 // BfeMask, bfe.td:11
 // (and (srl $x, $offset), imm:$mask)
 // => (V_BFE_U32_e64 $x, $offset, (BfeMaskWidth $mask))
-void emit_BfeMask(Emitter& e, const Operand* in) {
-  const Operand &in_x = in[0], &in_offset = in[1], &in_mask = in[2];
-  e.emit(inst_V_BFE_U32_e64, in_x, in_offset, in_mask);
-}
+constexpr Rule rule_BfeMask{399, inst_V_BFE_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 // AndDivergent, logic.td:6
 // (and $a, $b)
 // => (V_AND_B32_e64 $a, $b)
-void emit_AndDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_V_AND_B32_e64, in_a, in_b);
-}
+constexpr Rule rule_AndDivergent{2007, inst_V_AND_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // AndUniform, logic.td:5
 // (and $a, $b)
 // => (S_AND_B32 $a, $b)
-void emit_AndUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_AND_B32, in_a, in_b);
-}
+constexpr Rule rule_AndUniform{2006, inst_S_AND_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_and_part(Selector& s, Node& n) {
   switch (n[1].opcode) {
@@ -2507,14 +2285,14 @@ Node* match_and_part(Selector& s, Node& n) {
         n[1][0][1].type == vt_i32 && n[1][1].opcode == op_imm &&
         n[1][1].value == 0xffffffffull && n.divergent && n[1].one_use() &&
         n[1][0].one_use()) {
-      return s.choose(n, 400, emit_BfeOneShifted, {n[0], n[1][0][1]}, {n[1], n[1][0]});
+      return choose_like_BfeOneShifted(s, n, rule_BfeOneShifted);
     }
     break;
   case op_sub:
     if (n[1][0].opcode == op_shl && n[1][0][0].opcode == op_imm && n[1][0][0].value == 1 &&
         n[1][0][1].type == vt_i32 && n[1][1].opcode == op_imm && n[1][1].value == 1 &&
         n.divergent && n[1].one_use() && n[1][0].one_use()) {
-      return s.choose(n, 401, emit_BfeOneShiftedSub, {n[0], n[1][0][1]}, {n[1], n[1][0]});
+      return choose_like_BfeOneShifted(s, n, rule_BfeOneShiftedSub);
     }
     break;
   case op_xor:
@@ -2522,7 +2300,7 @@ Node* match_and_part(Selector& s, Node& n) {
         n[1][0][0].value == 0xffffffffull && n[1][0][1].type == vt_i32 &&
         n[1][1].opcode == op_imm && n[1][1].value == 0xffffffffull && n.divergent &&
         n[1].one_use() && n[1][0].one_use()) {
-      return s.choose(n, 402, emit_BfeOnesShiftedLeft, {n[0], n[1][0][1]}, {n[1], n[1][0]});
+      return choose_like_BfeOneShifted(s, n, rule_BfeOnesShiftedLeft);
     }
     break;
   case op_srl:
@@ -2530,7 +2308,7 @@ Node* match_and_part(Selector& s, Node& n) {
         n[1][1].opcode == op_sub && n[1][1].type == vt_i32 &&
         n[1][1][0].opcode == op_imm && n[1][1][0].value == 32 && n.divergent &&
         n[1].one_use() && !guard_BfeWidthBelow32(s, n[1][1][1])) {
-      return s.choose(n, 403, emit_BfeOnesShiftedRight, {n[0], n[1][1][1]}, {n[1], n[1][1]});
+      return s.choose(n, rule_BfeOnesShiftedRight, {n[0], n[1][1][1]}, {n[1], n[1][1]});
     }
     break;
   default:
@@ -2542,14 +2320,14 @@ Node* match_and_part(Selector& s, Node& n) {
         n[0][0][1].type == vt_i32 && n[0][1].opcode == op_imm &&
         n[0][1].value == 0xffffffffull && n.divergent && n[0].one_use() &&
         n[0][0].one_use()) {
-      return s.choose(n, 400, emit_BfeOneShifted, {n[1], n[0][0][1]}, {n[0], n[0][0]});
+      return choose_like_BfeOneShifted_2(s, n, rule_BfeOneShifted);
     }
     break;
   case op_sub:
     if (n[0][0].opcode == op_shl && n[0][0][0].opcode == op_imm && n[0][0][0].value == 1 &&
         n[0][0][1].type == vt_i32 && n[0][1].opcode == op_imm && n[0][1].value == 1 &&
         n.divergent && n[0].one_use() && n[0][0].one_use()) {
-      return s.choose(n, 401, emit_BfeOneShiftedSub, {n[1], n[0][0][1]}, {n[0], n[0][0]});
+      return choose_like_BfeOneShifted_2(s, n, rule_BfeOneShiftedSub);
     }
     break;
   case op_xor:
@@ -2557,7 +2335,7 @@ Node* match_and_part(Selector& s, Node& n) {
         n[0][0][0].value == 0xffffffffull && n[0][0][1].type == vt_i32 &&
         n[0][1].opcode == op_imm && n[0][1].value == 0xffffffffull && n.divergent &&
         n[0].one_use() && n[0][0].one_use()) {
-      return s.choose(n, 402, emit_BfeOnesShiftedLeft, {n[1], n[0][0][1]}, {n[0], n[0][0]});
+      return choose_like_BfeOneShifted_2(s, n, rule_BfeOnesShiftedLeft);
     }
     break;
   case op_srl:
@@ -2566,12 +2344,12 @@ Node* match_and_part(Selector& s, Node& n) {
           n[0][1].opcode == op_sub && n[0][1][0].opcode == op_imm &&
           n[0][1][0].value == 32 && n.divergent && n[0].one_use() &&
           !guard_BfeWidthBelow32(s, n[0][1][1])) {
-        return s.choose(n, 403, emit_BfeOnesShiftedRight, {n[1], n[0][1][1]}, {n[0], n[0][1]});
+        return s.choose(n, rule_BfeOnesShiftedRight, {n[1], n[0][1][1]}, {n[0], n[0][1]});
       }
       if (n[1].opcode == op_imm && n.divergent && !((n[1].value & 0xffffffffull) == 0ull) &&
           guard_BfeMaskBelow32(s, n[1]) &&
           !((n[1].value & 0xffffffffull) == 0xffffffffull)) {
-        return s.choose(n, 399, emit_BfeMask, {n[0][0], n[0][1], s.immediate(count_ones((n[1].value & 0xffffffffull)) & 0xffffffffull, 32)}, {n[0]});
+        return s.choose(n, rule_BfeMask, {n[0][0], n[0][1], s.immediate(count_ones((n[1].value & 0xffffffffull)) & 0xffffffffull, 32)}, {n[0]});
       }
     }
     break;
@@ -2579,50 +2357,43 @@ Node* match_and_part(Selector& s, Node& n) {
     break;
   }
   if (n.divergent) {
-    return s.choose(n, 2007, emit_AndDivergent, {n[0], n[1]});
+    return choose_like_SMul24High(s, n, rule_AndDivergent);
   } else {
-    return s.choose(n, 2006, emit_AndUniform, {n[0], n[1]});
+    return choose_like_SMul24High(s, n, rule_AndUniform);
   }
   return nullptr;
 }
 
-// AndDivergent64, logic.td:8
-// (and $a, $b)
-// => (REG_SEQUENCE VReg_64, (V_AND_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_AND_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-void emit_AndDivergent64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
+void emit_like_REG_SEQUENCE_3(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand, &in_b = in[1]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_b, sym_sub0);
   const auto t2 = e.emit(inst_V_AND_B32_e64, t0, t1);
   const auto t3 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
   const auto t4 = e.emit(inst_EXTRACT_SUBREG, in_b, sym_sub1);
   const auto t5 = e.emit(inst_V_AND_B32_e64, t3, t4);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
+  e.emit(last, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
 }
+
+// AndDivergent64, logic.td:8
+// (and $a, $b)
+// => (REG_SEQUENCE VReg_64, (V_AND_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_AND_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
+constexpr Rule rule_AndDivergent64{2009, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_3};
 
 // AndUniform64, logic.td:7
 // (and $a, $b)
 // => (S_AND_B64 $a, $b)
-void emit_AndUniform64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_AND_B64, in_a, in_b);
-}
+constexpr Rule rule_AndUniform64{2008, inst_S_AND_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // AndMask, logic.td:12
 // (and $a, $b)
 // => (S_AND_B64 $a, $b)
-void emit_AndMask(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_AND_B64, in_a, in_b);
-}
+constexpr Rule rule_AndMask{2010, inst_S_AND_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // AndMask32, logic.td:14
 // (and $a, $b)
 // => (S_AND_B32 $a, $b)
-void emit_AndMask32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_AND_B32, in_a, in_b);
-}
+constexpr Rule rule_AndMask32{2011, inst_S_AND_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_and(Selector& s, Node& n) {
   switch (n.type) {
@@ -2631,17 +2402,17 @@ Node* match_and(Selector& s, Node& n) {
     break;
   case vt_i64:
     if (n.divergent) {
-      return s.choose(n, 2009, emit_AndDivergent64, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_AndDivergent64);
     } else {
-      return s.choose(n, 2008, emit_AndUniform64, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_AndUniform64);
     }
     break;
   case vt_i1:
     if (!(s.answer(ask_isWave64) == 0ull)) {
-      return s.choose(n, 2010, emit_AndMask, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_AndMask);
     }
     if (!(s.answer(ask_isWave32) == 0ull)) {
-      return s.choose(n, 2011, emit_AndMask32, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_AndMask32);
     }
     break;
   default:
@@ -2650,63 +2421,72 @@ Node* match_and(Selector& s, Node& n) {
   return nullptr;
 }
 
+void emit_like_S_CSELECT_B32(Emitter& e, Node* const* in, Inst last) {
+  e.emit(last, 1, 0);
+}
+
 // AnyextBitTo32Uniform, extend.td:10
 // (anyext SCC)
 // => (S_CSELECT_B32 1, 0)
-void emit_AnyextBitTo32Uniform(Emitter& e, const Operand* in) {
-  e.emit(inst_S_CSELECT_B32, 1, 0);
+constexpr Rule rule_AnyextBitTo32Uniform{1462, inst_S_CSELECT_B32, do_emit_like_S_CSELECT_B32};
+
+SHARED Node* choose_like_AnyextBitTo32Uniform(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {}, {}, {{sym_SCC, n[0]}});
+}
+
+void emit_like_V_CNDMASK_B32_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  e.emit(last, 0, 0, 0, 1, in_a);
 }
 
 // AnyextBitTo32, extend.td:7
 // (anyext $a)
 // => (V_CNDMASK_B32_e64 0, 0, 0, 1, $a)
-void emit_AnyextBitTo32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, 1, in_a);
-}
+constexpr Rule rule_AnyextBitTo32{1460, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64};
 
 // AnyextBitTo64Uniform, extend.td:11
 // (anyext SCC)
 // => (S_CSELECT_B64 1, 0)
-void emit_AnyextBitTo64Uniform(Emitter& e, const Operand* in) {
-  e.emit(inst_S_CSELECT_B64, 1, 0);
+constexpr Rule rule_AnyextBitTo64Uniform{1463, inst_S_CSELECT_B64, do_emit_like_S_CSELECT_B32};
+
+void emit_like_REG_SEQUENCE_4(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, 1, in_a);
+  const auto t1 = e.emit(inst_V_MOV_B32_e32, 0);
+  e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
 // AnyextBitTo64, extend.td:8
 // (anyext $a)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, 0, 0, 1, $a), sub0, (V_MOV_B32_e32 0), sub1)
-void emit_AnyextBitTo64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, 1, in_a);
-  const auto t1 = e.emit(inst_V_MOV_B32_e32, 0);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+constexpr Rule rule_AnyextBitTo64{1461, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_4};
+
+void emit_like_REG_SEQUENCE_5(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_IMPLICIT_DEF);
+  e.emit(last, sym_VReg_64, in_a, sym_sub0, t0, sym_sub1);
 }
 
 // Anyext32Divergent, extend.td:26
 // (anyext $a)
 // => (REG_SEQUENCE VReg_64, $a, sub0, (IMPLICIT_DEF), sub1)
-void emit_Anyext32Divergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
+constexpr Rule rule_Anyext32Divergent{1478, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_5};
+
+void emit_like_REG_SEQUENCE_6(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_IMPLICIT_DEF);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_a, sym_sub0, t0, sym_sub1);
+  e.emit(last, sym_SReg_64, in_a, sym_sub0, t0, sym_sub1);
 }
 
 // Anyext32Uniform, extend.td:25
 // (anyext $a)
 // => (REG_SEQUENCE SReg_64, $a, sub0, (IMPLICIT_DEF), sub1)
-void emit_Anyext32Uniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_IMPLICIT_DEF);
-  e.emit(inst_REG_SEQUENCE, sym_SReg_64, in_a, sym_sub0, t0, sym_sub1);
-}
+constexpr Rule rule_Anyext32Uniform{1477, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_6};
 
 // Anyext16, extend.td:22
 // (anyext $a)
 // => (COPY $a)
-void emit_Anyext16(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_COPY, in_a);
-}
+constexpr Rule rule_Anyext16{1472, inst_COPY, do_emit_like_S_ABS_I32};
 
 Node* match_anyext(Selector& s, Node& n) {
   switch (n[0].type) {
@@ -2714,14 +2494,14 @@ Node* match_anyext(Selector& s, Node& n) {
     switch (n.type) {
     case vt_i32:
       if (!n.divergent) {
-        return s.choose(n, 1462, emit_AnyextBitTo32Uniform, {}, {}, {{sym_SCC, n[0]}});
+        return choose_like_AnyextBitTo32Uniform(s, n, rule_AnyextBitTo32Uniform);
       }
-      return s.choose(n, 1460, emit_AnyextBitTo32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_AnyextBitTo32);
     case vt_i64:
       if (!n.divergent) {
-        return s.choose(n, 1463, emit_AnyextBitTo64Uniform, {}, {}, {{sym_SCC, n[0]}});
+        return choose_like_AnyextBitTo32Uniform(s, n, rule_AnyextBitTo64Uniform);
       }
-      return s.choose(n, 1461, emit_AnyextBitTo64, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_AnyextBitTo64);
     default:
       break;
     }
@@ -2729,15 +2509,15 @@ Node* match_anyext(Selector& s, Node& n) {
   case vt_i32:
     if (n.type == vt_i64) {
       if (n.divergent) {
-        return s.choose(n, 1478, emit_Anyext32Divergent, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Anyext32Divergent);
       } else {
-        return s.choose(n, 1477, emit_Anyext32Uniform, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Anyext32Uniform);
       }
     }
     break;
   case vt_i16:
     if (n.type == vt_i32) {
-      return s.choose(n, 1472, emit_Anyext16, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_Anyext16);
     }
     break;
   default:
@@ -2749,120 +2529,116 @@ Node* match_anyext(Selector& s, Node& n) {
 // Local_atomic_cmp_swap_noret_i32, atomics.td:92
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPST_B32_gfx9 $base, $expected, $value, $offset, 0)
-void emit_Local_atomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_expected = in[1], &in_value = in[2], &in_offset = in[3];
-  e.emit(inst_DS_CMPST_B32_gfx9, in_base, in_expected, in_value, in_offset, 0);
+constexpr Rule rule_Local_atomic_cmp_swap_noret_i32{328, inst_DS_CMPST_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+
+SHARED Node* choose_like_Local_atomic_cmp_swap_noret_i32(Selector& s, Node& n, Rule rule, Node* n0_c7) {
+  return s.choose(n, rule, {(*n0_c7)[0], n[1], n[2], (*n0_c7)[1]}, {(*n0_c7)});
 }
 
 // LocalGfx11_atomic_cmp_swap_noret_i32, atomics.td:92
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPSTORE_B32_gfx9 $base, $value, $expected, $offset, 0)
-void emit_LocalGfx11_atomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
-  e.emit(inst_DS_CMPSTORE_B32_gfx9, in_base, in_value, in_expected, in_offset, 0);
+constexpr Rule rule_LocalGfx11_atomic_cmp_swap_noret_i32{330, inst_DS_CMPSTORE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+
+SHARED Node* choose_like_LocalGfx11_atomic_cmp_swap_noret_i32(Selector& s, Node& n, Rule rule, Node* n0_c7) {
+  return s.choose(n, rule, {(*n0_c7)[0], n[2], n[1], (*n0_c7)[1]}, {(*n0_c7)});
 }
 
 // Local_atomic_cmp_swap_i32, atomics.td:88
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPST_RTN_B32_gfx9 $base, $expected, $value, $offset, 0)
-void emit_Local_atomic_cmp_swap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_expected = in[1], &in_value = in[2], &in_offset = in[3];
-  e.emit(inst_DS_CMPST_RTN_B32_gfx9, in_base, in_expected, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_cmp_swap_i32{327, inst_DS_CMPST_RTN_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // LocalGfx11_atomic_cmp_swap_i32, atomics.td:88
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPSTORE_RTN_B32_gfx9 $base, $value, $expected, $offset, 0)
-void emit_LocalGfx11_atomic_cmp_swap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
-  e.emit(inst_DS_CMPSTORE_RTN_B32_gfx9, in_base, in_value, in_expected, in_offset, 0);
-}
+constexpr Rule rule_LocalGfx11_atomic_cmp_swap_i32{329, inst_DS_CMPSTORE_RTN_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // Region_atomic_cmp_swap_noret_i32, atomics.td:92
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPST_B32 $base, $expected, $value, $offset, 1)
-void emit_Region_atomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_expected = in[1], &in_value = in[2], &in_offset = in[3];
-  e.emit(inst_DS_CMPST_B32, in_base, in_expected, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_cmp_swap_noret_i32{394, inst_DS_CMPST_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // RegionGfx11_atomic_cmp_swap_noret_i32, atomics.td:92
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPSTORE_B32 $base, $value, $expected, $offset, 1)
-void emit_RegionGfx11_atomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
-  e.emit(inst_DS_CMPSTORE_B32, in_base, in_value, in_expected, in_offset, 1);
-}
+constexpr Rule rule_RegionGfx11_atomic_cmp_swap_noret_i32{396, inst_DS_CMPSTORE_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Region_atomic_cmp_swap_i32, atomics.td:88
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPST_RTN_B32 $base, $expected, $value, $offset, 1)
-void emit_Region_atomic_cmp_swap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_expected = in[1], &in_value = in[2], &in_offset = in[3];
-  e.emit(inst_DS_CMPST_RTN_B32, in_base, in_expected, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_cmp_swap_i32{393, inst_DS_CMPST_RTN_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // RegionGfx11_atomic_cmp_swap_i32, atomics.td:88
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPSTORE_RTN_B32 $base, $value, $expected, $offset, 1)
-void emit_RegionGfx11_atomic_cmp_swap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
-  e.emit(inst_DS_CMPSTORE_RTN_B32, in_base, in_value, in_expected, in_offset, 1);
+constexpr Rule rule_RegionGfx11_atomic_cmp_swap_i32{395, inst_DS_CMPSTORE_RTN_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
+
+void emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_lane = in[0]->operand, &in_value = in[1]->operand, &in_expected = in[2]->operand, &in_base = in[3]->operand, &in_offset = in[4]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  e.emit(last, in_lane, t0, in_base, in_offset, 0);
 }
 
 // GlobalScalarBase_atomic_cmp_swap_noret_i32, atomics.td:54
 // (atomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $expected, $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_SADDR $lane, (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $base, $offset)
-void emit_GlobalScalarBase_atomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_expected = in[2], &in_base = in[3], &in_offset = in[4];
+constexpr Rule rule_GlobalScalarBase_atomic_cmp_swap_noret_i32{257, inst_GLOBAL_ATOMIC_CMPSWAP_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_2};
+
+SHARED Node* choose_like_GlobalScalarBase_atomic_cmp_swap_noret_i32(Selector& s, Node& n, Rule rule, Node* n0_c6) {
+  return s.choose(n, rule, {(*n0_c6)[1], n[2], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+}
+
+void emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_lane = in[0]->operand, &in_value = in[1]->operand, &in_expected = in[2]->operand, &in_base = in[3]->operand, &in_offset = in[4]->operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
-  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_SADDR, in_lane, t0, in_base, in_offset, 0);
+  e.emit(last, in_lane, t0, in_base, in_offset, 1);
 }
 
 // GlobalScalarBase_atomic_cmp_swap_i32, atomics.td:53
 // (atomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $expected, $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN $lane, (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $base, $offset)
-void emit_GlobalScalarBase_atomic_cmp_swap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_expected = in[2], &in_base = in[3], &in_offset = in[4];
+constexpr Rule rule_GlobalScalarBase_atomic_cmp_swap_i32{256, inst_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN_2};
+
+void emit_like_GLOBAL_ATOMIC_CMPSWAP_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_base = in[0]->operand, &in_value = in[1]->operand, &in_expected = in[2]->operand, &in_offset = in[3]->operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
-  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN, in_lane, t0, in_base, in_offset, 1);
+  e.emit(last, in_base, t0, in_offset, 0);
 }
 
 // Global_atomic_cmp_swap_noret_i32, atomics.td:54
 // (atomic_cmp_swap (GlobalOffset $base, $offset), $expected, $value)
 // => (GLOBAL_ATOMIC_CMPSWAP $base, (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $offset)
-void emit_Global_atomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
+constexpr Rule rule_Global_atomic_cmp_swap_noret_i32{189, inst_GLOBAL_ATOMIC_CMPSWAP, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_2};
+
+SHARED Node* choose_like_Global_atomic_cmp_swap_noret_i32(Selector& s, Node& n, Rule rule, Node* n0_c5) {
+  return s.choose(n, rule, {(*n0_c5)[0], n[2], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+}
+
+void emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_base = in[0]->operand, &in_value = in[1]->operand, &in_expected = in[2]->operand, &in_offset = in[3]->operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
-  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP, in_base, t0, in_offset, 0);
+  e.emit(last, in_base, t0, in_offset, 1);
 }
 
 // Global_atomic_cmp_swap_i32, atomics.td:53
 // (atomic_cmp_swap (GlobalOffset $base, $offset), $expected, $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_RTN $base, (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $offset)
-void emit_Global_atomic_cmp_swap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
-  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_RTN, in_base, t0, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_cmp_swap_i32{188, inst_GLOBAL_ATOMIC_CMPSWAP_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN_2};
 
 // Flat_atomic_cmp_swap_noret_i32, atomics.td:54
 // (atomic_cmp_swap (FlatOffset $base, $offset), $expected, $value)
 // => (FLAT_ATOMIC_CMPSWAP $base, (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $offset)
-void emit_Flat_atomic_cmp_swap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
-  e.emit(inst_FLAT_ATOMIC_CMPSWAP, in_base, t0, in_offset, 0);
+constexpr Rule rule_Flat_atomic_cmp_swap_noret_i32{121, inst_FLAT_ATOMIC_CMPSWAP, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_2};
+
+SHARED Node* choose_like_Flat_atomic_cmp_swap_noret_i32(Selector& s, Node& n, Rule rule, Node* n0_c4) {
+  return s.choose(n, rule, {(*n0_c4)[0], n[2], n[1], (*n0_c4)[1]}, {(*n0_c4)});
 }
 
 // Flat_atomic_cmp_swap_i32, atomics.td:53
 // (atomic_cmp_swap (FlatOffset $base, $offset), $expected, $value)
 // => (FLAT_ATOMIC_CMPSWAP_RTN $base, (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $offset)
-void emit_Flat_atomic_cmp_swap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
-  e.emit(inst_FLAT_ATOMIC_CMPSWAP_RTN, in_base, t0, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_cmp_swap_i32{120, inst_FLAT_ATOMIC_CMPSWAP_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN_2};
 
 Node* match_atomic_cmp_swap_part(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -2877,20 +2653,20 @@ Node* match_atomic_cmp_swap_part(Selector& s, Node& n) {
         if (n.no_use()) {
           if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
               (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 328, emit_Local_atomic_cmp_swap_noret_i32, {(*n0_c7)[0], n[1], n[2], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_cmp_swap_noret_i32(s, n, rule_Local_atomic_cmp_swap_noret_i32, n0_c7);
           }
           if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
               (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 330, emit_LocalGfx11_atomic_cmp_swap_noret_i32, {(*n0_c7)[0], n[2], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_LocalGfx11_atomic_cmp_swap_noret_i32(s, n, rule_LocalGfx11_atomic_cmp_swap_noret_i32, n0_c7);
           }
         }
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 327, emit_Local_atomic_cmp_swap_i32, {(*n0_c7)[0], n[1], n[2], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_cmp_swap_noret_i32(s, n, rule_Local_atomic_cmp_swap_i32, n0_c7);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 329, emit_LocalGfx11_atomic_cmp_swap_i32, {(*n0_c7)[0], n[2], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_LocalGfx11_atomic_cmp_swap_noret_i32(s, n, rule_LocalGfx11_atomic_cmp_swap_i32, n0_c7);
         }
       }
       break;
@@ -2900,20 +2676,20 @@ Node* match_atomic_cmp_swap_part(Selector& s, Node& n) {
         if (n.no_use()) {
           if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
               (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 394, emit_Region_atomic_cmp_swap_noret_i32, {(*n0_c7)[0], n[1], n[2], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_cmp_swap_noret_i32(s, n, rule_Region_atomic_cmp_swap_noret_i32, n0_c7);
           }
           if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
               (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 396, emit_RegionGfx11_atomic_cmp_swap_noret_i32, {(*n0_c7)[0], n[2], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_LocalGfx11_atomic_cmp_swap_noret_i32(s, n, rule_RegionGfx11_atomic_cmp_swap_noret_i32, n0_c7);
           }
         }
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 393, emit_Region_atomic_cmp_swap_i32, {(*n0_c7)[0], n[1], n[2], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_cmp_swap_noret_i32(s, n, rule_Region_atomic_cmp_swap_i32, n0_c7);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 395, emit_RegionGfx11_atomic_cmp_swap_i32, {(*n0_c7)[0], n[2], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_LocalGfx11_atomic_cmp_swap_noret_i32(s, n, rule_RegionGfx11_atomic_cmp_swap_i32, n0_c7);
         }
       }
       break;
@@ -2925,24 +2701,24 @@ Node* match_atomic_cmp_swap_part(Selector& s, Node& n) {
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
         if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 257, emit_GlobalScalarBase_atomic_cmp_swap_noret_i32, {(*n0_c6)[1], n[2], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          return choose_like_GlobalScalarBase_atomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_cmp_swap_noret_i32, n0_c6);
         }
         if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 256, emit_GlobalScalarBase_atomic_cmp_swap_i32, {(*n0_c6)[1], n[2], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+          return choose_like_GlobalScalarBase_atomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_cmp_swap_i32, n0_c6);
         }
         if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 189, emit_Global_atomic_cmp_swap_noret_i32, {(*n0_c5)[0], n[2], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          return choose_like_Global_atomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_cmp_swap_noret_i32, n0_c5);
         }
         if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 188, emit_Global_atomic_cmp_swap_i32, {(*n0_c5)[0], n[2], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+          return choose_like_Global_atomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_cmp_swap_i32, n0_c5);
         }
       }
       if (guard_load_flat(s, n)) {
         if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 121, emit_Flat_atomic_cmp_swap_noret_i32, {(*n0_c4)[0], n[2], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          return choose_like_Flat_atomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_cmp_swap_noret_i32, n0_c4);
         }
         if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 120, emit_Flat_atomic_cmp_swap_i32, {(*n0_c4)[0], n[2], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+          return choose_like_Flat_atomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_cmp_swap_i32, n0_c4);
         }
       }
     }
@@ -2956,88 +2732,76 @@ Node* match_atomic_cmp_swap_part(Selector& s, Node& n) {
 // Local_atomic_cmp_swap_noret_i64, atomics.td:92
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPST_B64_gfx9 $base, $expected, $value, $offset, 0)
-void emit_Local_atomic_cmp_swap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_expected = in[1], &in_value = in[2], &in_offset = in[3];
-  e.emit(inst_DS_CMPST_B64_gfx9, in_base, in_expected, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_cmp_swap_noret_i64{359, inst_DS_CMPST_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // LocalGfx11_atomic_cmp_swap_noret_i64, atomics.td:92
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPSTORE_B64_gfx9 $base, $value, $expected, $offset, 0)
-void emit_LocalGfx11_atomic_cmp_swap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
-  e.emit(inst_DS_CMPSTORE_B64_gfx9, in_base, in_value, in_expected, in_offset, 0);
-}
+constexpr Rule rule_LocalGfx11_atomic_cmp_swap_noret_i64{361, inst_DS_CMPSTORE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // Local_atomic_cmp_swap_i64, atomics.td:88
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPST_RTN_B64_gfx9 $base, $expected, $value, $offset, 0)
-void emit_Local_atomic_cmp_swap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_expected = in[1], &in_value = in[2], &in_offset = in[3];
-  e.emit(inst_DS_CMPST_RTN_B64_gfx9, in_base, in_expected, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_cmp_swap_i64{358, inst_DS_CMPST_RTN_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // LocalGfx11_atomic_cmp_swap_i64, atomics.td:88
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPSTORE_RTN_B64_gfx9 $base, $value, $expected, $offset, 0)
-void emit_LocalGfx11_atomic_cmp_swap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
-  e.emit(inst_DS_CMPSTORE_RTN_B64_gfx9, in_base, in_value, in_expected, in_offset, 0);
+constexpr Rule rule_LocalGfx11_atomic_cmp_swap_i64{360, inst_DS_CMPSTORE_RTN_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+
+void emit_like_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_lane = in[0]->operand, &in_value = in[1]->operand, &in_expected = in[2]->operand, &in_base = in[3]->operand, &in_offset = in[4]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
+  e.emit(last, in_lane, t0, in_base, in_offset, 0);
 }
 
 // GlobalScalarBase_atomic_cmp_swap_noret_i64, atomics.td:54
 // (atomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $expected, $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_X2_SADDR $lane, (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $base, $offset)
-void emit_GlobalScalarBase_atomic_cmp_swap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_expected = in[2], &in_base = in[3], &in_offset = in[4];
+constexpr Rule rule_GlobalScalarBase_atomic_cmp_swap_noret_i64{285, inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR};
+
+void emit_like_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_lane = in[0]->operand, &in_value = in[1]->operand, &in_expected = in[2]->operand, &in_base = in[3]->operand, &in_offset = in[4]->operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
-  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR, in_lane, t0, in_base, in_offset, 0);
+  e.emit(last, in_lane, t0, in_base, in_offset, 1);
 }
 
 // GlobalScalarBase_atomic_cmp_swap_i64, atomics.td:53
 // (atomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $expected, $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN $lane, (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $base, $offset)
-void emit_GlobalScalarBase_atomic_cmp_swap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_expected = in[2], &in_base = in[3], &in_offset = in[4];
+constexpr Rule rule_GlobalScalarBase_atomic_cmp_swap_i64{284, inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN};
+
+void emit_like_GLOBAL_ATOMIC_CMPSWAP_X2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_base = in[0]->operand, &in_value = in[1]->operand, &in_expected = in[2]->operand, &in_offset = in[3]->operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
-  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN, in_lane, t0, in_base, in_offset, 1);
+  e.emit(last, in_base, t0, in_offset, 0);
 }
 
 // Global_atomic_cmp_swap_noret_i64, atomics.td:54
 // (atomic_cmp_swap (GlobalOffset $base, $offset), $expected, $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_X2 $base, (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $offset)
-void emit_Global_atomic_cmp_swap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
+constexpr Rule rule_Global_atomic_cmp_swap_noret_i64{217, inst_GLOBAL_ATOMIC_CMPSWAP_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_X2};
+
+void emit_like_GLOBAL_ATOMIC_CMPSWAP_X2_RTN(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_base = in[0]->operand, &in_value = in[1]->operand, &in_expected = in[2]->operand, &in_offset = in[3]->operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
-  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_X2, in_base, t0, in_offset, 0);
+  e.emit(last, in_base, t0, in_offset, 1);
 }
 
 // Global_atomic_cmp_swap_i64, atomics.td:53
 // (atomic_cmp_swap (GlobalOffset $base, $offset), $expected, $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_X2_RTN $base, (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $offset)
-void emit_Global_atomic_cmp_swap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
-  e.emit(inst_GLOBAL_ATOMIC_CMPSWAP_X2_RTN, in_base, t0, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_cmp_swap_i64{216, inst_GLOBAL_ATOMIC_CMPSWAP_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_X2_RTN};
 
 // Flat_atomic_cmp_swap_noret_i64, atomics.td:54
 // (atomic_cmp_swap (FlatOffset $base, $offset), $expected, $value)
 // => (FLAT_ATOMIC_CMPSWAP_X2 $base, (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $offset)
-void emit_Flat_atomic_cmp_swap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
-  e.emit(inst_FLAT_ATOMIC_CMPSWAP_X2, in_base, t0, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_cmp_swap_noret_i64{149, inst_FLAT_ATOMIC_CMPSWAP_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_X2};
 
 // Flat_atomic_cmp_swap_i64, atomics.td:53
 // (atomic_cmp_swap (FlatOffset $base, $offset), $expected, $value)
 // => (FLAT_ATOMIC_CMPSWAP_X2_RTN $base, (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $offset)
-void emit_Flat_atomic_cmp_swap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_expected = in[2], &in_offset = in[3];
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
-  e.emit(inst_FLAT_ATOMIC_CMPSWAP_X2_RTN, in_base, t0, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_cmp_swap_i64{148, inst_FLAT_ATOMIC_CMPSWAP_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_X2_RTN};
 
 Node* match_atomic_cmp_swap(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -3055,20 +2819,20 @@ Node* match_atomic_cmp_swap(Selector& s, Node& n) {
         if (n.no_use()) {
           if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
               (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 359, emit_Local_atomic_cmp_swap_noret_i64, {(*n0_c7)[0], n[1], n[2], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_cmp_swap_noret_i32(s, n, rule_Local_atomic_cmp_swap_noret_i64, n0_c7);
           }
           if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
               (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 361, emit_LocalGfx11_atomic_cmp_swap_noret_i64, {(*n0_c7)[0], n[2], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_LocalGfx11_atomic_cmp_swap_noret_i32(s, n, rule_LocalGfx11_atomic_cmp_swap_noret_i64, n0_c7);
           }
         }
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 358, emit_Local_atomic_cmp_swap_i64, {(*n0_c7)[0], n[1], n[2], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_cmp_swap_noret_i32(s, n, rule_Local_atomic_cmp_swap_i64, n0_c7);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 360, emit_LocalGfx11_atomic_cmp_swap_i64, {(*n0_c7)[0], n[2], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_LocalGfx11_atomic_cmp_swap_noret_i32(s, n, rule_LocalGfx11_atomic_cmp_swap_i64, n0_c7);
         }
       }
       break;
@@ -3076,24 +2840,24 @@ Node* match_atomic_cmp_swap(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 285, emit_GlobalScalarBase_atomic_cmp_swap_noret_i64, {(*n0_c6)[1], n[2], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_atomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_cmp_swap_noret_i64, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 284, emit_GlobalScalarBase_atomic_cmp_swap_i64, {(*n0_c6)[1], n[2], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_atomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_cmp_swap_i64, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 217, emit_Global_atomic_cmp_swap_noret_i64, {(*n0_c5)[0], n[2], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_atomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_cmp_swap_noret_i64, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 216, emit_Global_atomic_cmp_swap_i64, {(*n0_c5)[0], n[2], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_atomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_cmp_swap_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 149, emit_Flat_atomic_cmp_swap_noret_i64, {(*n0_c4)[0], n[2], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_atomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_cmp_swap_noret_i64, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 148, emit_Flat_atomic_cmp_swap_i64, {(*n0_c4)[0], n[2], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_atomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_cmp_swap_i64, n0_c4);
           }
         }
       }
@@ -3111,130 +2875,98 @@ Node* match_atomic_cmp_swap(Selector& s, Node& n) {
 // LocalAtomicLoad_i16, atomics.td:17
 // (atomic_load (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U16_gfx9 $base, $offset, 0)
-void emit_LocalAtomicLoad_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_U16_gfx9, in_base, in_offset, 0);
+constexpr Rule rule_LocalAtomicLoad_i16{78, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+SHARED Node* choose_like_LocalAtomicLoad_i16(Selector& s, Node& n, Rule rule, Node* n0_c7) {
+  return s.choose(n, rule, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
 }
 
 // Local_atomic_load_aext_8_i16, atomics.td:23
 // (atomic_load (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U8_gfx9 $base, $offset, 0)
-void emit_Local_atomic_load_aext_8_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_U8_gfx9, in_base, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_aext_8_i16{81, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_atomic_load_zext_8_i16, atomics.td:23
 // (atomic_load (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U8_gfx9 $base, $offset, 0)
-void emit_Local_atomic_load_zext_8_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_U8_gfx9, in_base, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_zext_8_i16{84, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_atomic_load_sext_8_i16, atomics.td:23
 // (atomic_load (DS1Addr1Offset $base, $offset))
 // => (DS_READ_I8_gfx9 $base, $offset, 0)
-void emit_Local_atomic_load_sext_8_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_I8_gfx9, in_base, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_sext_8_i16{87, inst_DS_READ_I8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseAtomicLoad_i16, atomics.td:17
 // (atomic_load (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_USHORT_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBaseAtomicLoad_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_USHORT_SADDR, in_base, in_lane, in_offset, 0);
+constexpr Rule rule_GlobalScalarBaseAtomicLoad_i16{60, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+SHARED Node* choose_like_GlobalScalarBaseAtomicLoad_i16(Selector& s, Node& n, Rule rule, Node* n0_c6) {
+  return s.choose(n, rule, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
 }
 
 // GlobalAtomicLoad_i16, atomics.td:17
 // (atomic_load (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_USHORT $base, $offset)
-void emit_GlobalAtomicLoad_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_USHORT, in_base, in_offset, 0);
+constexpr Rule rule_GlobalAtomicLoad_i16{42, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+
+SHARED Node* choose_like_GlobalAtomicLoad_i16(Selector& s, Node& n, Rule rule, Node* n0_c5) {
+  return s.choose(n, rule, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
 }
 
 // FlatAtomicLoad_i16, atomics.td:17
 // (atomic_load (FlatOffset $base, $offset))
 // => (FLAT_LOAD_USHORT $base, $offset)
-void emit_FlatAtomicLoad_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_USHORT, in_base, in_offset, 0);
+constexpr Rule rule_FlatAtomicLoad_i16{24, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+
+SHARED Node* choose_like_FlatAtomicLoad_i16(Selector& s, Node& n, Rule rule, Node* n0_c4) {
+  return s.choose(n, rule, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
 }
 
 // GlobalScalarBase_atomic_load_aext_8_i16, atomics.td:23
 // (atomic_load (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_UBYTE_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBase_atomic_load_aext_8_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_UBYTE_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_aext_8_i16{63, inst_GLOBAL_LOAD_UBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_aext_8_i16, atomics.td:23
 // (atomic_load (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_UBYTE $base, $offset)
-void emit_Global_atomic_load_aext_8_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_UBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_aext_8_i16{45, inst_GLOBAL_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_atomic_load_aext_8_i16, atomics.td:23
 // (atomic_load (FlatOffset $base, $offset))
 // => (FLAT_LOAD_UBYTE $base, $offset)
-void emit_Flat_atomic_load_aext_8_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_UBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_aext_8_i16{27, inst_FLAT_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_atomic_load_zext_8_i16, atomics.td:23
 // (atomic_load (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_UBYTE_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBase_atomic_load_zext_8_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_UBYTE_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_zext_8_i16{66, inst_GLOBAL_LOAD_UBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_zext_8_i16, atomics.td:23
 // (atomic_load (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_UBYTE $base, $offset)
-void emit_Global_atomic_load_zext_8_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_UBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_zext_8_i16{48, inst_GLOBAL_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_atomic_load_zext_8_i16, atomics.td:23
 // (atomic_load (FlatOffset $base, $offset))
 // => (FLAT_LOAD_UBYTE $base, $offset)
-void emit_Flat_atomic_load_zext_8_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_UBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_zext_8_i16{30, inst_FLAT_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_atomic_load_sext_8_i16, atomics.td:23
 // (atomic_load (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_SBYTE_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBase_atomic_load_sext_8_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_SBYTE_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_sext_8_i16{69, inst_GLOBAL_LOAD_SBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_sext_8_i16, atomics.td:23
 // (atomic_load (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_SBYTE $base, $offset)
-void emit_Global_atomic_load_sext_8_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_SBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_sext_8_i16{51, inst_GLOBAL_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_atomic_load_sext_8_i16, atomics.td:23
 // (atomic_load (FlatOffset $base, $offset))
 // => (FLAT_LOAD_SBYTE $base, $offset)
-void emit_Flat_atomic_load_sext_8_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_SBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_sext_8_i16{33, inst_FLAT_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 Node* match_atomic_load_part(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -3247,25 +2979,25 @@ Node* match_atomic_load_part(Selector& s, Node& n) {
     case 0:
       if (n.has_memory_type(vt_i16) && n.address_space() == 3 && !(n.alignment() < 2ull) &&
           (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 78, emit_LocalAtomicLoad_i16, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+        return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalAtomicLoad_i16, n0_c7);
       }
       break;
     case 1:
       if (n.has_memory_type(vt_i8) && n.address_space() == 3 && !(n.alignment() < 1ull) &&
           (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 81, emit_Local_atomic_load_aext_8_i16, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+        return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_aext_8_i16, n0_c7);
       }
       break;
     case 3:
       if (n.has_memory_type(vt_i8) && n.address_space() == 3 && !(n.alignment() < 1ull) &&
           (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 84, emit_Local_atomic_load_zext_8_i16, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+        return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_zext_8_i16, n0_c7);
       }
       break;
     case 2:
       if (n.has_memory_type(vt_i8) && n.address_space() == 3 && !(n.alignment() < 1ull) &&
           (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 87, emit_Local_atomic_load_sext_8_i16, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+        return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_sext_8_i16, n0_c7);
       }
       break;
     default:
@@ -3278,14 +3010,14 @@ Node* match_atomic_load_part(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull)) {
         if (guard_load_global(s, n)) {
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 60, emit_GlobalScalarBaseAtomicLoad_i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseAtomicLoad_i16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 42, emit_GlobalAtomicLoad_i16, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalAtomicLoad_i16, n0_c5);
           }
         }
         if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 24, emit_FlatAtomicLoad_i16, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatAtomicLoad_i16, n0_c4);
         }
       }
       break;
@@ -3293,14 +3025,14 @@ Node* match_atomic_load_part(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull)) {
         if (guard_load_global(s, n)) {
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 63, emit_GlobalScalarBase_atomic_load_aext_8_i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_aext_8_i16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 45, emit_Global_atomic_load_aext_8_i16, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_aext_8_i16, n0_c5);
           }
         }
         if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 27, emit_Flat_atomic_load_aext_8_i16, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_aext_8_i16, n0_c4);
         }
       }
       break;
@@ -3308,14 +3040,14 @@ Node* match_atomic_load_part(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull)) {
         if (guard_load_global(s, n)) {
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 66, emit_GlobalScalarBase_atomic_load_zext_8_i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_zext_8_i16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 48, emit_Global_atomic_load_zext_8_i16, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_zext_8_i16, n0_c5);
           }
         }
         if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 30, emit_Flat_atomic_load_zext_8_i16, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_zext_8_i16, n0_c4);
         }
       }
       break;
@@ -3323,14 +3055,14 @@ Node* match_atomic_load_part(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull)) {
         if (guard_load_global(s, n)) {
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 69, emit_GlobalScalarBase_atomic_load_sext_8_i16, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_sext_8_i16, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 51, emit_Global_atomic_load_sext_8_i16, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_sext_8_i16, n0_c5);
           }
         }
         if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 33, emit_Flat_atomic_load_sext_8_i16, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_sext_8_i16, n0_c4);
         }
       }
       break;
@@ -3347,226 +3079,142 @@ Node* match_atomic_load_part(Selector& s, Node& n) {
 // LocalAtomicLoad_i32, atomics.td:17
 // (atomic_load (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B32_gfx9 $base, $offset, 0)
-void emit_LocalAtomicLoad_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_B32_gfx9, in_base, in_offset, 0);
-}
+constexpr Rule rule_LocalAtomicLoad_i32{79, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_atomic_load_aext_8_i32, atomics.td:23
 // (atomic_load (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U8_gfx9 $base, $offset, 0)
-void emit_Local_atomic_load_aext_8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_U8_gfx9, in_base, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_aext_8_i32{82, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_atomic_load_aext_16_i32, atomics.td:23
 // (atomic_load (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U16_gfx9 $base, $offset, 0)
-void emit_Local_atomic_load_aext_16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_U16_gfx9, in_base, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_aext_16_i32{83, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_atomic_load_zext_8_i32, atomics.td:23
 // (atomic_load (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U8_gfx9 $base, $offset, 0)
-void emit_Local_atomic_load_zext_8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_U8_gfx9, in_base, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_zext_8_i32{85, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_atomic_load_zext_16_i32, atomics.td:23
 // (atomic_load (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U16_gfx9 $base, $offset, 0)
-void emit_Local_atomic_load_zext_16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_U16_gfx9, in_base, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_zext_16_i32{86, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_atomic_load_sext_8_i32, atomics.td:23
 // (atomic_load (DS1Addr1Offset $base, $offset))
 // => (DS_READ_I8_gfx9 $base, $offset, 0)
-void emit_Local_atomic_load_sext_8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_I8_gfx9, in_base, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_sext_8_i32{88, inst_DS_READ_I8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_atomic_load_sext_16_i32, atomics.td:23
 // (atomic_load (DS1Addr1Offset $base, $offset))
 // => (DS_READ_I16_gfx9 $base, $offset, 0)
-void emit_Local_atomic_load_sext_16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_I16_gfx9, in_base, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_sext_16_i32{89, inst_DS_READ_I16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseAtomicLoad_i32, atomics.td:17
 // (atomic_load (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_DWORD_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBaseAtomicLoad_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_DWORD_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBaseAtomicLoad_i32{61, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalAtomicLoad_i32, atomics.td:17
 // (atomic_load (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_DWORD $base, $offset)
-void emit_GlobalAtomicLoad_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_DWORD, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalAtomicLoad_i32{43, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatAtomicLoad_i32, atomics.td:17
 // (atomic_load (FlatOffset $base, $offset))
 // => (FLAT_LOAD_DWORD $base, $offset)
-void emit_FlatAtomicLoad_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_DWORD, in_base, in_offset, 0);
-}
+constexpr Rule rule_FlatAtomicLoad_i32{25, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_atomic_load_aext_8_i32, atomics.td:23
 // (atomic_load (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_UBYTE_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBase_atomic_load_aext_8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_UBYTE_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_aext_8_i32{64, inst_GLOBAL_LOAD_UBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_atomic_load_aext_16_i32, atomics.td:23
 // (atomic_load (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_USHORT_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBase_atomic_load_aext_16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_USHORT_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_aext_16_i32{65, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_aext_8_i32, atomics.td:23
 // (atomic_load (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_UBYTE $base, $offset)
-void emit_Global_atomic_load_aext_8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_UBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_aext_8_i32{46, inst_GLOBAL_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Global_atomic_load_aext_16_i32, atomics.td:23
 // (atomic_load (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_USHORT $base, $offset)
-void emit_Global_atomic_load_aext_16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_USHORT, in_base, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_aext_16_i32{47, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_atomic_load_aext_8_i32, atomics.td:23
 // (atomic_load (FlatOffset $base, $offset))
 // => (FLAT_LOAD_UBYTE $base, $offset)
-void emit_Flat_atomic_load_aext_8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_UBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_aext_8_i32{28, inst_FLAT_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_atomic_load_aext_16_i32, atomics.td:23
 // (atomic_load (FlatOffset $base, $offset))
 // => (FLAT_LOAD_USHORT $base, $offset)
-void emit_Flat_atomic_load_aext_16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_USHORT, in_base, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_aext_16_i32{29, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_atomic_load_zext_8_i32, atomics.td:23
 // (atomic_load (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_UBYTE_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBase_atomic_load_zext_8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_UBYTE_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_zext_8_i32{67, inst_GLOBAL_LOAD_UBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_atomic_load_zext_16_i32, atomics.td:23
 // (atomic_load (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_USHORT_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBase_atomic_load_zext_16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_USHORT_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_zext_16_i32{68, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_zext_8_i32, atomics.td:23
 // (atomic_load (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_UBYTE $base, $offset)
-void emit_Global_atomic_load_zext_8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_UBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_zext_8_i32{49, inst_GLOBAL_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Global_atomic_load_zext_16_i32, atomics.td:23
 // (atomic_load (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_USHORT $base, $offset)
-void emit_Global_atomic_load_zext_16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_USHORT, in_base, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_zext_16_i32{50, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_atomic_load_zext_8_i32, atomics.td:23
 // (atomic_load (FlatOffset $base, $offset))
 // => (FLAT_LOAD_UBYTE $base, $offset)
-void emit_Flat_atomic_load_zext_8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_UBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_zext_8_i32{31, inst_FLAT_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_atomic_load_zext_16_i32, atomics.td:23
 // (atomic_load (FlatOffset $base, $offset))
 // => (FLAT_LOAD_USHORT $base, $offset)
-void emit_Flat_atomic_load_zext_16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_USHORT, in_base, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_zext_16_i32{32, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_atomic_load_sext_8_i32, atomics.td:23
 // (atomic_load (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_SBYTE_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBase_atomic_load_sext_8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_SBYTE_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_sext_8_i32{70, inst_GLOBAL_LOAD_SBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_atomic_load_sext_16_i32, atomics.td:23
 // (atomic_load (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_SSHORT_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBase_atomic_load_sext_16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_SSHORT_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_sext_16_i32{71, inst_GLOBAL_LOAD_SSHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_sext_8_i32, atomics.td:23
 // (atomic_load (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_SBYTE $base, $offset)
-void emit_Global_atomic_load_sext_8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_SBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_sext_8_i32{52, inst_GLOBAL_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Global_atomic_load_sext_16_i32, atomics.td:23
 // (atomic_load (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_SSHORT $base, $offset)
-void emit_Global_atomic_load_sext_16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_SSHORT, in_base, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_sext_16_i32{53, inst_GLOBAL_LOAD_SSHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_atomic_load_sext_8_i32, atomics.td:23
 // (atomic_load (FlatOffset $base, $offset))
 // => (FLAT_LOAD_SBYTE $base, $offset)
-void emit_Flat_atomic_load_sext_8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_SBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_sext_8_i32{34, inst_FLAT_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_atomic_load_sext_16_i32, atomics.td:23
 // (atomic_load (FlatOffset $base, $offset))
 // => (FLAT_LOAD_SSHORT $base, $offset)
-void emit_Flat_atomic_load_sext_16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_SSHORT, in_base, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_sext_16_i32{35, inst_FLAT_LOAD_SSHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 Node* match_atomic_load_part_2(Selector& s, Node& n) {
   Node* n0_c6 = nullptr;
@@ -3577,14 +3225,14 @@ Node* match_atomic_load_part_2(Selector& s, Node& n) {
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
         if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 61, emit_GlobalScalarBaseAtomicLoad_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+          return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseAtomicLoad_i32, n0_c6);
         }
         if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 43, emit_GlobalAtomicLoad_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+          return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalAtomicLoad_i32, n0_c5);
         }
       }
       if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 25, emit_FlatAtomicLoad_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatAtomicLoad_i32, n0_c4);
       }
     }
     break;
@@ -3592,29 +3240,29 @@ Node* match_atomic_load_part_2(Selector& s, Node& n) {
     if (guard_load_global(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
           (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 64, emit_GlobalScalarBase_atomic_load_aext_8_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_aext_8_i32, n0_c6);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
           (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 65, emit_GlobalScalarBase_atomic_load_aext_16_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_aext_16_i32, n0_c6);
       }
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
           (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 46, emit_Global_atomic_load_aext_8_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+        return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_aext_8_i32, n0_c5);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
           (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 47, emit_Global_atomic_load_aext_16_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+        return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_aext_16_i32, n0_c5);
       }
     }
     if (guard_load_flat(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
           (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 28, emit_Flat_atomic_load_aext_8_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_aext_8_i32, n0_c4);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
           (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 29, emit_Flat_atomic_load_aext_16_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_aext_16_i32, n0_c4);
       }
     }
     break;
@@ -3622,29 +3270,29 @@ Node* match_atomic_load_part_2(Selector& s, Node& n) {
     if (guard_load_global(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
           (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 67, emit_GlobalScalarBase_atomic_load_zext_8_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_zext_8_i32, n0_c6);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
           (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 68, emit_GlobalScalarBase_atomic_load_zext_16_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_zext_16_i32, n0_c6);
       }
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
           (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 49, emit_Global_atomic_load_zext_8_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+        return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_zext_8_i32, n0_c5);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
           (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 50, emit_Global_atomic_load_zext_16_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+        return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_zext_16_i32, n0_c5);
       }
     }
     if (guard_load_flat(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
           (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 31, emit_Flat_atomic_load_zext_8_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_zext_8_i32, n0_c4);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
           (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 32, emit_Flat_atomic_load_zext_16_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_zext_16_i32, n0_c4);
       }
     }
     break;
@@ -3652,29 +3300,29 @@ Node* match_atomic_load_part_2(Selector& s, Node& n) {
     if (guard_load_global(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
           (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 70, emit_GlobalScalarBase_atomic_load_sext_8_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_sext_8_i32, n0_c6);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
           (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 71, emit_GlobalScalarBase_atomic_load_sext_16_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_atomic_load_sext_16_i32, n0_c6);
       }
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
           (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 52, emit_Global_atomic_load_sext_8_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+        return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_sext_8_i32, n0_c5);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
           (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 53, emit_Global_atomic_load_sext_16_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+        return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_atomic_load_sext_16_i32, n0_c5);
       }
     }
     if (guard_load_flat(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
           (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 34, emit_Flat_atomic_load_sext_8_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_sext_8_i32, n0_c4);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
           (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 35, emit_Flat_atomic_load_sext_16_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_atomic_load_sext_16_i32, n0_c4);
       }
     }
     break;
@@ -3687,34 +3335,22 @@ Node* match_atomic_load_part_2(Selector& s, Node& n) {
 // LocalAtomicLoad_i64, atomics.td:17
 // (atomic_load (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B64_gfx9 $base, $offset, 0)
-void emit_LocalAtomicLoad_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_B64_gfx9, in_base, in_offset, 0);
-}
+constexpr Rule rule_LocalAtomicLoad_i64{80, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseAtomicLoad_i64, atomics.td:17
 // (atomic_load (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_DWORDX2_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBaseAtomicLoad_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_DWORDX2_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBaseAtomicLoad_i64{62, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalAtomicLoad_i64, atomics.td:17
 // (atomic_load (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_DWORDX2 $base, $offset)
-void emit_GlobalAtomicLoad_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_DWORDX2, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalAtomicLoad_i64{44, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatAtomicLoad_i64, atomics.td:17
 // (atomic_load (FlatOffset $base, $offset))
 // => (FLAT_LOAD_DWORDX2 $base, $offset)
-void emit_FlatAtomicLoad_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_DWORDX2, in_base, in_offset, 0);
-}
+constexpr Rule rule_FlatAtomicLoad_i64{26, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
 
 Node* match_atomic_load(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -3732,18 +3368,18 @@ Node* match_atomic_load(Selector& s, Node& n) {
       case 0:
         if (n.has_memory_type(vt_i32) && n.address_space() == 3 && !(n.alignment() < 4ull) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 79, emit_LocalAtomicLoad_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalAtomicLoad_i32, n0_c7);
         }
         break;
       case 1:
         if (n.address_space() == 3) {
           if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
               (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 82, emit_Local_atomic_load_aext_8_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_aext_8_i32, n0_c7);
           }
           if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
               (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 83, emit_Local_atomic_load_aext_16_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_aext_16_i32, n0_c7);
           }
         }
         break;
@@ -3751,11 +3387,11 @@ Node* match_atomic_load(Selector& s, Node& n) {
         if (n.address_space() == 3) {
           if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
               (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 85, emit_Local_atomic_load_zext_8_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_zext_8_i32, n0_c7);
           }
           if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
               (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 86, emit_Local_atomic_load_zext_16_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_zext_16_i32, n0_c7);
           }
         }
         break;
@@ -3763,11 +3399,11 @@ Node* match_atomic_load(Selector& s, Node& n) {
         if (n.address_space() == 3) {
           if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
               (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 88, emit_Local_atomic_load_sext_8_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_sext_8_i32, n0_c7);
           }
           if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
               (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 89, emit_Local_atomic_load_sext_16_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_atomic_load_sext_16_i32, n0_c7);
           }
         }
         break;
@@ -3788,21 +3424,21 @@ Node* match_atomic_load(Selector& s, Node& n) {
       if (n.extension() == 0 && n.has_memory_type(vt_i64) && n.address_space() == 3 &&
           !(n.alignment() < 8ull) &&
           (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 80, emit_LocalAtomicLoad_i64, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+        return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalAtomicLoad_i64, n0_c7);
       }
       break;
     case vt_i64:
       if (n.extension() == 0 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 62, emit_GlobalScalarBaseAtomicLoad_i64, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseAtomicLoad_i64, n0_c6);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 44, emit_GlobalAtomicLoad_i64, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalAtomicLoad_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return s.choose(n, 26, emit_FlatAtomicLoad_i64, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatAtomicLoad_i64, n0_c4);
         }
       }
       break;
@@ -3819,146 +3455,96 @@ Node* match_atomic_load(Selector& s, Node& n) {
 // Local_atomic_load_add_noret_i32, atomics.td:92
 // (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_U32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_add_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_ADD_U32_gfx9, in_base, in_value, in_offset, 0);
+constexpr Rule rule_Local_atomic_load_add_noret_i32{302, inst_DS_ADD_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+SHARED Node* choose_like_Local_atomic_load_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n0_c7) {
+  return s.choose(n, rule, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
 }
 
 // Local_atomic_load_add_i32, atomics.td:88
 // (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_RTN_U32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_add_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_ADD_RTN_U32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_add_i32{301, inst_DS_ADD_RTN_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Region_atomic_load_add_noret_i32, atomics.td:92
 // (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_U32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_add_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_ADD_U32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_add_noret_i32{368, inst_DS_ADD_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Region_atomic_load_add_i32, atomics.td:88
 // (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_RTN_U32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_add_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_ADD_RTN_U32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_add_i32{367, inst_DS_ADD_RTN_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // GlobalScalarBase_atomic_load_add_noret_i32, atomics.td:54
 // (atomic_load_add (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_add_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_ADD_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_add_noret_i32{235, inst_GLOBAL_ATOMIC_ADD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_add_i32, atomics.td:53
 // (atomic_load_add (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_add_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_ADD_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_add_i32{234, inst_GLOBAL_ATOMIC_ADD_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_add_noret_i32, atomics.td:54
 // (atomic_load_add (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD $base, $value, $offset)
-void emit_Global_atomic_load_add_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_ADD, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_add_noret_i32{167, inst_GLOBAL_ATOMIC_ADD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_add_i32, atomics.td:53
 // (atomic_load_add (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_RTN $base, $value, $offset)
-void emit_Global_atomic_load_add_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_ADD_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_add_i32{166, inst_GLOBAL_ATOMIC_ADD_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_add_noret_i32, atomics.td:54
 // (atomic_load_add (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_ADD $base, $value, $offset)
-void emit_Flat_atomic_load_add_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_ADD, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_add_noret_i32{99, inst_FLAT_ATOMIC_ADD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_add_i32, atomics.td:53
 // (atomic_load_add (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_ADD_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_add_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_ADD_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_add_i32{98, inst_FLAT_ATOMIC_ADD_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Local_atomic_load_add_noret_i64, atomics.td:92
 // (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_U64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_add_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_ADD_U64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_add_noret_i64{333, inst_DS_ADD_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_add_i64, atomics.td:88
 // (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_RTN_U64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_add_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_ADD_RTN_U64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_add_i64{332, inst_DS_ADD_RTN_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_atomic_load_add_noret_i64, atomics.td:54
 // (atomic_load_add (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_X2_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_add_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_ADD_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_add_noret_i64{263, inst_GLOBAL_ATOMIC_ADD_X2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_add_i64, atomics.td:53
 // (atomic_load_add (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_X2_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_add_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_ADD_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_add_i64{262, inst_GLOBAL_ATOMIC_ADD_X2_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_add_noret_i64, atomics.td:54
 // (atomic_load_add (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_X2 $base, $value, $offset)
-void emit_Global_atomic_load_add_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_ADD_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_add_noret_i64{195, inst_GLOBAL_ATOMIC_ADD_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_add_i64, atomics.td:53
 // (atomic_load_add (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_X2_RTN $base, $value, $offset)
-void emit_Global_atomic_load_add_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_ADD_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_add_i64{194, inst_GLOBAL_ATOMIC_ADD_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_add_noret_i64, atomics.td:54
 // (atomic_load_add (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_ADD_X2 $base, $value, $offset)
-void emit_Flat_atomic_load_add_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_ADD_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_add_noret_i64{127, inst_FLAT_ATOMIC_ADD_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_add_i64, atomics.td:53
 // (atomic_load_add (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_ADD_X2_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_add_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_ADD_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_add_i64{126, inst_FLAT_ATOMIC_ADD_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 Node* match_atomic_load_add(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -3973,10 +3559,10 @@ Node* match_atomic_load_add(Selector& s, Node& n) {
       case 3:
         if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 302, emit_Local_atomic_load_add_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_add_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 301, emit_Local_atomic_load_add_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_add_i32, n0_c7);
           }
         }
         break;
@@ -3984,10 +3570,10 @@ Node* match_atomic_load_add(Selector& s, Node& n) {
         if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
             !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 368, emit_Region_atomic_load_add_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_add_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 367, emit_Region_atomic_load_add_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_add_i32, n0_c7);
           }
         }
         break;
@@ -3999,24 +3585,24 @@ Node* match_atomic_load_add(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 235, emit_GlobalScalarBase_atomic_load_add_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_add_noret_i32, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 234, emit_GlobalScalarBase_atomic_load_add_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_add_i32, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 167, emit_Global_atomic_load_add_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_add_noret_i32, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 166, emit_Global_atomic_load_add_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_add_i32, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 99, emit_Flat_atomic_load_add_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_add_noret_i32, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 98, emit_Flat_atomic_load_add_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_add_i32, n0_c4);
           }
         }
       }
@@ -4030,10 +3616,10 @@ Node* match_atomic_load_add(Selector& s, Node& n) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 333, emit_Local_atomic_load_add_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_add_noret_i64, n0_c7);
         }
         if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 332, emit_Local_atomic_load_add_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_add_i64, n0_c7);
         }
       }
       break;
@@ -4041,24 +3627,24 @@ Node* match_atomic_load_add(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 263, emit_GlobalScalarBase_atomic_load_add_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_add_noret_i64, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 262, emit_GlobalScalarBase_atomic_load_add_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_add_i64, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 195, emit_Global_atomic_load_add_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_add_noret_i64, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 194, emit_Global_atomic_load_add_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_add_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 127, emit_Flat_atomic_load_add_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_add_noret_i64, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 126, emit_Flat_atomic_load_add_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_add_i64, n0_c4);
           }
         }
       }
@@ -4076,146 +3662,92 @@ Node* match_atomic_load_add(Selector& s, Node& n) {
 // Local_atomic_load_and_noret_i32, atomics.td:92
 // (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
 // => (DS_AND_B32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_and_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_AND_B32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_and_noret_i32{306, inst_DS_AND_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_and_i32, atomics.td:88
 // (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
 // => (DS_AND_RTN_B32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_and_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_AND_RTN_B32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_and_i32{305, inst_DS_AND_RTN_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Region_atomic_load_and_noret_i32, atomics.td:92
 // (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
 // => (DS_AND_B32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_and_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_AND_B32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_and_noret_i32{372, inst_DS_AND_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Region_atomic_load_and_i32, atomics.td:88
 // (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
 // => (DS_AND_RTN_B32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_and_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_AND_RTN_B32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_and_i32{371, inst_DS_AND_RTN_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // GlobalScalarBase_atomic_load_and_noret_i32, atomics.td:54
 // (atomic_load_and (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_AND_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_and_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_AND_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_and_noret_i32{239, inst_GLOBAL_ATOMIC_AND_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_and_i32, atomics.td:53
 // (atomic_load_and (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_AND_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_and_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_AND_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_and_i32{238, inst_GLOBAL_ATOMIC_AND_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_and_noret_i32, atomics.td:54
 // (atomic_load_and (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_AND $base, $value, $offset)
-void emit_Global_atomic_load_and_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_AND, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_and_noret_i32{171, inst_GLOBAL_ATOMIC_AND, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_and_i32, atomics.td:53
 // (atomic_load_and (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_AND_RTN $base, $value, $offset)
-void emit_Global_atomic_load_and_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_AND_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_and_i32{170, inst_GLOBAL_ATOMIC_AND_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_and_noret_i32, atomics.td:54
 // (atomic_load_and (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_AND $base, $value, $offset)
-void emit_Flat_atomic_load_and_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_AND, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_and_noret_i32{103, inst_FLAT_ATOMIC_AND, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_and_i32, atomics.td:53
 // (atomic_load_and (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_AND_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_and_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_AND_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_and_i32{102, inst_FLAT_ATOMIC_AND_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Local_atomic_load_and_noret_i64, atomics.td:92
 // (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
 // => (DS_AND_B64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_and_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_AND_B64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_and_noret_i64{337, inst_DS_AND_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_and_i64, atomics.td:88
 // (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
 // => (DS_AND_RTN_B64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_and_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_AND_RTN_B64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_and_i64{336, inst_DS_AND_RTN_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_atomic_load_and_noret_i64, atomics.td:54
 // (atomic_load_and (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_AND_X2_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_and_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_AND_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_and_noret_i64{267, inst_GLOBAL_ATOMIC_AND_X2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_and_i64, atomics.td:53
 // (atomic_load_and (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_AND_X2_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_and_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_AND_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_and_i64{266, inst_GLOBAL_ATOMIC_AND_X2_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_and_noret_i64, atomics.td:54
 // (atomic_load_and (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_AND_X2 $base, $value, $offset)
-void emit_Global_atomic_load_and_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_AND_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_and_noret_i64{199, inst_GLOBAL_ATOMIC_AND_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_and_i64, atomics.td:53
 // (atomic_load_and (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_AND_X2_RTN $base, $value, $offset)
-void emit_Global_atomic_load_and_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_AND_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_and_i64{198, inst_GLOBAL_ATOMIC_AND_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_and_noret_i64, atomics.td:54
 // (atomic_load_and (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_AND_X2 $base, $value, $offset)
-void emit_Flat_atomic_load_and_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_AND_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_and_noret_i64{131, inst_FLAT_ATOMIC_AND_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_and_i64, atomics.td:53
 // (atomic_load_and (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_AND_X2_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_and_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_AND_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_and_i64{130, inst_FLAT_ATOMIC_AND_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 Node* match_atomic_load_and(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -4230,10 +3762,10 @@ Node* match_atomic_load_and(Selector& s, Node& n) {
       case 3:
         if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 306, emit_Local_atomic_load_and_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_and_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 305, emit_Local_atomic_load_and_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_and_i32, n0_c7);
           }
         }
         break;
@@ -4241,10 +3773,10 @@ Node* match_atomic_load_and(Selector& s, Node& n) {
         if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
             !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 372, emit_Region_atomic_load_and_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_and_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 371, emit_Region_atomic_load_and_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_and_i32, n0_c7);
           }
         }
         break;
@@ -4256,24 +3788,24 @@ Node* match_atomic_load_and(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 239, emit_GlobalScalarBase_atomic_load_and_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_and_noret_i32, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 238, emit_GlobalScalarBase_atomic_load_and_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_and_i32, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 171, emit_Global_atomic_load_and_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_and_noret_i32, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 170, emit_Global_atomic_load_and_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_and_i32, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 103, emit_Flat_atomic_load_and_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_and_noret_i32, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 102, emit_Flat_atomic_load_and_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_and_i32, n0_c4);
           }
         }
       }
@@ -4287,10 +3819,10 @@ Node* match_atomic_load_and(Selector& s, Node& n) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 337, emit_Local_atomic_load_and_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_and_noret_i64, n0_c7);
         }
         if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 336, emit_Local_atomic_load_and_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_and_i64, n0_c7);
         }
       }
       break;
@@ -4298,24 +3830,24 @@ Node* match_atomic_load_and(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 267, emit_GlobalScalarBase_atomic_load_and_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_and_noret_i64, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 266, emit_GlobalScalarBase_atomic_load_and_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_and_i64, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 199, emit_Global_atomic_load_and_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_and_noret_i64, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 198, emit_Global_atomic_load_and_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_and_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 131, emit_Flat_atomic_load_and_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_and_noret_i64, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 130, emit_Flat_atomic_load_and_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_and_i64, n0_c4);
           }
         }
       }
@@ -4333,146 +3865,92 @@ Node* match_atomic_load_and(Selector& s, Node& n) {
 // Local_atomic_load_fadd_noret_f32, atomics.td:92
 // (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_F32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_fadd_noret_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_ADD_F32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_fadd_noret_f32{363, inst_DS_ADD_F32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_fadd_f32, atomics.td:88
 // (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_RTN_F32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_fadd_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_ADD_RTN_F32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_fadd_f32{362, inst_DS_ADD_RTN_F32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Region_atomic_load_fadd_noret_f32, atomics.td:92
 // (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_F32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_fadd_noret_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_ADD_F32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_fadd_noret_f32{398, inst_DS_ADD_F32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Region_atomic_load_fadd_f32, atomics.td:88
 // (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_RTN_F32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_fadd_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_ADD_RTN_F32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_fadd_f32{397, inst_DS_ADD_RTN_F32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // GlobalScalarBase_atomic_load_fadd_noret_f32, atomics.td:54
 // (atomic_load_fadd (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_F32_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_fadd_noret_f32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_ADD_F32_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_fadd_noret_f32{289, inst_GLOBAL_ATOMIC_ADD_F32_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_fadd_f32, atomics.td:53
 // (atomic_load_fadd (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_F32_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_fadd_f32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_ADD_F32_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_fadd_f32{288, inst_GLOBAL_ATOMIC_ADD_F32_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_fadd_noret_f32, atomics.td:54
 // (atomic_load_fadd (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_F32 $base, $value, $offset)
-void emit_Global_atomic_load_fadd_noret_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_ADD_F32, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_fadd_noret_f32{221, inst_GLOBAL_ATOMIC_ADD_F32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_fadd_f32, atomics.td:53
 // (atomic_load_fadd (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_F32_RTN $base, $value, $offset)
-void emit_Global_atomic_load_fadd_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_ADD_F32_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_fadd_f32{220, inst_GLOBAL_ATOMIC_ADD_F32_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_fadd_noret_f32, atomics.td:54
 // (atomic_load_fadd (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_ADD_F32 $base, $value, $offset)
-void emit_Flat_atomic_load_fadd_noret_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_ADD_F32, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_fadd_noret_f32{153, inst_FLAT_ATOMIC_ADD_F32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_fadd_f32, atomics.td:53
 // (atomic_load_fadd (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_ADD_F32_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_fadd_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_ADD_F32_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_fadd_f32{152, inst_FLAT_ATOMIC_ADD_F32_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Local_atomic_load_fadd_noret_f64, atomics.td:114
 // (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_F64 $base, $value, $offset, 0)
-void emit_Local_atomic_load_fadd_noret_f64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_ADD_F64, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_fadd_noret_f64{365, inst_DS_ADD_F64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_fadd_f64, atomics.td:113
 // (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_RTN_F64 $base, $value, $offset, 0)
-void emit_Local_atomic_load_fadd_f64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_ADD_RTN_F64, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_fadd_f64{364, inst_DS_ADD_RTN_F64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_atomic_load_fadd_noret_f64, atomics.td:54
 // (atomic_load_fadd (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_F64_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_fadd_noret_f64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_ADD_F64_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_fadd_noret_f64{291, inst_GLOBAL_ATOMIC_ADD_F64_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_fadd_f64, atomics.td:53
 // (atomic_load_fadd (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_F64_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_fadd_f64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_ADD_F64_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_fadd_f64{290, inst_GLOBAL_ATOMIC_ADD_F64_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_fadd_noret_f64, atomics.td:54
 // (atomic_load_fadd (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_F64 $base, $value, $offset)
-void emit_Global_atomic_load_fadd_noret_f64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_ADD_F64, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_fadd_noret_f64{223, inst_GLOBAL_ATOMIC_ADD_F64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_fadd_f64, atomics.td:53
 // (atomic_load_fadd (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_F64_RTN $base, $value, $offset)
-void emit_Global_atomic_load_fadd_f64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_ADD_F64_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_fadd_f64{222, inst_GLOBAL_ATOMIC_ADD_F64_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_fadd_noret_f64, atomics.td:54
 // (atomic_load_fadd (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_ADD_F64 $base, $value, $offset)
-void emit_Flat_atomic_load_fadd_noret_f64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_ADD_F64, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_fadd_noret_f64{155, inst_FLAT_ATOMIC_ADD_F64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_fadd_f64, atomics.td:53
 // (atomic_load_fadd (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_ADD_F64_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_fadd_f64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_ADD_F64_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_fadd_f64{154, inst_FLAT_ATOMIC_ADD_F64_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 Node* match_atomic_load_fadd(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -4487,10 +3965,10 @@ Node* match_atomic_load_fadd(Selector& s, Node& n) {
       case 3:
         if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 363, emit_Local_atomic_load_fadd_noret_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fadd_noret_f32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 362, emit_Local_atomic_load_fadd_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fadd_f32, n0_c7);
           }
         }
         break;
@@ -4498,10 +3976,10 @@ Node* match_atomic_load_fadd(Selector& s, Node& n) {
         if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_f32) &&
             !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 398, emit_Region_atomic_load_fadd_noret_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_fadd_noret_f32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 397, emit_Region_atomic_load_fadd_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_fadd_f32, n0_c7);
           }
         }
         break;
@@ -4513,24 +3991,24 @@ Node* match_atomic_load_fadd(Selector& s, Node& n) {
       if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
         if (!(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull) && guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 289, emit_GlobalScalarBase_atomic_load_fadd_noret_f32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fadd_noret_f32, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 288, emit_GlobalScalarBase_atomic_load_fadd_f32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fadd_f32, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 221, emit_Global_atomic_load_fadd_noret_f32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fadd_noret_f32, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 220, emit_Global_atomic_load_fadd_f32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fadd_f32, n0_c5);
           }
         }
         if (!(s.answer(ask_hasFlatAtomicFaddF32Inst) == 0ull) && guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 153, emit_Flat_atomic_load_fadd_noret_f32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fadd_noret_f32, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 152, emit_Flat_atomic_load_fadd_f32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fadd_f32, n0_c4);
           }
         }
       }
@@ -4545,10 +4023,10 @@ Node* match_atomic_load_fadd(Selector& s, Node& n) {
       if (!(s.answer(ask_hasLdsAtomicAddF64) == 0ull) && n.address_space() == 3 &&
           n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
         if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 365, emit_Local_atomic_load_fadd_noret_f64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fadd_noret_f64, n0_c7);
         }
         if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 364, emit_Local_atomic_load_fadd_f64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fadd_f64, n0_c7);
         }
       }
       break;
@@ -4557,24 +4035,24 @@ Node* match_atomic_load_fadd(Selector& s, Node& n) {
           n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 291, emit_GlobalScalarBase_atomic_load_fadd_noret_f64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fadd_noret_f64, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 290, emit_GlobalScalarBase_atomic_load_fadd_f64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fadd_f64, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 223, emit_Global_atomic_load_fadd_noret_f64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fadd_noret_f64, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 222, emit_Global_atomic_load_fadd_f64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fadd_f64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 155, emit_Flat_atomic_load_fadd_noret_f64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fadd_noret_f64, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 154, emit_Flat_atomic_load_fadd_f64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fadd_f64, n0_c4);
           }
         }
       }
@@ -4592,146 +4070,92 @@ Node* match_atomic_load_fadd(Selector& s, Node& n) {
 // Local_atomic_load_fmax_noret_f32, atomics.td:92
 // (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_F32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_fmax_noret_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MAX_F32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_fmax_noret_f32{326, inst_DS_MAX_F32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_fmax_f32, atomics.td:88
 // (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_RTN_F32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_fmax_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MAX_RTN_F32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_fmax_f32{325, inst_DS_MAX_RTN_F32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Region_atomic_load_fmax_noret_f32, atomics.td:92
 // (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_F32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_fmax_noret_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MAX_F32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_fmax_noret_f32{392, inst_DS_MAX_F32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Region_atomic_load_fmax_f32, atomics.td:88
 // (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_RTN_F32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_fmax_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MAX_RTN_F32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_fmax_f32{391, inst_DS_MAX_RTN_F32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // GlobalScalarBase_atomic_load_fmax_noret_f32, atomics.td:54
 // (atomic_load_fmax (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_FMAX_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_fmax_noret_f32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_FMAX_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_fmax_noret_f32{297, inst_GLOBAL_ATOMIC_FMAX_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_fmax_f32, atomics.td:53
 // (atomic_load_fmax (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_FMAX_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_fmax_f32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_FMAX_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_fmax_f32{296, inst_GLOBAL_ATOMIC_FMAX_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_fmax_noret_f32, atomics.td:54
 // (atomic_load_fmax (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_FMAX $base, $value, $offset)
-void emit_Global_atomic_load_fmax_noret_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_FMAX, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_fmax_noret_f32{229, inst_GLOBAL_ATOMIC_FMAX, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_fmax_f32, atomics.td:53
 // (atomic_load_fmax (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_FMAX_RTN $base, $value, $offset)
-void emit_Global_atomic_load_fmax_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_FMAX_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_fmax_f32{228, inst_GLOBAL_ATOMIC_FMAX_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_fmax_noret_f32, atomics.td:54
 // (atomic_load_fmax (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_FMAX $base, $value, $offset)
-void emit_Flat_atomic_load_fmax_noret_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_FMAX, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_fmax_noret_f32{161, inst_FLAT_ATOMIC_FMAX, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_fmax_f32, atomics.td:53
 // (atomic_load_fmax (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_FMAX_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_fmax_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_FMAX_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_fmax_f32{160, inst_FLAT_ATOMIC_FMAX_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Local_atomic_load_fmax_noret_f64, atomics.td:92
 // (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_F64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_fmax_noret_f64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MAX_F64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_fmax_noret_f64{357, inst_DS_MAX_F64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_fmax_f64, atomics.td:88
 // (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_RTN_F64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_fmax_f64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MAX_RTN_F64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_fmax_f64{356, inst_DS_MAX_RTN_F64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_atomic_load_fmax_noret_f64, atomics.td:54
 // (atomic_load_fmax (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_MAX_F64_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_fmax_noret_f64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_MAX_F64_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_fmax_noret_f64{299, inst_GLOBAL_ATOMIC_MAX_F64_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_fmax_f64, atomics.td:53
 // (atomic_load_fmax (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_MAX_F64_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_fmax_f64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_MAX_F64_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_fmax_f64{298, inst_GLOBAL_ATOMIC_MAX_F64_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_fmax_noret_f64, atomics.td:54
 // (atomic_load_fmax (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_MAX_F64 $base, $value, $offset)
-void emit_Global_atomic_load_fmax_noret_f64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_MAX_F64, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_fmax_noret_f64{231, inst_GLOBAL_ATOMIC_MAX_F64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_fmax_f64, atomics.td:53
 // (atomic_load_fmax (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_MAX_F64_RTN $base, $value, $offset)
-void emit_Global_atomic_load_fmax_f64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_MAX_F64_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_fmax_f64{230, inst_GLOBAL_ATOMIC_MAX_F64_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_fmax_noret_f64, atomics.td:54
 // (atomic_load_fmax (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_MAX_F64 $base, $value, $offset)
-void emit_Flat_atomic_load_fmax_noret_f64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_MAX_F64, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_fmax_noret_f64{163, inst_FLAT_ATOMIC_MAX_F64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_fmax_f64, atomics.td:53
 // (atomic_load_fmax (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_MAX_F64_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_fmax_f64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_MAX_F64_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_fmax_f64{162, inst_FLAT_ATOMIC_MAX_F64_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 Node* match_atomic_load_fmax(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -4746,10 +4170,10 @@ Node* match_atomic_load_fmax(Selector& s, Node& n) {
       case 3:
         if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 326, emit_Local_atomic_load_fmax_noret_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmax_noret_f32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 325, emit_Local_atomic_load_fmax_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmax_f32, n0_c7);
           }
         }
         break;
@@ -4757,10 +4181,10 @@ Node* match_atomic_load_fmax(Selector& s, Node& n) {
         if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_f32) &&
             !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 392, emit_Region_atomic_load_fmax_noret_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_fmax_noret_f32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 391, emit_Region_atomic_load_fmax_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_fmax_f32, n0_c7);
           }
         }
         break;
@@ -4772,24 +4196,24 @@ Node* match_atomic_load_fmax(Selector& s, Node& n) {
       if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
         if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) && guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 297, emit_GlobalScalarBase_atomic_load_fmax_noret_f32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmax_noret_f32, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 296, emit_GlobalScalarBase_atomic_load_fmax_f32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmax_f32, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 229, emit_Global_atomic_load_fmax_noret_f32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmax_noret_f32, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 228, emit_Global_atomic_load_fmax_f32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmax_f32, n0_c5);
           }
         }
         if (!(s.answer(ask_hasAtomicFMinFMaxF32FlatInsts) == 0ull) && guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 161, emit_Flat_atomic_load_fmax_noret_f32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmax_noret_f32, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 160, emit_Flat_atomic_load_fmax_f32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmax_f32, n0_c4);
           }
         }
       }
@@ -4803,10 +4227,10 @@ Node* match_atomic_load_fmax(Selector& s, Node& n) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
         if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 357, emit_Local_atomic_load_fmax_noret_f64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmax_noret_f64, n0_c7);
         }
         if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 356, emit_Local_atomic_load_fmax_f64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmax_f64, n0_c7);
         }
       }
       break;
@@ -4814,24 +4238,24 @@ Node* match_atomic_load_fmax(Selector& s, Node& n) {
       if (n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
         if (!(s.answer(ask_hasAtomicFMinFMaxF64GlobalInsts) == 0ull) && guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 299, emit_GlobalScalarBase_atomic_load_fmax_noret_f64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmax_noret_f64, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 298, emit_GlobalScalarBase_atomic_load_fmax_f64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmax_f64, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 231, emit_Global_atomic_load_fmax_noret_f64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmax_noret_f64, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 230, emit_Global_atomic_load_fmax_f64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmax_f64, n0_c5);
           }
         }
         if (!(s.answer(ask_hasAtomicFMinFMaxF64FlatInsts) == 0ull) && guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 163, emit_Flat_atomic_load_fmax_noret_f64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmax_noret_f64, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 162, emit_Flat_atomic_load_fmax_f64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmax_f64, n0_c4);
           }
         }
       }
@@ -4849,146 +4273,92 @@ Node* match_atomic_load_fmax(Selector& s, Node& n) {
 // Local_atomic_load_fmin_noret_f32, atomics.td:92
 // (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_F32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_fmin_noret_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MIN_F32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_fmin_noret_f32{324, inst_DS_MIN_F32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_fmin_f32, atomics.td:88
 // (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_RTN_F32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_fmin_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MIN_RTN_F32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_fmin_f32{323, inst_DS_MIN_RTN_F32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Region_atomic_load_fmin_noret_f32, atomics.td:92
 // (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_F32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_fmin_noret_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MIN_F32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_fmin_noret_f32{390, inst_DS_MIN_F32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Region_atomic_load_fmin_f32, atomics.td:88
 // (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_RTN_F32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_fmin_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MIN_RTN_F32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_fmin_f32{389, inst_DS_MIN_RTN_F32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // GlobalScalarBase_atomic_load_fmin_noret_f32, atomics.td:54
 // (atomic_load_fmin (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_FMIN_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_fmin_noret_f32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_FMIN_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_fmin_noret_f32{293, inst_GLOBAL_ATOMIC_FMIN_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_fmin_f32, atomics.td:53
 // (atomic_load_fmin (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_FMIN_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_fmin_f32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_FMIN_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_fmin_f32{292, inst_GLOBAL_ATOMIC_FMIN_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_fmin_noret_f32, atomics.td:54
 // (atomic_load_fmin (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_FMIN $base, $value, $offset)
-void emit_Global_atomic_load_fmin_noret_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_FMIN, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_fmin_noret_f32{225, inst_GLOBAL_ATOMIC_FMIN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_fmin_f32, atomics.td:53
 // (atomic_load_fmin (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_FMIN_RTN $base, $value, $offset)
-void emit_Global_atomic_load_fmin_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_FMIN_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_fmin_f32{224, inst_GLOBAL_ATOMIC_FMIN_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_fmin_noret_f32, atomics.td:54
 // (atomic_load_fmin (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_FMIN $base, $value, $offset)
-void emit_Flat_atomic_load_fmin_noret_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_FMIN, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_fmin_noret_f32{157, inst_FLAT_ATOMIC_FMIN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_fmin_f32, atomics.td:53
 // (atomic_load_fmin (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_FMIN_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_fmin_f32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_FMIN_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_fmin_f32{156, inst_FLAT_ATOMIC_FMIN_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Local_atomic_load_fmin_noret_f64, atomics.td:92
 // (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_F64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_fmin_noret_f64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MIN_F64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_fmin_noret_f64{355, inst_DS_MIN_F64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_fmin_f64, atomics.td:88
 // (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_RTN_F64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_fmin_f64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MIN_RTN_F64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_fmin_f64{354, inst_DS_MIN_RTN_F64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_atomic_load_fmin_noret_f64, atomics.td:54
 // (atomic_load_fmin (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_MIN_F64_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_fmin_noret_f64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_MIN_F64_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_fmin_noret_f64{295, inst_GLOBAL_ATOMIC_MIN_F64_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_fmin_f64, atomics.td:53
 // (atomic_load_fmin (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_MIN_F64_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_fmin_f64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_MIN_F64_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_fmin_f64{294, inst_GLOBAL_ATOMIC_MIN_F64_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_fmin_noret_f64, atomics.td:54
 // (atomic_load_fmin (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_MIN_F64 $base, $value, $offset)
-void emit_Global_atomic_load_fmin_noret_f64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_MIN_F64, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_fmin_noret_f64{227, inst_GLOBAL_ATOMIC_MIN_F64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_fmin_f64, atomics.td:53
 // (atomic_load_fmin (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_MIN_F64_RTN $base, $value, $offset)
-void emit_Global_atomic_load_fmin_f64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_MIN_F64_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_fmin_f64{226, inst_GLOBAL_ATOMIC_MIN_F64_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_fmin_noret_f64, atomics.td:54
 // (atomic_load_fmin (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_MIN_F64 $base, $value, $offset)
-void emit_Flat_atomic_load_fmin_noret_f64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_MIN_F64, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_fmin_noret_f64{159, inst_FLAT_ATOMIC_MIN_F64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_fmin_f64, atomics.td:53
 // (atomic_load_fmin (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_MIN_F64_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_fmin_f64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_MIN_F64_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_fmin_f64{158, inst_FLAT_ATOMIC_MIN_F64_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 Node* match_atomic_load_fmin(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -5003,10 +4373,10 @@ Node* match_atomic_load_fmin(Selector& s, Node& n) {
       case 3:
         if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 324, emit_Local_atomic_load_fmin_noret_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmin_noret_f32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 323, emit_Local_atomic_load_fmin_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmin_f32, n0_c7);
           }
         }
         break;
@@ -5014,10 +4384,10 @@ Node* match_atomic_load_fmin(Selector& s, Node& n) {
         if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_f32) &&
             !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 390, emit_Region_atomic_load_fmin_noret_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_fmin_noret_f32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 389, emit_Region_atomic_load_fmin_f32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_fmin_f32, n0_c7);
           }
         }
         break;
@@ -5029,24 +4399,24 @@ Node* match_atomic_load_fmin(Selector& s, Node& n) {
       if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
         if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) && guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 293, emit_GlobalScalarBase_atomic_load_fmin_noret_f32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmin_noret_f32, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 292, emit_GlobalScalarBase_atomic_load_fmin_f32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmin_f32, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 225, emit_Global_atomic_load_fmin_noret_f32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmin_noret_f32, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 224, emit_Global_atomic_load_fmin_f32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmin_f32, n0_c5);
           }
         }
         if (!(s.answer(ask_hasAtomicFMinFMaxF32FlatInsts) == 0ull) && guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 157, emit_Flat_atomic_load_fmin_noret_f32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmin_noret_f32, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 156, emit_Flat_atomic_load_fmin_f32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmin_f32, n0_c4);
           }
         }
       }
@@ -5060,10 +4430,10 @@ Node* match_atomic_load_fmin(Selector& s, Node& n) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
         if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 355, emit_Local_atomic_load_fmin_noret_f64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmin_noret_f64, n0_c7);
         }
         if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 354, emit_Local_atomic_load_fmin_f64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_fmin_f64, n0_c7);
         }
       }
       break;
@@ -5071,24 +4441,24 @@ Node* match_atomic_load_fmin(Selector& s, Node& n) {
       if (n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
         if (!(s.answer(ask_hasAtomicFMinFMaxF64GlobalInsts) == 0ull) && guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 295, emit_GlobalScalarBase_atomic_load_fmin_noret_f64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmin_noret_f64, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 294, emit_GlobalScalarBase_atomic_load_fmin_f64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_fmin_f64, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 227, emit_Global_atomic_load_fmin_noret_f64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmin_noret_f64, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 226, emit_Global_atomic_load_fmin_f64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_fmin_f64, n0_c5);
           }
         }
         if (!(s.answer(ask_hasAtomicFMinFMaxF64FlatInsts) == 0ull) && guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 159, emit_Flat_atomic_load_fmin_noret_f64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmin_noret_f64, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 158, emit_Flat_atomic_load_fmin_f64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_fmin_f64, n0_c4);
           }
         }
       }
@@ -5106,146 +4476,92 @@ Node* match_atomic_load_fmin(Selector& s, Node& n) {
 // Local_atomic_load_max_noret_i32, atomics.td:92
 // (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_I32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_max_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MAX_I32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_max_noret_i32{314, inst_DS_MAX_I32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_max_i32, atomics.td:88
 // (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_RTN_I32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_max_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MAX_RTN_I32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_max_i32{313, inst_DS_MAX_RTN_I32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Region_atomic_load_max_noret_i32, atomics.td:92
 // (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_I32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_max_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MAX_I32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_max_noret_i32{380, inst_DS_MAX_I32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Region_atomic_load_max_i32, atomics.td:88
 // (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_RTN_I32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_max_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MAX_RTN_I32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_max_i32{379, inst_DS_MAX_RTN_I32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // GlobalScalarBase_atomic_load_max_noret_i32, atomics.td:54
 // (atomic_load_max (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SMAX_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_max_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_SMAX_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_max_noret_i32{247, inst_GLOBAL_ATOMIC_SMAX_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_max_i32, atomics.td:53
 // (atomic_load_max (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SMAX_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_max_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_SMAX_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_max_i32{246, inst_GLOBAL_ATOMIC_SMAX_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_max_noret_i32, atomics.td:54
 // (atomic_load_max (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SMAX $base, $value, $offset)
-void emit_Global_atomic_load_max_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_SMAX, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_max_noret_i32{179, inst_GLOBAL_ATOMIC_SMAX, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_max_i32, atomics.td:53
 // (atomic_load_max (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SMAX_RTN $base, $value, $offset)
-void emit_Global_atomic_load_max_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_SMAX_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_max_i32{178, inst_GLOBAL_ATOMIC_SMAX_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_max_noret_i32, atomics.td:54
 // (atomic_load_max (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SMAX $base, $value, $offset)
-void emit_Flat_atomic_load_max_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_SMAX, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_max_noret_i32{111, inst_FLAT_ATOMIC_SMAX, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_max_i32, atomics.td:53
 // (atomic_load_max (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SMAX_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_max_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_SMAX_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_max_i32{110, inst_FLAT_ATOMIC_SMAX_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Local_atomic_load_max_noret_i64, atomics.td:92
 // (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_I64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_max_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MAX_I64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_max_noret_i64{345, inst_DS_MAX_I64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_max_i64, atomics.td:88
 // (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_RTN_I64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_max_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MAX_RTN_I64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_max_i64{344, inst_DS_MAX_RTN_I64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_atomic_load_max_noret_i64, atomics.td:54
 // (atomic_load_max (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SMAX_X2_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_max_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_SMAX_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_max_noret_i64{275, inst_GLOBAL_ATOMIC_SMAX_X2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_max_i64, atomics.td:53
 // (atomic_load_max (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_max_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_max_i64{274, inst_GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_max_noret_i64, atomics.td:54
 // (atomic_load_max (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SMAX_X2 $base, $value, $offset)
-void emit_Global_atomic_load_max_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_SMAX_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_max_noret_i64{207, inst_GLOBAL_ATOMIC_SMAX_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_max_i64, atomics.td:53
 // (atomic_load_max (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SMAX_X2_RTN $base, $value, $offset)
-void emit_Global_atomic_load_max_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_SMAX_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_max_i64{206, inst_GLOBAL_ATOMIC_SMAX_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_max_noret_i64, atomics.td:54
 // (atomic_load_max (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SMAX_X2 $base, $value, $offset)
-void emit_Flat_atomic_load_max_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_SMAX_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_max_noret_i64{139, inst_FLAT_ATOMIC_SMAX_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_max_i64, atomics.td:53
 // (atomic_load_max (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SMAX_X2_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_max_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_SMAX_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_max_i64{138, inst_FLAT_ATOMIC_SMAX_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 Node* match_atomic_load_max(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -5260,10 +4576,10 @@ Node* match_atomic_load_max(Selector& s, Node& n) {
       case 3:
         if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 314, emit_Local_atomic_load_max_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_max_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 313, emit_Local_atomic_load_max_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_max_i32, n0_c7);
           }
         }
         break;
@@ -5271,10 +4587,10 @@ Node* match_atomic_load_max(Selector& s, Node& n) {
         if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
             !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 380, emit_Region_atomic_load_max_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_max_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 379, emit_Region_atomic_load_max_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_max_i32, n0_c7);
           }
         }
         break;
@@ -5286,24 +4602,24 @@ Node* match_atomic_load_max(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 247, emit_GlobalScalarBase_atomic_load_max_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_max_noret_i32, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 246, emit_GlobalScalarBase_atomic_load_max_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_max_i32, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 179, emit_Global_atomic_load_max_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_max_noret_i32, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 178, emit_Global_atomic_load_max_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_max_i32, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 111, emit_Flat_atomic_load_max_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_max_noret_i32, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 110, emit_Flat_atomic_load_max_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_max_i32, n0_c4);
           }
         }
       }
@@ -5317,10 +4633,10 @@ Node* match_atomic_load_max(Selector& s, Node& n) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 345, emit_Local_atomic_load_max_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_max_noret_i64, n0_c7);
         }
         if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 344, emit_Local_atomic_load_max_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_max_i64, n0_c7);
         }
       }
       break;
@@ -5328,24 +4644,24 @@ Node* match_atomic_load_max(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 275, emit_GlobalScalarBase_atomic_load_max_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_max_noret_i64, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 274, emit_GlobalScalarBase_atomic_load_max_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_max_i64, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 207, emit_Global_atomic_load_max_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_max_noret_i64, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 206, emit_Global_atomic_load_max_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_max_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 139, emit_Flat_atomic_load_max_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_max_noret_i64, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 138, emit_Flat_atomic_load_max_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_max_i64, n0_c4);
           }
         }
       }
@@ -5363,146 +4679,92 @@ Node* match_atomic_load_max(Selector& s, Node& n) {
 // Local_atomic_load_min_noret_i32, atomics.td:92
 // (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_I32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_min_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MIN_I32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_min_noret_i32{312, inst_DS_MIN_I32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_min_i32, atomics.td:88
 // (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_RTN_I32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_min_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MIN_RTN_I32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_min_i32{311, inst_DS_MIN_RTN_I32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Region_atomic_load_min_noret_i32, atomics.td:92
 // (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_I32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_min_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MIN_I32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_min_noret_i32{378, inst_DS_MIN_I32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Region_atomic_load_min_i32, atomics.td:88
 // (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_RTN_I32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_min_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MIN_RTN_I32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_min_i32{377, inst_DS_MIN_RTN_I32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // GlobalScalarBase_atomic_load_min_noret_i32, atomics.td:54
 // (atomic_load_min (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SMIN_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_min_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_SMIN_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_min_noret_i32{245, inst_GLOBAL_ATOMIC_SMIN_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_min_i32, atomics.td:53
 // (atomic_load_min (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SMIN_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_min_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_SMIN_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_min_i32{244, inst_GLOBAL_ATOMIC_SMIN_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_min_noret_i32, atomics.td:54
 // (atomic_load_min (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SMIN $base, $value, $offset)
-void emit_Global_atomic_load_min_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_SMIN, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_min_noret_i32{177, inst_GLOBAL_ATOMIC_SMIN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_min_i32, atomics.td:53
 // (atomic_load_min (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SMIN_RTN $base, $value, $offset)
-void emit_Global_atomic_load_min_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_SMIN_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_min_i32{176, inst_GLOBAL_ATOMIC_SMIN_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_min_noret_i32, atomics.td:54
 // (atomic_load_min (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SMIN $base, $value, $offset)
-void emit_Flat_atomic_load_min_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_SMIN, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_min_noret_i32{109, inst_FLAT_ATOMIC_SMIN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_min_i32, atomics.td:53
 // (atomic_load_min (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SMIN_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_min_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_SMIN_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_min_i32{108, inst_FLAT_ATOMIC_SMIN_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Local_atomic_load_min_noret_i64, atomics.td:92
 // (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_I64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_min_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MIN_I64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_min_noret_i64{343, inst_DS_MIN_I64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_min_i64, atomics.td:88
 // (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_RTN_I64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_min_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MIN_RTN_I64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_min_i64{342, inst_DS_MIN_RTN_I64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_atomic_load_min_noret_i64, atomics.td:54
 // (atomic_load_min (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SMIN_X2_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_min_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_SMIN_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_min_noret_i64{273, inst_GLOBAL_ATOMIC_SMIN_X2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_min_i64, atomics.td:53
 // (atomic_load_min (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_min_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_min_i64{272, inst_GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_min_noret_i64, atomics.td:54
 // (atomic_load_min (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SMIN_X2 $base, $value, $offset)
-void emit_Global_atomic_load_min_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_SMIN_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_min_noret_i64{205, inst_GLOBAL_ATOMIC_SMIN_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_min_i64, atomics.td:53
 // (atomic_load_min (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SMIN_X2_RTN $base, $value, $offset)
-void emit_Global_atomic_load_min_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_SMIN_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_min_i64{204, inst_GLOBAL_ATOMIC_SMIN_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_min_noret_i64, atomics.td:54
 // (atomic_load_min (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SMIN_X2 $base, $value, $offset)
-void emit_Flat_atomic_load_min_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_SMIN_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_min_noret_i64{137, inst_FLAT_ATOMIC_SMIN_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_min_i64, atomics.td:53
 // (atomic_load_min (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SMIN_X2_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_min_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_SMIN_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_min_i64{136, inst_FLAT_ATOMIC_SMIN_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 Node* match_atomic_load_min(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -5517,10 +4779,10 @@ Node* match_atomic_load_min(Selector& s, Node& n) {
       case 3:
         if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 312, emit_Local_atomic_load_min_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_min_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 311, emit_Local_atomic_load_min_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_min_i32, n0_c7);
           }
         }
         break;
@@ -5528,10 +4790,10 @@ Node* match_atomic_load_min(Selector& s, Node& n) {
         if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
             !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 378, emit_Region_atomic_load_min_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_min_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 377, emit_Region_atomic_load_min_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_min_i32, n0_c7);
           }
         }
         break;
@@ -5543,24 +4805,24 @@ Node* match_atomic_load_min(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 245, emit_GlobalScalarBase_atomic_load_min_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_min_noret_i32, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 244, emit_GlobalScalarBase_atomic_load_min_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_min_i32, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 177, emit_Global_atomic_load_min_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_min_noret_i32, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 176, emit_Global_atomic_load_min_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_min_i32, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 109, emit_Flat_atomic_load_min_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_min_noret_i32, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 108, emit_Flat_atomic_load_min_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_min_i32, n0_c4);
           }
         }
       }
@@ -5574,10 +4836,10 @@ Node* match_atomic_load_min(Selector& s, Node& n) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 343, emit_Local_atomic_load_min_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_min_noret_i64, n0_c7);
         }
         if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 342, emit_Local_atomic_load_min_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_min_i64, n0_c7);
         }
       }
       break;
@@ -5585,24 +4847,24 @@ Node* match_atomic_load_min(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 273, emit_GlobalScalarBase_atomic_load_min_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_min_noret_i64, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 272, emit_GlobalScalarBase_atomic_load_min_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_min_i64, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 205, emit_Global_atomic_load_min_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_min_noret_i64, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 204, emit_Global_atomic_load_min_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_min_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 137, emit_Flat_atomic_load_min_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_min_noret_i64, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 136, emit_Flat_atomic_load_min_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_min_i64, n0_c4);
           }
         }
       }
@@ -5620,146 +4882,92 @@ Node* match_atomic_load_min(Selector& s, Node& n) {
 // Local_atomic_load_or_noret_i32, atomics.td:92
 // (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
 // => (DS_OR_B32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_or_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_OR_B32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_or_noret_i32{308, inst_DS_OR_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_or_i32, atomics.td:88
 // (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
 // => (DS_OR_RTN_B32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_or_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_OR_RTN_B32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_or_i32{307, inst_DS_OR_RTN_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Region_atomic_load_or_noret_i32, atomics.td:92
 // (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
 // => (DS_OR_B32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_or_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_OR_B32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_or_noret_i32{374, inst_DS_OR_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Region_atomic_load_or_i32, atomics.td:88
 // (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
 // => (DS_OR_RTN_B32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_or_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_OR_RTN_B32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_or_i32{373, inst_DS_OR_RTN_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // GlobalScalarBase_atomic_load_or_noret_i32, atomics.td:54
 // (atomic_load_or (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_OR_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_or_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_OR_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_or_noret_i32{241, inst_GLOBAL_ATOMIC_OR_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_or_i32, atomics.td:53
 // (atomic_load_or (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_OR_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_or_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_OR_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_or_i32{240, inst_GLOBAL_ATOMIC_OR_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_or_noret_i32, atomics.td:54
 // (atomic_load_or (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_OR $base, $value, $offset)
-void emit_Global_atomic_load_or_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_OR, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_or_noret_i32{173, inst_GLOBAL_ATOMIC_OR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_or_i32, atomics.td:53
 // (atomic_load_or (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_OR_RTN $base, $value, $offset)
-void emit_Global_atomic_load_or_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_OR_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_or_i32{172, inst_GLOBAL_ATOMIC_OR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_or_noret_i32, atomics.td:54
 // (atomic_load_or (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_OR $base, $value, $offset)
-void emit_Flat_atomic_load_or_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_OR, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_or_noret_i32{105, inst_FLAT_ATOMIC_OR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_or_i32, atomics.td:53
 // (atomic_load_or (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_OR_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_or_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_OR_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_or_i32{104, inst_FLAT_ATOMIC_OR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Local_atomic_load_or_noret_i64, atomics.td:92
 // (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
 // => (DS_OR_B64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_or_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_OR_B64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_or_noret_i64{339, inst_DS_OR_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_or_i64, atomics.td:88
 // (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
 // => (DS_OR_RTN_B64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_or_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_OR_RTN_B64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_or_i64{338, inst_DS_OR_RTN_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_atomic_load_or_noret_i64, atomics.td:54
 // (atomic_load_or (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_OR_X2_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_or_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_OR_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_or_noret_i64{269, inst_GLOBAL_ATOMIC_OR_X2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_or_i64, atomics.td:53
 // (atomic_load_or (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_OR_X2_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_or_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_OR_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_or_i64{268, inst_GLOBAL_ATOMIC_OR_X2_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_or_noret_i64, atomics.td:54
 // (atomic_load_or (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_OR_X2 $base, $value, $offset)
-void emit_Global_atomic_load_or_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_OR_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_or_noret_i64{201, inst_GLOBAL_ATOMIC_OR_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_or_i64, atomics.td:53
 // (atomic_load_or (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_OR_X2_RTN $base, $value, $offset)
-void emit_Global_atomic_load_or_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_OR_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_or_i64{200, inst_GLOBAL_ATOMIC_OR_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_or_noret_i64, atomics.td:54
 // (atomic_load_or (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_OR_X2 $base, $value, $offset)
-void emit_Flat_atomic_load_or_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_OR_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_or_noret_i64{133, inst_FLAT_ATOMIC_OR_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_or_i64, atomics.td:53
 // (atomic_load_or (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_OR_X2_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_or_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_OR_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_or_i64{132, inst_FLAT_ATOMIC_OR_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 Node* match_atomic_load_or(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -5774,10 +4982,10 @@ Node* match_atomic_load_or(Selector& s, Node& n) {
       case 3:
         if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 308, emit_Local_atomic_load_or_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_or_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 307, emit_Local_atomic_load_or_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_or_i32, n0_c7);
           }
         }
         break;
@@ -5785,10 +4993,10 @@ Node* match_atomic_load_or(Selector& s, Node& n) {
         if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
             !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 374, emit_Region_atomic_load_or_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_or_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 373, emit_Region_atomic_load_or_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_or_i32, n0_c7);
           }
         }
         break;
@@ -5800,24 +5008,24 @@ Node* match_atomic_load_or(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 241, emit_GlobalScalarBase_atomic_load_or_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_or_noret_i32, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 240, emit_GlobalScalarBase_atomic_load_or_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_or_i32, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 173, emit_Global_atomic_load_or_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_or_noret_i32, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 172, emit_Global_atomic_load_or_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_or_i32, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 105, emit_Flat_atomic_load_or_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_or_noret_i32, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 104, emit_Flat_atomic_load_or_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_or_i32, n0_c4);
           }
         }
       }
@@ -5831,10 +5039,10 @@ Node* match_atomic_load_or(Selector& s, Node& n) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 339, emit_Local_atomic_load_or_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_or_noret_i64, n0_c7);
         }
         if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 338, emit_Local_atomic_load_or_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_or_i64, n0_c7);
         }
       }
       break;
@@ -5842,24 +5050,24 @@ Node* match_atomic_load_or(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 269, emit_GlobalScalarBase_atomic_load_or_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_or_noret_i64, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 268, emit_GlobalScalarBase_atomic_load_or_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_or_i64, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 201, emit_Global_atomic_load_or_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_or_noret_i64, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 200, emit_Global_atomic_load_or_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_or_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 133, emit_Flat_atomic_load_or_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_or_noret_i64, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 132, emit_Flat_atomic_load_or_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_or_i64, n0_c4);
           }
         }
       }
@@ -5877,146 +5085,92 @@ Node* match_atomic_load_or(Selector& s, Node& n) {
 // Local_atomic_load_sub_noret_i32, atomics.td:92
 // (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
 // => (DS_SUB_U32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_sub_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_SUB_U32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_sub_noret_i32{304, inst_DS_SUB_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_sub_i32, atomics.td:88
 // (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
 // => (DS_SUB_RTN_U32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_sub_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_SUB_RTN_U32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_sub_i32{303, inst_DS_SUB_RTN_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Region_atomic_load_sub_noret_i32, atomics.td:92
 // (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
 // => (DS_SUB_U32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_sub_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_SUB_U32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_sub_noret_i32{370, inst_DS_SUB_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Region_atomic_load_sub_i32, atomics.td:88
 // (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
 // => (DS_SUB_RTN_U32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_sub_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_SUB_RTN_U32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_sub_i32{369, inst_DS_SUB_RTN_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // GlobalScalarBase_atomic_load_sub_noret_i32, atomics.td:54
 // (atomic_load_sub (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SUB_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_sub_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_SUB_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_sub_noret_i32{237, inst_GLOBAL_ATOMIC_SUB_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_sub_i32, atomics.td:53
 // (atomic_load_sub (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SUB_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_sub_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_SUB_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_sub_i32{236, inst_GLOBAL_ATOMIC_SUB_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_sub_noret_i32, atomics.td:54
 // (atomic_load_sub (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SUB $base, $value, $offset)
-void emit_Global_atomic_load_sub_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_SUB, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_sub_noret_i32{169, inst_GLOBAL_ATOMIC_SUB, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_sub_i32, atomics.td:53
 // (atomic_load_sub (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SUB_RTN $base, $value, $offset)
-void emit_Global_atomic_load_sub_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_SUB_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_sub_i32{168, inst_GLOBAL_ATOMIC_SUB_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_sub_noret_i32, atomics.td:54
 // (atomic_load_sub (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SUB $base, $value, $offset)
-void emit_Flat_atomic_load_sub_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_SUB, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_sub_noret_i32{101, inst_FLAT_ATOMIC_SUB, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_sub_i32, atomics.td:53
 // (atomic_load_sub (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SUB_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_sub_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_SUB_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_sub_i32{100, inst_FLAT_ATOMIC_SUB_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Local_atomic_load_sub_noret_i64, atomics.td:92
 // (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
 // => (DS_SUB_U64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_sub_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_SUB_U64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_sub_noret_i64{335, inst_DS_SUB_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_sub_i64, atomics.td:88
 // (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
 // => (DS_SUB_RTN_U64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_sub_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_SUB_RTN_U64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_sub_i64{334, inst_DS_SUB_RTN_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_atomic_load_sub_noret_i64, atomics.td:54
 // (atomic_load_sub (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SUB_X2_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_sub_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_SUB_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_sub_noret_i64{265, inst_GLOBAL_ATOMIC_SUB_X2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_sub_i64, atomics.td:53
 // (atomic_load_sub (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SUB_X2_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_sub_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_SUB_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_sub_i64{264, inst_GLOBAL_ATOMIC_SUB_X2_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_sub_noret_i64, atomics.td:54
 // (atomic_load_sub (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SUB_X2 $base, $value, $offset)
-void emit_Global_atomic_load_sub_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_SUB_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_sub_noret_i64{197, inst_GLOBAL_ATOMIC_SUB_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_sub_i64, atomics.td:53
 // (atomic_load_sub (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SUB_X2_RTN $base, $value, $offset)
-void emit_Global_atomic_load_sub_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_SUB_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_sub_i64{196, inst_GLOBAL_ATOMIC_SUB_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_sub_noret_i64, atomics.td:54
 // (atomic_load_sub (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SUB_X2 $base, $value, $offset)
-void emit_Flat_atomic_load_sub_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_SUB_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_sub_noret_i64{129, inst_FLAT_ATOMIC_SUB_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_sub_i64, atomics.td:53
 // (atomic_load_sub (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SUB_X2_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_sub_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_SUB_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_sub_i64{128, inst_FLAT_ATOMIC_SUB_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 Node* match_atomic_load_sub(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -6031,10 +5185,10 @@ Node* match_atomic_load_sub(Selector& s, Node& n) {
       case 3:
         if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 304, emit_Local_atomic_load_sub_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_sub_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 303, emit_Local_atomic_load_sub_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_sub_i32, n0_c7);
           }
         }
         break;
@@ -6042,10 +5196,10 @@ Node* match_atomic_load_sub(Selector& s, Node& n) {
         if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
             !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 370, emit_Region_atomic_load_sub_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_sub_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 369, emit_Region_atomic_load_sub_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_sub_i32, n0_c7);
           }
         }
         break;
@@ -6057,24 +5211,24 @@ Node* match_atomic_load_sub(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 237, emit_GlobalScalarBase_atomic_load_sub_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_sub_noret_i32, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 236, emit_GlobalScalarBase_atomic_load_sub_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_sub_i32, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 169, emit_Global_atomic_load_sub_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_sub_noret_i32, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 168, emit_Global_atomic_load_sub_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_sub_i32, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 101, emit_Flat_atomic_load_sub_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_sub_noret_i32, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 100, emit_Flat_atomic_load_sub_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_sub_i32, n0_c4);
           }
         }
       }
@@ -6088,10 +5242,10 @@ Node* match_atomic_load_sub(Selector& s, Node& n) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 335, emit_Local_atomic_load_sub_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_sub_noret_i64, n0_c7);
         }
         if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 334, emit_Local_atomic_load_sub_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_sub_i64, n0_c7);
         }
       }
       break;
@@ -6099,24 +5253,24 @@ Node* match_atomic_load_sub(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 265, emit_GlobalScalarBase_atomic_load_sub_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_sub_noret_i64, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 264, emit_GlobalScalarBase_atomic_load_sub_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_sub_i64, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 197, emit_Global_atomic_load_sub_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_sub_noret_i64, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 196, emit_Global_atomic_load_sub_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_sub_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 129, emit_Flat_atomic_load_sub_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_sub_noret_i64, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 128, emit_Flat_atomic_load_sub_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_sub_i64, n0_c4);
           }
         }
       }
@@ -6134,146 +5288,92 @@ Node* match_atomic_load_sub(Selector& s, Node& n) {
 // Local_atomic_load_udec_wrap_noret_i32, atomics.td:92
 // (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_DEC_U32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_udec_wrap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_DEC_U32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_udec_wrap_noret_i32{322, inst_DS_DEC_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_udec_wrap_i32, atomics.td:88
 // (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_DEC_RTN_U32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_udec_wrap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_DEC_RTN_U32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_udec_wrap_i32{321, inst_DS_DEC_RTN_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Region_atomic_load_udec_wrap_noret_i32, atomics.td:92
 // (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_DEC_U32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_udec_wrap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_DEC_U32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_udec_wrap_noret_i32{388, inst_DS_DEC_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Region_atomic_load_udec_wrap_i32, atomics.td:88
 // (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_DEC_RTN_U32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_udec_wrap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_DEC_RTN_U32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_udec_wrap_i32{387, inst_DS_DEC_RTN_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // GlobalScalarBase_atomic_load_udec_wrap_noret_i32, atomics.td:54
 // (atomic_load_udec_wrap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_DEC_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_udec_wrap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_DEC_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_udec_wrap_noret_i32{255, inst_GLOBAL_ATOMIC_DEC_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_udec_wrap_i32, atomics.td:53
 // (atomic_load_udec_wrap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_DEC_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_udec_wrap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_DEC_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_udec_wrap_i32{254, inst_GLOBAL_ATOMIC_DEC_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_udec_wrap_noret_i32, atomics.td:54
 // (atomic_load_udec_wrap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_DEC $base, $value, $offset)
-void emit_Global_atomic_load_udec_wrap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_DEC, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_udec_wrap_noret_i32{187, inst_GLOBAL_ATOMIC_DEC, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_udec_wrap_i32, atomics.td:53
 // (atomic_load_udec_wrap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_DEC_RTN $base, $value, $offset)
-void emit_Global_atomic_load_udec_wrap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_DEC_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_udec_wrap_i32{186, inst_GLOBAL_ATOMIC_DEC_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_udec_wrap_noret_i32, atomics.td:54
 // (atomic_load_udec_wrap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_DEC $base, $value, $offset)
-void emit_Flat_atomic_load_udec_wrap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_DEC, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_udec_wrap_noret_i32{119, inst_FLAT_ATOMIC_DEC, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_udec_wrap_i32, atomics.td:53
 // (atomic_load_udec_wrap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_DEC_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_udec_wrap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_DEC_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_udec_wrap_i32{118, inst_FLAT_ATOMIC_DEC_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Local_atomic_load_udec_wrap_noret_i64, atomics.td:92
 // (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_DEC_U64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_udec_wrap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_DEC_U64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_udec_wrap_noret_i64{353, inst_DS_DEC_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_udec_wrap_i64, atomics.td:88
 // (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_DEC_RTN_U64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_udec_wrap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_DEC_RTN_U64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_udec_wrap_i64{352, inst_DS_DEC_RTN_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_atomic_load_udec_wrap_noret_i64, atomics.td:54
 // (atomic_load_udec_wrap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_DEC_X2_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_udec_wrap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_DEC_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_udec_wrap_noret_i64{283, inst_GLOBAL_ATOMIC_DEC_X2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_udec_wrap_i64, atomics.td:53
 // (atomic_load_udec_wrap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_DEC_X2_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_udec_wrap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_DEC_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_udec_wrap_i64{282, inst_GLOBAL_ATOMIC_DEC_X2_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_udec_wrap_noret_i64, atomics.td:54
 // (atomic_load_udec_wrap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_DEC_X2 $base, $value, $offset)
-void emit_Global_atomic_load_udec_wrap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_DEC_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_udec_wrap_noret_i64{215, inst_GLOBAL_ATOMIC_DEC_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_udec_wrap_i64, atomics.td:53
 // (atomic_load_udec_wrap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_DEC_X2_RTN $base, $value, $offset)
-void emit_Global_atomic_load_udec_wrap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_DEC_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_udec_wrap_i64{214, inst_GLOBAL_ATOMIC_DEC_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_udec_wrap_noret_i64, atomics.td:54
 // (atomic_load_udec_wrap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_DEC_X2 $base, $value, $offset)
-void emit_Flat_atomic_load_udec_wrap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_DEC_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_udec_wrap_noret_i64{147, inst_FLAT_ATOMIC_DEC_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_udec_wrap_i64, atomics.td:53
 // (atomic_load_udec_wrap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_DEC_X2_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_udec_wrap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_DEC_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_udec_wrap_i64{146, inst_FLAT_ATOMIC_DEC_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 Node* match_atomic_load_udec_wrap(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -6288,10 +5388,10 @@ Node* match_atomic_load_udec_wrap(Selector& s, Node& n) {
       case 3:
         if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 322, emit_Local_atomic_load_udec_wrap_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_udec_wrap_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 321, emit_Local_atomic_load_udec_wrap_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_udec_wrap_i32, n0_c7);
           }
         }
         break;
@@ -6299,10 +5399,10 @@ Node* match_atomic_load_udec_wrap(Selector& s, Node& n) {
         if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
             !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 388, emit_Region_atomic_load_udec_wrap_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_udec_wrap_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 387, emit_Region_atomic_load_udec_wrap_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_udec_wrap_i32, n0_c7);
           }
         }
         break;
@@ -6314,24 +5414,24 @@ Node* match_atomic_load_udec_wrap(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 255, emit_GlobalScalarBase_atomic_load_udec_wrap_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_udec_wrap_noret_i32, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 254, emit_GlobalScalarBase_atomic_load_udec_wrap_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_udec_wrap_i32, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 187, emit_Global_atomic_load_udec_wrap_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_udec_wrap_noret_i32, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 186, emit_Global_atomic_load_udec_wrap_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_udec_wrap_i32, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 119, emit_Flat_atomic_load_udec_wrap_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_udec_wrap_noret_i32, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 118, emit_Flat_atomic_load_udec_wrap_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_udec_wrap_i32, n0_c4);
           }
         }
       }
@@ -6345,10 +5445,10 @@ Node* match_atomic_load_udec_wrap(Selector& s, Node& n) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 353, emit_Local_atomic_load_udec_wrap_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_udec_wrap_noret_i64, n0_c7);
         }
         if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 352, emit_Local_atomic_load_udec_wrap_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_udec_wrap_i64, n0_c7);
         }
       }
       break;
@@ -6356,24 +5456,24 @@ Node* match_atomic_load_udec_wrap(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 283, emit_GlobalScalarBase_atomic_load_udec_wrap_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_udec_wrap_noret_i64, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 282, emit_GlobalScalarBase_atomic_load_udec_wrap_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_udec_wrap_i64, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 215, emit_Global_atomic_load_udec_wrap_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_udec_wrap_noret_i64, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 214, emit_Global_atomic_load_udec_wrap_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_udec_wrap_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 147, emit_Flat_atomic_load_udec_wrap_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_udec_wrap_noret_i64, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 146, emit_Flat_atomic_load_udec_wrap_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_udec_wrap_i64, n0_c4);
           }
         }
       }
@@ -6391,146 +5491,92 @@ Node* match_atomic_load_udec_wrap(Selector& s, Node& n) {
 // Local_atomic_load_uinc_wrap_noret_i32, atomics.td:92
 // (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_INC_U32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_uinc_wrap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_INC_U32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_uinc_wrap_noret_i32{320, inst_DS_INC_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_uinc_wrap_i32, atomics.td:88
 // (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_INC_RTN_U32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_uinc_wrap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_INC_RTN_U32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_uinc_wrap_i32{319, inst_DS_INC_RTN_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Region_atomic_load_uinc_wrap_noret_i32, atomics.td:92
 // (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_INC_U32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_uinc_wrap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_INC_U32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_uinc_wrap_noret_i32{386, inst_DS_INC_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Region_atomic_load_uinc_wrap_i32, atomics.td:88
 // (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_INC_RTN_U32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_uinc_wrap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_INC_RTN_U32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_uinc_wrap_i32{385, inst_DS_INC_RTN_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // GlobalScalarBase_atomic_load_uinc_wrap_noret_i32, atomics.td:54
 // (atomic_load_uinc_wrap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_INC_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_uinc_wrap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_INC_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_uinc_wrap_noret_i32{253, inst_GLOBAL_ATOMIC_INC_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_uinc_wrap_i32, atomics.td:53
 // (atomic_load_uinc_wrap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_INC_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_uinc_wrap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_INC_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_uinc_wrap_i32{252, inst_GLOBAL_ATOMIC_INC_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_uinc_wrap_noret_i32, atomics.td:54
 // (atomic_load_uinc_wrap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_INC $base, $value, $offset)
-void emit_Global_atomic_load_uinc_wrap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_INC, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_uinc_wrap_noret_i32{185, inst_GLOBAL_ATOMIC_INC, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_uinc_wrap_i32, atomics.td:53
 // (atomic_load_uinc_wrap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_INC_RTN $base, $value, $offset)
-void emit_Global_atomic_load_uinc_wrap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_INC_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_uinc_wrap_i32{184, inst_GLOBAL_ATOMIC_INC_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_uinc_wrap_noret_i32, atomics.td:54
 // (atomic_load_uinc_wrap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_INC $base, $value, $offset)
-void emit_Flat_atomic_load_uinc_wrap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_INC, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_uinc_wrap_noret_i32{117, inst_FLAT_ATOMIC_INC, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_uinc_wrap_i32, atomics.td:53
 // (atomic_load_uinc_wrap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_INC_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_uinc_wrap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_INC_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_uinc_wrap_i32{116, inst_FLAT_ATOMIC_INC_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Local_atomic_load_uinc_wrap_noret_i64, atomics.td:92
 // (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_INC_U64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_uinc_wrap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_INC_U64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_uinc_wrap_noret_i64{351, inst_DS_INC_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_uinc_wrap_i64, atomics.td:88
 // (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_INC_RTN_U64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_uinc_wrap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_INC_RTN_U64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_uinc_wrap_i64{350, inst_DS_INC_RTN_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_atomic_load_uinc_wrap_noret_i64, atomics.td:54
 // (atomic_load_uinc_wrap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_INC_X2_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_uinc_wrap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_INC_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_uinc_wrap_noret_i64{281, inst_GLOBAL_ATOMIC_INC_X2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_uinc_wrap_i64, atomics.td:53
 // (atomic_load_uinc_wrap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_INC_X2_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_uinc_wrap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_INC_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_uinc_wrap_i64{280, inst_GLOBAL_ATOMIC_INC_X2_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_uinc_wrap_noret_i64, atomics.td:54
 // (atomic_load_uinc_wrap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_INC_X2 $base, $value, $offset)
-void emit_Global_atomic_load_uinc_wrap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_INC_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_uinc_wrap_noret_i64{213, inst_GLOBAL_ATOMIC_INC_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_uinc_wrap_i64, atomics.td:53
 // (atomic_load_uinc_wrap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_INC_X2_RTN $base, $value, $offset)
-void emit_Global_atomic_load_uinc_wrap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_INC_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_uinc_wrap_i64{212, inst_GLOBAL_ATOMIC_INC_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_uinc_wrap_noret_i64, atomics.td:54
 // (atomic_load_uinc_wrap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_INC_X2 $base, $value, $offset)
-void emit_Flat_atomic_load_uinc_wrap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_INC_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_uinc_wrap_noret_i64{145, inst_FLAT_ATOMIC_INC_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_uinc_wrap_i64, atomics.td:53
 // (atomic_load_uinc_wrap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_INC_X2_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_uinc_wrap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_INC_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_uinc_wrap_i64{144, inst_FLAT_ATOMIC_INC_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 Node* match_atomic_load_uinc_wrap(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -6545,10 +5591,10 @@ Node* match_atomic_load_uinc_wrap(Selector& s, Node& n) {
       case 3:
         if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 320, emit_Local_atomic_load_uinc_wrap_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_uinc_wrap_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 319, emit_Local_atomic_load_uinc_wrap_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_uinc_wrap_i32, n0_c7);
           }
         }
         break;
@@ -6556,10 +5602,10 @@ Node* match_atomic_load_uinc_wrap(Selector& s, Node& n) {
         if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
             !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 386, emit_Region_atomic_load_uinc_wrap_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_uinc_wrap_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 385, emit_Region_atomic_load_uinc_wrap_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_uinc_wrap_i32, n0_c7);
           }
         }
         break;
@@ -6571,24 +5617,24 @@ Node* match_atomic_load_uinc_wrap(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 253, emit_GlobalScalarBase_atomic_load_uinc_wrap_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_uinc_wrap_noret_i32, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 252, emit_GlobalScalarBase_atomic_load_uinc_wrap_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_uinc_wrap_i32, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 185, emit_Global_atomic_load_uinc_wrap_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_uinc_wrap_noret_i32, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 184, emit_Global_atomic_load_uinc_wrap_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_uinc_wrap_i32, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 117, emit_Flat_atomic_load_uinc_wrap_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_uinc_wrap_noret_i32, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 116, emit_Flat_atomic_load_uinc_wrap_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_uinc_wrap_i32, n0_c4);
           }
         }
       }
@@ -6602,10 +5648,10 @@ Node* match_atomic_load_uinc_wrap(Selector& s, Node& n) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 351, emit_Local_atomic_load_uinc_wrap_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_uinc_wrap_noret_i64, n0_c7);
         }
         if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 350, emit_Local_atomic_load_uinc_wrap_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_uinc_wrap_i64, n0_c7);
         }
       }
       break;
@@ -6613,24 +5659,24 @@ Node* match_atomic_load_uinc_wrap(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 281, emit_GlobalScalarBase_atomic_load_uinc_wrap_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_uinc_wrap_noret_i64, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 280, emit_GlobalScalarBase_atomic_load_uinc_wrap_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_uinc_wrap_i64, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 213, emit_Global_atomic_load_uinc_wrap_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_uinc_wrap_noret_i64, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 212, emit_Global_atomic_load_uinc_wrap_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_uinc_wrap_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 145, emit_Flat_atomic_load_uinc_wrap_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_uinc_wrap_noret_i64, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 144, emit_Flat_atomic_load_uinc_wrap_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_uinc_wrap_i64, n0_c4);
           }
         }
       }
@@ -6648,146 +5694,92 @@ Node* match_atomic_load_uinc_wrap(Selector& s, Node& n) {
 // Local_atomic_load_umax_noret_i32, atomics.td:92
 // (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_U32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_umax_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MAX_U32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_umax_noret_i32{318, inst_DS_MAX_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_umax_i32, atomics.td:88
 // (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_RTN_U32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_umax_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MAX_RTN_U32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_umax_i32{317, inst_DS_MAX_RTN_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Region_atomic_load_umax_noret_i32, atomics.td:92
 // (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_U32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_umax_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MAX_U32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_umax_noret_i32{384, inst_DS_MAX_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Region_atomic_load_umax_i32, atomics.td:88
 // (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_RTN_U32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_umax_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MAX_RTN_U32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_umax_i32{383, inst_DS_MAX_RTN_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // GlobalScalarBase_atomic_load_umax_noret_i32, atomics.td:54
 // (atomic_load_umax (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_UMAX_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_umax_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_UMAX_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_umax_noret_i32{251, inst_GLOBAL_ATOMIC_UMAX_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_umax_i32, atomics.td:53
 // (atomic_load_umax (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_UMAX_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_umax_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_UMAX_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_umax_i32{250, inst_GLOBAL_ATOMIC_UMAX_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_umax_noret_i32, atomics.td:54
 // (atomic_load_umax (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_UMAX $base, $value, $offset)
-void emit_Global_atomic_load_umax_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_UMAX, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_umax_noret_i32{183, inst_GLOBAL_ATOMIC_UMAX, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_umax_i32, atomics.td:53
 // (atomic_load_umax (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_UMAX_RTN $base, $value, $offset)
-void emit_Global_atomic_load_umax_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_UMAX_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_umax_i32{182, inst_GLOBAL_ATOMIC_UMAX_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_umax_noret_i32, atomics.td:54
 // (atomic_load_umax (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_UMAX $base, $value, $offset)
-void emit_Flat_atomic_load_umax_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_UMAX, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_umax_noret_i32{115, inst_FLAT_ATOMIC_UMAX, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_umax_i32, atomics.td:53
 // (atomic_load_umax (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_UMAX_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_umax_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_UMAX_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_umax_i32{114, inst_FLAT_ATOMIC_UMAX_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Local_atomic_load_umax_noret_i64, atomics.td:92
 // (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_U64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_umax_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MAX_U64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_umax_noret_i64{349, inst_DS_MAX_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_umax_i64, atomics.td:88
 // (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_RTN_U64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_umax_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MAX_RTN_U64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_umax_i64{348, inst_DS_MAX_RTN_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_atomic_load_umax_noret_i64, atomics.td:54
 // (atomic_load_umax (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_UMAX_X2_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_umax_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_UMAX_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_umax_noret_i64{279, inst_GLOBAL_ATOMIC_UMAX_X2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_umax_i64, atomics.td:53
 // (atomic_load_umax (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_umax_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_umax_i64{278, inst_GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_umax_noret_i64, atomics.td:54
 // (atomic_load_umax (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_UMAX_X2 $base, $value, $offset)
-void emit_Global_atomic_load_umax_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_UMAX_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_umax_noret_i64{211, inst_GLOBAL_ATOMIC_UMAX_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_umax_i64, atomics.td:53
 // (atomic_load_umax (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_UMAX_X2_RTN $base, $value, $offset)
-void emit_Global_atomic_load_umax_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_UMAX_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_umax_i64{210, inst_GLOBAL_ATOMIC_UMAX_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_umax_noret_i64, atomics.td:54
 // (atomic_load_umax (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_UMAX_X2 $base, $value, $offset)
-void emit_Flat_atomic_load_umax_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_UMAX_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_umax_noret_i64{143, inst_FLAT_ATOMIC_UMAX_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_umax_i64, atomics.td:53
 // (atomic_load_umax (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_UMAX_X2_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_umax_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_UMAX_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_umax_i64{142, inst_FLAT_ATOMIC_UMAX_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 Node* match_atomic_load_umax(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -6802,10 +5794,10 @@ Node* match_atomic_load_umax(Selector& s, Node& n) {
       case 3:
         if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 318, emit_Local_atomic_load_umax_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umax_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 317, emit_Local_atomic_load_umax_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umax_i32, n0_c7);
           }
         }
         break;
@@ -6813,10 +5805,10 @@ Node* match_atomic_load_umax(Selector& s, Node& n) {
         if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
             !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 384, emit_Region_atomic_load_umax_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_umax_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 383, emit_Region_atomic_load_umax_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_umax_i32, n0_c7);
           }
         }
         break;
@@ -6828,24 +5820,24 @@ Node* match_atomic_load_umax(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 251, emit_GlobalScalarBase_atomic_load_umax_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umax_noret_i32, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 250, emit_GlobalScalarBase_atomic_load_umax_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umax_i32, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 183, emit_Global_atomic_load_umax_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umax_noret_i32, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 182, emit_Global_atomic_load_umax_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umax_i32, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 115, emit_Flat_atomic_load_umax_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umax_noret_i32, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 114, emit_Flat_atomic_load_umax_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umax_i32, n0_c4);
           }
         }
       }
@@ -6859,10 +5851,10 @@ Node* match_atomic_load_umax(Selector& s, Node& n) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 349, emit_Local_atomic_load_umax_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umax_noret_i64, n0_c7);
         }
         if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 348, emit_Local_atomic_load_umax_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umax_i64, n0_c7);
         }
       }
       break;
@@ -6870,24 +5862,24 @@ Node* match_atomic_load_umax(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 279, emit_GlobalScalarBase_atomic_load_umax_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umax_noret_i64, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 278, emit_GlobalScalarBase_atomic_load_umax_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umax_i64, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 211, emit_Global_atomic_load_umax_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umax_noret_i64, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 210, emit_Global_atomic_load_umax_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umax_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 143, emit_Flat_atomic_load_umax_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umax_noret_i64, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 142, emit_Flat_atomic_load_umax_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umax_i64, n0_c4);
           }
         }
       }
@@ -6905,146 +5897,92 @@ Node* match_atomic_load_umax(Selector& s, Node& n) {
 // Local_atomic_load_umin_noret_i32, atomics.td:92
 // (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_U32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_umin_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MIN_U32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_umin_noret_i32{316, inst_DS_MIN_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_umin_i32, atomics.td:88
 // (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_RTN_U32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_umin_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MIN_RTN_U32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_umin_i32{315, inst_DS_MIN_RTN_U32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Region_atomic_load_umin_noret_i32, atomics.td:92
 // (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_U32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_umin_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MIN_U32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_umin_noret_i32{382, inst_DS_MIN_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Region_atomic_load_umin_i32, atomics.td:88
 // (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_RTN_U32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_umin_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MIN_RTN_U32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_umin_i32{381, inst_DS_MIN_RTN_U32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // GlobalScalarBase_atomic_load_umin_noret_i32, atomics.td:54
 // (atomic_load_umin (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_UMIN_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_umin_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_UMIN_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_umin_noret_i32{249, inst_GLOBAL_ATOMIC_UMIN_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_umin_i32, atomics.td:53
 // (atomic_load_umin (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_UMIN_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_umin_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_UMIN_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_umin_i32{248, inst_GLOBAL_ATOMIC_UMIN_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_umin_noret_i32, atomics.td:54
 // (atomic_load_umin (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_UMIN $base, $value, $offset)
-void emit_Global_atomic_load_umin_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_UMIN, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_umin_noret_i32{181, inst_GLOBAL_ATOMIC_UMIN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_umin_i32, atomics.td:53
 // (atomic_load_umin (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_UMIN_RTN $base, $value, $offset)
-void emit_Global_atomic_load_umin_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_UMIN_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_umin_i32{180, inst_GLOBAL_ATOMIC_UMIN_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_umin_noret_i32, atomics.td:54
 // (atomic_load_umin (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_UMIN $base, $value, $offset)
-void emit_Flat_atomic_load_umin_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_UMIN, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_umin_noret_i32{113, inst_FLAT_ATOMIC_UMIN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_umin_i32, atomics.td:53
 // (atomic_load_umin (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_UMIN_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_umin_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_UMIN_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_umin_i32{112, inst_FLAT_ATOMIC_UMIN_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Local_atomic_load_umin_noret_i64, atomics.td:92
 // (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_U64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_umin_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MIN_U64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_umin_noret_i64{347, inst_DS_MIN_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_umin_i64, atomics.td:88
 // (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_RTN_U64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_umin_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_MIN_RTN_U64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_umin_i64{346, inst_DS_MIN_RTN_U64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_atomic_load_umin_noret_i64, atomics.td:54
 // (atomic_load_umin (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_UMIN_X2_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_umin_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_UMIN_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_umin_noret_i64{277, inst_GLOBAL_ATOMIC_UMIN_X2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_umin_i64, atomics.td:53
 // (atomic_load_umin (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_umin_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_umin_i64{276, inst_GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_umin_noret_i64, atomics.td:54
 // (atomic_load_umin (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_UMIN_X2 $base, $value, $offset)
-void emit_Global_atomic_load_umin_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_UMIN_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_umin_noret_i64{209, inst_GLOBAL_ATOMIC_UMIN_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_umin_i64, atomics.td:53
 // (atomic_load_umin (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_UMIN_X2_RTN $base, $value, $offset)
-void emit_Global_atomic_load_umin_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_UMIN_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_umin_i64{208, inst_GLOBAL_ATOMIC_UMIN_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_umin_noret_i64, atomics.td:54
 // (atomic_load_umin (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_UMIN_X2 $base, $value, $offset)
-void emit_Flat_atomic_load_umin_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_UMIN_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_umin_noret_i64{141, inst_FLAT_ATOMIC_UMIN_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_umin_i64, atomics.td:53
 // (atomic_load_umin (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_UMIN_X2_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_umin_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_UMIN_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_umin_i64{140, inst_FLAT_ATOMIC_UMIN_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 Node* match_atomic_load_umin(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -7059,10 +5997,10 @@ Node* match_atomic_load_umin(Selector& s, Node& n) {
       case 3:
         if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 316, emit_Local_atomic_load_umin_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umin_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 315, emit_Local_atomic_load_umin_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umin_i32, n0_c7);
           }
         }
         break;
@@ -7070,10 +6008,10 @@ Node* match_atomic_load_umin(Selector& s, Node& n) {
         if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
             !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 382, emit_Region_atomic_load_umin_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_umin_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 381, emit_Region_atomic_load_umin_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_umin_i32, n0_c7);
           }
         }
         break;
@@ -7085,24 +6023,24 @@ Node* match_atomic_load_umin(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 249, emit_GlobalScalarBase_atomic_load_umin_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umin_noret_i32, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 248, emit_GlobalScalarBase_atomic_load_umin_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umin_i32, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 181, emit_Global_atomic_load_umin_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umin_noret_i32, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 180, emit_Global_atomic_load_umin_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umin_i32, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 113, emit_Flat_atomic_load_umin_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umin_noret_i32, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 112, emit_Flat_atomic_load_umin_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umin_i32, n0_c4);
           }
         }
       }
@@ -7116,10 +6054,10 @@ Node* match_atomic_load_umin(Selector& s, Node& n) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 347, emit_Local_atomic_load_umin_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umin_noret_i64, n0_c7);
         }
         if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 346, emit_Local_atomic_load_umin_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_umin_i64, n0_c7);
         }
       }
       break;
@@ -7127,24 +6065,24 @@ Node* match_atomic_load_umin(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 277, emit_GlobalScalarBase_atomic_load_umin_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umin_noret_i64, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 276, emit_GlobalScalarBase_atomic_load_umin_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_umin_i64, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 209, emit_Global_atomic_load_umin_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umin_noret_i64, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 208, emit_Global_atomic_load_umin_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_umin_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 141, emit_Flat_atomic_load_umin_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umin_noret_i64, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 140, emit_Flat_atomic_load_umin_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_umin_i64, n0_c4);
           }
         }
       }
@@ -7162,146 +6100,92 @@ Node* match_atomic_load_umin(Selector& s, Node& n) {
 // Local_atomic_load_xor_noret_i32, atomics.td:92
 // (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
 // => (DS_XOR_B32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_xor_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_XOR_B32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_xor_noret_i32{310, inst_DS_XOR_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_xor_i32, atomics.td:88
 // (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
 // => (DS_XOR_RTN_B32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_xor_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_XOR_RTN_B32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_xor_i32{309, inst_DS_XOR_RTN_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Region_atomic_load_xor_noret_i32, atomics.td:92
 // (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
 // => (DS_XOR_B32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_xor_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_XOR_B32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_xor_noret_i32{376, inst_DS_XOR_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Region_atomic_load_xor_i32, atomics.td:88
 // (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
 // => (DS_XOR_RTN_B32 $base, $value, $offset, 1)
-void emit_Region_atomic_load_xor_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_XOR_RTN_B32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_load_xor_i32{375, inst_DS_XOR_RTN_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // GlobalScalarBase_atomic_load_xor_noret_i32, atomics.td:54
 // (atomic_load_xor (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_XOR_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_xor_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_XOR_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_xor_noret_i32{243, inst_GLOBAL_ATOMIC_XOR_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_xor_i32, atomics.td:53
 // (atomic_load_xor (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_XOR_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_xor_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_XOR_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_xor_i32{242, inst_GLOBAL_ATOMIC_XOR_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_xor_noret_i32, atomics.td:54
 // (atomic_load_xor (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_XOR $base, $value, $offset)
-void emit_Global_atomic_load_xor_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_XOR, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_xor_noret_i32{175, inst_GLOBAL_ATOMIC_XOR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_xor_i32, atomics.td:53
 // (atomic_load_xor (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_XOR_RTN $base, $value, $offset)
-void emit_Global_atomic_load_xor_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_XOR_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_xor_i32{174, inst_GLOBAL_ATOMIC_XOR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_xor_noret_i32, atomics.td:54
 // (atomic_load_xor (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_XOR $base, $value, $offset)
-void emit_Flat_atomic_load_xor_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_XOR, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_xor_noret_i32{107, inst_FLAT_ATOMIC_XOR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_xor_i32, atomics.td:53
 // (atomic_load_xor (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_XOR_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_xor_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_XOR_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_xor_i32{106, inst_FLAT_ATOMIC_XOR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Local_atomic_load_xor_noret_i64, atomics.td:92
 // (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
 // => (DS_XOR_B64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_xor_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_XOR_B64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_xor_noret_i64{341, inst_DS_XOR_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Local_atomic_load_xor_i64, atomics.td:88
 // (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
 // => (DS_XOR_RTN_B64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_load_xor_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_XOR_RTN_B64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_load_xor_i64{340, inst_DS_XOR_RTN_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_atomic_load_xor_noret_i64, atomics.td:54
 // (atomic_load_xor (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_XOR_X2_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_xor_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_XOR_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_xor_noret_i64{271, inst_GLOBAL_ATOMIC_XOR_X2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_load_xor_i64, atomics.td:53
 // (atomic_load_xor (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_XOR_X2_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_load_xor_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_XOR_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_load_xor_i64{270, inst_GLOBAL_ATOMIC_XOR_X2_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_load_xor_noret_i64, atomics.td:54
 // (atomic_load_xor (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_XOR_X2 $base, $value, $offset)
-void emit_Global_atomic_load_xor_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_XOR_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_load_xor_noret_i64{203, inst_GLOBAL_ATOMIC_XOR_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_load_xor_i64, atomics.td:53
 // (atomic_load_xor (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_XOR_X2_RTN $base, $value, $offset)
-void emit_Global_atomic_load_xor_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_XOR_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_load_xor_i64{202, inst_GLOBAL_ATOMIC_XOR_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_load_xor_noret_i64, atomics.td:54
 // (atomic_load_xor (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_XOR_X2 $base, $value, $offset)
-void emit_Flat_atomic_load_xor_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_XOR_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_load_xor_noret_i64{135, inst_FLAT_ATOMIC_XOR_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_load_xor_i64, atomics.td:53
 // (atomic_load_xor (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_XOR_X2_RTN $base, $value, $offset)
-void emit_Flat_atomic_load_xor_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_XOR_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_load_xor_i64{134, inst_FLAT_ATOMIC_XOR_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 Node* match_atomic_load_xor(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -7316,10 +6200,10 @@ Node* match_atomic_load_xor(Selector& s, Node& n) {
       case 3:
         if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 310, emit_Local_atomic_load_xor_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_xor_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 309, emit_Local_atomic_load_xor_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_xor_i32, n0_c7);
           }
         }
         break;
@@ -7327,10 +6211,10 @@ Node* match_atomic_load_xor(Selector& s, Node& n) {
         if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
             !(n.alignment() < 4ull)) {
           if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 376, emit_Region_atomic_load_xor_noret_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_xor_noret_i32, n0_c7);
           }
           if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return s.choose(n, 375, emit_Region_atomic_load_xor_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+            return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_load_xor_i32, n0_c7);
           }
         }
         break;
@@ -7342,24 +6226,24 @@ Node* match_atomic_load_xor(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 243, emit_GlobalScalarBase_atomic_load_xor_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_xor_noret_i32, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 242, emit_GlobalScalarBase_atomic_load_xor_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_xor_i32, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 175, emit_Global_atomic_load_xor_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_xor_noret_i32, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 174, emit_Global_atomic_load_xor_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_xor_i32, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 107, emit_Flat_atomic_load_xor_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_xor_noret_i32, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 106, emit_Flat_atomic_load_xor_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_xor_i32, n0_c4);
           }
         }
       }
@@ -7373,10 +6257,10 @@ Node* match_atomic_load_xor(Selector& s, Node& n) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (n.no_use() && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 341, emit_Local_atomic_load_xor_noret_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_xor_noret_i64, n0_c7);
         }
         if ((n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 340, emit_Local_atomic_load_xor_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_load_xor_i64, n0_c7);
         }
       }
       break;
@@ -7384,24 +6268,24 @@ Node* match_atomic_load_xor(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 271, emit_GlobalScalarBase_atomic_load_xor_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_xor_noret_i64, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 270, emit_GlobalScalarBase_atomic_load_xor_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_load_xor_i64, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 203, emit_Global_atomic_load_xor_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_xor_noret_i64, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 202, emit_Global_atomic_load_xor_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_load_xor_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 135, emit_Flat_atomic_load_xor_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_xor_noret_i64, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 134, emit_Flat_atomic_load_xor_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_load_xor_i64, n0_c4);
           }
         }
       }
@@ -7419,50 +6303,44 @@ Node* match_atomic_load_xor(Selector& s, Node& n) {
 // LocalAtomicStore8_i16, atomics.td:31
 // (atomic_store $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B8_gfx9 $base, $value, $offset, 0)
-void emit_LocalAtomicStore8_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_WRITE_B8_gfx9, in_base, in_value, in_offset, 0);
+constexpr Rule rule_LocalAtomicStore8_i16{90, inst_DS_WRITE_B8_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+SHARED Node* choose_like_LocalAtomicStore8_i16(Selector& s, Node& n, Rule rule, Node* n1_c7) {
+  return s.choose(n, rule, {(*n1_c7)[0], n[0], (*n1_c7)[1]}, {(*n1_c7)});
 }
 
 // LocalAtomicStore16_i16, atomics.td:31
 // (atomic_store $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_gfx9 $base, $value, $offset, 0)
-void emit_LocalAtomicStore16_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_WRITE_B16_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_LocalAtomicStore16_i16{92, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseAtomicStore8_i16, atomics.td:31
 // (atomic_store $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_BYTE_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBaseAtomicStore8_i16(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_STORE_BYTE_SADDR, in_lane, in_value, in_base, in_offset, 0);
+constexpr Rule rule_GlobalScalarBaseAtomicStore8_i16{72, inst_GLOBAL_STORE_BYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+
+SHARED Node* choose_like_GlobalScalarBaseAtomicStore8_i16(Selector& s, Node& n, Rule rule, Node* n1_c6) {
+  return s.choose(n, rule, {(*n1_c6)[1], n[0], (*n1_c6)[0], (*n1_c6)[2]}, {(*n1_c6)});
 }
 
 // GlobalScalarBaseAtomicStore16_i16, atomics.td:31
 // (atomic_store $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_SHORT_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBaseAtomicStore16_i16(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_STORE_SHORT_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBaseAtomicStore16_i16{74, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalAtomicStore8_i16, atomics.td:31
 // (atomic_store $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_BYTE $base, $value, $offset)
-void emit_GlobalAtomicStore8_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_STORE_BYTE, in_base, in_value, in_offset, 0);
+constexpr Rule rule_GlobalAtomicStore8_i16{54, inst_GLOBAL_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+SHARED Node* choose_like_GlobalAtomicStore8_i16(Selector& s, Node& n, Rule rule, Node* n1_c5) {
+  return s.choose(n, rule, {(*n1_c5)[0], n[0], (*n1_c5)[1]}, {(*n1_c5)});
 }
 
 // GlobalAtomicStore16_i16, atomics.td:31
 // (atomic_store $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_SHORT $base, $value, $offset)
-void emit_GlobalAtomicStore16_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_STORE_SHORT, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_GlobalAtomicStore16_i16{56, inst_GLOBAL_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 bool guard_truncstorei16_flat(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
@@ -7472,114 +6350,76 @@ bool guard_truncstorei16_flat(const Selector& s, const Node& p0) {
 // FlatAtomicStore8_i16, atomics.td:31
 // (atomic_store $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_BYTE $base, $value, $offset)
-void emit_FlatAtomicStore8_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_STORE_BYTE, in_base, in_value, in_offset, 0);
+constexpr Rule rule_FlatAtomicStore8_i16{36, inst_FLAT_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+SHARED Node* choose_like_FlatAtomicStore8_i16(Selector& s, Node& n, Rule rule, Node* n1_c4) {
+  return s.choose(n, rule, {(*n1_c4)[0], n[0], (*n1_c4)[1]}, {(*n1_c4)});
 }
 
 // FlatAtomicStore16_i16, atomics.td:31
 // (atomic_store $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_SHORT $base, $value, $offset)
-void emit_FlatAtomicStore16_i16(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_STORE_SHORT, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_FlatAtomicStore16_i16{38, inst_FLAT_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalAtomicStore8_i32, atomics.td:31
 // (atomic_store $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B8_gfx9 $base, $value, $offset, 0)
-void emit_LocalAtomicStore8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_WRITE_B8_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_LocalAtomicStore8_i32{91, inst_DS_WRITE_B8_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalAtomicStore16_i32, atomics.td:31
 // (atomic_store $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_gfx9 $base, $value, $offset, 0)
-void emit_LocalAtomicStore16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_WRITE_B16_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_LocalAtomicStore16_i32{93, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalAtomicStore32_i32, atomics.td:31
 // (atomic_store $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
-void emit_LocalAtomicStore32_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_WRITE_B32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_LocalAtomicStore32_i32{94, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseAtomicStore8_i32, atomics.td:31
 // (atomic_store $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_BYTE_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBaseAtomicStore8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_STORE_BYTE_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBaseAtomicStore8_i32{73, inst_GLOBAL_STORE_BYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBaseAtomicStore16_i32, atomics.td:31
 // (atomic_store $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_SHORT_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBaseAtomicStore16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_STORE_SHORT_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBaseAtomicStore16_i32{75, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBaseAtomicStore32_i32, atomics.td:31
 // (atomic_store $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORD_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBaseAtomicStore32_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_STORE_DWORD_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBaseAtomicStore32_i32{76, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalAtomicStore8_i32, atomics.td:31
 // (atomic_store $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_BYTE $base, $value, $offset)
-void emit_GlobalAtomicStore8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_STORE_BYTE, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_GlobalAtomicStore8_i32{55, inst_GLOBAL_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalAtomicStore16_i32, atomics.td:31
 // (atomic_store $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_SHORT $base, $value, $offset)
-void emit_GlobalAtomicStore16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_STORE_SHORT, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_GlobalAtomicStore16_i32{57, inst_GLOBAL_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalAtomicStore32_i32, atomics.td:31
 // (atomic_store $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORD $base, $value, $offset)
-void emit_GlobalAtomicStore32_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_STORE_DWORD, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_GlobalAtomicStore32_i32{58, inst_GLOBAL_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatAtomicStore8_i32, atomics.td:31
 // (atomic_store $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_BYTE $base, $value, $offset)
-void emit_FlatAtomicStore8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_STORE_BYTE, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_FlatAtomicStore8_i32{37, inst_FLAT_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatAtomicStore16_i32, atomics.td:31
 // (atomic_store $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_SHORT $base, $value, $offset)
-void emit_FlatAtomicStore16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_STORE_SHORT, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_FlatAtomicStore16_i32{39, inst_FLAT_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatAtomicStore32_i32, atomics.td:31
 // (atomic_store $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORD $base, $value, $offset)
-void emit_FlatAtomicStore32_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_STORE_DWORD, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_FlatAtomicStore32_i32{40, inst_FLAT_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 Node* match_atomic_store_part(Selector& s, Node& n) {
   Node* n1_c7 = nullptr;
@@ -7591,15 +6431,15 @@ Node* match_atomic_store_part(Selector& s, Node& n) {
     if (n.address_space() == 3) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
           (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
-        return s.choose(n, 91, emit_LocalAtomicStore8_i32, {(*n1_c7)[0], n[0], (*n1_c7)[1]}, {(*n1_c7)});
+        return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalAtomicStore8_i32, n1_c7);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
           (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
-        return s.choose(n, 93, emit_LocalAtomicStore16_i32, {(*n1_c7)[0], n[0], (*n1_c7)[1]}, {(*n1_c7)});
+        return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalAtomicStore16_i32, n1_c7);
       }
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
           (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
-        return s.choose(n, 94, emit_LocalAtomicStore32_i32, {(*n1_c7)[0], n[0], (*n1_c7)[1]}, {(*n1_c7)});
+        return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalAtomicStore32_i32, n1_c7);
       }
     }
     break;
@@ -7607,41 +6447,41 @@ Node* match_atomic_store_part(Selector& s, Node& n) {
     if (n.address_space() == 1) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
           (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
-        return s.choose(n, 73, emit_GlobalScalarBaseAtomicStore8_i32, {(*n1_c6)[1], n[0], (*n1_c6)[0], (*n1_c6)[2]}, {(*n1_c6)});
+        return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseAtomicStore8_i32, n1_c6);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
           (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
-        return s.choose(n, 75, emit_GlobalScalarBaseAtomicStore16_i32, {(*n1_c6)[1], n[0], (*n1_c6)[0], (*n1_c6)[2]}, {(*n1_c6)});
+        return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseAtomicStore16_i32, n1_c6);
       }
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
           (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
-        return s.choose(n, 76, emit_GlobalScalarBaseAtomicStore32_i32, {(*n1_c6)[1], n[0], (*n1_c6)[0], (*n1_c6)[2]}, {(*n1_c6)});
+        return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseAtomicStore32_i32, n1_c6);
       }
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
           (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-        return s.choose(n, 55, emit_GlobalAtomicStore8_i32, {(*n1_c5)[0], n[0], (*n1_c5)[1]}, {(*n1_c5)});
+        return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalAtomicStore8_i32, n1_c5);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
           (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-        return s.choose(n, 57, emit_GlobalAtomicStore16_i32, {(*n1_c5)[0], n[0], (*n1_c5)[1]}, {(*n1_c5)});
+        return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalAtomicStore16_i32, n1_c5);
       }
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
           (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-        return s.choose(n, 58, emit_GlobalAtomicStore32_i32, {(*n1_c5)[0], n[0], (*n1_c5)[1]}, {(*n1_c5)});
+        return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalAtomicStore32_i32, n1_c5);
       }
     }
     if (guard_truncstorei16_flat(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
           (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
-        return s.choose(n, 37, emit_FlatAtomicStore8_i32, {(*n1_c4)[0], n[0], (*n1_c4)[1]}, {(*n1_c4)});
+        return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatAtomicStore8_i32, n1_c4);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
           (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
-        return s.choose(n, 39, emit_FlatAtomicStore16_i32, {(*n1_c4)[0], n[0], (*n1_c4)[1]}, {(*n1_c4)});
+        return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatAtomicStore16_i32, n1_c4);
       }
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
           (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
-        return s.choose(n, 40, emit_FlatAtomicStore32_i32, {(*n1_c4)[0], n[0], (*n1_c4)[1]}, {(*n1_c4)});
+        return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatAtomicStore32_i32, n1_c4);
       }
     }
     break;
@@ -7654,34 +6494,22 @@ Node* match_atomic_store_part(Selector& s, Node& n) {
 // LocalAtomicStore64_i64, atomics.td:31
 // (atomic_store $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
-void emit_LocalAtomicStore64_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_WRITE_B64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_LocalAtomicStore64_i64{95, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseAtomicStore64_i64, atomics.td:31
 // (atomic_store $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX2_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBaseAtomicStore64_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_STORE_DWORDX2_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBaseAtomicStore64_i64{77, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalAtomicStore64_i64, atomics.td:31
 // (atomic_store $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX2 $base, $value, $offset)
-void emit_GlobalAtomicStore64_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_STORE_DWORDX2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_GlobalAtomicStore64_i64{59, inst_GLOBAL_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatAtomicStore64_i64, atomics.td:31
 // (atomic_store $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX2 $base, $value, $offset)
-void emit_FlatAtomicStore64_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_STORE_DWORDX2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_FlatAtomicStore64_i64{41, inst_FLAT_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 Node* match_atomic_store(Selector& s, Node& n) {
   Node* n1_c7 = nullptr;
@@ -7695,11 +6523,11 @@ Node* match_atomic_store(Selector& s, Node& n) {
       if (n.address_space() == 3) {
         if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
             (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
-          return s.choose(n, 90, emit_LocalAtomicStore8_i16, {(*n1_c7)[0], n[0], (*n1_c7)[1]}, {(*n1_c7)});
+          return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalAtomicStore8_i16, n1_c7);
         }
         if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
             (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
-          return s.choose(n, 92, emit_LocalAtomicStore16_i16, {(*n1_c7)[0], n[0], (*n1_c7)[1]}, {(*n1_c7)});
+          return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalAtomicStore16_i16, n1_c7);
         }
       }
       break;
@@ -7707,29 +6535,29 @@ Node* match_atomic_store(Selector& s, Node& n) {
       if (n.address_space() == 1) {
         if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
             (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
-          return s.choose(n, 72, emit_GlobalScalarBaseAtomicStore8_i16, {(*n1_c6)[1], n[0], (*n1_c6)[0], (*n1_c6)[2]}, {(*n1_c6)});
+          return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseAtomicStore8_i16, n1_c6);
         }
         if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
             (n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
-          return s.choose(n, 74, emit_GlobalScalarBaseAtomicStore16_i16, {(*n1_c6)[1], n[0], (*n1_c6)[0], (*n1_c6)[2]}, {(*n1_c6)});
+          return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseAtomicStore16_i16, n1_c6);
         }
         if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
             (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-          return s.choose(n, 54, emit_GlobalAtomicStore8_i16, {(*n1_c5)[0], n[0], (*n1_c5)[1]}, {(*n1_c5)});
+          return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalAtomicStore8_i16, n1_c5);
         }
         if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
             (n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-          return s.choose(n, 56, emit_GlobalAtomicStore16_i16, {(*n1_c5)[0], n[0], (*n1_c5)[1]}, {(*n1_c5)});
+          return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalAtomicStore16_i16, n1_c5);
         }
       }
       if (guard_truncstorei16_flat(s, n)) {
         if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
             (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
-          return s.choose(n, 36, emit_FlatAtomicStore8_i16, {(*n1_c4)[0], n[0], (*n1_c4)[1]}, {(*n1_c4)});
+          return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatAtomicStore8_i16, n1_c4);
         }
         if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
             (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
-          return s.choose(n, 38, emit_FlatAtomicStore16_i16, {(*n1_c4)[0], n[0], (*n1_c4)[1]}, {(*n1_c4)});
+          return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatAtomicStore16_i16, n1_c4);
         }
       }
       break;
@@ -7745,22 +6573,22 @@ Node* match_atomic_store(Selector& s, Node& n) {
     case vt_i32:
       if (n.has_memory_type(vt_i64) && n.address_space() == 3 && !(n.alignment() < 8ull) &&
           (n1_c7 = match_DS1Addr1Offset_i32(s, n[1])) != nullptr) {
-        return s.choose(n, 95, emit_LocalAtomicStore64_i64, {(*n1_c7)[0], n[0], (*n1_c7)[1]}, {(*n1_c7)});
+        return choose_like_LocalAtomicStore8_i16(s, n, rule_LocalAtomicStore64_i64, n1_c7);
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (n.address_space() == 1) {
           if ((n1_c6 = match_GlobalSAddr_i64(s, n[1])) != nullptr) {
-            return s.choose(n, 77, emit_GlobalScalarBaseAtomicStore64_i64, {(*n1_c6)[1], n[0], (*n1_c6)[0], (*n1_c6)[2]}, {(*n1_c6)});
+            return choose_like_GlobalScalarBaseAtomicStore8_i16(s, n, rule_GlobalScalarBaseAtomicStore64_i64, n1_c6);
           }
           if ((n1_c5 = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-            return s.choose(n, 59, emit_GlobalAtomicStore64_i64, {(*n1_c5)[0], n[0], (*n1_c5)[1]}, {(*n1_c5)});
+            return choose_like_GlobalAtomicStore8_i16(s, n, rule_GlobalAtomicStore64_i64, n1_c5);
           }
         }
         if (guard_truncstorei16_flat(s, n) &&
             (n1_c4 = match_FlatOffset_i64(s, n[1])) != nullptr) {
-          return s.choose(n, 41, emit_FlatAtomicStore64_i64, {(*n1_c4)[0], n[0], (*n1_c4)[1]}, {(*n1_c4)});
+          return choose_like_FlatAtomicStore8_i16(s, n, rule_FlatAtomicStore64_i64, n1_c4);
         }
       }
       break;
@@ -7777,122 +6605,77 @@ Node* match_atomic_store(Selector& s, Node& n) {
 // Local_atomic_swap_i32, atomics.td:88
 // (atomic_swap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_WRXCHG_RTN_B32_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_swap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_WRXCHG_RTN_B32_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_swap_i32{300, inst_DS_WRXCHG_RTN_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Region_atomic_swap_i32, atomics.td:88
 // (atomic_swap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_WRXCHG_RTN_B32 $base, $value, $offset, 1)
-void emit_Region_atomic_swap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_WRXCHG_RTN_B32, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Region_atomic_swap_i32{366, inst_DS_WRXCHG_RTN_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // GlobalScalarBase_atomic_swap_noret_i32, atomics.td:54
 // (atomic_swap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SWAP_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_swap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_SWAP_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_swap_noret_i32{233, inst_GLOBAL_ATOMIC_SWAP_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_swap_i32, atomics.td:53
 // (atomic_swap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SWAP_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_swap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_SWAP_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_swap_i32{232, inst_GLOBAL_ATOMIC_SWAP_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_swap_noret_i32, atomics.td:54
 // (atomic_swap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SWAP $base, $value, $offset)
-void emit_Global_atomic_swap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_SWAP, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_swap_noret_i32{165, inst_GLOBAL_ATOMIC_SWAP, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_swap_i32, atomics.td:53
 // (atomic_swap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SWAP_RTN $base, $value, $offset)
-void emit_Global_atomic_swap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_SWAP_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_swap_i32{164, inst_GLOBAL_ATOMIC_SWAP_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_swap_noret_i32, atomics.td:54
 // (atomic_swap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SWAP $base, $value, $offset)
-void emit_Flat_atomic_swap_noret_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_SWAP, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_swap_noret_i32{97, inst_FLAT_ATOMIC_SWAP, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_swap_i32, atomics.td:53
 // (atomic_swap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SWAP_RTN $base, $value, $offset)
-void emit_Flat_atomic_swap_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_SWAP_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_swap_i32{96, inst_FLAT_ATOMIC_SWAP_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Local_atomic_swap_i64, atomics.td:88
 // (atomic_swap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_WRXCHG_RTN_B64_gfx9 $base, $value, $offset, 0)
-void emit_Local_atomic_swap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_DS_WRXCHG_RTN_B64_gfx9, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Local_atomic_swap_i64{331, inst_DS_WRXCHG_RTN_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_atomic_swap_noret_i64, atomics.td:54
 // (atomic_swap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SWAP_X2_SADDR $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_swap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_SWAP_X2_SADDR, in_lane, in_value, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_swap_noret_i64{261, inst_GLOBAL_ATOMIC_SWAP_X2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBase_atomic_swap_i64, atomics.td:53
 // (atomic_swap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN $lane, $value, $base, $offset)
-void emit_GlobalScalarBase_atomic_swap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_lane = in[0], &in_value = in[1], &in_base = in[2], &in_offset = in[3];
-  e.emit(inst_GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN, in_lane, in_value, in_base, in_offset, 1);
-}
+constexpr Rule rule_GlobalScalarBase_atomic_swap_i64{260, inst_GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN};
 
 // Global_atomic_swap_noret_i64, atomics.td:54
 // (atomic_swap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SWAP_X2 $base, $value, $offset)
-void emit_Global_atomic_swap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_SWAP_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Global_atomic_swap_noret_i64{193, inst_GLOBAL_ATOMIC_SWAP_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_atomic_swap_i64, atomics.td:53
 // (atomic_swap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SWAP_X2_RTN $base, $value, $offset)
-void emit_Global_atomic_swap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_ATOMIC_SWAP_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Global_atomic_swap_i64{192, inst_GLOBAL_ATOMIC_SWAP_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // Flat_atomic_swap_noret_i64, atomics.td:54
 // (atomic_swap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SWAP_X2 $base, $value, $offset)
-void emit_Flat_atomic_swap_noret_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_SWAP_X2, in_base, in_value, in_offset, 0);
-}
+constexpr Rule rule_Flat_atomic_swap_noret_i64{125, inst_FLAT_ATOMIC_SWAP_X2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Flat_atomic_swap_i64, atomics.td:53
 // (atomic_swap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SWAP_X2_RTN $base, $value, $offset)
-void emit_Flat_atomic_swap_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_value = in[1], &in_offset = in[2];
-  e.emit(inst_FLAT_ATOMIC_SWAP_X2_RTN, in_base, in_value, in_offset, 1);
-}
+constexpr Rule rule_Flat_atomic_swap_i64{124, inst_FLAT_ATOMIC_SWAP_X2_RTN, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 Node* match_atomic_swap(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -7907,14 +6690,14 @@ Node* match_atomic_swap(Selector& s, Node& n) {
       case 3:
         if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 300, emit_Local_atomic_swap_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_swap_i32, n0_c7);
         }
         break;
       case 2:
         if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
             !(n.alignment() < 4ull) &&
             (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return s.choose(n, 366, emit_Region_atomic_swap_i32, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+          return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Region_atomic_swap_i32, n0_c7);
         }
         break;
       default:
@@ -7925,24 +6708,24 @@ Node* match_atomic_swap(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 233, emit_GlobalScalarBase_atomic_swap_noret_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_swap_noret_i32, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 232, emit_GlobalScalarBase_atomic_swap_i32, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_swap_i32, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 165, emit_Global_atomic_swap_noret_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_swap_noret_i32, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 164, emit_Global_atomic_swap_i32, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_swap_i32, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 97, emit_Flat_atomic_swap_noret_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_swap_noret_i32, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 96, emit_Flat_atomic_swap_i32, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_swap_i32, n0_c4);
           }
         }
       }
@@ -7956,31 +6739,31 @@ Node* match_atomic_swap(Selector& s, Node& n) {
     case vt_i32:
       if (n.has_memory_type(vt_i64) && n.address_space() == 3 && !(n.alignment() < 8ull) &&
           (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 331, emit_Local_atomic_swap_i64, {(*n0_c7)[0], n[1], (*n0_c7)[1]}, {(*n0_c7)});
+        return choose_like_Local_atomic_load_add_noret_i32(s, n, rule_Local_atomic_swap_i64, n0_c7);
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
           if (n.no_use() && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 261, emit_GlobalScalarBase_atomic_swap_noret_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_swap_noret_i64, n0_c6);
           }
           if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 260, emit_GlobalScalarBase_atomic_swap_i64, {(*n0_c6)[1], n[1], (*n0_c6)[0], (*n0_c6)[2]}, {(*n0_c6)});
+            return choose_like_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_GlobalScalarBase_atomic_swap_i64, n0_c6);
           }
           if (n.no_use() && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 193, emit_Global_atomic_swap_noret_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_swap_noret_i64, n0_c5);
           }
           if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 192, emit_Global_atomic_swap_i64, {(*n0_c5)[0], n[1], (*n0_c5)[1]}, {(*n0_c5)});
+            return choose_like_Global_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Global_atomic_swap_i64, n0_c5);
           }
         }
         if (guard_load_flat(s, n)) {
           if (n.no_use() && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 125, emit_Flat_atomic_swap_noret_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_swap_noret_i64, n0_c4);
           }
           if ((n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-            return s.choose(n, 124, emit_Flat_atomic_swap_i64, {(*n0_c4)[0], n[1], (*n0_c4)[1]}, {(*n0_c4)});
+            return choose_like_Flat_AMDGPUatomic_cmp_swap_noret_i32(s, n, rule_Flat_atomic_swap_i64, n0_c4);
           }
         }
       }
@@ -7998,370 +6781,238 @@ Node* match_atomic_swap(Selector& s, Node& n) {
 // BitCast_f16_i16, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_f16_i16(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_f16_i16{414, inst_none, do_emit_like_a_copy};
 
 // BitCast_f32_i32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_f32_i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_f32_i32{418, inst_none, do_emit_like_a_copy};
 
 // BitCast_v2i16_i32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v2i16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v2i16_i32{421, inst_none, do_emit_like_a_copy};
 
 // BitCast_v2f16_i32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v2f16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v2f16_i32{424, inst_none, do_emit_like_a_copy};
 
 // BitCast_f64_i64, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_f64_i64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_f64_i64{430, inst_none, do_emit_like_a_copy};
 
 // BitCast_v2i32_i64, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v2i32_i64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v2i32_i64{433, inst_none, do_emit_like_a_copy};
 
 // BitCast_v2f32_i64, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v2f32_i64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v2f32_i64{436, inst_none, do_emit_like_a_copy};
 
 // BitCast_i16_f16, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_i16_f16(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_i16_f16{413, inst_none, do_emit_like_a_copy};
 
 // BitCast_i32_f32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_i32_f32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_i32_f32{415, inst_none, do_emit_like_a_copy};
 
 // BitCast_v2i16_f32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v2i16_f32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v2i16_f32{422, inst_none, do_emit_like_a_copy};
 
 // BitCast_v2f16_f32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v2f16_f32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v2f16_f32{425, inst_none, do_emit_like_a_copy};
 
 // BitCast_i64_f64, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_i64_f64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_i64_f64{427, inst_none, do_emit_like_a_copy};
 
 // BitCast_v2i32_f64, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v2i32_f64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v2i32_f64{434, inst_none, do_emit_like_a_copy};
 
 // BitCast_v2f32_f64, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v2f32_f64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v2f32_f64{437, inst_none, do_emit_like_a_copy};
 
 // BitCast_i32_v2i16, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_i32_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_i32_v2i16{416, inst_none, do_emit_like_a_copy};
 
 // BitCast_f32_v2i16, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_f32_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_f32_v2i16{419, inst_none, do_emit_like_a_copy};
 
 // BitCast_v2f16_v2i16, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v2f16_v2i16(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v2f16_v2i16{426, inst_none, do_emit_like_a_copy};
 
 // BitCast_i64_v2i32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_i64_v2i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_i64_v2i32{428, inst_none, do_emit_like_a_copy};
 
 // BitCast_f64_v2i32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_f64_v2i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_f64_v2i32{431, inst_none, do_emit_like_a_copy};
 
 // BitCast_v2f32_v2i32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v2f32_v2i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v2f32_v2i32{438, inst_none, do_emit_like_a_copy};
 
 // BitCast_v3f32_v3i32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v3f32_v3i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v3f32_v3i32{440, inst_none, do_emit_like_a_copy};
 
 // BitCast_v4i32_v2i64, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v4i32_v2i64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v4i32_v2i64{442, inst_none, do_emit_like_a_copy};
 
 // BitCast_v4f32_v2i64, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v4f32_v2i64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v4f32_v2i64{445, inst_none, do_emit_like_a_copy};
 
 // BitCast_v2f64_v2i64, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v2f64_v2i64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v2f64_v2i64{452, inst_none, do_emit_like_a_copy};
 
 // BitCast_v4f32_v4i32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v4f32_v4i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v4f32_v4i32{444, inst_none, do_emit_like_a_copy};
 
 // BitCast_v2i64_v4i32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v2i64_v4i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v2i64_v4i32{447, inst_none, do_emit_like_a_copy};
 
 // BitCast_v2f64_v4i32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v2f64_v4i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v2f64_v4i32{450, inst_none, do_emit_like_a_copy};
 
 // BitCast_v8f32_v8i32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v8f32_v8i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v8f32_v8i32{454, inst_none, do_emit_like_a_copy};
 
 // BitCast_v16f32_v16i32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v16f32_v16i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v16f32_v16i32{456, inst_none, do_emit_like_a_copy};
 
 // BitCast_i32_v2f16, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_i32_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_i32_v2f16{417, inst_none, do_emit_like_a_copy};
 
 // BitCast_f32_v2f16, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_f32_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_f32_v2f16{420, inst_none, do_emit_like_a_copy};
 
 // BitCast_v2i16_v2f16, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v2i16_v2f16(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v2i16_v2f16{423, inst_none, do_emit_like_a_copy};
 
 // BitCast_i64_v2f32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_i64_v2f32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_i64_v2f32{429, inst_none, do_emit_like_a_copy};
 
 // BitCast_f64_v2f32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_f64_v2f32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_f64_v2f32{432, inst_none, do_emit_like_a_copy};
 
 // BitCast_v2i32_v2f32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v2i32_v2f32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v2i32_v2f32{435, inst_none, do_emit_like_a_copy};
 
 // BitCast_v3i32_v3f32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v3i32_v3f32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v3i32_v3f32{439, inst_none, do_emit_like_a_copy};
 
 // BitCast_v4i32_v4f32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v4i32_v4f32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v4i32_v4f32{441, inst_none, do_emit_like_a_copy};
 
 // BitCast_v2i64_v4f32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v2i64_v4f32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v2i64_v4f32{448, inst_none, do_emit_like_a_copy};
 
 // BitCast_v2f64_v4f32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v2f64_v4f32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v2f64_v4f32{451, inst_none, do_emit_like_a_copy};
 
 // BitCast_v4i32_v2f64, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v4i32_v2f64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v4i32_v2f64{443, inst_none, do_emit_like_a_copy};
 
 // BitCast_v4f32_v2f64, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v4f32_v2f64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v4f32_v2f64{446, inst_none, do_emit_like_a_copy};
 
 // BitCast_v2i64_v2f64, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v2i64_v2f64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v2i64_v2f64{449, inst_none, do_emit_like_a_copy};
 
 // BitCast_v8i32_v8f32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v8i32_v8f32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v8i32_v8f32{453, inst_none, do_emit_like_a_copy};
 
 // BitCast_v16i32_v16f32, bitcast.td:7
 // (bitconvert $a)
 // => $a
-void emit_BitCast_v16i32_v16f32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.forward(in_a);
-}
+constexpr Rule rule_BitCast_v16i32_v16f32{455, inst_none, do_emit_like_a_copy};
 
 Node* match_bitconvert(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i16:
     if (n[0].type == vt_f16) {
-      return s.choose(n, 414, emit_BitCast_f16_i16, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_f16_i16);
     }
     break;
   case vt_i32:
     switch (n[0].type) {
     case vt_f32:
-      return s.choose(n, 418, emit_BitCast_f32_i32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_f32_i32);
     case vt_v2i16:
-      return s.choose(n, 421, emit_BitCast_v2i16_i32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v2i16_i32);
     case vt_v2f16:
-      return s.choose(n, 424, emit_BitCast_v2f16_i32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v2f16_i32);
     default:
       break;
     }
@@ -8369,28 +7020,28 @@ Node* match_bitconvert(Selector& s, Node& n) {
   case vt_i64:
     switch (n[0].type) {
     case vt_f64:
-      return s.choose(n, 430, emit_BitCast_f64_i64, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_f64_i64);
     case vt_v2i32:
-      return s.choose(n, 433, emit_BitCast_v2i32_i64, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v2i32_i64);
     case vt_v2f32:
-      return s.choose(n, 436, emit_BitCast_v2f32_i64, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v2f32_i64);
     default:
       break;
     }
     break;
   case vt_f16:
     if (n[0].type == vt_i16) {
-      return s.choose(n, 413, emit_BitCast_i16_f16, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_i16_f16);
     }
     break;
   case vt_f32:
     switch (n[0].type) {
     case vt_i32:
-      return s.choose(n, 415, emit_BitCast_i32_f32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_i32_f32);
     case vt_v2i16:
-      return s.choose(n, 422, emit_BitCast_v2i16_f32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v2i16_f32);
     case vt_v2f16:
-      return s.choose(n, 425, emit_BitCast_v2f16_f32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v2f16_f32);
     default:
       break;
     }
@@ -8398,11 +7049,11 @@ Node* match_bitconvert(Selector& s, Node& n) {
   case vt_f64:
     switch (n[0].type) {
     case vt_i64:
-      return s.choose(n, 427, emit_BitCast_i64_f64, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_i64_f64);
     case vt_v2i32:
-      return s.choose(n, 434, emit_BitCast_v2i32_f64, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v2i32_f64);
     case vt_v2f32:
-      return s.choose(n, 437, emit_BitCast_v2f32_f64, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v2f32_f64);
     default:
       break;
     }
@@ -8410,11 +7061,11 @@ Node* match_bitconvert(Selector& s, Node& n) {
   case vt_v2i16:
     switch (n[0].type) {
     case vt_i32:
-      return s.choose(n, 416, emit_BitCast_i32_v2i16, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_i32_v2i16);
     case vt_f32:
-      return s.choose(n, 419, emit_BitCast_f32_v2i16, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_f32_v2i16);
     case vt_v2f16:
-      return s.choose(n, 426, emit_BitCast_v2f16_v2i16, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v2f16_v2i16);
     default:
       break;
     }
@@ -8422,28 +7073,28 @@ Node* match_bitconvert(Selector& s, Node& n) {
   case vt_v2i32:
     switch (n[0].type) {
     case vt_i64:
-      return s.choose(n, 428, emit_BitCast_i64_v2i32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_i64_v2i32);
     case vt_f64:
-      return s.choose(n, 431, emit_BitCast_f64_v2i32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_f64_v2i32);
     case vt_v2f32:
-      return s.choose(n, 438, emit_BitCast_v2f32_v2i32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v2f32_v2i32);
     default:
       break;
     }
     break;
   case vt_v3i32:
     if (n[0].type == vt_v3f32) {
-      return s.choose(n, 440, emit_BitCast_v3f32_v3i32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v3f32_v3i32);
     }
     break;
   case vt_v2i64:
     switch (n[0].type) {
     case vt_v4i32:
-      return s.choose(n, 442, emit_BitCast_v4i32_v2i64, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v4i32_v2i64);
     case vt_v4f32:
-      return s.choose(n, 445, emit_BitCast_v4f32_v2i64, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v4f32_v2i64);
     case vt_v2f64:
-      return s.choose(n, 452, emit_BitCast_v2f64_v2i64, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v2f64_v2i64);
     default:
       break;
     }
@@ -8451,33 +7102,33 @@ Node* match_bitconvert(Selector& s, Node& n) {
   case vt_v4i32:
     switch (n[0].type) {
     case vt_v4f32:
-      return s.choose(n, 444, emit_BitCast_v4f32_v4i32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v4f32_v4i32);
     case vt_v2i64:
-      return s.choose(n, 447, emit_BitCast_v2i64_v4i32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v2i64_v4i32);
     case vt_v2f64:
-      return s.choose(n, 450, emit_BitCast_v2f64_v4i32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v2f64_v4i32);
     default:
       break;
     }
     break;
   case vt_v8i32:
     if (n[0].type == vt_v8f32) {
-      return s.choose(n, 454, emit_BitCast_v8f32_v8i32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v8f32_v8i32);
     }
     break;
   case vt_v16i32:
     if (n[0].type == vt_v16f32) {
-      return s.choose(n, 456, emit_BitCast_v16f32_v16i32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v16f32_v16i32);
     }
     break;
   case vt_v2f16:
     switch (n[0].type) {
     case vt_i32:
-      return s.choose(n, 417, emit_BitCast_i32_v2f16, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_i32_v2f16);
     case vt_f32:
-      return s.choose(n, 420, emit_BitCast_f32_v2f16, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_f32_v2f16);
     case vt_v2i16:
-      return s.choose(n, 423, emit_BitCast_v2i16_v2f16, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v2i16_v2f16);
     default:
       break;
     }
@@ -8485,28 +7136,28 @@ Node* match_bitconvert(Selector& s, Node& n) {
   case vt_v2f32:
     switch (n[0].type) {
     case vt_i64:
-      return s.choose(n, 429, emit_BitCast_i64_v2f32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_i64_v2f32);
     case vt_f64:
-      return s.choose(n, 432, emit_BitCast_f64_v2f32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_f64_v2f32);
     case vt_v2i32:
-      return s.choose(n, 435, emit_BitCast_v2i32_v2f32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v2i32_v2f32);
     default:
       break;
     }
     break;
   case vt_v3f32:
     if (n[0].type == vt_v3i32) {
-      return s.choose(n, 439, emit_BitCast_v3i32_v3f32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v3i32_v3f32);
     }
     break;
   case vt_v4f32:
     switch (n[0].type) {
     case vt_v4i32:
-      return s.choose(n, 441, emit_BitCast_v4i32_v4f32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v4i32_v4f32);
     case vt_v2i64:
-      return s.choose(n, 448, emit_BitCast_v2i64_v4f32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v2i64_v4f32);
     case vt_v2f64:
-      return s.choose(n, 451, emit_BitCast_v2f64_v4f32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v2f64_v4f32);
     default:
       break;
     }
@@ -8514,23 +7165,23 @@ Node* match_bitconvert(Selector& s, Node& n) {
   case vt_v2f64:
     switch (n[0].type) {
     case vt_v4i32:
-      return s.choose(n, 443, emit_BitCast_v4i32_v2f64, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v4i32_v2f64);
     case vt_v4f32:
-      return s.choose(n, 446, emit_BitCast_v4f32_v2f64, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v4f32_v2f64);
     case vt_v2i64:
-      return s.choose(n, 449, emit_BitCast_v2i64_v2f64, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v2i64_v2f64);
     default:
       break;
     }
     break;
   case vt_v8f32:
     if (n[0].type == vt_v8i32) {
-      return s.choose(n, 453, emit_BitCast_v8i32_v8f32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v8i32_v8f32);
     }
     break;
   case vt_v16f32:
     if (n[0].type == vt_v16i32) {
-      return s.choose(n, 455, emit_BitCast_v16i32_v16f32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_BitCast_v16i32_v16f32);
     }
     break;
   default:
@@ -8542,159 +7193,153 @@ Node* match_bitconvert(Selector& s, Node& n) {
 // ReverseDivergent, bitcount.td:6
 // (bitreverse $a)
 // => (V_BFREV_B32_e64 $a)
-void emit_ReverseDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_V_BFREV_B32_e64, in_a);
-}
+constexpr Rule rule_ReverseDivergent{458, inst_V_BFREV_B32_e64, do_emit_like_S_ABS_I32};
 
 // ReverseUniform, bitcount.td:5
 // (bitreverse $a)
 // => (S_BREV_B32 $a)
-void emit_ReverseUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_BREV_B32, in_a);
-}
+constexpr Rule rule_ReverseUniform{457, inst_S_BREV_B32, do_emit_like_S_ABS_I32};
 
 Node* match_bitreverse(Selector& s, Node& n) {
   if (n.type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 458, emit_ReverseDivergent, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_ReverseDivergent);
     } else {
-      return s.choose(n, 457, emit_ReverseUniform, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_ReverseUniform);
     }
   }
   return nullptr;
 }
 
+void emit_like_V_PERM_B32_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x10203);
+  e.emit(last, 0, in_a, t0);
+}
+
 // ByteSwap, bitcount.td:25
 // (bswap $a)
 // => (V_PERM_B32_e64 0, $a, (S_MOV_B32 66051))
-void emit_ByteSwap(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x10203);
-  e.emit(inst_V_PERM_B32_e64, 0, in_a, t0);
-}
+constexpr Rule rule_ByteSwap{469, inst_V_PERM_B32_e64, do_emit_like_V_PERM_B32_e64};
 
 Node* match_bswap(Selector& s, Node& n) {
   if (n.type == vt_i32) {
-    return s.choose(n, 469, emit_ByteSwap, {n[0]});
+    return choose_like_AbsDivergent(s, n, rule_ByteSwap);
   }
   return nullptr;
+}
+
+void emit_like_REG_SEQUENCE_7(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_e0 = in[0]->operand, &in_e1 = in[1]->operand;
+  e.emit(last, sym_VReg_64, in_e0, sym_sub0, in_e1, sym_sub1);
 }
 
 // BuildDivergent_v2i32, elements.td:24
 // (build_vector $e0, $e1)
 // => (REG_SEQUENCE VReg_64, $e0, sub0, $e1, sub1)
-void emit_BuildDivergent_v2i32(Emitter& e, const Operand* in) {
-  const Operand &in_e0 = in[0], &in_e1 = in[1];
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_e0, sym_sub0, in_e1, sym_sub1);
+constexpr Rule rule_BuildDivergent_v2i32{1445, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_7};
+
+void emit_like_REG_SEQUENCE_8(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_e0 = in[0]->operand, &in_e1 = in[1]->operand;
+  e.emit(last, sym_SReg_64, in_e0, sym_sub0, in_e1, sym_sub1);
 }
 
 // BuildUniform_v2i32, elements.td:24
 // (build_vector $e0, $e1)
 // => (REG_SEQUENCE SReg_64, $e0, sub0, $e1, sub1)
-void emit_BuildUniform_v2i32(Emitter& e, const Operand* in) {
-  const Operand &in_e0 = in[0], &in_e1 = in[1];
-  e.emit(inst_REG_SEQUENCE, sym_SReg_64, in_e0, sym_sub0, in_e1, sym_sub1);
+constexpr Rule rule_BuildUniform_v2i32{1444, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_8};
+
+void emit_like_REG_SEQUENCE_9(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_e0 = in[0]->operand, &in_e1 = in[1]->operand, &in_e2 = in[2]->operand;
+  e.emit(last, sym_VReg_96, in_e0, sym_sub0, in_e1, sym_sub1, in_e2, sym_sub2);
 }
 
 // BuildDivergent_v3i32, elements.td:24
 // (build_vector $e0, $e1, $e2)
 // => (REG_SEQUENCE VReg_96, $e0, sub0, $e1, sub1, $e2, sub2)
-void emit_BuildDivergent_v3i32(Emitter& e, const Operand* in) {
-  const Operand &in_e0 = in[0], &in_e1 = in[1], &in_e2 = in[2];
-  e.emit(inst_REG_SEQUENCE, sym_VReg_96, in_e0, sym_sub0, in_e1, sym_sub1, in_e2, sym_sub2);
+constexpr Rule rule_BuildDivergent_v3i32{1447, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_9};
+
+void emit_like_REG_SEQUENCE_10(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_e0 = in[0]->operand, &in_e1 = in[1]->operand, &in_e2 = in[2]->operand;
+  e.emit(last, sym_SReg_96, in_e0, sym_sub0, in_e1, sym_sub1, in_e2, sym_sub2);
 }
 
 // BuildUniform_v3i32, elements.td:24
 // (build_vector $e0, $e1, $e2)
 // => (REG_SEQUENCE SReg_96, $e0, sub0, $e1, sub1, $e2, sub2)
-void emit_BuildUniform_v3i32(Emitter& e, const Operand* in) {
-  const Operand &in_e0 = in[0], &in_e1 = in[1], &in_e2 = in[2];
-  e.emit(inst_REG_SEQUENCE, sym_SReg_96, in_e0, sym_sub0, in_e1, sym_sub1, in_e2, sym_sub2);
+constexpr Rule rule_BuildUniform_v3i32{1446, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_10};
+
+void emit_like_REG_SEQUENCE_11(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_e0 = in[0]->operand, &in_e1 = in[1]->operand, &in_e2 = in[2]->operand, &in_e3 = in[3]->operand;
+  e.emit(last, sym_VReg_128, in_e0, sym_sub0, in_e1, sym_sub1, in_e2, sym_sub2, in_e3, sym_sub3);
 }
 
 // BuildDivergent_v4i32, elements.td:24
 // (build_vector $e0, $e1, $e2, $e3)
 // => (REG_SEQUENCE VReg_128, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3)
-void emit_BuildDivergent_v4i32(Emitter& e, const Operand* in) {
-  const Operand &in_e0 = in[0], &in_e1 = in[1], &in_e2 = in[2], &in_e3 = in[3];
-  e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_e0, sym_sub0, in_e1, sym_sub1, in_e2, sym_sub2, in_e3, sym_sub3);
+constexpr Rule rule_BuildDivergent_v4i32{1449, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_11};
+
+SHARED Node* choose_like_BuildDivergent_v4i32(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], n[1], n[2], n[3]});
+}
+
+void emit_like_REG_SEQUENCE_12(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_e0 = in[0]->operand, &in_e1 = in[1]->operand, &in_e2 = in[2]->operand, &in_e3 = in[3]->operand;
+  e.emit(last, sym_SReg_128, in_e0, sym_sub0, in_e1, sym_sub1, in_e2, sym_sub2, in_e3, sym_sub3);
 }
 
 // BuildUniform_v4i32, elements.td:24
 // (build_vector $e0, $e1, $e2, $e3)
 // => (REG_SEQUENCE SReg_128, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3)
-void emit_BuildUniform_v4i32(Emitter& e, const Operand* in) {
-  const Operand &in_e0 = in[0], &in_e1 = in[1], &in_e2 = in[2], &in_e3 = in[3];
-  e.emit(inst_REG_SEQUENCE, sym_SReg_128, in_e0, sym_sub0, in_e1, sym_sub1, in_e2, sym_sub2, in_e3, sym_sub3);
-}
+constexpr Rule rule_BuildUniform_v4i32{1448, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_12};
 
 // BuildDivergent_v2f32, elements.td:24
 // (build_vector $e0, $e1)
 // => (REG_SEQUENCE VReg_64, $e0, sub0, $e1, sub1)
-void emit_BuildDivergent_v2f32(Emitter& e, const Operand* in) {
-  const Operand &in_e0 = in[0], &in_e1 = in[1];
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_e0, sym_sub0, in_e1, sym_sub1);
-}
+constexpr Rule rule_BuildDivergent_v2f32{1451, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_7};
 
 // BuildUniform_v2f32, elements.td:24
 // (build_vector $e0, $e1)
 // => (REG_SEQUENCE SReg_64, $e0, sub0, $e1, sub1)
-void emit_BuildUniform_v2f32(Emitter& e, const Operand* in) {
-  const Operand &in_e0 = in[0], &in_e1 = in[1];
-  e.emit(inst_REG_SEQUENCE, sym_SReg_64, in_e0, sym_sub0, in_e1, sym_sub1);
-}
+constexpr Rule rule_BuildUniform_v2f32{1450, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_8};
 
 // BuildDivergent_v3f32, elements.td:24
 // (build_vector $e0, $e1, $e2)
 // => (REG_SEQUENCE VReg_96, $e0, sub0, $e1, sub1, $e2, sub2)
-void emit_BuildDivergent_v3f32(Emitter& e, const Operand* in) {
-  const Operand &in_e0 = in[0], &in_e1 = in[1], &in_e2 = in[2];
-  e.emit(inst_REG_SEQUENCE, sym_VReg_96, in_e0, sym_sub0, in_e1, sym_sub1, in_e2, sym_sub2);
-}
+constexpr Rule rule_BuildDivergent_v3f32{1453, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_9};
 
 // BuildUniform_v3f32, elements.td:24
 // (build_vector $e0, $e1, $e2)
 // => (REG_SEQUENCE SReg_96, $e0, sub0, $e1, sub1, $e2, sub2)
-void emit_BuildUniform_v3f32(Emitter& e, const Operand* in) {
-  const Operand &in_e0 = in[0], &in_e1 = in[1], &in_e2 = in[2];
-  e.emit(inst_REG_SEQUENCE, sym_SReg_96, in_e0, sym_sub0, in_e1, sym_sub1, in_e2, sym_sub2);
-}
+constexpr Rule rule_BuildUniform_v3f32{1452, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_10};
 
 // BuildDivergent_v4f32, elements.td:24
 // (build_vector $e0, $e1, $e2, $e3)
 // => (REG_SEQUENCE VReg_128, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3)
-void emit_BuildDivergent_v4f32(Emitter& e, const Operand* in) {
-  const Operand &in_e0 = in[0], &in_e1 = in[1], &in_e2 = in[2], &in_e3 = in[3];
-  e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_e0, sym_sub0, in_e1, sym_sub1, in_e2, sym_sub2, in_e3, sym_sub3);
-}
+constexpr Rule rule_BuildDivergent_v4f32{1455, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_11};
 
 // BuildUniform_v4f32, elements.td:24
 // (build_vector $e0, $e1, $e2, $e3)
 // => (REG_SEQUENCE SReg_128, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3)
-void emit_BuildUniform_v4f32(Emitter& e, const Operand* in) {
-  const Operand &in_e0 = in[0], &in_e1 = in[1], &in_e2 = in[2], &in_e3 = in[3];
-  e.emit(inst_REG_SEQUENCE, sym_SReg_128, in_e0, sym_sub0, in_e1, sym_sub1, in_e2, sym_sub2, in_e3, sym_sub3);
-}
+constexpr Rule rule_BuildUniform_v4f32{1454, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_12};
 
 Node* match_build_vector(Selector& s, Node& n) {
   switch (n.type) {
   case vt_v2i32:
     if (n.count == 2 && n[0].type == vt_i32 && n[1].type == vt_i32) {
       if (n.divergent) {
-        return s.choose(n, 1445, emit_BuildDivergent_v2i32, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_BuildDivergent_v2i32);
       } else {
-        return s.choose(n, 1444, emit_BuildUniform_v2i32, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_BuildUniform_v2i32);
       }
     }
     break;
   case vt_v3i32:
     if (n.count == 3 && n[0].type == vt_i32 && n[1].type == vt_i32 && n[2].type == vt_i32) {
       if (n.divergent) {
-        return s.choose(n, 1447, emit_BuildDivergent_v3i32, {n[0], n[1], n[2]});
+        return choose_like_BfeSignedUniform(s, n, rule_BuildDivergent_v3i32);
       } else {
-        return s.choose(n, 1446, emit_BuildUniform_v3i32, {n[0], n[1], n[2]});
+        return choose_like_BfeSignedUniform(s, n, rule_BuildUniform_v3i32);
       }
     }
     break;
@@ -8702,27 +7347,27 @@ Node* match_build_vector(Selector& s, Node& n) {
     if (n.count == 4 && n[0].type == vt_i32 && n[1].type == vt_i32 && n[2].type == vt_i32 &&
         n[3].type == vt_i32) {
       if (n.divergent) {
-        return s.choose(n, 1449, emit_BuildDivergent_v4i32, {n[0], n[1], n[2], n[3]});
+        return choose_like_BuildDivergent_v4i32(s, n, rule_BuildDivergent_v4i32);
       } else {
-        return s.choose(n, 1448, emit_BuildUniform_v4i32, {n[0], n[1], n[2], n[3]});
+        return choose_like_BuildDivergent_v4i32(s, n, rule_BuildUniform_v4i32);
       }
     }
     break;
   case vt_v2f32:
     if (n.count == 2 && n[0].type == vt_f32 && n[1].type == vt_f32) {
       if (n.divergent) {
-        return s.choose(n, 1451, emit_BuildDivergent_v2f32, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_BuildDivergent_v2f32);
       } else {
-        return s.choose(n, 1450, emit_BuildUniform_v2f32, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_BuildUniform_v2f32);
       }
     }
     break;
   case vt_v3f32:
     if (n.count == 3 && n[0].type == vt_f32 && n[1].type == vt_f32 && n[2].type == vt_f32) {
       if (n.divergent) {
-        return s.choose(n, 1453, emit_BuildDivergent_v3f32, {n[0], n[1], n[2]});
+        return choose_like_BfeSignedUniform(s, n, rule_BuildDivergent_v3f32);
       } else {
-        return s.choose(n, 1452, emit_BuildUniform_v3f32, {n[0], n[1], n[2]});
+        return choose_like_BfeSignedUniform(s, n, rule_BuildUniform_v3f32);
       }
     }
     break;
@@ -8730,9 +7375,9 @@ Node* match_build_vector(Selector& s, Node& n) {
     if (n.count == 4 && n[0].type == vt_f32 && n[1].type == vt_f32 && n[2].type == vt_f32 &&
         n[3].type == vt_f32) {
       if (n.divergent) {
-        return s.choose(n, 1455, emit_BuildDivergent_v4f32, {n[0], n[1], n[2], n[3]});
+        return choose_like_BuildDivergent_v4i32(s, n, rule_BuildDivergent_v4f32);
       } else {
-        return s.choose(n, 1454, emit_BuildUniform_v4f32, {n[0], n[1], n[2], n[3]});
+        return choose_like_BuildDivergent_v4i32(s, n, rule_BuildUniform_v4f32);
       }
     }
     break;
@@ -8742,30 +7387,34 @@ Node* match_build_vector(Selector& s, Node& n) {
   return nullptr;
 }
 
+void emit_like_V_MIN_U32_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_V_FFBH_U32_e64, in_a);
+  e.emit(last, t0, 32);
+}
+
 // LeadingZerosDivergent, bitcount.td:16
 // (ctlz $a)
 // => (V_MIN_U32_e64 (V_FFBH_U32_e64 $a), 32)
-void emit_LeadingZerosDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_V_FFBH_U32_e64, in_a);
-  e.emit(inst_V_MIN_U32_e64, t0, 32);
+constexpr Rule rule_LeadingZerosDivergent{464, inst_V_MIN_U32_e64, do_emit_like_V_MIN_U32_e64};
+
+void emit_like_S_MIN_U32(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_S_FLBIT_I32_B32, in_a);
+  e.emit(last, t0, 32);
 }
 
 // LeadingZerosUniform, bitcount.td:15
 // (ctlz $a)
 // => (S_MIN_U32 (S_FLBIT_I32_B32 $a), 32)
-void emit_LeadingZerosUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_S_FLBIT_I32_B32, in_a);
-  e.emit(inst_S_MIN_U32, t0, 32);
-}
+constexpr Rule rule_LeadingZerosUniform{463, inst_S_MIN_U32, do_emit_like_S_MIN_U32};
 
 Node* match_ctlz(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 464, emit_LeadingZerosDivergent, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_LeadingZerosDivergent);
     } else {
-      return s.choose(n, 463, emit_LeadingZerosUniform, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_LeadingZerosUniform);
     }
   }
   return nullptr;
@@ -8774,81 +7423,78 @@ Node* match_ctlz(Selector& s, Node& n) {
 // LeadingZerosOfNonzeroDivergent, bitcount.td:6
 // (ctlz_zero_undef $a)
 // => (V_FFBH_U32_e64 $a)
-void emit_LeadingZerosOfNonzeroDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_V_FFBH_U32_e64, in_a);
-}
+constexpr Rule rule_LeadingZerosOfNonzeroDivergent{460, inst_V_FFBH_U32_e64, do_emit_like_S_ABS_I32};
 
 // LeadingZerosOfNonzeroUniform, bitcount.td:5
 // (ctlz_zero_undef $a)
 // => (S_FLBIT_I32_B32 $a)
-void emit_LeadingZerosOfNonzeroUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_FLBIT_I32_B32, in_a);
-}
+constexpr Rule rule_LeadingZerosOfNonzeroUniform{459, inst_S_FLBIT_I32_B32, do_emit_like_S_ABS_I32};
 
 Node* match_ctlz_zero_undef(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 460, emit_LeadingZerosOfNonzeroDivergent, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_LeadingZerosOfNonzeroDivergent);
     } else {
-      return s.choose(n, 459, emit_LeadingZerosOfNonzeroUniform, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_LeadingZerosOfNonzeroUniform);
     }
   }
   return nullptr;
+}
+
+void emit_like_V_BCNT_U32_B32_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  e.emit(last, in_a, 0);
 }
 
 // PopulationDivergent, bitcount.td:23
 // (ctpop $a)
 // => (V_BCNT_U32_B32_e64 $a, 0)
-void emit_PopulationDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_V_BCNT_U32_B32_e64, in_a, 0);
-}
+constexpr Rule rule_PopulationDivergent{468, inst_V_BCNT_U32_B32_e64, do_emit_like_V_BCNT_U32_B32_e64};
 
 // PopulationUniform, bitcount.td:22
 // (ctpop $a)
 // => (S_BCNT1_I32_B32 $a)
-void emit_PopulationUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_BCNT1_I32_B32, in_a);
-}
+constexpr Rule rule_PopulationUniform{467, inst_S_BCNT1_I32_B32, do_emit_like_S_ABS_I32};
 
 Node* match_ctpop(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 468, emit_PopulationDivergent, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_PopulationDivergent);
     } else {
-      return s.choose(n, 467, emit_PopulationUniform, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_PopulationUniform);
     }
   }
   return nullptr;
 }
 
+void emit_like_V_MIN_U32_e64_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_V_FFBL_B32_e64, in_a);
+  e.emit(last, t0, 32);
+}
+
 // TrailingZerosDivergent, bitcount.td:16
 // (cttz $a)
 // => (V_MIN_U32_e64 (V_FFBL_B32_e64 $a), 32)
-void emit_TrailingZerosDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_V_FFBL_B32_e64, in_a);
-  e.emit(inst_V_MIN_U32_e64, t0, 32);
+constexpr Rule rule_TrailingZerosDivergent{466, inst_V_MIN_U32_e64, do_emit_like_V_MIN_U32_e64_2};
+
+void emit_like_S_MIN_U32_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_S_FF1_I32_B32, in_a);
+  e.emit(last, t0, 32);
 }
 
 // TrailingZerosUniform, bitcount.td:15
 // (cttz $a)
 // => (S_MIN_U32 (S_FF1_I32_B32 $a), 32)
-void emit_TrailingZerosUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_S_FF1_I32_B32, in_a);
-  e.emit(inst_S_MIN_U32, t0, 32);
-}
+constexpr Rule rule_TrailingZerosUniform{465, inst_S_MIN_U32, do_emit_like_S_MIN_U32_2};
 
 Node* match_cttz(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 466, emit_TrailingZerosDivergent, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_TrailingZerosDivergent);
     } else {
-      return s.choose(n, 465, emit_TrailingZerosUniform, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_TrailingZerosUniform);
     }
   }
   return nullptr;
@@ -8857,25 +7503,19 @@ Node* match_cttz(Selector& s, Node& n) {
 // TrailingZerosOfNonzeroDivergent, bitcount.td:6
 // (cttz_zero_undef $a)
 // => (V_FFBL_B32_e64 $a)
-void emit_TrailingZerosOfNonzeroDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_V_FFBL_B32_e64, in_a);
-}
+constexpr Rule rule_TrailingZerosOfNonzeroDivergent{462, inst_V_FFBL_B32_e64, do_emit_like_S_ABS_I32};
 
 // TrailingZerosOfNonzeroUniform, bitcount.td:5
 // (cttz_zero_undef $a)
 // => (S_FF1_I32_B32 $a)
-void emit_TrailingZerosOfNonzeroUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_FF1_I32_B32, in_a);
-}
+constexpr Rule rule_TrailingZerosOfNonzeroUniform{461, inst_S_FF1_I32_B32, do_emit_like_S_ABS_I32};
 
 Node* match_cttz_zero_undef(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 462, emit_TrailingZerosOfNonzeroDivergent, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_TrailingZerosOfNonzeroDivergent);
     } else {
-      return s.choose(n, 461, emit_TrailingZerosOfNonzeroUniform, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_TrailingZerosOfNonzeroUniform);
     }
   }
   return nullptr;
@@ -8884,9 +7524,10 @@ Node* match_cttz_zero_undef(Selector& s, Node& n) {
 // ConstantInlineI64, constants.td:28
 // imm:$c
 // => (S_MOV_B64 $c)
-void emit_ConstantInlineI64(Emitter& e, const Operand* in) {
-  const Operand &in_c = in[0];
-  e.emit(inst_S_MOV_B64, in_c);
+constexpr Rule rule_ConstantInlineI64{1265, inst_S_MOV_B64, do_emit_like_S_ABS_I32};
+
+SHARED Node* choose_like_ConstantInlineI64(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {s.literal(n)});
 }
 
 bool guard_ConstantF64Low(const Selector& s, const Node& p0) {
@@ -8899,68 +7540,58 @@ bool guard_ConstantF64High(const Selector& s, const Node& p0) {
   return ((t0 >> 32ull) == 0ull) || (t0 == sext(t0, 32));
 }
 
+void emit_like_REG_SEQUENCE_13(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c = in[0]->operand, &in_c_2 = in[1]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, in_c);
+  const auto t1 = e.emit(inst_S_MOV_B32, in_c_2);
+  e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+}
+
 // ConstantI64, constants.td:15
 // imm:$c
 // => (REG_SEQUENCE SReg_64, (S_MOV_B32 (ConstantI64Low $c)), sub0, (S_MOV_B32 (ConstantI64High $c)), sub1)
-void emit_ConstantI64(Emitter& e, const Operand* in) {
-  const Operand &in_c = in[0], &in_c_2 = in[1];
-  const auto t0 = e.emit(inst_S_MOV_B32, in_c);
-  const auto t1 = e.emit(inst_S_MOV_B32, in_c_2);
-  e.emit(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
-}
+constexpr Rule rule_ConstantI64{1263, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_13};
 
 // ConstantI16, constants.td:20
 // imm:$c
 // => (S_MOV_B32 $c)
-void emit_ConstantI16(Emitter& e, const Operand* in) {
-  const Operand &in_c = in[0];
-  e.emit(inst_S_MOV_B32, in_c);
-}
+constexpr Rule rule_ConstantI16{1260, inst_S_MOV_B32, do_emit_like_S_ABS_I32};
 
 // ConstantI32, constants.td:21
 // imm:$c
 // => (S_MOV_B32 $c)
-void emit_ConstantI32(Emitter& e, const Operand* in) {
-  const Operand &in_c = in[0];
-  e.emit(inst_S_MOV_B32, in_c);
-}
+constexpr Rule rule_ConstantI32{1261, inst_S_MOV_B32, do_emit_like_S_ABS_I32};
 
 // ConstantI1, constants.td:32
 // imm:$c
 // => (S_MOV_B64 $c)
-void emit_ConstantI1(Emitter& e, const Operand* in) {
-  const Operand &in_c = in[0];
-  e.emit(inst_S_MOV_B64, in_c);
-}
+constexpr Rule rule_ConstantI1{1266, inst_S_MOV_B64, do_emit_like_S_ABS_I32};
 
 // ConstantI1Wave32, constants.td:34
 // imm:$c
 // => (S_MOV_B32 $c)
-void emit_ConstantI1Wave32(Emitter& e, const Operand* in) {
-  const Operand &in_c = in[0];
-  e.emit(inst_S_MOV_B32, in_c);
-}
+constexpr Rule rule_ConstantI1Wave32{1267, inst_S_MOV_B32, do_emit_like_S_ABS_I32};
 
 Node* match_imm(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i64:
     if (!slt(n.value, 0xfffffffffffffff0ull, 64) && !slt(64ull, n.value, 64)) {
-      return s.choose(n, 1265, emit_ConstantInlineI64, {s.literal(n)});
+      return choose_like_ConstantInlineI64(s, n, rule_ConstantInlineI64);
     }
     if (guard_ConstantF64Low(s, n) && guard_ConstantF64High(s, n)) {
-      return s.choose(n, 1263, emit_ConstantI64, {s.immediate(n.value & 0xffffffffull, 32), s.immediate((n.value >> 32ull) & 0xffffffffull, 32)});
+      return s.choose(n, rule_ConstantI64, {s.immediate(n.value & 0xffffffffull, 32), s.immediate((n.value >> 32ull) & 0xffffffffull, 32)});
     }
     break;
   case vt_i16:
-    return s.choose(n, 1260, emit_ConstantI16, {s.literal(n)});
+    return choose_like_ConstantInlineI64(s, n, rule_ConstantI16);
   case vt_i32:
-    return s.choose(n, 1261, emit_ConstantI32, {s.literal(n)});
+    return choose_like_ConstantInlineI64(s, n, rule_ConstantI32);
   case vt_i1:
     if (!(s.answer(ask_isWave64) == 0ull)) {
-      return s.choose(n, 1266, emit_ConstantI1, {s.literal(n)});
+      return choose_like_ConstantInlineI64(s, n, rule_ConstantI1);
     }
     if (!(s.answer(ask_isWave32) == 0ull)) {
-      return s.choose(n, 1267, emit_ConstantI1Wave32, {s.literal(n)});
+      return choose_like_ConstantInlineI64(s, n, rule_ConstantI1Wave32);
     }
     break;
   default:
@@ -8972,31 +7603,23 @@ Node* match_imm(Selector& s, Node& n) {
 // ConstantF32, constants.td:22
 // fpimm:$c
 // => (S_MOV_B32 (FloatBits32 $c))
-void emit_ConstantF32(Emitter& e, const Operand* in) {
-  const Operand &in_c = in[0];
-  e.emit(inst_S_MOV_B32, in_c);
-}
+constexpr Rule rule_ConstantF32{1262, inst_S_MOV_B32, do_emit_like_S_ABS_I32};
 
 // ConstantF64, constants.td:15
 // fpimm:$c
 // => (REG_SEQUENCE SReg_64, (S_MOV_B32 (ConstantF64Low $c)), sub0, (S_MOV_B32 (ConstantF64High $c)), sub1)
-void emit_ConstantF64(Emitter& e, const Operand* in) {
-  const Operand &in_c = in[0], &in_c_2 = in[1];
-  const auto t0 = e.emit(inst_S_MOV_B32, in_c);
-  const auto t1 = e.emit(inst_S_MOV_B32, in_c_2);
-  e.emit(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
-}
+constexpr Rule rule_ConstantF64{1264, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_13};
 
 Node* match_fpimm(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
     if (guard_ConstantF64Low(s, n)) {
-      return s.choose(n, 1262, emit_ConstantF32, {s.immediate(n.value & 0xffffffffull, 32)});
+      return s.choose(n, rule_ConstantF32, {s.immediate(n.value & 0xffffffffull, 32)});
     }
     break;
   case vt_f64:
     if (guard_ConstantF64Low(s, n) && guard_ConstantF64High(s, n)) {
-      return s.choose(n, 1264, emit_ConstantF64, {s.immediate(n.value & 0xffffffffull, 32), s.immediate((n.value >> 32ull) & 0xffffffffull, 32)});
+      return s.choose(n, rule_ConstantF64, {s.immediate(n.value & 0xffffffffull, 32), s.immediate((n.value >> 32ull) & 0xffffffffull, 32)});
     }
     break;
   default:
@@ -9005,269 +7628,250 @@ Node* match_fpimm(Selector& s, Node& n) {
   return nullptr;
 }
 
+void emit_like_EXTRACT_SUBREG(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand;
+  e.emit(last, in_v, sym_sub0);
+}
+
 // Extract_v2i32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-void emit_Extract_v2i32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub0);
+constexpr Rule rule_Extract_v2i32_0{1304, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
+
+void emit_like_EXTRACT_SUBREG_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand;
+  e.emit(last, in_v, sym_sub1);
 }
 
 // Extract_v2i32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-void emit_Extract_v2i32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub1);
-}
+constexpr Rule rule_Extract_v2i32_1{1306, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 // Extract_v3i32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-void emit_Extract_v3i32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub0);
-}
+constexpr Rule rule_Extract_v3i32_0{1308, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Extract_v3i32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-void emit_Extract_v3i32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub1);
+constexpr Rule rule_Extract_v3i32_1{1310, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
+
+void emit_like_EXTRACT_SUBREG_3(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand;
+  e.emit(last, in_v, sym_sub2);
 }
 
 // Extract_v3i32_2, elements.td:5
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-void emit_Extract_v3i32_2(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub2);
-}
+constexpr Rule rule_Extract_v3i32_2{1312, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
 
 // Extract_v4i32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-void emit_Extract_v4i32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub0);
-}
+constexpr Rule rule_Extract_v4i32_0{1314, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Extract_v4i32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-void emit_Extract_v4i32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub1);
-}
+constexpr Rule rule_Extract_v4i32_1{1316, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 // Extract_v4i32_2, elements.td:5
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-void emit_Extract_v4i32_2(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub2);
+constexpr Rule rule_Extract_v4i32_2{1318, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
+
+void emit_like_EXTRACT_SUBREG_4(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand;
+  e.emit(last, in_v, sym_sub3);
 }
 
 // Extract_v4i32_3, elements.td:5
 // (extractelt $v, 3)
 // => (EXTRACT_SUBREG $v, sub3)
-void emit_Extract_v4i32_3(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub3);
-}
+constexpr Rule rule_Extract_v4i32_3{1320, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_4};
 
 // Extract_v8i32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-void emit_Extract_v8i32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub0);
-}
+constexpr Rule rule_Extract_v8i32_0{1322, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Extract_v8i32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-void emit_Extract_v8i32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub1);
-}
+constexpr Rule rule_Extract_v8i32_1{1324, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 // Extract_v8i32_2, elements.td:5
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-void emit_Extract_v8i32_2(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub2);
-}
+constexpr Rule rule_Extract_v8i32_2{1326, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
 
 // Extract_v8i32_3, elements.td:5
 // (extractelt $v, 3)
 // => (EXTRACT_SUBREG $v, sub3)
-void emit_Extract_v8i32_3(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub3);
+constexpr Rule rule_Extract_v8i32_3{1328, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_4};
+
+void emit_like_EXTRACT_SUBREG_5(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand;
+  e.emit(last, in_v, sym_sub4);
 }
 
 // Extract_v8i32_4, elements.td:5
 // (extractelt $v, 4)
 // => (EXTRACT_SUBREG $v, sub4)
-void emit_Extract_v8i32_4(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub4);
+constexpr Rule rule_Extract_v8i32_4{1330, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_5};
+
+void emit_like_EXTRACT_SUBREG_6(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand;
+  e.emit(last, in_v, sym_sub5);
 }
 
 // Extract_v8i32_5, elements.td:5
 // (extractelt $v, 5)
 // => (EXTRACT_SUBREG $v, sub5)
-void emit_Extract_v8i32_5(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub5);
+constexpr Rule rule_Extract_v8i32_5{1332, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_6};
+
+void emit_like_EXTRACT_SUBREG_7(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand;
+  e.emit(last, in_v, sym_sub6);
 }
 
 // Extract_v8i32_6, elements.td:5
 // (extractelt $v, 6)
 // => (EXTRACT_SUBREG $v, sub6)
-void emit_Extract_v8i32_6(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub6);
+constexpr Rule rule_Extract_v8i32_6{1334, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_7};
+
+void emit_like_EXTRACT_SUBREG_8(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand;
+  e.emit(last, in_v, sym_sub7);
 }
 
 // Extract_v8i32_7, elements.td:5
 // (extractelt $v, 7)
 // => (EXTRACT_SUBREG $v, sub7)
-void emit_Extract_v8i32_7(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub7);
-}
+constexpr Rule rule_Extract_v8i32_7{1336, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_8};
 
 // Extract_v16i32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-void emit_Extract_v16i32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub0);
-}
+constexpr Rule rule_Extract_v16i32_0{1338, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Extract_v16i32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-void emit_Extract_v16i32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub1);
-}
+constexpr Rule rule_Extract_v16i32_1{1340, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 // Extract_v16i32_2, elements.td:5
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-void emit_Extract_v16i32_2(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub2);
-}
+constexpr Rule rule_Extract_v16i32_2{1342, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
 
 // Extract_v16i32_3, elements.td:5
 // (extractelt $v, 3)
 // => (EXTRACT_SUBREG $v, sub3)
-void emit_Extract_v16i32_3(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub3);
-}
+constexpr Rule rule_Extract_v16i32_3{1344, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_4};
 
 // Extract_v16i32_4, elements.td:5
 // (extractelt $v, 4)
 // => (EXTRACT_SUBREG $v, sub4)
-void emit_Extract_v16i32_4(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub4);
-}
+constexpr Rule rule_Extract_v16i32_4{1346, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_5};
 
 // Extract_v16i32_5, elements.td:5
 // (extractelt $v, 5)
 // => (EXTRACT_SUBREG $v, sub5)
-void emit_Extract_v16i32_5(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub5);
-}
+constexpr Rule rule_Extract_v16i32_5{1348, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_6};
 
 // Extract_v16i32_6, elements.td:5
 // (extractelt $v, 6)
 // => (EXTRACT_SUBREG $v, sub6)
-void emit_Extract_v16i32_6(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub6);
-}
+constexpr Rule rule_Extract_v16i32_6{1350, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_7};
 
 // Extract_v16i32_7, elements.td:5
 // (extractelt $v, 7)
 // => (EXTRACT_SUBREG $v, sub7)
-void emit_Extract_v16i32_7(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub7);
+constexpr Rule rule_Extract_v16i32_7{1352, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_8};
+
+void emit_like_EXTRACT_SUBREG_9(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand;
+  e.emit(last, in_v, sym_sub8);
 }
 
 // Extract_v16i32_8, elements.td:5
 // (extractelt $v, 8)
 // => (EXTRACT_SUBREG $v, sub8)
-void emit_Extract_v16i32_8(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub8);
+constexpr Rule rule_Extract_v16i32_8{1354, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_9};
+
+void emit_like_EXTRACT_SUBREG_10(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand;
+  e.emit(last, in_v, sym_sub9);
 }
 
 // Extract_v16i32_9, elements.td:5
 // (extractelt $v, 9)
 // => (EXTRACT_SUBREG $v, sub9)
-void emit_Extract_v16i32_9(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub9);
+constexpr Rule rule_Extract_v16i32_9{1356, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_10};
+
+void emit_like_EXTRACT_SUBREG_11(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand;
+  e.emit(last, in_v, sym_sub10);
 }
 
 // Extract_v16i32_10, elements.td:5
 // (extractelt $v, 10)
 // => (EXTRACT_SUBREG $v, sub10)
-void emit_Extract_v16i32_10(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub10);
+constexpr Rule rule_Extract_v16i32_10{1358, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_11};
+
+void emit_like_EXTRACT_SUBREG_12(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand;
+  e.emit(last, in_v, sym_sub11);
 }
 
 // Extract_v16i32_11, elements.td:5
 // (extractelt $v, 11)
 // => (EXTRACT_SUBREG $v, sub11)
-void emit_Extract_v16i32_11(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub11);
+constexpr Rule rule_Extract_v16i32_11{1360, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_12};
+
+void emit_like_EXTRACT_SUBREG_13(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand;
+  e.emit(last, in_v, sym_sub12);
 }
 
 // Extract_v16i32_12, elements.td:5
 // (extractelt $v, 12)
 // => (EXTRACT_SUBREG $v, sub12)
-void emit_Extract_v16i32_12(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub12);
+constexpr Rule rule_Extract_v16i32_12{1362, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_13};
+
+void emit_like_EXTRACT_SUBREG_14(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand;
+  e.emit(last, in_v, sym_sub13);
 }
 
 // Extract_v16i32_13, elements.td:5
 // (extractelt $v, 13)
 // => (EXTRACT_SUBREG $v, sub13)
-void emit_Extract_v16i32_13(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub13);
+constexpr Rule rule_Extract_v16i32_13{1364, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_14};
+
+void emit_like_EXTRACT_SUBREG_15(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand;
+  e.emit(last, in_v, sym_sub14);
 }
 
 // Extract_v16i32_14, elements.td:5
 // (extractelt $v, 14)
 // => (EXTRACT_SUBREG $v, sub14)
-void emit_Extract_v16i32_14(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub14);
+constexpr Rule rule_Extract_v16i32_14{1366, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_15};
+
+void emit_like_EXTRACT_SUBREG_16(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand;
+  e.emit(last, in_v, sym_sub15);
 }
 
 // Extract_v16i32_15, elements.td:5
 // (extractelt $v, 15)
 // => (EXTRACT_SUBREG $v, sub15)
-void emit_Extract_v16i32_15(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub15);
-}
+constexpr Rule rule_Extract_v16i32_15{1368, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_16};
 
 Node* match_extractelt_part(Selector& s, Node& n) {
   switch (n[1].value) {
@@ -9276,7 +7880,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1338, emit_Extract_v16i32_0, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16i32_0);
       }
       break;
     default:
@@ -9288,7 +7892,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1340, emit_Extract_v16i32_1, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16i32_1);
       }
       break;
     default:
@@ -9300,7 +7904,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1342, emit_Extract_v16i32_2, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16i32_2);
       }
       break;
     default:
@@ -9312,7 +7916,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1344, emit_Extract_v16i32_3, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16i32_3);
       }
       break;
     default:
@@ -9324,7 +7928,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1346, emit_Extract_v16i32_4, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16i32_4);
       }
       break;
     default:
@@ -9336,7 +7940,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1348, emit_Extract_v16i32_5, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16i32_5);
       }
       break;
     default:
@@ -9348,7 +7952,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1350, emit_Extract_v16i32_6, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16i32_6);
       }
       break;
     default:
@@ -9360,7 +7964,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1352, emit_Extract_v16i32_7, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16i32_7);
       }
       break;
     default:
@@ -9372,7 +7976,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1354, emit_Extract_v16i32_8, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16i32_8);
       }
       break;
     default:
@@ -9384,7 +7988,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1356, emit_Extract_v16i32_9, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16i32_9);
       }
       break;
     default:
@@ -9396,7 +8000,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1358, emit_Extract_v16i32_10, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16i32_10);
       }
       break;
     default:
@@ -9408,7 +8012,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1360, emit_Extract_v16i32_11, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16i32_11);
       }
       break;
     default:
@@ -9420,7 +8024,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1362, emit_Extract_v16i32_12, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16i32_12);
       }
       break;
     default:
@@ -9432,7 +8036,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1364, emit_Extract_v16i32_13, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16i32_13);
       }
       break;
     default:
@@ -9444,7 +8048,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1366, emit_Extract_v16i32_14, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16i32_14);
       }
       break;
     default:
@@ -9456,7 +8060,7 @@ Node* match_extractelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_i32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1368, emit_Extract_v16i32_15, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16i32_15);
       }
       break;
     default:
@@ -9469,285 +8073,190 @@ Node* match_extractelt_part(Selector& s, Node& n) {
   return nullptr;
 }
 
+void emit_like_EXTRACT_SUBREG_17(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand;
+  e.emit(last, in_v, sym_sub0_sub1);
+}
+
 // Extract_v2i64_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0_sub1)
-void emit_Extract_v2i64_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub0_sub1);
+constexpr Rule rule_Extract_v2i64_0{1436, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_17};
+
+void emit_like_EXTRACT_SUBREG_18(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand;
+  e.emit(last, in_v, sym_sub2_sub3);
 }
 
 // Extract_v2i64_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub2_sub3)
-void emit_Extract_v2i64_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub2_sub3);
-}
+constexpr Rule rule_Extract_v2i64_1{1438, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_18};
 
 // Extract_v2f32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-void emit_Extract_v2f32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub0);
-}
+constexpr Rule rule_Extract_v2f32_0{1370, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Extract_v2f32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-void emit_Extract_v2f32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub1);
-}
+constexpr Rule rule_Extract_v2f32_1{1372, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 // Extract_v3f32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-void emit_Extract_v3f32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub0);
-}
+constexpr Rule rule_Extract_v3f32_0{1374, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Extract_v3f32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-void emit_Extract_v3f32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub1);
-}
+constexpr Rule rule_Extract_v3f32_1{1376, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 // Extract_v3f32_2, elements.td:5
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-void emit_Extract_v3f32_2(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub2);
-}
+constexpr Rule rule_Extract_v3f32_2{1378, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
 
 // Extract_v4f32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-void emit_Extract_v4f32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub0);
-}
+constexpr Rule rule_Extract_v4f32_0{1380, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Extract_v4f32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-void emit_Extract_v4f32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub1);
-}
+constexpr Rule rule_Extract_v4f32_1{1382, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 // Extract_v4f32_2, elements.td:5
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-void emit_Extract_v4f32_2(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub2);
-}
+constexpr Rule rule_Extract_v4f32_2{1384, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
 
 // Extract_v4f32_3, elements.td:5
 // (extractelt $v, 3)
 // => (EXTRACT_SUBREG $v, sub3)
-void emit_Extract_v4f32_3(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub3);
-}
+constexpr Rule rule_Extract_v4f32_3{1386, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_4};
 
 // Extract_v8f32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-void emit_Extract_v8f32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub0);
-}
+constexpr Rule rule_Extract_v8f32_0{1388, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Extract_v8f32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-void emit_Extract_v8f32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub1);
-}
+constexpr Rule rule_Extract_v8f32_1{1390, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 // Extract_v8f32_2, elements.td:5
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-void emit_Extract_v8f32_2(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub2);
-}
+constexpr Rule rule_Extract_v8f32_2{1392, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
 
 // Extract_v8f32_3, elements.td:5
 // (extractelt $v, 3)
 // => (EXTRACT_SUBREG $v, sub3)
-void emit_Extract_v8f32_3(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub3);
-}
+constexpr Rule rule_Extract_v8f32_3{1394, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_4};
 
 // Extract_v8f32_4, elements.td:5
 // (extractelt $v, 4)
 // => (EXTRACT_SUBREG $v, sub4)
-void emit_Extract_v8f32_4(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub4);
-}
+constexpr Rule rule_Extract_v8f32_4{1396, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_5};
 
 // Extract_v8f32_5, elements.td:5
 // (extractelt $v, 5)
 // => (EXTRACT_SUBREG $v, sub5)
-void emit_Extract_v8f32_5(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub5);
-}
+constexpr Rule rule_Extract_v8f32_5{1398, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_6};
 
 // Extract_v8f32_6, elements.td:5
 // (extractelt $v, 6)
 // => (EXTRACT_SUBREG $v, sub6)
-void emit_Extract_v8f32_6(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub6);
-}
+constexpr Rule rule_Extract_v8f32_6{1400, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_7};
 
 // Extract_v8f32_7, elements.td:5
 // (extractelt $v, 7)
 // => (EXTRACT_SUBREG $v, sub7)
-void emit_Extract_v8f32_7(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub7);
-}
+constexpr Rule rule_Extract_v8f32_7{1402, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_8};
 
 // Extract_v16f32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-void emit_Extract_v16f32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub0);
-}
+constexpr Rule rule_Extract_v16f32_0{1404, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Extract_v16f32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-void emit_Extract_v16f32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub1);
-}
+constexpr Rule rule_Extract_v16f32_1{1406, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 // Extract_v16f32_2, elements.td:5
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-void emit_Extract_v16f32_2(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub2);
-}
+constexpr Rule rule_Extract_v16f32_2{1408, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
 
 // Extract_v16f32_3, elements.td:5
 // (extractelt $v, 3)
 // => (EXTRACT_SUBREG $v, sub3)
-void emit_Extract_v16f32_3(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub3);
-}
+constexpr Rule rule_Extract_v16f32_3{1410, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_4};
 
 // Extract_v16f32_4, elements.td:5
 // (extractelt $v, 4)
 // => (EXTRACT_SUBREG $v, sub4)
-void emit_Extract_v16f32_4(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub4);
-}
+constexpr Rule rule_Extract_v16f32_4{1412, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_5};
 
 // Extract_v16f32_5, elements.td:5
 // (extractelt $v, 5)
 // => (EXTRACT_SUBREG $v, sub5)
-void emit_Extract_v16f32_5(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub5);
-}
+constexpr Rule rule_Extract_v16f32_5{1414, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_6};
 
 // Extract_v16f32_6, elements.td:5
 // (extractelt $v, 6)
 // => (EXTRACT_SUBREG $v, sub6)
-void emit_Extract_v16f32_6(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub6);
-}
+constexpr Rule rule_Extract_v16f32_6{1416, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_7};
 
 // Extract_v16f32_7, elements.td:5
 // (extractelt $v, 7)
 // => (EXTRACT_SUBREG $v, sub7)
-void emit_Extract_v16f32_7(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub7);
-}
+constexpr Rule rule_Extract_v16f32_7{1418, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_8};
 
 // Extract_v16f32_8, elements.td:5
 // (extractelt $v, 8)
 // => (EXTRACT_SUBREG $v, sub8)
-void emit_Extract_v16f32_8(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub8);
-}
+constexpr Rule rule_Extract_v16f32_8{1420, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_9};
 
 // Extract_v16f32_9, elements.td:5
 // (extractelt $v, 9)
 // => (EXTRACT_SUBREG $v, sub9)
-void emit_Extract_v16f32_9(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub9);
-}
+constexpr Rule rule_Extract_v16f32_9{1422, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_10};
 
 // Extract_v16f32_10, elements.td:5
 // (extractelt $v, 10)
 // => (EXTRACT_SUBREG $v, sub10)
-void emit_Extract_v16f32_10(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub10);
-}
+constexpr Rule rule_Extract_v16f32_10{1424, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_11};
 
 // Extract_v16f32_11, elements.td:5
 // (extractelt $v, 11)
 // => (EXTRACT_SUBREG $v, sub11)
-void emit_Extract_v16f32_11(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub11);
-}
+constexpr Rule rule_Extract_v16f32_11{1426, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_12};
 
 // Extract_v16f32_12, elements.td:5
 // (extractelt $v, 12)
 // => (EXTRACT_SUBREG $v, sub12)
-void emit_Extract_v16f32_12(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub12);
-}
+constexpr Rule rule_Extract_v16f32_12{1428, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_13};
 
 // Extract_v16f32_13, elements.td:5
 // (extractelt $v, 13)
 // => (EXTRACT_SUBREG $v, sub13)
-void emit_Extract_v16f32_13(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub13);
-}
+constexpr Rule rule_Extract_v16f32_13{1430, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_14};
 
 // Extract_v16f32_14, elements.td:5
 // (extractelt $v, 14)
 // => (EXTRACT_SUBREG $v, sub14)
-void emit_Extract_v16f32_14(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub14);
-}
+constexpr Rule rule_Extract_v16f32_14{1432, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_15};
 
 // Extract_v16f32_15, elements.td:5
 // (extractelt $v, 15)
 // => (EXTRACT_SUBREG $v, sub15)
-void emit_Extract_v16f32_15(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub15);
-}
+constexpr Rule rule_Extract_v16f32_15{1434, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_16};
 
 Node* match_extractelt_part_2(Selector& s, Node& n) {
   switch (n[1].value) {
@@ -9756,7 +8265,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1404, emit_Extract_v16f32_0, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16f32_0);
       }
       break;
     default:
@@ -9768,7 +8277,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1406, emit_Extract_v16f32_1, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16f32_1);
       }
       break;
     default:
@@ -9780,7 +8289,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1408, emit_Extract_v16f32_2, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16f32_2);
       }
       break;
     default:
@@ -9792,7 +8301,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1410, emit_Extract_v16f32_3, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16f32_3);
       }
       break;
     default:
@@ -9804,7 +8313,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1412, emit_Extract_v16f32_4, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16f32_4);
       }
       break;
     default:
@@ -9816,7 +8325,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1414, emit_Extract_v16f32_5, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16f32_5);
       }
       break;
     default:
@@ -9828,7 +8337,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1416, emit_Extract_v16f32_6, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16f32_6);
       }
       break;
     default:
@@ -9840,7 +8349,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1418, emit_Extract_v16f32_7, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16f32_7);
       }
       break;
     default:
@@ -9852,7 +8361,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1420, emit_Extract_v16f32_8, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16f32_8);
       }
       break;
     default:
@@ -9864,7 +8373,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1422, emit_Extract_v16f32_9, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16f32_9);
       }
       break;
     default:
@@ -9876,7 +8385,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1424, emit_Extract_v16f32_10, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16f32_10);
       }
       break;
     default:
@@ -9888,7 +8397,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1426, emit_Extract_v16f32_11, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16f32_11);
       }
       break;
     default:
@@ -9900,7 +8409,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1428, emit_Extract_v16f32_12, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16f32_12);
       }
       break;
     default:
@@ -9912,7 +8421,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1430, emit_Extract_v16f32_13, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16f32_13);
       }
       break;
     default:
@@ -9924,7 +8433,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1432, emit_Extract_v16f32_14, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16f32_14);
       }
       break;
     default:
@@ -9936,7 +8445,7 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n.type == vt_f32 && n[1].opcode == op_imm) {
-        return s.choose(n, 1434, emit_Extract_v16f32_15, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_Extract_v16f32_15);
       }
       break;
     default:
@@ -9952,18 +8461,12 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
 // Extract_v2f64_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0_sub1)
-void emit_Extract_v2f64_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub0_sub1);
-}
+constexpr Rule rule_Extract_v2f64_0{1440, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_17};
 
 // Extract_v2f64_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub2_sub3)
-void emit_Extract_v2f64_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0];
-  e.emit(inst_EXTRACT_SUBREG, in_v, sym_sub2_sub3);
-}
+constexpr Rule rule_Extract_v2f64_1{1442, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_18};
 
 Node* match_extractelt(Selector& s, Node& n) {
   switch (n[0].type) {
@@ -9974,12 +8477,12 @@ Node* match_extractelt(Selector& s, Node& n) {
       switch (n[1].value) {
       case 0:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1304, emit_Extract_v2i32_0, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v2i32_0);
         }
         break;
       case 1:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1306, emit_Extract_v2i32_1, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v2i32_1);
         }
         break;
       default:
@@ -9997,7 +8500,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1308, emit_Extract_v3i32_0, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v3i32_0);
         }
         break;
       default:
@@ -10009,7 +8512,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1310, emit_Extract_v3i32_1, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v3i32_1);
         }
         break;
       default:
@@ -10021,7 +8524,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1312, emit_Extract_v3i32_2, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v3i32_2);
         }
         break;
       default:
@@ -10039,7 +8542,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1314, emit_Extract_v4i32_0, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v4i32_0);
         }
         break;
       default:
@@ -10051,7 +8554,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1316, emit_Extract_v4i32_1, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v4i32_1);
         }
         break;
       default:
@@ -10063,7 +8566,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1318, emit_Extract_v4i32_2, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v4i32_2);
         }
         break;
       default:
@@ -10075,7 +8578,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1320, emit_Extract_v4i32_3, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v4i32_3);
         }
         break;
       default:
@@ -10093,7 +8596,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1322, emit_Extract_v8i32_0, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v8i32_0);
         }
         break;
       default:
@@ -10105,7 +8608,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1324, emit_Extract_v8i32_1, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v8i32_1);
         }
         break;
       default:
@@ -10117,7 +8620,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1326, emit_Extract_v8i32_2, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v8i32_2);
         }
         break;
       default:
@@ -10129,7 +8632,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1328, emit_Extract_v8i32_3, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v8i32_3);
         }
         break;
       default:
@@ -10141,7 +8644,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1330, emit_Extract_v8i32_4, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v8i32_4);
         }
         break;
       default:
@@ -10153,7 +8656,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1332, emit_Extract_v8i32_5, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v8i32_5);
         }
         break;
       default:
@@ -10165,7 +8668,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1334, emit_Extract_v8i32_6, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v8i32_6);
         }
         break;
       default:
@@ -10177,7 +8680,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_i32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1336, emit_Extract_v8i32_7, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v8i32_7);
         }
         break;
       default:
@@ -10198,12 +8701,12 @@ Node* match_extractelt(Selector& s, Node& n) {
       switch (n[1].value) {
       case 0:
         if (n.type == vt_i64 && n[1].opcode == op_imm) {
-          return s.choose(n, 1436, emit_Extract_v2i64_0, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v2i64_0);
         }
         break;
       case 1:
         if (n.type == vt_i64 && n[1].opcode == op_imm) {
-          return s.choose(n, 1438, emit_Extract_v2i64_1, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v2i64_1);
         }
         break;
       default:
@@ -10221,12 +8724,12 @@ Node* match_extractelt(Selector& s, Node& n) {
       switch (n[1].value) {
       case 0:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1370, emit_Extract_v2f32_0, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v2f32_0);
         }
         break;
       case 1:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1372, emit_Extract_v2f32_1, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v2f32_1);
         }
         break;
       default:
@@ -10244,7 +8747,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1374, emit_Extract_v3f32_0, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v3f32_0);
         }
         break;
       default:
@@ -10256,7 +8759,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1376, emit_Extract_v3f32_1, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v3f32_1);
         }
         break;
       default:
@@ -10268,7 +8771,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1378, emit_Extract_v3f32_2, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v3f32_2);
         }
         break;
       default:
@@ -10286,7 +8789,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1380, emit_Extract_v4f32_0, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v4f32_0);
         }
         break;
       default:
@@ -10298,7 +8801,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1382, emit_Extract_v4f32_1, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v4f32_1);
         }
         break;
       default:
@@ -10310,7 +8813,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1384, emit_Extract_v4f32_2, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v4f32_2);
         }
         break;
       default:
@@ -10322,7 +8825,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1386, emit_Extract_v4f32_3, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v4f32_3);
         }
         break;
       default:
@@ -10340,7 +8843,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1388, emit_Extract_v8f32_0, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v8f32_0);
         }
         break;
       default:
@@ -10352,7 +8855,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1390, emit_Extract_v8f32_1, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v8f32_1);
         }
         break;
       default:
@@ -10364,7 +8867,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1392, emit_Extract_v8f32_2, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v8f32_2);
         }
         break;
       default:
@@ -10376,7 +8879,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1394, emit_Extract_v8f32_3, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v8f32_3);
         }
         break;
       default:
@@ -10388,7 +8891,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1396, emit_Extract_v8f32_4, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v8f32_4);
         }
         break;
       default:
@@ -10400,7 +8903,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1398, emit_Extract_v8f32_5, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v8f32_5);
         }
         break;
       default:
@@ -10412,7 +8915,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1400, emit_Extract_v8f32_6, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v8f32_6);
         }
         break;
       default:
@@ -10424,7 +8927,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n.type == vt_f32 && n[1].opcode == op_imm) {
-          return s.choose(n, 1402, emit_Extract_v8f32_7, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v8f32_7);
         }
         break;
       default:
@@ -10445,12 +8948,12 @@ Node* match_extractelt(Selector& s, Node& n) {
       switch (n[1].value) {
       case 0:
         if (n.type == vt_f64 && n[1].opcode == op_imm) {
-          return s.choose(n, 1440, emit_Extract_v2f64_0, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v2f64_0);
         }
         break;
       case 1:
         if (n.type == vt_f64 && n[1].opcode == op_imm) {
-          return s.choose(n, 1442, emit_Extract_v2f64_1, {n[0]});
+          return choose_like_AbsDivergent(s, n, rule_Extract_v2f64_1);
         }
         break;
       default:
@@ -10467,62 +8970,64 @@ Node* match_extractelt(Selector& s, Node& n) {
   return nullptr;
 }
 
+void emit_like_V_AND_B32_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
+  e.emit(last, t0, in_a);
+}
+
 // MagnitudeDivergentF32, copysign.td:24
 // (fabs $a)
 // => (V_AND_B32_e64 (S_MOV_B32 2147483647), $a)
-void emit_MagnitudeDivergentF32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  e.emit(inst_V_AND_B32_e64, t0, in_a);
-}
+constexpr Rule rule_MagnitudeDivergentF32{1302, inst_V_AND_B32_e64, do_emit_like_V_AND_B32_e64};
 
 // MagnitudeUniformF32, copysign.td:24
 // (fabs $a)
 // => (S_AND_B32 (S_MOV_B32 2147483647), $a)
-void emit_MagnitudeUniformF32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  e.emit(inst_S_AND_B32, t0, in_a);
+constexpr Rule rule_MagnitudeUniformF32{1300, inst_S_AND_B32, do_emit_like_V_AND_B32_e64};
+
+void emit_like_REG_SEQUENCE_14(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
+  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
+  const auto t3 = e.emit(inst_V_AND_B32_e64, t1, t2);
+  e.emit(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
 // MagnitudeDivergentF64, copysign.td:25
 // (fabs $a)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_AND_B32_e64 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1)), sub1)
-void emit_MagnitudeDivergentF64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
+constexpr Rule rule_MagnitudeDivergentF64{1303, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_14};
+
+void emit_like_REG_SEQUENCE_15(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
-  const auto t3 = e.emit(inst_V_AND_B32_e64, t1, t2);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
+  const auto t3 = e.emit(inst_S_AND_B32, t1, t2);
+  e.emit(last, sym_SReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
 // MagnitudeUniformF64, copysign.td:25
 // (fabs $a)
 // => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_AND_B32 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1)), sub1)
-void emit_MagnitudeUniformF64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
-  const auto t3 = e.emit(inst_S_AND_B32, t1, t2);
-  e.emit(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t3, sym_sub1);
-}
+constexpr Rule rule_MagnitudeUniformF64{1301, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_15};
 
 Node* match_fabs(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
     if (n.divergent) {
-      return s.choose(n, 1302, emit_MagnitudeDivergentF32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_MagnitudeDivergentF32);
     } else {
-      return s.choose(n, 1300, emit_MagnitudeUniformF32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_MagnitudeUniformF32);
     }
     break;
   case vt_f64:
     if (n.divergent) {
-      return s.choose(n, 1303, emit_MagnitudeDivergentF64, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_MagnitudeDivergentF64);
     } else {
-      return s.choose(n, 1301, emit_MagnitudeUniformF64, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_MagnitudeUniformF64);
     }
     break;
   default:
@@ -10534,34 +9039,22 @@ Node* match_fabs(Selector& s, Node& n) {
 // F32AddUniform, float-scalar.td:11
 // (fadd $a, $b)
 // => (S_ADD_F32 $a, $b)
-void emit_F32AddUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_ADD_F32, in_a, in_b);
-}
+constexpr Rule rule_F32AddUniform{1894, inst_S_ADD_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // F32Add, float-arithmetic.td:30
 // (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_ADD_F32_e64 $am, $a, $bm, $b)
-void emit_F32Add(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_ADD_F32_e64, in_am, in_a, in_bm, in_b, 0, 0);
-}
+constexpr Rule rule_F32Add{1806, inst_V_ADD_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // F64Add, float-arithmetic.td:30
 // (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_ADD_F64_e64 $am, $a, $bm, $b)
-void emit_F64Add(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_ADD_F64_e64, in_am, in_a, in_bm, in_b, 0, 0);
-}
+constexpr Rule rule_F64Add{1812, inst_V_ADD_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // Gfx12F64Add, float-arithmetic.td:30
 // (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_ADD_F64_pseudo_e64 $am, $a, $bm, $b)
-void emit_Gfx12F64Add(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_ADD_F64_pseudo_e64, in_am, in_a, in_bm, in_b, 0, 0);
-}
+constexpr Rule rule_Gfx12F64Add{1819, inst_V_ADD_F64_pseudo_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fadd(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -10569,23 +9062,23 @@ Node* match_fadd(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
-      return s.choose(n, 1894, emit_F32AddUniform, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_F32AddUniform);
     }
     if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return s.choose(n, 1806, emit_F32Add, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
+      return choose_like_F32MultiplyLegacy(s, n, rule_F32Add, n0_c3, n1_c3);
     }
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
         (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return s.choose(n, 1812, emit_F64Add, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
+      return choose_like_F32MultiplyLegacy(s, n, rule_F64Add, n0_c3, n1_c3);
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
         (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
         (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return s.choose(n, 1819, emit_Gfx12F64Add, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
+      return choose_like_F32MultiplyLegacy(s, n, rule_Gfx12F64Add, n0_c3, n1_c3);
     }
     break;
   default:
@@ -10594,46 +9087,47 @@ Node* match_fadd(Selector& s, Node& n) {
   return nullptr;
 }
 
+void emit_like_V_MUL_F32_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_am = in[0]->operand, &in_a = in[1]->operand;
+  e.emit(last, 0, 0x3f800000, in_am, in_a, 0, 0);
+}
+
 // F32Canonicalize, float-arithmetic.td:35
 // (fcanonicalize (VOP3Mods $a, $am))
 // => (V_MUL_F32_e64 0, 1065353216, $am, $a)
-void emit_F32Canonicalize(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_MUL_F32_e64, 0, 0x3f800000, in_am, in_a, 0, 0);
+constexpr Rule rule_F32Canonicalize{1810, inst_V_MUL_F32_e64, do_emit_like_V_MUL_F32_e64};
+
+void emit_like_V_MUL_F64_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_am = in[0]->operand, &in_a = in[1]->operand;
+  e.emit(last, 0, 0x3ff0000000000000ll, in_am, in_a, 0, 0);
 }
 
 // F64Canonicalize, float-arithmetic.td:35
 // (fcanonicalize (VOP3Mods $a, $am))
 // => (V_MUL_F64_e64 0, 4607182418800017408, $am, $a)
-void emit_F64Canonicalize(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_MUL_F64_e64, 0, 0x3ff0000000000000ll, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_F64Canonicalize{1816, inst_V_MUL_F64_e64, do_emit_like_V_MUL_F64_e64};
 
 // Gfx12F64Canonicalize, float-arithmetic.td:35
 // (fcanonicalize (VOP3Mods $a, $am))
 // => (V_MUL_F64_pseudo_e64 0, 4607182418800017408, $am, $a)
-void emit_Gfx12F64Canonicalize(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_MUL_F64_pseudo_e64, 0, 0x3ff0000000000000ll, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_Gfx12F64Canonicalize{1823, inst_V_MUL_F64_pseudo_e64, do_emit_like_V_MUL_F64_e64};
 
 Node* match_fcanonicalize(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
     if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 1810, emit_F32Canonicalize, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_F32Canonicalize, n0_c3);
     }
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 1816, emit_F64Canonicalize, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_F64Canonicalize, n0_c3);
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
         (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 1823, emit_Gfx12F64Canonicalize, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_Gfx12F64Canonicalize, n0_c3);
     }
     break;
   default:
@@ -10645,41 +9139,32 @@ Node* match_fcanonicalize(Selector& s, Node& n) {
 // F32CeilingUniform, float-scalar.td:19
 // (fceil $a)
 // => (S_CEIL_F32 $a)
-void emit_F32CeilingUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_CEIL_F32, in_a);
-}
+constexpr Rule rule_F32CeilingUniform{1901, inst_S_CEIL_F32, do_emit_like_S_ABS_I32};
 
 // F32Ceiling, float-arithmetic.td:16
 // (fceil (VOP3Mods $a, $am))
 // => (V_CEIL_F32_e64 $am, $a)
-void emit_F32Ceiling(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_CEIL_F32_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_F32Ceiling{1791, inst_V_CEIL_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // F64Ceiling, float-arithmetic.td:16
 // (fceil (VOP3Mods $a, $am))
 // => (V_CEIL_F64_e64 $am, $a)
-void emit_F64Ceiling(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_CEIL_F64_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_F64Ceiling{1799, inst_V_CEIL_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_fceil(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
-      return s.choose(n, 1901, emit_F32CeilingUniform, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_F32CeilingUniform);
     }
     if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 1791, emit_F32Ceiling, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_F32Ceiling, n0_c3);
     }
     break;
   case vt_f64:
     if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 1799, emit_F64Ceiling, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_F64Ceiling, n0_c3);
     }
     break;
   default:
@@ -10688,67 +9173,74 @@ Node* match_fceil(Selector& s, Node& n) {
   return nullptr;
 }
 
+void emit_like_V_BFI_B32_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
+  e.emit(last, t0, in_a, in_sign);
+}
+
 // CopySignDivergentF32, copysign.td:8
 // (fcopysign $a, $sign)
 // => (V_BFI_B32_e64 (S_MOV_B32 2147483647), $a, $sign)
-void emit_CopySignDivergentF32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_sign = in[1];
+constexpr Rule rule_CopySignDivergentF32{1292, inst_V_BFI_B32_e64, do_emit_like_V_BFI_B32_e64};
+
+void emit_like_S_OR_B32(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  e.emit(inst_V_BFI_B32_e64, t0, in_a, in_sign);
+  const auto t1 = e.emit(inst_S_AND_B32, in_a, t0);
+  const auto t2 = e.emit(inst_S_MOV_B32, -0x80000000ll);
+  const auto t3 = e.emit(inst_S_AND_B32, in_sign, t2);
+  e.emit(last, t1, t3);
 }
 
 // CopySignUniformF32, copysign.td:8
 // (fcopysign $a, $sign)
 // => (S_OR_B32 (S_AND_B32 $a, (S_MOV_B32 2147483647)), (S_AND_B32 $sign, (S_MOV_B32 2147483648)))
-void emit_CopySignUniformF32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_sign = in[1];
+constexpr Rule rule_CopySignUniformF32{1288, inst_S_OR_B32, do_emit_like_S_OR_B32};
+
+void emit_like_V_BFI_B32_e64_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  const auto t1 = e.emit(inst_S_AND_B32, in_a, t0);
-  const auto t2 = e.emit(inst_S_MOV_B32, -0x80000000ll);
-  const auto t3 = e.emit(inst_S_AND_B32, in_sign, t2);
-  e.emit(inst_S_OR_B32, t1, t3);
+  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_sign, sym_sub1);
+  e.emit(last, t0, in_a, t1);
 }
 
 // CopySignDivergentF32FromF64, copysign.td:9
 // (fcopysign $a, $sign)
 // => (V_BFI_B32_e64 (S_MOV_B32 2147483647), $a, (EXTRACT_SUBREG $sign, sub1))
-void emit_CopySignDivergentF32FromF64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_sign = in[1];
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_sign, sym_sub1);
-  e.emit(inst_V_BFI_B32_e64, t0, in_a, t1);
-}
+constexpr Rule rule_CopySignDivergentF32FromF64{1293, inst_V_BFI_B32_e64, do_emit_like_V_BFI_B32_e64_2};
 
-// CopySignUniformF32FromF64, copysign.td:9
-// (fcopysign $a, $sign)
-// => (S_OR_B32 (S_AND_B32 $a, (S_MOV_B32 2147483647)), (S_AND_B32 (EXTRACT_SUBREG $sign, sub1), (S_MOV_B32 2147483648)))
-void emit_CopySignUniformF32FromF64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_sign = in[1];
+void emit_like_S_OR_B32_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
   const auto t1 = e.emit(inst_S_AND_B32, in_a, t0);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in_sign, sym_sub1);
   const auto t3 = e.emit(inst_S_MOV_B32, -0x80000000ll);
   const auto t4 = e.emit(inst_S_AND_B32, t2, t3);
-  e.emit(inst_S_OR_B32, t1, t4);
+  e.emit(last, t1, t4);
+}
+
+// CopySignUniformF32FromF64, copysign.td:9
+// (fcopysign $a, $sign)
+// => (S_OR_B32 (S_AND_B32 $a, (S_MOV_B32 2147483647)), (S_AND_B32 (EXTRACT_SUBREG $sign, sub1), (S_MOV_B32 2147483648)))
+constexpr Rule rule_CopySignUniformF32FromF64{1289, inst_S_OR_B32, do_emit_like_S_OR_B32_2};
+
+void emit_like_REG_SEQUENCE_16(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
+  const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
+  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
+  const auto t3 = e.emit(inst_V_BFI_B32_e64, t1, t2, in_sign);
+  e.emit(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
 // CopySignDivergentF64FromF32, copysign.td:10
 // (fcopysign $a, $sign)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_BFI_B32_e64 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1), $sign), sub1)
-void emit_CopySignDivergentF64FromF32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_sign = in[1];
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
-  const auto t3 = e.emit(inst_V_BFI_B32_e64, t1, t2, in_sign);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
-}
+constexpr Rule rule_CopySignDivergentF64FromF32{1294, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_16};
 
-// CopySignUniformF64FromF32, copysign.td:10
-// (fcopysign $a, $sign)
-// => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_OR_B32 (S_AND_B32 (EXTRACT_SUBREG $a, sub1), (S_MOV_B32 2147483647)), (S_AND_B32 $sign, (S_MOV_B32 2147483648))), sub1)
-void emit_CopySignUniformF64FromF32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_sign = in[1];
+void emit_like_REG_SEQUENCE_17(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
   const auto t2 = e.emit(inst_S_MOV_B32, 0x7fffffff);
@@ -10756,27 +9248,31 @@ void emit_CopySignUniformF64FromF32(Emitter& e, const Operand* in) {
   const auto t4 = e.emit(inst_S_MOV_B32, -0x80000000ll);
   const auto t5 = e.emit(inst_S_AND_B32, in_sign, t4);
   const auto t6 = e.emit(inst_S_OR_B32, t3, t5);
-  e.emit(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t6, sym_sub1);
+  e.emit(last, sym_SReg_64, t0, sym_sub0, t6, sym_sub1);
 }
 
-// CopySignDivergentF64, copysign.td:12
+// CopySignUniformF64FromF32, copysign.td:10
 // (fcopysign $a, $sign)
-// => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_BFI_B32_e64 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $sign, sub1)), sub1)
-void emit_CopySignDivergentF64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_sign = in[1];
+// => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_OR_B32 (S_AND_B32 (EXTRACT_SUBREG $a, sub1), (S_MOV_B32 2147483647)), (S_AND_B32 $sign, (S_MOV_B32 2147483648))), sub1)
+constexpr Rule rule_CopySignUniformF64FromF32{1290, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_17};
+
+void emit_like_REG_SEQUENCE_18(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
   const auto t3 = e.emit(inst_EXTRACT_SUBREG, in_sign, sym_sub1);
   const auto t4 = e.emit(inst_V_BFI_B32_e64, t1, t2, t3);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t4, sym_sub1);
+  e.emit(last, sym_VReg_64, t0, sym_sub0, t4, sym_sub1);
 }
 
-// CopySignUniformF64, copysign.td:12
+// CopySignDivergentF64, copysign.td:12
 // (fcopysign $a, $sign)
-// => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_OR_B32 (S_AND_B32 (EXTRACT_SUBREG $a, sub1), (S_MOV_B32 2147483647)), (S_AND_B32 (EXTRACT_SUBREG $sign, sub1), (S_MOV_B32 2147483648))), sub1)
-void emit_CopySignUniformF64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_sign = in[1];
+// => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_BFI_B32_e64 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $sign, sub1)), sub1)
+constexpr Rule rule_CopySignDivergentF64{1295, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_18};
+
+void emit_like_REG_SEQUENCE_19(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
   const auto t2 = e.emit(inst_S_MOV_B32, 0x7fffffff);
@@ -10785,8 +9281,13 @@ void emit_CopySignUniformF64(Emitter& e, const Operand* in) {
   const auto t5 = e.emit(inst_S_MOV_B32, -0x80000000ll);
   const auto t6 = e.emit(inst_S_AND_B32, t4, t5);
   const auto t7 = e.emit(inst_S_OR_B32, t3, t6);
-  e.emit(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t7, sym_sub1);
+  e.emit(last, sym_SReg_64, t0, sym_sub0, t7, sym_sub1);
 }
+
+// CopySignUniformF64, copysign.td:12
+// (fcopysign $a, $sign)
+// => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_OR_B32 (S_AND_B32 (EXTRACT_SUBREG $a, sub1), (S_MOV_B32 2147483647)), (S_AND_B32 (EXTRACT_SUBREG $sign, sub1), (S_MOV_B32 2147483648))), sub1)
+constexpr Rule rule_CopySignUniformF64{1291, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_19};
 
 Node* match_fcopysign(Selector& s, Node& n) {
   switch (n.type) {
@@ -10794,16 +9295,16 @@ Node* match_fcopysign(Selector& s, Node& n) {
     switch (n[1].type) {
     case vt_f32:
       if (n.divergent) {
-        return s.choose(n, 1292, emit_CopySignDivergentF32, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_CopySignDivergentF32);
       } else {
-        return s.choose(n, 1288, emit_CopySignUniformF32, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_CopySignUniformF32);
       }
       break;
     case vt_f64:
       if (n.divergent) {
-        return s.choose(n, 1293, emit_CopySignDivergentF32FromF64, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_CopySignDivergentF32FromF64);
       } else {
-        return s.choose(n, 1289, emit_CopySignUniformF32FromF64, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_CopySignUniformF32FromF64);
       }
       break;
     default:
@@ -10814,16 +9315,16 @@ Node* match_fcopysign(Selector& s, Node& n) {
     switch (n[1].type) {
     case vt_f32:
       if (n.divergent) {
-        return s.choose(n, 1294, emit_CopySignDivergentF64FromF32, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_CopySignDivergentF64FromF32);
       } else {
-        return s.choose(n, 1290, emit_CopySignUniformF64FromF32, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_CopySignUniformF64FromF32);
       }
       break;
     case vt_f64:
       if (n.divergent) {
-        return s.choose(n, 1295, emit_CopySignDivergentF64, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_CopySignDivergentF64);
       } else {
-        return s.choose(n, 1291, emit_CopySignUniformF64, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_CopySignUniformF64);
       }
       break;
     default:
@@ -10839,10 +9340,7 @@ Node* match_fcopysign(Selector& s, Node& n) {
 // Reciprocal, float-approximate.td:21
 // (fdiv fpimm, (VOP3Mods $a, $am))
 // => (V_RCP_F32_e64 $am, $a)
-void emit_Reciprocal(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_RCP_F32_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_Reciprocal{1786, inst_V_RCP_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_fdiv(Selector& s, Node& n) {
   Node* n1_0_c3 = nullptr;
@@ -10851,11 +9349,11 @@ Node* match_fdiv(Selector& s, Node& n) {
     if (n[1].opcode == op_fsqrt && n.has_flag(flag_afn) &&
         ((n[0].value & 0xffffffffull) == 0x3f800000ull) && n[1].has_flag(flag_afn) &&
         (n1_0_c3 = match_VOP3Mods_f32(s, n[1][0])) != nullptr) {
-      return s.choose(n, 1787, emit_ReciprocalRoot, {(*n1_0_c3)[1], (*n1_0_c3)[0]}, {n[1], (*n1_0_c3)});
+      return s.choose(n, rule_ReciprocalRoot, {(*n1_0_c3)[1], (*n1_0_c3)[0]}, {n[1], (*n1_0_c3)});
     }
     if (n.has_flag(flag_afn) && ((n[0].value & 0xffffffffull) == 0x3f800000ull) &&
         (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return s.choose(n, 1786, emit_Reciprocal, {(*n1_c3)[1], (*n1_c3)[0]}, {(*n1_c3)});
+      return s.choose(n, rule_Reciprocal, {(*n1_c3)[1], (*n1_c3)[0]}, {(*n1_c3)});
     }
   }
   return nullptr;
@@ -10864,41 +9362,32 @@ Node* match_fdiv(Selector& s, Node& n) {
 // F32FloorUniform, float-scalar.td:18
 // (ffloor $a)
 // => (S_FLOOR_F32 $a)
-void emit_F32FloorUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_FLOOR_F32, in_a);
-}
+constexpr Rule rule_F32FloorUniform{1900, inst_S_FLOOR_F32, do_emit_like_S_ABS_I32};
 
 // F32Floor, float-arithmetic.td:15
 // (ffloor (VOP3Mods $a, $am))
 // => (V_FLOOR_F32_e64 $am, $a)
-void emit_F32Floor(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_FLOOR_F32_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_F32Floor{1790, inst_V_FLOOR_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // F64Floor, float-arithmetic.td:15
 // (ffloor (VOP3Mods $a, $am))
 // => (V_FLOOR_F64_e64 $am, $a)
-void emit_F64Floor(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_FLOOR_F64_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_F64Floor{1798, inst_V_FLOOR_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_ffloor(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
-      return s.choose(n, 1900, emit_F32FloorUniform, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_F32FloorUniform);
     }
     if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 1790, emit_F32Floor, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_F32Floor, n0_c3);
     }
     break;
   case vt_f64:
     if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 1798, emit_F64Floor, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_F64Floor, n0_c3);
     }
     break;
   default:
@@ -10907,33 +9396,36 @@ Node* match_ffloor(Selector& s, Node& n) {
   return nullptr;
 }
 
+void emit_like_V_LDEXP_F32_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_am = in[0]->operand, &in_a = in[1]->operand, &in_power = in[2]->operand;
+  e.emit(last, in_am, in_a, 0, in_power, 0, 0);
+}
+
 // F32Scale, float-arithmetic.td:22
 // (fldexp (VOP3Mods $a, $am), $power)
 // => (V_LDEXP_F32_e64 $am, $a, 0, $power)
-void emit_F32Scale(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_power = in[2];
-  e.emit(inst_V_LDEXP_F32_e64, in_am, in_a, 0, in_power, 0, 0);
+constexpr Rule rule_F32Scale{1797, inst_V_LDEXP_F32_e64, do_emit_like_V_LDEXP_F32_e64};
+
+SHARED Node* choose_like_F32Scale(Selector& s, Node& n, Rule rule, Node* n0_c3) {
+  return s.choose(n, rule, {(*n0_c3)[1], (*n0_c3)[0], n[1]}, {(*n0_c3)});
 }
 
 // F64Scale, float-arithmetic.td:22
 // (fldexp (VOP3Mods $a, $am), $power)
 // => (V_LDEXP_F64_e64 $am, $a, 0, $power)
-void emit_F64Scale(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_power = in[2];
-  e.emit(inst_V_LDEXP_F64_e64, in_am, in_a, 0, in_power, 0, 0);
-}
+constexpr Rule rule_F64Scale{1805, inst_V_LDEXP_F64_e64, do_emit_like_V_LDEXP_F32_e64};
 
 Node* match_fldexp(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
     if (n[1].type == vt_i32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 1797, emit_F32Scale, {(*n0_c3)[1], (*n0_c3)[0], n[1]}, {(*n0_c3)});
+      return choose_like_F32Scale(s, n, rule_F32Scale, n0_c3);
     }
     break;
   case vt_f64:
     if (n[1].type == vt_i32 && (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 1805, emit_F64Scale, {(*n0_c3)[1], (*n0_c3)[0], n[1]}, {(*n0_c3)});
+      return choose_like_F32Scale(s, n, rule_F64Scale, n0_c3);
     }
     break;
   default:
@@ -10945,26 +9437,17 @@ Node* match_fldexp(Selector& s, Node& n) {
 // F32FmaUniform, float-scalar.td:16
 // (fma $a, $b, $c)
 // => (S_FMAC_F32 $a, $b, $c)
-void emit_F32FmaUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1], &in_c = in[2];
-  e.emit(inst_S_FMAC_F32, in_a, in_b, in_c);
-}
+constexpr Rule rule_F32FmaUniform{1899, inst_S_FMAC_F32, do_emit_like_V_BFE_I32_e64};
 
 // F32Fma, float-arithmetic.td:21
 // (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_FMA_F32_e64 $am, $a, $bm, $b, $cm, $c)
-void emit_F32Fma(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3], &in_cm = in[4], &in_c = in[5];
-  e.emit(inst_V_FMA_F32_e64, in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0);
-}
+constexpr Rule rule_F32Fma{1796, inst_V_FMA_F32_e64, do_emit_like_V_MAX3_F32_e64};
 
 // F64Fma, float-arithmetic.td:21
 // (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_FMA_F64_e64 $am, $a, $bm, $b, $cm, $c)
-void emit_F64Fma(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3], &in_cm = in[4], &in_c = in[5];
-  e.emit(inst_V_FMA_F64_e64, in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0);
-}
+constexpr Rule rule_F64Fma{1804, inst_V_FMA_F64_e64, do_emit_like_V_MAX3_F32_e64};
 
 Node* match_fma(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -10973,19 +9456,19 @@ Node* match_fma(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
-      return s.choose(n, 1899, emit_F32FmaUniform, {n[0], n[1], n[2]});
+      return choose_like_BfeSignedUniform(s, n, rule_F32FmaUniform);
     }
     if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
         (n2_c3 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
-      return s.choose(n, 1796, emit_F32Fma, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0], (*n2_c3)[1], (*n2_c3)[0]}, {(*n0_c3), (*n1_c3), (*n2_c3)});
+      return choose_like_F32Max3(s, n, rule_F32Fma, n0_c3, n1_c3, n2_c3);
     }
     break;
   case vt_f64:
     if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
         (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr &&
         (n2_c3 = match_VOP3Mods_f64(s, n[2])) != nullptr) {
-      return s.choose(n, 1804, emit_F64Fma, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0], (*n2_c3)[1], (*n2_c3)[0]}, {(*n0_c3), (*n1_c3), (*n2_c3)});
+      return choose_like_F32Max3(s, n, rule_F64Fma, n0_c3, n1_c3, n2_c3);
     }
     break;
   default:
@@ -10997,10 +9480,7 @@ Node* match_fma(Selector& s, Node& n) {
 // F32MultiplyAdd, float-arithmetic.td:67
 // (fmad (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_MAD_F32_e64 $am, $a, $bm, $b, $cm, $c)
-void emit_F32MultiplyAdd(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3], &in_cm = in[4], &in_c = in[5];
-  e.emit(inst_V_MAD_F32_e64, in_am, in_a, in_bm, in_b, in_cm, in_c, 0, 0);
-}
+constexpr Rule rule_F32MultiplyAdd{1835, inst_V_MAD_F32_e64, do_emit_like_V_MAX3_F32_e64};
 
 Node* match_fmad(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -11011,7 +9491,7 @@ Node* match_fmad(Selector& s, Node& n) {
       (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
       (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr &&
       (n2_c3 = match_VOP3Mods_f32(s, n[2])) != nullptr) {
-    return s.choose(n, 1835, emit_F32MultiplyAdd, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0], (*n2_c3)[1], (*n2_c3)[0]}, {(*n0_c3), (*n1_c3), (*n2_c3)});
+    return choose_like_F32Max3(s, n, rule_F32MultiplyAdd, n0_c3, n1_c3, n2_c3);
   }
   return nullptr;
 }
@@ -11019,18 +9499,12 @@ Node* match_fmad(Selector& s, Node& n) {
 // F32MaxUniform, float-scalar.td:15
 // (fmaxnum $a, $b)
 // => (S_MAX_F32 $a, $b)
-void emit_F32MaxUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_MAX_F32, in_a, in_b);
-}
+constexpr Rule rule_F32MaxUniform{1898, inst_S_MAX_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // F32MaxLike, float-arithmetic.td:54
 // (fmaxnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F32_e64 $am, $a, $bm, $b)
-void emit_F32MaxLike(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_MAX_F32_e64, in_am, in_a, in_bm, in_b, 0, 0);
-}
+constexpr Rule rule_F32MaxLike{1827, inst_V_MAX_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fmaxnum_part(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -11038,7 +9512,7 @@ Node* match_fmaxnum_part(Selector& s, Node& n) {
   if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
       (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
       (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-    return s.choose(n, 1827, emit_F32MaxLike, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
+    return choose_like_F32MultiplyLegacy(s, n, rule_F32MaxLike, n0_c3, n1_c3);
   }
   return nullptr;
 }
@@ -11046,25 +9520,19 @@ Node* match_fmaxnum_part(Selector& s, Node& n) {
 // F32Max, float-arithmetic.td:33
 // (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F32_e64 $am, $a, $bm, $b)
-void emit_F32Max(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_MAX_F32_e64, in_am, in_a, in_bm, in_b, 0, 0);
-}
+constexpr Rule rule_F32Max{1809, inst_V_MAX_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // F64MaxLike, float-arithmetic.td:56
 // (fmaxnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F64_e64 $am, $a, $bm, $b)
-void emit_F64MaxLike(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_MAX_F64_e64, in_am, in_a, in_bm, in_b, 0, 0);
-}
+constexpr Rule rule_F64MaxLike{1829, inst_V_MAX_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fmaxnum_part_2(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
   Node* n1_c3 = nullptr;
   if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
       (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-    return s.choose(n, 1829, emit_F64MaxLike, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
+    return choose_like_F32MultiplyLegacy(s, n, rule_F64MaxLike, n0_c3, n1_c3);
   }
   return nullptr;
 }
@@ -11072,18 +9540,12 @@ Node* match_fmaxnum_part_2(Selector& s, Node& n) {
 // F64Max, float-arithmetic.td:33
 // (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F64_e64 $am, $a, $bm, $b)
-void emit_F64Max(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_MAX_F64_e64, in_am, in_a, in_bm, in_b, 0, 0);
-}
+constexpr Rule rule_F64Max{1815, inst_V_MAX_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // Gfx12F64Max, float-arithmetic.td:33
 // (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_NUM_F64_e64 $am, $a, $bm, $b)
-void emit_Gfx12F64Max(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_MAX_NUM_F64_e64, in_am, in_a, in_bm, in_b, 0, 0);
-}
+constexpr Rule rule_Gfx12F64Max{1822, inst_V_MAX_NUM_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fmaxnum(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -11091,14 +9553,14 @@ Node* match_fmaxnum(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
-      return s.choose(n, 1898, emit_F32MaxUniform, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_F32MaxUniform);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
       if (Node* found = match_fmaxnum_part(s, n)) return found;
     }
     if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return s.choose(n, 1809, emit_F32Max, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
+      return choose_like_F32MultiplyLegacy(s, n, rule_F32Max, n0_c3, n1_c3);
     }
     break;
   case vt_f64:
@@ -11108,13 +9570,13 @@ Node* match_fmaxnum(Selector& s, Node& n) {
       }
       if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
           (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return s.choose(n, 1815, emit_F64Max, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
+        return choose_like_F32MultiplyLegacy(s, n, rule_F64Max, n0_c3, n1_c3);
       }
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
         (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
         (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return s.choose(n, 1822, emit_Gfx12F64Max, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
+      return choose_like_F32MultiplyLegacy(s, n, rule_Gfx12F64Max, n0_c3, n1_c3);
     }
     break;
   default:
@@ -11145,18 +9607,12 @@ Node* match_fmaxnum_ieee(Selector& s, Node& n) {
 // F32MinUniform, float-scalar.td:14
 // (fminnum $a, $b)
 // => (S_MIN_F32 $a, $b)
-void emit_F32MinUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_MIN_F32, in_a, in_b);
-}
+constexpr Rule rule_F32MinUniform{1897, inst_S_MIN_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // F32MinLike, float-arithmetic.td:53
 // (fminnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F32_e64 $am, $a, $bm, $b)
-void emit_F32MinLike(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_MIN_F32_e64, in_am, in_a, in_bm, in_b, 0, 0);
-}
+constexpr Rule rule_F32MinLike{1826, inst_V_MIN_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fminnum_part(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -11164,7 +9620,7 @@ Node* match_fminnum_part(Selector& s, Node& n) {
   if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
       (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
       (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-    return s.choose(n, 1826, emit_F32MinLike, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
+    return choose_like_F32MultiplyLegacy(s, n, rule_F32MinLike, n0_c3, n1_c3);
   }
   return nullptr;
 }
@@ -11172,25 +9628,19 @@ Node* match_fminnum_part(Selector& s, Node& n) {
 // F32Min, float-arithmetic.td:32
 // (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F32_e64 $am, $a, $bm, $b)
-void emit_F32Min(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_MIN_F32_e64, in_am, in_a, in_bm, in_b, 0, 0);
-}
+constexpr Rule rule_F32Min{1808, inst_V_MIN_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // F64MinLike, float-arithmetic.td:55
 // (fminnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F64_e64 $am, $a, $bm, $b)
-void emit_F64MinLike(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_MIN_F64_e64, in_am, in_a, in_bm, in_b, 0, 0);
-}
+constexpr Rule rule_F64MinLike{1828, inst_V_MIN_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fminnum_part_2(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
   Node* n1_c3 = nullptr;
   if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
       (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-    return s.choose(n, 1828, emit_F64MinLike, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
+    return choose_like_F32MultiplyLegacy(s, n, rule_F64MinLike, n0_c3, n1_c3);
   }
   return nullptr;
 }
@@ -11198,18 +9648,12 @@ Node* match_fminnum_part_2(Selector& s, Node& n) {
 // F64Min, float-arithmetic.td:32
 // (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F64_e64 $am, $a, $bm, $b)
-void emit_F64Min(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_MIN_F64_e64, in_am, in_a, in_bm, in_b, 0, 0);
-}
+constexpr Rule rule_F64Min{1814, inst_V_MIN_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // Gfx12F64Min, float-arithmetic.td:32
 // (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_NUM_F64_e64 $am, $a, $bm, $b)
-void emit_Gfx12F64Min(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_MIN_NUM_F64_e64, in_am, in_a, in_bm, in_b, 0, 0);
-}
+constexpr Rule rule_Gfx12F64Min{1821, inst_V_MIN_NUM_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fminnum(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -11217,14 +9661,14 @@ Node* match_fminnum(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
-      return s.choose(n, 1897, emit_F32MinUniform, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_F32MinUniform);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
       if (Node* found = match_fminnum_part(s, n)) return found;
     }
     if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return s.choose(n, 1808, emit_F32Min, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
+      return choose_like_F32MultiplyLegacy(s, n, rule_F32Min, n0_c3, n1_c3);
     }
     break;
   case vt_f64:
@@ -11234,13 +9678,13 @@ Node* match_fminnum(Selector& s, Node& n) {
       }
       if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
           (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return s.choose(n, 1814, emit_F64Min, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
+        return choose_like_F32MultiplyLegacy(s, n, rule_F64Min, n0_c3, n1_c3);
       }
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
         (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
         (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return s.choose(n, 1821, emit_Gfx12F64Min, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
+      return choose_like_F32MultiplyLegacy(s, n, rule_Gfx12F64Min, n0_c3, n1_c3);
     }
     break;
   default:
@@ -11271,34 +9715,22 @@ Node* match_fminnum_ieee(Selector& s, Node& n) {
 // F32MultiplyUniform, float-scalar.td:13
 // (fmul $a, $b)
 // => (S_MUL_F32 $a, $b)
-void emit_F32MultiplyUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_MUL_F32, in_a, in_b);
-}
+constexpr Rule rule_F32MultiplyUniform{1896, inst_S_MUL_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // F32Multiply, float-arithmetic.td:31
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_F32_e64 $am, $a, $bm, $b)
-void emit_F32Multiply(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_MUL_F32_e64, in_am, in_a, in_bm, in_b, 0, 0);
-}
+constexpr Rule rule_F32Multiply{1807, inst_V_MUL_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // F64Multiply, float-arithmetic.td:31
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_F64_e64 $am, $a, $bm, $b)
-void emit_F64Multiply(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_MUL_F64_e64, in_am, in_a, in_bm, in_b, 0, 0);
-}
+constexpr Rule rule_F64Multiply{1813, inst_V_MUL_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // Gfx12F64Multiply, float-arithmetic.td:31
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_F64_pseudo_e64 $am, $a, $bm, $b)
-void emit_Gfx12F64Multiply(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_MUL_F64_pseudo_e64, in_am, in_a, in_bm, in_b, 0, 0);
-}
+constexpr Rule rule_Gfx12F64Multiply{1820, inst_V_MUL_F64_pseudo_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fmul(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -11306,87 +9738,89 @@ Node* match_fmul(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
-      return s.choose(n, 1896, emit_F32MultiplyUniform, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_F32MultiplyUniform);
     }
     if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return s.choose(n, 1807, emit_F32Multiply, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
+      return choose_like_F32MultiplyLegacy(s, n, rule_F32Multiply, n0_c3, n1_c3);
     }
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
         (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return s.choose(n, 1813, emit_F64Multiply, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
+      return choose_like_F32MultiplyLegacy(s, n, rule_F64Multiply, n0_c3, n1_c3);
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
         (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr &&
         (n1_c3 = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return s.choose(n, 1820, emit_Gfx12F64Multiply, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
+      return choose_like_F32MultiplyLegacy(s, n, rule_Gfx12F64Multiply, n0_c3, n1_c3);
     }
     break;
   default:
     break;
   }
   return nullptr;
+}
+
+void emit_like_V_XOR_B32_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, -0x80000000ll);
+  e.emit(last, t0, in_a);
 }
 
 // NegateDivergentF32, copysign.td:24
 // (fneg $a)
 // => (V_XOR_B32_e64 (S_MOV_B32 2147483648), $a)
-void emit_NegateDivergentF32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_S_MOV_B32, -0x80000000ll);
-  e.emit(inst_V_XOR_B32_e64, t0, in_a);
-}
+constexpr Rule rule_NegateDivergentF32{1298, inst_V_XOR_B32_e64, do_emit_like_V_XOR_B32_e64};
 
 // NegateUniformF32, copysign.td:24
 // (fneg $a)
 // => (S_XOR_B32 (S_MOV_B32 2147483648), $a)
-void emit_NegateUniformF32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_S_MOV_B32, -0x80000000ll);
-  e.emit(inst_S_XOR_B32, t0, in_a);
+constexpr Rule rule_NegateUniformF32{1296, inst_S_XOR_B32, do_emit_like_V_XOR_B32_e64};
+
+void emit_like_REG_SEQUENCE_20(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
+  const auto t1 = e.emit(inst_S_MOV_B32, -0x80000000ll);
+  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
+  const auto t3 = e.emit(inst_V_XOR_B32_e64, t1, t2);
+  e.emit(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
 // NegateDivergentF64, copysign.td:25
 // (fneg $a)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_XOR_B32_e64 (S_MOV_B32 2147483648), (EXTRACT_SUBREG $a, sub1)), sub1)
-void emit_NegateDivergentF64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
+constexpr Rule rule_NegateDivergentF64{1299, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_20};
+
+void emit_like_REG_SEQUENCE_21(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_S_MOV_B32, -0x80000000ll);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
-  const auto t3 = e.emit(inst_V_XOR_B32_e64, t1, t2);
-  e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
+  const auto t3 = e.emit(inst_S_XOR_B32, t1, t2);
+  e.emit(last, sym_SReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
 // NegateUniformF64, copysign.td:25
 // (fneg $a)
 // => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_XOR_B32 (S_MOV_B32 2147483648), (EXTRACT_SUBREG $a, sub1)), sub1)
-void emit_NegateUniformF64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
-  const auto t1 = e.emit(inst_S_MOV_B32, -0x80000000ll);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub1);
-  const auto t3 = e.emit(inst_S_XOR_B32, t1, t2);
-  e.emit(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t3, sym_sub1);
-}
+constexpr Rule rule_NegateUniformF64{1297, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_21};
 
 Node* match_fneg(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
     if (n.divergent) {
-      return s.choose(n, 1298, emit_NegateDivergentF32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_NegateDivergentF32);
     } else {
-      return s.choose(n, 1296, emit_NegateUniformF32, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_NegateUniformF32);
     }
     break;
   case vt_f64:
     if (n.divergent) {
-      return s.choose(n, 1299, emit_NegateDivergentF64, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_NegateDivergentF64);
     } else {
-      return s.choose(n, 1297, emit_NegateUniformF64, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_NegateUniformF64);
     }
     break;
   default:
@@ -11395,15 +9829,17 @@ Node* match_fneg(Selector& s, Node& n) {
   return nullptr;
 }
 
+void emit_like_V_EXP_F32_e32(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_ym = in[0]->operand, &in_y = in[1]->operand, &in_xm = in[2]->operand, &in_x = in[3]->operand;
+  const auto t0 = e.emit(inst_V_LOG_F32_e64, in_xm, in_x, 0, 0);
+  const auto t1 = e.emit(inst_V_MUL_LEGACY_F32_e64, in_ym, in_y, 0, t0, 0, 0);
+  e.emit(last, t1);
+}
+
 // Power, float-approximate.td:26
 // (fpow (VOP3Mods $x, $xm), (VOP3Mods $y, $ym))
 // => (V_EXP_F32_e32 (V_MUL_LEGACY_F32_e64 $ym, $y, 0, (V_LOG_F32_e64 $xm, $x)))
-void emit_Power(Emitter& e, const Operand* in) {
-  const Operand &in_ym = in[0], &in_y = in[1], &in_xm = in[2], &in_x = in[3];
-  const auto t0 = e.emit(inst_V_LOG_F32_e64, in_xm, in_x, 0, 0);
-  const auto t1 = e.emit(inst_V_MUL_LEGACY_F32_e64, in_ym, in_y, 0, t0, 0, 0);
-  e.emit(inst_V_EXP_F32_e32, t1);
-}
+constexpr Rule rule_Power{1789, inst_V_EXP_F32_e32, do_emit_like_V_EXP_F32_e32};
 
 Node* match_fpow(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -11411,7 +9847,7 @@ Node* match_fpow(Selector& s, Node& n) {
   if (n.type == vt_f32 && n.has_flag(flag_afn) &&
       (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
       (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-    return s.choose(n, 1789, emit_Power, {(*n1_c3)[1], (*n1_c3)[0], (*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3), (*n1_c3)});
+    return s.choose(n, rule_Power, {(*n1_c3)[1], (*n1_c3)[0], (*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3), (*n1_c3)});
   }
   return nullptr;
 }
@@ -11419,35 +9855,32 @@ Node* match_fpow(Selector& s, Node& n) {
 // ExtendF16Uniform, float-scalar.td:28
 // (fpextend $a)
 // => (S_CVT_F32_F16 $a)
-void emit_ExtendF16Uniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_CVT_F32_F16, in_a);
-}
+constexpr Rule rule_ExtendF16Uniform{1909, inst_S_CVT_F32_F16, do_emit_like_S_ABS_I32};
 
 Node* match_VOP3Mods_f16(Selector& s, Node& n) {
   if (n.type == vt_f16) {
     switch (n.opcode) {
     case op_fneg:
       if (n[0].opcode == op_fabs) {
-        return s.outputs({n[0][0], s.immediate(3ull, 32)}, {n, n[0]});
+        return s.outputs({n[0][0], s.fixed(1)}, {n, n[0]});
       }
-      return s.outputs({n[0], s.immediate(1ull, 32)}, {n});
+      return s.outputs({n[0], s.fixed(2)}, {n});
     case op_fsub:
       if (n[0].opcode == op_fpimm) {
         if (n[1].opcode == op_fabs && n[0].value == 0x8000) {
-          return s.outputs({n[1][0], s.immediate(3ull, 32)}, {n, n[1]});
+          return s.outputs({n[1][0], s.fixed(1)}, {n, n[1]});
         }
         if (n[0].value == 0x8000) {
-          return s.outputs({n[1], s.immediate(1ull, 32)}, {n});
+          return s.outputs({n[1], s.fixed(2)}, {n});
         }
       }
       break;
     case op_fabs:
-      return s.outputs({n[0], s.immediate(2ull, 32)}, {n});
+      return s.outputs({n[0], s.fixed(3)}, {n});
     default:
       break;
     }
-    return s.outputs({n, s.immediate(0ull, 32)}, {});
+    return s.outputs({n, s.fixed(0)}, {});
   }
   return nullptr;
 }
@@ -11455,18 +9888,12 @@ Node* match_VOP3Mods_f16(Selector& s, Node& n) {
 // ExtendF16, float-convert.td:12
 // (fpextend (VOP3Mods $a, $am))
 // => (V_CVT_F32_F16_e64 $am, $a)
-void emit_ExtendF16(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_CVT_F32_F16_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_ExtendF16{1882, inst_V_CVT_F32_F16_e64, do_emit_like_V_EXP_F32_e64};
 
 // ExtendF32, float-convert.td:7
 // (fpextend (VOP3Mods $a, $am))
 // => (V_CVT_F64_F32_e64 $am, $a)
-void emit_ExtendF32(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_CVT_F64_F32_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_ExtendF32{1880, inst_V_CVT_F64_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_fpextend(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -11474,17 +9901,17 @@ Node* match_fpextend(Selector& s, Node& n) {
   case vt_f32:
     if (n[0].type == vt_f16) {
       if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
-        return s.choose(n, 1909, emit_ExtendF16Uniform, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_ExtendF16Uniform);
       }
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_c3 = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return s.choose(n, 1882, emit_ExtendF16, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+        return choose_like_F32Clamp(s, n, rule_ExtendF16, n0_c3);
       }
     }
     break;
   case vt_f64:
     if (n[0].type == vt_f32 && (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 1880, emit_ExtendF32, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_ExtendF32, n0_c3);
     }
     break;
   default:
@@ -11496,26 +9923,17 @@ Node* match_fpextend(Selector& s, Node& n) {
 // NarrowF32Uniform, float-scalar.td:29
 // (fpround $a)
 // => (S_CVT_F16_F32 $a)
-void emit_NarrowF32Uniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_CVT_F16_F32, in_a);
-}
+constexpr Rule rule_NarrowF32Uniform{1910, inst_S_CVT_F16_F32, do_emit_like_S_ABS_I32};
 
 // NarrowF32, float-convert.td:13
 // (fpround (VOP3Mods $a, $am))
 // => (V_CVT_F16_F32_e64 $am, $a)
-void emit_NarrowF32(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_CVT_F16_F32_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_NarrowF32{1883, inst_V_CVT_F16_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // NarrowF64, float-convert.td:8
 // (fpround (VOP3Mods $a, $am))
 // => (V_CVT_F32_F64_e64 $am, $a)
-void emit_NarrowF64(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_CVT_F32_F64_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_NarrowF64{1881, inst_V_CVT_F32_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_fpround(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -11523,17 +9941,17 @@ Node* match_fpround(Selector& s, Node& n) {
   case vt_f16:
     if (n[0].type == vt_f32) {
       if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
-        return s.choose(n, 1910, emit_NarrowF32Uniform, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_NarrowF32Uniform);
       }
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-        return s.choose(n, 1883, emit_NarrowF32, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+        return choose_like_F32Clamp(s, n, rule_NarrowF32, n0_c3);
       }
     }
     break;
   case vt_f32:
     if (n[0].type == vt_f64 && (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 1881, emit_NarrowF64, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_NarrowF64, n0_c3);
     }
     break;
   default:
@@ -11545,42 +9963,27 @@ Node* match_fpround(Selector& s, Node& n) {
 // F32ToSignedUniform, float-scalar.td:24
 // (fp_to_sint $a)
 // => (S_CVT_I32_F32 $a)
-void emit_F32ToSignedUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_CVT_I32_F32, in_a);
-}
+constexpr Rule rule_F32ToSignedUniform{1905, inst_S_CVT_I32_F32, do_emit_like_S_ABS_I32};
 
 // F32HalfUpToSigned, float-convert.td:25
 // (fp_to_sint (ffloor (fadd (VOP3Mods $a, $am), fpimm)))
 // => (V_CVT_RPI_I32_F32_e64 $am, $a)
-void emit_F32HalfUpToSigned(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_CVT_RPI_I32_F32_e64, in_am, in_a, 0);
-}
+constexpr Rule rule_F32HalfUpToSigned{1893, inst_V_CVT_RPI_I32_F32_e64, do_emit_like_V_MUL_I32_I24_e64};
 
 // F32FloorToSigned, float-convert.td:24
 // (fp_to_sint (ffloor (VOP3Mods $a, $am)))
 // => (V_CVT_FLR_I32_F32_e64 $am, $a)
-void emit_F32FloorToSigned(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_CVT_FLR_I32_F32_e64, in_am, in_a, 0);
-}
+constexpr Rule rule_F32FloorToSigned{1892, inst_V_CVT_FLR_I32_F32_e64, do_emit_like_V_MUL_I32_I24_e64};
 
 // F32ToSigned, float-convert.td:18
 // (fp_to_sint (VOP3Mods $a, $am))
 // => (V_CVT_I32_F32_e64 $am, $a)
-void emit_F32ToSigned(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_CVT_I32_F32_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_F32ToSigned{1884, inst_V_CVT_I32_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // F64ToSigned, float-convert.td:18
 // (fp_to_sint (VOP3Mods $a, $am))
 // => (V_CVT_I32_F64_e64 $am, $a)
-void emit_F64ToSigned(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_CVT_I32_F64_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_F64ToSigned{1888, inst_V_CVT_I32_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_fp_to_sint(Selector& s, Node& n) {
   Node* n0_0_0_c3 = nullptr;
@@ -11591,33 +9994,33 @@ Node* match_fp_to_sint(Selector& s, Node& n) {
   case vt_f32:
     if (n.type == vt_i32) {
       if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
-        return s.choose(n, 1905, emit_F32ToSignedUniform, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_F32ToSignedUniform);
       }
       if (n[0].opcode == op_ffloor) {
         if (n[0][0].opcode == op_fadd) {
           if (n[0][0][1].opcode == op_fpimm &&
               ((n[0][0][1].value & 0xffffffffull) == 0x3f000000ull) &&
               (n0_0_0_c3 = match_VOP3Mods_f32(s, n[0][0][0])) != nullptr) {
-            return s.choose(n, 1893, emit_F32HalfUpToSigned, {(*n0_0_0_c3)[1], (*n0_0_0_c3)[0]}, {n[0], n[0][0], (*n0_0_0_c3)});
+            return s.choose(n, rule_F32HalfUpToSigned, {(*n0_0_0_c3)[1], (*n0_0_0_c3)[0]}, {n[0], n[0][0], (*n0_0_0_c3)});
           }
           if (n[0][0][0].opcode == op_fpimm &&
               ((n[0][0][0].value & 0xffffffffull) == 0x3f000000ull) &&
               (n0_0_1_c3 = match_VOP3Mods_f32(s, n[0][0][1])) != nullptr) {
-            return s.choose(n, 1893, emit_F32HalfUpToSigned, {(*n0_0_1_c3)[1], (*n0_0_1_c3)[0]}, {n[0], n[0][0], (*n0_0_1_c3)});
+            return s.choose(n, rule_F32HalfUpToSigned, {(*n0_0_1_c3)[1], (*n0_0_1_c3)[0]}, {n[0], n[0][0], (*n0_0_1_c3)});
           }
         }
         if ((n0_0_c3 = match_VOP3Mods_f32(s, n[0][0])) != nullptr) {
-          return s.choose(n, 1892, emit_F32FloorToSigned, {(*n0_0_c3)[1], (*n0_0_c3)[0]}, {n[0], (*n0_0_c3)});
+          return s.choose(n, rule_F32FloorToSigned, {(*n0_0_c3)[1], (*n0_0_c3)[0]}, {n[0], (*n0_0_c3)});
         }
       }
       if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-        return s.choose(n, 1884, emit_F32ToSigned, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+        return choose_like_F32Clamp(s, n, rule_F32ToSigned, n0_c3);
       }
     }
     break;
   case vt_f64:
     if (n.type == vt_i32 && (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 1888, emit_F64ToSigned, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_F64ToSigned, n0_c3);
     }
     break;
   default:
@@ -11629,26 +10032,17 @@ Node* match_fp_to_sint(Selector& s, Node& n) {
 // F32ToUnsignedUniform, float-scalar.td:25
 // (fp_to_uint $a)
 // => (S_CVT_U32_F32 $a)
-void emit_F32ToUnsignedUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_CVT_U32_F32, in_a);
-}
+constexpr Rule rule_F32ToUnsignedUniform{1906, inst_S_CVT_U32_F32, do_emit_like_S_ABS_I32};
 
 // F32ToUnsigned, float-convert.td:19
 // (fp_to_uint (VOP3Mods $a, $am))
 // => (V_CVT_U32_F32_e64 $am, $a)
-void emit_F32ToUnsigned(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_CVT_U32_F32_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_F32ToUnsigned{1885, inst_V_CVT_U32_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // F64ToUnsigned, float-convert.td:19
 // (fp_to_uint (VOP3Mods $a, $am))
 // => (V_CVT_U32_F64_e64 $am, $a)
-void emit_F64ToUnsigned(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_CVT_U32_F64_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_F64ToUnsigned{1889, inst_V_CVT_U32_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_fp_to_uint(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -11656,16 +10050,16 @@ Node* match_fp_to_uint(Selector& s, Node& n) {
   case vt_f32:
     if (n.type == vt_i32) {
       if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
-        return s.choose(n, 1906, emit_F32ToUnsignedUniform, {n[0]});
+        return choose_like_AbsDivergent(s, n, rule_F32ToUnsignedUniform);
       }
       if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-        return s.choose(n, 1885, emit_F32ToUnsigned, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+        return choose_like_F32Clamp(s, n, rule_F32ToUnsigned, n0_c3);
       }
     }
     break;
   case vt_f64:
     if (n.type == vt_i32 && (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 1889, emit_F64ToUnsigned, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_F64ToUnsigned, n0_c3);
     }
     break;
   default:
@@ -11677,105 +10071,75 @@ Node* match_fp_to_uint(Selector& s, Node& n) {
 // Freeze_i1, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-void emit_Freeze_i1(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_COPY, in_a);
-}
+constexpr Rule rule_Freeze_i1{1269, inst_COPY, do_emit_like_S_ABS_I32};
 
 // Freeze_i16, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-void emit_Freeze_i16(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_COPY, in_a);
-}
+constexpr Rule rule_Freeze_i16{1271, inst_COPY, do_emit_like_S_ABS_I32};
 
 // Freeze_i32, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-void emit_Freeze_i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_COPY, in_a);
-}
+constexpr Rule rule_Freeze_i32{1273, inst_COPY, do_emit_like_S_ABS_I32};
 
 // Freeze_i64, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-void emit_Freeze_i64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_COPY, in_a);
-}
+constexpr Rule rule_Freeze_i64{1275, inst_COPY, do_emit_like_S_ABS_I32};
 
 // Freeze_f32, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-void emit_Freeze_f32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_COPY, in_a);
-}
+constexpr Rule rule_Freeze_f32{1277, inst_COPY, do_emit_like_S_ABS_I32};
 
 // Freeze_f64, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-void emit_Freeze_f64(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_COPY, in_a);
-}
+constexpr Rule rule_Freeze_f64{1279, inst_COPY, do_emit_like_S_ABS_I32};
 
 // Freeze_v2i32, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-void emit_Freeze_v2i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_COPY, in_a);
-}
+constexpr Rule rule_Freeze_v2i32{1281, inst_COPY, do_emit_like_S_ABS_I32};
 
 // Freeze_v4i32, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-void emit_Freeze_v4i32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_COPY, in_a);
-}
+constexpr Rule rule_Freeze_v4i32{1285, inst_COPY, do_emit_like_S_ABS_I32};
 
 // Freeze_v2f32, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-void emit_Freeze_v2f32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_COPY, in_a);
-}
+constexpr Rule rule_Freeze_v2f32{1283, inst_COPY, do_emit_like_S_ABS_I32};
 
 // Freeze_v4f32, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-void emit_Freeze_v4f32(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_COPY, in_a);
-}
+constexpr Rule rule_Freeze_v4f32{1287, inst_COPY, do_emit_like_S_ABS_I32};
 
 Node* match_freeze(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i1:
-    return s.choose(n, 1269, emit_Freeze_i1, {n[0]});
+    return choose_like_AbsDivergent(s, n, rule_Freeze_i1);
   case vt_i16:
-    return s.choose(n, 1271, emit_Freeze_i16, {n[0]});
+    return choose_like_AbsDivergent(s, n, rule_Freeze_i16);
   case vt_i32:
-    return s.choose(n, 1273, emit_Freeze_i32, {n[0]});
+    return choose_like_AbsDivergent(s, n, rule_Freeze_i32);
   case vt_i64:
-    return s.choose(n, 1275, emit_Freeze_i64, {n[0]});
+    return choose_like_AbsDivergent(s, n, rule_Freeze_i64);
   case vt_f32:
-    return s.choose(n, 1277, emit_Freeze_f32, {n[0]});
+    return choose_like_AbsDivergent(s, n, rule_Freeze_f32);
   case vt_f64:
-    return s.choose(n, 1279, emit_Freeze_f64, {n[0]});
+    return choose_like_AbsDivergent(s, n, rule_Freeze_f64);
   case vt_v2i32:
-    return s.choose(n, 1281, emit_Freeze_v2i32, {n[0]});
+    return choose_like_AbsDivergent(s, n, rule_Freeze_v2i32);
   case vt_v4i32:
-    return s.choose(n, 1285, emit_Freeze_v4i32, {n[0]});
+    return choose_like_AbsDivergent(s, n, rule_Freeze_v4i32);
   case vt_v2f32:
-    return s.choose(n, 1283, emit_Freeze_v2f32, {n[0]});
+    return choose_like_AbsDivergent(s, n, rule_Freeze_v2f32);
   case vt_v4f32:
-    return s.choose(n, 1287, emit_Freeze_v4f32, {n[0]});
+    return choose_like_AbsDivergent(s, n, rule_Freeze_v4f32);
   default:
     break;
   }
@@ -11785,41 +10149,32 @@ Node* match_freeze(Selector& s, Node& n) {
 // F32RoundNearestUniform, float-scalar.td:22
 // (frint $a)
 // => (S_RNDNE_F32 $a)
-void emit_F32RoundNearestUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_RNDNE_F32, in_a);
-}
+constexpr Rule rule_F32RoundNearestUniform{1904, inst_S_RNDNE_F32, do_emit_like_S_ABS_I32};
 
 // F32RoundNearest, float-arithmetic.td:19
 // (frint (VOP3Mods $a, $am))
 // => (V_RNDNE_F32_e64 $am, $a)
-void emit_F32RoundNearest(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_RNDNE_F32_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_F32RoundNearest{1794, inst_V_RNDNE_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // F64RoundNearest, float-arithmetic.td:19
 // (frint (VOP3Mods $a, $am))
 // => (V_RNDNE_F64_e64 $am, $a)
-void emit_F64RoundNearest(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_RNDNE_F64_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_F64RoundNearest{1802, inst_V_RNDNE_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_frint(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
-      return s.choose(n, 1904, emit_F32RoundNearestUniform, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_F32RoundNearestUniform);
     }
     if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 1794, emit_F32RoundNearest, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_F32RoundNearest, n0_c3);
     }
     break;
   case vt_f64:
     if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 1802, emit_F64RoundNearest, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_F64RoundNearest, n0_c3);
     }
     break;
   default:
@@ -11831,41 +10186,32 @@ Node* match_frint(Selector& s, Node& n) {
 // F32RoundEvenUniform, float-scalar.td:21
 // (froundeven $a)
 // => (S_RNDNE_F32 $a)
-void emit_F32RoundEvenUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_RNDNE_F32, in_a);
-}
+constexpr Rule rule_F32RoundEvenUniform{1903, inst_S_RNDNE_F32, do_emit_like_S_ABS_I32};
 
 // F32RoundEven, float-arithmetic.td:18
 // (froundeven (VOP3Mods $a, $am))
 // => (V_RNDNE_F32_e64 $am, $a)
-void emit_F32RoundEven(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_RNDNE_F32_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_F32RoundEven{1793, inst_V_RNDNE_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // F64RoundEven, float-arithmetic.td:18
 // (froundeven (VOP3Mods $a, $am))
 // => (V_RNDNE_F64_e64 $am, $a)
-void emit_F64RoundEven(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_RNDNE_F64_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_F64RoundEven{1801, inst_V_RNDNE_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_froundeven(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
-      return s.choose(n, 1903, emit_F32RoundEvenUniform, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_F32RoundEvenUniform);
     }
     if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 1793, emit_F32RoundEven, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_F32RoundEven, n0_c3);
     }
     break;
   case vt_f64:
     if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 1801, emit_F64RoundEven, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_F64RoundEven, n0_c3);
     }
     break;
   default:
@@ -11874,34 +10220,38 @@ Node* match_froundeven(Selector& s, Node& n) {
   return nullptr;
 }
 
-// FunnelLeftDivergent, rotates.td:11
-// (fshl $high, $low, $n)
-// => (V_ALIGNBIT_B32_e64 (V_LSHRREV_B32_e64 1, $high), (V_ALIGNBIT_B32_e64 $high, $low, 1), (V_NOT_B32_e32 $n))
-void emit_FunnelLeftDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_high = in[0], &in_low = in[1], &in_n = in[2];
+void emit_like_V_ALIGNBIT_B32_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_high = in[0]->operand, &in_low = in[1]->operand, &in_n = in[2]->operand;
   const auto t0 = e.emit(inst_V_LSHRREV_B32_e64, 1, in_high);
   const auto t1 = e.emit(inst_V_ALIGNBIT_B32_e64, in_high, in_low, 1);
   const auto t2 = e.emit(inst_V_NOT_B32_e32, in_n);
-  e.emit(inst_V_ALIGNBIT_B32_e64, t0, t1, t2);
+  e.emit(last, t0, t1, t2);
+}
+
+// FunnelLeftDivergent, rotates.td:11
+// (fshl $high, $low, $n)
+// => (V_ALIGNBIT_B32_e64 (V_LSHRREV_B32_e64 1, $high), (V_ALIGNBIT_B32_e64 $high, $low, 1), (V_NOT_B32_e32 $n))
+constexpr Rule rule_FunnelLeftDivergent{2055, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_ALIGNBIT_B32_e64};
+
+void emit_like_EXTRACT_SUBREG_19(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_low = in[0]->operand, &in_high = in[1]->operand, &in_n = in[2]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, in_low, sym_sub0, in_high, sym_sub1);
+  const auto t1 = e.emit(inst_S_AND_B32, in_n, 31);
+  const auto t2 = e.emit(inst_S_LSHL_B64, t0, t1);
+  e.emit(last, t2, sym_sub1);
 }
 
 // FunnelLeftUniform, rotates.td:25
 // (fshl $high, $low, $n)
 // => (EXTRACT_SUBREG (S_LSHL_B64 (REG_SEQUENCE SReg_64, $low, sub0, $high, sub1), (S_AND_B32 $n, 31)), sub1)
-void emit_FunnelLeftUniform(Emitter& e, const Operand* in) {
-  const Operand &in_low = in[0], &in_high = in[1], &in_n = in[2];
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, in_low, sym_sub0, in_high, sym_sub1);
-  const auto t1 = e.emit(inst_S_AND_B32, in_n, 31);
-  const auto t2 = e.emit(inst_S_LSHL_B64, t0, t1);
-  e.emit(inst_EXTRACT_SUBREG, t2, sym_sub1);
-}
+constexpr Rule rule_FunnelLeftUniform{2059, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_19};
 
 Node* match_fshl(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 2055, emit_FunnelLeftDivergent, {n[0], n[1], n[2]});
+      return choose_like_BfeSignedUniform(s, n, rule_FunnelLeftDivergent);
     } else {
-      return s.choose(n, 2059, emit_FunnelLeftUniform, {n[1], n[0], n[2]});
+      return s.choose(n, rule_FunnelLeftUniform, {n[1], n[0], n[2]});
     }
   }
   return nullptr;
@@ -11910,28 +10260,27 @@ Node* match_fshl(Selector& s, Node& n) {
 // FunnelRightDivergent, rotates.td:8
 // (fshr $high, $low, $n)
 // => (V_ALIGNBIT_B32_e64 $high, $low, $n)
-void emit_FunnelRightDivergent(Emitter& e, const Operand* in) {
-  const Operand &in_high = in[0], &in_low = in[1], &in_n = in[2];
-  e.emit(inst_V_ALIGNBIT_B32_e64, in_high, in_low, in_n);
+constexpr Rule rule_FunnelRightDivergent{2054, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_BFE_I32_e64};
+
+void emit_like_EXTRACT_SUBREG_20(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_low = in[0]->operand, &in_high = in[1]->operand, &in_n = in[2]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, in_low, sym_sub0, in_high, sym_sub1);
+  const auto t1 = e.emit(inst_S_AND_B32, in_n, 31);
+  const auto t2 = e.emit(inst_S_LSHR_B64, t0, t1);
+  e.emit(last, t2, sym_sub0);
 }
 
 // FunnelRightUniform, rotates.td:23
 // (fshr $high, $low, $n)
 // => (EXTRACT_SUBREG (S_LSHR_B64 (REG_SEQUENCE SReg_64, $low, sub0, $high, sub1), (S_AND_B32 $n, 31)), sub0)
-void emit_FunnelRightUniform(Emitter& e, const Operand* in) {
-  const Operand &in_low = in[0], &in_high = in[1], &in_n = in[2];
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, in_low, sym_sub0, in_high, sym_sub1);
-  const auto t1 = e.emit(inst_S_AND_B32, in_n, 31);
-  const auto t2 = e.emit(inst_S_LSHR_B64, t0, t1);
-  e.emit(inst_EXTRACT_SUBREG, t2, sym_sub0);
-}
+constexpr Rule rule_FunnelRightUniform{2058, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_20};
 
 Node* match_fshr(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
     if (n.divergent) {
-      return s.choose(n, 2054, emit_FunnelRightDivergent, {n[0], n[1], n[2]});
+      return choose_like_BfeSignedUniform(s, n, rule_FunnelRightDivergent);
     } else {
-      return s.choose(n, 2058, emit_FunnelRightUniform, {n[1], n[0], n[2]});
+      return s.choose(n, rule_FunnelRightUniform, {n[1], n[0], n[2]});
     }
   }
   return nullptr;
@@ -11940,16 +10289,13 @@ Node* match_fshr(Selector& s, Node& n) {
 // SquareRoot, float-approximate.td:23
 // (fsqrt (VOP3Mods $a, $am))
 // => (V_SQRT_F32_e64 $am, $a)
-void emit_SquareRoot(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_SQRT_F32_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_SquareRoot{1788, inst_V_SQRT_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_fsqrt(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
   if (n.type == vt_f32 && n.has_flag(flag_afn) &&
       (n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-    return s.choose(n, 1788, emit_SquareRoot, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+    return choose_like_F32Clamp(s, n, rule_SquareRoot, n0_c3);
   }
   return nullptr;
 }
@@ -11957,50 +10303,42 @@ Node* match_fsqrt(Selector& s, Node& n) {
 // F32SubtractUniform, float-scalar.td:12
 // (fsub $a, $b)
 // => (S_SUB_F32 $a, $b)
-void emit_F32SubtractUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0], &in_b = in[1];
-  e.emit(inst_S_SUB_F32, in_a, in_b);
-}
+constexpr Rule rule_F32SubtractUniform{1895, inst_S_SUB_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // F32Subtract, float-arithmetic.td:38
 // (fsub (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_SUB_F32_e64 $am, $a, $bm, $b)
-void emit_F32Subtract(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_bm = in[2], &in_b = in[3];
-  e.emit(inst_V_SUB_F32_e64, in_am, in_a, in_bm, in_b, 0, 0);
+constexpr Rule rule_F32Subtract{1811, inst_V_SUB_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+
+void emit_like_V_ADD_F64_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_am = in[0]->operand, &in_a = in[1]->operand, &in_b = in[2]->operand;
+  e.emit(last, in_am, in_a, 3, in_b, 0, 0);
 }
 
 // F64SubtractMagnitude, float-arithmetic.td:44
 // (fsub (VOP3Mods $a, $am), (fabs $b))
 // => (V_ADD_F64_e64 $am, $a, 3, $b)
-void emit_F64SubtractMagnitude(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_b = in[2];
-  e.emit(inst_V_ADD_F64_e64, in_am, in_a, 3, in_b, 0, 0);
-}
+constexpr Rule rule_F64SubtractMagnitude{1818, inst_V_ADD_F64_e64, do_emit_like_V_ADD_F64_e64};
 
 // Gfx12F64SubtractMagnitude, float-arithmetic.td:44
 // (fsub (VOP3Mods $a, $am), (fabs $b))
 // => (V_ADD_F64_pseudo_e64 $am, $a, 3, $b)
-void emit_Gfx12F64SubtractMagnitude(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_b = in[2];
-  e.emit(inst_V_ADD_F64_pseudo_e64, in_am, in_a, 3, in_b, 0, 0);
+constexpr Rule rule_Gfx12F64SubtractMagnitude{1825, inst_V_ADD_F64_pseudo_e64, do_emit_like_V_ADD_F64_e64};
+
+void emit_like_V_ADD_F64_e64_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_am = in[0]->operand, &in_a = in[1]->operand, &in_b = in[2]->operand;
+  e.emit(last, in_am, in_a, 1, in_b, 0, 0);
 }
 
 // F64Subtract, float-arithmetic.td:43
 // (fsub (VOP3Mods $a, $am), $b)
 // => (V_ADD_F64_e64 $am, $a, 1, $b)
-void emit_F64Subtract(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_b = in[2];
-  e.emit(inst_V_ADD_F64_e64, in_am, in_a, 1, in_b, 0, 0);
-}
+constexpr Rule rule_F64Subtract{1817, inst_V_ADD_F64_e64, do_emit_like_V_ADD_F64_e64_2};
 
 // Gfx12F64Subtract, float-arithmetic.td:43
 // (fsub (VOP3Mods $a, $am), $b)
 // => (V_ADD_F64_pseudo_e64 $am, $a, 1, $b)
-void emit_Gfx12F64Subtract(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_b = in[2];
-  e.emit(inst_V_ADD_F64_pseudo_e64, in_am, in_a, 1, in_b, 0, 0);
-}
+constexpr Rule rule_Gfx12F64Subtract{1824, inst_V_ADD_F64_pseudo_e64, do_emit_like_V_ADD_F64_e64_2};
 
 Node* match_fsub(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -12008,31 +10346,31 @@ Node* match_fsub(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
-      return s.choose(n, 1895, emit_F32SubtractUniform, {n[0], n[1]});
+      return choose_like_SMul24High(s, n, rule_F32SubtractUniform);
     }
     if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr &&
         (n1_c3 = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return s.choose(n, 1811, emit_F32Subtract, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
+      return choose_like_F32MultiplyLegacy(s, n, rule_F32Subtract, n0_c3, n1_c3);
     }
     break;
   case vt_f64:
     if (n[1].opcode == op_fabs) {
       if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
           (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-        return s.choose(n, 1818, emit_F64SubtractMagnitude, {(*n0_c3)[1], (*n0_c3)[0], n[1][0]}, {(*n0_c3), n[1]});
+        return s.choose(n, rule_F64SubtractMagnitude, {(*n0_c3)[1], (*n0_c3)[0], n[1][0]}, {(*n0_c3), n[1]});
       }
       if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
           (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-        return s.choose(n, 1825, emit_Gfx12F64SubtractMagnitude, {(*n0_c3)[1], (*n0_c3)[0], n[1][0]}, {(*n0_c3), n[1]});
+        return s.choose(n, rule_Gfx12F64SubtractMagnitude, {(*n0_c3)[1], (*n0_c3)[0], n[1][0]}, {(*n0_c3), n[1]});
       }
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 1817, emit_F64Subtract, {(*n0_c3)[1], (*n0_c3)[0], n[1]}, {(*n0_c3)});
+      return choose_like_F32Scale(s, n, rule_F64Subtract, n0_c3);
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
         (n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 1824, emit_Gfx12F64Subtract, {(*n0_c3)[1], (*n0_c3)[0], n[1]}, {(*n0_c3)});
+      return choose_like_F32Scale(s, n, rule_Gfx12F64Subtract, n0_c3);
     }
     break;
   default:
@@ -12044,41 +10382,32 @@ Node* match_fsub(Selector& s, Node& n) {
 // F32TruncateUniform, float-scalar.td:20
 // (ftrunc $a)
 // => (S_TRUNC_F32 $a)
-void emit_F32TruncateUniform(Emitter& e, const Operand* in) {
-  const Operand &in_a = in[0];
-  e.emit(inst_S_TRUNC_F32, in_a);
-}
+constexpr Rule rule_F32TruncateUniform{1902, inst_S_TRUNC_F32, do_emit_like_S_ABS_I32};
 
 // F32Truncate, float-arithmetic.td:17
 // (ftrunc (VOP3Mods $a, $am))
 // => (V_TRUNC_F32_e64 $am, $a)
-void emit_F32Truncate(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_TRUNC_F32_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_F32Truncate{1792, inst_V_TRUNC_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // F64Truncate, float-arithmetic.td:17
 // (ftrunc (VOP3Mods $a, $am))
 // => (V_TRUNC_F64_e64 $am, $a)
-void emit_F64Truncate(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1];
-  e.emit(inst_V_TRUNC_F64_e64, in_am, in_a, 0, 0);
-}
+constexpr Rule rule_F64Truncate{1800, inst_V_TRUNC_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_ftrunc(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
-      return s.choose(n, 1902, emit_F32TruncateUniform, {n[0]});
+      return choose_like_AbsDivergent(s, n, rule_F32TruncateUniform);
     }
     if ((n0_c3 = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 1792, emit_F32Truncate, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_F32Truncate, n0_c3);
     }
     break;
   case vt_f64:
     if ((n0_c3 = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 1800, emit_F64Truncate, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
+      return choose_like_F32Clamp(s, n, rule_F64Truncate, n0_c3);
     }
     break;
   default:
@@ -12087,269 +10416,250 @@ Node* match_ftrunc(Selector& s, Node& n) {
   return nullptr;
 }
 
+void emit_like_INSERT_SUBREG(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
+  e.emit(last, in_v, in_e, sym_sub0);
+}
+
 // Insert_v2i32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-void emit_Insert_v2i32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub0);
+constexpr Rule rule_Insert_v2i32_0{1305, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
+
+void emit_like_INSERT_SUBREG_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
+  e.emit(last, in_v, in_e, sym_sub1);
 }
 
 // Insert_v2i32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-void emit_Insert_v2i32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub1);
-}
+constexpr Rule rule_Insert_v2i32_1{1307, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 // Insert_v3i32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-void emit_Insert_v3i32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub0);
-}
+constexpr Rule rule_Insert_v3i32_0{1309, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 // Insert_v3i32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-void emit_Insert_v3i32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub1);
+constexpr Rule rule_Insert_v3i32_1{1311, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
+
+void emit_like_INSERT_SUBREG_3(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
+  e.emit(last, in_v, in_e, sym_sub2);
 }
 
 // Insert_v3i32_2, elements.td:6
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-void emit_Insert_v3i32_2(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub2);
-}
+constexpr Rule rule_Insert_v3i32_2{1313, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
 
 // Insert_v4i32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-void emit_Insert_v4i32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub0);
-}
+constexpr Rule rule_Insert_v4i32_0{1315, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 // Insert_v4i32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-void emit_Insert_v4i32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub1);
-}
+constexpr Rule rule_Insert_v4i32_1{1317, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 // Insert_v4i32_2, elements.td:6
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-void emit_Insert_v4i32_2(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub2);
+constexpr Rule rule_Insert_v4i32_2{1319, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
+
+void emit_like_INSERT_SUBREG_4(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
+  e.emit(last, in_v, in_e, sym_sub3);
 }
 
 // Insert_v4i32_3, elements.td:6
 // (insertelt $v, $e, 3)
 // => (INSERT_SUBREG $v, $e, sub3)
-void emit_Insert_v4i32_3(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub3);
-}
+constexpr Rule rule_Insert_v4i32_3{1321, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_4};
 
 // Insert_v8i32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-void emit_Insert_v8i32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub0);
-}
+constexpr Rule rule_Insert_v8i32_0{1323, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 // Insert_v8i32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-void emit_Insert_v8i32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub1);
-}
+constexpr Rule rule_Insert_v8i32_1{1325, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 // Insert_v8i32_2, elements.td:6
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-void emit_Insert_v8i32_2(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub2);
-}
+constexpr Rule rule_Insert_v8i32_2{1327, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
 
 // Insert_v8i32_3, elements.td:6
 // (insertelt $v, $e, 3)
 // => (INSERT_SUBREG $v, $e, sub3)
-void emit_Insert_v8i32_3(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub3);
+constexpr Rule rule_Insert_v8i32_3{1329, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_4};
+
+void emit_like_INSERT_SUBREG_5(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
+  e.emit(last, in_v, in_e, sym_sub4);
 }
 
 // Insert_v8i32_4, elements.td:6
 // (insertelt $v, $e, 4)
 // => (INSERT_SUBREG $v, $e, sub4)
-void emit_Insert_v8i32_4(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub4);
+constexpr Rule rule_Insert_v8i32_4{1331, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_5};
+
+void emit_like_INSERT_SUBREG_6(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
+  e.emit(last, in_v, in_e, sym_sub5);
 }
 
 // Insert_v8i32_5, elements.td:6
 // (insertelt $v, $e, 5)
 // => (INSERT_SUBREG $v, $e, sub5)
-void emit_Insert_v8i32_5(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub5);
+constexpr Rule rule_Insert_v8i32_5{1333, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_6};
+
+void emit_like_INSERT_SUBREG_7(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
+  e.emit(last, in_v, in_e, sym_sub6);
 }
 
 // Insert_v8i32_6, elements.td:6
 // (insertelt $v, $e, 6)
 // => (INSERT_SUBREG $v, $e, sub6)
-void emit_Insert_v8i32_6(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub6);
+constexpr Rule rule_Insert_v8i32_6{1335, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_7};
+
+void emit_like_INSERT_SUBREG_8(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
+  e.emit(last, in_v, in_e, sym_sub7);
 }
 
 // Insert_v8i32_7, elements.td:6
 // (insertelt $v, $e, 7)
 // => (INSERT_SUBREG $v, $e, sub7)
-void emit_Insert_v8i32_7(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub7);
-}
+constexpr Rule rule_Insert_v8i32_7{1337, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_8};
 
 // Insert_v16i32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-void emit_Insert_v16i32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub0);
-}
+constexpr Rule rule_Insert_v16i32_0{1339, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 // Insert_v16i32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-void emit_Insert_v16i32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub1);
-}
+constexpr Rule rule_Insert_v16i32_1{1341, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 // Insert_v16i32_2, elements.td:6
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-void emit_Insert_v16i32_2(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub2);
-}
+constexpr Rule rule_Insert_v16i32_2{1343, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
 
 // Insert_v16i32_3, elements.td:6
 // (insertelt $v, $e, 3)
 // => (INSERT_SUBREG $v, $e, sub3)
-void emit_Insert_v16i32_3(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub3);
-}
+constexpr Rule rule_Insert_v16i32_3{1345, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_4};
 
 // Insert_v16i32_4, elements.td:6
 // (insertelt $v, $e, 4)
 // => (INSERT_SUBREG $v, $e, sub4)
-void emit_Insert_v16i32_4(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub4);
-}
+constexpr Rule rule_Insert_v16i32_4{1347, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_5};
 
 // Insert_v16i32_5, elements.td:6
 // (insertelt $v, $e, 5)
 // => (INSERT_SUBREG $v, $e, sub5)
-void emit_Insert_v16i32_5(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub5);
-}
+constexpr Rule rule_Insert_v16i32_5{1349, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_6};
 
 // Insert_v16i32_6, elements.td:6
 // (insertelt $v, $e, 6)
 // => (INSERT_SUBREG $v, $e, sub6)
-void emit_Insert_v16i32_6(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub6);
-}
+constexpr Rule rule_Insert_v16i32_6{1351, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_7};
 
 // Insert_v16i32_7, elements.td:6
 // (insertelt $v, $e, 7)
 // => (INSERT_SUBREG $v, $e, sub7)
-void emit_Insert_v16i32_7(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub7);
+constexpr Rule rule_Insert_v16i32_7{1353, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_8};
+
+void emit_like_INSERT_SUBREG_9(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
+  e.emit(last, in_v, in_e, sym_sub8);
 }
 
 // Insert_v16i32_8, elements.td:6
 // (insertelt $v, $e, 8)
 // => (INSERT_SUBREG $v, $e, sub8)
-void emit_Insert_v16i32_8(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub8);
+constexpr Rule rule_Insert_v16i32_8{1355, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_9};
+
+void emit_like_INSERT_SUBREG_10(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
+  e.emit(last, in_v, in_e, sym_sub9);
 }
 
 // Insert_v16i32_9, elements.td:6
 // (insertelt $v, $e, 9)
 // => (INSERT_SUBREG $v, $e, sub9)
-void emit_Insert_v16i32_9(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub9);
+constexpr Rule rule_Insert_v16i32_9{1357, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_10};
+
+void emit_like_INSERT_SUBREG_11(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
+  e.emit(last, in_v, in_e, sym_sub10);
 }
 
 // Insert_v16i32_10, elements.td:6
 // (insertelt $v, $e, 10)
 // => (INSERT_SUBREG $v, $e, sub10)
-void emit_Insert_v16i32_10(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub10);
+constexpr Rule rule_Insert_v16i32_10{1359, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_11};
+
+void emit_like_INSERT_SUBREG_12(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
+  e.emit(last, in_v, in_e, sym_sub11);
 }
 
 // Insert_v16i32_11, elements.td:6
 // (insertelt $v, $e, 11)
 // => (INSERT_SUBREG $v, $e, sub11)
-void emit_Insert_v16i32_11(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub11);
+constexpr Rule rule_Insert_v16i32_11{1361, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_12};
+
+void emit_like_INSERT_SUBREG_13(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
+  e.emit(last, in_v, in_e, sym_sub12);
 }
 
 // Insert_v16i32_12, elements.td:6
 // (insertelt $v, $e, 12)
 // => (INSERT_SUBREG $v, $e, sub12)
-void emit_Insert_v16i32_12(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub12);
+constexpr Rule rule_Insert_v16i32_12{1363, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_13};
+
+void emit_like_INSERT_SUBREG_14(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
+  e.emit(last, in_v, in_e, sym_sub13);
 }
 
 // Insert_v16i32_13, elements.td:6
 // (insertelt $v, $e, 13)
 // => (INSERT_SUBREG $v, $e, sub13)
-void emit_Insert_v16i32_13(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub13);
+constexpr Rule rule_Insert_v16i32_13{1365, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_14};
+
+void emit_like_INSERT_SUBREG_15(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
+  e.emit(last, in_v, in_e, sym_sub14);
 }
 
 // Insert_v16i32_14, elements.td:6
 // (insertelt $v, $e, 14)
 // => (INSERT_SUBREG $v, $e, sub14)
-void emit_Insert_v16i32_14(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub14);
+constexpr Rule rule_Insert_v16i32_14{1367, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_15};
+
+void emit_like_INSERT_SUBREG_16(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
+  e.emit(last, in_v, in_e, sym_sub15);
 }
 
 // Insert_v16i32_15, elements.td:6
 // (insertelt $v, $e, 15)
 // => (INSERT_SUBREG $v, $e, sub15)
-void emit_Insert_v16i32_15(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub15);
-}
+constexpr Rule rule_Insert_v16i32_15{1369, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_16};
 
 Node* match_insertelt_part(Selector& s, Node& n) {
   switch (n[2].value) {
@@ -12358,7 +10668,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1339, emit_Insert_v16i32_0, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16i32_0);
       }
       break;
     default:
@@ -12370,7 +10680,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1341, emit_Insert_v16i32_1, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16i32_1);
       }
       break;
     default:
@@ -12382,7 +10692,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1343, emit_Insert_v16i32_2, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16i32_2);
       }
       break;
     default:
@@ -12394,7 +10704,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1345, emit_Insert_v16i32_3, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16i32_3);
       }
       break;
     default:
@@ -12406,7 +10716,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1347, emit_Insert_v16i32_4, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16i32_4);
       }
       break;
     default:
@@ -12418,7 +10728,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1349, emit_Insert_v16i32_5, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16i32_5);
       }
       break;
     default:
@@ -12430,7 +10740,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1351, emit_Insert_v16i32_6, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16i32_6);
       }
       break;
     default:
@@ -12442,7 +10752,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1353, emit_Insert_v16i32_7, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16i32_7);
       }
       break;
     default:
@@ -12454,7 +10764,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1355, emit_Insert_v16i32_8, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16i32_8);
       }
       break;
     default:
@@ -12466,7 +10776,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1357, emit_Insert_v16i32_9, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16i32_9);
       }
       break;
     default:
@@ -12478,7 +10788,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1359, emit_Insert_v16i32_10, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16i32_10);
       }
       break;
     default:
@@ -12490,7 +10800,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1361, emit_Insert_v16i32_11, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16i32_11);
       }
       break;
     default:
@@ -12502,7 +10812,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1363, emit_Insert_v16i32_12, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16i32_12);
       }
       break;
     default:
@@ -12514,7 +10824,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1365, emit_Insert_v16i32_13, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16i32_13);
       }
       break;
     default:
@@ -12526,7 +10836,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1367, emit_Insert_v16i32_14, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16i32_14);
       }
       break;
     default:
@@ -12538,7 +10848,7 @@ Node* match_insertelt_part(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1369, emit_Insert_v16i32_15, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16i32_15);
       }
       break;
     default:
@@ -12551,285 +10861,190 @@ Node* match_insertelt_part(Selector& s, Node& n) {
   return nullptr;
 }
 
+void emit_like_INSERT_SUBREG_17(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
+  e.emit(last, in_v, in_e, sym_sub0_sub1);
+}
+
 // Insert_v2i64_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0_sub1)
-void emit_Insert_v2i64_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub0_sub1);
+constexpr Rule rule_Insert_v2i64_0{1437, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_17};
+
+void emit_like_INSERT_SUBREG_18(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
+  e.emit(last, in_v, in_e, sym_sub2_sub3);
 }
 
 // Insert_v2i64_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub2_sub3)
-void emit_Insert_v2i64_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub2_sub3);
-}
+constexpr Rule rule_Insert_v2i64_1{1439, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_18};
 
 // Insert_v2f32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-void emit_Insert_v2f32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub0);
-}
+constexpr Rule rule_Insert_v2f32_0{1371, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 // Insert_v2f32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-void emit_Insert_v2f32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub1);
-}
+constexpr Rule rule_Insert_v2f32_1{1373, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 // Insert_v3f32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-void emit_Insert_v3f32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub0);
-}
+constexpr Rule rule_Insert_v3f32_0{1375, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 // Insert_v3f32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-void emit_Insert_v3f32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub1);
-}
+constexpr Rule rule_Insert_v3f32_1{1377, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 // Insert_v3f32_2, elements.td:6
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-void emit_Insert_v3f32_2(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub2);
-}
+constexpr Rule rule_Insert_v3f32_2{1379, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
 
 // Insert_v4f32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-void emit_Insert_v4f32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub0);
-}
+constexpr Rule rule_Insert_v4f32_0{1381, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 // Insert_v4f32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-void emit_Insert_v4f32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub1);
-}
+constexpr Rule rule_Insert_v4f32_1{1383, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 // Insert_v4f32_2, elements.td:6
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-void emit_Insert_v4f32_2(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub2);
-}
+constexpr Rule rule_Insert_v4f32_2{1385, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
 
 // Insert_v4f32_3, elements.td:6
 // (insertelt $v, $e, 3)
 // => (INSERT_SUBREG $v, $e, sub3)
-void emit_Insert_v4f32_3(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub3);
-}
+constexpr Rule rule_Insert_v4f32_3{1387, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_4};
 
 // Insert_v8f32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-void emit_Insert_v8f32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub0);
-}
+constexpr Rule rule_Insert_v8f32_0{1389, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 // Insert_v8f32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-void emit_Insert_v8f32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub1);
-}
+constexpr Rule rule_Insert_v8f32_1{1391, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 // Insert_v8f32_2, elements.td:6
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-void emit_Insert_v8f32_2(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub2);
-}
+constexpr Rule rule_Insert_v8f32_2{1393, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
 
 // Insert_v8f32_3, elements.td:6
 // (insertelt $v, $e, 3)
 // => (INSERT_SUBREG $v, $e, sub3)
-void emit_Insert_v8f32_3(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub3);
-}
+constexpr Rule rule_Insert_v8f32_3{1395, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_4};
 
 // Insert_v8f32_4, elements.td:6
 // (insertelt $v, $e, 4)
 // => (INSERT_SUBREG $v, $e, sub4)
-void emit_Insert_v8f32_4(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub4);
-}
+constexpr Rule rule_Insert_v8f32_4{1397, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_5};
 
 // Insert_v8f32_5, elements.td:6
 // (insertelt $v, $e, 5)
 // => (INSERT_SUBREG $v, $e, sub5)
-void emit_Insert_v8f32_5(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub5);
-}
+constexpr Rule rule_Insert_v8f32_5{1399, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_6};
 
 // Insert_v8f32_6, elements.td:6
 // (insertelt $v, $e, 6)
 // => (INSERT_SUBREG $v, $e, sub6)
-void emit_Insert_v8f32_6(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub6);
-}
+constexpr Rule rule_Insert_v8f32_6{1401, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_7};
 
 // Insert_v8f32_7, elements.td:6
 // (insertelt $v, $e, 7)
 // => (INSERT_SUBREG $v, $e, sub7)
-void emit_Insert_v8f32_7(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub7);
-}
+constexpr Rule rule_Insert_v8f32_7{1403, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_8};
 
 // Insert_v16f32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-void emit_Insert_v16f32_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub0);
-}
+constexpr Rule rule_Insert_v16f32_0{1405, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 // Insert_v16f32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-void emit_Insert_v16f32_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub1);
-}
+constexpr Rule rule_Insert_v16f32_1{1407, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 // Insert_v16f32_2, elements.td:6
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-void emit_Insert_v16f32_2(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub2);
-}
+constexpr Rule rule_Insert_v16f32_2{1409, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
 
 // Insert_v16f32_3, elements.td:6
 // (insertelt $v, $e, 3)
 // => (INSERT_SUBREG $v, $e, sub3)
-void emit_Insert_v16f32_3(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub3);
-}
+constexpr Rule rule_Insert_v16f32_3{1411, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_4};
 
 // Insert_v16f32_4, elements.td:6
 // (insertelt $v, $e, 4)
 // => (INSERT_SUBREG $v, $e, sub4)
-void emit_Insert_v16f32_4(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub4);
-}
+constexpr Rule rule_Insert_v16f32_4{1413, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_5};
 
 // Insert_v16f32_5, elements.td:6
 // (insertelt $v, $e, 5)
 // => (INSERT_SUBREG $v, $e, sub5)
-void emit_Insert_v16f32_5(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub5);
-}
+constexpr Rule rule_Insert_v16f32_5{1415, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_6};
 
 // Insert_v16f32_6, elements.td:6
 // (insertelt $v, $e, 6)
 // => (INSERT_SUBREG $v, $e, sub6)
-void emit_Insert_v16f32_6(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub6);
-}
+constexpr Rule rule_Insert_v16f32_6{1417, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_7};
 
 // Insert_v16f32_7, elements.td:6
 // (insertelt $v, $e, 7)
 // => (INSERT_SUBREG $v, $e, sub7)
-void emit_Insert_v16f32_7(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub7);
-}
+constexpr Rule rule_Insert_v16f32_7{1419, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_8};
 
 // Insert_v16f32_8, elements.td:6
 // (insertelt $v, $e, 8)
 // => (INSERT_SUBREG $v, $e, sub8)
-void emit_Insert_v16f32_8(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub8);
-}
+constexpr Rule rule_Insert_v16f32_8{1421, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_9};
 
 // Insert_v16f32_9, elements.td:6
 // (insertelt $v, $e, 9)
 // => (INSERT_SUBREG $v, $e, sub9)
-void emit_Insert_v16f32_9(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub9);
-}
+constexpr Rule rule_Insert_v16f32_9{1423, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_10};
 
 // Insert_v16f32_10, elements.td:6
 // (insertelt $v, $e, 10)
 // => (INSERT_SUBREG $v, $e, sub10)
-void emit_Insert_v16f32_10(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub10);
-}
+constexpr Rule rule_Insert_v16f32_10{1425, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_11};
 
 // Insert_v16f32_11, elements.td:6
 // (insertelt $v, $e, 11)
 // => (INSERT_SUBREG $v, $e, sub11)
-void emit_Insert_v16f32_11(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub11);
-}
+constexpr Rule rule_Insert_v16f32_11{1427, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_12};
 
 // Insert_v16f32_12, elements.td:6
 // (insertelt $v, $e, 12)
 // => (INSERT_SUBREG $v, $e, sub12)
-void emit_Insert_v16f32_12(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub12);
-}
+constexpr Rule rule_Insert_v16f32_12{1429, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_13};
 
 // Insert_v16f32_13, elements.td:6
 // (insertelt $v, $e, 13)
 // => (INSERT_SUBREG $v, $e, sub13)
-void emit_Insert_v16f32_13(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub13);
-}
+constexpr Rule rule_Insert_v16f32_13{1431, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_14};
 
 // Insert_v16f32_14, elements.td:6
 // (insertelt $v, $e, 14)
 // => (INSERT_SUBREG $v, $e, sub14)
-void emit_Insert_v16f32_14(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub14);
-}
+constexpr Rule rule_Insert_v16f32_14{1433, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_15};
 
 // Insert_v16f32_15, elements.td:6
 // (insertelt $v, $e, 15)
 // => (INSERT_SUBREG $v, $e, sub15)
-void emit_Insert_v16f32_15(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub15);
-}
+constexpr Rule rule_Insert_v16f32_15{1435, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_16};
 
 Node* match_insertelt_part_2(Selector& s, Node& n) {
   switch (n[2].value) {
@@ -12838,7 +11053,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1405, emit_Insert_v16f32_0, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16f32_0);
       }
       break;
     default:
@@ -12850,7 +11065,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1407, emit_Insert_v16f32_1, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16f32_1);
       }
       break;
     default:
@@ -12862,7 +11077,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1409, emit_Insert_v16f32_2, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16f32_2);
       }
       break;
     default:
@@ -12874,7 +11089,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1411, emit_Insert_v16f32_3, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16f32_3);
       }
       break;
     default:
@@ -12886,7 +11101,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1413, emit_Insert_v16f32_4, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16f32_4);
       }
       break;
     default:
@@ -12898,7 +11113,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1415, emit_Insert_v16f32_5, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16f32_5);
       }
       break;
     default:
@@ -12910,7 +11125,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1417, emit_Insert_v16f32_6, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16f32_6);
       }
       break;
     default:
@@ -12922,7 +11137,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1419, emit_Insert_v16f32_7, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16f32_7);
       }
       break;
     default:
@@ -12934,7 +11149,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1421, emit_Insert_v16f32_8, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16f32_8);
       }
       break;
     default:
@@ -12946,7 +11161,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1423, emit_Insert_v16f32_9, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16f32_9);
       }
       break;
     default:
@@ -12958,7 +11173,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1425, emit_Insert_v16f32_10, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16f32_10);
       }
       break;
     default:
@@ -12970,7 +11185,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1427, emit_Insert_v16f32_11, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16f32_11);
       }
       break;
     default:
@@ -12982,7 +11197,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1429, emit_Insert_v16f32_12, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16f32_12);
       }
       break;
     default:
@@ -12994,7 +11209,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1431, emit_Insert_v16f32_13, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16f32_13);
       }
       break;
     default:
@@ -13006,7 +11221,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1433, emit_Insert_v16f32_14, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16f32_14);
       }
       break;
     default:
@@ -13018,7 +11233,7 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
     case vt_i32:
     case vt_i64:
       if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-        return s.choose(n, 1435, emit_Insert_v16f32_15, {n[0], n[1]});
+        return choose_like_SMul24High(s, n, rule_Insert_v16f32_15);
       }
       break;
     default:
@@ -13034,18 +11249,12 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
 // Insert_v2f64_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0_sub1)
-void emit_Insert_v2f64_0(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub0_sub1);
-}
+constexpr Rule rule_Insert_v2f64_0{1441, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_17};
 
 // Insert_v2f64_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub2_sub3)
-void emit_Insert_v2f64_1(Emitter& e, const Operand* in) {
-  const Operand &in_v = in[0], &in_e = in[1];
-  e.emit(inst_INSERT_SUBREG, in_v, in_e, sym_sub2_sub3);
-}
+constexpr Rule rule_Insert_v2f64_1{1443, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_18};
 
 Node* match_insertelt(Selector& s, Node& n) {
   switch (n.type) {
@@ -13056,12 +11265,12 @@ Node* match_insertelt(Selector& s, Node& n) {
       switch (n[2].value) {
       case 0:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1305, emit_Insert_v2i32_0, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v2i32_0);
         }
         break;
       case 1:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1307, emit_Insert_v2i32_1, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v2i32_1);
         }
         break;
       default:
@@ -13079,7 +11288,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1309, emit_Insert_v3i32_0, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v3i32_0);
         }
         break;
       default:
@@ -13091,7 +11300,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1311, emit_Insert_v3i32_1, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v3i32_1);
         }
         break;
       default:
@@ -13103,7 +11312,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1313, emit_Insert_v3i32_2, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v3i32_2);
         }
         break;
       default:
@@ -13121,7 +11330,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1315, emit_Insert_v4i32_0, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v4i32_0);
         }
         break;
       default:
@@ -13133,7 +11342,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1317, emit_Insert_v4i32_1, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v4i32_1);
         }
         break;
       default:
@@ -13145,7 +11354,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1319, emit_Insert_v4i32_2, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v4i32_2);
         }
         break;
       default:
@@ -13157,7 +11366,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1321, emit_Insert_v4i32_3, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v4i32_3);
         }
         break;
       default:
@@ -13175,7 +11384,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1323, emit_Insert_v8i32_0, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v8i32_0);
         }
         break;
       default:
@@ -13187,7 +11396,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1325, emit_Insert_v8i32_1, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v8i32_1);
         }
         break;
       default:
@@ -13199,7 +11408,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1327, emit_Insert_v8i32_2, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v8i32_2);
         }
         break;
       default:
@@ -13211,7 +11420,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1329, emit_Insert_v8i32_3, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v8i32_3);
         }
         break;
       default:
@@ -13223,7 +11432,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1331, emit_Insert_v8i32_4, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v8i32_4);
         }
         break;
       default:
@@ -13235,7 +11444,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1333, emit_Insert_v8i32_5, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v8i32_5);
         }
         break;
       default:
@@ -13247,7 +11456,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1335, emit_Insert_v8i32_6, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v8i32_6);
         }
         break;
       default:
@@ -13259,7 +11468,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_i32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1337, emit_Insert_v8i32_7, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v8i32_7);
         }
         break;
       default:
@@ -13280,12 +11489,12 @@ Node* match_insertelt(Selector& s, Node& n) {
       switch (n[2].value) {
       case 0:
         if (n[1].type == vt_i64 && n[2].opcode == op_imm) {
-          return s.choose(n, 1437, emit_Insert_v2i64_0, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v2i64_0);
         }
         break;
       case 1:
         if (n[1].type == vt_i64 && n[2].opcode == op_imm) {
-          return s.choose(n, 1439, emit_Insert_v2i64_1, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v2i64_1);
         }
         break;
       default:
@@ -13303,12 +11512,12 @@ Node* match_insertelt(Selector& s, Node& n) {
       switch (n[2].value) {
       case 0:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1371, emit_Insert_v2f32_0, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v2f32_0);
         }
         break;
       case 1:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1373, emit_Insert_v2f32_1, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v2f32_1);
         }
         break;
       default:
@@ -13326,7 +11535,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1375, emit_Insert_v3f32_0, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v3f32_0);
         }
         break;
       default:
@@ -13338,7 +11547,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1377, emit_Insert_v3f32_1, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v3f32_1);
         }
         break;
       default:
@@ -13350,7 +11559,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1379, emit_Insert_v3f32_2, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v3f32_2);
         }
         break;
       default:
@@ -13368,7 +11577,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1381, emit_Insert_v4f32_0, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v4f32_0);
         }
         break;
       default:
@@ -13380,7 +11589,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1383, emit_Insert_v4f32_1, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v4f32_1);
         }
         break;
       default:
@@ -13392,7 +11601,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1385, emit_Insert_v4f32_2, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v4f32_2);
         }
         break;
       default:
@@ -13404,7 +11613,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1387, emit_Insert_v4f32_3, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v4f32_3);
         }
         break;
       default:
@@ -13422,7 +11631,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1389, emit_Insert_v8f32_0, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v8f32_0);
         }
         break;
       default:
@@ -13434,7 +11643,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1391, emit_Insert_v8f32_1, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v8f32_1);
         }
         break;
       default:
@@ -13446,7 +11655,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1393, emit_Insert_v8f32_2, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v8f32_2);
         }
         break;
       default:
@@ -13458,7 +11667,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1395, emit_Insert_v8f32_3, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v8f32_3);
         }
         break;
       default:
@@ -13470,7 +11679,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1397, emit_Insert_v8f32_4, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v8f32_4);
         }
         break;
       default:
@@ -13482,7 +11691,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1399, emit_Insert_v8f32_5, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v8f32_5);
         }
         break;
       default:
@@ -13494,7 +11703,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1401, emit_Insert_v8f32_6, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v8f32_6);
         }
         break;
       default:
@@ -13506,7 +11715,7 @@ Node* match_insertelt(Selector& s, Node& n) {
       case vt_i32:
       case vt_i64:
         if (n[1].type == vt_f32 && n[2].opcode == op_imm) {
-          return s.choose(n, 1403, emit_Insert_v8f32_7, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v8f32_7);
         }
         break;
       default:
@@ -13527,12 +11736,12 @@ Node* match_insertelt(Selector& s, Node& n) {
       switch (n[2].value) {
       case 0:
         if (n[1].type == vt_f64 && n[2].opcode == op_imm) {
-          return s.choose(n, 1441, emit_Insert_v2f64_0, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v2f64_0);
         }
         break;
       case 1:
         if (n[1].type == vt_f64 && n[2].opcode == op_imm) {
-          return s.choose(n, 1443, emit_Insert_v2f64_1, {n[0], n[1]});
+          return choose_like_SMul24High(s, n, rule_Insert_v2f64_1);
         }
         break;
       default:
@@ -13554,42 +11763,44 @@ Node* match_VOP3ModsNonCanonicalizing_f32(Selector& s, Node& n) {
     switch (n.opcode) {
     case op_fneg:
       if (n[0].opcode == op_fabs) {
-        return s.outputs({n[0][0], s.immediate(3ull, 32)}, {n, n[0]});
+        return s.outputs({n[0][0], s.fixed(1)}, {n, n[0]});
       }
-      return s.outputs({n[0], s.immediate(1ull, 32)}, {n});
+      return s.outputs({n[0], s.fixed(2)}, {n});
     case op_fabs:
-      return s.outputs({n[0], s.immediate(2ull, 32)}, {n});
+      return s.outputs({n[0], s.fixed(3)}, {n});
     default:
       break;
     }
-    return s.outputs({n, s.immediate(0ull, 32)}, {});
+    return s.outputs({n, s.fixed(0)}, {});
   }
   return nullptr;
+}
+
+void emit_like_V_CMP_CLASS_F32_e64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_am = in[0]->operand, &in_a = in[1]->operand, &in_mask = in[2]->operand;
+  const auto t0 = e.emit(inst_S_MOV_B32, in_mask);
+  e.emit(last, in_am, in_a, t0);
 }
 
 // Class_f32, float-compare.td:25
 // (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
 // => (V_CMP_CLASS_F32_e64 $am, $a, (S_MOV_B32 $mask))
-void emit_Class_f32(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_mask = in[2];
-  const auto t0 = e.emit(inst_S_MOV_B32, in_mask);
-  e.emit(inst_V_CMP_CLASS_F32_e64, in_am, in_a, t0);
-}
+constexpr Rule rule_Class_f32{1878, inst_V_CMP_CLASS_F32_e64, do_emit_like_V_CMP_CLASS_F32_e64};
 
 Node* match_VOP3ModsNonCanonicalizing_f64(Selector& s, Node& n) {
   if (n.type == vt_f64) {
     switch (n.opcode) {
     case op_fneg:
       if (n[0].opcode == op_fabs) {
-        return s.outputs({n[0][0], s.immediate(3ull, 32)}, {n, n[0]});
+        return s.outputs({n[0][0], s.fixed(1)}, {n, n[0]});
       }
-      return s.outputs({n[0], s.immediate(1ull, 32)}, {n});
+      return s.outputs({n[0], s.fixed(2)}, {n});
     case op_fabs:
-      return s.outputs({n[0], s.immediate(2ull, 32)}, {n});
+      return s.outputs({n[0], s.fixed(3)}, {n});
     default:
       break;
     }
-    return s.outputs({n, s.immediate(0ull, 32)}, {});
+    return s.outputs({n, s.fixed(0)}, {});
   }
   return nullptr;
 }
@@ -13597,11 +11808,7 @@ Node* match_VOP3ModsNonCanonicalizing_f64(Selector& s, Node& n) {
 // Class_f64, float-compare.td:25
 // (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
 // => (V_CMP_CLASS_F64_e64 $am, $a, (S_MOV_B32 $mask))
-void emit_Class_f64(Emitter& e, const Operand* in) {
-  const Operand &in_am = in[0], &in_a = in[1], &in_mask = in[2];
-  const auto t0 = e.emit(inst_S_MOV_B32, in_mask);
-  e.emit(inst_V_CMP_CLASS_F64_e64, in_am, in_a, t0);
-}
+constexpr Rule rule_Class_f64{1879, inst_V_CMP_CLASS_F64_e64, do_emit_like_V_CMP_CLASS_F32_e64};
 
 Node* match_is_fpclass(Selector& s, Node& n) {
   Node* n0_c2 = nullptr;
@@ -13609,13 +11816,13 @@ Node* match_is_fpclass(Selector& s, Node& n) {
   case vt_f32:
     if (n.type == vt_i1 && n[1].opcode == op_imm && n[1].type == vt_i32 &&
         (n0_c2 = match_VOP3ModsNonCanonicalizing_f32(s, n[0])) != nullptr) {
-      return s.choose(n, 1878, emit_Class_f32, {(*n0_c2)[1], (*n0_c2)[0], s.literal(n[1])}, {(*n0_c2)});
+      return s.choose(n, rule_Class_f32, {(*n0_c2)[1], (*n0_c2)[0], s.literal(n[1])}, {(*n0_c2)});
     }
     break;
   case vt_f64:
     if (n.type == vt_i1 && n[1].opcode == op_imm && n[1].type == vt_i32 &&
         (n0_c2 = match_VOP3ModsNonCanonicalizing_f64(s, n[0])) != nullptr) {
-      return s.choose(n, 1879, emit_Class_f64, {(*n0_c2)[1], (*n0_c2)[0], s.literal(n[1])}, {(*n0_c2)});
+      return s.choose(n, rule_Class_f64, {(*n0_c2)[1], (*n0_c2)[0], s.literal(n[1])}, {(*n0_c2)});
     }
     break;
   default:
@@ -13756,9 +11963,10 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
 // ScalarLoad_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORD_SGPR_IMM $base, $register, $offset, 0)
-void emit_ScalarLoad_i32_Both(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_register = in[1], &in_offset = in[2];
-  e.emit(inst_S_LOAD_DWORD_SGPR_IMM, in_base, in_register, in_offset, 0);
+constexpr Rule rule_ScalarLoad_i32_Both{2060, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+SHARED Node* choose_like_ScalarLoad_i32_Both(Selector& s, Node& n, Rule rule, Node* n0_c11) {
+  return s.choose(n, rule, {(*n0_c11)[0], (*n0_c11)[1], (*n0_c11)[2]}, {(*n0_c11)});
 }
 
 Node* match_SMRDSgpr_i64(Selector& s, Node& n) {
@@ -13788,9 +11996,10 @@ Node* match_SMRDSgpr_i64(Selector& s, Node& n) {
 // ScalarLoad_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORD_SGPR_IMM $base, $register, 0, 0)
-void emit_ScalarLoad_i32_Register(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_register = in[1];
-  e.emit(inst_S_LOAD_DWORD_SGPR_IMM, in_base, in_register, 0, 0);
+constexpr Rule rule_ScalarLoad_i32_Register{2061, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+SHARED Node* choose_like_ScalarLoad_i32_Register(Selector& s, Node& n, Rule rule, Node* n0_c12) {
+  return s.choose(n, rule, {(*n0_c12)[0], (*n0_c12)[1]}, {(*n0_c12)});
 }
 
 Node* match_SMRDImm_i64(Selector& s, Node& n) {
@@ -13817,7 +12026,7 @@ Node* match_SMRDImm_i64(Selector& s, Node& n) {
     default:
       break;
     }
-    return s.outputs({n, s.immediate(0ull, 32)}, {});
+    return s.outputs({n, s.fixed(0)}, {});
   }
   return nullptr;
 }
@@ -13825,322 +12034,206 @@ Node* match_SMRDImm_i64(Selector& s, Node& n) {
 // ScalarLoad_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORD_IMM $base, $offset, 0)
-void emit_ScalarLoad_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_S_LOAD_DWORD_IMM, in_base, in_offset, 0);
+constexpr Rule rule_ScalarLoad_i32{2062, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+SHARED Node* choose_like_ScalarLoad_i32(Selector& s, Node& n, Rule rule, Node* n0_c10) {
+  return s.choose(n, rule, {(*n0_c10)[0], (*n0_c10)[1]}, {(*n0_c10)});
 }
 
 // GlobalScalarBaseLoad_i32, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_DWORD_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBaseLoad_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_DWORD_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBaseLoad_i32{1612, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalLoad_i32, flat-memory.td:6
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_DWORD $base, $offset)
-void emit_GlobalLoad_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_DWORD, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalLoad_i32{1554, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatLoad_i32, flat-memory.td:6
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_DWORD $base, $offset)
-void emit_FlatLoad_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_DWORD, in_base, in_offset, 0);
-}
+constexpr Rule rule_FlatLoad_i32{1496, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scalar_extloadi8_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, $offset, 0)
-void emit_Scalar_extloadi8_i32_Both(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_register = in[1], &in_offset = in[2];
-  e.emit(inst_S_LOAD_U8_SGPR_IMM, in_base, in_register, in_offset, 0);
-}
+constexpr Rule rule_Scalar_extloadi8_i32_Both{2123, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_extloadi16_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U16_SGPR_IMM $base, $register, $offset, 0)
-void emit_Scalar_extloadi16_i32_Both(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_register = in[1], &in_offset = in[2];
-  e.emit(inst_S_LOAD_U16_SGPR_IMM, in_base, in_register, in_offset, 0);
-}
+constexpr Rule rule_Scalar_extloadi16_i32_Both{2126, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_extloadi8_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, 0, 0)
-void emit_Scalar_extloadi8_i32_Register(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_register = in[1];
-  e.emit(inst_S_LOAD_U8_SGPR_IMM, in_base, in_register, 0, 0);
-}
+constexpr Rule rule_Scalar_extloadi8_i32_Register{2124, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_extloadi16_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U16_SGPR_IMM $base, $register, 0, 0)
-void emit_Scalar_extloadi16_i32_Register(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_register = in[1];
-  e.emit(inst_S_LOAD_U16_SGPR_IMM, in_base, in_register, 0, 0);
-}
+constexpr Rule rule_Scalar_extloadi16_i32_Register{2127, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_extloadi8_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U8_IMM $base, $offset, 0)
-void emit_Scalar_extloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_S_LOAD_U8_IMM, in_base, in_offset, 0);
-}
+constexpr Rule rule_Scalar_extloadi8_i32{2125, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scalar_extloadi16_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U16_IMM $base, $offset, 0)
-void emit_Scalar_extloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_S_LOAD_U16_IMM, in_base, in_offset, 0);
-}
+constexpr Rule rule_Scalar_extloadi16_i32{2128, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_extloadi8_i32, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_UBYTE_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBase_extloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_UBYTE_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_extloadi8_i32{1641, inst_GLOBAL_LOAD_UBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_extloadi16_i32, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_USHORT_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBase_extloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_USHORT_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_extloadi16_i32{1642, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_extloadi8_i32, flat-memory.td:11
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_UBYTE $base, $offset)
-void emit_Global_extloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_UBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Global_extloadi8_i32{1583, inst_GLOBAL_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Global_extloadi16_i32, flat-memory.td:11
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_USHORT $base, $offset)
-void emit_Global_extloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_USHORT, in_base, in_offset, 0);
-}
+constexpr Rule rule_Global_extloadi16_i32{1584, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_extloadi8_i32, flat-memory.td:11
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_UBYTE $base, $offset)
-void emit_Flat_extloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_UBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Flat_extloadi8_i32{1525, inst_FLAT_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_extloadi16_i32, flat-memory.td:11
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_USHORT $base, $offset)
-void emit_Flat_extloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_USHORT, in_base, in_offset, 0);
-}
+constexpr Rule rule_Flat_extloadi16_i32{1526, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scalar_zextloadi8_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, $offset, 0)
-void emit_Scalar_zextloadi8_i32_Both(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_register = in[1], &in_offset = in[2];
-  e.emit(inst_S_LOAD_U8_SGPR_IMM, in_base, in_register, in_offset, 0);
-}
+constexpr Rule rule_Scalar_zextloadi8_i32_Both{2132, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_zextloadi16_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U16_SGPR_IMM $base, $register, $offset, 0)
-void emit_Scalar_zextloadi16_i32_Both(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_register = in[1], &in_offset = in[2];
-  e.emit(inst_S_LOAD_U16_SGPR_IMM, in_base, in_register, in_offset, 0);
-}
+constexpr Rule rule_Scalar_zextloadi16_i32_Both{2135, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_zextloadi8_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, 0, 0)
-void emit_Scalar_zextloadi8_i32_Register(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_register = in[1];
-  e.emit(inst_S_LOAD_U8_SGPR_IMM, in_base, in_register, 0, 0);
-}
+constexpr Rule rule_Scalar_zextloadi8_i32_Register{2133, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_zextloadi16_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U16_SGPR_IMM $base, $register, 0, 0)
-void emit_Scalar_zextloadi16_i32_Register(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_register = in[1];
-  e.emit(inst_S_LOAD_U16_SGPR_IMM, in_base, in_register, 0, 0);
-}
+constexpr Rule rule_Scalar_zextloadi16_i32_Register{2136, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_zextloadi8_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U8_IMM $base, $offset, 0)
-void emit_Scalar_zextloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_S_LOAD_U8_IMM, in_base, in_offset, 0);
-}
+constexpr Rule rule_Scalar_zextloadi8_i32{2134, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scalar_zextloadi16_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U16_IMM $base, $offset, 0)
-void emit_Scalar_zextloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_S_LOAD_U16_IMM, in_base, in_offset, 0);
-}
+constexpr Rule rule_Scalar_zextloadi16_i32{2137, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_zextloadi8_i32, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_UBYTE_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBase_zextloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_UBYTE_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_zextloadi8_i32{1644, inst_GLOBAL_LOAD_UBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_zextloadi16_i32, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_USHORT_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBase_zextloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_USHORT_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_zextloadi16_i32{1645, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_zextloadi8_i32, flat-memory.td:11
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_UBYTE $base, $offset)
-void emit_Global_zextloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_UBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Global_zextloadi8_i32{1586, inst_GLOBAL_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Global_zextloadi16_i32, flat-memory.td:11
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_USHORT $base, $offset)
-void emit_Global_zextloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_USHORT, in_base, in_offset, 0);
-}
+constexpr Rule rule_Global_zextloadi16_i32{1587, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_zextloadi8_i32, flat-memory.td:11
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_UBYTE $base, $offset)
-void emit_Flat_zextloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_UBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Flat_zextloadi8_i32{1528, inst_FLAT_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_zextloadi16_i32, flat-memory.td:11
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_USHORT $base, $offset)
-void emit_Flat_zextloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_USHORT, in_base, in_offset, 0);
-}
+constexpr Rule rule_Flat_zextloadi16_i32{1529, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scalar_sextloadi8_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_I8_SGPR_IMM $base, $register, $offset, 0)
-void emit_Scalar_sextloadi8_i32_Both(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_register = in[1], &in_offset = in[2];
-  e.emit(inst_S_LOAD_I8_SGPR_IMM, in_base, in_register, in_offset, 0);
-}
+constexpr Rule rule_Scalar_sextloadi8_i32_Both{2141, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_sextloadi16_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_I16_SGPR_IMM $base, $register, $offset, 0)
-void emit_Scalar_sextloadi16_i32_Both(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_register = in[1], &in_offset = in[2];
-  e.emit(inst_S_LOAD_I16_SGPR_IMM, in_base, in_register, in_offset, 0);
-}
+constexpr Rule rule_Scalar_sextloadi16_i32_Both{2144, inst_S_LOAD_I16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_sextloadi8_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_I8_SGPR_IMM $base, $register, 0, 0)
-void emit_Scalar_sextloadi8_i32_Register(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_register = in[1];
-  e.emit(inst_S_LOAD_I8_SGPR_IMM, in_base, in_register, 0, 0);
-}
+constexpr Rule rule_Scalar_sextloadi8_i32_Register{2142, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_sextloadi16_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_I16_SGPR_IMM $base, $register, 0, 0)
-void emit_Scalar_sextloadi16_i32_Register(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_register = in[1];
-  e.emit(inst_S_LOAD_I16_SGPR_IMM, in_base, in_register, 0, 0);
-}
+constexpr Rule rule_Scalar_sextloadi16_i32_Register{2145, inst_S_LOAD_I16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_sextloadi8_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_I8_IMM $base, $offset, 0)
-void emit_Scalar_sextloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_S_LOAD_I8_IMM, in_base, in_offset, 0);
-}
+constexpr Rule rule_Scalar_sextloadi8_i32{2143, inst_S_LOAD_I8_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scalar_sextloadi16_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_I16_IMM $base, $offset, 0)
-void emit_Scalar_sextloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_S_LOAD_I16_IMM, in_base, in_offset, 0);
-}
+constexpr Rule rule_Scalar_sextloadi16_i32{2146, inst_S_LOAD_I16_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_sextloadi8_i32, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_SBYTE_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBase_sextloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_SBYTE_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_sextloadi8_i32{1647, inst_GLOBAL_LOAD_SBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_sextloadi16_i32, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_SSHORT_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBase_sextloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_SSHORT_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBase_sextloadi16_i32{1648, inst_GLOBAL_LOAD_SSHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_sextloadi8_i32, flat-memory.td:11
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_SBYTE $base, $offset)
-void emit_Global_sextloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_SBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Global_sextloadi8_i32{1589, inst_GLOBAL_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Global_sextloadi16_i32, flat-memory.td:11
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_SSHORT $base, $offset)
-void emit_Global_sextloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_SSHORT, in_base, in_offset, 0);
-}
+constexpr Rule rule_Global_sextloadi16_i32{1590, inst_GLOBAL_LOAD_SSHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_sextloadi8_i32, flat-memory.td:11
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_SBYTE $base, $offset)
-void emit_Flat_sextloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_SBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Flat_sextloadi8_i32{1531, inst_FLAT_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_sextloadi16_i32, flat-memory.td:11
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_SSHORT $base, $offset)
-void emit_Flat_sextloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_SSHORT, in_base, in_offset, 0);
-}
+constexpr Rule rule_Flat_sextloadi16_i32{1532, inst_FLAT_LOAD_SSHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 Node* match_ld_part(Selector& s, Node& n) {
   Node* n0_c11 = nullptr;
@@ -14154,25 +12247,25 @@ Node* match_ld_part(Selector& s, Node& n) {
     if (guard_smrd_sextloadi16(s, n) && guard_smrd_sextloadi16_2(s, n) && !n.divergent &&
         !guard_smrd_sextloadi16_3(s, n)) {
       if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2060, emit_ScalarLoad_i32_Both, {(*n0_c11)[0], (*n0_c11)[1], (*n0_c11)[2]}, {(*n0_c11)});
+        return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_i32_Both, n0_c11);
       }
       if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2061, emit_ScalarLoad_i32_Register, {(*n0_c12)[0], (*n0_c12)[1]}, {(*n0_c12)});
+        return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_i32_Register, n0_c12);
       }
       if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2062, emit_ScalarLoad_i32, {(*n0_c10)[0], (*n0_c10)[1]}, {(*n0_c10)});
+        return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_i32, n0_c10);
       }
     }
     if (guard_load_global(s, n)) {
       if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1612, emit_GlobalScalarBaseLoad_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_i32, n0_c6);
       }
       if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1554, emit_GlobalLoad_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+        return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_i32, n0_c5);
       }
     }
     if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-      return s.choose(n, 1496, emit_FlatLoad_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+      return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_i32, n0_c4);
     }
     break;
   case 1:
@@ -14180,44 +12273,44 @@ Node* match_ld_part(Selector& s, Node& n) {
         guard_smrd_sextloadi16_2(s, n) && !n.divergent &&
         !guard_smrd_sextloadi16_3(s, n)) {
       if (n.has_memory_type(vt_i8) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2123, emit_Scalar_extloadi8_i32_Both, {(*n0_c11)[0], (*n0_c11)[1], (*n0_c11)[2]}, {(*n0_c11)});
+        return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_extloadi8_i32_Both, n0_c11);
       }
       if (n.has_memory_type(vt_i16) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2126, emit_Scalar_extloadi16_i32_Both, {(*n0_c11)[0], (*n0_c11)[1], (*n0_c11)[2]}, {(*n0_c11)});
+        return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_extloadi16_i32_Both, n0_c11);
       }
       if (n.has_memory_type(vt_i8) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2124, emit_Scalar_extloadi8_i32_Register, {(*n0_c12)[0], (*n0_c12)[1]}, {(*n0_c12)});
+        return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_extloadi8_i32_Register, n0_c12);
       }
       if (n.has_memory_type(vt_i16) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2127, emit_Scalar_extloadi16_i32_Register, {(*n0_c12)[0], (*n0_c12)[1]}, {(*n0_c12)});
+        return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_extloadi16_i32_Register, n0_c12);
       }
       if (n.has_memory_type(vt_i8) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2125, emit_Scalar_extloadi8_i32, {(*n0_c10)[0], (*n0_c10)[1]}, {(*n0_c10)});
+        return choose_like_ScalarLoad_i32(s, n, rule_Scalar_extloadi8_i32, n0_c10);
       }
       if (n.has_memory_type(vt_i16) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2128, emit_Scalar_extloadi16_i32, {(*n0_c10)[0], (*n0_c10)[1]}, {(*n0_c10)});
+        return choose_like_ScalarLoad_i32(s, n, rule_Scalar_extloadi16_i32, n0_c10);
       }
     }
     if (guard_load_global(s, n)) {
       if (n.has_memory_type(vt_i8) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1641, emit_GlobalScalarBase_extloadi8_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_extloadi8_i32, n0_c6);
       }
       if (n.has_memory_type(vt_i16) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1642, emit_GlobalScalarBase_extloadi16_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_extloadi16_i32, n0_c6);
       }
       if (n.has_memory_type(vt_i8) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1583, emit_Global_extloadi8_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+        return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_extloadi8_i32, n0_c5);
       }
       if (n.has_memory_type(vt_i16) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1584, emit_Global_extloadi16_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+        return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_extloadi16_i32, n0_c5);
       }
     }
     if (guard_load_flat(s, n)) {
       if (n.has_memory_type(vt_i8) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1525, emit_Flat_extloadi8_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_extloadi8_i32, n0_c4);
       }
       if (n.has_memory_type(vt_i16) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1526, emit_Flat_extloadi16_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_extloadi16_i32, n0_c4);
       }
     }
     break;
@@ -14226,44 +12319,44 @@ Node* match_ld_part(Selector& s, Node& n) {
         guard_smrd_sextloadi16_2(s, n) && !n.divergent &&
         !guard_smrd_sextloadi16_3(s, n)) {
       if (n.has_memory_type(vt_i8) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2132, emit_Scalar_zextloadi8_i32_Both, {(*n0_c11)[0], (*n0_c11)[1], (*n0_c11)[2]}, {(*n0_c11)});
+        return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_zextloadi8_i32_Both, n0_c11);
       }
       if (n.has_memory_type(vt_i16) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2135, emit_Scalar_zextloadi16_i32_Both, {(*n0_c11)[0], (*n0_c11)[1], (*n0_c11)[2]}, {(*n0_c11)});
+        return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_zextloadi16_i32_Both, n0_c11);
       }
       if (n.has_memory_type(vt_i8) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2133, emit_Scalar_zextloadi8_i32_Register, {(*n0_c12)[0], (*n0_c12)[1]}, {(*n0_c12)});
+        return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_zextloadi8_i32_Register, n0_c12);
       }
       if (n.has_memory_type(vt_i16) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2136, emit_Scalar_zextloadi16_i32_Register, {(*n0_c12)[0], (*n0_c12)[1]}, {(*n0_c12)});
+        return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_zextloadi16_i32_Register, n0_c12);
       }
       if (n.has_memory_type(vt_i8) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2134, emit_Scalar_zextloadi8_i32, {(*n0_c10)[0], (*n0_c10)[1]}, {(*n0_c10)});
+        return choose_like_ScalarLoad_i32(s, n, rule_Scalar_zextloadi8_i32, n0_c10);
       }
       if (n.has_memory_type(vt_i16) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2137, emit_Scalar_zextloadi16_i32, {(*n0_c10)[0], (*n0_c10)[1]}, {(*n0_c10)});
+        return choose_like_ScalarLoad_i32(s, n, rule_Scalar_zextloadi16_i32, n0_c10);
       }
     }
     if (guard_load_global(s, n)) {
       if (n.has_memory_type(vt_i8) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1644, emit_GlobalScalarBase_zextloadi8_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_zextloadi8_i32, n0_c6);
       }
       if (n.has_memory_type(vt_i16) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1645, emit_GlobalScalarBase_zextloadi16_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_zextloadi16_i32, n0_c6);
       }
       if (n.has_memory_type(vt_i8) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1586, emit_Global_zextloadi8_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+        return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_zextloadi8_i32, n0_c5);
       }
       if (n.has_memory_type(vt_i16) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1587, emit_Global_zextloadi16_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+        return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_zextloadi16_i32, n0_c5);
       }
     }
     if (guard_load_flat(s, n)) {
       if (n.has_memory_type(vt_i8) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1528, emit_Flat_zextloadi8_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_zextloadi8_i32, n0_c4);
       }
       if (n.has_memory_type(vt_i16) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1529, emit_Flat_zextloadi16_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_zextloadi16_i32, n0_c4);
       }
     }
     break;
@@ -14272,44 +12365,44 @@ Node* match_ld_part(Selector& s, Node& n) {
         guard_smrd_sextloadi16_2(s, n) && !n.divergent &&
         !guard_smrd_sextloadi16_3(s, n)) {
       if (n.has_memory_type(vt_i8) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2141, emit_Scalar_sextloadi8_i32_Both, {(*n0_c11)[0], (*n0_c11)[1], (*n0_c11)[2]}, {(*n0_c11)});
+        return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_sextloadi8_i32_Both, n0_c11);
       }
       if (n.has_memory_type(vt_i16) && (n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2144, emit_Scalar_sextloadi16_i32_Both, {(*n0_c11)[0], (*n0_c11)[1], (*n0_c11)[2]}, {(*n0_c11)});
+        return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_sextloadi16_i32_Both, n0_c11);
       }
       if (n.has_memory_type(vt_i8) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2142, emit_Scalar_sextloadi8_i32_Register, {(*n0_c12)[0], (*n0_c12)[1]}, {(*n0_c12)});
+        return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_sextloadi8_i32_Register, n0_c12);
       }
       if (n.has_memory_type(vt_i16) && (n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2145, emit_Scalar_sextloadi16_i32_Register, {(*n0_c12)[0], (*n0_c12)[1]}, {(*n0_c12)});
+        return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_sextloadi16_i32_Register, n0_c12);
       }
       if (n.has_memory_type(vt_i8) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2143, emit_Scalar_sextloadi8_i32, {(*n0_c10)[0], (*n0_c10)[1]}, {(*n0_c10)});
+        return choose_like_ScalarLoad_i32(s, n, rule_Scalar_sextloadi8_i32, n0_c10);
       }
       if (n.has_memory_type(vt_i16) && (n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 2146, emit_Scalar_sextloadi16_i32, {(*n0_c10)[0], (*n0_c10)[1]}, {(*n0_c10)});
+        return choose_like_ScalarLoad_i32(s, n, rule_Scalar_sextloadi16_i32, n0_c10);
       }
     }
     if (guard_load_global(s, n)) {
       if (n.has_memory_type(vt_i8) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1647, emit_GlobalScalarBase_sextloadi8_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_sextloadi8_i32, n0_c6);
       }
       if (n.has_memory_type(vt_i16) && (n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1648, emit_GlobalScalarBase_sextloadi16_i32, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2]}, {(*n0_c6)});
+        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_sextloadi16_i32, n0_c6);
       }
       if (n.has_memory_type(vt_i8) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1589, emit_Global_sextloadi8_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+        return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_sextloadi8_i32, n0_c5);
       }
       if (n.has_memory_type(vt_i16) && (n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1590, emit_Global_sextloadi16_i32, {(*n0_c5)[0], (*n0_c5)[1]}, {(*n0_c5)});
+        return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_sextloadi16_i32, n0_c5);
       }
     }
     if (guard_load_flat(s, n)) {
       if (n.has_memory_type(vt_i8) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1531, emit_Flat_sextloadi8_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_sextloadi8_i32, n0_c4);
       }
       if (n.has_memory_type(vt_i16) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return s.choose(n, 1532, emit_Flat_sextloadi16_i32, {(*n0_c4)[0], (*n0_c4)[1]}, {(*n0_c4)});
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_sextloadi16_i32, n0_c4);
       }
     }
     break;
@@ -14322,178 +12415,125 @@ Node* match_ld_part(Selector& s, Node& n) {
 // LocalLoad_i32, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B32_gfx9 $base, $offset, 0)
-void emit_LocalLoad_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_B32_gfx9, in_base, in_offset, 0);
+constexpr Rule rule_LocalLoad_i32{1930, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+void emit_like_DS_READ_B32(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_base = in[0]->operand, &in_offset = in[1]->operand;
+  e.emit(last, in_base, in_offset, 1);
 }
 
 // RegionLoad_i32, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B32 $base, $offset, 1)
-void emit_RegionLoad_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_B32, in_base, in_offset, 1);
-}
+constexpr Rule rule_RegionLoad_i32{1958, inst_DS_READ_B32, do_emit_like_DS_READ_B32};
 
 // ScratchScalarBaseLoad_i32, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_DWORD_SADDR $base, $offset)
-void emit_ScratchScalarBaseLoad_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_SCRATCH_LOAD_DWORD_SADDR, in_base, in_offset, 0);
+constexpr Rule rule_ScratchScalarBaseLoad_i32{1728, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+SHARED Node* choose_like_ScratchScalarBaseLoad_i32(Selector& s, Node& n, Rule rule, Node* n0_c14) {
+  return s.choose(n, rule, {(*n0_c14)[0], (*n0_c14)[1]}, {(*n0_c14)});
 }
 
 // ScratchLoad_i32, flat-memory.td:6
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_DWORD $base, $offset)
-void emit_ScratchLoad_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_SCRATCH_LOAD_DWORD, in_base, in_offset, 0);
+constexpr Rule rule_ScratchLoad_i32{1670, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+SHARED Node* choose_like_ScratchLoad_i32(Selector& s, Node& n, Rule rule, Node* n0_c13) {
+  return s.choose(n, rule, {(*n0_c13)[0], (*n0_c13)[1]}, {(*n0_c13)});
 }
 
 // Local_extloadi8_i32, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U8_gfx9 $base, $offset, 0)
-void emit_Local_extloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_U8_gfx9, in_base, in_offset, 0);
-}
+constexpr Rule rule_Local_extloadi8_i32{1965, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_extloadi16_i32, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U16_gfx9 $base, $offset, 0)
-void emit_Local_extloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_U16_gfx9, in_base, in_offset, 0);
-}
+constexpr Rule rule_Local_extloadi16_i32{1966, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBase_extloadi8_i32, flat-memory.td:11
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_UBYTE_SADDR $base, $offset)
-void emit_ScratchScalarBase_extloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_SCRATCH_LOAD_UBYTE_SADDR, in_base, in_offset, 0);
-}
+constexpr Rule rule_ScratchScalarBase_extloadi8_i32{1757, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBase_extloadi16_i32, flat-memory.td:11
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_USHORT_SADDR $base, $offset)
-void emit_ScratchScalarBase_extloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_SCRATCH_LOAD_USHORT_SADDR, in_base, in_offset, 0);
-}
+constexpr Rule rule_ScratchScalarBase_extloadi16_i32{1758, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scratch_extloadi8_i32, flat-memory.td:11
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_UBYTE $base, $offset)
-void emit_Scratch_extloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_SCRATCH_LOAD_UBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Scratch_extloadi8_i32{1699, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scratch_extloadi16_i32, flat-memory.td:11
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_USHORT $base, $offset)
-void emit_Scratch_extloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_SCRATCH_LOAD_USHORT, in_base, in_offset, 0);
-}
+constexpr Rule rule_Scratch_extloadi16_i32{1700, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_zextloadi8_i32, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U8_gfx9 $base, $offset, 0)
-void emit_Local_zextloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_U8_gfx9, in_base, in_offset, 0);
-}
+constexpr Rule rule_Local_zextloadi8_i32{1968, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_zextloadi16_i32, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U16_gfx9 $base, $offset, 0)
-void emit_Local_zextloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_U16_gfx9, in_base, in_offset, 0);
-}
+constexpr Rule rule_Local_zextloadi16_i32{1969, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBase_zextloadi8_i32, flat-memory.td:11
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_UBYTE_SADDR $base, $offset)
-void emit_ScratchScalarBase_zextloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_SCRATCH_LOAD_UBYTE_SADDR, in_base, in_offset, 0);
-}
+constexpr Rule rule_ScratchScalarBase_zextloadi8_i32{1760, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBase_zextloadi16_i32, flat-memory.td:11
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_USHORT_SADDR $base, $offset)
-void emit_ScratchScalarBase_zextloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_SCRATCH_LOAD_USHORT_SADDR, in_base, in_offset, 0);
-}
+constexpr Rule rule_ScratchScalarBase_zextloadi16_i32{1761, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scratch_zextloadi8_i32, flat-memory.td:11
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_UBYTE $base, $offset)
-void emit_Scratch_zextloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_SCRATCH_LOAD_UBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Scratch_zextloadi8_i32{1702, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scratch_zextloadi16_i32, flat-memory.td:11
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_USHORT $base, $offset)
-void emit_Scratch_zextloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_SCRATCH_LOAD_USHORT, in_base, in_offset, 0);
-}
+constexpr Rule rule_Scratch_zextloadi16_i32{1703, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_sextloadi8_i32, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_I8_gfx9 $base, $offset, 0)
-void emit_Local_sextloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_I8_gfx9, in_base, in_offset, 0);
-}
+constexpr Rule rule_Local_sextloadi8_i32{1971, inst_DS_READ_I8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_sextloadi16_i32, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_I16_gfx9 $base, $offset, 0)
-void emit_Local_sextloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_DS_READ_I16_gfx9, in_base, in_offset, 0);
-}
+constexpr Rule rule_Local_sextloadi16_i32{1972, inst_DS_READ_I16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBase_sextloadi8_i32, flat-memory.td:11
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_SBYTE_SADDR $base, $offset)
-void emit_ScratchScalarBase_sextloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_SCRATCH_LOAD_SBYTE_SADDR, in_base, in_offset, 0);
-}
+constexpr Rule rule_ScratchScalarBase_sextloadi8_i32{1763, inst_SCRATCH_LOAD_SBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBase_sextloadi16_i32, flat-memory.td:11
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_SSHORT_SADDR $base, $offset)
-void emit_ScratchScalarBase_sextloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_SCRATCH_LOAD_SSHORT_SADDR, in_base, in_offset, 0);
-}
+constexpr Rule rule_ScratchScalarBase_sextloadi16_i32{1764, inst_SCRATCH_LOAD_SSHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scratch_sextloadi8_i32, flat-memory.td:11
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_SBYTE $base, $offset)
-void emit_Scratch_sextloadi8_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_SCRATCH_LOAD_SBYTE, in_base, in_offset, 0);
-}
+constexpr Rule rule_Scratch_sextloadi8_i32{1705, inst_SCRATCH_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scratch_sextloadi16_i32, flat-memory.td:11
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_SSHORT $base, $offset)
-void emit_Scratch_sextloadi16_i32(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_SCRATCH_LOAD_SSHORT, in_base, in_offset, 0);
-}
+constexpr Rule rule_Scratch_sextloadi16_i32{1706, inst_SCRATCH_LOAD_SSHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 Node* match_ld_part_2(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -14504,21 +12544,21 @@ Node* match_ld_part_2(Selector& s, Node& n) {
     switch (n.address_space()) {
     case 3:
       if (!(n.alignment() < 4ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1930, emit_LocalLoad_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+        return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_i32, n0_c7);
       }
       break;
     case 2:
       if (!(s.answer(ask_hasGDS) == 0ull) && !(n.alignment() < 4ull) &&
           (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1958, emit_RegionLoad_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+        return choose_like_LocalAtomicLoad_i16(s, n, rule_RegionLoad_i32, n0_c7);
       }
       break;
     case 5:
       if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1728, emit_ScratchScalarBaseLoad_i32, {(*n0_c14)[0], (*n0_c14)[1]}, {(*n0_c14)});
+        return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_i32, n0_c14);
       }
       if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1670, emit_ScratchLoad_i32, {(*n0_c13)[0], (*n0_c13)[1]}, {(*n0_c13)});
+        return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_i32, n0_c13);
       }
       break;
     default:
@@ -14530,25 +12570,25 @@ Node* match_ld_part_2(Selector& s, Node& n) {
     case 3:
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
           (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1965, emit_Local_extloadi8_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+        return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_extloadi8_i32, n0_c7);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
           (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1966, emit_Local_extloadi16_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+        return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_extloadi16_i32, n0_c7);
       }
       break;
     case 5:
       if (n.has_memory_type(vt_i8) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1757, emit_ScratchScalarBase_extloadi8_i32, {(*n0_c14)[0], (*n0_c14)[1]}, {(*n0_c14)});
+        return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_extloadi8_i32, n0_c14);
       }
       if (n.has_memory_type(vt_i16) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1758, emit_ScratchScalarBase_extloadi16_i32, {(*n0_c14)[0], (*n0_c14)[1]}, {(*n0_c14)});
+        return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_extloadi16_i32, n0_c14);
       }
       if (n.has_memory_type(vt_i8) && (n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1699, emit_Scratch_extloadi8_i32, {(*n0_c13)[0], (*n0_c13)[1]}, {(*n0_c13)});
+        return choose_like_ScratchLoad_i32(s, n, rule_Scratch_extloadi8_i32, n0_c13);
       }
       if (n.has_memory_type(vt_i16) && (n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1700, emit_Scratch_extloadi16_i32, {(*n0_c13)[0], (*n0_c13)[1]}, {(*n0_c13)});
+        return choose_like_ScratchLoad_i32(s, n, rule_Scratch_extloadi16_i32, n0_c13);
       }
       break;
     default:
@@ -14560,25 +12600,25 @@ Node* match_ld_part_2(Selector& s, Node& n) {
     case 3:
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
           (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1968, emit_Local_zextloadi8_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+        return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_zextloadi8_i32, n0_c7);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
           (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1969, emit_Local_zextloadi16_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+        return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_zextloadi16_i32, n0_c7);
       }
       break;
     case 5:
       if (n.has_memory_type(vt_i8) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1760, emit_ScratchScalarBase_zextloadi8_i32, {(*n0_c14)[0], (*n0_c14)[1]}, {(*n0_c14)});
+        return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_zextloadi8_i32, n0_c14);
       }
       if (n.has_memory_type(vt_i16) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1761, emit_ScratchScalarBase_zextloadi16_i32, {(*n0_c14)[0], (*n0_c14)[1]}, {(*n0_c14)});
+        return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_zextloadi16_i32, n0_c14);
       }
       if (n.has_memory_type(vt_i8) && (n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1702, emit_Scratch_zextloadi8_i32, {(*n0_c13)[0], (*n0_c13)[1]}, {(*n0_c13)});
+        return choose_like_ScratchLoad_i32(s, n, rule_Scratch_zextloadi8_i32, n0_c13);
       }
       if (n.has_memory_type(vt_i16) && (n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1703, emit_Scratch_zextloadi16_i32, {(*n0_c13)[0], (*n0_c13)[1]}, {(*n0_c13)});
+        return choose_like_ScratchLoad_i32(s, n, rule_Scratch_zextloadi16_i32, n0_c13);
       }
       break;
     default:
@@ -14590,25 +12630,25 @@ Node* match_ld_part_2(Selector& s, Node& n) {
     case 3:
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
           (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1971, emit_Local_sextloadi8_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+        return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_sextloadi8_i32, n0_c7);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
           (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1972, emit_Local_sextloadi16_i32, {(*n0_c7)[0], (*n0_c7)[1]}, {(*n0_c7)});
+        return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_sextloadi16_i32, n0_c7);
       }
       break;
     case 5:
       if (n.has_memory_type(vt_i8) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1763, emit_ScratchScalarBase_sextloadi8_i32, {(*n0_c14)[0], (*n0_c14)[1]}, {(*n0_c14)});
+        return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_sextloadi8_i32, n0_c14);
       }
       if (n.has_memory_type(vt_i16) && (n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1764, emit_ScratchScalarBase_sextloadi16_i32, {(*n0_c14)[0], (*n0_c14)[1]}, {(*n0_c14)});
+        return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_sextloadi16_i32, n0_c14);
       }
       if (n.has_memory_type(vt_i8) && (n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1705, emit_Scratch_sextloadi8_i32, {(*n0_c13)[0], (*n0_c13)[1]}, {(*n0_c13)});
+        return choose_like_ScratchLoad_i32(s, n, rule_Scratch_sextloadi8_i32, n0_c13);
       }
       if (n.has_memory_type(vt_i16) && (n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-        return s.choose(n, 1706, emit_Scratch_sextloadi16_i32, {(*n0_c13)[0], (*n0_c13)[1]}, {(*n0_c13)});
+        return choose_like_ScratchLoad_i32(s, n, rule_Scratch_sextloadi16_i32, n0_c13);
       }
       break;
     default:
@@ -14647,49 +12687,2425 @@ bool guard_smrd_load_3(const Selector& s, const Node& p0) {
 // ScalarLoad_i64_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, $offset, 0)
-void emit_ScalarLoad_i64_Both(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_register = in[1], &in_offset = in[2];
-  e.emit(inst_S_LOAD_DWORDX2_SGPR_IMM, in_base, in_register, in_offset, 0);
-}
+constexpr Rule rule_ScalarLoad_i64_Both{2072, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_i64_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, 0, 0)
-void emit_ScalarLoad_i64_Register(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_register = in[1];
-  e.emit(inst_S_LOAD_DWORDX2_SGPR_IMM, in_base, in_register, 0, 0);
-}
+constexpr Rule rule_ScalarLoad_i64_Register{2073, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_i64, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORDX2_IMM $base, $offset, 0)
-void emit_ScalarLoad_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_S_LOAD_DWORDX2_IMM, in_base, in_offset, 0);
-}
+constexpr Rule rule_ScalarLoad_i64{2074, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseLoad_i64, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_DWORDX2_SADDR $base, $lane, $offset)
-void emit_GlobalScalarBaseLoad_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_lane = in[1], &in_offset = in[2];
-  e.emit(inst_GLOBAL_LOAD_DWORDX2_SADDR, in_base, in_lane, in_offset, 0);
-}
+constexpr Rule rule_GlobalScalarBaseLoad_i64{1620, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalLoad_i64, flat-memory.td:6
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_DWORDX2 $base, $offset)
-void emit_GlobalLoad_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_GLOBAL_LOAD_DWORDX2, in_base, in_offset, 0);
-}
+constexpr Rule rule_GlobalLoad_i64{1562, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatLoad_i64, flat-memory.td:6
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_DWORDX2 $base, $offset)
-void emit_FlatLoad_i64(Emitter& e, const Operand* in) {
-  const Operand &in_base = in[0], &in_offset = in[1];
-  e.emit(inst_FLAT_LOAD_DWORDX2, in_base, in_offset, 0);
+constexpr Rule rule_FlatLoad_i64{1504, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_i64, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B64_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_i64{1938, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_9(const Selector& s, const Node& p0) {
+  return (sext((p0.value & 0xffffffffull), 32) & 3ull) == 0ull;
+}
+
+u64 immediate_2(const Selector& s, const Node& p0) {
+  return (((p0.value & 0xffffffffull) >> 2ull) + 1ull) & 0xffffffffull;
+}
+
+Node* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n) {
+  if (n.type == vt_i32) {
+    switch (n.opcode) {
+    case op_add:
+      if (n[1].opcode == op_imm && !(0x3f8ull < sext((n[1].value & 0xffffffffull), 32)) &&
+          guard_9(s, n[1]) && guard_4(s, n[0])) {
+        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_2(s, n[1]), 32)}, {n});
+      }
+      if (n[0].opcode == op_imm && guard_4(s, n[1]) && guard_9(s, n[0]) &&
+          !(0x3f8ull < sext((n[0].value & 0xffffffffull), 32))) {
+        return s.outputs({n[1], s.immediate((n[0].value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_2(s, n[0]), 32)}, {n});
+      }
+      break;
+    case op_or:
+      if (n[1].opcode == op_imm && !(0x3f8ull < sext((n[1].value & 0xffffffffull), 32)) &&
+          guard_9(s, n[1]) && guard_4(s, n[0]) && guard_2(s, n, n[0], n[1])) {
+        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_2(s, n[1]), 32)}, {n});
+      }
+      break;
+    case op_imm:
+      if (!(0x3f8ull < sext((n.value & 0xffffffffull), 32)) && guard_9(s, n)) {
+        return s.outputs({s.made(do_emit_like_V_MOV_B32_e32, inst_V_MOV_B32_e32, {}), s.immediate((n.value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_2(s, n), 32)}, {});
+      }
+      break;
+    default:
+      break;
+    }
+    return s.outputs({n, s.fixed(0), s.fixed(2)}, {});
+  }
+  return nullptr;
+}
+
+// LocalLoadHalves_i64, local-memory.td:46
+// (ld (DS64Bit4ByteAligned $base, $first, $second))
+// => (DS_READ2_B32_gfx9 $base, $first, $second, 0)
+constexpr Rule rule_LocalLoadHalves_i64{1990, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+SHARED Node* choose_like_LocalLoadHalves_i64(Selector& s, Node& n, Rule rule, Node* n0_c8) {
+  return s.choose(n, rule, {(*n0_c8)[0], (*n0_c8)[1], (*n0_c8)[2]}, {(*n0_c8)});
+}
+
+// RegionLoad_i64, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B64 $base, $offset, 1)
+constexpr Rule rule_RegionLoad_i64{1962, inst_DS_READ_B64, do_emit_like_DS_READ_B32};
+
+// ScratchScalarBaseLoad_i64, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX2_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_i64{1736, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_i64, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_ScratchLoad_i64{1678, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_sextloadi8(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
+  return p0.has_memory_type(vt_i16) || (t0 || p0.has_memory_type(vt_i8));
+}
+
+bool guard_smrd_sextloadi8_2(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
+  const auto t1 = (t0 || p0.has_memory_type(vt_i8)) ? 1ull : 2ull;
+  const auto t2 = p0.address_space();
+  const auto t3 = !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull))) && (t2 == 1ull);
+  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t3 ? t4 : ((t2 == 6ull) || (t2 == 4ull));
+}
+
+bool guard_smrd_sextloadi8_3(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
+  const auto t1 = (t0 || p0.has_memory_type(vt_i8)) ? 1ull : 2ull;
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+}
+
+// ScalarLoad_i16_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_U16_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_i16_Both{2114, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_i16_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_U16_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_i16_Register{2115, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_i16, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_U16_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_i16{2116, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_i16, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_USHORT_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_i16{1608, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_i16, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_USHORT $base, $offset)
+constexpr Rule rule_GlobalLoad_i16{1550, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_i16, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_USHORT $base, $offset)
+constexpr Rule rule_FlatLoad_i16{1492, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+
+// Scalar_extloadi8_i16_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_U8_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_Scalar_extloadi8_i16_Both{2120, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// Scalar_extloadi8_i16_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_U8_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_Scalar_extloadi8_i16_Register{2121, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// Scalar_extloadi8_i16, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_U8_IMM $base, $offset, 0)
+constexpr Rule rule_Scalar_extloadi8_i16{2122, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBase_extloadi8_i16, flat-memory.td:11
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_UBYTE_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBase_extloadi8_i16{1640, inst_GLOBAL_LOAD_UBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// Global_extloadi8_i16, flat-memory.td:11
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_UBYTE $base, $offset)
+constexpr Rule rule_Global_extloadi8_i16{1582, inst_GLOBAL_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+
+// Flat_extloadi8_i16, flat-memory.td:11
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_UBYTE $base, $offset)
+constexpr Rule rule_Flat_extloadi8_i16{1524, inst_FLAT_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+
+// Scalar_zextloadi8_i16_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_U8_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_Scalar_zextloadi8_i16_Both{2129, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// Scalar_zextloadi8_i16_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_U8_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_Scalar_zextloadi8_i16_Register{2130, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// Scalar_zextloadi8_i16, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_U8_IMM $base, $offset, 0)
+constexpr Rule rule_Scalar_zextloadi8_i16{2131, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBase_zextloadi8_i16, flat-memory.td:11
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_UBYTE_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBase_zextloadi8_i16{1643, inst_GLOBAL_LOAD_UBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// Global_zextloadi8_i16, flat-memory.td:11
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_UBYTE $base, $offset)
+constexpr Rule rule_Global_zextloadi8_i16{1585, inst_GLOBAL_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+
+// Flat_zextloadi8_i16, flat-memory.td:11
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_UBYTE $base, $offset)
+constexpr Rule rule_Flat_zextloadi8_i16{1527, inst_FLAT_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+
+// Scalar_sextloadi8_i16_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_I8_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_Scalar_sextloadi8_i16_Both{2138, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// Scalar_sextloadi8_i16_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_I8_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_Scalar_sextloadi8_i16_Register{2139, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// Scalar_sextloadi8_i16, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_I8_IMM $base, $offset, 0)
+constexpr Rule rule_Scalar_sextloadi8_i16{2140, inst_S_LOAD_I8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBase_sextloadi8_i16, flat-memory.td:11
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_SBYTE_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBase_sextloadi8_i16{1646, inst_GLOBAL_LOAD_SBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// Global_sextloadi8_i16, flat-memory.td:11
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_SBYTE $base, $offset)
+constexpr Rule rule_Global_sextloadi8_i16{1588, inst_GLOBAL_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
+
+// Flat_sextloadi8_i16, flat-memory.td:11
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_SBYTE $base, $offset)
+constexpr Rule rule_Flat_sextloadi8_i16{1530, inst_FLAT_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
+
+Node* match_ld_part_3(Selector& s, Node& n) {
+  Node* n0_c11 = nullptr;
+  Node* n0_c12 = nullptr;
+  Node* n0_c10 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  switch (n.extension()) {
+  case 0:
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi8(s, n) &&
+        guard_smrd_sextloadi8_2(s, n) && !guard_smrd_sextloadi8_3(s, n) && !n.divergent) {
+      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_i16_Both, n0_c11);
+      }
+      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_i16_Register, n0_c12);
+      }
+      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_i16, n0_c10);
+      }
+    }
+    if (guard_load_global(s, n)) {
+      if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+        return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_i16, n0_c6);
+      }
+      if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+        return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_i16, n0_c5);
+      }
+    }
+    if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+      return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_i16, n0_c4);
+    }
+    break;
+  case 1:
+    if (n.has_memory_type(vt_i8)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi8(s, n) &&
+          guard_smrd_sextloadi8_2(s, n) && !guard_smrd_sextloadi8_3(s, n) && !n.divergent) {
+        if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+          return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_extloadi8_i16_Both, n0_c11);
+        }
+        if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+          return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_extloadi8_i16_Register, n0_c12);
+        }
+        if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+          return choose_like_ScalarLoad_i32(s, n, rule_Scalar_extloadi8_i16, n0_c10);
+        }
+      }
+      if (guard_load_global(s, n)) {
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_extloadi8_i16, n0_c6);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_extloadi8_i16, n0_c5);
+        }
+      }
+      if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_extloadi8_i16, n0_c4);
+      }
+    }
+    break;
+  case 3:
+    if (n.has_memory_type(vt_i8)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi8(s, n) &&
+          guard_smrd_sextloadi8_2(s, n) && !guard_smrd_sextloadi8_3(s, n) && !n.divergent) {
+        if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+          return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_zextloadi8_i16_Both, n0_c11);
+        }
+        if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+          return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_zextloadi8_i16_Register, n0_c12);
+        }
+        if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+          return choose_like_ScalarLoad_i32(s, n, rule_Scalar_zextloadi8_i16, n0_c10);
+        }
+      }
+      if (guard_load_global(s, n)) {
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_zextloadi8_i16, n0_c6);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_zextloadi8_i16, n0_c5);
+        }
+      }
+      if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_zextloadi8_i16, n0_c4);
+      }
+    }
+    break;
+  case 2:
+    if (n.has_memory_type(vt_i8)) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_smrd_sextloadi8(s, n) &&
+          guard_smrd_sextloadi8_2(s, n) && !guard_smrd_sextloadi8_3(s, n) && !n.divergent) {
+        if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+          return choose_like_ScalarLoad_i32_Both(s, n, rule_Scalar_sextloadi8_i16_Both, n0_c11);
+        }
+        if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+          return choose_like_ScalarLoad_i32_Register(s, n, rule_Scalar_sextloadi8_i16_Register, n0_c12);
+        }
+        if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+          return choose_like_ScalarLoad_i32(s, n, rule_Scalar_sextloadi8_i16, n0_c10);
+        }
+      }
+      if (guard_load_global(s, n)) {
+        if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+          return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBase_sextloadi8_i16, n0_c6);
+        }
+        if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_GlobalAtomicLoad_i16(s, n, rule_Global_sextloadi8_i16, n0_c5);
+        }
+      }
+      if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+        return choose_like_FlatAtomicLoad_i16(s, n, rule_Flat_sextloadi8_i16, n0_c4);
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// LocalLoad_i16, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U16_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_i16{1926, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchScalarBaseLoad_i16, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_USHORT_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_i16{1724, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_i16, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_USHORT $base, $offset)
+constexpr Rule rule_ScratchLoad_i16{1666, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+
+// Local_extloadi8_i16, local-memory.td:20
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U8_gfx9 $base, $offset, 0)
+constexpr Rule rule_Local_extloadi8_i16{1964, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchScalarBase_extloadi8_i16, flat-memory.td:11
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_UBYTE_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBase_extloadi8_i16{1756, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// Scratch_extloadi8_i16, flat-memory.td:11
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_UBYTE $base, $offset)
+constexpr Rule rule_Scratch_extloadi8_i16{1698, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+
+// Local_zextloadi8_i16, local-memory.td:20
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U8_gfx9 $base, $offset, 0)
+constexpr Rule rule_Local_zextloadi8_i16{1967, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchScalarBase_zextloadi8_i16, flat-memory.td:11
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_UBYTE_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBase_zextloadi8_i16{1759, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// Scratch_zextloadi8_i16, flat-memory.td:11
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_UBYTE $base, $offset)
+constexpr Rule rule_Scratch_zextloadi8_i16{1701, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+
+// Local_sextloadi8_i16, local-memory.td:20
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_I8_gfx9 $base, $offset, 0)
+constexpr Rule rule_Local_sextloadi8_i16{1970, inst_DS_READ_I8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchScalarBase_sextloadi8_i16, flat-memory.td:11
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_SBYTE_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBase_sextloadi8_i16{1762, inst_SCRATCH_LOAD_SBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// Scratch_sextloadi8_i16, flat-memory.td:11
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_SBYTE $base, $offset)
+constexpr Rule rule_Scratch_sextloadi8_i16{1704, inst_SCRATCH_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_4(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16)) ? 2ull : 4ull;
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
+}
+
+bool guard_smrd_load_5(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16)) ? 2ull : 4ull;
+  const auto t2 = (t0 == 1ull) && !((p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)) || p0.divergent);
+  const auto t3 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t2 ? t3 : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+// ScalarLoad_f32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORD_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_f32_Both{2063, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_f32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORD_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_f32_Register{2064, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_f32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORD_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_f32{2065, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_f32, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORD_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_f32{1614, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_f32, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORD $base, $offset)
+constexpr Rule rule_GlobalLoad_f32{1556, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_f32, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORD $base, $offset)
+constexpr Rule rule_FlatLoad_f32{1498, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_f32, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B32_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_f32{1932, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// RegionLoad_f32, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B32 $base, $offset, 1)
+constexpr Rule rule_RegionLoad_f32{1960, inst_DS_READ_B32, do_emit_like_DS_READ_B32};
+
+// ScratchScalarBaseLoad_f32, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORD_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_f32{1730, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_f32, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORD $base, $offset)
+constexpr Rule rule_ScratchLoad_f32{1672, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_6(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_f32) || (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16));
+  return p0.has_memory_type(vt_f64) || t0;
+}
+
+bool guard_smrd_load_7(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16)) ? 2ull : 8ull;
+  const auto t1 = p0.has_memory_type(vt_f32) ? 4ull : t0;
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+}
+
+bool guard_smrd_load_8(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16)) ? 2ull : 8ull;
+  const auto t2 = p0.has_memory_type(vt_f32) ? 4ull : t1;
+  const auto t3 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)));
+  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t3 ? t4 : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+// ScalarLoad_f64_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_f64_Both{2075, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_f64_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_f64_Register{2076, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_f64, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX2_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_f64{2077, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_f64, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX2_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_f64{1622, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_f64, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_GlobalLoad_f64{1564, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_f64, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_FlatLoad_f64{1506, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_f64, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B64_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_f64{1940, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoadHalves_f64, local-memory.td:46
+// (ld (DS64Bit4ByteAligned $base, $first, $second))
+// => (DS_READ2_B32_gfx9 $base, $first, $second, 0)
+constexpr Rule rule_LocalLoadHalves_f64{1992, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScratchScalarBaseLoad_f64, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX2_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_f64{1738, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_f64, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_ScratchLoad_f64{1680, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_9(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return (!(p0.divergent || (p0.alignment() < 2ull)) && (t0 == 1ull)) ? t1 : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+// ScalarLoad_f16_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_U16_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_f16_Both{2117, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_f16_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_U16_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_f16_Register{2118, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_f16, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_U16_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_f16{2119, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_f16, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_USHORT_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_f16{1610, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_f16, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_USHORT $base, $offset)
+constexpr Rule rule_GlobalLoad_f16{1552, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_f16, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_USHORT $base, $offset)
+constexpr Rule rule_FlatLoad_f16{1494, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_f16, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_U16_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_f16{1928, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchScalarBaseLoad_f16, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_USHORT_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_f16{1726, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_f16, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_USHORT $base, $offset)
+constexpr Rule rule_ScratchLoad_f16{1668, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_10(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 4ull);
+  const auto t1 = p0.address_space();
+  const auto t2 = !(p0.divergent || (p0.alignment() < ((t0 < 4ull) ? t0 : 4ull))) && (t1 == 1ull);
+  const auto t3 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t2 ? t3 : ((t1 == 6ull) || (t1 == 4ull));
+}
+
+bool guard_smrd_load_11(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 4ull);
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
+}
+
+// ScalarLoad_v2i16_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORD_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2i16_Both{2066, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v2i16_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORD_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v2i16_Register{2067, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v2i16, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORD_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2i16{2068, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v2i16, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORD_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v2i16{1616, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v2i16, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORD $base, $offset)
+constexpr Rule rule_GlobalLoad_v2i16{1558, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v2i16, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORD $base, $offset)
+constexpr Rule rule_FlatLoad_v2i16{1500, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v2i16, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B32_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v2i16{1934, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchScalarBaseLoad_v2i16, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORD_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v2i16{1732, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v2i16, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORD $base, $offset)
+constexpr Rule rule_ScratchLoad_v2i16{1674, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_12(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v2i16) || (p0.has_memory_type(vt_v2i8) || p0.has_memory_type(vt_v2i1));
+  return t0 || p0.has_memory_type(vt_v2i32);
+}
+
+bool guard_smrd_load_13(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 8ull);
+  const auto t1 = p0.has_memory_type(vt_v2i16) ? 4ull : t0;
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+}
+
+bool guard_smrd_load_14(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 8ull);
+  const auto t2 = p0.has_memory_type(vt_v2i16) ? 4ull : t1;
+  const auto t3 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)));
+  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t3 ? t4 : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+// ScalarLoad_v2i32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2i32_Both{2078, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v2i32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v2i32_Register{2079, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v2i32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX2_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2i32{2080, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v2i32, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX2_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v2i32{1624, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v2i32, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_GlobalLoad_v2i32{1566, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v2i32, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_FlatLoad_v2i32{1508, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v2i32, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B64_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v2i32{1942, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoadHalves_v2i32, local-memory.td:46
+// (ld (DS64Bit4ByteAligned $base, $first, $second))
+// => (DS_READ2_B32_gfx9 $base, $first, $second, 0)
+constexpr Rule rule_LocalLoadHalves_v2i32{1994, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScratchScalarBaseLoad_v2i32, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX2_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v2i32{1740, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v2i32, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_ScratchLoad_v2i32{1682, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_15(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v4i8) || p0.has_memory_type(vt_v4i1)) || p0.has_memory_type(vt_v4i16);
+  return t0 || p0.has_memory_type(vt_v4i32);
+}
+
+bool guard_smrd_load_16(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v4i8) ? 4ull : (p0.has_memory_type(vt_v4i1) ? 1ull : 16ull);
+  const auto t1 = p0.has_memory_type(vt_v4i16) ? 8ull : t0;
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+}
+
+bool guard_smrd_load_17(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v4i8) ? 4ull : (p0.has_memory_type(vt_v4i1) ? 1ull : 16ull);
+  const auto t1 = p0.has_memory_type(vt_v4i16) ? 8ull : t0;
+  const auto t2 = p0.address_space();
+  const auto t3 = !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull))) && (t2 == 1ull);
+  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t3 ? t4 : ((t2 == 6ull) || (t2 == 4ull));
+}
+
+// ScalarLoad_v4i32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v4i32_Both{2084, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v4i32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v4i32_Register{2085, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v4i32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX4_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v4i32{2086, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v4i32, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX4_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v4i32{1632, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v4i32, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_GlobalLoad_v4i32{1574, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v4i32, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_FlatLoad_v4i32{1516, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v4i32, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B128_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v4i32{1950, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_10(const Selector& s, const Node& p0) {
+  return (sext((p0.value & 0xffffffffull), 32) & 7ull) == 0ull;
+}
+
+u64 immediate_3(const Selector& s, const Node& p0) {
+  return (((p0.value & 0xffffffffull) >> 3ull) + 1ull) & 0xffffffffull;
+}
+
+Node* match_DS128Bit8ByteAligned_i32(Selector& s, Node& n) {
+  if (n.type == vt_i32) {
+    switch (n.opcode) {
+    case op_add:
+      if (n[1].opcode == op_imm && !(0x7f0ull < sext((n[1].value & 0xffffffffull), 32)) &&
+          guard_10(s, n[1]) && guard_4(s, n[0])) {
+        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_3(s, n[1]), 32)}, {n});
+      }
+      if (n[0].opcode == op_imm && guard_4(s, n[1]) &&
+          !(0x7f0ull < sext((n[0].value & 0xffffffffull), 32)) && guard_10(s, n[0])) {
+        return s.outputs({n[1], s.immediate((n[0].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_3(s, n[0]), 32)}, {n});
+      }
+      break;
+    case op_or:
+      if (n[1].opcode == op_imm && !(0x7f0ull < sext((n[1].value & 0xffffffffull), 32)) &&
+          guard_10(s, n[1]) && guard_4(s, n[0]) && guard_2(s, n, n[0], n[1])) {
+        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_3(s, n[1]), 32)}, {n});
+      }
+      break;
+    case op_imm:
+      if (!(0x7f0ull < sext((n.value & 0xffffffffull), 32)) && guard_10(s, n)) {
+        return s.outputs({s.made(do_emit_like_V_MOV_B32_e32, inst_V_MOV_B32_e32, {}), s.immediate((n.value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_3(s, n), 32)}, {});
+      }
+      break;
+    default:
+      break;
+    }
+    return s.outputs({n, s.fixed(0), s.fixed(2)}, {});
+  }
+  return nullptr;
+}
+
+// LocalLoadHalves_v4i32, local-memory.td:46
+// (ld (DS128Bit8ByteAligned $base, $first, $second))
+// => (DS_READ2_B64_gfx9 $base, $first, $second, 0)
+constexpr Rule rule_LocalLoadHalves_v4i32{1998, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+SHARED Node* choose_like_LocalLoadHalves_v4i32(Selector& s, Node& n, Rule rule, Node* n0_c9) {
+  return s.choose(n, rule, {(*n0_c9)[0], (*n0_c9)[1], (*n0_c9)[2]}, {(*n0_c9)});
+}
+
+// ScratchScalarBaseLoad_v4i32, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX4_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v4i32{1748, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v4i32, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_ScratchLoad_v4i32{1690, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_18(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v2i16) || (p0.has_memory_type(vt_v2i8) || p0.has_memory_type(vt_v2i1));
+  return p0.has_memory_type(vt_v2i64) || (t0 || p0.has_memory_type(vt_v2i32));
+}
+
+bool guard_smrd_load_19(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 16ull);
+  const auto t1 = p0.has_memory_type(vt_v2i32) ? 8ull : (p0.has_memory_type(vt_v2i16) ? 4ull : t0);
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+}
+
+bool guard_smrd_load_20(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 16ull);
+  const auto t1 = p0.has_memory_type(vt_v2i32) ? 8ull : (p0.has_memory_type(vt_v2i16) ? 4ull : t0);
+  const auto t2 = p0.address_space();
+  const auto t3 = !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull))) && (t2 == 1ull);
+  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t3 ? t4 : ((t2 == 6ull) || (t2 == 4ull));
+}
+
+// ScalarLoad_v2i64_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2i64_Both{2090, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v2i64_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v2i64_Register{2091, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v2i64, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX4_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2i64{2092, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v2i64, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX4_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v2i64{1636, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v2i64, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_GlobalLoad_v2i64{1578, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v2i64, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_FlatLoad_v2i64{1520, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v2i64, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B128_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v2i64{1954, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoadHalves_v2i64, local-memory.td:46
+// (ld (DS128Bit8ByteAligned $base, $first, $second))
+// => (DS_READ2_B64_gfx9 $base, $first, $second, 0)
+constexpr Rule rule_LocalLoadHalves_v2i64{2002, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScratchScalarBaseLoad_v2i64, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX4_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v2i64{1752, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v2i64, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_ScratchLoad_v2i64{1694, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_21(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v8i8) || p0.has_memory_type(vt_v8i1)) || p0.has_memory_type(vt_v8i16);
+  return t0 || p0.has_memory_type(vt_v8i32);
+}
+
+bool guard_smrd_load_22(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v8i8) ? 8ull : (p0.has_memory_type(vt_v8i1) ? 1ull : 32ull);
+  const auto t1 = p0.has_memory_type(vt_v8i16) ? 16ull : t0;
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+}
+
+bool guard_smrd_load_23(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = p0.has_memory_type(vt_v8i8) ? 8ull : (p0.has_memory_type(vt_v8i1) ? 1ull : 32ull);
+  const auto t2 = p0.has_memory_type(vt_v8i16) ? 16ull : t1;
+  const auto t3 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)));
+  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t3 ? t4 : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+// ScalarLoad_v8i32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX8_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v8i32_Both{2096, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v8i32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX8_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v8i32_Register{2097, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v8i32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX8_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v8i32{2098, inst_S_LOAD_DWORDX8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_24(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v16i1) || p0.has_memory_type(vt_v16i8)) || p0.has_memory_type(vt_v16i16);
+  return p0.has_memory_type(vt_v16i32) || t0;
+}
+
+bool guard_smrd_load_25(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = p0.has_memory_type(vt_v16i8) ? 16ull : (p0.has_memory_type(vt_v16i1) ? 2ull : 64ull);
+  const auto t2 = p0.has_memory_type(vt_v16i16) ? 32ull : t1;
+  const auto t3 = (t0 == 1ull) && !((p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)) || p0.divergent);
+  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t3 ? t4 : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+bool guard_smrd_load_26(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v16i8) ? 16ull : (p0.has_memory_type(vt_v16i1) ? 2ull : 64ull);
+  const auto t1 = p0.has_memory_type(vt_v16i16) ? 32ull : t0;
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+}
+
+// ScalarLoad_v16i32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX16_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v16i32_Both{2102, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v16i32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX16_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v16i32_Register{2103, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v16i32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX16_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v16i32{2104, inst_S_LOAD_DWORDX16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_27(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v3i16) || (p0.has_memory_type(vt_v3i8) || p0.has_memory_type(vt_v3i1));
+  return p0.has_memory_type(vt_v3i32) || t0;
+}
+
+bool guard_smrd_load_28(const Selector& s, const Node& p0) {
+  const auto t0 = p0.has_memory_type(vt_v3i8) ? 3ull : (p0.has_memory_type(vt_v3i1) ? 1ull : 12ull);
+  const auto t1 = p0.has_memory_type(vt_v3i16) ? 6ull : t0;
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+}
+
+bool guard_smrd_load_29(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = p0.has_memory_type(vt_v3i8) ? 3ull : (p0.has_memory_type(vt_v3i1) ? 1ull : 12ull);
+  const auto t2 = p0.has_memory_type(vt_v3i16) ? 6ull : t1;
+  const auto t3 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)));
+  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t3 ? t4 : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+// ScalarLoad_v3i32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX3_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v3i32_Both{2108, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v3i32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX3_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v3i32_Register{2109, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v3i32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX3_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v3i32{2110, inst_S_LOAD_DWORDX3_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v3i32, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX3_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v3i32{1628, inst_GLOBAL_LOAD_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v3i32, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX3 $base, $offset)
+constexpr Rule rule_GlobalLoad_v3i32{1570, inst_GLOBAL_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v3i32, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX3 $base, $offset)
+constexpr Rule rule_FlatLoad_v3i32{1512, inst_FLAT_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v3i32, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B96_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v3i32{1946, inst_DS_READ_B96_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchScalarBaseLoad_v3i32, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX3_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v3i32{1744, inst_SCRATCH_LOAD_DWORDX3_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v3i32, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX3 $base, $offset)
+constexpr Rule rule_ScratchLoad_v3i32{1686, inst_SCRATCH_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_30(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return (!(p0.divergent || (p0.alignment() < 4ull)) && (t0 == 1ull)) ? t1 : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+// ScalarLoad_v2f16_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORD_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2f16_Both{2069, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v2f16_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORD_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v2f16_Register{2070, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v2f16, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORD_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2f16{2071, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v2f16, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORD_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v2f16{1618, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v2f16, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORD $base, $offset)
+constexpr Rule rule_GlobalLoad_v2f16{1560, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v2f16, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORD $base, $offset)
+constexpr Rule rule_FlatLoad_v2f16{1502, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v2f16, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B32_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v2f16{1936, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchScalarBaseLoad_v2f16, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORD_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v2f16{1734, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v2f16, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORD $base, $offset)
+constexpr Rule rule_ScratchLoad_v2f16{1676, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_31(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) ? 4ull : 8ull;
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
+}
+
+bool guard_smrd_load_32(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) ? 4ull : 8ull;
+  const auto t1 = p0.address_space();
+  const auto t2 = !((p0.alignment() < ((t0 < 4ull) ? t0 : 4ull)) || p0.divergent) && (t1 == 1ull);
+  const auto t3 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t2 ? t3 : ((t1 == 6ull) || (t1 == 4ull));
+}
+
+// ScalarLoad_v2f32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2f32_Both{2081, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v2f32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v2f32_Register{2082, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v2f32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX2_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2f32{2083, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v2f32, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX2_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v2f32{1626, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v2f32, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_GlobalLoad_v2f32{1568, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v2f32, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_FlatLoad_v2f32{1510, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v2f32, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B64_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v2f32{1944, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoadHalves_v2f32, local-memory.td:46
+// (ld (DS64Bit4ByteAligned $base, $first, $second))
+// => (DS_READ2_B32_gfx9 $base, $first, $second, 0)
+constexpr Rule rule_LocalLoadHalves_v2f32{1996, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScratchScalarBaseLoad_v2f32, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX2_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v2f32{1742, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v2f32, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX2 $base, $offset)
+constexpr Rule rule_ScratchLoad_v2f32{1684, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_33(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (p0.has_memory_type(vt_v4f16) || p0.has_memory_type(vt_v4bf16)) ? 8ull : 16ull;
+  const auto t2 = (t0 == 1ull) && !((p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)) || p0.divergent);
+  const auto t3 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t2 ? t3 : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+bool guard_smrd_load_34(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v4f16) || p0.has_memory_type(vt_v4bf16)) ? 8ull : 16ull;
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
+}
+
+// ScalarLoad_v4f32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v4f32_Both{2087, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v4f32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v4f32_Register{2088, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v4f32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX4_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v4f32{2089, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v4f32, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX4_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v4f32{1634, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v4f32, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_GlobalLoad_v4f32{1576, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v4f32, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_FlatLoad_v4f32{1518, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v4f32, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B128_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v4f32{1952, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoadHalves_v4f32, local-memory.td:46
+// (ld (DS128Bit8ByteAligned $base, $first, $second))
+// => (DS_READ2_B64_gfx9 $base, $first, $second, 0)
+constexpr Rule rule_LocalLoadHalves_v4f32{2000, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScratchScalarBaseLoad_v4f32, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX4_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v4f32{1750, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v4f32, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_ScratchLoad_v4f32{1692, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_35(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) || p0.has_memory_type(vt_v2f32);
+  return p0.has_memory_type(vt_v2f64) || t0;
+}
+
+bool guard_smrd_load_36(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) ? 4ull : 16ull;
+  const auto t2 = p0.has_memory_type(vt_v2f32) ? 8ull : t1;
+  const auto t3 = (t0 == 1ull) && !((p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)) || p0.divergent);
+  const auto t4 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t3 ? t4 : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+bool guard_smrd_load_37(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) ? 4ull : 16ull;
+  const auto t1 = p0.has_memory_type(vt_v2f32) ? 8ull : t0;
+  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+}
+
+// ScalarLoad_v2f64_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2f64_Both{2093, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v2f64_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v2f64_Register{2094, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v2f64, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX4_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v2f64{2095, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v2f64, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX4_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v2f64{1638, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v2f64, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_GlobalLoad_v2f64{1580, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v2f64, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_FlatLoad_v2f64{1522, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v2f64, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B128_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v2f64{1956, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoadHalves_v2f64, local-memory.td:46
+// (ld (DS128Bit8ByteAligned $base, $first, $second))
+// => (DS_READ2_B64_gfx9 $base, $first, $second, 0)
+constexpr Rule rule_LocalLoadHalves_v2f64{2004, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScratchScalarBaseLoad_v2f64, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX4_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v2f64{1754, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v2f64, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX4 $base, $offset)
+constexpr Rule rule_ScratchLoad_v2f64{1696, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_38(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v8bf16) || p0.has_memory_type(vt_v8f16)) ? 16ull : 32ull;
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
+}
+
+bool guard_smrd_load_39(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (p0.has_memory_type(vt_v8bf16) || p0.has_memory_type(vt_v8f16)) ? 16ull : 32ull;
+  const auto t2 = (t0 == 1ull) && !((p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)) || p0.divergent);
+  const auto t3 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t2 ? t3 : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+// ScalarLoad_v8f32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX8_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v8f32_Both{2099, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v8f32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX8_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v8f32_Register{2100, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v8f32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX8_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v8f32{2101, inst_S_LOAD_DWORDX8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_40(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (p0.has_memory_type(vt_v16f16) || p0.has_memory_type(vt_v16bf16)) ? 32ull : 64ull;
+  const auto t2 = (t0 == 1ull) && !((p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)) || p0.divergent);
+  const auto t3 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t2 ? t3 : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+bool guard_smrd_load_41(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v16f16) || p0.has_memory_type(vt_v16bf16)) ? 32ull : 64ull;
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
+}
+
+// ScalarLoad_v16f32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX16_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v16f32_Both{2105, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v16f32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX16_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v16f32_Register{2106, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v16f32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX16_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v16f32{2107, inst_S_LOAD_DWORDX16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_42(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v3f16) || p0.has_memory_type(vt_v3bf16)) ? 6ull : 12ull;
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
+}
+
+bool guard_smrd_load_43(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (p0.has_memory_type(vt_v3f16) || p0.has_memory_type(vt_v3bf16)) ? 6ull : 12ull;
+  const auto t2 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)));
+  const auto t3 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t2 ? t3 : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+// ScalarLoad_v3f32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX3_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v3f32_Both{2111, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v3f32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX3_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v3f32_Register{2112, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v3f32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX3_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v3f32{2113, inst_S_LOAD_DWORDX3_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v3f32, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX3_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v3f32{1630, inst_GLOBAL_LOAD_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v3f32, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX3 $base, $offset)
+constexpr Rule rule_GlobalLoad_v3f32{1572, inst_GLOBAL_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v3f32, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX3 $base, $offset)
+constexpr Rule rule_FlatLoad_v3f32{1514, inst_FLAT_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v3f32, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B96_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v3f32{1948, inst_DS_READ_B96_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchScalarBaseLoad_v3f32, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX3_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v3f32{1746, inst_SCRATCH_LOAD_DWORDX3_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v3f32, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX3 $base, $offset)
+constexpr Rule rule_ScratchLoad_v3f32{1688, inst_SCRATCH_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
+
+Node* match_ld(Selector& s, Node& n) {
+  Node* n0_c11 = nullptr;
+  Node* n0_c12 = nullptr;
+  Node* n0_c10 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  Node* n0_c7 = nullptr;
+  Node* n0_c8 = nullptr;
+  Node* n0_c14 = nullptr;
+  Node* n0_c13 = nullptr;
+  Node* n0_c9 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i64:
+      if (Node* found = match_ld_part(s, n)) return found;
+      break;
+    case vt_i32:
+      if (Node* found = match_ld_part_2(s, n)) return found;
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (guard_smrd_load(s, n) && !guard_smrd_load_2(s, n) && !n.divergent &&
+            guard_smrd_load_3(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_i64_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_i64_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_i64, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_i64, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_i64, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_i64, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0) {
+          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_i64, n0_c7);
+          }
+          if (!(n.alignment() < 4ull) &&
+              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalLoadHalves_i64(s, n, rule_LocalLoadHalves_i64, n0_c8);
+          }
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.extension() == 0 && !(n.alignment() < 8ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_RegionLoad_i64, n0_c7);
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_i64, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_i64, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i16:
+    switch (n[0].type) {
+    case vt_i64:
+      if (Node* found = match_ld_part_3(s, n)) return found;
+      break;
+    case vt_i32:
+      switch (n.extension()) {
+      case 0:
+        switch (n.address_space()) {
+        case 3:
+          if (!(n.alignment() < 2ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_i16, n0_c7);
+          }
+          break;
+        case 5:
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_i16, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_i16, n0_c13);
+          }
+          break;
+        default:
+          break;
+        }
+        break;
+      case 1:
+        switch (n.address_space()) {
+        case 3:
+          if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_extloadi8_i16, n0_c7);
+          }
+          break;
+        case 5:
+          if (n.has_memory_type(vt_i8)) {
+            if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+              return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_extloadi8_i16, n0_c14);
+            }
+            if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+              return choose_like_ScratchLoad_i32(s, n, rule_Scratch_extloadi8_i16, n0_c13);
+            }
+          }
+          break;
+        default:
+          break;
+        }
+        break;
+      case 3:
+        switch (n.address_space()) {
+        case 3:
+          if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_zextloadi8_i16, n0_c7);
+          }
+          break;
+        case 5:
+          if (n.has_memory_type(vt_i8)) {
+            if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+              return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_zextloadi8_i16, n0_c14);
+            }
+            if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+              return choose_like_ScratchLoad_i32(s, n, rule_Scratch_zextloadi8_i16, n0_c13);
+            }
+          }
+          break;
+        default:
+          break;
+        }
+        break;
+      case 2:
+        switch (n.address_space()) {
+        case 3:
+          if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_sextloadi8_i16, n0_c7);
+          }
+          break;
+        case 5:
+          if (n.has_memory_type(vt_i8)) {
+            if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+              return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_sextloadi8_i16, n0_c14);
+            }
+            if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+              return choose_like_ScratchLoad_i32(s, n, rule_Scratch_sextloadi8_i16, n0_c13);
+            }
+          }
+          break;
+        default:
+          break;
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_f32:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if ((n.has_memory_type(vt_f32) || (n.has_memory_type(vt_f16) || n.has_memory_type(vt_bf16))) &&
+            !guard_smrd_load_4(s, n) && !n.divergent && guard_smrd_load_5(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_f32_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_f32_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_f32, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_f32, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_f32, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_f32, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0 && !(n.alignment() < 4ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_f32, n0_c7);
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.extension() == 0 && !(n.alignment() < 4ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_RegionLoad_f32, n0_c7);
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_f32, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_f32, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_f64:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (guard_smrd_load_6(s, n) && !guard_smrd_load_7(s, n) && !n.divergent &&
+            guard_smrd_load_8(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_f64_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_f64_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_f64, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_f64, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_f64, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_f64, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0) {
+          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_f64, n0_c7);
+          }
+          if (!(n.alignment() < 4ull) &&
+              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalLoadHalves_i64(s, n, rule_LocalLoadHalves_f64, n0_c8);
+          }
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_f64, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_f64, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_f16:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+            (n.has_memory_type(vt_f16) || n.has_memory_type(vt_bf16)) &&
+            guard_smrd_load_9(s, n) && !(n.alignment() < 2ull) && !n.divergent) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_f16_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_f16_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_f16, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_f16, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_f16, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_f16, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0 && !(n.alignment() < 2ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_f16, n0_c7);
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_f16, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_f16, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2i16:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if ((n.has_memory_type(vt_v2i16) || (n.has_memory_type(vt_v2i8) || n.has_memory_type(vt_v2i1))) &&
+            guard_smrd_load_10(s, n) && !guard_smrd_load_11(s, n) && !n.divergent) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2i16_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2i16_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2i16, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2i16, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2i16, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2i16, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0 && !(n.alignment() < 4ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2i16, n0_c7);
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2i16, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v2i16, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2i32:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (guard_smrd_load_12(s, n) && !guard_smrd_load_13(s, n) && !n.divergent &&
+            guard_smrd_load_14(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2i32_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2i32_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2i32, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2i32, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2i32, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2i32, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0) {
+          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2i32, n0_c7);
+          }
+          if (!(n.alignment() < 4ull) &&
+              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalLoadHalves_i64(s, n, rule_LocalLoadHalves_v2i32, n0_c8);
+          }
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2i32, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v2i32, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v4i32:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (guard_smrd_load_15(s, n) && !guard_smrd_load_16(s, n) && !n.divergent &&
+            guard_smrd_load_17(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v4i32_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v4i32_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v4i32, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v4i32, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v4i32, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v4i32, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0) {
+          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v4i32, n0_c7);
+          }
+          if (!(n.alignment() < 8ull) &&
+              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalLoadHalves_v4i32(s, n, rule_LocalLoadHalves_v4i32, n0_c9);
+          }
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v4i32, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v4i32, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2i64:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (guard_smrd_load_18(s, n) && !guard_smrd_load_19(s, n) && !n.divergent &&
+            guard_smrd_load_20(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2i64_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2i64_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2i64, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2i64, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2i64, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2i64, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0) {
+          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2i64, n0_c7);
+          }
+          if (!(n.alignment() < 8ull) &&
+              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalLoadHalves_v4i32(s, n, rule_LocalLoadHalves_v2i64, n0_c9);
+          }
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2i64, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v2i64, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v8i32:
+    if (n[0].type == vt_i64 && n.extension() == 0 && guard_smrd_load_21(s, n) &&
+        !guard_smrd_load_22(s, n) && !n.divergent && guard_smrd_load_23(s, n)) {
+      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v8i32_Both, n0_c11);
+      }
+      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v8i32_Register, n0_c12);
+      }
+      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v8i32, n0_c10);
+      }
+    }
+    break;
+  case vt_v16i32:
+    if (n[0].type == vt_i64 && n.extension() == 0 && guard_smrd_load_24(s, n) &&
+        guard_smrd_load_25(s, n) && !guard_smrd_load_26(s, n) && !n.divergent) {
+      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v16i32_Both, n0_c11);
+      }
+      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v16i32_Register, n0_c12);
+      }
+      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v16i32, n0_c10);
+      }
+    }
+    break;
+  case vt_v3i32:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (!(s.answer(ask_hasScalarDwordx3Loads) == 0ull) && guard_smrd_load_27(s, n) &&
+            !guard_smrd_load_28(s, n) && !n.divergent && guard_smrd_load_29(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v3i32_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v3i32_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v3i32, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v3i32, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v3i32, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v3i32, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0 && !(n.alignment() < 16ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v3i32, n0_c7);
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v3i32, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v3i32, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2f16:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if ((n.has_memory_type(vt_v2bf16) || n.has_memory_type(vt_v2f16)) &&
+            guard_smrd_load_30(s, n) && !(n.alignment() < 4ull) && !n.divergent) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2f16_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2f16_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2f16, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2f16, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2f16, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2f16, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0 && !(n.alignment() < 4ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2f16, n0_c7);
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2f16, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v2f16, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2f32:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (((n.has_memory_type(vt_v2bf16) || n.has_memory_type(vt_v2f16)) || n.has_memory_type(vt_v2f32)) &&
+            !guard_smrd_load_31(s, n) && !n.divergent && guard_smrd_load_32(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2f32_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2f32_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2f32, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2f32, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2f32, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2f32, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0) {
+          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2f32, n0_c7);
+          }
+          if (!(n.alignment() < 4ull) &&
+              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalLoadHalves_i64(s, n, rule_LocalLoadHalves_v2f32, n0_c8);
+          }
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2f32, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v2f32, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v4f32:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (((n.has_memory_type(vt_v4f16) || n.has_memory_type(vt_v4bf16)) || n.has_memory_type(vt_v4f32)) &&
+            guard_smrd_load_33(s, n) && !guard_smrd_load_34(s, n) && !n.divergent) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v4f32_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v4f32_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v4f32, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v4f32, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v4f32, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v4f32, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0) {
+          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v4f32, n0_c7);
+          }
+          if (!(n.alignment() < 8ull) &&
+              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalLoadHalves_v4i32(s, n, rule_LocalLoadHalves_v4f32, n0_c9);
+          }
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v4f32, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v4f32, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2f64:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (guard_smrd_load_35(s, n) && guard_smrd_load_36(s, n) && !guard_smrd_load_37(s, n) &&
+            !n.divergent) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2f64_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2f64_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2f64, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2f64, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2f64, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2f64, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0) {
+          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2f64, n0_c7);
+          }
+          if (!(n.alignment() < 8ull) &&
+              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalLoadHalves_v4i32(s, n, rule_LocalLoadHalves_v2f64, n0_c9);
+          }
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2f64, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v2f64, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v8f32:
+    if (n[0].type == vt_i64 && n.extension() == 0 &&
+        ((n.has_memory_type(vt_v8bf16) || n.has_memory_type(vt_v8f16)) || n.has_memory_type(vt_v8f32)) &&
+        !guard_smrd_load_38(s, n) && !n.divergent && guard_smrd_load_39(s, n)) {
+      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v8f32_Both, n0_c11);
+      }
+      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v8f32_Register, n0_c12);
+      }
+      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v8f32, n0_c10);
+      }
+    }
+    break;
+  case vt_v16f32:
+    if (n[0].type == vt_i64 && n.extension() == 0 &&
+        ((n.has_memory_type(vt_v16f16) || n.has_memory_type(vt_v16bf16)) || n.has_memory_type(vt_v16f32)) &&
+        guard_smrd_load_40(s, n) && !guard_smrd_load_41(s, n) && !n.divergent) {
+      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v16f32_Both, n0_c11);
+      }
+      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v16f32_Register, n0_c12);
+      }
+      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v16f32, n0_c10);
+      }
+    }
+    break;
+  case vt_v3f32:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (!(s.answer(ask_hasScalarDwordx3Loads) == 0ull) &&
+            (n.has_memory_type(vt_v3f32) || (n.has_memory_type(vt_v3f16) || n.has_memory_type(vt_v3bf16))) &&
+            !guard_smrd_load_42(s, n) && !n.divergent && guard_smrd_load_43(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v3f32_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v3f32_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v3f32, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v3f32, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v3f32, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v3f32, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0 && !(n.alignment() < 16ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v3f32, n0_c7);
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v3f32, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v3f32, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
 }
 
 }  // namespace patsel

@@ -11,24 +11,24 @@ namespace {
 constexpr unsigned analysis_depth = 6;
 constexpr Known nothing_known = {0, 0, 1};
 
-void forward_input(Emitter& e, const Operand* in) { e.forward(in[0]); }
-
 unsigned analysed_width(const Node& value) {
   return type_sizes[value.type].analysed ? type_sizes[value.type].bits : 0;
 }
 
 }  // namespace
 
+const Ties Ties::none;
 const Node Node::nowhere;
 
-bool Node::same_leaf(const Node& other) const {
+bool Node::same(const Node& other) const {
+  if (this == &other) return true;
   const bool by_value = opcode == op_imm || opcode == op_fpimm || symbol != sym_none;
   return by_value && opcode == other.opcode && type == other.type && value == other.value &&
          symbol == other.symbol;
 }
 
 std::size_t Node::node_uses() const {
-  std::size_t total = node().glued_user != nullptr;
+  std::size_t total = node().ties->glued_user != nullptr;
   for (unsigned i = 0; i < node().results; ++i) total += node().result(i).uses;
   return total;
 }
@@ -37,12 +37,12 @@ std::size_t Node::node_uses() const {
 // them, or an effect would happen twice. The match is emitted in the place of its effects, so those must
 // be neighbours, and its root must not wait for a later one.
 bool Node::can_fold(Nodes inner) const {
-  std::int32_t effects = effect >= 0, first = effects ? effect : INT32_MAX;
+  std::int32_t effects = ties->effect >= 0, first = effects ? ties->effect : INT32_MAX;
   for (const Node& each : inner) {
-    if (each.wanted || each.glue || each.node_uses() != 1) return false;
-    if (each.effect >= 0) {
+    if (each.wanted || each.ties->glue || each.node_uses() != 1) return false;
+    if (each.ties->effect >= 0) {
       ++effects;
-      first = std::min(first, each.effect);
+      first = std::min(first, each.ties->effect);
     }
   }
   return effects == 0 || horizon - first == effects - 1;
@@ -55,15 +55,22 @@ void Arena::reset() {
 
 void Arena::grow(std::size_t size) {
   if (used_ == blocks_.size()) blocks_.emplace_back();
-  std::vector<u64>& block = blocks_[used_++];
-  block.resize(std::max({block.size(), size / 8, std::size_t(1) << 13}));
-  next_ = reinterpret_cast<char*>(block.data());
-  end_ = next_ + block.size() * 8;
+  Block& block = blocks_[used_++];
+  if (block.size < size) {
+    block.size = std::max(size, std::size_t(1) << std::min<std::size_t>(15 + used_, 22));
+    block.words.reset(new u64[block.size / 8]);
+  }
+  next_ = reinterpret_cast<char*>(block.words.get());
+  end_ = next_ + block.size;
+}
+
+Selector::Selector() {
+  for (const Constant& each : fixed_constants) fixed_.push_back(immediate(each.bits, each.width));
 }
 
 void Selector::reset() {
-  if (code_.status == Code::malformed) {
-    numbered_.clear();
+  if (code_.status == Code::malformed || numbered_.size() < 16 * order_.size()) {
+    std::fill(numbered_.begin(), numbered_.end(), nullptr);
   } else {
     for (const Node* node : order_) numbered_[node->number] = nullptr;
   }
@@ -77,63 +84,61 @@ void Selector::reset() {
   code_.status = Code::selected;
 }
 
-void Selector::refuse(const Node& node, const char* reason, Code::Status status) {
-  if (!code_) return;
-  code_.status = status;
-  code_.failed_node = node.number;
-  code_.reason = reason;
+std::nullptr_t Selector::refuse(const Node& node, const char* reason, Code::Status status) {
+  if (code_) {
+    code_.status = status;
+    code_.failed_node = node.number;
+    code_.reason = reason;
+  }
+  return nullptr;
 }
 
-void Selector::add(Node& node) {
-  if (node.opcode >= opcode_count) return refuse(node, "its opcode is unknown");
+Ties& Selector::ties_of(Node& node) {
+  if (node.ties == &Ties::none) node.ties = arena_.make<Ties>(1);
+  return const_cast<Ties&>(*node.ties);
+}
+
+// The rest of `add`, which has derived the node's divergence and horizon from its operands.
+bool Selector::add_unusual(Node& node) {
+  if (node.opcode >= opcode_count) return refuse(node, "its opcode is unknown"), false;
   const Traits& traits = opcode_traits[node.opcode];
-  if (node.count < traits.operands) return refuse(node, "it has too few operands");
-  bool divergent = node.divergent;
-  std::int32_t horizon = -1;
-  for (unsigned i = 0; i < node.count; ++i) {
-    divergent |= node[i].divergent;
-    horizon = std::max(horizon, node[i].horizon);
-  }
-  if (node.glue) {
-    if (node.glue->glued_user) return refuse(node, "another node takes its glue");
-    node.glue->glued_user = &node;
-    divergent |= node.glue->divergent;
+  if (node.count < traits.operands) return refuse(node, "it has too few operands"), false;
+  Node* const glue = node.ties->glue;
+  if (glue) {
+    if (glue->ties->glued_user) return refuse(node, "another node takes its glue"), false;
+    ties_of(*glue).glued_user = &node;
+    node.divergent |= glue->divergent;
   }
   if (traits.effect) {
-    node.effect = horizon = std::int32_t(effects_.size());
+    ties_of(node).effect = node.horizon = std::int32_t(effects_.size());
     effects_.push_back(&node);
-  } else if (traits.makes_glue || node.glue) {
+  } else if (traits.makes_glue || glue) {
     // It waits for the rest of its group, whatever that needs.
-    horizon = INT32_MAX;
+    node.horizon = INT32_MAX;
   }
   if (traits.as_is) {
-    divergent = node.divergent;
+    node.divergent &= node.opcode == op_arg;
     node.operand = {Operand::input, node.number};
   } else if (traits.divergence != Traits::derived) {
-    divergent = traits.divergence == Traits::always;
-  } else if (node.memory) {
-    divergent |= is_divergent_space(node.memory->addrspace);
+    node.divergent = traits.divergence == Traits::always;
+  } else if (node.ties->accesses) {
+    node.divergent |= is_divergent_space(node.ties->memory.addrspace);
   }
-  carries_differ_ |= divergent && node.glue && !node.glue->divergent;
-  if (node.opcode == op_imm || node.opcode == op_timm || node.opcode == op_fpimm) {
-    node.value &= low_bits(type_sizes[node.type].bits);
-    if (node.opcode == op_timm) {
-      node.opcode = op_imm;
-      node.operand = signed_bits(node.value, std::min(type_sizes[node.type].bits, 64u));
-    }
+  carries_differ_ |= node.divergent && glue && !glue->divergent;
+  if (node.opcode == op_timm) {
+    node.opcode = op_imm;
+    node.operand = signed_bits(node.value, std::min(type_sizes[node.type].bits, 64u));
   }
-  node.state = Node::waiting;
-  std::uint16_t index = 0;
-  do {
+  for (std::uint16_t index = 1; index < node.results; ++index) {
     Node& result = (&node)[index];
     result.index = index;
     result.number = node.number;
-    result.memory = node.memory;
-    result.horizon = horizon;
-    result.divergent = divergent;
+    result.ties = node.ties;
+    result.horizon = node.horizon;
+    result.divergent = node.divergent;
     result.in_dag = true;
-  } while (++index < node.results);
-  order_.push_back(&node);
+  }
+  return true;
 }
 
 // A carry can't pass from a scalar instruction to a vector one, so glue spreads divergence both ways.
@@ -141,7 +146,7 @@ void Selector::spread_divergence() {
   std::unordered_map<Node*, std::vector<Node*>> users;
   std::vector<Node*> work;
   for (Node* node : order_) {
-    users[node] = {node->glue, node->glued_user};
+    users[node] = {node->ties->glue, node->ties->glued_user};
     for (unsigned i = 0; i < node->count; ++i) users[&(*node)[i].node()].push_back(node);
     if (node->divergent) work.push_back(node);
   }
@@ -163,81 +168,79 @@ void Selector::run() {
   // Users come first, so by a node's turn it is known whether every one of them has folded it.
   for (std::size_t i = order_.size(); i-- > 0;) {
     Node& node = *order_[i];
-    if (node.operand.kind != Operand::none || !(node.wanted || (node.effect >= 0 && !node.carrier))) continue;
+    if (!(node.wanted || (node.ties->effect >= 0 && !node.ties->carrier))) continue;
+    if (node.operand.kind != Operand::none) continue;
     const Procedure match = opcode_traits[node.opcode].match;
     if ((node.opcode == op_assertzext || node.opcode == op_assertsext) && node.count) {
-      choose(node, 0, forward_input, {node[0]});
+      choose(node, {0, inst_none, do_emit_like_a_copy}, {node[0]});
     } else if (!match || !match(*this, node)) {
-      return refuse(node, "no rule matches", Code::cannot_select);
+      refuse(node, "no rule matches", Code::cannot_select);
+      return;
+    } else if (coverage) {
+      ++(*coverage)[node.choice->rule.number];
     }
   }
   Emitter(*this).run();
 }
 
-inline Span<Node*> Selector::keep(Nodes nodes) {
-  const Span<Node*> kept{arena_.make<Node*>(nodes.size()), nodes.size()};
-  Node** next = kept.data;
-  for (Node& each : nodes) *next++ = &each;
-  return kept;
-}
-
 inline void Selector::need(Node& value, const Choice& user) {
   value.needed = value.node().wanted = true;
   if (value.in_dag || !value.choice) return;
-  value.choice->rule = user.rule;
+  value.choice->rule.number = user.rule.number;
   value.choice->covers = user.covers;
-  for (Node* input : value.choice->inputs) need(*input, user);
+  for (Node* input : value.choice->inputs()) need(*input, user);
 }
 
-// Leaves room for `covers` nodes.
-inline Choice& Selector::settle(Node& node, unsigned rule, Action action, Nodes inputs, std::size_t covers) {
-  Choice& choice = *(node.choice = arena_.make<Choice>(1));
-  choice.action = action;
-  choice.rule = rule;
-  choice.first_effect = node.effect;
-  choice.inputs = keep(inputs);
-  choice.covers = {arena_.make<Node*>(covers), 1};
-  choice.covers[0] = &node;
-  if (node.glue) node.glue->wanted = true;
-  return choice;
+// Leaves room for `covers` nodes, of which the first is set.
+inline Choice& Selector::settle(Node& node, Rule rule, Nodes inputs, std::size_t covers) {
+  Choice* const room = arena_.take<Choice>((inputs.size() + covers) * sizeof(Node*));
+  Node** next = reinterpret_cast<Node**>(room + 1);
+  for (Node& each : inputs) *next++ = &each;
+  *next = &node;
+  node.choice = new (room) Choice{rule, node.ties->effect, std::uint32_t(inputs.size()), {next, 1}, nullptr};
+  if (node.ties->glue) node.ties->glue->wanted = true;
+  return *node.choice;
 }
 
-Node* Selector::choose(Node& node, unsigned rule, Action action, Nodes inputs) {
-  const Choice& choice = settle(node, rule, action, inputs, 1);
+Node* Selector::choose(Node& node, Rule rule, Nodes inputs) {
+  const Choice& choice = settle(node, rule, inputs, 1);
   for (Node& input : inputs) need(input, choice);
   return &node;
 }
 
 // `folded` has the inner nodes, and the outputs of each ComplexPattern.
-Node* Selector::choose(Node& node, unsigned rule, Action action, Nodes inputs, Nodes folded) {
+Node* Selector::choose(Node& node, Rule rule, Nodes inputs, Nodes folded) {
   std::size_t room = 1;
-  for (const Node& each : folded) room += each.in_dag ? 1 : each.choice ? each.choice->covers.size : 0;
-  Choice& choice = settle(node, rule, action, inputs, room);
+  for (const Node& each : folded) room += each.in_dag ? 1 : each.count;
+  Choice& choice = settle(node, rule, inputs, room);
   Span<Node*>& covers = choice.covers;
   const auto cover = [&](Node* inner) {
-    if (std::find(covers.begin(), covers.end(), inner) != covers.end()) return;
+    for (const Node* each : covers) {
+      if (each == inner) return;
+    }
     covers[covers.size++] = inner;
-    if (inner->effect < 0) return;
-    inner->carrier = &node;
-    if (choice.first_effect < 0 || inner->effect < choice.first_effect) choice.first_effect = inner->effect;
+    const std::int32_t effect = inner->ties->effect;
+    if (effect < 0) return;
+    ties_of(*inner).carrier = &node;
+    if (choice.first_effect < 0 || effect < choice.first_effect) choice.first_effect = effect;
   };
   for (Node& each : folded) {
     if (each.in_dag) {
       cover(&each);
-    } else if (each.choice) {
-      for (Node* inner : each.choice->covers) cover(inner);
+    } else {
+      for (unsigned i = 0; i < each.count; ++i) cover(each.operands[each.results + i]);
     }
   }
   for (Node& input : inputs) need(input, choice);
   return &node;
 }
 
-Node* Selector::choose(Node& node, unsigned rule, Action action, Nodes inputs, Nodes folded,
-                       std::initializer_list<Copy> copies) {
-  Choice& choice = *choose(node, rule, action, inputs, folded)->choice;
-  choice.copies = {arena_.make<Copy>(copies.size()), copies.size()};
-  std::copy(copies.begin(), copies.end(), choice.copies.data);
-  for (const Copy& copy : choice.copies) {
+Node* Selector::choose(Node& node, Rule rule, Nodes inputs, Nodes folded, std::initializer_list<Copy> copies) {
+  Choice& choice = *choose(node, rule, inputs, folded)->choice;
+  Span<Copy>& kept = *arena_.make<Span<Copy>>(1) = {arena_.make<Copy>(copies.size()), copies.size()};
+  std::copy(copies.begin(), copies.end(), kept.data);
+  choice.copy_list = &kept;
+  for (const Copy& copy : kept) {
     Node& value = *copy.value;
     if (value.in_dag && (value.feeds == sym_none || value.feeds == copy.target)) {
       value.feeds = copy.target;
@@ -249,27 +252,26 @@ Node* Selector::choose(Node& node, unsigned rule, Action action, Nodes inputs, N
   return &node;
 }
 
+// Its operands are its `results` outputs, and then the `count` nodes that it folds.
 Node* Selector::outputs(Nodes outputs, Nodes folded) {
-  Node* found = arena_.make<Node>(1);
-  found->operands = keep(outputs).data;
-  if (folded.size()) {
-    found->choice = arena_.make<Choice>(1);
-    found->choice->covers = keep(folded);
-  }
-  return found;
+  Node& found = blank((outputs.size() + folded.size()) * sizeof(Node*));
+  Node** next = found.operands = reinterpret_cast<Node**>(&found + 1);
+  for (Node& each : outputs) *next++ = &each;
+  for (Node& each : folded) *next++ = &each;
+  found.results = std::uint16_t(outputs.size());
+  found.count = std::uint32_t(folded.size());
+  return &found;
 }
 
-Node& Selector::made(Action action, Nodes inputs) {
-  Node& node = *arena_.make<Node>(1);
+Node& Selector::made(Action action, Inst last, Nodes inputs) {
+  Node& node = blank();
   node.results = 1;
-  node.choice = arena_.make<Choice>(1);
-  node.choice->action = action;
-  node.choice->inputs = keep(inputs);
+  settle(node, {0, last, action}, inputs, 1).covers.size = 0;
   return node;
 }
 
 Node& Selector::immediate(u64 bits, unsigned width) {
-  Node& node = *arena_.make<Node>(1);
+  Node& node = blank();
   width = std::min(width, 64u);
   node.opcode = op_imm;
   node.type = integer_types[width];
@@ -283,7 +285,7 @@ Node& Selector::literal(const Node& constant) {
 }
 
 Node& Selector::named(Symbol text) {
-  Node& node = *arena_.make<Node>(1);
+  Node& node = blank();
   node.operand = text;
   return node;
 }
@@ -304,9 +306,9 @@ Node* Selector::ask(Callback callback, Node& value, unsigned count) {
   std::fill(given.begin(), given.end(), nullptr);
   if (!callbacks->outputs(callback, *this, value, given)) return nullptr;
   if (std::find(given.begin(), given.end(), nullptr) != given.end()) return nullptr;
-  Node* found = arena_.make<Node>(1);
-  found->operands = given.data;
-  return found;
+  Node& found = blank();
+  found.operands = given.data;
+  return &found;
 }
 
 Known Selector::known(const Node& value, unsigned depth) const {
@@ -314,13 +316,13 @@ Known Selector::known(const Node& value, unsigned depth) const {
   if (!width) return nothing_known;
   // The other width that matters: in memory, of a type that it names, or of its first operand.
   const Symbol text = value.at(1).symbol;
-  const Type other = value.memory ? value.memory->type : text ? symbol_types[text] : value.at(0).type;
+  const Type other = value.ties->accesses ? value.ties->memory.type : text ? symbol_types[text] : value.at(0).type;
   const u64 narrow = type_sizes[other].bits;
   const auto transfer = opcode_traits[value.opcode].transfer;
   if (!transfer || (value.opcode != op_imm && (depth >= analysis_depth || !narrow))) {
     return {~low_bits(width), 0, 1};
   }
-  const auto of = [&](unsigned i) { return value.memory ? nothing_known : known(value.at(i), depth + 1); };
+  const auto of = [&](unsigned i) { return value.ties->accesses ? nothing_known : known(value.at(i), depth + 1); };
   return transfer({width, narrow, value.value, value.extension(), of(0), of(1), of(2)});
 }
 

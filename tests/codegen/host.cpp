@@ -24,13 +24,13 @@ Expr* make(isel::Opcode op, std::vector<Expr*> kids = {}, std::int64_t number = 
 struct Adapter : isel::Adapter<Expr*> {
   std::size_t number(Expr* e) const { return e->id; }
   isel::Opcode opcode(Expr* e) const { return e->op; }
-  unsigned result_count(Expr* e) const { return e->op != isel::op_toy_st; }
+  unsigned result_count(Expr* e) const { return e->op != isel::op_st; }
   isel::Type type(Expr*, unsigned) const { return isel::vt_i32; }
   unsigned operand_count(Expr* e) const { return unsigned(e->kids.size()); }
   isel::Edge<Expr*> operand(Expr* e, unsigned i) const { return {e->kids[i]}; }
   std::int64_t value(Expr* e) const { return e->number; }
   std::optional<isel::Memory> memory(Expr* e) const {
-    if (e->op != isel::op_toy_st) return {};
+    if (e->op != isel::op_st) return {};
     return isel::Memory{0, 4, isel::vt_i32};
   }
 };
@@ -72,7 +72,7 @@ int main() {
   Expr* value = make(isel::op_bswap, {make(isel::op_shl, {x, three})});
   value = make(isel::op_bitreverse, {make(isel::op_rotr, {value, three})}, 7);
   value = make(isel::op_ctpop, {make(isel::op_ctlz, {value})});
-  Expr* store = make(isel::op_toy_st, {value, x});
+  Expr* store = make(isel::op_st, {value, x});
 
   isel::Selector selector;
   show(selector, store);

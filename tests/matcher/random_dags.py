@@ -29,7 +29,7 @@ class RandomDags:
                 conditions = matcher.planner.guards.conditions(entry)
                 tests = all_of(each.meaning.value for each in conditions if each.kind == "predicate")
                 for mcpu, answers in matcher.selection.processors.items():
-                    if evaluate(tests, {v.name: answers[Fact.of(v).detail] for v in variables(tests)}):
+                    if evaluate(tests, {v.name: answers.get(Fact.of(v).detail, 1) for v in variables(tests)}):
                         self.usable[mcpu].setdefault(entry.rule, []).extend(sources)
         self.effects = {
             mcpu: [

@@ -49,5 +49,3 @@ let IsStore = true in {
 // Neither volatile nor atomic.
 def simple_load : PatFrag<(ops node:$ptr), (load $ptr), [{ return cast<MemSDNode>(N)->isSimple(); }]>;
 def simple_store : PatFrag<(ops node:$val, node:$ptr), (store $val, $ptr), [{ return cast<MemSDNode>(N)->isSimple(); }]>;
-
-def addrspacecast : SDNode<"ISD::ADDRSPACECAST", SDTUnaryOp>;
