@@ -39,6 +39,7 @@ def _entry(verdict: Verdict) -> dict[str, Any]:
         "reason": verdict.reason,
         "assumptions": verdict.assumptions,
         "counterexample": msgspec.to_builtins(verdict.counterexample),
+        "hint": verdict.hint,
     }
 
 
@@ -102,6 +103,7 @@ def describe(group: Sequence[Verdict]) -> str:
     lines += [f"     {rule.source}", f"  => {rule.result}"]
     if first.counterexample and first.status is Status.REFUTED:
         lines += _counterexample(first.counterexample)
+    lines += [f"  hint: {first.hint}"] if first.hint else ()
     lines += [f"  assuming: {assumption}" for assumption in first.assumptions]
     for other in group[1 : _LISTED + 1]:
         where = f" (from {other.rule.instantiated_at[-1]})" if other.rule.instantiated_at else ""

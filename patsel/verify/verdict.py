@@ -61,6 +61,7 @@ class Verdict(Struct, frozen=True):
     undecided: bool = False  # The solver left a case open, so another try may do better.
     change: Change | None = None
     written: bool = False  # Of an alternative: the files describe it, so a fault in it is theirs.
+    hint: str = ""  # Of a refuted rule: a change with which it was proved.
 
     @property
     def acceptable(self) -> bool:
