@@ -1,5 +1,6 @@
 """The `patsel` command: arguments and exit codes."""
 
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -35,4 +36,5 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(50_000)  # Rules and terms live long, and the default would walk them again and again.
     sys.exit(run(sys.argv[1:]))

@@ -1,5 +1,6 @@
 """Solver processes, each with a hard time limit. They start only when something needs solving."""
 
+import contextlib
 import multiprocessing
 import os
 import signal
@@ -60,6 +61,18 @@ def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     z3.set_param(memory_max_size=_MEMORY_MEGABYTES)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    _keep_freed_memory()
+
+
+def _keep_freed_memory() -> None:
+    """Each query has a new Z3 context, whose pages glibc would return to the system and fault in again."""
+    import ctypes
+
+    trim_threshold, mmap_threshold = -1, -3
+    with contextlib.suppress(OSError, AttributeError):
+        libc = ctypes.CDLL("libc.so.6")
+        libc.mallopt(trim_threshold, 256 << 20)
+        libc.mallopt(mmap_threshold, 32 << 20)
 
 
 def _exit_with_parent() -> None:
