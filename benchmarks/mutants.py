@@ -15,7 +15,7 @@ from patsel.rules.model import Entry, Instruction, Kind, Tree
 from patsel.rules.walk import Path, walk
 from patsel.semantics.target import Target
 from patsel.terms import postorder, substitute, variables
-from patsel.verify.judge import Claim
+from patsel.verify.case import Claim
 
 KINDS = ("opcode", "operand order", "immediate", "guard")
 # A guard that asks only these is there for speed or for register banks, and no value depends on it.

@@ -20,7 +20,8 @@ from patsel.rules.walk import walk
 from patsel.semantics import pseudo
 from patsel.targets import target_for
 from patsel.verify import solve
-from patsel.verify.judge import Claim, Judge
+from patsel.verify.case import Claim
+from patsel.verify.judge import Judge
 from patsel.verify.kinds import kind_of
 from patsel.verify.run import run_trials
 from patsel.verify.verdict import Status

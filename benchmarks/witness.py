@@ -15,8 +15,7 @@ from patsel.targets.amdgpu import AMDGPU, lanes
 from patsel.targets.amdgpu.floats import modes
 from patsel.terms import FALSE, TRUE, Program, Term, any_of, const, substitute, variables
 from patsel.terms.floats import F32, F64
-from patsel.verify.case import Case
-from patsel.verify.judge import Claim
+from patsel.verify.case import Case, Claim
 from patsel.verify.obligation import forced, narrowed
 from patsel.verify.queries import Queries, Undecided
 from patsel.verify.sampling import Inputs, samples

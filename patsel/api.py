@@ -25,8 +25,10 @@ from patsel.rules.model import Entry, Rule, RuleSet
 from patsel.verify.verdict import Change, Counterexample, Interrupted, Report, Status, Verdict
 
 if TYPE_CHECKING:
+    from patsel.analysis.lint.finding import Finding
     from patsel.dag.code import Code
     from patsel.dag.model import Dag
+    from patsel.diagnostics import Span
     from patsel.matcher import Matcher
     from patsel.matcher.plan import Callback
     from patsel.semantics.target import Target
@@ -78,13 +80,13 @@ def load(
     """Read `.td` files or directories, each as a unit of its own. With no path, read the library."""
     store = Cache.default() if cache else Cache(None)
 
-    def read(path: Path, disk: files.Disk) -> RuleSet:
-        return load_rules(path, cache=store, disk=disk, **_search(path, include_dirs, defines))
-
-    units = {path: read(path, files.DISK) for path in dict.fromkeys(map(Path, paths or [LIBRARY]))}
-    if not any(unit.rules for unit in units.values()):
+    searches = {
+        path: _search(path, include_dirs, defines) for path in dict.fromkeys(map(Path, paths or [LIBRARY]))
+    }
+    patterns = Patterns(searches, store)
+    if not any(unit.rules for unit in patterns._units.values()):
         raise InputError(f"there are no rules in {', '.join(map(str, paths))}")
-    return Patterns(units, store, read)
+    return patterns
 
 
 def records(
@@ -163,11 +165,9 @@ def _collect(prover: Prover, indices: Sequence[int], progress: Progress | None) 
 class Patterns:
     """Typed rules, ready to be proved, run or generated."""
 
-    def __init__(
-        self, units: Mapping[Path, RuleSet], cache: Cache, read: Callable[[Path, files.Disk], RuleSet]
-    ) -> None:
-        self._read = read
-        self._units = units
+    def __init__(self, searches: Mapping[Path, dict[str, Any]], cache: Cache) -> None:
+        self._searches = searches
+        self._units = units = {path: load_rules(path, cache=cache, **each) for path, each in searches.items()}
         self._cache = cache
         self._matchers: dict[object, Matcher] = {}  # Each keeps the trees that it has built.
         self.messages = [message for unit in units.values() for message in unit.messages]
@@ -189,14 +189,16 @@ class Patterns:
         timeout: float = DEFAULT_TIMEOUT,
         jobs: int | None = None,
         progress: Progress | None = None,
+        hints: bool = True,
     ) -> Report:
-        """Prove or refute each rule. `timeout` is in seconds for each.
+        """Prove or refute each rule. `timeout` is in seconds for each. `hints` looks for repairs.
 
         With `changed`, a git ref, only the rules that differ from that commit's are tried. With that or
         with `baseline`, the path of a JSON report, each verdict says how it compares.
         """
         from msgspec.structs import replace
 
+        from patsel.analysis.hints import hints as find_hints
         from patsel.rules import fingerprint
         from patsel.rules.choose import choose
         from patsel.verify.baseline import read
@@ -219,7 +221,13 @@ class Patterns:
                 )
             )
         checks = Checks(timeout=timeout, jobs=jobs)
-        report = review(works, lambda unit: self._prover(_target_for(unit), checks, mcpu), known, progress)
+        report = review(
+            works,
+            lambda unit: self._prover(_target_for(unit), checks, mcpu),
+            known,
+            progress,
+            find_hints if hints else None,
+        )
         return replace(report, unchanged=len(wanted) - len(report.rules), warnings=tuple(warnings))
 
     def _at(self, ref: str, path: Path, warnings: list[str]) -> RuleSet | None:
@@ -231,7 +239,7 @@ class Patterns:
         if path.is_file() and not commit.is_file(path):
             return None
         try:
-            return self._read(path, commit)
+            return load_rules(path, cache=self._cache, disk=commit, **self._searches[path])
         except InputError as error:
             warnings.append(f"every rule of {path} counts as new, since at {ref}: {error.message}")
             return None
@@ -282,6 +290,25 @@ class Patterns:
         if key not in self._matchers:
             self._matchers[key] = Matcher(self.rule_set, self._target.selection.without(unusable), key[0])
         return self._matchers[key]
+
+    def matcher(self, checks: Checks | None = None) -> Matcher:
+        """Of all rules, proved or not. Its class is not part of the public interface."""
+        return self._matcher((), self._unusable(range(len(self.rule_set.rules)), checks or Checks()))
+
+    def lint(self, *, mcpu: str | None = None, disable: Collection[str] = ()) -> list[Finding]:
+        """Dead, shadowed and ambiguous rules. With `mcpu`, on that processor alone, and its gaps too."""
+        from patsel.analysis.lint import lint
+        from patsel.analysis.lint.finding import Subject
+        from patsel.analysis.search import Search
+        from patsel.rules.unused import unused_fragments
+
+        def unused() -> list[tuple[str, Span]]:
+            return unused_fragments(
+                {path: load_records(path, **each) for path, each in self._searches.items()}
+            )
+
+        machines = self._prover(self._target, Checks(), mcpu).machines
+        return lint(Subject(self._target, Search(self.matcher(), machines, mcpu), mcpu, unused), disable)
 
     def select(
         self,

@@ -13,6 +13,7 @@ from patsel.semantics.effects import MEMORY_BITS, Effects, Place, World
 from patsel.semantics.features import getters
 from patsel.semantics.float_modes import FloatModes
 from patsel.semantics.interpreter import Interpreter
+from patsel.semantics.ir import Dialect
 from patsel.semantics.pointers import pointer_types
 from patsel.semantics.registers import Immediate, InstructionMeaning, Register
 from patsel.semantics.selection import Alternative, Selection
@@ -23,6 +24,10 @@ from patsel.terms import Term, const
 class Target:
     memories: Sequence[str] = ("memory",)  # The name of each `Place.memory`.
     float_modes = FloatModes()
+    dialect = Dialect()
+    # Predicates that a repair hint may propose: terms over `Ask.SUBTARGET` facts, by their words.
+    mode_guards: Mapping[str, Term] = {}
+    machine_guards: Mapping[str, Term] = {}
 
     def __init__(self, rules: RuleSet) -> None:
         self.rules = rules
@@ -123,6 +128,10 @@ class Target:
     def kind(self, operator: Operator) -> str | None:
         """The kind of rule that one of its nodes makes, where a report should know."""
         return None
+
+    def is_scalar(self, instruction: str) -> bool:
+        """Whether it computes one value for all lanes."""
+        return False
 
     def run_alone(self, context: Context) -> None:
         """Have no other lane run, so that a uniform value needs no model of them."""

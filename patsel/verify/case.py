@@ -1,6 +1,7 @@
 """One entry on one machine: its obligation, and how to explain a counterexample to it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeAlias
 
 from patsel.cxx.facts import Ask, Fact, Translation
 from patsel.rules.guards import Condition
@@ -20,6 +21,12 @@ from patsel.verify.source import Source
 from patsel.verify.trace import Valuation
 from patsel.verify.verdict import Counterexample
 
+# An entry, its conditions, and the constant that each of its transforms makes.
+Claim: TypeAlias = tuple[Entry, Sequence[Condition], Mapping[Tree, Condition]]
+
+# A guard on the matched values themselves, which no C++ can ask for.
+Premise: TypeAlias = Callable[[Source], Term]
+
 
 class Case:
     """Raises `Unsupported` if something in the entry has no meaning."""
@@ -32,24 +39,27 @@ class Case:
         conditions: Sequence[Condition],
         made: Mapping[Tree, Condition],
         forms: Forms,
+        premise: Premise | None = None,
     ) -> None:
         self.context = context
+        self.forms = forms
         self._target = target
         world = World(context)
         self._effects = Effects(world), Effects(world)
         translated = [c.meaning for c in [*conditions, *made.values()] if isinstance(c.meaning, Translation)]
         asked = {Fact.of(v) for meaning in translated for v in variables(meaning.value, meaning.defined)}
-        self._source = source = Source(Interpreter(target, self._effects[0]), entry.source, asked, forms)
+        self.source = source = Source(Interpreter(target, self._effects[0]), entry.source, asked, forms)
         self._answers = Answers(target, context, source.root)
         guards = all_of(self._answers.value(condition) for condition in conditions)
-        self._result = Result(Interpreter(target, self._effects[1]), entry, source, self._answers, made)
+        guards &= premise(source) if premise else TRUE
+        self.result = Result(Interpreter(target, self._effects[1]), entry, source, self._answers, made)
         self._yielded: list[Term] = []
         self._failures = self._compare()
         self._pose(guards & context.given)
 
     def _compare(self) -> list[tuple[str, Term]]:
         """Each way in which the result can be wrong, and when it is."""
-        source, result = self._source, self._result
+        source, result = self.source, self.result
         failures = [("the result has undefined behaviour", result.undefined)]
         failures.append(("the outputs aren't as the contract promises", result.broken & ~source.root.poison))
         failures += effects.failures(*self._effects)
@@ -70,12 +80,12 @@ class Case:
         return failures
 
     def _pose(self, allowed: Term) -> None:
-        root, undefined = self._source.root, self._source.undefined
+        root, undefined = self.source.root, self.source.undefined
         all_poison = FALSE if self._effects[0].accesses or self._effects[0].events else root.poison
         failing = any_of(failure for _, failure in self._failures)
         yielded = zip((value.bits for value in root.values), self._yielded, strict=False)
         pairs = [*yielded, *effects.stored(*self._effects)]
-        self.obligation, self._forced = pose(self.context, allowed, undefined, failing, pairs, all_poison)
+        self.obligation, self.forced = pose(self.context, allowed, undefined, failing, pairs, all_poison)
 
     def opaque_reason(self) -> str:
         return " or ".join(
@@ -84,17 +94,17 @@ class Case:
 
     def replay(self, inputs: Mapping[str, int], machine: Machine | None) -> tuple[str, Counterexample] | None:
         """The reason and the values, if the concrete evaluator agrees that the rule fails on `inputs`."""
-        inputs = {**inputs, **{variable.name: value.value for variable, value in self._forced.items()}}
+        inputs = {**inputs, **{variable.name: value.value for variable, value in self.forced.items()}}
         values = Valuation(inputs)
         reason = next((reason for reason, failure in self._failures if values(failure)), None)
         if reason is None or not values(self.obligation.wrong):
             return None
-        source = self._source
+        source = self.source
         # Facts that the guards dictate, such as a use count, explain nothing.
         state = {
             name: values.show(variable)
             for name, variable in self.context.inputs.items()
-            if name not in source.inputs and variable not in self._forced and inputs.get(name)
+            if name not in source.inputs and variable not in self.forced and inputs.get(name)
         }
         return reason, Counterexample(
             inputs={name: values.show(value) for name, value in source.inputs.items()},
@@ -102,7 +112,7 @@ class Case:
             result=values.show_all(self._yielded),
             state=state,
             source_steps=tuple(map(values.step, source.lines)),
-            result_steps=tuple(map(values.step, self._result.lines)),
+            result_steps=tuple(map(values.step, self.result.lines)),
             source_effects=values.effects(self._effects[0], self._target.memories),
             result_effects=values.effects(self._effects[1], self._target.memories),
             machine=machine.name if machine else "",

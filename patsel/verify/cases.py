@@ -11,11 +11,15 @@ from patsel.semantics.context import Context, Machine
 from patsel.semantics.target import Target
 from patsel.terms import FALSE, Term, all_of, const, substitute, variables
 from patsel.verify.accesses import Accesses
-from patsel.verify.case import Case
+from patsel.verify.case import Case, Premise
 
 
 class NoMachine(Exception):
     """The entry's predicates, with those of its instructions, allow no machine."""
+
+
+def _predicates(conditions: Sequence[Condition]) -> list[Condition]:
+    return [c for c in conditions if c.kind == "predicate" and isinstance(c.meaning, Translation)]
 
 
 class Cases:
@@ -26,13 +30,16 @@ class Cases:
         self._allowed: dict[Term, dict[Term, list[Machine]]] = {}
 
     def of(
-        self, entry: Entry, conditions: Sequence[Condition], made: Mapping[Tree, Condition]
+        self,
+        entry: Entry,
+        conditions: Sequence[Condition],
+        made: Mapping[Tree, Condition],
+        premise: Premise | None = None,
     ) -> Iterator[list[tuple[Machine, Case]]]:
         """For each form of access, its cases."""
-        predicates = [c for c in conditions if c.kind == "predicate" and isinstance(c.meaning, Translation)]
+        predicates = _predicates(conditions)
         guards = [condition for condition in conditions if condition not in predicates]
-        meanings = (c.meaning for c in predicates if isinstance(c.meaning, Translation))
-        allowed = self._by_residue(all_of(meaning.value | ~meaning.defined for meaning in meanings))
+        allowed = self.allowed(conditions)
         if not allowed:
             raise NoMachine
         for forms in self._accesses.forms(entry.source, conditions):
@@ -42,17 +49,15 @@ class Cases:
                 open_predicates = [replace(predicates[0], meaning=Translation(residue))] if predicates else []
                 while machines:
                     context = Context(machines[0])
-                    cases.append(
-                        (
-                            machines[0],
-                            Case(self._target, context, entry, guards + open_predicates, made, forms),
-                        )
-                    )
+                    case = Case(self._target, context, entry, guards + open_predicates, made, forms, premise)
+                    cases.append((machines[0], case))
                     machines = [machine for machine in machines[1:] if not context.serves(machine)]
             yield cases
 
-    def _by_residue(self, predicate: Term) -> dict[Term, list[Machine]]:
-        """The machines that may satisfy the predicate, by what is left of it once they have answered."""
+    def allowed(self, conditions: Sequence[Condition]) -> dict[Term, list[Machine]]:
+        """The machines that may satisfy the predicates, by what is left of those once they have answered."""
+        meanings = (c.meaning for c in _predicates(conditions) if isinstance(c.meaning, Translation))
+        predicate = all_of(meaning.value | ~meaning.defined for meaning in meanings)
         if predicate not in self._allowed:
             asked = {variable: Fact.of(variable).detail for variable in variables(predicate)}
             residues: dict[tuple[int | None, ...], Term] = {}

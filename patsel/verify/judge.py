@@ -1,28 +1,29 @@
 """Turns the outcomes of a rule's cases into its verdict."""
 
 from collections import defaultdict
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from patsel.rules.guards import Condition, Guards
-from patsel.rules.model import Entry, Kind, Rule, Tree
+from patsel.rules.guards import Guards
+from patsel.rules.model import Entry, Kind, Rule
 from patsel.rules.walk import walk
 from patsel.semantics.context import Machine
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.target import Target
 from patsel.semantics.values import Unsupported
-from patsel.verify.case import Case
+from patsel.verify.case import Case, Claim, Premise
 from patsel.verify.cases import Cases, NoMachine
 from patsel.verify.kinds import kind_of
 from patsel.verify.obligation import Finding, Obligation, Outcome
 from patsel.verify.verdict import Counterexample, Status, Verdict
+from patsel.verify.witness import Witness
 
 # Asks for obligations to be solved, one at a time, and ends with the verdict.
 Trial: TypeAlias = Generator[Obligation, Outcome, Verdict]
 
-# An entry, its conditions, and the constant that each of its transforms makes.
-Claim: TypeAlias = tuple[Entry, Sequence[Condition], Mapping[Tree, Condition]]
+# The same, ending also with the witness of a refutation.
+Examination: TypeAlias = Generator[Obligation, Outcome, tuple[Verdict, Witness | None]]
 
 _WORST_FIRST = (
     Status.REFUTED,
@@ -45,6 +46,7 @@ class _Partial:
     deliberate: bool = False
     missing: str = ""
     undecided: bool = False
+    witness: Witness | None = None
 
 
 class Judge:
@@ -54,7 +56,7 @@ class Judge:
         self._target = target
         self._guards = Guards(target.rules, target.selection.environment)
         self._pointers = pointer_types(target.rules)
-        self._cases = Cases(target, machines)
+        self.cases = Cases(target, machines)
         self._entries: dict[int, list[Entry]] = defaultdict(list)
         for entry in (*target.rules.entries, *target.rules.repeats):
             self._entries[entry.rule].append(entry)
@@ -62,19 +64,26 @@ class Judge:
     def trial(self, index: int) -> Trial:
         entries = self._entries[index]
         kind = kind_of(self._target, entries[0].source) if entries else "other"
-        # Every variant is proved, since a node may claim to commute and not do so.
-        claims = (self._claim(each) for entry in entries for each in instances(entry, self._pointers))
-        return self.weigh(self._target.rules.rules[index], kind, claims)
+        return self.weigh(self._target.rules.rules[index], kind, map(self.claim, self.entries(index)))
 
-    def _claim(self, entry: Entry) -> Claim:
+    def entries(self, index: int) -> list[Entry]:
+        """All that a proof of the rule covers: every variant, since a node may claim to commute and not."""
+        return [each for entry in self._entries[index] for each in instances(entry, self._pointers)]
+
+    def claim(self, entry: Entry) -> Claim:
         transforms = (tree for _, tree in walk(entry.result) if tree.kind is Kind.TRANSFORM)
         made = {tree: self._guards.immediate(entry, tree) for tree in transforms}
         return entry, self._guards.conditions(entry), made
 
     def weigh(self, rule: Rule, kind: str, claims: Iterable[Claim]) -> Trial:
+        return (yield from self.examine(rule, kind, claims))[0]
+
+    def examine(
+        self, rule: Rule, kind: str, claims: Iterable[Claim], premise: Premise | None = None
+    ) -> Examination:
         found: list[_Partial] = []
         for claim in claims:
-            found += yield from self._try(claim)
+            found += yield from self._try(claim, premise)
             if any(partial.status is Status.REFUTED for partial in found):
                 break
         if not found:
@@ -86,7 +95,7 @@ class Judge:
         status, reason = worst.status, worst.reason
         if rule.trusted is not None and status not in (Status.PROVED, Status.VACUOUS):
             status, reason = Status.TRUSTED, f"{rule.trusted} (otherwise {status}: {reason})"
-        return Verdict(
+        verdict = Verdict(
             rule,
             kind,
             status,
@@ -97,17 +106,24 @@ class Judge:
             worst.missing,
             any(partial.undecided for partial in found),
         )
+        return verdict, worst.witness
 
-    def _try(self, claim: Claim) -> Generator[Obligation, Outcome, list[_Partial]]:
+    def alike(self, witness: Witness) -> list[Machine]:
+        """The machines on which the counterexample stands as it is, its own first."""
+        groups = self.cases.allowed(witness.claim[1]).values()
+        group = next(machines for machines in groups if witness.machine in machines)
+        return [machine for machine in group if witness.case.context.serves(machine)]
+
+    def _try(self, claim: Claim, premise: Premise | None) -> Generator[Obligation, Outcome, list[_Partial]]:
         for condition in claim[1]:
             if condition.never:
                 return [_Partial(Status.VACUOUS, f"`{condition.name}` is plainly false", deliberate=True)]
         found = []
         try:
-            for cases in self._cases.of(*claim):
+            for cases in self.cases.of(*claim, premise):
                 partials = []
                 for machine, case in cases:
-                    partials.append(_conclude(case, (yield case.obligation), machine))
+                    partials.append(_conclude(claim, case, (yield case.obligation), machine))
                 found += _narrow(partials, cases)
         except Unsupported as missing:
             found.append(_Partial(Status.UNSUPPORTED, str(missing), missing=missing.subject))
@@ -118,7 +134,7 @@ class Judge:
         return found or [_Partial(Status.VACUOUS, "nothing satisfies its guards")]
 
 
-def _conclude(case: Case, outcome: Outcome, machine: Machine) -> _Partial:
+def _conclude(claim: Claim, case: Case, outcome: Outcome, machine: Machine) -> _Partial:
     assumptions = tuple(case.context.assumptions)
     match outcome.finding:
         case Finding.HOLDS if case.context.approximations:
@@ -140,7 +156,9 @@ def _conclude(case: Case, outcome: Outcome, machine: Machine) -> _Partial:
     replayed = case.replay(inputs, machine if matters else None)
     if replayed is None:
         return _Partial(Status.UNKNOWN, "the solver's counterexample didn't replay", assumptions)
-    return _Partial(Status.REFUTED, replayed[0], assumptions, replayed[1])
+    inputs |= {variable.name: value.value for variable, value in case.forced.items()}
+    witness = Witness(claim, machine, case, inputs)
+    return _Partial(Status.REFUTED, replayed[0], assumptions, replayed[1], witness=witness)
 
 
 def _narrow(found: list[_Partial], cases: Sequence[tuple[Machine, Case]]) -> list[_Partial]:

@@ -11,7 +11,8 @@ from patsel.rules.show import show
 from patsel.rules.walk import walk
 from patsel.semantics.selection import Alternative, Build, Output, Physical
 from patsel.semantics.target import Target
-from patsel.verify.judge import Claim, Judge, Trial
+from patsel.verify.case import Claim
+from patsel.verify.judge import Judge, Trial
 
 
 class Subject(NamedTuple):

@@ -28,50 +28,56 @@ class Prover:
     def __init__(self, target: Target, cache: Cache, budget: Budget, mcpu: str | None = None) -> None:
         """With `mcpu`, rules are proved for that processor alone."""
         check_records(target)
-        self._target = target
-        self._cache = cache
-        self._budget = budget
-        self._machines = target.machines if mcpu is None else target.machines_of(mcpu)
-        if not self._machines:
+        self.target = target
+        self.cache = cache
+        self.budget = budget
+        self.machines = target.machines if mcpu is None else target.machines_of(mcpu)
+        if not self.machines:
             known = ", ".join(target.selection.processors) or "none"
             raise InputError(f"unknown processor `{mcpu}`; these files have {known}")
         self._mcpu = mcpu
 
     @functools.cached_property
-    def _judge(self) -> Judge:
-        return Judge(self._target, self._machines, narrowed=self._mcpu is not None)
+    def judge(self) -> Judge:
+        return Judge(self.target, self.machines, narrowed=self._mcpu is not None)
 
-    def rules(self, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
-        """Verdicts as they finish."""
-        rules = self._target.rules
+    @functools.cached_property
+    def world(self) -> str | None:
+        """A digest of all that a verdict depends on, if one can be made."""
+        rules = self.target.rules
         try:
             content = msgspec.msgpack.encode(rules, order="deterministic")
         except UnicodeEncodeError:  # In a file's name.
+            return None
+        doubts = map(self.target.doubt, rules.complex_patterns.values())
+        return digest(content, repr(self._mcpu), solver_version(), *doubts)
+
+    def rules(self, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
+        """Verdicts as they finish."""
+        if self.world is None:
             return self._prove(indices)
-        doubts = map(self._target.doubt, rules.complex_patterns.values())
-        world = digest(content, repr(self._mcpu), solver_version(), *doubts)
-        return kept.through(self._cache, world, indices, self._prove)
+        return kept.through(self.cache, self.world, indices, self._prove)
 
     def _prove(self, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
-        trials = ((index, self._judge.trial(index)) for index in indices)
-        return run_trials(trials, cache=self._cache, timeout=self._budget.timeout, jobs=self._budget.jobs)
+        trials = ((index, self.judge.trial(index)) for index in indices)
+        return run_trials(trials, cache=self.cache, timeout=self.budget.timeout, jobs=self.budget.jobs)
 
     def run(self, trial: Trial) -> Verdict:
-        [(_, verdict)] = run_trials([(None, trial)], cache=self._cache, timeout=self._budget.timeout, jobs=1)
+        [(_, verdict)] = run_trials([(None, trial)], cache=self.cache, timeout=self.budget.timeout, jobs=1)
         return verdict
 
     def alternatives(self, patterns: Iterable[str]) -> dict[Subject, Verdict]:
         """The verdict on each alternative of these ComplexPatterns."""
-        trials = models.trials(self._target, self._judge, patterns)
-        found = run_trials(trials, cache=self._cache, timeout=self._budget.timeout, jobs=self._budget.jobs)
-        written = self._target.is_written
+        trials = models.trials(self.target, self.judge, patterns)
+        found = run_trials(trials, cache=self.cache, timeout=self.budget.timeout, jobs=self.budget.jobs)
+        written = self.target.is_written
         marked = ((s, msgspec.structs.replace(verdict, written=written(s.pattern))) for s, verdict in found)
         return dict(sorted(marked, key=lambda pair: pair[0]))
 
     def unusable(self, patterns: Iterable[str]) -> set[Subject]:
         """The alternatives that a matcher must leave out. Selection waits on this, so it is cached whole."""
-        target, found = self._target, set()
-        machines = repr([machine.facts for machine in self._machines])
+        target, found = self.target, set()
+        machines = repr([machine.facts for machine in self.machines])
         for name in patterns:
             types = [type for owner, type in target.selection.alternatives if owner == name]
             pattern = target.rules.complex_patterns[name]
@@ -79,12 +85,12 @@ class Prover:
                 found |= {s for s, verdict in self.alternatives([name]).items() if is_fault(verdict)}
                 continue
             key = digest("unusable", target.rules.target, pattern.function, repr(types), machines)
-            if stored := self._cache.get(key):
+            if stored := self.cache.get(key):
                 found |= {Subject(name, alternative) for alternative in json.loads(stored)}
                 continue
             faults = {s: v for s, v in self.alternatives([name]).items() if is_fault(v)}
             if all(verdict.status is Status.REFUTED for verdict in faults.values()):
-                self._cache.put(key, json.dumps([subject.alternative for subject in faults]).encode())
+                self.cache.put(key, json.dumps([subject.alternative for subject in faults]).encode())
             found |= set(faults)
         return found
 

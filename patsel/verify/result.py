@@ -35,6 +35,7 @@ class Result:
         self._made = made
         self._registers: dict[Matched, Register] = {}
         self.lines: list[Line] = []
+        self.runs: list[Execution] = []
         self.undefined = FALSE
         self.carry_out: Term | None = None
         self.broken = FALSE  # When the outputs of a ComplexPattern's alternative aren't as promised.
@@ -109,6 +110,7 @@ class Result:
         missing = max(0, min(wanted, len(tree.types)) - len(outputs))
         outputs += [self._implicit(run, name) for name in instruction.implicit_defs[:missing]]
         self.undefined |= run.undefined
+        self.runs.append(run)
         values = [output.read(output.written) for output in outputs if output.written]
         self.lines.append(Line(f"%{len(self.lines)}", tree.op, [label for _, label in operands], values))
         return list(outputs), run

@@ -1,7 +1,9 @@
 """One run of `verify`: the chosen rules of each unit, compared with what was known before."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from patsel.rules.model import RuleSet
 from patsel.verify.baseline import compared
@@ -21,6 +23,7 @@ def review(
     prover_for: Callable[[RuleSet], Prover],
     known: Mapping[str, Status] | None,
     progress: Callable[[int, int], None] | None,
+    hints: Callable[[Prover, Sequence[int]], Iterable[tuple[int, str]]] | None = None,
 ) -> Report:
     """Verdicts are compared unless `known` is None."""
     found: dict[tuple[int, int], Verdict] = {}
@@ -40,6 +43,9 @@ def review(
                 found[number, index] = verdict
                 if progress:
                     progress(len(found), total)
+            refuted = [index for index in indices if found[number, index].status is Status.REFUTED]
+            for index, hint in hints(prover, refuted) if hints and refuted else ():
+                found[number, index] = replace(found[number, index], hint=hint)
             if earlier:
                 # These stayed as they were while something that they name changed.
                 ids = {v.rule.id for (n, _), v in found.items() if n == number and not v.acceptable}

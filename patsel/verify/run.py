@@ -2,7 +2,7 @@
 
 import functools
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, wait
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -12,28 +12,31 @@ import msgspec
 
 from patsel.cache import Cache, digest
 from patsel.terms import FALSE, TRUE
-from patsel.verify.judge import Trial
 from patsel.verify.obligation import Finding, Obligation, Outcome
-from patsel.verify.verdict import Verdict
 from patsel.verify.workers import Pending, Workers, finish
 
 _SAVE_SECONDS = 5
 
 
 Key = TypeVar("Key")
+End = TypeVar("End")
 
 
 @dataclass
 class _Running:
     key: Any
-    trial: Trial
+    trial: Generator[Obligation, Outcome, Any]
     seconds: float  # What is left of the rule's time.
 
 
 def run_trials(
-    trials: Iterable[tuple[Key, Trial]], *, cache: Cache, timeout: float, jobs: int
-) -> Iterator[tuple[Key, Verdict]]:
-    """Each trial's key and verdict, as they finish."""
+    trials: Iterable[tuple[Key, Generator[Obligation, Outcome, End]]],
+    *,
+    cache: Cache,
+    timeout: float,
+    jobs: int,
+) -> Iterator[tuple[Key, End]]:
+    """Each trial's key and what it ends with, as they finish."""
     queue = _Queue(cache, Workers(jobs))
     try:
         for key, trial in trials:
@@ -66,7 +69,7 @@ class _Queue:
     def size(self) -> int:
         return len(self._keys)
 
-    def advance(self, running: _Running, outcome: Outcome | None) -> Iterator[tuple[Any, Verdict]]:
+    def advance(self, running: _Running, outcome: Outcome | None) -> Iterator[tuple[Any, Any]]:
         """Resume a trial until it ends or has to wait for a worker."""
         try:
             obligation = next(running.trial) if outcome is None else running.trial.send(outcome)
@@ -91,7 +94,7 @@ class _Queue:
         self._waiting.setdefault(key, []).append(running)
         return None
 
-    def collect(self) -> Iterator[tuple[Any, Verdict]]:
+    def collect(self) -> Iterator[tuple[Any, Any]]:
         for pending in wait(self._keys, return_when=FIRST_COMPLETED).done:
             key = self._keys.pop(pending)
             waiting = self._waiting.pop(key)

@@ -66,6 +66,13 @@ class Source:
         self.carry_out: Term | None = None
         self.root = self._visit((), tree)
 
+    @property
+    def nodes(self) -> list[Matched]:
+        return list(dict.fromkeys(self._matched.values()))
+
+    def at(self, path: Path) -> Matched:
+        return self._matched[path]
+
     def named(self, name: str) -> Matched:
         return self._visit(*self._homes[name])
 

@@ -24,6 +24,7 @@ from patsel.targets.amdgpu import (
     memory,
     opaque,
     physical,
+    restrictions,
     subtargets,
 )
 from patsel.targets.amdgpu.memory import spaces
@@ -53,6 +54,8 @@ def _instruction(name: str) -> InstructionMeaning | None:
 class AMDGPU(Target):
     memories = spaces.MEMORIES
     float_modes = floats.MODES
+    mode_guards = restrictions.MODES
+    machine_guards = restrictions.MACHINES
 
     def __init__(self, rules: RuleSet) -> None:
         super().__init__(rules)
@@ -128,6 +131,9 @@ class AMDGPU(Target):
         if _MATRIX.search(opcode):
             return "other"
         return "cross-lane" if not opcode.startswith("ISD::") and _CROSS_LANE.search(opcode) else None
+
+    def is_scalar(self, instruction: str) -> bool:
+        return instruction.startswith(("S_", "V_S_"))
 
     def run_alone(self, context: Context) -> None:
         lanes.run_alone(context)

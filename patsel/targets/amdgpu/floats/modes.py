@@ -9,8 +9,8 @@ from patsel.terms import Term, const
 from patsel.terms.floats import F32
 from patsel.terms.ieee import Format
 
-_MODE = "MF->getInfo<SIMachineFunctionInfo>()->getMode()"
-_FLUSHES_BOTH = 3  # Bit 0 flushes inputs, and bit 1 outputs.
+MODE = "MF->getInfo<SIMachineFunctionInfo>()->getMode()"
+FLUSHES_BOTH = 3  # Bit 0 flushes inputs, and bit 1 outputs.
 
 
 def _denormals(context: Context, single: bool) -> Term:
@@ -47,18 +47,18 @@ MODES = Modes()
 
 # Each with what `select` takes it to be: the defaults of a compute kernel.
 _FACTS: dict[str, tuple[Callable[[Context], Term], int]] = {
-    f"{_MODE}.FP32Denormals": (partial(_denormals, single=True), 0),
-    f"{_MODE}.FP64FP16Denormals": (partial(_denormals, single=False), 0),
-    f"{_MODE}.IEEE": (ieee, 1),
-    f"{_MODE}.DX10Clamp": (_dx10_clamp, 1),
-    "DenormalMode::getPreserveSign()": (lambda _: const(_FLUSHES_BOTH, 2), _FLUSHES_BOTH),
+    f"{MODE}.FP32Denormals": (partial(_denormals, single=True), 0),
+    f"{MODE}.FP64FP16Denormals": (partial(_denormals, single=False), 0),
+    f"{MODE}.IEEE": (ieee, 1),
+    f"{MODE}.DX10Clamp": (_dx10_clamp, 1),
+    "DenormalMode::getPreserveSign()": (lambda _: const(FLUSHES_BOTH, 2), FLUSHES_BOTH),
     "DenormalMode::getIEEE()": (lambda _: const(0, 2), 0),
     # Older trees ask only whether denormals are fully kept.
     **{
-        question: (lambda context, single=single: _denormals(context, single).ne(_FLUSHES_BOTH), 1)
+        question: (lambda context, single=single: _denormals(context, single).ne(FLUSHES_BOTH), 1)
         for question, single in [
-            (f"{_MODE}.allFP32Denormals()", True),
-            (f"{_MODE}.allFP64FP16Denormals()", False),
+            (f"{MODE}.allFP32Denormals()", True),
+            (f"{MODE}.allFP64FP16Denormals()", False),
             ("hasFP32Denormals()", True),
             ("hasFP64Denormals()", False),
             ("hasFP16Denormals()", False),

@@ -1,0 +1,95 @@
+"""Concrete inputs to a refuted rule. They pick the repairs that are worth a proof, and prove nothing."""
+
+import random
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from patsel.terms import Program, Term, substitute, variables
+from patsel.verify.obligation import Obligation
+from patsel.verify.sampling import Inputs, samples
+from patsel.verify.witness import Witness
+
+_SAMPLES = 400
+_NEIGHBOURS = 80
+_CHOICES = 12  # How many ways of making the source's one-bit choices are tried.
+_FEW = 4
+
+
+def _run(terms: Sequence[Term], rows: Sequence[Inputs]) -> list[list[int]]:
+    program = Program(terms)
+    zeros = {variable.name: 0 for variable in program.variables}
+    return program.run_all([zeros | row for row in rows])
+
+
+def _where(term: Term, rows: Sequence[Inputs]) -> list[Inputs]:
+    return [row for row, holds in zip(rows, _run([term], rows)[0], strict=True) if holds] if rows else []
+
+
+def _failing(goal: Obligation, rows: Sequence[Inputs]) -> list[Inputs]:
+    """The rows on which none of the choices that were tried makes the result right."""
+    if not goal.choices:
+        return _where(goal.wrong, rows)
+    guesses = [dict(zip(goal.choices, guess, strict=True)) for guess in goal.guesses]
+    left = list(rows)
+    for guess in guesses:
+        left = _where(substitute(goal.wrong, guess), left) if left else []
+    bits = [choice.name for choice in goal.choices if choice.width == 1]
+    if not left or not bits:
+        return left
+    flexible = substitute(goal.wrong, {c: value for c, value in guesses[0].items() if c.width > 1})
+    rng = random.Random(0)
+    fills = {tuple(rng.getrandbits(1) for _ in bits) for _ in range(_CHOICES)} | {(1,) * len(bits)}
+    for fill in sorted(fills, reverse=True):
+        chosen = dict(zip(bits, fill, strict=True))
+        wrong = _run([flexible], [row | chosen for row in left])[0]
+        left = [row for row, is_wrong in zip(left, wrong, strict=True) if is_wrong]
+    return left
+
+
+class Samples:
+    def __init__(self, witness: Witness, observed: Mapping[Term, Term]) -> None:
+        """`observed` has what each variable of a guard stands for in the witness's case."""
+        goal, forced = witness.case.obligation, witness.case.forced
+        found = variables(*observed.values()), variables(goal.wrong, goal.allowed, goal.defined)
+        # The obligation's come last, since it may have narrowed them.
+        free = {v.name: v for each in found for v in each if v not in forced and v not in goal.choices}
+        fixed = {variable.name: value.value for variable, value in forced.items()}
+        rows = [row | fixed for row in samples(goal.wrong, [*free.values()], _SAMPLES, goal.allowed)]
+        live = _where(goal.allowed & goal.defined, rows)
+        # Where failures are rare, they are likeliest beside the one that is known.
+        rng, known, names = random.Random(0), dict(witness.inputs), [*free]
+        near = [known | {(n := rng.choice(names)): row[n]} for row in rows[1:_NEIGHBOURS]] if names else []
+        failing = _failing(goal, live)
+        wrong = set(map(id, failing))
+        self.live = len(live)
+        self._wrong = [known, *failing, *_failing(goal, near)]
+        self._right = [row for row in live if id(row) not in wrong]
+        # A rule that is right only since an input is 0 wasn't written for that.
+        leaves = (node for node in witness.case.source.nodes if not node.operands and not node.constant)
+        wide = [node.value.bits.name for node in leaves if node.values and node.value.bits.width > 1]
+        self._meant = [row for row in self._right if all(row.get(name, 1) for name in wide)] or self._right
+        self.wrong = observe(observed, self._wrong)
+        self.right = observe(observed, self._meant)
+
+    def may_hold(self, goal: Obligation) -> bool:
+        """Whether the obligation of a changed rule passes every sample."""
+        return not any(_failing(goal, rows) for rows in (self._wrong[:_FEW], self._wrong[_FEW:], self._right))
+
+    def kept(self, goal: Obligation) -> int:
+        """On how many of `right` a changed rule still applies, with its source defined."""
+        return len(_where(goal.allowed & goal.defined, self._meant))
+
+    def suspects(self, name: str) -> list[int]:
+        return [value for value, _ in Counter(row[name] for row in self.wrong).most_common(3)]
+
+
+def observe(observed: Mapping[Term, Term], rows: Sequence[Inputs]) -> list[Inputs]:
+    """Each row as the variables of guards see it."""
+    names = [variable.name for variable in observed]
+    columns = _run([*observed.values()], rows)
+    return [{name: column[n] for name, column in zip(names, columns, strict=True)} for n in range(len(rows))]
+
+
+def masks(terms: Sequence[Term], rows: Sequence[Inputs]) -> list[int]:
+    """For each term, a bit for each row on which it holds."""
+    return [sum(bit << n for n, bit in enumerate(column)) for column in _run(terms, rows)]
