@@ -19,7 +19,9 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from patsel import files
 from patsel.cache import Cache
+from patsel.dag.inputs import Expression, Input
 from patsel.diagnostics import InputError, PatselError
+from patsel.report import display
 from patsel.rules.load import load_records, load_rules
 from patsel.rules.model import Entry, Rule, RuleSet
 from patsel.verify.verdict import Change, Counterexample, Interrupted, Report, Status, Verdict
@@ -27,11 +29,14 @@ from patsel.verify.verdict import Change, Counterexample, Interrupted, Report, S
 if TYPE_CHECKING:
     from patsel.analysis.lint.finding import Finding
     from patsel.dag.code import Code
+    from patsel.dag.expression import Context
     from patsel.dag.model import Dag
     from patsel.diagnostics import Span
     from patsel.matcher import Matcher
     from patsel.matcher.plan import Callback
+    from patsel.report.decisions import DecisionTree
     from patsel.semantics.target import Target
+    from patsel.tablegen import Record, Records
     from patsel.verify.models import Subject
     from patsel.verify.prover import Prover
 
@@ -41,7 +46,9 @@ __all__ = [
     "Checks",
     "Counterexample",
     "Entry",
+    "Expression",
     "Generated",
+    "Input",
     "InputError",
     "Interrupted",
     "PatselError",
@@ -52,6 +59,7 @@ __all__ = [
     "Selected",
     "Status",
     "Verdict",
+    "format_report",
     "load",
     "records",
 ]
@@ -63,6 +71,8 @@ Progress: TypeAlias = Callable[[int, int], None]  # Rules done, and rules in all
 _PACKAGE = Path(__file__).parent
 LIBRARY = _PACKAGE / "patterns" if (_PACKAGE / "patterns").is_dir() else _PACKAGE.parent / "patterns"
 DEFAULT_TIMEOUT = 30.0
+
+display.install()
 
 
 def _search(path: Path, include_dirs: Sequence[PathLike], defines: Sequence[str]) -> dict[str, Any]:
@@ -105,6 +115,13 @@ def records(
     return dump_json(loaded, of_class), loaded.messages
 
 
+def format_report(report: Report, format: str = "text") -> str:
+    """What `patsel verify` prints, as "text", "json", "sarif", "junit" or "html"."""
+    from patsel.report.formats import spell
+
+    return spell(report, format)
+
+
 class Refused(PatselError):
     """Rules that a matcher would use are refuted, or aren't proved although that was required."""
 
@@ -136,6 +153,9 @@ class Selected:
     dropped: list[Verdict]
     left_out: list[tuple[Rule, str]]  # Rules that need a host's callback, each with the reason.
     checked: Verdict | None = None  # On the code as a whole, if that was asked for.
+
+    def _repr_html_(self) -> str:
+        return display.as_html(self.code)
 
 
 @dataclass(frozen=True)
@@ -310,33 +330,80 @@ class Patterns:
         machines = self._prover(self._target, Checks(), mcpu).machines
         return lint(Subject(self._target, Search(self.matcher(), machines, mcpu), mcpu, unused), disable)
 
+    @property
+    def processors(self) -> list[str]:
+        """What `mcpu` may be."""
+        return list(self._target.selection.processors)
+
+    def decision_tree(self, opcode: str | None = None) -> DecisionTree:
+        """The matcher's tree, whole or for one node such as `add`. No rule is checked or left out."""
+        from patsel.report.decisions import decision_tree
+
+        return decision_tree(self._matcher((), ()), opcode)
+
+    def read_dag(
+        self,
+        dag: PathLike | bytes | Mapping[str, Any] | Expression,
+        *,
+        uniform: Collection[str] = (),
+        block: str | None = None,
+        unknown_as_input: bool = False,
+    ) -> Input:
+        """A DAG from a file or its bytes (JSON, LLVM's text or a TableGen dag), or from a value."""
+        import json
+
+        from patsel.dag.inputs import read_input
+
+        if isinstance(dag, Expression):
+            data, name = files.encode(dag.text), "<expression>"
+        elif isinstance(dag, Mapping | bytes):
+            data, name = dag if isinstance(dag, bytes) else json.dumps(dag).encode(), "<dag>"
+        else:
+            data, name = files.read(Path(dag)), "<stdin>" if Path(dag) == files.STDIN else str(dag)
+        return read_input(
+            data,
+            name,
+            self._matcher((), ()).vocabulary,
+            self._expression_context,
+            self.processors,
+            is_expression=isinstance(dag, Expression),
+            block=block,
+            uniform=uniform,
+            lenient=unknown_as_input,
+        )
+
+    def _expression_context(self) -> Context:
+        from patsel.matcher.usage import context_of
+
+        def record(name: str) -> Record | None:
+            return next((found for unit in self._evaluated if (found := unit.get(name)) is not None), None)
+
+        return context_of(self.rule_set, self._matcher((), ()).vocabulary, record)
+
+    @functools.cached_property
+    def _evaluated(self) -> list[Records]:
+        return [load_records(path, **each) for path, each in self._searches.items()]
+
     def select(
         self,
-        dag: PathLike | Mapping[str, Any],
+        dag: PathLike | bytes | Mapping[str, Any] | Expression | Input,
         *,
         mcpu: str | None = None,
         checks: Checks | None = None,
         check: bool = False,
     ) -> Selected:
-        """Select instructions for a DAG: the path of its JSON file, or that JSON's value.
+        """Select instructions for a DAG: anything that `read_dag` takes or gives.
 
         With `check`, also prove that the code as a whole refines the DAG.
         """
-        import json
-
-        from patsel.dag.read import read_dag
-
-        if isinstance(dag, Mapping):
-            data, name = json.dumps(dag).encode(), "<dag>"
-        else:
-            data, name = files.read(Path(dag)), "<stdin>" if Path(dag) == files.STDIN else str(dag)
+        given = dag if isinstance(dag, Input) else self.read_dag(dag)
+        graph, mcpu = given.dag, mcpu or given.mcpu
         checks = checks or Checks()
         dropped: dict[int, Verdict] = {}
         unusable: set[Subject] = set()
         faults: list[Verdict] = []
         while True:
             matcher = self._matcher(dropped, unusable)
-            graph = read_dag(data, name, matcher.vocabulary)
             code = matcher.select(graph, mcpu)
             if faulty := self._unusable(sorted(code.rules), checks) - unusable:
                 unusable |= faulty

@@ -7,6 +7,7 @@ from typing import NoReturn
 
 import click
 
+from patsel.cli import completion
 from patsel.cli.commands import patsel
 from patsel.cli.terminal import BAD_INPUT, FAILED, tell
 from patsel.diagnostics import InputError, PatselError
@@ -18,6 +19,8 @@ _PIPE_CLOSED = 141
 
 def run(arguments: list[str]) -> int:
     try:
+        if instruction := os.environ.get(completion.VARIABLE):
+            return completion.answer(patsel, instruction)
         with patsel.make_context("patsel", arguments) as context:
             return patsel.invoke(context) or 0
     except click.exceptions.Exit as done:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import click
 
 from patsel import __version__, api
-from patsel.cli import options
+from patsel.cli import completion, inputs, options
 from patsel.cli.terminal import DONE, FAILED, UNDECIDED, check_output, emit, progress_bar, tell
 from patsel.diagnostics import Span, render
 from patsel.report import entries, verdicts
@@ -23,7 +23,16 @@ def patsel() -> None:
     """Prove TableGen instruction-selection patterns, and compile them into a matcher.
 
     PATH is a .td file, or a directory of them, such as llvm/lib/Target/AMDGPU.
+
+    \b
+    Examples:
+      patsel verify my-rules.td
+      patsel select -e '(add i32:$x, 5)'
+      patsel gen my-rules.td --lang cpp -o out
     """
+
+
+patsel.add_command(completion.completion)
 
 
 def _load(paths: Sequence[Path], given: dict[str, Any]) -> api.Patterns:
@@ -66,10 +75,10 @@ def _warn_of_rules(outcome: api.Selected | api.Generated) -> None:
 
 @patsel.command()
 @options.paths
-@options.formats("text", "json")
+@options.formats("text", "json", "sarif", "junit", "html")
 @options.output
 @click.option("--only", metavar="X", multiple=True, help="Only the rules of this name, file or FILE:LINE.")
-@click.option("--mcpu", metavar="CPU", help="Prove for this processor alone.")
+@options.mcpu(help="Prove for this processor alone.")
 @click.option("--changed", metavar="GIT_REF", help="Only the rules that differ from that commit's.")
 @click.option(
     "--baseline",
@@ -80,24 +89,31 @@ def _warn_of_rules(outcome: api.Selected | api.Generated) -> None:
 @options.solving
 @options.reading
 def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequence[str], **given: Any) -> int:
-    """Prove or refute every rule."""
+    """Prove or refute every rule.
+
+    \b
+    Examples:
+      patsel verify my-rules.td
+      patsel verify my-rules.td --only Bfi --mcpu gfx1100
+      patsel verify llvm/lib/Target/AMDGPU --changed main
+      patsel verify llvm/lib/Target/AMDGPU --format html -o report.html
+    """
     check_output(output, *paths)
     patterns = _load(paths, given)
     passed = {name: given[name] for name in ("mcpu", "baseline", "changed", "timeout", "jobs")}
-    spell = verdicts.as_json if format == "json" else verdicts.as_text
     try:
         with progress_bar() as progress:
             found = patterns.verify(only=only, progress=progress, **passed)
     except api.Interrupted as stopped:
         # Part of a report mustn't take the place of a whole one.
         place = output.with_name(f"{output.name}.partial") if output and output.is_file() else output
-        emit(spell(stopped.report), place)
+        emit(api.format_report(stopped.report, format), place)
         tell(
             f"interrupted after {len(stopped.report.rules)} rules{f'; they are in {place}' if place else ''}"
         )
         raise
     tell(*(render("warning", text, None) for text in found.warnings))
-    emit(spell(found), output)
+    emit(api.format_report(found, format), output)
     if any(verdict.status is api.Status.REFUTED for verdict in (*found.counted, *found.faults)):
         return FAILED
     if given["mcpu"] and found.counted and all(v.deliberate and not v.change for v in found.counted):
@@ -106,24 +122,34 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
 
 
 @patsel.command()
-@click.argument("dag", type=options.PATH)
+@inputs.dag
 @click.option("-p", "paths", metavar="PATH", multiple=True, type=options.PATH, help="Rules [the library].")
-@click.option("--mcpu", metavar="CPU", help="The processor to select for.")
+@options.mcpu(help="The processor to select for.")
 @click.option("--check", is_flag=True, help="Prove that the code as a whole refines the DAG.")
 @options.formats("text", "json", "dot")
 @options.output
 @options.checking
 @options.reading
 def select(
-    dag: Path, paths: Sequence[Path], mcpu: str | None, format: str, output: Path | None, **given: Any
+    dag: Path | None, paths: Sequence[Path], mcpu: str | None, format: str, output: Path | None, **given: Any
 ) -> int:
-    """Select instructions for a DAG."""
+    """Select instructions for a DAG.
+
+    DAG is a file of JSON, or of the text that LLVM prints for a SelectionDAG.
+
+    \b
+    Examples:
+      patsel select dag.json --mcpu gfx1100
+      patsel select -e '(add i32:$x, 5)' --uniform x
+      llc crash.ll 2>&1 | patsel select - -p llvm/lib/Target/AMDGPU
+    """
     from patsel.report import selection
 
-    check_output(output, dag, *paths)
+    check_output(output, *inputs.files_of(dag, given), *paths)
     patterns = _load(paths, given)
+    read = inputs.read(patterns, dag, given)
     with _checks(given) as checks:
-        selected = patterns.select(dag, mcpu=mcpu, checks=checks, check=given["check"])
+        selected = patterns.select(read, mcpu=mcpu, checks=checks, check=given["check"])
     _warn_of_rules(selected)
     if selected.checked:
         tell(verdicts.of_selection(selected.checked))
@@ -146,7 +172,13 @@ def select(
 def gen(
     paths: Sequence[Path], lang: Literal["cpp", "python"], output: Path, namespace: str, **given: Any
 ) -> int:
-    """Write a stand-alone matcher."""
+    """Write a stand-alone matcher.
+
+    \b
+    Examples:
+      patsel gen my-rules.td --lang cpp -o out --namespace isel
+      patsel gen my-rules.td --lang python -o out --require-proved
+    """
     if output == Path("-"):
         raise click.UsageError("gen writes a directory, so -o can't be standard output")
     patterns = _load(paths, given)
@@ -159,12 +191,24 @@ def gen(
 
 @patsel.command()
 @options.paths
-@options.formats("text", "json")
+@options.formats("text", "json", "dot")
+@click.option("--opcode", metavar="NODE", help="With --format dot, the tree for this node alone.")
 @options.output
 @options.reading
-def rules(paths: Sequence[Path], format: str, output: Path | None, **given: Any) -> int:
-    """List the matcher's entries in priority order."""
+def rules(paths: Sequence[Path], format: str, opcode: str | None, output: Path | None, **given: Any) -> int:
+    """List the matcher's entries in priority order, or draw its tree.
+
+    \b
+    Examples:
+      patsel rules my-rules.td
+      patsel rules my-rules.td --format dot --opcode add | dot -Tsvg > add.svg
+    """
+    if opcode is not None and format != "dot":
+        raise click.UsageError("--opcode needs --format dot")
     check_output(output, *paths)
+    if format == "dot":
+        emit(_load(paths, given).decision_tree(opcode).dot(), output)
+        return DONE
     rule_set = _load(paths, given).rule_set
     emit(entries.as_json(rule_set) if format == "json" else entries.as_text(rule_set), output)
     return DONE
@@ -176,7 +220,13 @@ def rules(paths: Sequence[Path], format: str, output: Path | None, **given: Any)
 @options.output
 @options.reading
 def records(file: Path, of_class: str | None, output: Path | None, **given: Any) -> int:
-    """Print evaluated records, as llvm-tblgen --dump-json does."""
+    """Print evaluated records, as llvm-tblgen --dump-json does.
+
+    \b
+    Examples:
+      patsel records my-rules.td --class Pattern
+      patsel records AMDGPU.td -I llvm/include -o records.json
+    """
     check_output(output, file)
     found, messages = api.records(
         file, include_dirs=given["include_dirs"], defines=given["defines"], of_class=of_class
@@ -184,3 +234,32 @@ def records(file: Path, of_class: str | None, output: Path | None, **given: Any)
     tell(*messages)
     emit(json.dumps(found) + "\n", output)
     return DONE
+
+
+@patsel.command()
+@options.paths
+@options.formats("text", "json", "sarif")
+@options.output
+@options.mcpu(help="Lint for this processor alone, and list its gaps.")
+@click.option("--disable", metavar="NAME", multiple=True, help="Switch off this lint.")
+@options.reading
+def lint(
+    paths: Sequence[Path], format: str, output: Path | None, disable: Sequence[str], **given: Any
+) -> int:
+    """Find dead, shadowed and ambiguous rules, and gaps in coverage.
+
+    \b
+    Examples:
+      patsel lint patterns/
+      patsel lint llvm/lib/Target/AMDGPU --mcpu gfx1100 --disable ambiguous
+    """
+    from patsel.report import lint as findings
+
+    check_output(output, *paths)
+    names = [name for listed in disable for name in listed.split(",")]
+    found = _load(paths, given).lint(mcpu=given["mcpu"], disable=names)
+    emit(
+        {"text": findings.as_text, "json": findings.as_json, "sarif": findings.as_sarif}[format](found),
+        output,
+    )
+    return FAILED if any(each.level == "error" for each in found) else DONE

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import click
 
 from patsel import api
+from patsel.cli import completion
 
 Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -27,6 +28,10 @@ def formats(*names: str) -> Decorator:
     return click.option("--format", type=click.Choice(names), default=names[0], show_default=True)
 
 
+def mcpu(help: str) -> Decorator:
+    return click.option("--mcpu", metavar="CPU", shell_complete=completion.processors, help=help)
+
+
 def _finite(context: click.Context, option: click.Parameter, seconds: float) -> float:
     if math.isnan(seconds):
         raise click.BadParameter("it must be a number")
@@ -38,7 +43,14 @@ paths = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type
 output = click.option("-o", "output", metavar="FILE", type=PATH, help="Write here, not to standard output.")
 
 reading = together(
-    click.option("-I", "include_dirs", metavar="DIR", multiple=True, help="Look for includes here too."),
+    click.option(
+        "-I",
+        "include_dirs",
+        metavar="DIR",
+        multiple=True,
+        shell_complete=completion.directories,
+        help="Look for includes here too.",
+    ),
     click.option("-D", "defines", metavar="NAME", multiple=True, help="Define a preprocessor name."),
     click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
 )

@@ -6,8 +6,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import click
+
 from patsel import files
 from patsel.api import Progress
+from patsel.cli import colour
 from patsel.diagnostics import InputError
 
 DONE, FAILED, BAD_INPUT, UNDECIDED = range(4)
@@ -27,6 +30,9 @@ def emit(text: str, output: Path | None = None) -> None:
         return
     if sys.stdout is None:
         raise InputError("can't write to standard output: it is closed")
+    command = click.get_current_context(silent=True)
+    if command and command.params.get("format") == "text" and colour.wanted(sys.stdout):
+        text = colour.paint(text)
     try:
         sys.stdout.buffer.write(files.encode(text))
         sys.stdout.buffer.flush()
@@ -38,7 +44,7 @@ def emit(text: str, output: Path | None = None) -> None:
 
 def tell(*lines: str) -> None:
     for line in lines if sys.stderr else ():
-        print(line, file=sys.stderr)
+        print(colour.paint(line) if colour.wanted(sys.stderr) else line, file=sys.stderr)
 
 
 @contextlib.contextmanager

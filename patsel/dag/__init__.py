@@ -1,4 +1,5 @@
-"""The SelectionDAG, its reader, and the code that is selected for it.
+"""The SelectionDAG, its readers, and the code that is selected for it.
 
-All but `read` use the standard library alone, since a generated Python matcher embeds them.
+All but `read`, `inputs`, `dump*` and `expression*` use the standard library alone, since a generated
+Python matcher embeds them.
 """

@@ -46,7 +46,7 @@ _Shape = TypeVar("_Shape", _File, _Node)
 
 def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
     """`name` is the file's, for messages."""
-    text = _decode(data, name)
+    text = decode(data, name)
     try:
         file = _shaped(msgspec.json.decode(text), _File)
         for index, node in enumerate(file.nodes):
@@ -55,17 +55,17 @@ def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
     except Mistake as mistake:
         ids = re.finditer(r'"id"\s*:\s*', text)
         found = None if mistake.node is None else next(itertools.islice(ids, mistake.node, None), None)
-        raise InputError(str(mistake), _span(name, text, found.end()) if found else Span(name, 1)) from None
+        raise InputError(str(mistake), span_at(name, text, found.end()) if found else Span(name, 1)) from None
     except (msgspec.DecodeError, RecursionError) as error:
         message, _, byte = str(error).removeprefix("JSON is malformed: ").partition(" (byte ")
         offset = len(text.encode()[: int(byte[:-1])].decode(errors="ignore")) if byte else len(text.rstrip())
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else message
         raise InputError(
-            f"not valid JSON: {cause[:1].lower()}{cause[1:]}", _span(name, text, offset)
+            f"not valid JSON: {cause[:1].lower()}{cause[1:]}", span_at(name, text, offset)
         ) from None
 
 
-def _decode(data: bytes, name: str) -> str:
+def decode(data: bytes, name: str) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:4]:
         raise InputError("this file is UTF-16 or UTF-32; save it as UTF-8", Span(name, 1))
     try:
@@ -98,7 +98,7 @@ def _check_shape(index: int, node: object) -> None:
         raise named from None
 
 
-def _span(name: str, text: str, offset: int) -> Span:
+def span_at(name: str, text: str, offset: int) -> Span:
     start = text.rfind("\n", 0, offset) + 1
     line = text[start : offset + 400].partition("\n")[0]
     return Span(name, text.count("\n", 0, offset) + 1, offset - start + 1, line)

@@ -1,1 +1,1 @@
-"""Results as text, JSON and dot."""
+"""Results as text, JSON, SARIF, JUnit, HTML and drawings."""

@@ -2,41 +2,33 @@
 
 from patsel.dag.code import Code, Instruction
 from patsel.dag.model import CONSTANT, FLOAT_CONSTANT, TARGET_CONSTANT, Dag, Node
+from patsel.report.escape import dot_label, printable
 
 _COMMENT_COLUMN = 64
 
 
-def _statement(instruction: Instruction) -> str:
+def statement_of(instruction: Instruction) -> str:
     defs = f"{', '.join(instruction.defs)} = " if instruction.defs else ""
     return f"{defs}{instruction.opcode} {', '.join(map(str, instruction.operands))}".rstrip()
 
 
-def _printable(text: str) -> str:
-    return "".join(each if each.isprintable() else each.encode("unicode_escape").decode() for each in text)
-
-
 def text(dag: Dag, code: Code) -> str:
     """One line for each instruction, with its rule and the nodes that it covers, and then the roots."""
-    statements = [_statement(instruction) for instruction in code.instructions]
+    statements = [statement_of(instruction) for instruction in code.instructions]
     width = min(_COMMENT_COLUMN, max(map(len, statements), default=0))
     lines = [
         f"{statement:{width}}  ; {instruction.rule_name}: {' '.join(instruction.covers)}"
         for statement, instruction in zip(statements, code.instructions, strict=True)
     ]
     lines += [f"; root {name} = {operand}" for name, operand in code.roots.items()]
-    return "".join(f"{_printable(line)}\n" for line in lines)
-
-
-def _label(*lines: str) -> str:
-    escaped = (_printable(line).replace("\\", "\\\\").replace('"', '\\"') for line in lines)
-    return '"' + "\\n".join(escaped).replace("&", "&amp;") + '"'
+    return "".join(f"{printable(line)}\n" for line in lines)
 
 
 def _node(index: int, node: Node, root: bool) -> str:
     details = [operand for operand in node.operands if isinstance(operand, str)]
     if node.opcode in (CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT):
         details.append(hex(node.value))
-    label = _label(" ".join([node.op, *details]), f"{node.id}: {', '.join(node.types)}".removesuffix(": "))
+    label = dot_label(" ".join([node.op, *details]), f"{node.id}: {', '.join(node.types)}".removesuffix(": "))
     return f"n{index} [label={label}{', peripheries=2' * root}];"
 
 
@@ -54,7 +46,7 @@ def dot(dag: Dag, code: Code) -> str:
         drawn.setdefault(owners.get(node.id), []).append(_node(index, node, index in roots))
     lines = ["node [shape=box, style=rounded, fontname=monospace];", *drawn.get(None, [])]
     for number, (root, instructions) in enumerate(matches.items()):
-        label = _label(instructions[0].rule_name, *map(_statement, instructions))
+        label = dot_label(instructions[0].rule_name, *map(statement_of, instructions))
         lines.append(f"subgraph cluster_{number} {{ label={label}; fontname=monospace; color=steelblue;")
         lines += [*(f"  {line}" for line in drawn[root]), "}"]
     for index, node in enumerate(dag.nodes):

@@ -1,0 +1,39 @@
+"""The ways to give `select` its DAG."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from patsel import api
+from patsel.cli import options
+from patsel.cli.terminal import tell
+from patsel.diagnostics import render
+
+dag = options.together(
+    click.argument("dag", type=options.PATH, required=False),
+    click.option("-e", "expression", metavar="TEXT", help="The DAG as a TableGen dag, in place of a file."),
+    click.option("--uniform", metavar="NAME", multiple=True, help="This input of a TableGen dag is uniform."),
+    click.option("--block", metavar="FUNCTION[:N]", help="The block to read from a log of LLVM's."),
+    click.option(
+        "--unknown-as-input",
+        is_flag=True,
+        help="In LLVM's text, take a node that can't be read for an input.",
+    ),
+)
+
+
+def files_of(dag: Path | None, given: dict[str, Any]) -> list[Path]:
+    if (dag is None) == (given["expression"] is None):
+        raise click.UsageError(f"give a DAG's file or -e{', but not both' * (dag is not None)}")
+    return [] if dag is None else [dag]
+
+
+def read(patterns: api.Patterns, dag: Path | None, given: dict[str, Any]) -> api.Input:
+    source = api.Expression(given["expression"]) if dag is None else dag
+    passed = {name: given[name] for name in ("uniform", "block", "unknown_as_input")}
+    found = patterns.read_dag(source, **passed)
+    tell(*(render("warning", note.message, note.span) for note in found.warnings))
+    if found.mcpu and not click.get_current_context().params["mcpu"]:
+        tell(render("note", f"selecting for {found.mcpu}, which the stack dump names", None))
+    return found

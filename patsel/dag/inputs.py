@@ -1,0 +1,97 @@
+"""Reads a DAG in whichever notation it has: JSON, LLVM's text, or a TableGen dag."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from patsel.dag.model import Dag
+from patsel.diagnostics import InputError, Note, Span
+
+if TYPE_CHECKING:
+    from patsel.dag.expression import Context
+    from patsel.dag.vocabulary import Vocabulary
+
+_MARKED_SINCE = 19  # The release build of LLVM 14 prints no `# D:1`, and that of 19 does.
+
+
+@dataclass(frozen=True)
+class Expression:
+    """A DAG as a TableGen dag, such as `(add i32:$x, 5)`."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Input:
+    dag: Dag
+    mcpu: str | None = None  # The processor that LLVM's stack dump names.
+    warnings: Sequence[Note] = ()
+
+    def _repr_html_(self) -> str | None:
+        draw = getattr(self.dag, "_repr_html_", None)
+        return draw() if draw else None
+
+
+def clean(text: str) -> str:
+    """Without what a terminal, a browser or Windows adds to text that is copied."""
+    text = re.sub(r"\x1b\[[0-9;]*m|[\ufeff\u200b]", "", text)
+    return re.sub(r"[^\S\n]", " ", re.sub(r"\r\n?", "\n", text))
+
+
+def read_input(
+    data: bytes,
+    name: str,
+    vocabulary: "Vocabulary",
+    context: Callable[[], "Context"],
+    processors: Collection[str],
+    *,
+    is_expression: bool = False,
+    block: str | None = None,
+    uniform: Collection[str] = (),
+    lenient: bool = False,
+) -> Input:
+    from patsel.dag.read import decode, read_dag
+
+    text = decode(data, name)
+    is_json = not is_expression and text.lstrip()[:1] == "{"
+    text = text if is_json else clean(text)
+    if not is_json and not is_expression:
+        from patsel.dag.dump_log import is_log
+
+        if is_log(text):
+            _refuse("--uniform is for a TableGen dag" if uniform else "", name)
+            found = _from_llvm(text, name, vocabulary, block, lenient)
+            if found.mcpu is None or found.mcpu in processors:
+                return found
+            unlisted = Note(
+                f"the stack dump names `{found.mcpu}`, which isn't among the processors for --mcpu"
+            )
+            return Input(found.dag, None, [*found.warnings, unlisted])
+    _refuse("--block and --unknown-as-input are for LLVM's text" if block or lenient else "", name)
+    if is_expression or text.lstrip()[:1] == "(":
+        from patsel.dag.expression import read_expression
+
+        dag, warnings = read_expression(text, name, context(), uniform)
+        return Input(dag, None, warnings)
+    _refuse("--uniform is for a TableGen dag" if uniform else "", name)
+    return Input(read_dag(data, name, vocabulary))
+
+
+def _refuse(misuse: str, name: str) -> None:
+    if misuse:
+        raise InputError(f"{misuse}, which {name} isn't")
+
+
+def _from_llvm(text: str, name: str, vocabulary: "Vocabulary", block: str | None, lenient: bool) -> Input:
+    from patsel.dag.dump import read_dump
+    from patsel.dag.dump_log import find
+
+    log = find(text, name, block)
+    dag, warnings = read_dump(log, vocabulary, lenient)
+    if (log.version or _MARKED_SINCE) < _MARKED_SINCE and all(node.divergent is None for node in log.nodes):
+        message = (
+            f"every input is read as uniform; LLVM {log.version} marks the others with -dag-dump-verbose"
+        )
+        warnings.append(Note(message, Span(name, log.nodes[0].span.line)))
+    return Input(dag, log.mcpu, warnings)

@@ -1,0 +1,74 @@
+"""Verdicts as SARIF. A rule that is proved, or switched off, is no finding."""
+
+from typing import Literal
+
+import msgspec
+
+from patsel.diagnostics import Note
+from patsel.report import sarif, tallies
+from patsel.verify.verdict import Change, Report, Status, Verdict
+
+_MODEL = "faulty-model"
+_DESCRIPTIONS = {
+    Status.REFUTED.value: "For some input, the rule's result differs from its source.",
+    Status.UNKNOWN.value: "The rule was neither proved nor refuted.",
+    Status.UNSUPPORTED.value: "A node or an instruction of the rule has no meaning.",
+    Status.VACUOUS.value: "Nothing satisfies the rule's guards.",
+    Status.TRUSTED.value: "The rule is taken on trust, or holds up to an approximation.",
+    _MODEL: "A form of a ComplexPattern breaks its contract, or may.",
+}
+_LEVELS: dict[Status, Literal["error", "note"]] = {Status.REFUTED: "error", Status.TRUSTED: "note"}
+_BASELINE: dict[Change | None, Literal["new", "updated", "unchanged"]] = {
+    Change.NEW: "new",
+    Change.WORSENED: "updated",
+    Change.KNOWN: "unchanged",
+}
+
+
+def as_sarif(report: Report) -> str:
+    found = [v for v in report.rules if v.status is not Status.PROVED and not v.deliberate]
+    # SARIF wants a baseline state on every result or on none, and only written models are compared.
+    compared = any(verdict.change for verdict in (*report.rules, *report.models)) or report.unchanged > 0
+    results = [_result(verdict, verdict.status.value, compared) for verdict in found]
+    results += [_result(verdict, _MODEL, compared) for verdict in report.models]
+    summary = {"summary": tallies.summary(report.rules)}
+    return sarif.log(results, _DESCRIPTIONS, complete=not report.unfinished, properties=summary)
+
+
+def _result(verdict: Verdict, kind: str, compared: bool) -> sarif.Result:
+    rule = verdict.rule
+    counts = kind != _MODEL or verdict.written
+    details = {
+        "name": rule.name,
+        "kind": verdict.kind,
+        "source": rule.source,
+        "result": rule.result,
+        "assumptions": verdict.assumptions,
+        "counterexample": msgspec.to_builtins(verdict.counterexample),
+        "hint": verdict.hint,
+    }
+    return sarif.Result(
+        kind,
+        _LEVELS.get(verdict.status, "warning") if counts else "note",
+        _message(verdict),
+        rule.span,
+        [Note("instantiated here", span) for span in rule.instantiated_at],
+        rule.id,
+        _BASELINE.get(verdict.change, "unchanged") if compared else None,
+        {key: value for key, value in details.items() if value},
+    )
+
+
+def _message(verdict: Verdict) -> str:
+    sentences = [": ".join(filter(None, [f"{verdict.rule.name} is {verdict.status}", verdict.reason]))]
+    if (found := verdict.counterexample) and verdict.status is Status.REFUTED:
+        given = [*(f"${name} = {value}" for name, value in found.inputs.items())]
+        given += [f"{name} = {value}" for name, value in found.state.items()]
+        setting = [f"on {found.machine}"] * bool(found.machine) + [f"with {', '.join(given)}"] * bool(given)
+        source = "; ".join(filter(None, [found.source, *found.source_effects])) or "nothing"
+        result = "; ".join(filter(None, [found.result, *found.result_effects])) or "nothing"
+        text = ", ".join([*setting, f"the source gives {source}", f"and the result {result}"])
+        sentences.append(text[0].upper() + text[1:])
+    if verdict.hint:
+        sentences.append(f"Hint: {verdict.hint}")
+    return " ".join(f"{sentence.removesuffix('.')}." for sentence in sentences)

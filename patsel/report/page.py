@@ -1,0 +1,76 @@
+"""Verdicts as one HTML page that needs no other file.
+
+The rules go in as data, and the page's script makes elements only for those on show.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from itertools import takewhile
+from typing import Any
+
+from patsel import __version__
+from patsel.report import markup, tallies
+from patsel.report.escape import printable
+from patsel.verify.verdict import Report, Status, Verdict
+
+_WORST_FIRST = (
+    *(Status.REFUTED, Status.UNKNOWN, Status.UNSUPPORTED),
+    *(Status.VACUOUS, Status.TRUSTED, Status.PROVED),
+)
+
+
+def as_html(report: Report) -> str:
+    every = [*report.rules, *report.models]
+    spans = [span for v in every for span in (v.rule.span, *v.rule.instantiated_at)]
+    root, short = _shortener({span.file for span in spans})
+
+    def entries(verdicts: Iterable[Verdict]) -> list[dict[str, Any]]:
+        ordered = sorted(
+            verdicts, key=lambda verdict: (_WORST_FIRST.index(verdict.status), verdict.deliberate)
+        )
+        return [_entry(verdict, short) for verdict in ordered]
+
+    counts = tallies.summary(report.rules)
+    return markup.render(
+        "page.html.jinja",
+        report=report,
+        root=root,
+        version=__version__,
+        counts={status.value: counts[status] for status in _WORST_FIRST},
+        wiring_only=tallies.wiring_only(report.rules),
+        switched_off=sum(verdict.deliberate for verdict in report.rules),
+        missing=tallies.missing(report.rules),
+        data={"rules": entries(report.rules), "models": entries(report.models)},
+    )
+
+
+def _shortener(files: set[str]) -> tuple[str, Callable[[str], str]]:
+    """The directory that holds all the files, and what names a file within it."""
+    directories = zip(*(file.split(os.sep)[:-1] for file in files), strict=False)
+    root = os.sep.join(names[0] for names in takewhile(lambda names: len(set(names)) == 1, directories))
+    return root, lambda file: printable(file.removeprefix(root + os.sep) if root else file)
+
+
+def _entry(verdict: Verdict, short: Callable[[str], str]) -> dict[str, Any]:
+    rule = verdict.rule
+    found = verdict.counterexample if verdict.status is Status.REFUTED else None
+    texts = {
+        "id": rule.id,
+        "name": rule.name,
+        "verdict": verdict.status.value,
+        "kind": verdict.kind,
+        "source": rule.source,
+        "result": rule.result,
+        "reason": verdict.reason,
+        "hint": verdict.hint,
+        "change": verdict.change or "",
+    }
+    rest = {
+        "file": short(rule.span.file),
+        "line": rule.span.line,
+        "from": [f"{short(span.file)}:{span.line}" for span in rule.instantiated_at],
+        "assumptions": [*map(printable, verdict.assumptions)],
+        "markup": found and markup.part("counterexample", found),
+    }
+    entry = {key: printable(text) for key, text in texts.items()} | rest
+    return {key: value for key, value in entry.items() if value}
