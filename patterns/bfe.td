@@ -12,10 +12,14 @@ def BfeMask : GCNPat<(DivergentBinFrag<and> (srl i32:$x, i32:$offset), BfeMaskBe
                      (V_BFE_U32_e64 $x, $offset, (i32 (BfeMaskWidth $mask)))>;
 
 // x & ((1 << w) - 1) and x & ~(-1 << w). These shifts are poison at 32.
+// Both operands of an `and` may be masks, so the rules are given an order.
+let AddedComplexity = 3 in
 def BfeOneShifted : GCNPat<(DivergentBinFrag<and> i32:$x, (add_oneuse (shl_oneuse 1, i32:$w), -1)),
                            (V_BFE_U32_e64 $x, (i32 0), $w)>;
+let AddedComplexity = 2 in
 def BfeOneShiftedSub : GCNPat<(DivergentBinFrag<and> i32:$x, (sub_oneuse (shl_oneuse 1, i32:$w), 1)),
                               (V_BFE_U32_e64 $x, (i32 0), $w)>;
+let AddedComplexity = 4 in
 def BfeOnesShiftedLeft : GCNPat<(DivergentBinFrag<and> i32:$x, (not_oneuse (shl_oneuse -1, i32:$w))),
                                 (V_BFE_U32_e64 $x, (i32 0), $w)>;
 

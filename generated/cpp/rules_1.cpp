@@ -426,7 +426,7 @@ void emit_like_S_BFE_I32(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_x, t1);
 }
 
-// BfeSignedUniform, bfe.td:44
+// BfeSignedUniform, bfe.td:48
 // (AMDGPUbfe_i32 $x, $offset, $w)
 // => (S_BFE_I32 $x, (S_PACK_LL_B32_B16 $offset, (S_AND_B32 $w, 31)))
 constexpr Rule rule_BfeSignedUniform{409, inst_S_BFE_I32, do_emit_like_S_BFE_I32};
@@ -440,7 +440,7 @@ void emit_like_V_BFE_I32_e64(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_x, in_offset, in_w);
 }
 
-// BfeSignedNode, bfe.td:38
+// BfeSignedNode, bfe.td:42
 // (AMDGPUbfe_i32 $x, $offset, $w)
 // => (V_BFE_I32_e64 $x, $offset, $w)
 constexpr Rule rule_BfeSignedNode{407, inst_V_BFE_I32_e64, do_emit_like_V_BFE_I32_e64};
@@ -455,12 +455,12 @@ Node* match_AMDGPUbfe_i32(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BfeUnsignedUniform, bfe.td:43
+// BfeUnsignedUniform, bfe.td:47
 // (AMDGPUbfe_u32 $x, $offset, $w)
 // => (S_BFE_U32 $x, (S_PACK_LL_B32_B16 $offset, (S_AND_B32 $w, 31)))
 constexpr Rule rule_BfeUnsignedUniform{408, inst_S_BFE_U32, do_emit_like_S_BFE_I32};
 
-// BfeUnsignedNode, bfe.td:37
+// BfeUnsignedNode, bfe.td:41
 // (AMDGPUbfe_u32 $x, $offset, $w)
 // => (V_BFE_U32_e64 $x, $offset, $w)
 constexpr Rule rule_BfeUnsignedNode{406, inst_V_BFE_U32_e64, do_emit_like_V_BFE_I32_e64};
@@ -1812,7 +1812,7 @@ Node* match_AMDGPUlog(Selector& s, Node& n) {
   return nullptr;
 }
 
-// SMad24Node, mad24.td:13
+// SMad24Node, mad24.td:15
 // (AMDGPUmad_i24 $a, $b, $c)
 // => (V_MAD_I32_I24_e64 $a, $b, $c)
 constexpr Rule rule_SMad24Node{2032, inst_V_MAD_I32_I24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
@@ -1824,7 +1824,7 @@ Node* match_AMDGPUmad_i24(Selector& s, Node& n) {
   return nullptr;
 }
 
-// UMad24Node, mad24.td:13
+// UMad24Node, mad24.td:15
 // (AMDGPUmad_u24 $a, $b, $c)
 // => (V_MAD_U32_U24_e64 $a, $b, $c)
 constexpr Rule rule_UMad24Node{2037, inst_V_MAD_U32_U24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
@@ -2090,23 +2090,23 @@ Node* match_abs(Selector& s, Node& n) {
   return nullptr;
 }
 
-// SMad24, mad24.td:12
-// (add (AMDGPUmul_i24 $a, $b), $c)
-// => (V_MAD_I32_I24_e64 $a, $b, $c)
-constexpr Rule rule_SMad24{2031, inst_V_MAD_I32_I24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-SHARED Node* choose_like_SMad24(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][0], n[0][1], n[1]}, {n[0]});
-}
-
-// UMad24, mad24.td:12
+// UMad24, mad24.td:14
 // (add (AMDGPUmul_u24 $a, $b), $c)
 // => (V_MAD_U32_U24_e64 $a, $b, $c)
 constexpr Rule rule_UMad24{2036, inst_V_MAD_U32_U24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
-SHARED Node* choose_like_SMad24_2(Selector& s, Node& n, Rule rule) {
+SHARED Node* choose_like_UMad24(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0][0], n[0][1], n[1]}, {n[0]});
+}
+
+SHARED Node* choose_like_UMad24_2(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[1][0], n[1][1], n[0]}, {n[1]});
 }
+
+// SMad24, mad24.td:14
+// (add (AMDGPUmul_i24 $a, $b), $c)
+// => (V_MAD_I32_I24_e64 $a, $b, $c)
+constexpr Rule rule_SMad24{2031, inst_V_MAD_I32_I24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // AddDivergent, arithmetic.td:6
 // (add $a, $b)
@@ -2131,33 +2131,17 @@ constexpr Rule rule_Add64Uniform{1190, inst_S_ADD_U64_PSEUDO, do_emit_like_V_MUL
 Node* match_add(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
-    switch (n[0].opcode) {
-    case op_AMDGPUmul_i24:
-      if (n[0][0].type == vt_i32 && n[0].one_use()) {
-        return choose_like_SMad24(s, n, rule_SMad24);
-      }
-      break;
-    case op_AMDGPUmul_u24:
-      if (n[0][0].type == vt_i32 && n[0].one_use()) {
-        return choose_like_SMad24(s, n, rule_UMad24);
-      }
-      break;
-    default:
-      break;
+    if (n[0].opcode == op_AMDGPUmul_u24 && n[0][0].type == vt_i32 && n[0].one_use()) {
+      return choose_like_UMad24(s, n, rule_UMad24);
     }
-    switch (n[1].opcode) {
-    case op_AMDGPUmul_i24:
-      if (n[1][0].type == vt_i32 && n[1].one_use()) {
-        return choose_like_SMad24_2(s, n, rule_SMad24);
-      }
-      break;
-    case op_AMDGPUmul_u24:
-      if (n[1][0].type == vt_i32 && n[1].one_use()) {
-        return choose_like_SMad24_2(s, n, rule_UMad24);
-      }
-      break;
-    default:
-      break;
+    if (n[1].opcode == op_AMDGPUmul_u24 && n[1][0].type == vt_i32 && n[1].one_use()) {
+      return choose_like_UMad24_2(s, n, rule_UMad24);
+    }
+    if (n[0].opcode == op_AMDGPUmul_i24 && n[0][0].type == vt_i32 && n[0].one_use()) {
+      return choose_like_UMad24(s, n, rule_SMad24);
+    }
+    if (n[1].opcode == op_AMDGPUmul_i24 && n[1][0].type == vt_i32 && n[1].one_use()) {
+      return choose_like_UMad24_2(s, n, rule_SMad24);
     }
     if (n.divergent) {
       return choose_like_SMul24High(s, n, rule_AddDivergent);
@@ -2225,38 +2209,38 @@ void emit_like_V_BFE_U32_e64(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_x, 0, in_w);
 }
 
-// BfeOneShifted, bfe.td:15
+// BfeOnesShiftedLeft, bfe.td:23
+// (and $x, (xor (shl -1, $w), -1))
+// => (V_BFE_U32_e64 $x, 0, $w)
+constexpr Rule rule_BfeOnesShiftedLeft{402, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64};
+
+SHARED Node* choose_like_BfeOnesShiftedLeft(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], n[1][0][1]}, {n[1], n[1][0]});
+}
+
+SHARED Node* choose_like_BfeOnesShiftedLeft_2(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[1], n[0][0][1]}, {n[0], n[0][0]});
+}
+
+// BfeOneShifted, bfe.td:17
 // (and $x, (add (shl 1, $w), -1))
 // => (V_BFE_U32_e64 $x, 0, $w)
 constexpr Rule rule_BfeOneShifted{400, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64};
 
-SHARED Node* choose_like_BfeOneShifted(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1][0][1]}, {n[1], n[1][0]});
-}
-
-// BfeOneShiftedSub, bfe.td:17
+// BfeOneShiftedSub, bfe.td:20
 // (and $x, (sub (shl 1, $w), 1))
 // => (V_BFE_U32_e64 $x, 0, $w)
 constexpr Rule rule_BfeOneShiftedSub{401, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64};
-
-// BfeOnesShiftedLeft, bfe.td:19
-// (and $x, (xor (shl -1, $w), -1))
-// => (V_BFE_U32_e64 $x, 0, $w)
-constexpr Rule rule_BfeOnesShiftedLeft{402, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64};
 
 bool guard_BfeWidthBelow32(const Selector& s, const Node& p0) {
   const auto t0 = leading_zeros(((s.known_zero(p0) & 0xffffffffull) ^ 0xffffffffull), 32);
   return 5ull < ((32ull - t0) & 0xffffffffull);
 }
 
-// BfeOnesShiftedRight, bfe.td:27
+// BfeOnesShiftedRight, bfe.td:31
 // (and $x, (srl -1, (sub 32, $w)))
 // => (V_BFE_U32_e64 $x, 0, $w)
 constexpr Rule rule_BfeOnesShiftedRight{403, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64};
-
-SHARED Node* choose_like_BfeOneShifted_2(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1], n[0][0][1]}, {n[0], n[0][0]});
-}
 
 bool guard_BfeMaskBelow32(const Selector& s, const Node& p0) {
   const auto t0 = p0.value & 0xffffffffull;
@@ -2279,82 +2263,58 @@ constexpr Rule rule_AndDivergent{2007, inst_V_AND_B32_e64, do_emit_like_V_MUL_HI
 constexpr Rule rule_AndUniform{2006, inst_S_AND_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_and_part(Selector& s, Node& n) {
-  switch (n[1].opcode) {
-  case op_add:
-    if (n[1][0].opcode == op_shl && n[1][0][0].opcode == op_imm && n[1][0][0].value == 1 &&
-        n[1][0][1].type == vt_i32 && n[1][1].opcode == op_imm &&
-        n[1][1].value == 0xffffffffull && n.divergent && n[1].one_use() &&
-        n[1][0].one_use()) {
-      return choose_like_BfeOneShifted(s, n, rule_BfeOneShifted);
-    }
-    break;
-  case op_sub:
-    if (n[1][0].opcode == op_shl && n[1][0][0].opcode == op_imm && n[1][0][0].value == 1 &&
-        n[1][0][1].type == vt_i32 && n[1][1].opcode == op_imm && n[1][1].value == 1 &&
-        n.divergent && n[1].one_use() && n[1][0].one_use()) {
-      return choose_like_BfeOneShifted(s, n, rule_BfeOneShiftedSub);
-    }
-    break;
-  case op_xor:
-    if (n[1][0].opcode == op_shl && n[1][0][0].opcode == op_imm &&
-        n[1][0][0].value == 0xffffffffull && n[1][0][1].type == vt_i32 &&
-        n[1][1].opcode == op_imm && n[1][1].value == 0xffffffffull && n.divergent &&
-        n[1].one_use() && n[1][0].one_use()) {
-      return choose_like_BfeOneShifted(s, n, rule_BfeOnesShiftedLeft);
-    }
-    break;
-  case op_srl:
-    if (n[1][0].opcode == op_imm && n[1][0].value == 0xffffffffull &&
-        n[1][1].opcode == op_sub && n[1][1].type == vt_i32 &&
-        n[1][1][0].opcode == op_imm && n[1][1][0].value == 32 && n.divergent &&
-        n[1].one_use() && !guard_BfeWidthBelow32(s, n[1][1][1])) {
-      return s.choose(n, rule_BfeOnesShiftedRight, {n[0], n[1][1][1]}, {n[1], n[1][1]});
-    }
-    break;
-  default:
-    break;
+  if (n[1].opcode == op_xor && n[1][0].opcode == op_shl && n[1][0][0].opcode == op_imm &&
+      n[1][0][0].value == 0xffffffffull && n[1][0][1].type == vt_i32 &&
+      n[1][1].opcode == op_imm && n[1][1].value == 0xffffffffull && n.divergent &&
+      n[1].one_use() && n[1][0].one_use()) {
+    return choose_like_BfeOnesShiftedLeft(s, n, rule_BfeOnesShiftedLeft);
   }
-  switch (n[0].opcode) {
-  case op_add:
-    if (n[0][0].opcode == op_shl && n[0][0][0].opcode == op_imm && n[0][0][0].value == 1 &&
-        n[0][0][1].type == vt_i32 && n[0][1].opcode == op_imm &&
-        n[0][1].value == 0xffffffffull && n.divergent && n[0].one_use() &&
-        n[0][0].one_use()) {
-      return choose_like_BfeOneShifted_2(s, n, rule_BfeOneShifted);
+  if (n[0].opcode == op_xor && n[0][0].opcode == op_shl && n[0][0][0].opcode == op_imm &&
+      n[0][0][0].value == 0xffffffffull && n[0][0][1].type == vt_i32 &&
+      n[0][1].opcode == op_imm && n[0][1].value == 0xffffffffull && n.divergent &&
+      n[0].one_use() && n[0][0].one_use()) {
+    return choose_like_BfeOnesShiftedLeft_2(s, n, rule_BfeOnesShiftedLeft);
+  }
+  if (n[1].opcode == op_add && n[1][0].opcode == op_shl && n[1][0][0].opcode == op_imm &&
+      n[1][0][0].value == 1 && n[1][0][1].type == vt_i32 && n[1][1].opcode == op_imm &&
+      n[1][1].value == 0xffffffffull && n.divergent && n[1].one_use() &&
+      n[1][0].one_use()) {
+    return choose_like_BfeOnesShiftedLeft(s, n, rule_BfeOneShifted);
+  }
+  if (n[0].opcode == op_add && n[0][0].opcode == op_shl && n[0][0][0].opcode == op_imm &&
+      n[0][0][0].value == 1 && n[0][0][1].type == vt_i32 && n[0][1].opcode == op_imm &&
+      n[0][1].value == 0xffffffffull && n.divergent && n[0].one_use() &&
+      n[0][0].one_use()) {
+    return choose_like_BfeOnesShiftedLeft_2(s, n, rule_BfeOneShifted);
+  }
+  if (n[1].opcode == op_sub && n[1][0].opcode == op_shl && n[1][0][0].opcode == op_imm &&
+      n[1][0][0].value == 1 && n[1][0][1].type == vt_i32 && n[1][1].opcode == op_imm &&
+      n[1][1].value == 1 && n.divergent && n[1].one_use() && n[1][0].one_use()) {
+    return choose_like_BfeOnesShiftedLeft(s, n, rule_BfeOneShiftedSub);
+  }
+  if (n[0].opcode == op_sub && n[0][0].opcode == op_shl && n[0][0][0].opcode == op_imm &&
+      n[0][0][0].value == 1 && n[0][0][1].type == vt_i32 && n[0][1].opcode == op_imm &&
+      n[0][1].value == 1 && n.divergent && n[0].one_use() && n[0][0].one_use()) {
+    return choose_like_BfeOnesShiftedLeft_2(s, n, rule_BfeOneShiftedSub);
+  }
+  if (n[1].opcode == op_srl && n[1][0].opcode == op_imm && n[1][0].value == 0xffffffffull &&
+      n[1][1].opcode == op_sub && n[1][1].type == vt_i32 &&
+      n[1][1][0].opcode == op_imm && n[1][1][0].value == 32 && n.divergent &&
+      n[1].one_use() && !guard_BfeWidthBelow32(s, n[1][1][1])) {
+    return s.choose(n, rule_BfeOnesShiftedRight, {n[0], n[1][1][1]}, {n[1], n[1][1]});
+  }
+  if (n[0].opcode == op_srl && n[0][1].type == vt_i32) {
+    if (n[0][0].opcode == op_imm && n[0][0].value == 0xffffffffull &&
+        n[0][1].opcode == op_sub && n[0][1][0].opcode == op_imm &&
+        n[0][1][0].value == 32 && n.divergent && n[0].one_use() &&
+        !guard_BfeWidthBelow32(s, n[0][1][1])) {
+      return s.choose(n, rule_BfeOnesShiftedRight, {n[1], n[0][1][1]}, {n[0], n[0][1]});
     }
-    break;
-  case op_sub:
-    if (n[0][0].opcode == op_shl && n[0][0][0].opcode == op_imm && n[0][0][0].value == 1 &&
-        n[0][0][1].type == vt_i32 && n[0][1].opcode == op_imm && n[0][1].value == 1 &&
-        n.divergent && n[0].one_use() && n[0][0].one_use()) {
-      return choose_like_BfeOneShifted_2(s, n, rule_BfeOneShiftedSub);
+    if (n[1].opcode == op_imm && n.divergent && !((n[1].value & 0xffffffffull) == 0ull) &&
+        guard_BfeMaskBelow32(s, n[1]) &&
+        !((n[1].value & 0xffffffffull) == 0xffffffffull)) {
+      return s.choose(n, rule_BfeMask, {n[0][0], n[0][1], s.immediate(count_ones((n[1].value & 0xffffffffull)) & 0xffffffffull, 32)}, {n[0]});
     }
-    break;
-  case op_xor:
-    if (n[0][0].opcode == op_shl && n[0][0][0].opcode == op_imm &&
-        n[0][0][0].value == 0xffffffffull && n[0][0][1].type == vt_i32 &&
-        n[0][1].opcode == op_imm && n[0][1].value == 0xffffffffull && n.divergent &&
-        n[0].one_use() && n[0][0].one_use()) {
-      return choose_like_BfeOneShifted_2(s, n, rule_BfeOnesShiftedLeft);
-    }
-    break;
-  case op_srl:
-    if (n[0][1].type == vt_i32) {
-      if (n[0][0].opcode == op_imm && n[0][0].value == 0xffffffffull &&
-          n[0][1].opcode == op_sub && n[0][1][0].opcode == op_imm &&
-          n[0][1][0].value == 32 && n.divergent && n[0].one_use() &&
-          !guard_BfeWidthBelow32(s, n[0][1][1])) {
-        return s.choose(n, rule_BfeOnesShiftedRight, {n[1], n[0][1][1]}, {n[0], n[0][1]});
-      }
-      if (n[1].opcode == op_imm && n.divergent && !((n[1].value & 0xffffffffull) == 0ull) &&
-          guard_BfeMaskBelow32(s, n[1]) &&
-          !((n[1].value & 0xffffffffull) == 0xffffffffull)) {
-        return s.choose(n, rule_BfeMask, {n[0][0], n[0][1], s.immediate(count_ones((n[1].value & 0xffffffffull)) & 0xffffffffull, 32)}, {n[0]});
-      }
-    }
-    break;
-  default:
-    break;
   }
   if (n.divergent) {
     return choose_like_SMul24High(s, n, rule_AndDivergent);

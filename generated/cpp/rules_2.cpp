@@ -27,8 +27,8 @@ Node* match_VOP3Mods_f64(Selector& s, Node& n);
 void emit_like_S_ABS_I32(Emitter& e, Node* const* in, Inst last);
 SHARED Node* choose_like_AnyextBitTo32Uniform(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_like_AbsDivergent(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_like_SMad24(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_like_SMad24_2(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_like_UMad24(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_like_UMad24_2(Selector& s, Node& n, Rule rule);
 void emit_like_V_BFE_U32_e64(Emitter& e, Node* const* in, Inst last);
 bool guard_BfeWidthBelow32(const Selector& s, const Node& p0);
 void emit_like_GLOBAL_ATOMIC_CMPSWAP(Emitter& e, Node* const* in, Inst last);
@@ -2130,14 +2130,14 @@ Node* match_smax(Selector& s, Node& n) {
       break;
     case op_smax:
       if (n.divergent && n[0].one_use()) {
-        return choose_like_SMad24(s, n, rule_SMax3);
+        return choose_like_UMad24(s, n, rule_SMax3);
       }
       break;
     default:
       break;
     }
     if (n[1].opcode == op_smax && n.divergent && n[1].one_use()) {
-      return choose_like_SMad24_2(s, n, rule_SMax3);
+      return choose_like_UMad24_2(s, n, rule_SMax3);
     }
     if (n.divergent) {
       return choose_like_SMul24High(s, n, rule_SMaxDivergent);
@@ -2280,14 +2280,14 @@ Node* match_smin(Selector& s, Node& n) {
       break;
     case op_smin:
       if (n.divergent && n[0].one_use()) {
-        return choose_like_SMad24(s, n, rule_SMin3);
+        return choose_like_UMad24(s, n, rule_SMin3);
       }
       break;
     default:
       break;
     }
     if (n[1].opcode == op_smin && n.divergent && n[1].one_use()) {
-      return choose_like_SMad24_2(s, n, rule_SMin3);
+      return choose_like_UMad24_2(s, n, rule_SMin3);
     }
     if (n.divergent) {
       return choose_like_SMul24High(s, n, rule_SMinDivergent);
@@ -2335,7 +2335,7 @@ Node* match_smullohi(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BfeShiftPairSigned, bfe.td:35
+// BfeShiftPairSigned, bfe.td:39
 // (sra (shl $x, (sub 32, $w)), (sub 32, $w))
 // => (V_BFE_I32_e64 $x, 0, $w)
 constexpr Rule rule_BfeShiftPairSigned{405, inst_V_BFE_I32_e64, do_emit_like_V_BFE_U32_e64};
@@ -2393,7 +2393,7 @@ Node* match_sra(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BfeShiftPairUnsigned, bfe.td:34
+// BfeShiftPairUnsigned, bfe.td:38
 // (srl (shl $x, (sub 32, $w)), (sub 32, $w))
 // => (V_BFE_U32_e64 $x, 0, $w)
 constexpr Rule rule_BfeShiftPairUnsigned{404, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64};
@@ -4504,14 +4504,14 @@ Node* match_umax(Selector& s, Node& n) {
       break;
     case op_umax:
       if (n.divergent && n[0].one_use()) {
-        return choose_like_SMad24(s, n, rule_UMax3);
+        return choose_like_UMad24(s, n, rule_UMax3);
       }
       break;
     default:
       break;
     }
     if (n[1].opcode == op_umax && n.divergent && n[1].one_use()) {
-      return choose_like_SMad24_2(s, n, rule_UMax3);
+      return choose_like_UMad24_2(s, n, rule_UMax3);
     }
     if (n.divergent) {
       return choose_like_SMul24High(s, n, rule_UMaxDivergent);
@@ -4654,14 +4654,14 @@ Node* match_umin(Selector& s, Node& n) {
       break;
     case op_umin:
       if (n.divergent && n[0].one_use()) {
-        return choose_like_SMad24(s, n, rule_UMin3);
+        return choose_like_UMad24(s, n, rule_UMin3);
       }
       break;
     default:
       break;
     }
     if (n[1].opcode == op_umin && n.divergent && n[1].one_use()) {
-      return choose_like_SMad24_2(s, n, rule_UMin3);
+      return choose_like_UMad24_2(s, n, rule_UMin3);
     }
     if (n.divergent) {
       return choose_like_SMul24High(s, n, rule_UMinDivergent);

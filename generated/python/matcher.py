@@ -1694,7 +1694,7 @@ def match_AMDGPUatomic_cmp_swap(s, n):
     return None
 
 
-# BfeSignedUniform, bfe.td:44
+# BfeSignedUniform, bfe.td:48
 # (AMDGPUbfe_i32 $x, $offset, $w)
 # => (S_BFE_I32 $x, (S_PACK_LL_B32_B16 $offset, (S_AND_B32 $w, 31)))
 def emit_BfeSignedUniform(e, in_x, in_offset, in_w):
@@ -1703,7 +1703,7 @@ def emit_BfeSignedUniform(e, in_x, in_offset, in_w):
     e.emit("S_BFE_I32", in_x, t1)
 
 
-# BfeSignedNode, bfe.td:38
+# BfeSignedNode, bfe.td:42
 # (AMDGPUbfe_i32 $x, $offset, $w)
 # => (V_BFE_I32_e64 $x, $offset, $w)
 def emit_BfeSignedNode(e, in_x, in_offset, in_w):
@@ -1718,7 +1718,7 @@ def match_AMDGPUbfe_i32(s, n):
     return None
 
 
-# BfeUnsignedUniform, bfe.td:43
+# BfeUnsignedUniform, bfe.td:47
 # (AMDGPUbfe_u32 $x, $offset, $w)
 # => (S_BFE_U32 $x, (S_PACK_LL_B32_B16 $offset, (S_AND_B32 $w, 31)))
 def emit_BfeUnsignedUniform(e, in_x, in_offset, in_w):
@@ -1727,7 +1727,7 @@ def emit_BfeUnsignedUniform(e, in_x, in_offset, in_w):
     e.emit("S_BFE_U32", in_x, t1)
 
 
-# BfeUnsignedNode, bfe.td:37
+# BfeUnsignedNode, bfe.td:41
 # (AMDGPUbfe_u32 $x, $offset, $w)
 # => (V_BFE_U32_e64 $x, $offset, $w)
 def emit_BfeUnsignedNode(e, in_x, in_offset, in_w):
@@ -2974,7 +2974,7 @@ def match_AMDGPUlog(s, n):
     return None
 
 
-# SMad24Node, mad24.td:13
+# SMad24Node, mad24.td:15
 # (AMDGPUmad_i24 $a, $b, $c)
 # => (V_MAD_I32_I24_e64 $a, $b, $c)
 def emit_SMad24Node(e, in_a, in_b, in_c):
@@ -2987,7 +2987,7 @@ def match_AMDGPUmad_i24(s, n):
     return None
 
 
-# UMad24Node, mad24.td:13
+# UMad24Node, mad24.td:15
 # (AMDGPUmad_u24 $a, $b, $c)
 # => (V_MAD_U32_U24_e64 $a, $b, $c)
 def emit_UMad24Node(e, in_a, in_b, in_c):
@@ -3222,18 +3222,18 @@ def match_abs(s, n):
     return None
 
 
-# SMad24, mad24.td:12
-# (add (AMDGPUmul_i24 $a, $b), $c)
-# => (V_MAD_I32_I24_e64 $a, $b, $c)
-def emit_SMad24(e, in_a, in_b, in_c):
-    e.emit("V_MAD_I32_I24_e64", in_a, in_b, in_c, 0)
-
-
-# UMad24, mad24.td:12
+# UMad24, mad24.td:14
 # (add (AMDGPUmul_u24 $a, $b), $c)
 # => (V_MAD_U32_U24_e64 $a, $b, $c)
 def emit_UMad24(e, in_a, in_b, in_c):
     e.emit("V_MAD_U32_U24_e64", in_a, in_b, in_c, 0)
+
+
+# SMad24, mad24.td:14
+# (add (AMDGPUmul_i24 $a, $b), $c)
+# => (V_MAD_I32_I24_e64 $a, $b, $c)
+def emit_SMad24(e, in_a, in_b, in_c):
+    e.emit("V_MAD_I32_I24_e64", in_a, in_b, in_c, 0)
 
 
 # AddDivergent, arithmetic.td:6
@@ -3267,20 +3267,30 @@ def emit_Add64Uniform(e, in_a, in_b):
 def match_add(s, n):
     key = n.type
     if key == "i32":
-        key = (n0 := n.operands[0]).opcode
-        if key == "AMDGPUISD::MUL_I24":
-            if n0.operands[0].type == "i32" and n0.one_use():
-                return s.choose(n, 2031, emit_SMad24, (n0.operands[0], n0.operands[1], n.operands[1]), (n0,))
-        elif key == "AMDGPUISD::MUL_U24":
-            if n0.operands[0].type == "i32" and n0.one_use():
-                return s.choose(n, 2036, emit_UMad24, (n0.operands[0], n0.operands[1], n.operands[1]), (n0,))
-        key = (n1 := n.operands[1]).opcode
-        if key == "AMDGPUISD::MUL_I24":
-            if n1.operands[0].type == "i32" and n1.one_use():
-                return s.choose(n, 2031, emit_SMad24, (n1.operands[0], n1.operands[1], n.operands[0]), (n1,))
-        elif key == "AMDGPUISD::MUL_U24":
-            if n1.operands[0].type == "i32" and n1.one_use():
-                return s.choose(n, 2036, emit_UMad24, (n1.operands[0], n1.operands[1], n.operands[0]), (n1,))
+        if (
+            (n0 := n.operands[0]).opcode == "AMDGPUISD::MUL_U24"
+            and n0.operands[0].type == "i32"
+            and n0.one_use()
+        ):
+            return s.choose(n, 2036, emit_UMad24, (n0.operands[0], n0.operands[1], n.operands[1]), (n0,))
+        if (
+            (n1 := n.operands[1]).opcode == "AMDGPUISD::MUL_U24"
+            and n1.operands[0].type == "i32"
+            and n1.one_use()
+        ):
+            return s.choose(n, 2036, emit_UMad24, (n1.operands[0], n1.operands[1], n.operands[0]), (n1,))
+        if (
+            (n0 := n.operands[0]).opcode == "AMDGPUISD::MUL_I24"
+            and n0.operands[0].type == "i32"
+            and n0.one_use()
+        ):
+            return s.choose(n, 2031, emit_SMad24, (n0.operands[0], n0.operands[1], n.operands[1]), (n0,))
+        if (
+            (n1 := n.operands[1]).opcode == "AMDGPUISD::MUL_I24"
+            and n1.operands[0].type == "i32"
+            and n1.one_use()
+        ):
+            return s.choose(n, 2031, emit_SMad24, (n1.operands[0], n1.operands[1], n.operands[0]), (n1,))
         if n.divergent:
             return s.choose(n, 1, emit_AddDivergent, (n.operands[0], n.operands[1]))
         else:
@@ -3339,24 +3349,24 @@ def match_adde(s, n):
     return None
 
 
-# BfeOneShifted, bfe.td:15
+# BfeOnesShiftedLeft, bfe.td:23
+# (and $x, (xor (shl -1, $w), -1))
+# => (V_BFE_U32_e64 $x, 0, $w)
+def emit_BfeOnesShiftedLeft(e, in_x, in_w):
+    e.emit("V_BFE_U32_e64", in_x, 0, in_w)
+
+
+# BfeOneShifted, bfe.td:17
 # (and $x, (add (shl 1, $w), -1))
 # => (V_BFE_U32_e64 $x, 0, $w)
 def emit_BfeOneShifted(e, in_x, in_w):
     e.emit("V_BFE_U32_e64", in_x, 0, in_w)
 
 
-# BfeOneShiftedSub, bfe.td:17
+# BfeOneShiftedSub, bfe.td:20
 # (and $x, (sub (shl 1, $w), 1))
 # => (V_BFE_U32_e64 $x, 0, $w)
 def emit_BfeOneShiftedSub(e, in_x, in_w):
-    e.emit("V_BFE_U32_e64", in_x, 0, in_w)
-
-
-# BfeOnesShiftedLeft, bfe.td:19
-# (and $x, (xor (shl -1, $w), -1))
-# => (V_BFE_U32_e64 $x, 0, $w)
-def emit_BfeOnesShiftedLeft(e, in_x, in_w):
     e.emit("V_BFE_U32_e64", in_x, 0, in_w)
 
 
@@ -3365,7 +3375,7 @@ def guard_BfeWidthBelow32(s, p0):
     return 5 < t0
 
 
-# BfeOnesShiftedRight, bfe.td:27
+# BfeOnesShiftedRight, bfe.td:31
 # (and $x, (srl -1, (sub 32, $w)))
 # => (V_BFE_U32_e64 $x, 0, $w)
 def emit_BfeOnesShiftedRight(e, in_x, in_w):
@@ -3399,120 +3409,120 @@ def emit_AndUniform(e, in_a, in_b):
 
 
 def match_and_part(s, n):
-    key = (n1 := n.operands[1]).opcode
-    if key == "ISD::ADD":
+    if (
+        (n1 := n.operands[1]).opcode == "ISD::XOR"
+        and (n1_0 := n1.operands[0]).opcode == "ISD::SHL"
+        and (n1_0_0 := n1_0.operands[0]).opcode == "ISD::Constant"
+        and n1_0_0.value == 0xffffffff
+        and n1_0.operands[1].type == "i32"
+        and (n1_1 := n1.operands[1]).opcode == "ISD::Constant"
+        and n1_1.value == 0xffffffff
+        and n.divergent
+        and n1.one_use()
+        and n1_0.one_use()
+    ):
+        return s.choose(n, 402, emit_BfeOnesShiftedLeft, (n.operands[0], n1_0.operands[1]), (n1, n1_0))
+    if (
+        (n0 := n.operands[0]).opcode == "ISD::XOR"
+        and (n0_0 := n0.operands[0]).opcode == "ISD::SHL"
+        and (n0_0_0 := n0_0.operands[0]).opcode == "ISD::Constant"
+        and n0_0_0.value == 0xffffffff
+        and n0_0.operands[1].type == "i32"
+        and (n0_1 := n0.operands[1]).opcode == "ISD::Constant"
+        and n0_1.value == 0xffffffff
+        and n.divergent
+        and n0.one_use()
+        and n0_0.one_use()
+    ):
+        return s.choose(n, 402, emit_BfeOnesShiftedLeft, (n.operands[1], n0_0.operands[1]), (n0, n0_0))
+    if (
+        (n1 := n.operands[1]).opcode == "ISD::ADD"
+        and (n1_0 := n1.operands[0]).opcode == "ISD::SHL"
+        and (n1_0_0 := n1_0.operands[0]).opcode == "ISD::Constant"
+        and n1_0_0.value == 1
+        and n1_0.operands[1].type == "i32"
+        and (n1_1 := n1.operands[1]).opcode == "ISD::Constant"
+        and n1_1.value == 0xffffffff
+        and n.divergent
+        and n1.one_use()
+        and n1_0.one_use()
+    ):
+        return s.choose(n, 400, emit_BfeOneShifted, (n.operands[0], n1_0.operands[1]), (n1, n1_0))
+    if (
+        (n0 := n.operands[0]).opcode == "ISD::ADD"
+        and (n0_0 := n0.operands[0]).opcode == "ISD::SHL"
+        and (n0_0_0 := n0_0.operands[0]).opcode == "ISD::Constant"
+        and n0_0_0.value == 1
+        and n0_0.operands[1].type == "i32"
+        and (n0_1 := n0.operands[1]).opcode == "ISD::Constant"
+        and n0_1.value == 0xffffffff
+        and n.divergent
+        and n0.one_use()
+        and n0_0.one_use()
+    ):
+        return s.choose(n, 400, emit_BfeOneShifted, (n.operands[1], n0_0.operands[1]), (n0, n0_0))
+    if (
+        (n1 := n.operands[1]).opcode == "ISD::SUB"
+        and (n1_0 := n1.operands[0]).opcode == "ISD::SHL"
+        and (n1_0_0 := n1_0.operands[0]).opcode == "ISD::Constant"
+        and n1_0_0.value == 1
+        and n1_0.operands[1].type == "i32"
+        and (n1_1 := n1.operands[1]).opcode == "ISD::Constant"
+        and n1_1.value == 1
+        and n.divergent
+        and n1.one_use()
+        and n1_0.one_use()
+    ):
+        return s.choose(n, 401, emit_BfeOneShiftedSub, (n.operands[0], n1_0.operands[1]), (n1, n1_0))
+    if (
+        (n0 := n.operands[0]).opcode == "ISD::SUB"
+        and (n0_0 := n0.operands[0]).opcode == "ISD::SHL"
+        and (n0_0_0 := n0_0.operands[0]).opcode == "ISD::Constant"
+        and n0_0_0.value == 1
+        and n0_0.operands[1].type == "i32"
+        and (n0_1 := n0.operands[1]).opcode == "ISD::Constant"
+        and n0_1.value == 1
+        and n.divergent
+        and n0.one_use()
+        and n0_0.one_use()
+    ):
+        return s.choose(n, 401, emit_BfeOneShiftedSub, (n.operands[1], n0_0.operands[1]), (n0, n0_0))
+    if (
+        (n1 := n.operands[1]).opcode == "ISD::SRL"
+        and (n1_0 := n1.operands[0]).opcode == "ISD::Constant"
+        and n1_0.value == 0xffffffff
+        and (n1_1 := n1.operands[1]).opcode == "ISD::SUB"
+        and n1_1.type == "i32"
+        and (n1_1_0 := n1_1.operands[0]).opcode == "ISD::Constant"
+        and n1_1_0.value == 32
+        and n.divergent
+        and n1.one_use()
+        and not guard_BfeWidthBelow32(s, n1_1.operands[1])
+    ):
+        return s.choose(n, 403, emit_BfeOnesShiftedRight, (n.operands[0], n1_1.operands[1]), (n1, n1_1))
+    if (
+        (n0 := n.operands[0]).opcode == "ISD::SRL"
+        and n0.operands[1].type == "i32"
+    ):
         if (
-            (n1_0 := n1.operands[0]).opcode == "ISD::SHL"
-            and (n1_0_0 := n1_0.operands[0]).opcode == "ISD::Constant"
-            and n1_0_0.value == 1
-            and n1_0.operands[1].type == "i32"
-            and (n1_1 := n1.operands[1]).opcode == "ISD::Constant"
-            and n1_1.value == 0xffffffff
-            and n.divergent
-            and n1.one_use()
-            and n1_0.one_use()
-        ):
-            return s.choose(n, 400, emit_BfeOneShifted, (n.operands[0], n1_0.operands[1]), (n1, n1_0))
-    elif key == "ISD::SUB":
-        if (
-            (n1_0 := n1.operands[0]).opcode == "ISD::SHL"
-            and (n1_0_0 := n1_0.operands[0]).opcode == "ISD::Constant"
-            and n1_0_0.value == 1
-            and n1_0.operands[1].type == "i32"
-            and (n1_1 := n1.operands[1]).opcode == "ISD::Constant"
-            and n1_1.value == 1
-            and n.divergent
-            and n1.one_use()
-            and n1_0.one_use()
-        ):
-            return s.choose(n, 401, emit_BfeOneShiftedSub, (n.operands[0], n1_0.operands[1]), (n1, n1_0))
-    elif key == "ISD::XOR":
-        if (
-            (n1_0 := n1.operands[0]).opcode == "ISD::SHL"
-            and (n1_0_0 := n1_0.operands[0]).opcode == "ISD::Constant"
-            and n1_0_0.value == 0xffffffff
-            and n1_0.operands[1].type == "i32"
-            and (n1_1 := n1.operands[1]).opcode == "ISD::Constant"
-            and n1_1.value == 0xffffffff
-            and n.divergent
-            and n1.one_use()
-            and n1_0.one_use()
-        ):
-            return s.choose(n, 402, emit_BfeOnesShiftedLeft, (n.operands[0], n1_0.operands[1]), (n1, n1_0))
-    elif key == "ISD::SRL":
-        if (
-            (n1_0 := n1.operands[0]).opcode == "ISD::Constant"
-            and n1_0.value == 0xffffffff
-            and (n1_1 := n1.operands[1]).opcode == "ISD::SUB"
-            and n1_1.type == "i32"
-            and (n1_1_0 := n1_1.operands[0]).opcode == "ISD::Constant"
-            and n1_1_0.value == 32
-            and n.divergent
-            and n1.one_use()
-            and not guard_BfeWidthBelow32(s, n1_1.operands[1])
-        ):
-            return s.choose(n, 403, emit_BfeOnesShiftedRight, (n.operands[0], n1_1.operands[1]), (n1, n1_1))
-    key = (n0 := n.operands[0]).opcode
-    if key == "ISD::ADD":
-        if (
-            (n0_0 := n0.operands[0]).opcode == "ISD::SHL"
-            and (n0_0_0 := n0_0.operands[0]).opcode == "ISD::Constant"
-            and n0_0_0.value == 1
-            and n0_0.operands[1].type == "i32"
-            and (n0_1 := n0.operands[1]).opcode == "ISD::Constant"
-            and n0_1.value == 0xffffffff
+            (n0_0 := n0.operands[0]).opcode == "ISD::Constant"
+            and n0_0.value == 0xffffffff
+            and (n0_1 := n0.operands[1]).opcode == "ISD::SUB"
+            and (n0_1_0 := n0_1.operands[0]).opcode == "ISD::Constant"
+            and n0_1_0.value == 32
             and n.divergent
             and n0.one_use()
-            and n0_0.one_use()
+            and not guard_BfeWidthBelow32(s, n0_1.operands[1])
         ):
-            return s.choose(n, 400, emit_BfeOneShifted, (n.operands[1], n0_0.operands[1]), (n0, n0_0))
-    elif key == "ISD::SUB":
+            return s.choose(n, 403, emit_BfeOnesShiftedRight, (n.operands[1], n0_1.operands[1]), (n0, n0_1))
         if (
-            (n0_0 := n0.operands[0]).opcode == "ISD::SHL"
-            and (n0_0_0 := n0_0.operands[0]).opcode == "ISD::Constant"
-            and n0_0_0.value == 1
-            and n0_0.operands[1].type == "i32"
-            and (n0_1 := n0.operands[1]).opcode == "ISD::Constant"
-            and n0_1.value == 1
+            (n1 := n.operands[1]).opcode == "ISD::Constant"
             and n.divergent
-            and n0.one_use()
-            and n0_0.one_use()
+            and not ((n1.value & 0xffffffff) == 0)
+            and guard_BfeMaskBelow32(s, n1)
+            and not ((n1.value & 0xffffffff) == 0xffffffff)
         ):
-            return s.choose(n, 401, emit_BfeOneShiftedSub, (n.operands[1], n0_0.operands[1]), (n0, n0_0))
-    elif key == "ISD::XOR":
-        if (
-            (n0_0 := n0.operands[0]).opcode == "ISD::SHL"
-            and (n0_0_0 := n0_0.operands[0]).opcode == "ISD::Constant"
-            and n0_0_0.value == 0xffffffff
-            and n0_0.operands[1].type == "i32"
-            and (n0_1 := n0.operands[1]).opcode == "ISD::Constant"
-            and n0_1.value == 0xffffffff
-            and n.divergent
-            and n0.one_use()
-            and n0_0.one_use()
-        ):
-            return s.choose(n, 402, emit_BfeOnesShiftedLeft, (n.operands[1], n0_0.operands[1]), (n0, n0_0))
-    elif key == "ISD::SRL":
-        if n0.operands[1].type == "i32":
-            if (
-                (n0_0 := n0.operands[0]).opcode == "ISD::Constant"
-                and n0_0.value == 0xffffffff
-                and (n0_1 := n0.operands[1]).opcode == "ISD::SUB"
-                and (n0_1_0 := n0_1.operands[0]).opcode == "ISD::Constant"
-                and n0_1_0.value == 32
-                and n.divergent
-                and n0.one_use()
-                and not guard_BfeWidthBelow32(s, n0_1.operands[1])
-            ):
-                return s.choose(n, 403, emit_BfeOnesShiftedRight, (n.operands[1], n0_1.operands[1]), (n0, n0_1))
-            if (
-                (n1 := n.operands[1]).opcode == "ISD::Constant"
-                and n.divergent
-                and not ((n1.value & 0xffffffff) == 0)
-                and guard_BfeMaskBelow32(s, n1)
-                and not ((n1.value & 0xffffffff) == 0xffffffff)
-            ):
-                return s.choose(n, 399, emit_BfeMask, (n0.operands[0], n0.operands[1], s.immediate(count_ones((n1.value & 0xffffffff)) & 0xffffffff, 32)), (n0,))
+            return s.choose(n, 399, emit_BfeMask, (n0.operands[0], n0.operands[1], s.immediate(count_ones((n1.value & 0xffffffff)) & 0xffffffff, 32)), (n0,))
     if n.divergent:
         return s.choose(n, 2007, emit_AndDivergent, (n.operands[0], n.operands[1]))
     else:
@@ -18429,7 +18439,7 @@ def match_smullohi(s, n):
     return None
 
 
-# BfeShiftPairSigned, bfe.td:35
+# BfeShiftPairSigned, bfe.td:39
 # (sra (shl $x, (sub 32, $w)), (sub 32, $w))
 # => (V_BFE_I32_e64 $x, 0, $w)
 def emit_BfeShiftPairSigned(e, in_x, in_w):
@@ -18497,7 +18507,7 @@ def match_sra(s, n):
     return None
 
 
-# BfeShiftPairUnsigned, bfe.td:34
+# BfeShiftPairUnsigned, bfe.td:38
 # (srl (shl $x, (sub 32, $w)), (sub 32, $w))
 # => (V_BFE_U32_e64 $x, 0, $w)
 def emit_BfeShiftPairUnsigned(e, in_x, in_w):

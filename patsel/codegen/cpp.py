@@ -1,8 +1,9 @@
 """A matcher as a C++17 library, with an example program."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import accumulate, chain
 from typing import TypeVar
 
 from patsel.codegen.dialect import Cases, Function, Scope, indented, variable
@@ -13,15 +14,17 @@ from patsel.dag import model
 from patsel.dag.vocabulary import DEMANDS, SYMBOL_TYPE
 from patsel.diagnostics import InputError
 from patsel.matcher import Matcher
-from patsel.matcher.plan import Callback, Path, Test
+from patsel.matcher.plan import Action, Callback, Choice, Computed, Input, Made, Path, Slot, Test
 from patsel.matcher.selector import ANALYSIS_DEPTH
 from patsel.matcher.tables import Layout, Traits
+from patsel.matcher.tree import blocks
 from patsel.terms import Term
 
 _Item = TypeVar("_Item")
 
 _INDENT = "  "
 _LINES_IN_A_FILE = 12_000
+_SHARED_FROM = 3
 _PREFIXES = {
     "opcode": "op_",
     "type": "vt_",
@@ -60,9 +63,10 @@ def cpp_files(matcher: Matcher, callbacks: Sequence[Callback], namespace: str) -
     writer.write()
     layouts = {"": Layout(0), "COPY": Layout(1)}
     layouts |= {name: matcher.tables.layouts[name] for name in writer.instructions}
-    register_lists = _numbered(
-        r for each in layouts.values() for r in (each.implicit_defs, each.implicit_uses)
+    register_lists = _offsets(
+        (r for each in layouts.values() for r in (each.implicit_defs, each.implicit_uses)), len
     )
+    texts = _offsets(["", *layouts, *writer.rules.values()], lambda text: len(text.encode()) + 1)
     for register in chain.from_iterable(register_lists):
         writer.name("symbol", register)
     values = {
@@ -77,6 +81,7 @@ def cpp_files(matcher: Matcher, callbacks: Sequence[Callback], namespace: str) -
         "layouts": layouts,
         "callbacks": {callback.name: callback for callback in callbacks},
         "register_lists": register_lists,
+        "texts": texts,
         "profiles": _numbered(each.constraints for each in matcher.vocabulary.operators.values()),
         "analysis_depth": ANALYSIS_DEPTH,
         "model": model,
@@ -86,8 +91,10 @@ def cpp_files(matcher: Matcher, callbacks: Sequence[Callback], namespace: str) -
     files = {name: render(f"cpp/{name}", **values) for name in fixed}
     for index, part in enumerate(_parts(list(writer.functions.values())), 1):
         defined = {function.name for function in part}
-        called = {name: None for function in part for name in function.calls if name not in defined}
-        elsewhere = [writer.functions[name] for name in called]
+        called = [
+            writer.functions[name] for function in part for name in function.calls if name not in defined
+        ]
+        elsewhere = [*{function.name: function for function in called}.values()]
         files[f"rules_{index}.cpp"] = render(
             "cpp/rules.cpp", namespace=namespace, functions=part, elsewhere=elsewhere
         )
@@ -96,6 +103,12 @@ def cpp_files(matcher: Matcher, callbacks: Sequence[Callback], namespace: str) -
 
 def _numbered(lists: Iterable[tuple[_Item, ...]]) -> dict[tuple[_Item, ...], int]:
     return {each: index for index, each in enumerate(dict.fromkeys(lists))}
+
+
+def _offsets(items: Iterable[_Item], size: Callable[[_Item], int]) -> dict[_Item, int]:
+    """Where each starts, when the distinct ones are laid end to end."""
+    distinct = list(dict.fromkeys(items))
+    return dict(zip(distinct, accumulate(map(size, distinct), initial=0), strict=False))
 
 
 def _parts(functions: list[Function]) -> Iterator[list[Function]]:
@@ -108,6 +121,16 @@ def _parts(functions: list[Function]) -> Iterator[list[Function]]:
             start, lines = end, 0
 
 
+def _wiring(leaf: Choice) -> Hashable:
+    return "wiring", leaf.inputs, leaf.folded, leaf.copies
+
+
+def _paths(input: Input) -> Sequence[Path]:
+    if isinstance(input, Made):
+        return [path for each in input.inputs for path in _paths(each)]
+    return () if isinstance(input, str) else input.paths if isinstance(input, Computed) else input[:1]
+
+
 class _CppWriter(Writer):
     syntax = CPP
     negation = "!"
@@ -115,7 +138,10 @@ class _CppWriter(Writer):
 
     def __init__(self, matcher: Matcher, callbacks: Sequence[Callback]) -> None:
         super().__init__(matcher)
-        self.most_inputs = 1
+        trees = map(matcher.tree, matcher.opcodes)
+        self._leaves = Counter(
+            _wiring(block.leaf) for block in blocks(trees) if isinstance(block.leaf, Choice)
+        )
         self.enums = {kind: Identifiers(prefix) for kind, prefix in _PREFIXES.items()}
         vocabulary = matcher.vocabulary
         known = {
@@ -130,6 +156,8 @@ class _CppWriter(Writer):
             self.enums[kind].of("", "none")
             for name in names:
                 self.name(kind, name)
+        self.actions: dict[str, None] = {}
+        self._action(Action((), ("value",), Slot(0)))  # The runtime names it.
 
     def name(self, kind: str, text: str) -> str:
         if kind == "flag":
@@ -198,15 +226,60 @@ class _CppWriter(Writer):
 
     def tree_function(self, function: Function, bound: Sequence[Path], body: list[str], fails: bool) -> None:
         parameters = "".join(f", Node* {variable(path)}" for path in bound)
-        function.head = f"Node* {function.name}(Selector& s, Node& n{parameters})"
+        function.head = f"{'DEEP ' * function.is_deep}Node* {function.name}(Selector& s, Node& n{parameters})"
         declarations = [f"Node* {variable(path)} = nullptr;" for path in function.bound if path not in bound]
         function.body = declarations + body + ["return nullptr;"] * fails
 
-    def action_function(self, function: Function, inputs: Sequence[str], body: list[str]) -> None:
-        self.most_inputs = max(self.most_inputs, len(inputs))
-        names = ", ".join(f"&{name} = in[{index}]" for index, name in enumerate(inputs))
-        function.head = f"void {function.name}(Emitter& e, const Operand* in)"
-        function.body = [f"const Operand {names};"] * bool(inputs) + body
+    def constant(self, index: int) -> str:
+        return f"s.fixed({index})"
+
+    def rule(self, choice: Choice, quote: list[str]) -> str:
+        name, function = self._define((choice.rule, choice.action), f"rule {self.rules[choice.rule]}", quote)
+        if function:
+            action, last = self._action(choice.action)
+            function.head, function.is_constant = (
+                f"constexpr Rule {name}{{{choice.rule}, {last}, {action}}}",
+                True,
+            )
+            self._close()
+        return name
+
+    def made(self, action: Action) -> str:
+        return ", ".join(self._action(action))
+
+    def _action(self, action: Action) -> tuple[str, str]:
+        """A function that serves all actions of this shape, and the last instruction of this one."""
+        inputs = self._input_names(action)
+        steps = (*action.steps[:-1], *(step._replace(instruction="") for step in action.steps[-1:]))
+        shape = action._replace(steps=steps, inputs=("",) * len(inputs))
+        name, function = self._define(
+            shape, f"emit like {action.steps[-1].instruction if steps else 'a copy'}"
+        )
+        if function:
+            names = ", ".join(f"&{each} = in[{index}]->operand" for index, each in enumerate(inputs))
+            function.head = f"void {name}(Emitter& e, Node* const* in, Inst last)"
+            function.body = [*[f"const Operand {names};"] * bool(inputs), *self._steps(shape, inputs)]
+            self._close()
+        self.actions[name] = None
+        return f"do_{name}", self._instruction(action.steps[-1].instruction) if steps else "inst_none"
+
+    def choice(self, leaf: Choice, rule: str, scope: Scope) -> str:
+        """Listing a leaf's inputs takes more code than all of its tests, so leaves share that."""
+        if self._leaves[_wiring(leaf)] < _SHARED_FROM:
+            return super().choice(leaf, rule, scope)
+        paths = [
+            *leaf.folded,
+            *(path for _, path in leaf.copies),
+            *chain.from_iterable(map(_paths, leaf.inputs)),
+        ]
+        bound = sorted({path[:end] for path in paths for end in range(1, len(path) + 1) if path[end - 1] < 0})
+        name, function = self._define(_wiring(leaf), f"choose like {self.rules[leaf.rule]}")
+        if function:
+            parameters = "".join(f", Node* {variable(path)}" for path in bound)
+            function.head = f"SHARED Node* {name}(Selector& s, Node& n, Rule rule{parameters})"
+            function.body = [f"return {super().choice(leaf, 'rule', {(), *bound})};"]
+            self._close()
+        return f"{name}({', '.join(['s', 'n', rule, *map(variable, bound)])})"
 
     def term_function(
         self, function: Function, places: Sequence[str], steps: list[tuple[str, str]], result: str, width: int

@@ -25,6 +25,8 @@ class Function:
     name: str
     comments: list[str]
     head: str = ""
+    is_constant: bool = False  # Then `head` defines it, in each file that names it.
+    is_deep: bool = False  # It starts far down in its patterns.
     body: list[str] = field(default_factory=list)
     calls: dict[str, None] = field(default_factory=dict)
     bound: dict[Path, None] = field(default_factory=dict)  # The places that its binders' tests fill.
@@ -97,8 +99,6 @@ class Dialect(ABC):
     def tree_function(
         self, function: Function, bound: Sequence[Path], body: list[str], fails: bool
     ) -> None: ...
-    @abstractmethod
-    def action_function(self, function: Function, inputs: Sequence[str], body: list[str]) -> None: ...
     @abstractmethod
     def term_function(
         self, function: Function, places: Sequence[str], steps: list[tuple[str, str]], result: str, width: int

@@ -10,7 +10,7 @@ MODULES = (
     *("matcher/emitter", "matcher/selector"),
 )
 # What the template's own code needs.
-_TEMPLATE_IMPORTS = ("argparse", "gc", "json", "os", "sys")
+_TEMPLATE_IMPORTS = ("argparse", "collections", "gc", "json", "os", "sys")
 
 
 def embedded_runtime() -> tuple[list[str], list[tuple[str, str]]]:

@@ -1,5 +1,6 @@
 """The leaves of a decision tree as code: terms, inputs and actions."""
 
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
@@ -34,6 +35,7 @@ class LeafWriter(Dialect):
         self.matcher = matcher
         self.rules: dict[int, str] = {}  # The names of those that can match.
         self.instructions: dict[str, None] = {}
+        self.fixed: dict[tuple[int, int], int] = {}  # Constant inputs, by their bits and width.
         plans = (plan for opcode in matcher.opcodes for plan in matcher.plans(opcode))
         self._origins = {test.detail: name for plan in plans for test, name in plan.origins.items()}
 
@@ -73,56 +75,74 @@ class LeafWriter(Dialect):
     def _leaf(self, leaf: Leaf, scope: Scope) -> str:
         if isinstance(leaf, Made):
             return self.found(self._input(leaf, scope))
-        folded = [self.place(path, scope) for path in leaf.folded]
         if isinstance(leaf, Outputs):
+            folded = [self.place(path, scope) for path in leaf.folded]
             outputs = [self._input(each, scope) for each in leaf.outputs]
             return f"s.outputs({self.listed(outputs)}, {self.listed(folded)})"
-        lists = [[self._input(each, scope) for each in leaf.inputs], folded]
+        rule = self.matcher.rules.rules[leaf.rule]
+        self.rules[leaf.rule] = rule.name
+        place = f"{PurePath(rule.span.file).name}:{rule.span.line}"
+        quote = [place if rule.name == place else f"{rule.name}, {place}", rule.source, f"=> {rule.result}"]
+        return self.choice(leaf, self.rule(leaf, quote), scope)
+
+    def choice(self, leaf: Choice, rule: str, scope: Scope) -> str:
+        lists = [
+            [self._input(each, scope) for each in leaf.inputs],
+            [self.place(p, scope) for p in leaf.folded],
+        ]
         lists.append([self.listed([self.name("symbol", r), self.place(p, scope)]) for r, p in leaf.copies])
         while len(lists) > 1 and not lists[-1]:
             lists.pop()
-        return f"s.choose(n, {leaf.rule}, {self._rule_action(leaf)}, {', '.join(map(self.listed, lists))})"
+        return f"s.choose(n, {rule}, {', '.join(map(self.listed, lists))})"
 
     def _input(self, input: Input, scope: Scope) -> str:
         if isinstance(input, Use):
             return self.place(input.path, scope)
         if isinstance(input, Literal):
             return f"s.literal({self.place(input.constant, scope)})"
+        if isinstance(input, Computed) and input.term.is_const:
+            return self.constant(self.fixed.setdefault((input.term.value, input.term.width), len(self.fixed)))
         if isinstance(input, Computed):
             places = [self.place(path, scope) for path in input.paths]
             return f"s.immediate({bare(self._term(input.term, places, 'immediate'))}, {input.term.width})"
         if isinstance(input, Made):
-            action = self._action(
-                input.action, input.action, f"make {input.action.steps[-1].instruction}", []
-            )
-            return f"s.made({action}, {self.listed([self._input(each, scope) for each in input.inputs])})"
+            inputs = [self._input(each, scope) for each in input.inputs]
+            return f"s.made({self.made(input.action)}, {self.listed(inputs)})"
         return f"s.named({self.name('symbol', input)})"
 
-    def _rule_action(self, choice: Choice) -> str:
-        rule = self.matcher.rules.rules[choice.rule]
-        self.rules[choice.rule] = rule.name
-        place = f"{PurePath(rule.span.file).name}:{rule.span.line}"
-        quote = [place if rule.name == place else f"{rule.name}, {place}", rule.source, f"=> {rule.result}"]
-        return self._action((choice.rule, choice.action), choice.action, f"emit {rule.name}", quote)
+    @abstractmethod
+    def rule(self, choice: Choice, quote: list[str]) -> str:
+        """The arguments of `choose` that say which rule it is, and how to emit its result."""
 
-    def _action(self, key: object, action: Action, hint: str, quote: list[str]) -> str:
-        name, function = self._define(key, hint, quote)
-        if function:
-            names = Identifiers("in_")
-            inputs = [names.of(index, each or str(index)) for index, each in enumerate(action.inputs)]
-            self.action_function(function, inputs, list(self._steps(action, inputs)))
-            self._close()
-        return name
+    @abstractmethod
+    def constant(self, index: int) -> str:
+        """One of `fixed`."""
+
+    @abstractmethod
+    def made(self, action: Action) -> str:
+        """The same for `made`."""
+
+    def _instruction(self, name: str) -> str:
+        self.instructions[name] = None
+        return self.name("instruction", name)
+
+    def _input_names(self, action: Action) -> list[str]:
+        names = Identifiers("in_")
+        return [names.of(index, each or str(index)) for index, each in enumerate(action.inputs)]
 
     def _steps(self, action: Action, inputs: list[str]) -> Iterator[str]:
+        """A step with no instruction emits `last`."""
+
         def operand(each: Slot | int | str) -> str:
             if isinstance(each, Slot):
                 return f"t{each.number}" if each.is_step else inputs[each.number]
             return self.integer(each) if isinstance(each, int) else self.name("symbol", each)
 
         for index, step in enumerate(action.steps):
-            self.instructions[step.instruction] = None
-            arguments = [self.name("instruction", step.instruction), *map(operand, step.operands)]
+            arguments = [
+                self._instruction(step.instruction) if step.instruction else "last",
+                *map(operand, step.operands),
+            ]
             call = f"e.emit({', '.join(arguments)})"
             if step.register:
                 yield call + self.end

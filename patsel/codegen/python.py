@@ -8,7 +8,7 @@ from patsel.codegen.expressions import PYTHON, bare, number
 from patsel.codegen.text import python_string, render
 from patsel.codegen.writer import Writer
 from patsel.matcher import Matcher, knownbits
-from patsel.matcher.plan import Callback, Path, Test
+from patsel.matcher.plan import Action, Callback, Choice, Path, Test
 from patsel.terms import Term
 
 _INDENT = "    "
@@ -114,8 +114,26 @@ class _PythonWriter(Writer):
         function.head = f"def {function.name}({_arguments(bound)}):"
         function.body = body + ["return None"] * fails
 
-    def action_function(self, function: Function, inputs: Sequence[str], body: list[str]) -> None:
-        function.head, function.body = f"def {function.name}({', '.join(['e', *inputs])}):", body
+    def rule(self, choice: Choice, quote: list[str]) -> str:
+        hint = f"emit {self.rules[choice.rule]}"
+        return f"{choice.rule}, {self._action((choice.rule, choice.action), choice.action, hint, quote)}"
+
+    def constant(self, index: int) -> str:
+        return f"FIXED_{index}"
+
+    def made(self, action: Action) -> str:
+        return self._action(action, action, f"make {action.steps[-1].instruction}", [])
+
+    def _action(self, key: object, action: Action, hint: str, quote: list[str]) -> str:
+        name, function = self._define(key, hint, quote)
+        if function:
+            inputs = self._input_names(action)
+            function.head, function.body = (
+                f"def {name}({', '.join(['e', *inputs])}):",
+                [*self._steps(action, inputs)],
+            )
+            self._close()
+        return name
 
     def term_function(
         self, function: Function, places: Sequence[str], steps: list[tuple[str, str]], result: str, width: int

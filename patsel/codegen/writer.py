@@ -13,6 +13,7 @@ from patsel.matcher.plan import (
     Outcome,
     Path,
     Test,
+    is_output,
 )
 from patsel.matcher.tree import Block, Switch, blocks
 from patsel.terms import Term
@@ -20,6 +21,7 @@ from patsel.terms import Term
 # Compilers slow down on long functions, and Python limits nesting.
 _MOST_INLINE = 80
 _MOST_REPEATED = 4
+_DEEP = 3
 
 
 def _cases(switch: Switch) -> Cases:
@@ -58,6 +60,10 @@ class Writer(LeafWriter):
     def _tree(self, key: object, hint: str, block: Block, bound: Sequence[Path] = ()) -> str:
         name, function = self._define(key, hint)
         if function:
+            paths = [
+                path for switch in block.switches[:1] for path in switch.test.paths if not is_output(path)
+            ]
+            function.is_deep = max(map(len, paths), default=0) >= _DEEP
             self.tree_function(function, bound, self._block(block, {(), *bound}), block.leaf is None)
             self._close()
         return name

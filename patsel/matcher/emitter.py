@@ -1,6 +1,7 @@
 """Runs the actions of the chosen rules, in an order that keeps effects, glue and flags intact."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from patsel.dag.code import Code, Instruction, Operand
@@ -30,6 +31,12 @@ def _group(node: Vertex) -> list[Vertex]:
     while (user := group[-1].glued_user) and user.action:
         group.append(user)
     return group
+
+
+def _passes_carry(maker: Instruction, taker: Instruction) -> bool:
+    """A proof takes a carry to be in the first register that an instruction defines."""
+    made, taken = maker.implicit_defs, taker.implicit_defs
+    return not made or not taken or taken[0] not in taker.implicit_uses or made[0] in taker.implicit_uses
 
 
 class Emitter:
@@ -128,6 +135,11 @@ class Emitter:
             late = {name for each in held if each.root for name in each.root.defs}
             if any(operand in late for early in self._code[start:] for operand in early.operands):
                 raise Stuck(group[-1], _NOT_ADJACENT)
+            for maker, taker in pairwise(held):
+                if maker.root and taker.root and not _passes_carry(maker.root, taker.root):
+                    raise Stuck(
+                        taker.node, "the node that it is glued to leaves its carry in another register"
+                    )
         for each in held:
             self._finish(each, len(group) == 1)
         node = group[0]

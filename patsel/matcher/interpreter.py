@@ -92,6 +92,9 @@ class Attempt:
         program, facts = _compiled(term)
         return program.run({name: self._answer(fact, places) for name, fact in facts})[0]
 
+    def answer(self, fact: Fact, test: Test) -> int:
+        return self._answer(fact, [self.at(path) for path in test.paths])
+
     def _answer(self, fact: Fact, places: Sequence[Vertex]) -> int:
         if fact.ask is Ask.SUBTARGET:
             return self._selector.answers.get(fact.detail, 0)

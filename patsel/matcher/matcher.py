@@ -9,7 +9,7 @@ from patsel.dag.model import ARG, TARGET_CONSTANT, Dag
 from patsel.dag.vocabulary import unknown
 from patsel.diagnostics import InputError, Note, PatselError
 from patsel.matcher.adapter import DagAdapter
-from patsel.matcher.explain import Explainer
+from patsel.matcher.explain import Explainer, Miss
 from patsel.matcher.graph import Graph
 from patsel.matcher.interpreter import Attempt, transfer_for
 from patsel.matcher.plan import Binder, Callback, CannotPlan, Check, Choice, NeverMatches, Plan, Test
@@ -18,6 +18,7 @@ from patsel.matcher.selector import Selector
 from patsel.matcher.shapes import matched_opcode
 from patsel.matcher.tables import Layout, Procedure, Stuck, Tables, Traits
 from patsel.matcher.tree import Block, TreeBuilder
+from patsel.matcher.vertex import Vertex
 from patsel.matcher.vocabulary import vocabulary_of
 from patsel.rules.model import Entry, Instruction, RuleSet
 from patsel.semantics.pointers import instances, pointer_types
@@ -173,37 +174,56 @@ class Matcher:
     def _procedure(self, block: Block) -> Procedure:
         return lambda selector, vertex: Attempt(self.alternatives, selector, vertex).run(block)
 
-    def select(self, dag: Dag, mcpu: str | None = None) -> Code:
+    def selector(self, dag: Dag, mcpu: str | None = None) -> Selector:
+        """Ready to run."""
         processors = self.selection.processors
         if mcpu is not None and mcpu not in processors:
             known = ", ".join(processors)
             hint = f"the target has {known}" if known else "the target describes no processors"
             raise InputError(unknown("processor", mcpu, list(processors)), None, [Note(hint)])
-        mcpu = mcpu or self.default_processor
         graph = Graph(self.tables, DagAdapter(dag), dag.roots, dag.effects)
-        selector = Selector(self.tables, graph, processors.get(mcpu, {}), {})
+        return Selector(self.tables, graph, processors.get(mcpu or self.default_processor, {}), {})
+
+    def select(self, dag: Dag, mcpu: str | None = None) -> Code:
+        selector = self.selector(dag, mcpu)
         try:
             return selector.run()
         except Stuck as stuck:
             raise self._cannot_select(dag, selector, stuck, mcpu) from None
 
-    def _cannot_select(self, dag: Dag, selector: Selector, stuck: Stuck, mcpu: str) -> CannotSelect:
-        node = stuck.node if stuck.node.id else stuck.node.covers[0]
-        explainer = Explainer(self.op_names, self.planner.callbacks, mcpu)
+    def matches(self, selector: Selector, node: Vertex, plan: Plan) -> bool:
+        attempt = Attempt(self.alternatives, selector, node)
+        return all(attempt.outcome(test) == outcome for test, outcome in plan.tests.items())
+
+    def misses(self, selector: Selector, node: Vertex, plans: Iterable[Plan], mcpu: str | None) -> list[Miss]:
+        explainer = Explainer(
+            self.op_names, self.planner.callbacks, self.selection.processors, mcpu or self.default_processor
+        )
+        return explainer.misses(plans, lambda: Attempt(self.alternatives, selector, node))
+
+    def shape(self, dag: Dag, node: Vertex) -> str:
         operands = ", ".join(each.symbol or each.type for each in node.operands)
         results = ", ".join(each.type for each in node.results)
-        kind = f"{'divergent' if node.divergent else 'uniform'} " * bool(self.selection.processors)
-        shape = f"{dag.nodes[node.host].op}({operands})" + f" -> {kind}{results}" * bool(results)
-        message = f"cannot select node `{node.id}`, {shape}: {stuck.reason or 'no rule matches'}"
+        kind = f"{'divergent' if node.divergent else 'uniform'} " * self._has_lanes
+        return f"{dag.nodes[node.host].op}({operands})" + f" -> {kind}{results}" * bool(results)
+
+    @property
+    def _has_lanes(self) -> bool:
+        return bool(self.selection.always_divergent or self.selection.divergent_spaces)
+
+    def _cannot_select(self, dag: Dag, selector: Selector, stuck: Stuck, mcpu: str | None) -> CannotSelect:
+        node = stuck.node if stuck.node.id else stuck.node.covers[0]
+        message = (
+            f"cannot select node `{node.id}`, {self.shape(dag, node)}: {stuck.reason or 'no rule matches'}"
+        )
         if stuck.reason:
             return CannotSelect(node.id, message)
         plans, refused = self._planned(node.opcode)
-        misses = explainer.misses(plans, lambda: Attempt(self.alternatives, selector, node))
+        misses = self.misses(selector, node, plans, mcpu)
         nearest = [(miss.rule, miss.reason) for miss in misses[:_NEAREST]] + refused[:1]
         rules = self.rules.rules
         notes = [
             Note(f"`{rules[rule].name}` doesn't match: {why}", rules[rule].span) for rule, why in nearest
         ]
-        return CannotSelect(
-            node.id, message, notes or [Note(f"no rule has {explainer.op(node.opcode)} at its root")]
-        )
+        operator = self.op_names.get(node.opcode, node.opcode)
+        return CannotSelect(node.id, message, notes or [Note(f"no rule has `{operator}` at its root")])

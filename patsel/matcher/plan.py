@@ -4,6 +4,7 @@ from enum import IntEnum
 from typing import NamedTuple, TypeAlias
 
 from patsel.cxx.facts import Ask
+from patsel.rules.model import Entry, Kind, Tree
 from patsel.terms import Term
 
 # Operand numbers from the root. A negative step leads to what a `Binder` found at that place,
@@ -129,10 +130,14 @@ def stage(test: Test) -> int:
     return 3 if any(map(is_output, test.paths)) else int(test.check is Check.TERM)
 
 
+_NO_ENTRY = Entry(-1, Tree(Kind.VALUE), Tree(Kind.VALUE), (), 0, ())
+
+
 class Plan(NamedTuple):
     tests: dict[Test, Outcome]  # In an order in which they can be run.
     leaf: Leaf
     origins: dict[Test, str]  # For a test that comes from C++, the name of its guard.
+    entry: Entry = _NO_ENTRY  # With its pointer type settled. An alternative or a bridge has none.
 
 
 class Callback(NamedTuple):

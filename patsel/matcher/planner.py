@@ -161,7 +161,9 @@ class _EntryPlanner(_Tests):
         bridged = {bridge.register for bridge in planner.selection.bridges}
         # A flag is set last, since the instructions that set other registers may change it.
         copies = tuple(sorted(shape.copies, key=lambda copy: copy[0] in bridged))
-        return Plan(tests, Choice(entry.rule, action, inputs, tuple(shape.folded), copies), self.origins)
+        return Plan(
+            tests, Choice(entry.rule, action, inputs, tuple(shape.folded), copies), self.origins, entry
+        )
 
     def _ask_host(self, test: Test, name: str, kind: str, reason: str) -> None:
         self.shape.expect(test)

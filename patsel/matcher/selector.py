@@ -93,7 +93,8 @@ class Selector:
         vertex.action, vertex.inputs, vertex.results = action, inputs, (vertex,)
         return vertex
 
-    def immediate(self, bits: int, width: int) -> Vertex:
+    @staticmethod
+    def immediate(bits: int, width: int) -> Vertex:
         vertex = Vertex()
         vertex.opcode, vertex.type, vertex.value = CONSTANT, f"i{width}", int(bits)
         vertex.operand = signed_bits(bits, width)

@@ -52,7 +52,7 @@ class Guards:
             guards = self._sources[entry.source] = list(self._guards_in(entry.source))
         used = (tree.op for _, tree, _ in _walk(entry.result) if tree.kind is Kind.INSTRUCTION)
         needed = (name for op in used for name in self._rules.instructions[op].predicates)
-        predicates = map(self._predicate, dict.fromkeys((*entry.predicates, *needed)))
+        predicates = map(self.predicate, dict.fromkeys((*entry.predicates, *needed)))
         return [condition for condition in predicates if condition.meaning != _ALWAYS] + guards
 
     def immediate(self, entry: Entry, transform: Tree) -> Condition:
@@ -81,7 +81,7 @@ class Guards:
             meaning = replace(meaning, defined=defined & meaning.defined)
         return Condition(record.name, record.span, "transform", path, meaning)
 
-    def _predicate(self, name: str) -> Condition:
+    def predicate(self, name: str) -> Condition:
         if name not in self._predicates:
             record = self._rules.predicates[name]
             meaning = translate.predicate(self._context, record.code)

@@ -13,8 +13,14 @@ def pointer_types(rules: RuleSet) -> list[str]:
 
 def instances(entry: Entry, types: list[str]) -> list[Entry]:
     """The entry once for each pointer type, or just itself if it names none."""
+    if not _names_pointer(entry.source) and not _names_pointer(entry.result):
+        return [entry]
     settled = [(_settle(entry.source, name), _settle(entry.result, name)) for name in types]
     return [replace(entry, source=source, result=result) for source, result in dict.fromkeys(settled)]
+
+
+def _names_pointer(tree: Tree) -> bool:
+    return "iPTR" in tree.types or any(map(_names_pointer, tree.operands))
 
 
 def _settle(tree: Tree, pointer: str) -> Tree:

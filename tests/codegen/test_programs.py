@@ -11,7 +11,7 @@ import pytest
 from patsel import api
 from patsel.codegen import generate
 from patsel.diagnostics import InputError
-from tests.codegen.programs import run
+from tests.codegen.programs import Programs, run
 from tests.dag.mistakes import CONSTANTS, MISTAKES, constant_file
 from tests.library.memory_dags import random_program
 from tests.matcher import targets
@@ -117,3 +117,23 @@ def test_the_committed_matchers_are_up_to_date(lang):
     stale = sorted(name for name in committed | fresh if committed.get(name) != fresh.get(name))
     assert not stale, f"run: patsel gen patterns --lang {lang} -o generated/{lang}"
     assert not any(str(ROOT) in text for text in fresh.values())
+
+
+def test_coverage_counts_the_rules_that_fire(toy):
+    nodes = [*uniform("x"), node("a", "mul", "x", "x"), node("b", "mul", "a", "x"), node("c", "xor", "a", "b")]
+    names = [each["rule"] for each in toy.agreed(encode(nodes, ["c"]))[1]["instructions"]]
+    for program in ([toy.binary], [sys.executable, toy.directory / "matcher.py"]):
+        listed = run(*program, "-", "--coverage", data=encode(nodes, ["c"])).stderr.decode()
+        assert sorted(listed.splitlines()) == [f"1 {names[2]}", f"2 {names[0]}"]
+
+
+def test_a_carry_must_be_read_where_it_was_left(tmp_path):
+    rules = tmp_path / "rules.td"
+    rules.write_text(
+        'include "AMDGPU.td"\n'
+        "def : GCNPat<(i32 (addc i32:$a, i32:$b)), (V_ADD_CO_U32_e32 $a, $b)>;\n"
+        "def : GCNPat<(i32 (adde i32:$a, i32:$b)), (S_ADDC_U32 $a, $b)>;\n"
+    )
+    nodes = [*uniform("x"), node("low", "addc", "x", "x"), node("high", "adde", "x", "x", "low:1")]
+    programs = Programs(api.load(rules).matcher(), tmp_path, flags=())
+    assert programs.agreed(encode(nodes, ["low", "high"]))[0] == 1

@@ -9,6 +9,12 @@ from tests.tools import tool
 
 _FLOATS = {"f16": "half", "f32": "float", "f64": "double"}
 _PLAIN = {"srl": "lshr", "sra": "ashr"}
+_SAME = ["smin", "smax", "umin", "umax", "ctpop", "bitreverse", "bswap", "fshr", "fma", "fabs"]
+_INTRINSICS = {name: name for name in _SAME} | {f"f{name}": name for name in ("floor", "ceil", "trunc")}
+_INTRINSICS |= {f"{name}sat": f"{name}.sat" for name in ("uadd", "usub", "sadd", "ssub")}
+_CASTS = {"zext": "zext", "sext": "sext", "trunc": "trunc", "bitconvert": "bitcast", "fpextend": "fpext"}
+_CASTS |= {"fpround": "fptrunc", "sint_to_fp": "sitofp", "uint_to_fp": "uitofp"}
+_CASTS |= {"fp_to_sint": "fptosi", "fp_to_uint": "fptoui"}
 _UPDATES = {"atomic_swap": "xchg"}
 # What lets an atomic stay one instruction, and not become a loop or a branch on its address.
 _PROMISES = "!amdgpu.no.fine.grained.memory !0, !amdgpu.ignore.denormal.mode !0"
@@ -58,8 +64,17 @@ class _Function:
         if op.startswith("int_"):
             name = op.removeprefix("int_").replace("_", ".")
             return f"call {type} @llvm.{name}({', '.join(map(self.typed, operands))})"
-        if op in ("zext", "sext", "trunc"):
-            return f"{op} {self.typed(operands[0])} to {type}"
+        if op in _INTRINSICS or op in ("rotr", "ctlz_zero_undef", "cttz_zero_undef"):
+            listed = [
+                *map(self.typed, operands[:1] * (op == "rotr") + operands),
+                *["i1 true"] * ("undef" in op),
+            ]
+            name = _INTRINSICS.get(op, "fshr" if op == "rotr" else op[:4])
+            return f"call {type} @llvm.{name}({', '.join(listed)})"
+        if op in _CASTS:
+            return f"{_CASTS[op]} {self.typed(operands[0])} to {type}"
+        if op == "fneg":
+            return f"fneg {self.typed(operands[0])}"
         if op == "ptradd":
             base = self.step(f"inttoptr {self.typed(operands[0])} to ptr")
             sum = self.step(f"getelementptr inbounds i8, ptr {base}, {self.typed(operands[1])}")
@@ -81,6 +96,7 @@ class _Function:
         align = f"align {mem.get('align', 1 << (BITS[stored] // 8 - 1).bit_length())}"
         ordered = 'syncscope("agent") monotonic'
         atomic, tail = ("atomic", f"{ordered}, {align}") if "ordering" in mem else ("", f", {align}")
+        atomic += " volatile" * mem.get("volatile", False)
         if op == "load":
             text = f"load {atomic} {_type(stored)}, {pointer} {tail}"
             return f"{mem['ext']} {stored} {self.step(text)} to {node['type']}" if "ext" in mem else text
@@ -97,13 +113,15 @@ class _Function:
         return f"atomicrmw {name} {pointer}, {data} {ordered}, {tail}"
 
 
-def selected_by_llc(dags, mcpu):
+def module_of(dags):
+    functions = "".join(_Function(name, dag).text for name, dag in dags.items())
+    return functions + "!0 = !{}\n!1 = !{i32 5, i32 6}\n"
+
+
+def selected_by_llc(dags, mcpu, llc=None):
     """For each DAG by its name, the opcodes other than copies."""
-    module = (
-        "".join(_Function(name, dag).text for name, dag in dags.items()) + "!0 = !{}\n!1 = !{i32 5, i32 6}\n"
-    )
-    command = [tool("llc-22"), f"-mcpu={mcpu}", *_OPTIONS, "-o", "-"]
-    done = subprocess.run(command, input=module, capture_output=True, text=True)
+    command = [llc or tool("llc-22"), f"-mcpu={mcpu}", *_OPTIONS, "-o", "-"]
+    done = subprocess.run(command, input=module_of(dags), capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     found = {}
     for name, body in re.findall(r"^name: +(\w+)$.*?^body: +\|$(.*?)^\.\.\.", done.stdout, re.M | re.S):

@@ -77,7 +77,7 @@ def test_immediates_are_sign_extended_but_for_true_in_a_field():
 
 def test_an_entry_does_not_match_where_its_transform_is_undefined():
     assert listing(toy(), [*XYZ, imm("k", 4), node("r", "rotl", "x", "k")], ["r"]) == ["%0 = ROTI $x 256"]
-    with pytest.raises(CannotSelect, match="`share` refuses `k` at operand 1"):
+    with pytest.raises(CannotSelect, match="`share` refuses `imm` at operand 1, with the value"):
         listing(toy(), [*XYZ, imm("k", 0), node("r", "rotl", "x", "k")], ["r"])
 
 
@@ -234,8 +234,8 @@ def test_a_rule_can_be_left_out():
 @pytest.mark.parametrize(
     ("last", "message", "note"),
     [
-        (node("r", "sub", "w", "w", type="i64"), "sub(i64, i64) -> uniform i64", "`r` is i64, not i32"),
-        (node("r", "rotl", "x", "y"), "rotl(i32, i32)", "`y` at operand 1 is `arg`, not `imm`"),
+        (node("r", "sub", "w", "w", type="i64"), "sub(i64, i64) -> uniform i64", "`sub` is i64, not i32"),
+        (node("r", "rotl", "x", "y"), "rotl(i32, i32)", "operand 1 is `arg`, not `imm`"),
         (node("r", "sext_inreg", "x", "i16"), "sext_inreg(i32, i16)", "it is for i8, not i16"),
         (node("r", "bitreverse", "x"), "bitreverse(i32)", "needs C++ that `select` can't run: guard `lucky`"),
         (node("r", "sdiv", "x", "y"), "sdiv(i32, i32)", "no rule has `sdiv` at its root"),

@@ -1,0 +1,17 @@
+"""The same DAGs for `llc`: as IR, and what it selects or how long that takes."""
+
+import re
+import subprocess
+
+from tests.library.llvm_ir import module_of
+
+OPTIONS = ["-mtriple=amdgcn-amd-amdpal", "-stop-after=amdgpu-isel", "-o", "/dev/null"]
+
+
+def selection_seconds(llc: str, dag: dict, mcpu: str, copies: int) -> float:
+    """For one copy of the function: the "Instruction Selection" line of `-time-passes`."""
+    module = module_of({f"f{number}": dag for number in range(copies)})
+    command = [llc, f"-mcpu={mcpu}", "-time-passes", *OPTIONS]
+    done = subprocess.run(command, input=module, capture_output=True, text=True, check=True)
+    line = next(each for each in done.stderr.splitlines() if each.endswith("%)  Instruction Selection"))
+    return float(re.findall(r"([\d.]+) \(", line)[-2]) / copies

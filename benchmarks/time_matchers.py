@@ -1,0 +1,99 @@
+"""Times the matchers of an LLVM tree's AMDGPU rules, beside `llc` and beside trying rules one by one."""
+
+import argparse
+import gc
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+from blocks import BLOCKS
+from llc import selection_seconds
+from matchers import Built, matcher_of, one_by_one
+
+from patsel.analysis.tree_proof import prove_matcher
+from patsel.matcher.shapes import matched_opcode
+
+MCPU = "gfx900"
+NODES = 2000
+
+
+def cpp_time(built: Built, data: bytes, repeat: int, runs: int = 9) -> float:
+    command = [built.program, "-", "--mcpu", MCPU, "--repeat", str(repeat)]
+    done = (subprocess.run(command, input=data, capture_output=True, check=True) for _ in range(runs))
+    return min(float(each.stderr.split()[-1]) for each in done)
+
+
+def python_time(built: Built, data: bytes) -> float:
+    dag, times = built.module.read_dag(data), []
+    for _ in range(9):
+        gc.collect()
+        gc.disable()
+        start = time.process_time()
+        built.module.select_dag(dag, mcpu=MCPU)
+        times.append(time.process_time() - start)
+        gc.enable()
+    return min(times) / len(dag.nodes) * 1e9
+
+
+def table(title: str, rows: dict[str, list[float]], peers: list[str]) -> None:
+    rows["geometric mean"] = [
+        statistics.geometric_mean(column) for column in zip(*rows.values(), strict=True)
+    ]
+    print(f"\n{title + ', ns a node':24}{'tree':>9}" + "".join(f"{peer:>20}" for peer in peers))
+    for name, (ours, *theirs) in rows.items():
+        print(f"{name:24}{ours:9.0f}" + "".join(f"{each:11.0f} ({each / ours:4.1f}x) " for each in theirs))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tree", type=Path, help="an LLVM checkout")
+    parser.add_argument("--llc", required=True, help="the llc of that version")
+    arguments = parser.parse_args()
+
+    matcher = matcher_of(arguments.tree)
+    start = time.process_time()
+    trees = [matcher.tree(opcode) for opcode in matcher.opcodes]
+    built = time.process_time()
+    paths = prove_matcher(matcher)
+    print(f"{len(trees)} trees for {len(matcher.rules.entries)} entries: built in {built - start:.1f} s")
+    print(f"{paths} paths proved in {time.process_time() - built:.1f} s")
+
+    dags = {name: block(NODES) for name, block in BLOCKS.items()}
+    files = {name: json.dumps(dag).encode() for name, dag in dags.items()}
+    with tempfile.TemporaryDirectory() as scratch:
+        ours = Built(matcher, Path(scratch, "tree"))
+        print(
+            f"C++: {ours.compile_seconds:.0f} s to compile with two jobs, {ours.code_bytes:,} bytes of code"
+        )
+        used = {
+            matched_opcode(node.opcode)
+            for data in files.values()
+            for node in ours.module.read_dag(data).nodes
+        }
+        twin = Built(one_by_one(matcher, used), Path(scratch, "twin"))
+        cpp, python = {}, {}
+        for name, data in files.items():
+            printed = {subprocess.check_output([each.program, "-"], input=data) for each in (ours, twin)}
+            assert len(printed) == 1, "the twins select different code"
+            llc = min(selection_seconds(arguments.llc, dags[name], MCPU, 10) for _ in range(3))
+            cpp[name] = [
+                *(cpp_time(each, data, 200) for each in (ours, twin)),
+                llc / len(dags[name]["nodes"]) * 1e9,
+            ]
+            python[name] = [python_time(each, data) for each in (ours, twin)]
+        table("C++", cpp, ["one by one", "llc"])
+        table("Python", python, ["one by one"])
+        print("\nC++ on the bitwise block, ns a node")
+        for size in (10_000, 100_000, 1_000_000):
+            data = json.dumps(BLOCKS["bitwise"](size)).encode()
+            print(f"{size:>12,} nodes{cpp_time(ours, data, 10_000_000 // size, runs=2):8.0f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+"""Operations that a processor's rules cover only in part."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from patsel.analysis.lint.finding import Found, Subject
+from patsel.analysis.reach import Reach
+from patsel.analysis.search import rule_of
+from patsel.analysis.sketch import Sketch
+from patsel.cxx.facts import Ask
+from patsel.diagnostics import Note
+from patsel.matcher.formulas import facts_of
+from patsel.matcher.plan import Check, Plan, Test
+from patsel.rules.model import Kind, Tree
+from patsel.terms import TRUE, Term, any_of
+
+_LISTED = 3
+_FIXED = ("ISD::TargetConstant", "ISD::CONDCODE", "ISD::VALUETYPE")
+
+
+def gaps(subject: Subject) -> Iterator[Found]:
+    """It asks for a node whose operands are plain values, as in a DAG that no larger pattern fits."""
+    search, rules = subject.search, subject.target.rules.rules
+    matcher = search.matcher
+    for opcode in matcher.opcodes if subject.mcpu else ():
+        plans = matcher.plans(opcode)
+        shapes: dict[Tree, list[Plan]] = {}
+        for plan in plans:
+            if plan.entry.source.kind is Kind.NODE and search.enabled_on(plan):
+                shapes.setdefault(_bare(subject, plan.entry.source), []).append(plan)
+        for shape, covering in shapes.items():
+            sketch = Sketch(matcher, shape)
+            reach = Reach(sketch)
+            paths = [*reach.paths(matcher.tree(opcode))]
+            # What the host may select is no gap.
+            if any(test.check in (Check.HOST, Check.HOLDS) for _, steps, _ in paths for test, _ in steps):
+                continue
+            uncovered = (
+                sketch.possible()
+                & _usual(reach, sketch, covering)
+                & ~any_of(condition for condition, _, _ in paths)
+            )
+            if witness := search.witness(sketch, uncovered, partial(_none_match, plans)):
+                operands = ", ".join(o.op if o.kind is Kind.SYMBOL else o.types[0] for o in shape.operands)
+                results = f" -> {', '.join(shape.types)}" if shape.types else ""
+                message = (
+                    f"on {subject.mcpu}, only guarded or larger rules cover {shape.op}({operands}){results}"
+                )
+                first, *others = dict.fromkeys(map(rule_of, covering))
+                notes = [
+                    Note(f"`{rules[each].name}` is another", rules[each].span) for each in others[:_LISTED]
+                ]
+                yield Found(message, rules[first], notes, witness)
+
+
+def _bare(subject: Subject, source: Tree) -> Tree:
+    def operand(tree: Tree) -> Tree:
+        operator = subject.target.rules.operators.get(tree.op) if tree.kind is Kind.NODE else None
+        if tree.kind is Kind.SYMBOL or (operator and operator.opcode in _FIXED):
+            return replace(tree, names=(), guards=())
+        return Tree(Kind.VALUE, types=tree.types[:1])
+
+    return Tree(Kind.NODE, source.op, source.types, tuple(map(operand, source.operands)))
+
+
+def _none_match(plans: Sequence[Plan], run: Callable[[Plan], bool]) -> bool:
+    return not any(map(run, plans))
+
+
+def _usual(reach: Reach, sketch: Sketch, covering: Sequence[Plan]) -> Term:
+    """No target has every address space and type in memory. A gap is one in those that its rules ask for."""
+    if not sketch.accesses_memory(sketch.root):
+        return TRUE
+    kinds = (Ask.ADDRESS_SPACE, Ask.EXTENSION, Ask.MEMORY_TYPE)
+
+    def of_access(test: Test) -> bool:
+        return (
+            isinstance(test.detail, Term)
+            and test.paths == ((),)
+            and all(f.ask in kinds for f in facts_of(test.detail))
+        )
+
+    return any_of(reach.holds({t: o for t, o in plan.tests.items() if of_access(t)}) for plan in covering)

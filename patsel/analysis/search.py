@@ -1,0 +1,195 @@
+"""Finds a DAG and a processor on which an entry matches or wins, or proves that there is none."""
+
+import contextlib
+import functools
+import itertools
+import json
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from patsel.analysis.drawing import ROOT, drawn
+from patsel.analysis.reach import Reach
+from patsel.analysis.sketch import Sketch
+from patsel.cxx.facts import Ask, Fact
+from patsel.dag.read import read_dag
+from patsel.diagnostics import InputError
+from patsel.matcher import Matcher
+from patsel.matcher.plan import Check, Plan, Test
+from patsel.rules.model import Kind, Tree
+from patsel.rules.walk import walk
+from patsel.semantics.context import Machine
+from patsel.terms import FALSE, Program, Term, any_of, const, substitute, variables
+from patsel.verify.obligation import forced
+from patsel.verify.queries import Queries, Undecided
+
+_SECONDS = 5  # For one question.
+_MOST_SHAPES = 12
+_MOST_PROCESSORS = 6
+_SUBTARGET = f"{Ask.SUBTARGET}/"
+# A DAG can be drawn with these at 0. The first two can be set too, but add nodes that other rules may match.
+_PLAIN = (" constant", " known_", " sign_bits")
+_UNDRAWN = ("host ", "apart ", " below ", " opcode ", " glued ", " analysis ")
+
+
+class Witness(NamedTuple):
+    dag: dict[str, Any]  # Its node `root` is the one that matters.
+    mcpu: str
+
+
+class Contest(NamedTuple):
+    """An entry on one sketch of its source, and the other entries that may match there."""
+
+    sketch: Sketch
+    reach: Reach
+    matches: Term
+    earlier: list[tuple[Term, Plan]]
+    later: list[tuple[Term, Plan]]
+
+    @property
+    def wins(self) -> Term:
+        return self.matches & ~any_of(condition for condition, _ in self.earlier)
+
+
+def rule_of(plan: Plan) -> int:
+    return plan.entry.rule
+
+
+def has_shape(plan: Plan) -> bool:
+    """One with a ComplexPattern at its root can't be sketched."""
+    return plan.entry.source.kind is not Kind.COMPLEX
+
+
+class Search:
+    def __init__(self, matcher: Matcher, machines: Sequence[Machine], mcpu: str | None = None) -> None:
+        """Proofs are for all of `machines`. A witness is for a processor as `select` takes it."""
+        self.matcher = matcher
+        self.machines = machines
+        known = matcher.selection.processors
+        names = [mcpu] if mcpu else sorted(known, key=lambda name: name != matcher.default_processor)
+        self.processors = [Machine(name, known.get(name, {}), name) for name in names or [""]]
+        self.solve = functools.cache(_solve)
+        self._allowing = functools.cache(self._allow)
+        self._numbers = functools.cache(self._number)
+
+    def _number(self, opcode: str) -> dict[object, int]:
+        root = Test(Check.OPCODE, ((),))
+        plans = enumerate(self.matcher.plans(opcode))
+        keys = [
+            ((plan.leaf, frozenset(i for i in plan.tests.items() if i[0] != root)), n) for n, plan in plans
+        ]
+        return dict(reversed(keys))
+
+    def contest(self, opcode: str, number: int, sketch: Sketch | None = None) -> Contest:
+        """For the plan with this number among those of the opcode."""
+        plans, numbers = self.matcher.plans(opcode), self._numbers(opcode)
+        sketch = sketch or Sketch(self.matcher, plans[number].entry.source)
+        reach = Reach(sketch)
+        contest = Contest(sketch, reach, sketch.possible() & reach.holds(plans[number].tests), [], [])
+        for condition, steps, leaf in reach.paths(self.matcher.tree(opcode)):
+            if (other := numbers[leaf, frozenset(steps)]) != number:
+                (contest.earlier if other < number else contest.later).append((condition, plans[other]))
+        return contest
+
+    def sketches(self, source: Tree) -> Iterator[Sketch]:
+        """With each ComplexPattern as one of its alternatives, the plainest first."""
+        alternatives = self.matcher.selection.alternatives
+        places = [(path, tree) for path, tree in walk(source) if tree.kind is Kind.COMPLEX]
+        options = [[a.source for a in reversed(alternatives.get((t.op, t.types[0]), ()))] for _, t in places]
+        for shapes in itertools.islice(itertools.product(*options), _MOST_SHAPES):
+            yield Sketch(
+                self.matcher, source, {path: shape for (path, _), shape in zip(places, shapes, strict=True)}
+            )
+
+    def on_each(self, term: Term, machines: Sequence[Machine]) -> Iterator[tuple[Machine, Term]]:
+        """What is left of the term on each machine, for those that make a difference."""
+        asked = {each: Fact.of(each).detail for each in variables(term) if each.name.startswith(_SUBTARGET)}
+        distinct = {tuple(map(machine.facts.get, asked.values())): machine for machine in reversed(machines)}
+        for answers, machine in sorted(distinct.items(), key=lambda item: machines.index(item[1])):
+            known = {v: const(a, v.width) for v, a in zip(asked, answers, strict=True) if a is not None}
+            if (left := substitute(term, known)) is not FALSE:
+                yield machine, left
+
+    def never(self, term: Term) -> bool:
+        """Whether it is proved false on every machine."""
+        with contextlib.suppress(Undecided):
+            return all(self.solve(left) is None for _, left in self.on_each(term, self.machines))
+        return False
+
+    def witness(
+        self, sketch: Sketch, term: Term, shows: Callable[[Callable[[Plan], bool]], bool]
+    ) -> Witness | None:
+        """A DAG for which `term` holds. `shows` confirms it, given a way to run a plan at its root."""
+        names = variables(term)
+        drawable = substitute(term, {v: v.like(0) for v in names if any(text in v.name for text in _UNDRAWN)})
+        plain = {v: v.like(0) for v in names if any(text in v.name for text in _PLAIN)}
+        for asked in dict.fromkeys([substitute(drawable, plain), drawable]):
+            solved = (
+                (m, v)
+                for m, left in self.on_each(asked, self.processors)
+                if (v := self._tried(left)) is not None
+            )
+            for machine, values in itertools.islice(solved, _MOST_PROCESSORS):
+                found = Witness(drawn(sketch, values), machine.processor)
+                if (run := self.runner(found)) and shows(run):
+                    return found
+        return None
+
+    def _tried(self, term: Term) -> Mapping[str, int] | None:
+        with contextlib.suppress(Undecided):
+            return self.solve(term)
+        return None
+
+    def runner(self, witness: Witness) -> Callable[[Plan], bool] | None:
+        """None if the DAG is malformed."""
+        try:
+            dag = read_dag(json.dumps(witness.dag).encode(), "", self.matcher.vocabulary)
+        except InputError:
+            return None
+        selector = self.matcher.selector(dag, witness.mcpu or None)
+        root = selector.graph.nodes.get(ROOT)
+        return functools.partial(self.matcher.matches, selector, root) if root else None
+
+    def enabled_on(self, plan: Plan) -> frozenset[str]:
+        """The processors that its predicates allow."""
+        found = frozenset(machine.processor for machine in self.processors)
+        for test, outcome in plan.tests.items():
+            if isinstance(test.detail, Term) and not test.paths:
+                found &= self._allowing(test.detail.eq(int(outcome)))
+        return found
+
+    def _allow(self, term: Term) -> frozenset[str]:
+        return frozenset(m.processor for m in self.processors if any(self.on_each(term, [m])))
+
+    def matching(self, opcode: str, number: int) -> Witness | None:
+        """A DAG at whose root this plan matches."""
+        plan = self.matcher.plans(opcode)[number]
+        terms = ((s, s.possible() & Reach(s).holds(plan.tests)) for s in self.sketches(plan.entry.source))
+        return next(filter(None, (self.witness(*each, lambda run: run(plan)) for each in terms)), None)
+
+    def winning(
+        self, opcode: str, number: int, also: Callable[[Contest], Term] | None = None
+    ) -> Witness | None:
+        """A DAG at whose root this plan is the one that is picked."""
+        plans = self.matcher.plans(opcode)
+        for sketch in self.sketches(plans[number].entry.source):
+            contest = self.contest(opcode, number, sketch)
+            found = self.witness(
+                sketch,
+                contest.wins & also(contest) if also else contest.wins,
+                lambda run: run(plans[number]) and not any(map(run, plans[:number])),
+            )
+            if found:
+                return found
+        return None
+
+
+def _solve(term: Term) -> Mapping[str, int] | None:
+    """Most of these terms are all but settled by their own conjuncts, which is far cheaper than Z3."""
+    fixed = forced(term, {each.name: each for each in variables(term)})
+    left = substitute(term, fixed)
+    values = {variable.name: value.value for variable, value in fixed.items()}
+    program = Program([left])
+    usual = {each.name: int(each.name.endswith((Ask.ONE_USE, Ask.DIVERGENT))) for each in program.variables}
+    found = usual if program.run(usual)[0] else Queries(time.monotonic() + _SECONDS).find(left)
+    return None if found is None else values | found
