@@ -27,6 +27,7 @@ from patsel.rules.model import Entry, Rule, RuleSet
 from patsel.verify.verdict import Change, Counterexample, Interrupted, Report, Status, Verdict
 
 if TYPE_CHECKING:
+    from patsel.analysis.explanation import Explanation
     from patsel.analysis.lint.finding import Finding
     from patsel.dag.code import Code
     from patsel.dag.expression import Context
@@ -419,6 +420,22 @@ class Patterns:
                 ]
                 return Selected(graph, code, unproved, [*dropped.values(), *faults], left_out, checked)
             dropped |= refused
+
+    def explain(
+        self,
+        dag: PathLike | bytes | Mapping[str, Any] | Expression | Input,
+        node: str = "",
+        *,
+        mcpu: str | None = None,
+        without: Collection[Rule] = (),
+    ) -> list[Explanation]:
+        """Why each node, or the one with this id, gets its rule or none. No rule is verified for this."""
+        from patsel.analysis.explanation import explain
+
+        given, rules = dag if isinstance(dag, Input) else self.read_dag(dag), self.rule_set.rules
+        unusable = self._unusable(range(len(rules)), Checks())
+        matcher = self._matcher([index for index, rule in enumerate(rules) if rule in without], unusable)
+        return explain(matcher, given.dag, mcpu or given.mcpu, node)
 
     def _check(self, dag: Dag, code: Code, mcpu: str, checks: Checks) -> Verdict:
         from patsel.analysis.refinement import trial

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import click
 
 from patsel import __version__, api
-from patsel.cli import completion, inputs, options
+from patsel.cli import completion, explaining, inputs, options
 from patsel.cli.terminal import DONE, FAILED, UNDECIDED, check_output, emit, progress_bar, tell
 from patsel.diagnostics import Span, render
 from patsel.report import entries, verdicts
@@ -126,6 +126,7 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
 @click.option("-p", "paths", metavar="PATH", multiple=True, type=options.PATH, help="Rules [the library].")
 @options.mcpu(help="The processor to select for.")
 @click.option("--check", is_flag=True, help="Prove that the code as a whole refines the DAG.")
+@explaining.option
 @options.formats("text", "json", "dot")
 @options.output
 @options.checking
@@ -140,25 +141,36 @@ def select(
     \b
     Examples:
       patsel select dag.json --mcpu gfx1100
+      patsel select dag.json --explain t7
       patsel select -e '(add i32:$x, 5)' --uniform x
       llc crash.ll 2>&1 | patsel select - -p llvm/lib/Target/AMDGPU
     """
     from patsel.report import selection
 
+    dag, node = explaining.dag_among(dag, given), given["explain"]
     check_output(output, *inputs.files_of(dag, given), *paths)
     patterns = _load(paths, given)
     read = inputs.read(patterns, dag, given)
-    with _checks(given) as checks:
-        selected = patterns.select(read, mcpu=mcpu, checks=checks, check=given["check"])
+    try:
+        with _checks(given) as checks:
+            selected = patterns.select(read, mcpu=mcpu, checks=checks, check=given["check"])
+    except api.PatselError as error:
+        if node is not None and not isinstance(error, api.InputError):
+            emit(explaining.beside(patterns.explain(read, node, mcpu=mcpu), "", format))
+        raise
     _warn_of_rules(selected)
     if selected.checked:
         tell(verdicts.of_selection(selected.checked))
         if not selected.checked.acceptable:
             return FAILED
     if format == "json":
-        emit(selected.code.json_text(), output)
+        text = selected.code.json_text()
     else:
-        emit((selection.dot if format == "dot" else selection.text)(selected.dag, selected.code), output)
+        text = (selection.dot if format == "dot" else selection.text)(selected.dag, selected.code)
+    if node is not None:
+        without = [verdict.rule for verdict in selected.dropped]
+        text = explaining.beside(patterns.explain(read, node, mcpu=mcpu, without=without), text, format)
+    emit(text, output)
     return DONE
 
 

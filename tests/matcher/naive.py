@@ -41,7 +41,13 @@ class Naive:
         self.guards = Guards(rules, selection.environment)
         pointers = pointer_types(rules)
         entries = [each for entry in rules.entries for each in instances(entry, pointers)]
-        self.entries = cache(lambda opcode: [each for each in entries if opcode in self._roots(each.source)])
+        self.entries = cache(
+            lambda opcode, types: [
+                e
+                for e in entries
+                if opcode in self._roots(e.source) and e.source.types[:1] in ((), types[:1])
+            ]
+        )
 
     def _roots(self, source):
         if source.kind is Kind.COMPLEX:
@@ -50,8 +56,18 @@ class Naive:
 
     def select(self, dag, mcpu, registers=()):
         """As `trace` returns, or the id of a node that nothing matches."""
-        run = _Run(self, dag, self.selection.processors.get(mcpu or self.selection.default_processor, {}))
+        run = self._run(dag, mcpu)
         return run.select() or run.describe(registers)
+
+    def picks(self, dag, mcpu):
+        """Each matched node's entry, by its id; and None for the node, if any, that nothing matches."""
+        run = self._run(dag, mcpu)
+        stuck = run.select()
+        found = {dag.nodes[index].id: entry for index, (entry, _, _) in run.chosen.items()}
+        return found | ({stuck: None} if stuck else {})
+
+    def _run(self, dag, mcpu):
+        return _Run(self, dag, self.selection.processors.get(mcpu or self.selection.default_processor, {}))
 
 
 class _Facts:
@@ -280,7 +296,7 @@ class _Run(_Facts):
                 index in self.wanted or index in set(self.effects) - folded
             ):
                 continue
-            attempts = (self.attempt(entry, index) for entry in self.naive.entries(node.opcode))
+            attempts = (self.attempt(entry, index) for entry in self.naive.entries(node.opcode, node.types))
             choice = next(filter(None, attempts), None)
             if not choice:
                 return node.id

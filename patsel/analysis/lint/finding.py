@@ -12,6 +12,14 @@ from patsel.semantics.target import Target
 Level = Literal["error", "warning", "note"]
 
 
+def named(rule: Rule) -> str:
+    """Many anonymous rules may come from one line, so those are told apart by what they select."""
+    anonymous = rule.name.endswith(f":{rule.span.line}") and rule.instantiated_at
+    return f"`{rule.name}`" + (
+        f" (for {rule.result.split()[0].strip('(,)')})" if anonymous and rule.result else ""
+    )
+
+
 class Found(NamedTuple):
     message: str
     subject: Rule | Span

@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from patsel.analysis.lint.finding import Found, Subject
+from patsel.analysis.lint.finding import Found, Subject, named
 from patsel.analysis.reach import Reach
 from patsel.analysis.search import rule_of
 from patsel.analysis.sketch import Sketch
@@ -50,7 +50,7 @@ def gaps(subject: Subject) -> Iterator[Found]:
                 )
                 first, *others = dict.fromkeys(map(rule_of, covering))
                 notes = [
-                    Note(f"`{rules[each].name}` is another", rules[each].span) for each in others[:_LISTED]
+                    Note(f"{named(rules[each])} is another", rules[each].span) for each in others[:_LISTED]
                 ]
                 yield Found(message, rules[first], notes, witness)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from patsel.analysis.lint.finding import Found, Subject
+from patsel.analysis.lint.finding import Found, Subject, named
 from patsel.analysis.lint.priority import entries_by_rule
 from patsel.analysis.search import Contest, Witness, has_shape
 from patsel.cxx.facts import Ask, Fact, Translation
@@ -23,7 +23,7 @@ def scalar(subject: Subject) -> Iterator[Found]:
 
             if read and (witness := search.winning(opcode, number, partial(_divergent, read))):
                 message = (
-                    f"`{rules[rule].name}` gives {next(iter(read.values()))} a value that may be divergent"
+                    f"{named(rules[rule])} gives {next(iter(read.values()))} a value that may be divergent"
                 )
                 note = Note("a scalar instruction computes one value for all lanes")
                 yield Found(message, rules[rule], [note], witness)
@@ -72,7 +72,7 @@ def lacking(subject: Subject) -> Iterator[Found]:
             if machines and _can_match(subject, entry):
                 seen.add(entry.rule)
                 where = f" on {machines[0].name}" if machines[0].name else ""
-                message = f"`{rule.name}` is enabled{where}, which has no {name}"
+                message = f"{named(rule)} is enabled{where}, which has no {name}"
                 note = Note(f"{name} needs {' and '.join(needed)}", instruction.span)
                 yield Found(message, rule, [note], _shape_of(subject, entry, machines[0].processor))
                 break

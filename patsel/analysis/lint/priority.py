@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from patsel.analysis.lint.finding import Found, Subject
+from patsel.analysis.lint.finding import Found, Subject, named
 from patsel.analysis.search import Contest, Search, Witness, has_shape, rule_of
 from patsel.diagnostics import Note
 from patsel.matcher.plan import Choice, Plan
@@ -40,24 +40,26 @@ def shadowed(subject: Subject) -> Iterator[Found]:
                 lost.append((place, contest))
         else:
             if lost:
-                yield _shadow(subject, rule, *lost[0])
+                yield _shadow(subject, rule, lost)
     # The matcher has no entry that would test and emit what an earlier one does.
     planned = {entry.rule for entry in rules.entries}
     for rule in sorted({entry.rule for entry in rules.repeats} - planned):
         yield Found(
-            f"`{rules.rules[rule].name}` is never picked: an earlier rule is the same", rules.rules[rule]
+            f"{named(rules.rules[rule])} is never picked: an earlier rule is the same", rules.rules[rule]
         )
 
 
-def _shadow(subject: Subject, rule: int, place: tuple[str, int], contest: Contest) -> Found:
+def _shadow(subject: Subject, rule: int, lost: Sequence[tuple[tuple[str, int], Contest]]) -> Found:
     search, rules = subject.search, subject.target.rules.rules
+    shown = ((found, each) for place, each in lost[:_PAIRS_TRIED] if (found := search.matching(*place)))
+    witness, contest = next(shown, (None, lost[0][1]))
     winners = [pair for pair in contest.earlier if not search.never(contest.matches & pair[0])]
     alone = next((pair for pair in winners if search.never(contest.matches & ~pair[0])), None)
-    named = dict.fromkeys(rule_of(plan) for _, plan in ([alone] if alone else winners))
-    notes = [Note(f"`{rules[each].name}` is tried first", rules[each].span) for each in named]
-    who = "an earlier rule matches" if len(named) == 1 else "earlier rules match"
-    message = f"`{rules[rule].name}` is never picked: {who} all that it does"
-    return Found(message, rules[rule], notes, search.matching(*place))
+    first = dict.fromkeys(rule_of(plan) for _, plan in ([alone] if alone else winners))
+    notes = [Note(f"{named(rules[each])} is tried first", rules[each].span) for each in first]
+    who = "an earlier rule matches" if len(first) == 1 else "earlier rules match"
+    message = f"{named(rules[rule])} is never picked: {who} all that it does"
+    return Found(message, rules[rule], notes, witness)
 
 
 def ambiguous(subject: Subject) -> Iterator[Found]:
@@ -72,9 +74,9 @@ def ambiguous(subject: Subject) -> Iterator[Found]:
                 tried = (_both(search, opcode, *pair) for pair in pairs if loser not in reported)
                 if witness := next(filter(None, tried), None):
                     reported.add(loser)
-                    names = f"`{rules[loser].name}` and `{rules[winner].name}`"
+                    names = f"{named(rules[loser])} and {named(rules[winner])}"
                     message = f"{names} match the same DAG at equal priority, with different results"
-                    note = Note(f"`{rules[winner].name}` wins there, by its place alone", rules[winner].span)
+                    note = Note(f"{named(rules[winner])} wins there, by its place alone", rules[winner].span)
                     yield Found(message, rules[loser], [note], witness)
 
 
@@ -146,5 +148,5 @@ def dropped(subject: Subject) -> Iterator[Found]:
     }.items():
         if rule != kept:
             lost, other = rules.rules[rule], rules.rules[kept]
-            message = f"`{lost.name}` gets no entry for {source}, since another rule has that source"
-            yield Found(message, lost, [Note(f"`{other.name}` has it, whatever its result", other.span)])
+            message = f"{named(lost)} gets no entry for {source}, since another rule has that source"
+            yield Found(message, lost, [Note(f"{named(other)} has it, whatever its result", other.span)])

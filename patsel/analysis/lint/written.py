@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from patsel.analysis.lint.finding import Found, Subject
+from patsel.analysis.lint.finding import Found, Subject, named
 from patsel.diagnostics import Note
 from patsel.rules.model import Kind, RuleSet, Tree
 from patsel.rules.walk import walk
@@ -15,14 +15,14 @@ def literals(subject: Subject) -> Iterator[Found]:
         for literal, wanted in _unmatched(rules, entry.source) if entry.rule not in seen else ():
             seen.add(entry.rule)
             rule = rules.rules[entry.rule]
-            message = f"`{rule.name}` never matches the {literal.types[0]} literal {literal.value} in LLVM"
+            message = f"{named(rule)} never matches the {literal.types[0]} literal {literal.value} in LLVM"
             yield Found(
                 message, rule, [Note(f"LLVM sign-extends a constant before it compares; write {wanted}")]
             )
             break
     for rule in rules.rules:
         if "constant" in rule.unmatchable:
-            yield Found(f"`{rule.name}` never matches: {rule.unmatchable}", rule)
+            yield Found(f"{named(rule)} never matches: {rule.unmatchable}", rule)
 
 
 def _unmatched(rules: RuleSet, source: Tree) -> Iterator[tuple[Tree, int]]:
@@ -41,7 +41,7 @@ def _unmatched(rules: RuleSet, source: Tree) -> Iterator[tuple[Tree, int]]:
 def unmatchable(subject: Subject) -> Iterator[Found]:
     for rule in subject.target.rules.rules:
         if rule.unmatchable and "constant" not in rule.unmatchable:
-            yield Found(f"`{rule.name}` never matches: {rule.unmatchable}", rule)
+            yield Found(f"{named(rule)} never matches: {rule.unmatchable}", rule)
 
 
 def fragments(subject: Subject) -> Iterator[Found]:
