@@ -101,6 +101,8 @@ class Edits:
                 return False
             if index not in ports or to not in ports:
                 return operand.types == other.types
+            if not ports[to].register_class and operand.types != other.types:
+                return False
             is_constant = operand.kind in (Kind.INT, Kind.TRANSFORM) or bool(constants & set(operand.names))
             return self._takes(ports[to], ports[index], is_constant)
 
@@ -119,12 +121,13 @@ class Edits:
             yield Edit(words, swaps=((path, a, b),))
 
     def _takes(self, port: Operand, former: Operand, is_constant: bool) -> bool:
+        """Both must hold the same types, or TableGen might give the changed rule forms that weren't proved."""
         if not port.register_class or not former.register_class:
             return port.register_class == former.register_class
         if is_constant and port.record == port.register_class and former.record != former.register_class:
             return False
-        classes = self._rules.register_classes
-        return classes[port.register_class].bits == classes[former.register_class].bits
+        new, old = (self._rules.register_classes[each.register_class] for each in (port, former))
+        return new.bits == old.bits and set(new.types) == set(old.types)
 
     def _opcodes(self, placed: Mapping[Path, Tree]) -> Iterator[Edit]:
         for name in dict.fromkeys(tree.op for tree in placed.values() if tree.op not in pseudo.INSTRUCTIONS):

@@ -115,16 +115,21 @@ class Subjects:
         for label, type in self.types.items():
             lane = element_of(type)
             lanes = pieces(var(label, type.bits), lane.bits)
-            name = f"each lane of `{label}`" if type.lanes else f"`{label}`"
             tests = _of_floats(lane) if lane.kind == "float" else _of_integers(lane.bits, suspects[label])
             for words, test in tests:
-                yield Atom(f"{name} {words}", all_of(map(test, lanes)))
+                yield Atom(_about(f"`{label}`", words, bool(type.lanes)), all_of(map(test, lanes)))
         integers = [var(n, t.bits) for n, t in self.types.items() if t.kind == "int" and not t.lanes]
         for a, b in itertools.permutations(integers, 2):
             if a.width == b.width > 1:
                 yield from [Atom(f"`{a.name}` != `{b.name}`", a.ne(b))] if a.name < b.name else ()
                 yield Atom(f"`{a.name}` <= `{b.name}` (unsigned)", a.ule(b))
                 yield Atom(f"`{a.name}` <= `{b.name}` (signed)", a.sle(b))
+
+
+def _about(name: str, words: str, is_vector: bool) -> str:
+    if is_vector and words.startswith("isn't"):
+        return f"no lane of {name} is{words[5:]}"
+    return f"{'each lane of ' * is_vector}{name} {words}"
 
 
 def _number(value: int, width: int) -> str:

@@ -1,10 +1,11 @@
 """Concrete inputs to a refuted rule. They pick the repairs that are worth a proof, and prove nothing."""
 
+import itertools
 import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from patsel.terms import Program, Term, substitute, variables
+from patsel.terms import Program, Term, variables
 from patsel.verify.obligation import Obligation
 from patsel.verify.sampling import Inputs, samples
 from patsel.verify.witness import Witness
@@ -25,25 +26,33 @@ def _where(term: Term, rows: Sequence[Inputs]) -> list[Inputs]:
     return [row for row, holds in zip(rows, _run([term], rows)[0], strict=True) if holds] if rows else []
 
 
-def _failing(goal: Obligation, rows: Sequence[Inputs]) -> list[Inputs]:
-    """The rows on which none of the choices that were tried makes the result right."""
-    if not goal.choices:
-        return _where(goal.wrong, rows)
-    guesses = [dict(zip(goal.choices, guess, strict=True)) for guess in goal.guesses]
-    left = list(rows)
-    for guess in guesses:
-        left = _where(substitute(goal.wrong, guess), left) if left else []
-    bits = [choice.name for choice in goal.choices if choice.width == 1]
-    if not left or not bits:
-        return left
-    flexible = substitute(goal.wrong, {c: value for c, value in guesses[0].items() if c.width > 1})
-    rng = random.Random(0)
-    fills = {tuple(rng.getrandbits(1) for _ in bits) for _ in range(_CHOICES)} | {(1,) * len(bits)}
-    for fill in sorted(fills, reverse=True):
-        chosen = dict(zip(bits, fill, strict=True))
-        wrong = _run([flexible], [row | chosen for row in left])[0]
-        left = [row for row, is_wrong in zip(left, wrong, strict=True) if is_wrong]
-    return left
+class _Failing:
+    """Picks the rows on which none of the choices that it tries makes the result right."""
+
+    def __init__(self, goal: Obligation) -> None:
+        self._wrong = Program([goal.wrong])
+        self._zeros = {variable.name: 0 for variable in self._wrong.variables}
+        self._goal = goal
+        bits, rng = [choice.name for choice in goal.choices if choice.width == 1], random.Random(0)
+        fills = {tuple(rng.getrandbits(1) for _ in bits) for _ in range(_CHOICES)} | {(1,) * len(bits)}
+        self._fills = [{}, *(dict(zip(bits, fill, strict=True)) for fill in sorted(fills) if fill)]
+
+    def __call__(self, rows: Sequence[Inputs]) -> list[Inputs]:
+        names = [choice.name for choice in self._goal.choices]
+        left = self._still([(row, {}) for row in rows], {})
+        if left and names:
+            guessed = zip(*_run(self._goal.guesses[0], [row for row, _ in left]), strict=True)
+            left = [
+                (row, dict(zip(names, each, strict=True)))
+                for (row, _), each in zip(left, guessed, strict=True)
+            ]
+            for fill in self._fills:
+                left = self._still(left, fill) if left else []
+        return [row for row, _ in left]
+
+    def _still(self, rows: Sequence[tuple[Inputs, Inputs]], fill: Inputs) -> list[tuple[Inputs, Inputs]]:
+        wrong = self._wrong.run_all([self._zeros | row | guess | fill for row, guess in rows])[0]
+        return list(itertools.compress(rows, wrong))
 
 
 class Samples:
@@ -59,25 +68,35 @@ class Samples:
         # Where failures are rare, they are likeliest beside the one that is known.
         rng, known, names = random.Random(0), dict(witness.inputs), [*free]
         near = [known | {(n := rng.choice(names)): row[n]} for row in rows[1:_NEIGHBOURS]] if names else []
-        failing = _failing(goal, live)
+        pick = _Failing(goal)
+        failing = pick(live)
         wrong = set(map(id, failing))
         self.live = len(live)
-        self._wrong = [known, *failing, *_failing(goal, near)]
+        self._wrong = [known, *failing, *pick(near)]
         self._right = [row for row in live if id(row) not in wrong]
         # A rule that is right only since an input is 0 wasn't written for that.
         leaves = (node for node in witness.case.source.nodes if not node.operands and not node.constant)
         wide = [node.value.bits.name for node in leaves if node.values and node.value.bits.width > 1]
         self._meant = [row for row in self._right if all(row.get(name, 1) for name in wide)] or self._right
+        self._live = observe(observed, live)
         self.wrong = observe(observed, self._wrong)
         self.right = observe(observed, self._meant)
 
     def may_hold(self, goal: Obligation) -> bool:
         """Whether the obligation of a changed rule passes every sample."""
-        return not any(_failing(goal, rows) for rows in (self._wrong[:_FEW], self._wrong[_FEW:], self._right))
+        return not any(map(_Failing(goal), (self._wrong[:_FEW], self._wrong[_FEW:], self._right)))
 
     def kept(self, goal: Obligation) -> int:
         """On how many of `right` a changed rule still applies, with its source defined."""
         return len(_where(goal.allowed & goal.defined, self._meant))
+
+    def pinned_by(self, test: Term, kept: int) -> bool:
+        """Whether a test leaves just one of a subject's many values. `kept` has a bit for each of `right`."""
+        left = [row for n, row in enumerate(self.right) if kept >> n & 1]
+        return any(
+            len({row[v.name] for row in left}) < 2 < len({row[v.name] for row in self._live})
+            for v in variables(test)
+        )
 
     def suspects(self, name: str) -> list[int]:
         return [value for value, _ in Counter(row[name] for row in self.wrong).most_common(3)]

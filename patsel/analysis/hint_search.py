@@ -15,7 +15,7 @@ from patsel.rules.model import Entry
 from patsel.semantics.context import Context, Machine
 from patsel.semantics.target import Target
 from patsel.semantics.values import Unsupported
-from patsel.terms import Term, variables
+from patsel.terms import Term, postorder, variables
 from patsel.verify.case import Case, Claim, Premise
 from patsel.verify.judge import Judge
 from patsel.verify.obligation import Finding, Obligation, Outcome
@@ -29,6 +29,7 @@ Solving: TypeAlias = Generator[Obligation, Outcome, End]
 _EDITS = 150
 _PROOFS = 6  # Of edits, and as many of guards.
 _OBLIGATIONS = 1200
+_TERMS_A_SECOND = 30_000  # Of the budget. A proof of more wouldn't end in time.
 _COMBINED = (300, 48, 0)  # How many atoms go on to be tried in pairs, in triples, and in larger guards.
 
 
@@ -58,11 +59,13 @@ class Search:
         self._assumed: tuple[str, ...] = ()
         self._posed = 0
 
-    def run(self) -> Solving[str]:
+    def run(self, seconds: float) -> Solving[str]:
         """The hint, or "". A change of the result comes first, since it gives up none of the rule."""
         claims = map(self._judge.claim, self._entries)
         verdict, witness = yield from self._judge.examine(self._rule, "", claims)
         if witness is None:
+            return ""
+        if len(self._entries) * len(postorder([witness.case.obligation.wrong])) > seconds * _TERMS_A_SECOND:
             return ""
         self._assumed = verdict.assumptions
         samples = Samples(witness, self._observed(witness))
@@ -184,7 +187,11 @@ class Search:
             return _is_most(_common([right[n] for n in chosen if atoms[n].on_values], every), samples)
 
         useful = [
-            n for n in range(len(atoms)) if wrong[n].bit_count() < len(samples.wrong) and leaves_most([n])
+            n
+            for n in range(len(atoms))
+            if wrong[n].bit_count() < len(samples.wrong)
+            and leaves_most([n])
+            and not (atoms[n].on_values and samples.pinned_by(terms[n], right[n]))
         ]
         for size in range(1, len(_COMBINED) + 1):
             found = [

@@ -2,11 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from patsel.cache import digest
+from patsel.semantics.target import Target
+from patsel.verify.judge import Judge
 from patsel.verify.prover import Prover
 from patsel.verify.run import run_trials
 
 _SHARE = 0.1  # Of a rule's time-out, how much the solver has for its hint.
+
+
+def _with_spares(prover: Prover) -> tuple[Target, Judge]:
+    """As they would be if the files used the instructions that a hint may propose."""
+    rules = prover.target.rules
+    if not rules.spares:
+        return prover.target, prover.judge
+    instructions, predicates = rules.spares | rules.instructions, rules.spare_predicates | rules.predicates
+    target = type(prover.target)(replace(rules, instructions=instructions, predicates=predicates))
+    return target, Judge(target, prover.machines)
 
 
 def hints(prover: Prover, indices: Sequence[int]) -> Iterator[tuple[int, str]]:
@@ -20,9 +34,10 @@ def hints(prover: Prover, indices: Sequence[int]) -> Iterator[tuple[int, str]]:
     from patsel.analysis.hint_edits import Edits
     from patsel.analysis.hint_search import Search
 
-    edits = Edits(prover.target)
+    target, judge = _with_spares(prover)
+    edits = Edits(target)
     unsaved: dict[str, bytes] = {}
-    searches = ((index, Search(prover.target, prover.judge, edits, index).run()) for index in wanted)
+    searches = ((index, Search(target, judge, edits, index).run(seconds)) for index in wanted)
     try:
         for index, hint in run_trials(searches, cache=prover.cache, timeout=seconds, jobs=prover.budget.jobs):
             # Running out of time is kept too, or each run would spend it again. The key has the time.

@@ -130,6 +130,7 @@ class _Builder:
         self._tables.finish(self._effects, self._predicates)
         warnings = (render("warning", warning.message, warning.span) for warning in self._catalog.warnings)
         rules.messages = [*records.messages, *dict.fromkeys(warnings)]
+        self._tables.add_spares(self._effects, self._predicates)
         return rules
 
     def _attempt(self, record: Record, step: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | None:

@@ -223,3 +223,5 @@ class RuleSet(Struct):
     dropped: list[Dropped] = []
     repeats: list[Entry] = []  # Left out of `entries`, where an earlier one tests and emits the same.
     messages: list[str] = []  # Warnings and the text of `dump`, ready to print.
+    spares: dict[str, Instruction] = {}  # Unused, but with the operands of one that is used.
+    spare_predicates: dict[str, Predicate] = {}

@@ -1,5 +1,7 @@
 """Collects the instructions, classes and indices that a rule set's trees name."""
 
+import contextlib
+
 from patsel.diagnostics import InputError
 from patsel.rules import clash, fields, model
 from patsel.rules.checks import check_result
@@ -16,6 +18,9 @@ from patsel.rules.ops import (
 from patsel.rules.predicates import Predicates
 from patsel.rules.typesets import UNKNOWN
 from patsel.tablegen import Record
+
+# Past this many instructions, reading them all would slow every load; and such files use most of theirs.
+_MOST_SPARES = 3000
 
 
 class Tables:
@@ -67,23 +72,47 @@ class Tables:
 
     def finish(self, effects: Effects, predicates: Predicates) -> None:
         for op in self._instructions:
-            record, signature, has = op.record, op.signature, effects.of(op)
-            needs = predicates.of(fields.records(record, "Predicates", "Predicate"))
-            self.rules.predicates.update({predicate.name: predicate for predicate in needs})
-            self.rules.instructions[op.name] = model.Instruction(
-                op.name,
-                record.span,
-                signature.flat_outputs,
-                signature.flat_inputs,
-                tuple([each.name for each in fields.records(record, "Defs")]),
-                tuple([each.name for each in fields.records(record, "Uses")]),
-                signature.variadic,
-                bool(has & LOADS),
-                bool(has & STORES),
-                bool(has & SIDE_EFFECTS),
-                tuple([predicate.name for predicate in needs]),
-            )
+            self.rules.instructions[op.name] = _described(op, effects, predicates, self.rules.predicates)
         signatures = dict.fromkeys(op.signature for op in self._instructions)
         for port in dict.fromkeys(port for signature in signatures for port in signature.ports):
             for part in port.parts or [port]:
                 self.add_class(part.record)
+
+    def add_spares(self, effects: Effects, predicates: Predicates) -> None:
+        """The unused instructions that have the operands of a used one. A repair hint may propose them."""
+        records = self.catalog.records.derived("Instruction")
+        signatures = {op.signature for op in self._instructions}
+        for record in records if len(records) <= _MOST_SPARES else ():
+            # A mistake in an instruction that no rule uses is no reason to refuse the files.
+            with contextlib.suppress(InputError):
+                op = self.catalog.operator(record)
+                if (
+                    isinstance(op, Instruction)
+                    and op not in self._instructions
+                    and op.signature in signatures
+                ):
+                    self.rules.spares[op.name] = _described(
+                        op, effects, predicates, self.rules.spare_predicates
+                    )
+
+
+def _described(
+    op: Instruction, effects: Effects, predicates: Predicates, table: dict[str, model.Predicate]
+) -> model.Instruction:
+    """Its predicates go into `table`."""
+    record, signature, has = op.record, op.signature, effects.of(op)
+    needs = predicates.of(fields.records(record, "Predicates", "Predicate"))
+    table.update({predicate.name: predicate for predicate in needs})
+    return model.Instruction(
+        op.name,
+        record.span,
+        signature.flat_outputs,
+        signature.flat_inputs,
+        tuple([each.name for each in fields.records(record, "Defs")]),
+        tuple([each.name for each in fields.records(record, "Uses")]),
+        signature.variadic,
+        bool(has & LOADS),
+        bool(has & STORES),
+        bool(has & SIDE_EFFECTS),
+        tuple([predicate.name for predicate in needs]),
+    )

@@ -146,10 +146,6 @@ class Dialect:
         """IR from which LLVM makes one of the target's own nodes."""
         return None
 
-    def is_scalar(self, instruction: str) -> bool:
-        """Whether it runs once for all lanes, and so is selected only for uniform values."""
-        return False
-
     def is_plumbing(self, instruction: str) -> bool:
         """Whether it only moves a value, so that any function may have it."""
         return False
