@@ -22,22 +22,23 @@ from patsel.cache import Cache
 from patsel.dag.inputs import Expression, Input
 from patsel.diagnostics import InputError, PatselError
 from patsel.report import display
-from patsel.rules.load import load_records, load_rules
+from patsel.rules.load import load_fragments, load_records, load_rules
 from patsel.rules.model import Entry, Rule, RuleSet
 from patsel.verify.verdict import Change, Counterexample, Interrupted, Report, Status, Verdict
 
 if TYPE_CHECKING:
     from patsel.analysis.explanation import Explanation
     from patsel.analysis.lint.finding import Finding
+    from patsel.analysis.reproducers import Reproducer
     from patsel.dag.code import Code
     from patsel.dag.expression import Context
+    from patsel.dag.expression_fragments import Fragment
     from patsel.dag.model import Dag
     from patsel.diagnostics import Span
     from patsel.matcher import Matcher
     from patsel.matcher.plan import Callback
     from patsel.report.decisions import DecisionTree
     from patsel.semantics.target import Target
-    from patsel.tablegen import Record, Records
     from patsel.verify.models import Subject
     from patsel.verify.prover import Prover
 
@@ -251,6 +252,38 @@ class Patterns:
         )
         return replace(report, unchanged=len(wanted) - len(report.rules), warnings=tuple(warnings))
 
+    def reproducers(
+        self,
+        report: Report,
+        directory: PathLike | None = None,
+        *,
+        llc: PathLike | None = None,
+        mcpu: str | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+        jobs: int | None = None,
+    ) -> dict[Path, Reproducer]:
+        """LLVM IR for each refuted rule of a report, written to `directory` if one is given.
+
+        `mcpu` is the one that `verify` had. With `llc`, each says what that program selects.
+        """
+        from patsel.analysis.reproducer_llc import find
+        from patsel.analysis.reproducers import reproducers
+        from patsel.report.reproducer import as_text, names
+
+        program = None if llc is None else find(os.fspath(llc))
+        refuted = {verdict.rule: verdict for verdict in report.rules if verdict.status is Status.REFUTED}
+        found: list[Reproducer] = []
+        for unit in self._units.values():
+            if own := [
+                (index, refuted.pop(rule)) for index, rule in enumerate(unit.rules) if rule in refuted
+            ]:
+                prover = self._prover(_target_for(unit), Checks(timeout=timeout, jobs=jobs), mcpu)
+                found += reproducers(prover, own, program)
+        placed = {Path(directory or "", name): each for name, each in zip(names(found), found, strict=True)}
+        if directory is not None:
+            files.write({path: as_text(each) for path, each in placed.items()})
+        return placed
+
     def _at(self, ref: str, path: Path, warnings: list[str]) -> RuleSet | None:
         from patsel.history import Commit
 
@@ -376,14 +409,12 @@ class Patterns:
     def _expression_context(self) -> Context:
         from patsel.matcher.usage import context_of
 
-        def record(name: str) -> Record | None:
-            return next((found for unit in self._evaluated if (found := unit.get(name)) is not None), None)
-
-        return context_of(self.rule_set, self._matcher((), ()).vocabulary, record)
+        return context_of(self.rule_set, self._matcher((), ()).vocabulary, lambda: self._fragments)
 
     @functools.cached_property
-    def _evaluated(self) -> list[Records]:
-        return [load_records(path, **each) for path, each in self._searches.items()]
+    def _fragments(self) -> Mapping[str, Fragment]:
+        units = [load_fragments(path, cache=self._cache, **each) for path, each in self._searches.items()]
+        return {name: fragment for unit in reversed(units) for name, fragment in unit.items()}
 
     def select(
         self,

@@ -2,17 +2,15 @@
 
 import itertools
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from patsel.dag.build import build_dag
+from patsel.dag.expression_fragments import Fragment
 from patsel.dag.expression_syntax import MOST_DEPTH, Written, parse
 from patsel.dag.expression_types import Draft, Usage, restrict, settle
 from patsel.dag.model import ARG, CONSTANT, FLAGS, FLOAT_CONSTANT, TARGET_CONSTANT, Dag
 from patsel.dag.vocabulary import Mistake, Signature, Type, Vocabulary, unknown
 from patsel.diagnostics import InputError, Note
-
-if TYPE_CHECKING:
-    from patsel.tablegen import Record
 
 _MOST_NODES = 2000
 _CONSTANTS = (CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT)
@@ -23,8 +21,9 @@ class Context(NamedTuple):
 
     vocabulary: Vocabulary
     classes: Mapping[str, Sequence[str]]  # The types of each register class.
+    others: Mapping[str, str]  # What each name is that can't stand in a DAG.
     usage: Usage
-    record: Callable[[str], "Record | None"]  # Slow, since it reads the files again.
+    fragments: Callable[[], Mapping[str, Fragment]]  # It may have to read the files again.
 
 
 def read_expression(
@@ -40,9 +39,8 @@ def read_expression(
     for name in uniform:
         if name.removeprefix("$") not in inputs:
             raise InputError(f"in --uniform: {unknown('input', name, inputs)}")
-    return _build(
-        reader.drafts, root, context.vocabulary, {n.removeprefix("$") for n in uniform}
-    ), reader.warnings
+    warnings = list(dict.fromkeys(reader.warnings))
+    return _build(reader.drafts, root, context.vocabulary, {n.removeprefix("$") for n in uniform}), warnings
 
 
 class _Reader:
@@ -52,7 +50,7 @@ class _Reader:
         self.warnings: list[Note] = []
         self._context, self._vocabulary = context, context.vocabulary
         self._types = [each for each in self._vocabulary.types.values() if each.bits and each.kind != "other"]
-        self._records: dict[str, Record] = {}
+        self._outermost = ""  # The fragment that the user wrote.
 
     def draft(self, written: Written, scope: dict[str, Draft], depth: int) -> Draft:
         if depth > 2 * MOST_DEPTH or len(self.drafts) > _MOST_NODES:
@@ -135,29 +133,24 @@ class _Reader:
     def _fragment(
         self, written: Written, head: str, operands: list[Draft], scope: dict[str, Draft], depth: int
     ) -> Draft:
-        from patsel.dag.expression_fragments import fragment
-
         if written.flags and written.flags[0] not in FLAGS:
             raise InputError(f"a class can't be used here; write the node that `{head}` wraps", written.span)
-        record = self._records.get(head) or self._context.record(head)
-        if record is None:
+        if head in self._context.others:
+            raise InputError(f"`{head}` is {self._context.others[head]}", written.span)
+        fragments = self._context.fragments()
+        if (found := fragments.get(head)) is None:
             known = [*self._vocabulary.operators, *self._vocabulary.types, *self._vocabulary.condition_codes]
-            raise InputError(unknown("name", head, known), written.span)
-        if not record.is_a("PatFrags"):
-            if record.is_a("Intrinsic"):
-                raise InputError(f"no rule uses the intrinsic `{head}`", written.span)
-            kind = next((each for each in ("ComplexPattern", "Instruction") if record.is_a(each)), "record")
-            raise InputError(f"the {kind} `{head}` is no node; write the nodes to select", written.span)
-        found = fragment(record, written.span)
+            raise InputError(unknown("name", head, [*known, *fragments]), written.span)
+        if scope is self.named:
+            self._outermost = head
         if len(operands) != len(found.parameters):
             wanted = f"{len(found.parameters)} operand{'s' * (len(found.parameters) != 1)}"
             raise InputError(f"`{head}` takes {wanted}, but is given {len(operands)}", written.span)
         if found.has_code:
-            self.warnings.append(
-                Note(f"`{head}` is read without its C++ guard, which may not hold", written.span)
-            )
-        self._records |= found.records
-        made = self.draft(found.body, dict(zip(found.parameters, operands, strict=True)), depth + 1)
+            self.warnings.append(Note(f"`{self._outermost}` is read without its C++ guard", written.span))
+        made = self.draft(
+            found.body.at(written.span), dict(zip(found.parameters, operands, strict=True)), depth + 1
+        )
         made.mem |= found.mem
         if made.signature and made.signature.memory != "no" and made not in operands:
             made.label = f"`{head}`"  # Nobody writes `ld` or `st`.

@@ -1,19 +1,18 @@
 """What the rules tell the reader of a TableGen dag."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
 
 from patsel.dag.expression import Context
+from patsel.dag.expression_fragments import Fragment
 from patsel.dag.vocabulary import Vocabulary
 from patsel.rules.model import Kind, RuleSet, Tree
 from patsel.rules.walk import walk
 
-if TYPE_CHECKING:
-    from patsel.tablegen import Record
 
-
-def context_of(rules: RuleSet, vocabulary: Vocabulary, record: Callable[[str], "Record | None"]) -> Context:
+def context_of(
+    rules: RuleSet, vocabulary: Vocabulary, fragments: Callable[[], Mapping[str, Fragment]]
+) -> Context:
     @cache
     def usage(opcode: str) -> list[Sequence[str]]:
         names = {name for name, operator in rules.operators.items() if operator.opcode == opcode}
@@ -21,7 +20,12 @@ def context_of(rules: RuleSet, vocabulary: Vocabulary, record: Callable[[str], "
         return [(*tree.types, *map(_type, tree.operands)) for tree in nodes if tree.kind is Kind.NODE]
 
     classes = {name: each.types for name, each in rules.register_classes.items()}
-    return Context(vocabulary, classes, usage, record)
+    others = {
+        **dict.fromkeys(rules.intrinsics, "an intrinsic that no rule uses"),
+        **dict.fromkeys(rules.complex_patterns, "a ComplexPattern; write the nodes that it should match"),
+        **dict.fromkeys(rules.instructions, "an instruction; write the nodes that it should be selected for"),
+    }
+    return Context(vocabulary, classes, others, usage, fragments)
 
 
 def _type(operand: Tree) -> str:

@@ -116,15 +116,18 @@ class _Painter:
     def _leaf(self, block: Block) -> Box:
         if not isinstance(block.leaf, Choice):
             return Box(("no rule can match",), "wrong")
-        instructions = tuple(step.instruction for step in block.leaf.action.steps)
+        counts = Counter(step.instruction for step in block.leaf.action.steps)
+        instructions = tuple(f"{count} of " * (count > 1) + name for name, count in counts.items())
         return Box(
-            instructions or ("no instruction",), "end", self._matcher.rules.rules[block.leaf.rule].name
+            instructions or ("no instruction",),
+            "end",
+            f"by {self._matcher.rules.rules[block.leaf.rule].name}",
         )
 
     def _demand(self, test: Test, outcome: Outcome) -> str:
         subject, answer = self._subject(test), self._outcome(test, outcome)
         if test.check is Check.OPCODE:
-            return f"{_place(test.paths[0])} is {answer}"
+            return f"{_place(test.paths[0])} is `{answer}`"
         return {"yes": subject, "no": f"not {subject}"}.get(answer, f"{subject} is {answer}")
 
     def _subject(self, test: Test) -> str:
@@ -140,7 +143,7 @@ class _Painter:
             Check.OPCODE: f"opcode of {places}",
             Check.COUNT: f"operand count of {places}",
             Check.TYPE: f"type of {places}{f':{test.detail}' * bool(test.detail)}",
-            Check.SAME: places.replace(", ", " is "),
+            Check.SAME: places.replace(", ", " == "),
             Check.HOLDS: f"{test.detail}({places})",
             Check.FOLD: f"can fold {places}",
         }.get(test.check, places)

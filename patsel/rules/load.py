@@ -8,7 +8,7 @@ import gc
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import DecodeError, Raw, msgpack
 
@@ -18,7 +18,10 @@ from patsel.rules.model import RuleSet
 from patsel.rules.paths import Unit, resolve
 
 if TYPE_CHECKING:
+    from patsel.dag.expression_fragments import Fragment
     from patsel.tablegen import Records
+
+_Stored = TypeVar("_Stored")
 
 
 def load_records(
@@ -47,7 +50,31 @@ def load_rules(
     key = digest("rules", repr((unit, list(defines), stdin is None)), stdin or b"", disk.version)
     with _no_collection():
         stored = cache.get(key)
-        return (stored and _if_fresh(stored, disk)) or _build(unit, defines, stdin, disk, cache, key)
+        return (stored and _if_fresh(stored, disk, RuleSet)) or _build(unit, defines, stdin, disk, cache, key)
+
+
+def load_fragments(
+    path: Path,
+    *,
+    include_dirs: Sequence[Path] = (),
+    defines: Sequence[str] = (),
+    library: Sequence[Path] = (),
+    cache: Cache,
+    stdin: bytes | None = None,
+) -> "dict[str, Fragment]":
+    """They are kept apart from the rules, since few commands need them."""
+    from patsel.dag.expression_fragments import Fragment
+
+    unit = resolve(path, include_dirs, library)
+    key = digest("fragments", repr((unit, list(defines), stdin is None)), stdin or b"")
+    with _no_collection():
+        if (stored := cache.get(key)) and (fresh := _if_fresh(stored, DISK, dict[str, Fragment])):
+            return fresh
+        from patsel.rules.examples import examples
+
+        records = _evaluate(unit, defines, stdin, DISK)
+        _keep(found := examples(records), records, cache, key)
+        return found
 
 
 def _build(
@@ -58,11 +85,15 @@ def _build(
 
     records = _evaluate(unit, defines, stdin, disk)
     rules = build(records)
+    _keep(rules, records, cache, key)
+    return rules
+
+
+def _keep(made: object, records: "Records", cache: Cache, key: str) -> None:
     inputs = [(os.fsencode(file), content) for file, content in records.inputs.items()]
     # A file name that isn't UTF-8 can't be stored, which only costs time.
     with contextlib.suppress(UnicodeEncodeError):
-        cache.put(key, msgpack.encode((inputs, rules)))
-    return rules
+        cache.put(key, msgpack.encode((inputs, made)))
 
 
 def _evaluate(unit: Unit, defines: Sequence[str], stdin: bytes | None, disk: Disk) -> "Records":
@@ -73,12 +104,12 @@ def _evaluate(unit: Unit, defines: Sequence[str], stdin: bytes | None, disk: Dis
     )
 
 
-def _if_fresh(stored: bytes, disk: Disk) -> RuleSet | None:
-    """The stored rules, if every file is as it was, and none has appeared where an include was looked for."""
+def _if_fresh(stored: bytes, disk: Disk, shape: type[_Stored]) -> _Stored | None:
+    """What is stored, if every file is as it was, and none has appeared where an include was looked for."""
     with contextlib.suppress(DecodeError, OSError):
-        inputs, rules = msgpack.decode(stored, type=tuple[list[tuple[bytes, str | None]], Raw])
+        inputs, made = msgpack.decode(stored, type=tuple[list[tuple[bytes, str | None]], Raw])
         if all(_content(Path(os.fsdecode(file)), disk) == content for file, content in inputs):
-            return msgpack.decode(rules, type=RuleSet)
+            return msgpack.decode(made, type=shape)
     return None
 
 
