@@ -121,7 +121,7 @@ class Edits:
             yield Edit(words, swaps=((path, a, b),))
 
     def _takes(self, port: Operand, former: Operand, is_constant: bool) -> bool:
-        """Both must hold the same types, or TableGen might give the changed rule forms that weren't proved."""
+        """Both must hold the same types, or TableGen might give the rule forms that weren't proved."""
         if not port.register_class or not former.register_class:
             return port.register_class == former.register_class
         if is_constant and port.record == port.register_class and former.record != former.register_class:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import click
 
 from patsel import __version__, api
-from patsel.cli import completion, explaining, inputs, options
+from patsel.cli import completion, explaining, inputs, options, reproducers
 from patsel.cli.terminal import DONE, FAILED, UNDECIDED, check_output, emit, progress_bar, tell
 from patsel.diagnostics import Span, render
 from patsel.report import entries, verdicts
@@ -86,6 +86,11 @@ def _warn_of_rules(outcome: api.Selected | api.Generated) -> None:
     type=options.PATH,
     help="Count only what is new or worse than in this JSON report.",
 )
+@click.option("--no-hints", is_flag=True, help="Don't look for repairs of the refuted rules.")
+@click.option(
+    "--reproducers", metavar="DIR", type=options.PATH, help="Write LLVM IR for each refutation here."
+)
+@click.option("--llc", metavar="PATH", help="Say whether this llc selects each reproducer's rule.")
 @options.solving
 @options.reading
 def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequence[str], **given: Any) -> int:
@@ -99,11 +104,12 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
       patsel verify llvm/lib/Target/AMDGPU --format html -o report.html
     """
     check_output(output, *paths)
+    reproducers.check(given["reproducers"], given["llc"])
     patterns = _load(paths, given)
     passed = {name: given[name] for name in ("mcpu", "baseline", "changed", "timeout", "jobs")}
     try:
         with progress_bar() as progress:
-            found = patterns.verify(only=only, progress=progress, **passed)
+            found = patterns.verify(only=only, progress=progress, hints=not given["no_hints"], **passed)
     except api.Interrupted as stopped:
         # Part of a report mustn't take the place of a whole one.
         place = output.with_name(f"{output.name}.partial") if output and output.is_file() else output
@@ -114,6 +120,8 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
         raise
     tell(*(render("warning", text, None) for text in found.warnings))
     emit(api.format_report(found, format), output)
+    if given["reproducers"]:
+        reproducers.write(patterns, found, given)
     if any(verdict.status is api.Status.REFUTED for verdict in (*found.counted, *found.faults)):
         return FAILED
     if given["mcpu"] and found.counted and all(v.deliberate and not v.change for v in found.counted):

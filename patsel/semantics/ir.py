@@ -134,6 +134,7 @@ class Dialect:
     """This base serves a target of which patsel knows only the `.td` files."""
 
     selector = "finalize-isel"  # The pass after which `llc` has what the rules made.
+    has_lanes = False  # If so, an argument is uniform just when it is `inreg`.
     scope = ""  # Of an atomic.
     promises: Sequence[str] = ()  # Metadata without which an atomic update isn't one instruction.
     metadata: Sequence[str] = ()  # The nodes that they name.
@@ -144,6 +145,10 @@ class Dialect:
 
     def spell(self, body: Body, node: Node) -> Operand | None:
         """IR from which LLVM makes one of the target's own nodes."""
+        return None
+
+    def address_index(self, opcode: str) -> int | None:
+        """Which operand of one of its own nodes IR has as a pointer."""
         return None
 
     def is_plumbing(self, instruction: str) -> bool:

@@ -64,7 +64,9 @@ class Target:
 
     def alternatives(self) -> dict[tuple[str, str], tuple[Alternative, ...]]:
         """Those of each modelled ComplexPattern, at each type at which the rules use it."""
-        trees = (tree for entry in self.rules.entries for _, tree in walk(entry.source))
+        trees = [entry.source for entry in self.rules.entries]
+        for tree in trees:  # Every `select` pays for this walk, so it keeps no paths.
+            trees += tree.operands
         found = {}
         for name, written in sorted(
             {(t.op, t.types[0]) for t in trees if t.kind is Kind.COMPLEX and t.types}

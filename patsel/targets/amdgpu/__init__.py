@@ -27,6 +27,7 @@ from patsel.targets.amdgpu import (
     restrictions,
     subtargets,
 )
+from patsel.targets.amdgpu.dialect import AMDGPUDialect
 from patsel.targets.amdgpu.memory import spaces
 from patsel.targets.amdgpu.sources import Sources
 from patsel.terms import Term
@@ -54,6 +55,7 @@ def _instruction(name: str) -> InstructionMeaning | None:
 class AMDGPU(Target):
     memories = spaces.MEMORIES
     float_modes = floats.MODES
+    dialect = AMDGPUDialect()
     mode_guards = restrictions.MODES
     machine_guards = restrictions.MACHINES
 

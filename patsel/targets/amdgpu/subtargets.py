@@ -22,7 +22,7 @@ GENERATION = "getGeneration()"
 WAVE_SIZE = "getWavefrontSize()"
 UNALIGNED = "hasUnalignedAccessMode()"
 D16_PRESERVES = "d16PreservesUnusedBits()"
-_TRUE16 = "useRealTrue16Insts()"
+TRUE16 = "useRealTrue16Insts()"
 
 # What the user or the runtime may set either way. `select` takes each to be off.
 OPTIONS = frozenset(
@@ -83,7 +83,7 @@ def machines(processors: Mapping[str, Fields]) -> Iterator[Machine]:
             for true16 in range(1 + facts.get("hasTrue16BitInsts()", 0)):
                 wave = {WAVE_SIZE: size, "isWave32()": int(size == 32), "isWave64()": int(size == 64)}
                 label = f"{name}, wave{size}{', true16' if true16 else ''}"
-                yield Machine(label, {**facts, **wave, _TRUE16: true16}, name, OPTIONS)
+                yield Machine(label, {**facts, **wave, TRUE16: true16}, name, OPTIONS)
 
 
 def _generation(fields: Fields) -> int:

@@ -11,18 +11,23 @@ from patsel.terms.ieee import Format
 
 MODE = "MF->getInfo<SIMachineFunctionInfo>()->getMode()"
 FLUSHES_BOTH = 3  # Bit 0 flushes inputs, and bit 1 outputs.
+IEEE_LABEL, CLAMP_LABEL = "IEEE mode", "DX10_CLAMP mode"
+
+
+def flushing_label(single: bool) -> str:
+    return f"{'f32' if single else 'f64 and f16'} flushing (1 in, 2 out)"
 
 
 def _denormals(context: Context, single: bool) -> Term:
-    return context.shared_input(f"{'f32' if single else 'f64 and f16'} flushing (1 in, 2 out)", 2)
+    return context.shared_input(flushing_label(single), 2)
 
 
 def ieee(context: Context) -> Term:
-    return context.shared_input("IEEE mode", 1)
+    return context.shared_input(IEEE_LABEL, 1)
 
 
 def _dx10_clamp(context: Context) -> Term:
-    return context.shared_input("DX10_CLAMP mode", 1)
+    return context.shared_input(CLAMP_LABEL, 1)
 
 
 def has_mode_bits(context: Context) -> Term:

@@ -1,0 +1,33 @@
+"""Reads the machine code that `llc -stop-after` prints, as far as a reproducer needs."""
+
+import re
+from typing import NamedTuple
+
+_FUNCTION = re.compile(r"^name: +(\S+)$.*?^body: +\|$(.*?)^\.\.\.", re.M | re.S)
+_INSTRUCTION = re.compile(r"^    (?:([^=\n]*) = )?(?:[a-z-]+ )*([A-Z]\w*)(.*)$", re.M)
+_REGISTER = re.compile(r"%\d+|\$\w+")
+
+
+class Selected(NamedTuple):
+    opcode: str
+    operands: list[str]
+    sources: list[frozenset[str]]  # For each operand, the incoming registers that it is computed from.
+
+
+def read(text: str) -> dict[str, list[Selected]]:
+    """Each function's instructions, by its name."""
+    return {name: _instructions(body) for name, body in _FUNCTION.findall(text)}
+
+
+def _instructions(body: str) -> list[Selected]:
+    found = []
+    origins: dict[str, frozenset[str]] = {}
+    for results, opcode, rest in _INSTRUCTION.findall(body):
+        operands = [operand.strip() for operand in rest.partition(" :: ")[0].split(",")]
+        sources = [
+            frozenset().union(*(origins.get(name, {name}) for name in _REGISTER.findall(operand)))
+            for operand in operands
+        ]
+        found.append(Selected(opcode, operands, sources))
+        origins |= dict.fromkeys(_REGISTER.findall(results), frozenset().union(*sources))
+    return found

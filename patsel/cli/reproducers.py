@@ -1,0 +1,33 @@
+"""`verify --reproducers`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from patsel import api
+from patsel.cli.terminal import tell
+from patsel.diagnostics import InputError
+
+
+def check(directory: Path | None, llc: str | None) -> None:
+    """Before the proofs, which may take minutes."""
+    if directory == Path("-"):
+        raise click.UsageError("--reproducers writes a directory, so it can't be standard output")
+    if directory and os.path.exists(directory) and not os.path.isdir(directory):
+        raise InputError(f"--reproducers {directory} is not a directory")
+    if llc is not None:
+        from patsel.analysis.reproducer_llc import find
+
+        if directory is None:
+            raise click.UsageError("--llc needs --reproducers")
+        find(llc)
+
+
+def write(patterns: api.Patterns, report: api.Report, given: dict[str, Any]) -> None:
+    from patsel.report.reproducer import summary
+
+    passed = {name: given[name] for name in ("llc", "mcpu", "timeout", "jobs")}
+    for path, reproducer in patterns.reproducers(report, given["reproducers"], **passed).items():
+        tell(": ".join(filter(None, [f"wrote {path}", summary(reproducer)])))

@@ -1,0 +1,83 @@
+"""Reproducers as files for a bug report."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from patsel.analysis.reproducer_function import NAME
+from patsel.analysis.reproducers import Reproducer
+
+# lit obeys these wherever they stand in a file, and so would run a command in a rule's name.
+_DIRECTIVES = re.compile(r"(RUN|XFAIL|REQUIRES|UNSUPPORTED|ALLOW_RETRIES|DEFINE|END)(?=[:.])")
+_WIDTH = 108
+
+
+def names(reproducers: Sequence[Reproducer]) -> list[str]:
+    """File names that are safe, and distinct even where case doesn't count."""
+    found: dict[str, str] = {}
+    for rule in (each.verdict.rule for each in reproducers):
+        stem = re.sub(r"[^A-Za-z0-9_]+", "-", rule.name.replace(".td:", "-")).strip("-")[:80] or "rule"
+        name, count = f"{stem}-{rule.id}.ll", 1
+        while name.lower() in found:
+            count += 1
+            name = f"{stem}-{rule.id}-{count}.ll"
+        found[name.lower()] = name
+    return [*found.values()]
+
+
+def _comment(text: str) -> str:
+    plain = "".join(character if character.isprintable() else " " for character in text)
+    return "; " + _DIRECTIVES.sub(r"\1 ", plain) if plain else ";"
+
+
+def as_text(reproducer: Reproducer) -> str:
+    comments = "\n".join(map(_comment, _account(reproducer))) + "\n"
+    if not reproducer.module:
+        return comments
+    return f"; RUN: {' '.join(['llc', *reproducer.options])} < %s\n;\n{comments}\n{reproducer.module}"
+
+
+def summary(reproducer: Reproducer) -> str:
+    if not reproducer.module:
+        return f"has no function: {reproducer.notes[0]}"
+    found = [f"llc {reproducer.probe.words}"] if reproducer.probe else []
+    found += ["see its notes"] if reproducer.notes else ()
+    return "; ".join(found)
+
+
+def _account(reproducer: Reproducer) -> Iterator[str]:
+    verdict = reproducer.verdict
+    rule, found = verdict.rule, verdict.counterexample
+    yield f"patsel refutes {rule.name}: {verdict.reason}"
+    yield f"  defined at {rule.span}"
+    yield from (f"  instantiated at {span}" for span in rule.instantiated_at)
+    yield from (f"     {rule.source}", f"  => {rule.result}")
+    yield from [f"  hint: {verdict.hint}"] if verdict.hint else ()
+    yield ""
+    if not reproducer.module:
+        yield f"There is no function here: {reproducer.notes[0]}."
+        yield from (f"  ${name} = {value}" for name, value in found.inputs.items()) if found else ()
+    else:
+        arguments = ", ".join(f"{each.operand.type} {each.value}" for each in reproducer.parameters)
+        yield f"Inputs: @{NAME}({arguments})"
+        yield from (f"  {each.operand.text} = {each.shown}" for each in reproducer.parameters)
+    if found:
+        yield from (f"  with {name} = {value}" for name, value in found.state.items())
+        for title, value, effects in (
+            ("Expected", found.source, found.source_effects),
+            ("The rule's instructions give", found.result, found.result_effects),
+        ):
+            yield f"{title}: {value or 'no value'}"
+            yield from (f"  {effect}" for effect in effects)
+    notes = [*reproducer.notes] if reproducer.module else []
+    if reproducer.is_free:
+        notes.append("The source may allow other results too, but not that of the rule's instructions.")
+    if "wiring only" in verdict.assumptions:
+        notes.append(
+            "An operation here is uninterpreted, so what it yields is made up, and these inputs may not show"
+            " the fault. What is wrong is which operands reach it."
+        )
+    notes += [f"The llc that was tried {reproducer.probe.words}."] if reproducer.probe else ()
+    yield from [""] if notes else ()
+    for note in notes:
+        yield from textwrap.wrap(note, _WIDTH, subsequent_indent="  ")

@@ -1,0 +1,80 @@
+"""How `llc` is set up for an AMDGPU machine."""
+
+import re
+from collections.abc import Callable
+
+from patsel.semantics.context import Machine
+from patsel.semantics.ir import Body, Dialect, Node, Operand, Setup
+from patsel.targets.amdgpu import intrinsics
+from patsel.targets.amdgpu.floats import modes
+from patsel.targets.amdgpu.subtargets import (
+    D16_PRESERVES,
+    GENERATION,
+    GFX10,
+    GFX12,
+    TRUE16,
+    UNALIGNED,
+    WAVE_SIZE,
+)
+
+# Unlike HSA, PAL has every generation and both graphics and compute intrinsics.
+_TRIPLE = "amdgcn-amd-amdpal"
+# Each option's feature, and the answer with which it is on.
+_FEATURES = {
+    UNALIGNED: ("unaligned-access-mode", True),
+    D16_PRESERVES: ("sramecc", False),
+    "enableFlatScratch()": ("enable-flat-scratch", True),
+    "isXNACKEnabled()": ("xnack", True),
+    "hasAtomicCSubNoRtnInsts()": ("atomic-csub-no-rtn-insts", True),
+}
+_PLUMBING = re.compile(r"[SV]_MOV_B(16|32|64)(_|$)|SI_RETURN|S_ENDPGM|V_READFIRSTLANE_B32")
+
+
+def _denormals(mode: int) -> str:
+    return ",".join("preserve-sign" if mode & bit else "ieee" for bit in (2, 1))  # Outputs, then inputs.
+
+
+class AMDGPUDialect(Dialect):
+    # Later, scalar instructions move to the vector unit and pseudos are expanded.
+    selector = "amdgpu-isel"
+    has_lanes = True
+    scope = 'syncscope("agent")'
+    promises = (
+        "!amdgpu.no.fine.grained.memory !0",
+        "!amdgpu.ignore.denormal.mode !0",
+        "!noalias.addrspace !1",
+    )
+    metadata = ("!0 = !{}", "!1 = !{i32 5, i32 6}")
+
+    def setup(self, machine: Machine, state: Callable[[str], int | None]) -> Setup:
+        facts, features = machine.facts, []
+        if facts[GENERATION] >= GFX10:
+            features.append(f"+wavefrontsize{facts[WAVE_SIZE]}")
+        if facts.get("hasTrue16BitInsts()"):
+            features.append(f"{'+' if facts[TRUE16] else '-'}real-true16")
+        for option, (feature, when) in _FEATURES.items():
+            if (answer := state(f"subtarget {option}")) is not None:
+                features.append(f"{'+' if bool(answer) == when else '-'}{feature}")
+        attributes = {}
+        single, other = state(modes.flushing_label(True)), state(modes.flushing_label(False))
+        if other:
+            attributes["denormal-fp-math"] = _denormals(other)
+        if single or other:  # Without its own attribute, f32 follows the other types.
+            attributes["denormal-fp-math-f32"] = _denormals(single or 0)
+        for label, key in ((modes.IEEE_LABEL, "amdgpu-ieee"), (modes.CLAMP_LABEL, "amdgpu-dx10-clamp")):
+            if state(label) == 0 and facts[GENERATION] < GFX12:
+                attributes[key] = "false"
+        if state("subtarget TM.Options.NoNaNsFPMath"):
+            attributes["no-nans-fp-math"] = "true"
+        # The name comes from the user's files, and goes into a command.
+        processor = re.sub(r"[^A-Za-z0-9_-]", "_", machine.processor)
+        return Setup(_TRIPLE, processor, tuple(features), tuple(attributes.items()))
+
+    def spell(self, body: Body, node: Node) -> Operand | None:
+        return intrinsics.spell(body, node)
+
+    def address_index(self, opcode: str) -> int | None:
+        return 0 if intrinsics.ADDRESSED.search(opcode) else None
+
+    def is_plumbing(self, instruction: str) -> bool:
+        return bool(_PLUMBING.match(instruction))
