@@ -19,6 +19,8 @@ include "amdgpu/memory.td"
 include "amdgpu/ds.td"
 include "amdgpu/flat.td"
 include "amdgpu/buffer.td"
+include "amdgpu/image.td"
+include "amdgpu/matrix.td"
 
 def AMDGPUInstrInfo : InstrInfo;
 def AMDGPU : Target { let InstructionSet = AMDGPUInstrInfo; }

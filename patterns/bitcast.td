@@ -14,3 +14,11 @@ defm BitCast : BitCasts<[v3i32, v3f32], VReg_96>;
 defm BitCast : BitCasts<[v4i32, v4f32, v2i64, v2f64], VReg_128>;
 defm BitCast : BitCasts<[v8i32, v8f32], VReg_256>;
 defm BitCast : BitCasts<[v16i32, v16f32], VReg_512>;
+
+// The 16-bit elements of a matrix come from words, and go back to them.
+defm BitCast : BitCasts<[v2i32, v4i16], VReg_64>;
+defm BitCast : BitCasts<[v2i32, v4f16], VReg_64>;
+defm BitCast : BitCasts<[v4i32, v8i16], VReg_128>;
+defm BitCast : BitCasts<[v4i32, v8f16], VReg_128>;
+defm BitCast : BitCasts<[v8i32, v16i16], VReg_256>;
+defm BitCast : BitCasts<[v8i32, v16f16], VReg_256>;

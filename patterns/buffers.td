@@ -24,10 +24,6 @@ class BufferResult<BufferMode mode, string name, string suffix, dag data, dag re
   dag Tree = !setdagop(!con(data, mode.Operands, rest), !cast<Instruction>("BUFFER_" # name # mode.Form # suffix));
 }
 
-class Unused<SDPatternOperator op, int count> : PatFrag<Nodes<count>.List, !setdagop(Nodes<count>.List, op)> {
-  let HasNoUse = true;
-}
-
 // Only a used result gets the returning instruction and GLC. A compare-and-swap returns in `part` of its data.
 multiclass BufferUpdate<BufferMode mode, string op, ValueType type, string name,
                         dag given = (ops type:$value), dag data = (ops $value), list<SubRegIndex> part = []> {

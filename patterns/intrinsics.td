@@ -20,11 +20,14 @@ def SwizzlePattern : SDNodeXForm<timm, [{ return CurDAG->getTargetConstant(N->ge
 def PermuteByPattern : GCNPat<(i32 (int_amdgcn_ds_swizzle i32:$data, (i32 timm:$pattern))),
                               (DS_SWIZZLE_B32 $data, (SwizzlePattern $pattern), (i1 0))>;
 
+def attr_is_0_to_63 : TImmLeaf<i32, [{ return isUInt<6>(Imm); }]>;
+def attrchan_is_0_to_3 : TImmLeaf<i32, [{ return isUInt<2>(Imm); }]>;
+
 // The intrinsic takes the channel first, and the instruction the attribute.
 multiclass LoadsByM0<Instruction direct, Instruction parameter, dag waits> {
   foreach type = [i32, f32] in
     def DirectLoad_ # type : GCNPat<(type (int_amdgcn_lds_direct_load M0)), !setdagop(waits, direct)>;
-  def ParameterLoad : GCNPat<(f32 (int_amdgcn_lds_param_load timm:$channel, timm:$attribute, M0)),
+  def ParameterLoad : GCNPat<(f32 (int_amdgcn_lds_param_load attrchan_is_0_to_3:$channel, attr_is_0_to_63:$attribute, M0)),
                              !setdagop(!con((ops $attribute, $channel), waits), parameter)>;
 }
 

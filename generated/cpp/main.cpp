@@ -293,8 +293,20 @@ constexpr Constraint profile_62[] = {{Demand::integer, 0, 0, ""}, {Demand::integ
 constexpr Constraint profile_63[] = {{Demand::floating, 0, 0, ""}, {Demand::floating, 1, 1, ""}, {Demand::exact, 2, 2, "v4i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}, {Demand::exact, 6, 6, "i32"}};
 constexpr Constraint profile_64[] = {{Demand::exact, 1, 1, "i32"}};
 constexpr Constraint profile_65[] = {{Demand::exact, 0, 0, "f32"}, {Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "i32"}};
-constexpr Constraint profile_66[] = {{Demand::exact, 0, 0, "i32"}};
-constexpr Constraint profile_67[] = {{Demand::exact, 0, 0, "i32"}, {Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}};
+constexpr Constraint profile_66[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "v8i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}};
+constexpr Constraint profile_67[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::integer, 2, 2, ""}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "v8i32"}, {Demand::exact, 5, 5, "i32"}, {Demand::exact, 6, 6, "i32"}};
+constexpr Constraint profile_68[] = {{Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "v8i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}};
+constexpr Constraint profile_69[] = {{Demand::floating, 0, 0, ""}, {Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "v8i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "i32"}};
+constexpr Constraint profile_70[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "v8i32"}, {Demand::exact, 5, 5, "i32"}, {Demand::exact, 6, 6, "i32"}};
+constexpr Constraint profile_71[] = {{Demand::integer, 0, 0, ""}, {Demand::integer, 1, 1, ""}, {Demand::integer, 2, 2, ""}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "v8i32"}, {Demand::exact, 6, 6, "i32"}, {Demand::exact, 7, 7, "i32"}};
+constexpr Constraint profile_72[] = {{Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "v8i32"}, {Demand::exact, 5, 5, "i32"}, {Demand::exact, 6, 6, "i32"}};
+constexpr Constraint profile_73[] = {{Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "v8i32"}, {Demand::exact, 6, 6, "i32"}, {Demand::exact, 7, 7, "i32"}};
+constexpr Constraint profile_74[] = {{Demand::floating, 0, 0, ""}, {Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "v8i32"}, {Demand::exact, 5, 5, "i32"}, {Demand::exact, 6, 6, "i32"}};
+constexpr Constraint profile_75[] = {{Demand::floating, 0, 0, ""}, {Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}, {Demand::exact, 3, 3, "i32"}, {Demand::exact, 4, 4, "i32"}, {Demand::exact, 5, 5, "v8i32"}, {Demand::exact, 6, 6, "i32"}, {Demand::exact, 7, 7, "i32"}};
+constexpr Constraint profile_76[] = {{Demand::exact, 0, 0, "i32"}};
+constexpr Constraint profile_77[] = {{Demand::exact, 0, 0, "i32"}, {Demand::exact, 1, 1, "i32"}, {Demand::exact, 2, 2, "i32"}};
+constexpr Constraint profile_78[] = {{Demand::integer, 4, 4, ""}};
+constexpr Constraint profile_79[] = {{Demand::integer, 0, 0, ""}, {Demand::exact, 1, 1, "i1"}, {Demand::integer, 2, 2, ""}, {Demand::exact, 3, 3, "i1"}, {Demand::integer, 4, 4, ""}, {Demand::integer, 5, 5, ""}, {Demand::integer, 6, 6, ""}, {Demand::exact, 7, 7, "i1"}};
 
 constexpr Signature signatures[] = {
   {"imm", isel::op_imm, 1, 0, {profile_0, 1}, false, false, Has::no, Has::no, false, ""},
@@ -608,12 +620,59 @@ constexpr Signature signatures[] = {
   {"int_amdgcn_struct_buffer_atomic_xor", isel::op_int_amdgcn_struct_buffer_atomic_xor, 1, 6, {profile_61, 5}, false, true, Has::may, Has::no, false, ""},
   {"int_amdgcn_lds_direct_load", isel::op_int_amdgcn_lds_direct_load, 1, 1, {profile_64, 1}, false, true, Has::may, Has::no, false, ""},
   {"int_amdgcn_lds_param_load", isel::op_int_amdgcn_lds_param_load, 1, 3, {profile_65, 4}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_workitem_id_x", isel::op_int_amdgcn_workitem_id_x, 1, 0, {profile_66, 1}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_workitem_id_y", isel::op_int_amdgcn_workitem_id_y, 1, 0, {profile_66, 1}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_workitem_id_z", isel::op_int_amdgcn_workitem_id_z, 1, 0, {profile_66, 1}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_ds_bpermute", isel::op_int_amdgcn_ds_bpermute, 1, 2, {profile_67, 3}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_ds_swizzle", isel::op_int_amdgcn_ds_swizzle, 1, 2, {profile_67, 3}, false, false, Has::no, Has::no, false, ""},
-  {"int_amdgcn_ds_permute", isel::op_int_amdgcn_ds_permute, 1, 2, {profile_67, 3}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_add_1d", isel::op_int_amdgcn_image_atomic_add_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_and_1d", isel::op_int_amdgcn_image_atomic_and_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_cmpswap_1d", isel::op_int_amdgcn_image_atomic_cmpswap_1d, 1, 6, {profile_67, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_dec_1d", isel::op_int_amdgcn_image_atomic_dec_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_inc_1d", isel::op_int_amdgcn_image_atomic_inc_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_load_1d", isel::op_int_amdgcn_image_load_1d, 1, 5, {profile_68, 5}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_or_1d", isel::op_int_amdgcn_image_atomic_or_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_smax_1d", isel::op_int_amdgcn_image_atomic_smax_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_smin_1d", isel::op_int_amdgcn_image_atomic_smin_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_store_1d", isel::op_int_amdgcn_image_store_1d, 0, 6, {profile_69, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_sub_1d", isel::op_int_amdgcn_image_atomic_sub_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_swap_1d", isel::op_int_amdgcn_image_atomic_swap_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_umax_1d", isel::op_int_amdgcn_image_atomic_umax_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_umin_1d", isel::op_int_amdgcn_image_atomic_umin_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_xor_1d", isel::op_int_amdgcn_image_atomic_xor_1d, 1, 5, {profile_66, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_add_2d", isel::op_int_amdgcn_image_atomic_add_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_and_2d", isel::op_int_amdgcn_image_atomic_and_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_cmpswap_2d", isel::op_int_amdgcn_image_atomic_cmpswap_2d, 1, 7, {profile_71, 8}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_dec_2d", isel::op_int_amdgcn_image_atomic_dec_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_inc_2d", isel::op_int_amdgcn_image_atomic_inc_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_load_2d", isel::op_int_amdgcn_image_load_2d, 1, 6, {profile_72, 6}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_load_mip_2d", isel::op_int_amdgcn_image_load_mip_2d, 1, 7, {profile_73, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_or_2d", isel::op_int_amdgcn_image_atomic_or_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_smax_2d", isel::op_int_amdgcn_image_atomic_smax_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_smin_2d", isel::op_int_amdgcn_image_atomic_smin_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_store_2d", isel::op_int_amdgcn_image_store_2d, 0, 7, {profile_74, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_store_mip_2d", isel::op_int_amdgcn_image_store_mip_2d, 0, 8, {profile_75, 8}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_sub_2d", isel::op_int_amdgcn_image_atomic_sub_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_swap_2d", isel::op_int_amdgcn_image_atomic_swap_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_umax_2d", isel::op_int_amdgcn_image_atomic_umax_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_umin_2d", isel::op_int_amdgcn_image_atomic_umin_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_atomic_xor_2d", isel::op_int_amdgcn_image_atomic_xor_2d, 1, 6, {profile_70, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_load_2darray", isel::op_int_amdgcn_image_load_2darray, 1, 7, {profile_73, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_store_2darray", isel::op_int_amdgcn_image_store_2darray, 0, 8, {profile_75, 8}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_load_3d", isel::op_int_amdgcn_image_load_3d, 1, 7, {profile_73, 7}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_image_store_3d", isel::op_int_amdgcn_image_store_3d, 0, 8, {profile_75, 8}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_workitem_id_x", isel::op_int_amdgcn_workitem_id_x, 1, 0, {profile_76, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_workitem_id_y", isel::op_int_amdgcn_workitem_id_y, 1, 0, {profile_76, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_workitem_id_z", isel::op_int_amdgcn_workitem_id_z, 1, 0, {profile_76, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_ds_bpermute", isel::op_int_amdgcn_ds_bpermute, 1, 2, {profile_77, 3}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_ds_swizzle", isel::op_int_amdgcn_ds_swizzle, 1, 2, {profile_77, 3}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_ds_permute", isel::op_int_amdgcn_ds_permute, 1, 2, {profile_77, 3}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_bf16_16x16x32_bf16", isel::op_int_amdgcn_swmmac_bf16_16x16x32_bf16, 1, 4, {profile_78, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_f16_16x16x32_f16", isel::op_int_amdgcn_swmmac_f16_16x16x32_f16, 1, 4, {profile_78, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_f32_16x16x32_bf8_bf8", isel::op_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8, 1, 4, {profile_78, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_f32_16x16x32_bf8_fp8", isel::op_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8, 1, 4, {profile_78, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_f32_16x16x32_bf16", isel::op_int_amdgcn_swmmac_f32_16x16x32_bf16, 1, 4, {profile_78, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_f32_16x16x32_f16", isel::op_int_amdgcn_swmmac_f32_16x16x32_f16, 1, 4, {profile_78, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_f32_16x16x32_fp8_bf8", isel::op_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8, 1, 4, {profile_78, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_f32_16x16x32_fp8_fp8", isel::op_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8, 1, 4, {profile_78, 1}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_i32_16x16x32_iu4", isel::op_int_amdgcn_swmmac_i32_16x16x32_iu4, 1, 7, {profile_79, 8}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_i32_16x16x32_iu8", isel::op_int_amdgcn_swmmac_i32_16x16x32_iu8, 1, 7, {profile_79, 8}, false, false, Has::no, Has::no, false, ""},
+  {"int_amdgcn_swmmac_i32_16x16x64_iu4", isel::op_int_amdgcn_swmmac_i32_16x16x64_iu4, 1, 7, {profile_79, 8}, false, false, Has::no, Has::no, false, ""},
   {"load", isel::op_ld, 1, 1, {profile_45, 1}, false, true, Has::must, Has::no, false, "atomic_load"},
   {"store", isel::op_st, 0, 2, {profile_45, 1}, false, true, Has::must, Has::no, false, "atomic_store"},
   {"any_fadd", isel::op_fadd, 1, 2, {profile_34, 3}, false, false, Has::no, Has::no, false, ""},

@@ -165,7 +165,7 @@ void emit_like_V_BFI_B32_e64_3(Emitter& e, Node* const* in, Inst last) {
 // Sha256Ma, sha256.td:18
 // (or (and $x, $z), (and $y, (or $x, $z)))
 // => (V_BFI_B32_e64 (V_XOR_B32_e64 $x, $y), $z, $y)
-constexpr Rule rule_Sha256Ma{2149, inst_V_BFI_B32_e64, do_emit_like_V_BFI_B32_e64_3};
+constexpr Rule rule_Sha256Ma{2643, inst_V_BFI_B32_e64, do_emit_like_V_BFI_B32_e64_3};
 
 Node* match_or_part(Selector& s, Node& n) {
   if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
@@ -262,12 +262,12 @@ Node* match_or_part(Selector& s, Node& n) {
 // OrDivergent, logic.td:6
 // (or $a, $b)
 // => (V_OR_B32_e64 $a, $b)
-constexpr Rule rule_OrDivergent{2013, inst_V_OR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrDivergent{2485, inst_V_OR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrUniform, logic.td:5
 // (or $a, $b)
 // => (S_OR_B32 $a, $b)
-constexpr Rule rule_OrUniform{2012, inst_S_OR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrUniform{2484, inst_S_OR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 void emit_like_REG_SEQUENCE_22(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_x = in[0]->operand, &in_y = in[1]->operand, &in_z = in[2]->operand;
@@ -305,7 +305,7 @@ void emit_like_REG_SEQUENCE_23(Emitter& e, Node* const* in, Inst last) {
 // Sha512Ma, sha256.td:18
 // (or (and $x, $z), (and $y, (or $x, $z)))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0)), (EXTRACT_SUBREG $z, sub0), (EXTRACT_SUBREG $y, sub0)), sub0, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1)), (EXTRACT_SUBREG $z, sub1), (EXTRACT_SUBREG $y, sub1)), sub1)
-constexpr Rule rule_Sha512Ma{2153, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_23};
+constexpr Rule rule_Sha512Ma{2647, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_23};
 
 Node* match_or_part_2(Selector& s, Node& n) {
   if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
@@ -413,22 +413,22 @@ void emit_like_REG_SEQUENCE_24(Emitter& e, Node* const* in, Inst last) {
 // OrDivergent64, logic.td:8
 // (or $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_OR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_OR_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-constexpr Rule rule_OrDivergent64{2015, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_24};
+constexpr Rule rule_OrDivergent64{2487, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_24};
 
 // OrUniform64, logic.td:7
 // (or $a, $b)
 // => (S_OR_B64 $a, $b)
-constexpr Rule rule_OrUniform64{2014, inst_S_OR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrUniform64{2486, inst_S_OR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrMask, logic.td:12
 // (or $a, $b)
 // => (S_OR_B64 $a, $b)
-constexpr Rule rule_OrMask{2016, inst_S_OR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrMask{2488, inst_S_OR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrMask32, logic.td:14
 // (or $a, $b)
 // => (S_OR_B32 $a, $b)
-constexpr Rule rule_OrMask32{2017, inst_S_OR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrMask32{2489, inst_S_OR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_or(Selector& s, Node& n) {
   switch (n.type) {
@@ -469,12 +469,12 @@ Node* match_or(Selector& s, Node& n) {
 // PointerAdd64Divergent, carries.td:6
 // (ptradd $a, $b)
 // => (V_ADD_U64_PSEUDO $a, $b)
-constexpr Rule rule_PointerAdd64Divergent{1195, inst_V_ADD_U64_PSEUDO, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_PointerAdd64Divergent{1207, inst_V_ADD_U64_PSEUDO, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // PointerAdd64Uniform, carries.td:5
 // (ptradd $a, $b)
 // => (S_ADD_U64_PSEUDO $a, $b)
-constexpr Rule rule_PointerAdd64Uniform{1194, inst_S_ADD_U64_PSEUDO, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_PointerAdd64Uniform{1206, inst_S_ADD_U64_PSEUDO, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_ptradd(Selector& s, Node& n) {
   if (n.type == vt_i64 && n[1].type == vt_i64) {
@@ -496,7 +496,7 @@ void emit_like_V_ALIGNBIT_B32_e64_2(Emitter& e, Node* const* in, Inst last) {
 // RotateLeftDivergent, rotates.td:5
 // (rotl $a, $n)
 // => (V_ALIGNBIT_B32_e64 $a, $a, (V_SUB_U32_e64 0, $n))
-constexpr Rule rule_RotateLeftDivergent{2053, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_ALIGNBIT_B32_e64_2};
+constexpr Rule rule_RotateLeftDivergent{2547, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_ALIGNBIT_B32_e64_2};
 
 void emit_like_EXTRACT_SUBREG_21(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_n = in[1]->operand;
@@ -509,7 +509,7 @@ void emit_like_EXTRACT_SUBREG_21(Emitter& e, Node* const* in, Inst last) {
 // RotateLeftUniform, rotates.td:22
 // (rotl $a, $n)
 // => (EXTRACT_SUBREG (S_LSHL_B64 (REG_SEQUENCE SReg_64, $a, sub0, $a, sub1), (S_AND_B32 $n, 31)), sub1)
-constexpr Rule rule_RotateLeftUniform{2057, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_21};
+constexpr Rule rule_RotateLeftUniform{2551, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_21};
 
 Node* match_rotl(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[1].type == vt_i32) {
@@ -530,7 +530,7 @@ void emit_like_V_ALIGNBIT_B32_e64_3(Emitter& e, Node* const* in, Inst last) {
 // RotateRightDivergent, rotates.td:4
 // (rotr $a, $n)
 // => (V_ALIGNBIT_B32_e64 $a, $a, $n)
-constexpr Rule rule_RotateRightDivergent{2052, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_ALIGNBIT_B32_e64_3};
+constexpr Rule rule_RotateRightDivergent{2546, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_ALIGNBIT_B32_e64_3};
 
 void emit_like_EXTRACT_SUBREG_22(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_n = in[1]->operand;
@@ -543,7 +543,7 @@ void emit_like_EXTRACT_SUBREG_22(Emitter& e, Node* const* in, Inst last) {
 // RotateRightUniform, rotates.td:21
 // (rotr $a, $n)
 // => (EXTRACT_SUBREG (S_LSHR_B64 (REG_SEQUENCE SReg_64, $a, sub0, $a, sub1), (S_AND_B32 $n, 31)), sub0)
-constexpr Rule rule_RotateRightUniform{2056, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_22};
+constexpr Rule rule_RotateRightUniform{2550, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_22};
 
 Node* match_rotr(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[1].type == vt_i32) {
@@ -571,7 +571,7 @@ Node* match_saddsat(Selector& s, Node& n) {
 // SelectUniform_i16, compare.td:35
 // (select SCC, $a, $b)
 // => (S_CSELECT_B32 $a, $b)
-constexpr Rule rule_SelectUniform_i16{1254, inst_S_CSELECT_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SelectUniform_i16{1266, inst_S_CSELECT_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 SHARED Node* choose_like_SelectUniform_i16(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[1], n[2]}, {}, {{sym_SCC, n[0]}});
@@ -585,7 +585,7 @@ void emit_like_V_CNDMASK_B32_e64_2(Emitter& e, Node* const* in, Inst last) {
 // Select_i16, compare.td:27
 // (select $mask, $a, $b)
 // => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-constexpr Rule rule_Select_i16{1248, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_2};
+constexpr Rule rule_Select_i16{1260, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_2};
 
 SHARED Node* choose_like_Select_i16(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[2], n[1], n[0]});
@@ -594,17 +594,17 @@ SHARED Node* choose_like_Select_i16(Selector& s, Node& n, Rule rule) {
 // SelectUniform_i32, compare.td:35
 // (select SCC, $a, $b)
 // => (S_CSELECT_B32 $a, $b)
-constexpr Rule rule_SelectUniform_i32{1256, inst_S_CSELECT_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SelectUniform_i32{1268, inst_S_CSELECT_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Select_i32, compare.td:27
 // (select $mask, $a, $b)
 // => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-constexpr Rule rule_Select_i32{1250, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_2};
+constexpr Rule rule_Select_i32{1262, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_2};
 
 // SelectUniform_i64, compare.td:35
 // (select SCC, $a, $b)
 // => (S_CSELECT_B64 $a, $b)
-constexpr Rule rule_SelectUniform_i64{1258, inst_S_CSELECT_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SelectUniform_i64{1270, inst_S_CSELECT_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 void emit_like_REG_SEQUENCE_25(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_b = in[0]->operand, &in_a = in[1]->operand, &in_mask = in[2]->operand;
@@ -620,37 +620,37 @@ void emit_like_REG_SEQUENCE_25(Emitter& e, Node* const* in, Inst last) {
 // Select_i64, compare.td:30
 // (select $mask, $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), $mask), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), $mask), sub1)
-constexpr Rule rule_Select_i64{1252, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_25};
+constexpr Rule rule_Select_i64{1264, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_25};
 
 // SelectUniform_f16, compare.td:35
 // (select SCC, $a, $b)
 // => (S_CSELECT_B32 $a, $b)
-constexpr Rule rule_SelectUniform_f16{1255, inst_S_CSELECT_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SelectUniform_f16{1267, inst_S_CSELECT_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Select_f16, compare.td:27
 // (select $mask, $a, $b)
 // => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-constexpr Rule rule_Select_f16{1249, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_2};
+constexpr Rule rule_Select_f16{1261, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_2};
 
 // SelectUniform_f32, compare.td:35
 // (select SCC, $a, $b)
 // => (S_CSELECT_B32 $a, $b)
-constexpr Rule rule_SelectUniform_f32{1257, inst_S_CSELECT_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SelectUniform_f32{1269, inst_S_CSELECT_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Select_f32, compare.td:27
 // (select $mask, $a, $b)
 // => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-constexpr Rule rule_Select_f32{1251, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_2};
+constexpr Rule rule_Select_f32{1263, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_2};
 
 // SelectUniform_f64, compare.td:35
 // (select SCC, $a, $b)
 // => (S_CSELECT_B64 $a, $b)
-constexpr Rule rule_SelectUniform_f64{1259, inst_S_CSELECT_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SelectUniform_f64{1271, inst_S_CSELECT_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Select_f64, compare.td:30
 // (select $mask, $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), $mask), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), $mask), sub1)
-constexpr Rule rule_Select_f64{1253, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_25};
+constexpr Rule rule_Select_f64{1265, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_25};
 
 Node* match_select(Selector& s, Node& n) {
   switch (n.type) {
@@ -711,42 +711,42 @@ Node* match_select(Selector& s, Node& n) {
 // OrderedUniform, float-compare.td:10
 // (setcc $a, $b, SETO)
 // => (S_CMP_O_F32 $a, $b)
-constexpr Rule rule_OrderedUniform{1838, inst_S_CMP_O_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedUniform{1850, inst_S_CMP_O_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Ordered_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
 // => (V_CMP_O_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Ordered_f32{1836, inst_V_CMP_O_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_Ordered_f32{1848, inst_V_CMP_O_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // Ordered_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
 // => (V_CMP_O_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Ordered_f64{1837, inst_V_CMP_O_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_Ordered_f64{1849, inst_V_CMP_O_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedUniform, float-compare.td:10
 // (setcc $a, $b, SETUO)
 // => (S_CMP_U_F32 $a, $b)
-constexpr Rule rule_UnorderedUniform{1841, inst_S_CMP_U_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedUniform{1853, inst_S_CMP_U_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Unordered_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
 // => (V_CMP_U_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Unordered_f32{1839, inst_V_CMP_U_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_Unordered_f32{1851, inst_V_CMP_U_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // Unordered_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
 // => (V_CMP_U_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Unordered_f64{1840, inst_V_CMP_U_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_Unordered_f64{1852, inst_V_CMP_U_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // OrderedEQUniform, float-compare.td:10
 // (setcc $a, $b, COND_OEQ)
 // => (S_CMP_EQ_F32 $a, $b)
-constexpr Rule rule_OrderedEQUniform{1844, inst_S_CMP_EQ_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedEQUniform{1856, inst_S_CMP_EQ_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedEQ_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
 // => (V_CMP_EQ_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedEQ_f32{1842, inst_V_CMP_EQ_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedEQ_f32{1854, inst_V_CMP_EQ_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -766,7 +766,7 @@ Node* match_setcc_part(Selector& s, Node& n) {
 // OrderedEQ_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
 // => (V_CMP_EQ_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedEQ_f64{1843, inst_V_CMP_EQ_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedEQ_f64{1855, inst_V_CMP_EQ_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_2(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -781,47 +781,47 @@ Node* match_setcc_part_2(Selector& s, Node& n) {
 // EqualUniform_i32, compare.td:12
 // (setcc $a, $b, SETEQ)
 // => (S_CMP_EQ_U32 $a, $b)
-constexpr Rule rule_EqualUniform_i32{1218, inst_S_CMP_EQ_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_EqualUniform_i32{1230, inst_S_CMP_EQ_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Equal_i32, compare.td:7
 // (setcc $a, $b, SETEQ)
 // => (V_CMP_EQ_U32_e64 $a, $b)
-constexpr Rule rule_Equal_i32{1216, inst_V_CMP_EQ_U32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Equal_i32{1228, inst_V_CMP_EQ_U32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // EqualUniform_i64, compare.td:12
 // (setcc $a, $b, SETEQ)
 // => (S_CMP_EQ_U64 $a, $b)
-constexpr Rule rule_EqualUniform_i64{1219, inst_S_CMP_EQ_U64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_EqualUniform_i64{1231, inst_S_CMP_EQ_U64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Equal_i64, compare.td:7
 // (setcc $a, $b, SETEQ)
 // => (V_CMP_EQ_U64_e64 $a, $b)
-constexpr Rule rule_Equal_i64{1217, inst_V_CMP_EQ_U64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Equal_i64{1229, inst_V_CMP_EQ_U64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedEQUniform, float-compare.td:10
 // (setcc $a, $b, SETUEQ)
 // => (S_CMP_NLG_F32 $a, $b)
-constexpr Rule rule_UnorderedEQUniform{1847, inst_S_CMP_NLG_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedEQUniform{1859, inst_S_CMP_NLG_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedEQ_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
 // => (V_CMP_NLG_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedEQ_f32{1845, inst_V_CMP_NLG_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedEQ_f32{1857, inst_V_CMP_NLG_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedEQ_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
 // => (V_CMP_NLG_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedEQ_f64{1846, inst_V_CMP_NLG_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedEQ_f64{1858, inst_V_CMP_NLG_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // OrderedNEUniform, float-compare.td:10
 // (setcc $a, $b, COND_ONE)
 // => (S_CMP_LG_F32 $a, $b)
-constexpr Rule rule_OrderedNEUniform{1850, inst_S_CMP_LG_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedNEUniform{1862, inst_S_CMP_LG_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedNE_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
 // => (V_CMP_LG_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedNE_f32{1848, inst_V_CMP_LG_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedNE_f32{1860, inst_V_CMP_LG_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_3(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -841,7 +841,7 @@ Node* match_setcc_part_3(Selector& s, Node& n) {
 // OrderedNE_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
 // => (V_CMP_LG_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedNE_f64{1849, inst_V_CMP_LG_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedNE_f64{1861, inst_V_CMP_LG_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_4(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -856,47 +856,47 @@ Node* match_setcc_part_4(Selector& s, Node& n) {
 // NotEqualUniform_i32, compare.td:12
 // (setcc $a, $b, SETNE)
 // => (S_CMP_LG_U32 $a, $b)
-constexpr Rule rule_NotEqualUniform_i32{1222, inst_S_CMP_LG_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_NotEqualUniform_i32{1234, inst_S_CMP_LG_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // NotEqual_i32, compare.td:7
 // (setcc $a, $b, SETNE)
 // => (V_CMP_NE_U32_e64 $a, $b)
-constexpr Rule rule_NotEqual_i32{1220, inst_V_CMP_NE_U32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_NotEqual_i32{1232, inst_V_CMP_NE_U32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // NotEqualUniform_i64, compare.td:12
 // (setcc $a, $b, SETNE)
 // => (S_CMP_LG_U64 $a, $b)
-constexpr Rule rule_NotEqualUniform_i64{1223, inst_S_CMP_LG_U64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_NotEqualUniform_i64{1235, inst_S_CMP_LG_U64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // NotEqual_i64, compare.td:7
 // (setcc $a, $b, SETNE)
 // => (V_CMP_NE_U64_e64 $a, $b)
-constexpr Rule rule_NotEqual_i64{1221, inst_V_CMP_NE_U64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_NotEqual_i64{1233, inst_V_CMP_NE_U64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedNEUniform, float-compare.td:10
 // (setcc $a, $b, SETUNE)
 // => (S_CMP_NEQ_F32 $a, $b)
-constexpr Rule rule_UnorderedNEUniform{1853, inst_S_CMP_NEQ_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedNEUniform{1865, inst_S_CMP_NEQ_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedNE_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
 // => (V_CMP_NEQ_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedNE_f32{1851, inst_V_CMP_NEQ_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedNE_f32{1863, inst_V_CMP_NEQ_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedNE_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
 // => (V_CMP_NEQ_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedNE_f64{1852, inst_V_CMP_NEQ_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedNE_f64{1864, inst_V_CMP_NEQ_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // OrderedLTUniform, float-compare.td:10
 // (setcc $a, $b, COND_OLT)
 // => (S_CMP_LT_F32 $a, $b)
-constexpr Rule rule_OrderedLTUniform{1856, inst_S_CMP_LT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedLTUniform{1868, inst_S_CMP_LT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedLT_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
 // => (V_CMP_LT_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLT_f32{1854, inst_V_CMP_LT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedLT_f32{1866, inst_V_CMP_LT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_5(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -916,7 +916,7 @@ Node* match_setcc_part_5(Selector& s, Node& n) {
 // OrderedLT_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
 // => (V_CMP_LT_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLT_f64{1855, inst_V_CMP_LT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedLT_f64{1867, inst_V_CMP_LT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_6(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -931,57 +931,57 @@ Node* match_setcc_part_6(Selector& s, Node& n) {
 // SignedLTUniform_i32, compare.td:12
 // (setcc $a, $b, SETLT)
 // => (S_CMP_LT_I32 $a, $b)
-constexpr Rule rule_SignedLTUniform_i32{1226, inst_S_CMP_LT_I32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SignedLTUniform_i32{1238, inst_S_CMP_LT_I32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // SignedLT_i32, compare.td:7
 // (setcc $a, $b, SETLT)
 // => (V_CMP_LT_I32_e64 $a, $b)
-constexpr Rule rule_SignedLT_i32{1224, inst_V_CMP_LT_I32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SignedLT_i32{1236, inst_V_CMP_LT_I32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // SignedLT_i64, compare.td:7
 // (setcc $a, $b, SETLT)
 // => (V_CMP_LT_I64_e64 $a, $b)
-constexpr Rule rule_SignedLT_i64{1225, inst_V_CMP_LT_I64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SignedLT_i64{1237, inst_V_CMP_LT_I64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedLTUniform, float-compare.td:10
 // (setcc $a, $b, SETULT)
 // => (S_CMP_NGE_F32 $a, $b)
-constexpr Rule rule_UnorderedLTUniform{1859, inst_S_CMP_NGE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedLTUniform{1871, inst_S_CMP_NGE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedLT_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
 // => (V_CMP_NGE_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLT_f32{1857, inst_V_CMP_NGE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedLT_f32{1869, inst_V_CMP_NGE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedLT_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
 // => (V_CMP_NGE_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLT_f64{1858, inst_V_CMP_NGE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedLT_f64{1870, inst_V_CMP_NGE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnsignedLTUniform_i32, compare.td:12
 // (setcc $a, $b, SETULT)
 // => (S_CMP_LT_U32 $a, $b)
-constexpr Rule rule_UnsignedLTUniform_i32{1229, inst_S_CMP_LT_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnsignedLTUniform_i32{1241, inst_S_CMP_LT_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnsignedLT_i32, compare.td:7
 // (setcc $a, $b, SETULT)
 // => (V_CMP_LT_U32_e64 $a, $b)
-constexpr Rule rule_UnsignedLT_i32{1227, inst_V_CMP_LT_U32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnsignedLT_i32{1239, inst_V_CMP_LT_U32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnsignedLT_i64, compare.td:7
 // (setcc $a, $b, SETULT)
 // => (V_CMP_LT_U64_e64 $a, $b)
-constexpr Rule rule_UnsignedLT_i64{1228, inst_V_CMP_LT_U64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnsignedLT_i64{1240, inst_V_CMP_LT_U64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedLEUniform, float-compare.td:10
 // (setcc $a, $b, COND_OLE)
 // => (S_CMP_LE_F32 $a, $b)
-constexpr Rule rule_OrderedLEUniform{1862, inst_S_CMP_LE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedLEUniform{1874, inst_S_CMP_LE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedLE_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
 // => (V_CMP_LE_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLE_f32{1860, inst_V_CMP_LE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedLE_f32{1872, inst_V_CMP_LE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_7(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -1001,7 +1001,7 @@ Node* match_setcc_part_7(Selector& s, Node& n) {
 // OrderedLE_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
 // => (V_CMP_LE_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLE_f64{1861, inst_V_CMP_LE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedLE_f64{1873, inst_V_CMP_LE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_8(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -1016,57 +1016,57 @@ Node* match_setcc_part_8(Selector& s, Node& n) {
 // SignedLEUniform_i32, compare.td:12
 // (setcc $a, $b, SETLE)
 // => (S_CMP_LE_I32 $a, $b)
-constexpr Rule rule_SignedLEUniform_i32{1232, inst_S_CMP_LE_I32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SignedLEUniform_i32{1244, inst_S_CMP_LE_I32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // SignedLE_i32, compare.td:7
 // (setcc $a, $b, SETLE)
 // => (V_CMP_LE_I32_e64 $a, $b)
-constexpr Rule rule_SignedLE_i32{1230, inst_V_CMP_LE_I32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SignedLE_i32{1242, inst_V_CMP_LE_I32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // SignedLE_i64, compare.td:7
 // (setcc $a, $b, SETLE)
 // => (V_CMP_LE_I64_e64 $a, $b)
-constexpr Rule rule_SignedLE_i64{1231, inst_V_CMP_LE_I64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SignedLE_i64{1243, inst_V_CMP_LE_I64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedLEUniform, float-compare.td:10
 // (setcc $a, $b, SETULE)
 // => (S_CMP_NGT_F32 $a, $b)
-constexpr Rule rule_UnorderedLEUniform{1865, inst_S_CMP_NGT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedLEUniform{1877, inst_S_CMP_NGT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedLE_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
 // => (V_CMP_NGT_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLE_f32{1863, inst_V_CMP_NGT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedLE_f32{1875, inst_V_CMP_NGT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedLE_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
 // => (V_CMP_NGT_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLE_f64{1864, inst_V_CMP_NGT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedLE_f64{1876, inst_V_CMP_NGT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnsignedLEUniform_i32, compare.td:12
 // (setcc $a, $b, SETULE)
 // => (S_CMP_LE_U32 $a, $b)
-constexpr Rule rule_UnsignedLEUniform_i32{1235, inst_S_CMP_LE_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnsignedLEUniform_i32{1247, inst_S_CMP_LE_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnsignedLE_i32, compare.td:7
 // (setcc $a, $b, SETULE)
 // => (V_CMP_LE_U32_e64 $a, $b)
-constexpr Rule rule_UnsignedLE_i32{1233, inst_V_CMP_LE_U32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnsignedLE_i32{1245, inst_V_CMP_LE_U32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnsignedLE_i64, compare.td:7
 // (setcc $a, $b, SETULE)
 // => (V_CMP_LE_U64_e64 $a, $b)
-constexpr Rule rule_UnsignedLE_i64{1234, inst_V_CMP_LE_U64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnsignedLE_i64{1246, inst_V_CMP_LE_U64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedGTUniform, float-compare.td:10
 // (setcc $a, $b, COND_OGT)
 // => (S_CMP_GT_F32 $a, $b)
-constexpr Rule rule_OrderedGTUniform{1868, inst_S_CMP_GT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedGTUniform{1880, inst_S_CMP_GT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedGT_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
 // => (V_CMP_GT_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGT_f32{1866, inst_V_CMP_GT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedGT_f32{1878, inst_V_CMP_GT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_9(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -1086,7 +1086,7 @@ Node* match_setcc_part_9(Selector& s, Node& n) {
 // OrderedGT_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
 // => (V_CMP_GT_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGT_f64{1867, inst_V_CMP_GT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedGT_f64{1879, inst_V_CMP_GT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_10(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -1101,57 +1101,57 @@ Node* match_setcc_part_10(Selector& s, Node& n) {
 // SignedGTUniform_i32, compare.td:12
 // (setcc $a, $b, SETGT)
 // => (S_CMP_GT_I32 $a, $b)
-constexpr Rule rule_SignedGTUniform_i32{1238, inst_S_CMP_GT_I32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SignedGTUniform_i32{1250, inst_S_CMP_GT_I32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // SignedGT_i32, compare.td:7
 // (setcc $a, $b, SETGT)
 // => (V_CMP_GT_I32_e64 $a, $b)
-constexpr Rule rule_SignedGT_i32{1236, inst_V_CMP_GT_I32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SignedGT_i32{1248, inst_V_CMP_GT_I32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // SignedGT_i64, compare.td:7
 // (setcc $a, $b, SETGT)
 // => (V_CMP_GT_I64_e64 $a, $b)
-constexpr Rule rule_SignedGT_i64{1237, inst_V_CMP_GT_I64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SignedGT_i64{1249, inst_V_CMP_GT_I64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedGTUniform, float-compare.td:10
 // (setcc $a, $b, SETUGT)
 // => (S_CMP_NLE_F32 $a, $b)
-constexpr Rule rule_UnorderedGTUniform{1871, inst_S_CMP_NLE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedGTUniform{1883, inst_S_CMP_NLE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedGT_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
 // => (V_CMP_NLE_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGT_f32{1869, inst_V_CMP_NLE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedGT_f32{1881, inst_V_CMP_NLE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedGT_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
 // => (V_CMP_NLE_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGT_f64{1870, inst_V_CMP_NLE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedGT_f64{1882, inst_V_CMP_NLE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnsignedGTUniform_i32, compare.td:12
 // (setcc $a, $b, SETUGT)
 // => (S_CMP_GT_U32 $a, $b)
-constexpr Rule rule_UnsignedGTUniform_i32{1241, inst_S_CMP_GT_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnsignedGTUniform_i32{1253, inst_S_CMP_GT_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnsignedGT_i32, compare.td:7
 // (setcc $a, $b, SETUGT)
 // => (V_CMP_GT_U32_e64 $a, $b)
-constexpr Rule rule_UnsignedGT_i32{1239, inst_V_CMP_GT_U32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnsignedGT_i32{1251, inst_V_CMP_GT_U32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnsignedGT_i64, compare.td:7
 // (setcc $a, $b, SETUGT)
 // => (V_CMP_GT_U64_e64 $a, $b)
-constexpr Rule rule_UnsignedGT_i64{1240, inst_V_CMP_GT_U64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnsignedGT_i64{1252, inst_V_CMP_GT_U64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedGEUniform, float-compare.td:10
 // (setcc $a, $b, COND_OGE)
 // => (S_CMP_GE_F32 $a, $b)
-constexpr Rule rule_OrderedGEUniform{1874, inst_S_CMP_GE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedGEUniform{1886, inst_S_CMP_GE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedGE_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
 // => (V_CMP_GE_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGE_f32{1872, inst_V_CMP_GE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedGE_f32{1884, inst_V_CMP_GE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_11(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -1171,7 +1171,7 @@ Node* match_setcc_part_11(Selector& s, Node& n) {
 // OrderedGE_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
 // => (V_CMP_GE_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGE_f64{1873, inst_V_CMP_GE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedGE_f64{1885, inst_V_CMP_GE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_12(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -1186,47 +1186,47 @@ Node* match_setcc_part_12(Selector& s, Node& n) {
 // SignedGEUniform_i32, compare.td:12
 // (setcc $a, $b, SETGE)
 // => (S_CMP_GE_I32 $a, $b)
-constexpr Rule rule_SignedGEUniform_i32{1244, inst_S_CMP_GE_I32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SignedGEUniform_i32{1256, inst_S_CMP_GE_I32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // SignedGE_i32, compare.td:7
 // (setcc $a, $b, SETGE)
 // => (V_CMP_GE_I32_e64 $a, $b)
-constexpr Rule rule_SignedGE_i32{1242, inst_V_CMP_GE_I32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SignedGE_i32{1254, inst_V_CMP_GE_I32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // SignedGE_i64, compare.td:7
 // (setcc $a, $b, SETGE)
 // => (V_CMP_GE_I64_e64 $a, $b)
-constexpr Rule rule_SignedGE_i64{1243, inst_V_CMP_GE_I64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SignedGE_i64{1255, inst_V_CMP_GE_I64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedGEUniform, float-compare.td:10
 // (setcc $a, $b, SETUGE)
 // => (S_CMP_NLT_F32 $a, $b)
-constexpr Rule rule_UnorderedGEUniform{1877, inst_S_CMP_NLT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedGEUniform{1889, inst_S_CMP_NLT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedGE_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
 // => (V_CMP_NLT_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGE_f32{1875, inst_V_CMP_NLT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedGE_f32{1887, inst_V_CMP_NLT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedGE_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
 // => (V_CMP_NLT_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGE_f64{1876, inst_V_CMP_NLT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedGE_f64{1888, inst_V_CMP_NLT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnsignedGEUniform_i32, compare.td:12
 // (setcc $a, $b, SETUGE)
 // => (S_CMP_GE_U32 $a, $b)
-constexpr Rule rule_UnsignedGEUniform_i32{1247, inst_S_CMP_GE_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnsignedGEUniform_i32{1259, inst_S_CMP_GE_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnsignedGE_i32, compare.td:7
 // (setcc $a, $b, SETUGE)
 // => (V_CMP_GE_U32_e64 $a, $b)
-constexpr Rule rule_UnsignedGE_i32{1245, inst_V_CMP_GE_U32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnsignedGE_i32{1257, inst_V_CMP_GE_U32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnsignedGE_i64, compare.td:7
 // (setcc $a, $b, SETUGE)
 // => (V_CMP_GE_U64_e64 $a, $b)
-constexpr Rule rule_UnsignedGE_i64{1246, inst_V_CMP_GE_U64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnsignedGE_i64{1258, inst_V_CMP_GE_U64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_setcc(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -1705,7 +1705,7 @@ Node* match_setcc(Selector& s, Node& n) {
 // ShlDivergent, shifts.td:6
 // (shl $a, $n)
 // => (V_LSHLREV_B32_e64 $n, $a)
-constexpr Rule rule_ShlDivergent{2156, inst_V_LSHLREV_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_ShlDivergent{2650, inst_V_LSHLREV_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 SHARED Node* choose_like_ShlDivergent(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[1], n[0]});
@@ -1714,17 +1714,17 @@ SHARED Node* choose_like_ShlDivergent(Selector& s, Node& n, Rule rule) {
 // ShlUniform, shifts.td:5
 // (shl $a, $n)
 // => (S_LSHL_B32 $a, $n)
-constexpr Rule rule_ShlUniform{2155, inst_S_LSHL_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_ShlUniform{2649, inst_S_LSHL_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Shl64Divergent, shifts.td:6
 // (shl $a, $n)
 // => (V_LSHLREV_B64_e64 $n, $a)
-constexpr Rule rule_Shl64Divergent{2162, inst_V_LSHLREV_B64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Shl64Divergent{2656, inst_V_LSHLREV_B64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Shl64Uniform, shifts.td:5
 // (shl $a, $n)
 // => (S_LSHL_B64 $a, $n)
-constexpr Rule rule_Shl64Uniform{2161, inst_S_LSHL_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Shl64Uniform{2655, inst_S_LSHL_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_shl(Selector& s, Node& n) {
   switch (n.type) {
@@ -1759,7 +1759,7 @@ void emit_like_S_CSELECT_B32_2(Emitter& e, Node* const* in, Inst last) {
 // SextBitTo32Uniform, extend.td:10
 // (sext SCC)
 // => (S_CSELECT_B32 -1, 0)
-constexpr Rule rule_SextBitTo32Uniform{1466, inst_S_CSELECT_B32, do_emit_like_S_CSELECT_B32_2};
+constexpr Rule rule_SextBitTo32Uniform{1478, inst_S_CSELECT_B32, do_emit_like_S_CSELECT_B32_2};
 
 void emit_like_V_CNDMASK_B32_e64_3(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -1769,12 +1769,12 @@ void emit_like_V_CNDMASK_B32_e64_3(Emitter& e, Node* const* in, Inst last) {
 // SextBitTo32, extend.td:7
 // (sext $a)
 // => (V_CNDMASK_B32_e64 0, 0, 0, -1, $a)
-constexpr Rule rule_SextBitTo32{1464, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_3};
+constexpr Rule rule_SextBitTo32{1476, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_3};
 
 // SextBitTo64Uniform, extend.td:11
 // (sext SCC)
 // => (S_CSELECT_B64 -1, 0)
-constexpr Rule rule_SextBitTo64Uniform{1467, inst_S_CSELECT_B64, do_emit_like_S_CSELECT_B32_2};
+constexpr Rule rule_SextBitTo64Uniform{1479, inst_S_CSELECT_B64, do_emit_like_S_CSELECT_B32_2};
 
 void emit_like_REG_SEQUENCE_26(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -1785,7 +1785,7 @@ void emit_like_REG_SEQUENCE_26(Emitter& e, Node* const* in, Inst last) {
 // SextBitTo64, extend.td:8
 // (sext $a)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, 0, 0, -1, $a), sub0, (V_CNDMASK_B32_e64 0, 0, 0, -1, $a), sub1)
-constexpr Rule rule_SextBitTo64{1465, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_26};
+constexpr Rule rule_SextBitTo64{1477, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_26};
 
 void emit_like_V_BFE_I32_e64_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -1795,12 +1795,12 @@ void emit_like_V_BFE_I32_e64_2(Emitter& e, Node* const* in, Inst last) {
 // Sext16Divergent, extend.td:21
 // (sext $a)
 // => (V_BFE_I32_e64 $a, 0, 16)
-constexpr Rule rule_Sext16Divergent{1471, inst_V_BFE_I32_e64, do_emit_like_V_BFE_I32_e64_2};
+constexpr Rule rule_Sext16Divergent{1483, inst_V_BFE_I32_e64, do_emit_like_V_BFE_I32_e64_2};
 
 // Sext16Uniform, extend.td:20
 // (sext $a)
 // => (S_SEXT_I32_I16 $a)
-constexpr Rule rule_Sext16Uniform{1470, inst_S_SEXT_I32_I16, do_emit_like_S_ABS_I32};
+constexpr Rule rule_Sext16Uniform{1482, inst_S_SEXT_I32_I16, do_emit_like_S_ABS_I32};
 
 void emit_like_REG_SEQUENCE_27(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -1811,7 +1811,7 @@ void emit_like_REG_SEQUENCE_27(Emitter& e, Node* const* in, Inst last) {
 // Sext32Divergent, extend.td:26
 // (sext $a)
 // => (REG_SEQUENCE VReg_64, $a, sub0, (V_ASHRREV_I32_e64 31, $a), sub1)
-constexpr Rule rule_Sext32Divergent{1476, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_27};
+constexpr Rule rule_Sext32Divergent{1488, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_27};
 
 void emit_like_REG_SEQUENCE_28(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -1822,7 +1822,7 @@ void emit_like_REG_SEQUENCE_28(Emitter& e, Node* const* in, Inst last) {
 // Sext32Uniform, extend.td:25
 // (sext $a)
 // => (REG_SEQUENCE SReg_64, $a, sub0, (S_ASHR_I32 $a, 31), sub1)
-constexpr Rule rule_Sext32Uniform{1475, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_28};
+constexpr Rule rule_Sext32Uniform{1487, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_28};
 
 Node* match_sext(Selector& s, Node& n) {
   switch (n[0].type) {
@@ -1874,7 +1874,7 @@ void emit_like_V_BFE_I32_e64_3(Emitter& e, Node* const* in, Inst last) {
 // SextInReg1Divergent, extend.td:37
 // (sext_inreg $a, i1)
 // => (V_BFE_I32_e64 $a, 0, 1)
-constexpr Rule rule_SextInReg1Divergent{1480, inst_V_BFE_I32_e64, do_emit_like_V_BFE_I32_e64_3};
+constexpr Rule rule_SextInReg1Divergent{1492, inst_V_BFE_I32_e64, do_emit_like_V_BFE_I32_e64_3};
 
 void emit_like_S_BFE_I32_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -1884,7 +1884,7 @@ void emit_like_S_BFE_I32_2(Emitter& e, Node* const* in, Inst last) {
 // SextInReg1Uniform, extend.td:36
 // (sext_inreg $a, i1)
 // => (S_BFE_I32 $a, 65536)
-constexpr Rule rule_SextInReg1Uniform{1479, inst_S_BFE_I32, do_emit_like_S_BFE_I32_2};
+constexpr Rule rule_SextInReg1Uniform{1491, inst_S_BFE_I32, do_emit_like_S_BFE_I32_2};
 
 void emit_like_V_BFE_I32_e64_4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -1894,22 +1894,22 @@ void emit_like_V_BFE_I32_e64_4(Emitter& e, Node* const* in, Inst last) {
 // SextInReg8Divergent, extend.td:37
 // (sext_inreg $a, i8)
 // => (V_BFE_I32_e64 $a, 0, 8)
-constexpr Rule rule_SextInReg8Divergent{1482, inst_V_BFE_I32_e64, do_emit_like_V_BFE_I32_e64_4};
+constexpr Rule rule_SextInReg8Divergent{1494, inst_V_BFE_I32_e64, do_emit_like_V_BFE_I32_e64_4};
 
 // SextInReg8Uniform, extend.td:36
 // (sext_inreg $a, i8)
 // => (S_SEXT_I32_I8 $a)
-constexpr Rule rule_SextInReg8Uniform{1481, inst_S_SEXT_I32_I8, do_emit_like_S_ABS_I32};
+constexpr Rule rule_SextInReg8Uniform{1493, inst_S_SEXT_I32_I8, do_emit_like_S_ABS_I32};
 
 // SextInReg16Divergent, extend.td:37
 // (sext_inreg $a, i16)
 // => (V_BFE_I32_e64 $a, 0, 16)
-constexpr Rule rule_SextInReg16Divergent{1484, inst_V_BFE_I32_e64, do_emit_like_V_BFE_I32_e64_2};
+constexpr Rule rule_SextInReg16Divergent{1496, inst_V_BFE_I32_e64, do_emit_like_V_BFE_I32_e64_2};
 
 // SextInReg16Uniform, extend.td:36
 // (sext_inreg $a, i16)
 // => (S_SEXT_I32_I16 $a)
-constexpr Rule rule_SextInReg16Uniform{1483, inst_S_SEXT_I32_I16, do_emit_like_S_ABS_I32};
+constexpr Rule rule_SextInReg16Uniform{1495, inst_S_SEXT_I32_I16, do_emit_like_S_ABS_I32};
 
 Node* match_sext_inreg(Selector& s, Node& n) {
   switch (n[1].symbol) {
@@ -1949,17 +1949,17 @@ Node* match_sext_inreg(Selector& s, Node& n) {
 // SignedToF32Uniform, float-scalar.td:26
 // (sint_to_fp $a)
 // => (S_CVT_F32_I32 $a)
-constexpr Rule rule_SignedToF32Uniform{1907, inst_S_CVT_F32_I32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_SignedToF32Uniform{1919, inst_S_CVT_F32_I32, do_emit_like_S_ABS_I32};
 
 // SignedToF32, float-convert.td:20
 // (sint_to_fp $a)
 // => (V_CVT_F32_I32_e32 $a)
-constexpr Rule rule_SignedToF32{1886, inst_V_CVT_F32_I32_e32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_SignedToF32{1898, inst_V_CVT_F32_I32_e32, do_emit_like_S_ABS_I32};
 
 // SignedToF64, float-convert.td:20
 // (sint_to_fp $a)
 // => (V_CVT_F64_I32_e32 $a)
-constexpr Rule rule_SignedToF64{1890, inst_V_CVT_F64_I32_e32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_SignedToF64{1902, inst_V_CVT_F64_I32_e32, do_emit_like_S_ABS_I32};
 
 Node* match_sint_to_fp(Selector& s, Node& n) {
   switch (n.type) {
@@ -1985,7 +1985,7 @@ Node* match_sint_to_fp(Selector& s, Node& n) {
 // SMed3OfMax, med3.td:10
 // (smax (smin $a, $b), (smin (smax $a, $b), $c))
 // => (V_MED3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMed3OfMax{2039, inst_V_MED3_I32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_SMed3OfMax{2533, inst_V_MED3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_smax_part_2(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
@@ -2108,7 +2108,7 @@ Node* match_smax_part(Selector& s, Node& n) {
 // SMax3, med3.td:19
 // (smax (smax $a, $b), $c)
 // => (V_MAX3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMax3{2046, inst_V_MAX3_I32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_SMax3{2540, inst_V_MAX3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 // SMaxDivergent, arithmetic.td:6
 // (smax $a, $b)
@@ -2151,7 +2151,7 @@ Node* match_smax(Selector& s, Node& n) {
 // SMed3OfMin, med3.td:8
 // (smin (smax $a, $b), (smax (smin $a, $b), $c))
 // => (V_MED3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMed3OfMin{2038, inst_V_MED3_I32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_SMed3OfMin{2532, inst_V_MED3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_smin_part_2(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
@@ -2258,7 +2258,7 @@ Node* match_smin_part(Selector& s, Node& n) {
 // SMin3, med3.td:19
 // (smin (smin $a, $b), $c)
 // => (V_MIN3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMin3{2044, inst_V_MIN3_I32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_SMin3{2538, inst_V_MIN3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 // SMinDivergent, arithmetic.td:6
 // (smin $a, $b)
@@ -2309,7 +2309,7 @@ void emit_like_SPLIT_B64_PSEUDO(Emitter& e, Node* const* in, Inst last) {
 // ProductI32Divergent, carries.td:39
 // (smullohi $a, $b)
 // => (SPLIT_B64_PSEUDO (REG_SEQUENCE VReg_64, (V_MUL_LO_U32_e64 $a, $b), sub0, (V_MUL_HI_I32_e64 $a, $b), sub1))
-constexpr Rule rule_ProductI32Divergent{1215, inst_SPLIT_B64_PSEUDO, do_emit_like_SPLIT_B64_PSEUDO};
+constexpr Rule rule_ProductI32Divergent{1227, inst_SPLIT_B64_PSEUDO, do_emit_like_SPLIT_B64_PSEUDO};
 
 void emit_like_SPLIT_B64_PSEUDO_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_b = in[1]->operand;
@@ -2322,7 +2322,7 @@ void emit_like_SPLIT_B64_PSEUDO_2(Emitter& e, Node* const* in, Inst last) {
 // ProductI32Uniform, carries.td:37
 // (smullohi $a, $b)
 // => (SPLIT_B64_PSEUDO (REG_SEQUENCE SReg_64, (S_MUL_I32 $a, $b), sub0, (S_MUL_HI_I32 $a, $b), sub1))
-constexpr Rule rule_ProductI32Uniform{1214, inst_SPLIT_B64_PSEUDO, do_emit_like_SPLIT_B64_PSEUDO_2};
+constexpr Rule rule_ProductI32Uniform{1226, inst_SPLIT_B64_PSEUDO, do_emit_like_SPLIT_B64_PSEUDO_2};
 
 Node* match_smullohi(Selector& s, Node& n) {
   if (n.type == vt_i32 && n.result(1).type == vt_i32) {
@@ -2343,22 +2343,22 @@ constexpr Rule rule_BfeShiftPairSigned{405, inst_V_BFE_I32_e64, do_emit_like_V_B
 // SraDivergent, shifts.td:6
 // (sra $a, $n)
 // => (V_ASHRREV_I32_e64 $n, $a)
-constexpr Rule rule_SraDivergent{2160, inst_V_ASHRREV_I32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SraDivergent{2654, inst_V_ASHRREV_I32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // SraUniform, shifts.td:5
 // (sra $a, $n)
 // => (S_ASHR_I32 $a, $n)
-constexpr Rule rule_SraUniform{2159, inst_S_ASHR_I32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SraUniform{2653, inst_S_ASHR_I32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Sra64Divergent, shifts.td:6
 // (sra $a, $n)
 // => (V_ASHRREV_I64_e64 $n, $a)
-constexpr Rule rule_Sra64Divergent{2166, inst_V_ASHRREV_I64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Sra64Divergent{2660, inst_V_ASHRREV_I64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Sra64Uniform, shifts.td:5
 // (sra $a, $n)
 // => (S_ASHR_I64 $a, $n)
-constexpr Rule rule_Sra64Uniform{2165, inst_S_ASHR_I64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Sra64Uniform{2659, inst_S_ASHR_I64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_sra(Selector& s, Node& n) {
   switch (n.type) {
@@ -2401,22 +2401,22 @@ constexpr Rule rule_BfeShiftPairUnsigned{404, inst_V_BFE_U32_e64, do_emit_like_V
 // SrlDivergent, shifts.td:6
 // (srl $a, $n)
 // => (V_LSHRREV_B32_e64 $n, $a)
-constexpr Rule rule_SrlDivergent{2158, inst_V_LSHRREV_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SrlDivergent{2652, inst_V_LSHRREV_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // SrlUniform, shifts.td:5
 // (srl $a, $n)
 // => (S_LSHR_B32 $a, $n)
-constexpr Rule rule_SrlUniform{2157, inst_S_LSHR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SrlUniform{2651, inst_S_LSHR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Srl64Divergent, shifts.td:6
 // (srl $a, $n)
 // => (V_LSHRREV_B64_e64 $n, $a)
-constexpr Rule rule_Srl64Divergent{2164, inst_V_LSHRREV_B64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Srl64Divergent{2658, inst_V_LSHRREV_B64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Srl64Uniform, shifts.td:5
 // (srl $a, $n)
 // => (S_LSHR_B64 $a, $n)
-constexpr Rule rule_Srl64Uniform{2163, inst_S_LSHR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Srl64Uniform{2657, inst_S_LSHR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_srl(Selector& s, Node& n) {
   switch (n.type) {
@@ -2466,57 +2466,57 @@ Node* match_ssubsat(Selector& s, Node& n) {
 // LocalStoreHighByte, local-memory.td:26
 // (st (srl $value, 16), (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B8_D16_HI $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreHighByte{1976, inst_DS_WRITE_B8_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStoreHighByte{2448, inst_DS_WRITE_B8_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHighShort, local-memory.td:27
 // (st (srl $value, 16), (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_D16_HI $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreHighShort{1977, inst_DS_WRITE_B16_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStoreHighShort{2449, inst_DS_WRITE_B16_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStoreHighByte, flat-memory.td:17
 // (st (srl $value, 16), (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_BYTE_D16_HI_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStoreHighByte{1768, inst_SCRATCH_STORE_BYTE_D16_HI_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStoreHighByte{1780, inst_SCRATCH_STORE_BYTE_D16_HI_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStoreHighShort, flat-memory.td:18
 // (st (srl $value, 16), (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_SHORT_D16_HI_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStoreHighShort{1769, inst_SCRATCH_STORE_SHORT_D16_HI_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStoreHighShort{1781, inst_SCRATCH_STORE_SHORT_D16_HI_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStoreHighByte, flat-memory.td:17
 // (st (srl $value, 16), (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_BYTE_D16_HI $value, $base, $offset)
-constexpr Rule rule_ScratchStoreHighByte{1710, inst_SCRATCH_STORE_BYTE_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStoreHighByte{1722, inst_SCRATCH_STORE_BYTE_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStoreHighShort, flat-memory.td:18
 // (st (srl $value, 16), (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_SHORT_D16_HI $value, $base, $offset)
-constexpr Rule rule_ScratchStoreHighShort{1711, inst_SCRATCH_STORE_SHORT_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStoreHighShort{1723, inst_SCRATCH_STORE_SHORT_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_i32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_i32{1931, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_i32{2403, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreByte_i32, local-memory.td:24
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B8_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreByte_i32{1974, inst_DS_WRITE_B8_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStoreByte_i32{2446, inst_DS_WRITE_B8_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreShort, local-memory.td:25
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreShort{1975, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStoreShort{2447, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // RegionStore_i32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32 $base, $value, $offset, 1)
-constexpr Rule rule_RegionStore_i32{1959, inst_DS_WRITE_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
+constexpr Rule rule_RegionStore_i32{2431, inst_DS_WRITE_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // ScratchScalarBaseStore_i32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORD_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_i32{1729, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_i32{1741, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 SHARED Node* choose_like_ScratchScalarBaseStore_i32(Selector& s, Node& n, Rule rule, Node* n1_c14) {
   return s.choose(n, rule, {n[0], (*n1_c14)[0], (*n1_c14)[1]}, {(*n1_c14)});
@@ -2525,17 +2525,17 @@ SHARED Node* choose_like_ScratchScalarBaseStore_i32(Selector& s, Node& n, Rule r
 // ScratchScalarBaseStoreByte_i32, flat-memory.td:15
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_BYTE_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStoreByte_i32{1766, inst_SCRATCH_STORE_BYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStoreByte_i32{1778, inst_SCRATCH_STORE_BYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStoreShort, flat-memory.td:16
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_SHORT_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStoreShort{1767, inst_SCRATCH_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStoreShort{1779, inst_SCRATCH_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_i32, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORD $value, $base, $offset)
-constexpr Rule rule_ScratchStore_i32{1671, inst_SCRATCH_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_i32{1683, inst_SCRATCH_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 SHARED Node* choose_like_ScratchStore_i32(Selector& s, Node& n, Rule rule, Node* n1_c13) {
   return s.choose(n, rule, {n[0], (*n1_c13)[0], (*n1_c13)[1]}, {(*n1_c13)});
@@ -2544,12 +2544,12 @@ SHARED Node* choose_like_ScratchStore_i32(Selector& s, Node& n, Rule rule, Node*
 // ScratchStoreByte_i32, flat-memory.td:15
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_BYTE $value, $base, $offset)
-constexpr Rule rule_ScratchStoreByte_i32{1708, inst_SCRATCH_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStoreByte_i32{1720, inst_SCRATCH_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStoreShort, flat-memory.td:16
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_SHORT $value, $base, $offset)
-constexpr Rule rule_ScratchStoreShort{1709, inst_SCRATCH_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStoreShort{1721, inst_SCRATCH_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 Node* match_st_part(Selector& s, Node& n) {
   Node* n1_c7 = nullptr;
@@ -2644,77 +2644,77 @@ Node* match_st_part(Selector& s, Node& n) {
 // GlobalScalarBaseStoreHighByte, flat-memory.td:17
 // (st (srl $value, 16), (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_BYTE_D16_HI_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStoreHighByte{1652, inst_GLOBAL_STORE_BYTE_D16_HI_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStoreHighByte{1664, inst_GLOBAL_STORE_BYTE_D16_HI_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBaseStoreHighShort, flat-memory.td:18
 // (st (srl $value, 16), (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_SHORT_D16_HI_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStoreHighShort{1653, inst_GLOBAL_STORE_SHORT_D16_HI_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStoreHighShort{1665, inst_GLOBAL_STORE_SHORT_D16_HI_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStoreHighByte, flat-memory.td:17
 // (st (srl $value, 16), (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_BYTE_D16_HI $base, $value, $offset)
-constexpr Rule rule_GlobalStoreHighByte{1594, inst_GLOBAL_STORE_BYTE_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStoreHighByte{1606, inst_GLOBAL_STORE_BYTE_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalStoreHighShort, flat-memory.td:18
 // (st (srl $value, 16), (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_SHORT_D16_HI $base, $value, $offset)
-constexpr Rule rule_GlobalStoreHighShort{1595, inst_GLOBAL_STORE_SHORT_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStoreHighShort{1607, inst_GLOBAL_STORE_SHORT_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStoreHighByte, flat-memory.td:17
 // (st (srl $value, 16), (FlatOffset $base, $offset))
 // => (FLAT_STORE_BYTE_D16_HI $base, $value, $offset)
-constexpr Rule rule_FlatStoreHighByte{1536, inst_FLAT_STORE_BYTE_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStoreHighByte{1548, inst_FLAT_STORE_BYTE_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStoreHighShort, flat-memory.td:18
 // (st (srl $value, 16), (FlatOffset $base, $offset))
 // => (FLAT_STORE_SHORT_D16_HI $base, $value, $offset)
-constexpr Rule rule_FlatStoreHighShort{1537, inst_FLAT_STORE_SHORT_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStoreHighShort{1549, inst_FLAT_STORE_SHORT_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_i32, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORD_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_i32{1613, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_i32{1625, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBaseStoreByte_i32, flat-memory.td:15
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_BYTE_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStoreByte_i32{1650, inst_GLOBAL_STORE_BYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStoreByte_i32{1662, inst_GLOBAL_STORE_BYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBaseStoreShort, flat-memory.td:16
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_SHORT_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStoreShort{1651, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStoreShort{1663, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_i32, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_GlobalStore_i32{1555, inst_GLOBAL_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_i32{1567, inst_GLOBAL_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalStoreByte_i32, flat-memory.td:15
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_BYTE $base, $value, $offset)
-constexpr Rule rule_GlobalStoreByte_i32{1592, inst_GLOBAL_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStoreByte_i32{1604, inst_GLOBAL_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalStoreShort, flat-memory.td:16
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_GlobalStoreShort{1593, inst_GLOBAL_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStoreShort{1605, inst_GLOBAL_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_i32, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_FlatStore_i32{1497, inst_FLAT_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_i32{1509, inst_FLAT_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStoreByte_i32, flat-memory.td:15
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_BYTE $base, $value, $offset)
-constexpr Rule rule_FlatStoreByte_i32{1534, inst_FLAT_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStoreByte_i32{1546, inst_FLAT_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStoreShort, flat-memory.td:16
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_FlatStoreShort{1535, inst_FLAT_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStoreShort{1547, inst_FLAT_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 Node* match_st_part_2(Selector& s, Node& n) {
   Node* n1_c6 = nullptr;
@@ -2788,192 +2788,192 @@ Node* match_st_part_2(Selector& s, Node& n) {
 // LocalStore_i16, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_i16{1927, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_i16{2399, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreByte_i16, local-memory.td:24
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B8_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreByte_i16{1973, inst_DS_WRITE_B8_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStoreByte_i16{2445, inst_DS_WRITE_B8_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStore_i16, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_SHORT_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_i16{1725, inst_SCRATCH_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_i16{1737, inst_SCRATCH_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStoreByte_i16, flat-memory.td:15
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_BYTE_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStoreByte_i16{1765, inst_SCRATCH_STORE_BYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStoreByte_i16{1777, inst_SCRATCH_STORE_BYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_i16, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_SHORT $value, $base, $offset)
-constexpr Rule rule_ScratchStore_i16{1667, inst_SCRATCH_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_i16{1679, inst_SCRATCH_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStoreByte_i16, flat-memory.td:15
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_BYTE $value, $base, $offset)
-constexpr Rule rule_ScratchStoreByte_i16{1707, inst_SCRATCH_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStoreByte_i16{1719, inst_SCRATCH_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_i16, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_SHORT_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_i16{1609, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_i16{1621, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBaseStoreByte_i16, flat-memory.td:15
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_BYTE_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStoreByte_i16{1649, inst_GLOBAL_STORE_BYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStoreByte_i16{1661, inst_GLOBAL_STORE_BYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_i16, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_GlobalStore_i16{1551, inst_GLOBAL_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_i16{1563, inst_GLOBAL_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalStoreByte_i16, flat-memory.td:15
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_BYTE $base, $value, $offset)
-constexpr Rule rule_GlobalStoreByte_i16{1591, inst_GLOBAL_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStoreByte_i16{1603, inst_GLOBAL_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_i16, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_FlatStore_i16{1493, inst_FLAT_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_i16{1505, inst_FLAT_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStoreByte_i16, flat-memory.td:15
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_BYTE $base, $value, $offset)
-constexpr Rule rule_FlatStoreByte_i16{1533, inst_FLAT_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStoreByte_i16{1545, inst_FLAT_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_f16, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_f16{1929, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_f16{2401, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStore_f16, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_SHORT_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_f16{1727, inst_SCRATCH_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_f16{1739, inst_SCRATCH_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_f16, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_SHORT $value, $base, $offset)
-constexpr Rule rule_ScratchStore_f16{1669, inst_SCRATCH_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_f16{1681, inst_SCRATCH_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_f16, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_SHORT_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_f16{1611, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_f16{1623, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_f16, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_GlobalStore_f16{1553, inst_GLOBAL_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_f16{1565, inst_GLOBAL_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_f16, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_FlatStore_f16{1495, inst_FLAT_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_f16{1507, inst_FLAT_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_f32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_f32{1933, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_f32{2405, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // RegionStore_f32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32 $base, $value, $offset, 1)
-constexpr Rule rule_RegionStore_f32{1961, inst_DS_WRITE_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
+constexpr Rule rule_RegionStore_f32{2433, inst_DS_WRITE_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // ScratchScalarBaseStore_f32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORD_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_f32{1731, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_f32{1743, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_f32, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORD $value, $base, $offset)
-constexpr Rule rule_ScratchStore_f32{1673, inst_SCRATCH_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_f32{1685, inst_SCRATCH_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_f32, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORD_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_f32{1615, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_f32{1627, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_f32, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_GlobalStore_f32{1557, inst_GLOBAL_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_f32{1569, inst_GLOBAL_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_f32, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_FlatStore_f32{1499, inst_FLAT_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_f32{1511, inst_FLAT_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v2i16, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2i16{1935, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v2i16{2407, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStore_v2i16, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORD_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v2i16{1733, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v2i16{1745, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v2i16, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORD $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v2i16{1675, inst_SCRATCH_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v2i16{1687, inst_SCRATCH_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v2i16, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORD_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v2i16{1617, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v2i16{1629, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v2i16, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v2i16{1559, inst_GLOBAL_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v2i16{1571, inst_GLOBAL_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v2i16, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_FlatStore_v2i16{1501, inst_FLAT_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v2i16{1513, inst_FLAT_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v2f16, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2f16{1937, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v2f16{2409, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStore_v2f16, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORD_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v2f16{1735, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v2f16{1747, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v2f16, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORD $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v2f16{1677, inst_SCRATCH_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v2f16{1689, inst_SCRATCH_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v2f16, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORD_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v2f16{1619, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v2f16{1631, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v2f16, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v2f16{1561, inst_GLOBAL_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v2f16{1573, inst_GLOBAL_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v2f16, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_FlatStore_v2f16{1503, inst_FLAT_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v2f16{1515, inst_FLAT_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_i64, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_i64{1939, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_i64{2411, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 void emit_like_DS_WRITE2_B32_gfx9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_base = in[0]->operand, &in_value = in[1]->operand, &in_first = in[2]->operand, &in_second = in[3]->operand;
@@ -2985,7 +2985,7 @@ void emit_like_DS_WRITE2_B32_gfx9(Emitter& e, Node* const* in, Inst last) {
 // LocalStoreHalves_i64, local-memory.td:48
 // (st $value, (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B32_gfx9 $base, (EXTRACT_SUBREG $value, sub0), (EXTRACT_SUBREG $value, sub1), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_i64{1991, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
+constexpr Rule rule_LocalStoreHalves_i64{2463, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
 
 SHARED Node* choose_like_LocalStoreHalves_i64(Selector& s, Node& n, Rule rule, Node* n1_c8) {
   return s.choose(n, rule, {(*n1_c8)[0], n[0], (*n1_c8)[1], (*n1_c8)[2]}, {(*n1_c8)});
@@ -2994,202 +2994,202 @@ SHARED Node* choose_like_LocalStoreHalves_i64(Selector& s, Node& n, Rule rule, N
 // RegionStore_i64, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64 $base, $value, $offset, 1)
-constexpr Rule rule_RegionStore_i64{1963, inst_DS_WRITE_B64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
+constexpr Rule rule_RegionStore_i64{2435, inst_DS_WRITE_B64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // ScratchScalarBaseStore_i64, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX2_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_i64{1737, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_i64{1749, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_i64, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX2 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_i64{1679, inst_SCRATCH_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_i64{1691, inst_SCRATCH_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_i64, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_i64{1621, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_i64{1633, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_i64, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_i64{1563, inst_GLOBAL_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_i64{1575, inst_GLOBAL_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_i64, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_FlatStore_i64{1505, inst_FLAT_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_i64{1517, inst_FLAT_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_f64, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_f64{1941, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_f64{2413, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHalves_f64, local-memory.td:48
 // (st $value, (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B32_gfx9 $base, (EXTRACT_SUBREG $value, sub0), (EXTRACT_SUBREG $value, sub1), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_f64{1993, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
+constexpr Rule rule_LocalStoreHalves_f64{2465, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
 
 // ScratchScalarBaseStore_f64, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX2_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_f64{1739, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_f64{1751, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_f64, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX2 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_f64{1681, inst_SCRATCH_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_f64{1693, inst_SCRATCH_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_f64, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_f64{1623, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_f64{1635, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_f64, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_f64{1565, inst_GLOBAL_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_f64{1577, inst_GLOBAL_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_f64, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_FlatStore_f64{1507, inst_FLAT_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_f64{1519, inst_FLAT_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v2i32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2i32{1943, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v2i32{2415, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHalves_v2i32, local-memory.td:48
 // (st $value, (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B32_gfx9 $base, (EXTRACT_SUBREG $value, sub0), (EXTRACT_SUBREG $value, sub1), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v2i32{1995, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
+constexpr Rule rule_LocalStoreHalves_v2i32{2467, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
 
 // ScratchScalarBaseStore_v2i32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX2_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v2i32{1741, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v2i32{1753, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v2i32, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX2 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v2i32{1683, inst_SCRATCH_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v2i32{1695, inst_SCRATCH_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v2i32, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v2i32{1625, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v2i32{1637, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v2i32, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v2i32{1567, inst_GLOBAL_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v2i32{1579, inst_GLOBAL_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v2i32, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v2i32{1509, inst_FLAT_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v2i32{1521, inst_FLAT_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v2f32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2f32{1945, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v2f32{2417, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHalves_v2f32, local-memory.td:48
 // (st $value, (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B32_gfx9 $base, (EXTRACT_SUBREG $value, sub0), (EXTRACT_SUBREG $value, sub1), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v2f32{1997, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
+constexpr Rule rule_LocalStoreHalves_v2f32{2469, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
 
 // ScratchScalarBaseStore_v2f32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX2_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v2f32{1743, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v2f32{1755, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v2f32, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX2 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v2f32{1685, inst_SCRATCH_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v2f32{1697, inst_SCRATCH_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v2f32, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v2f32{1627, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v2f32{1639, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v2f32, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v2f32{1569, inst_GLOBAL_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v2f32{1581, inst_GLOBAL_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v2f32, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v2f32{1511, inst_FLAT_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v2f32{1523, inst_FLAT_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v3i32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B96_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v3i32{1947, inst_DS_WRITE_B96_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v3i32{2419, inst_DS_WRITE_B96_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStore_v3i32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX3_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v3i32{1745, inst_SCRATCH_STORE_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v3i32{1757, inst_SCRATCH_STORE_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v3i32, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX3 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v3i32{1687, inst_SCRATCH_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v3i32{1699, inst_SCRATCH_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v3i32, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX3_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v3i32{1629, inst_GLOBAL_STORE_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v3i32{1641, inst_GLOBAL_STORE_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v3i32, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX3 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v3i32{1571, inst_GLOBAL_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v3i32{1583, inst_GLOBAL_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v3i32, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX3 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v3i32{1513, inst_FLAT_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v3i32{1525, inst_FLAT_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v3f32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B96_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v3f32{1949, inst_DS_WRITE_B96_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v3f32{2421, inst_DS_WRITE_B96_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStore_v3f32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX3_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v3f32{1747, inst_SCRATCH_STORE_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v3f32{1759, inst_SCRATCH_STORE_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v3f32, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX3 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v3f32{1689, inst_SCRATCH_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v3f32{1701, inst_SCRATCH_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v3f32, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX3_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v3f32{1631, inst_GLOBAL_STORE_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v3f32{1643, inst_GLOBAL_STORE_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v3f32, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX3 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v3f32{1573, inst_GLOBAL_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v3f32{1585, inst_GLOBAL_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v3f32, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX3 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v3f32{1515, inst_FLAT_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v3f32{1527, inst_FLAT_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v4i32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B128_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v4i32{1951, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v4i32{2423, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 void emit_like_DS_WRITE2_B64_gfx9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_base = in[0]->operand, &in_value = in[1]->operand, &in_first = in[2]->operand, &in_second = in[3]->operand;
@@ -3201,7 +3201,7 @@ void emit_like_DS_WRITE2_B64_gfx9(Emitter& e, Node* const* in, Inst last) {
 // LocalStoreHalves_v4i32, local-memory.td:48
 // (st $value, (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B64_gfx9 $base, (EXTRACT_SUBREG $value, sub0_sub1), (EXTRACT_SUBREG $value, sub2_sub3), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v4i32{1999, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
+constexpr Rule rule_LocalStoreHalves_v4i32{2471, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
 
 SHARED Node* choose_like_LocalStoreHalves_v4i32(Selector& s, Node& n, Rule rule, Node* n1_c9) {
   return s.choose(n, rule, {(*n1_c9)[0], n[0], (*n1_c9)[1], (*n1_c9)[2]}, {(*n1_c9)});
@@ -3210,132 +3210,132 @@ SHARED Node* choose_like_LocalStoreHalves_v4i32(Selector& s, Node& n, Rule rule,
 // ScratchScalarBaseStore_v4i32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX4_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v4i32{1749, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v4i32{1761, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v4i32, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX4 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v4i32{1691, inst_SCRATCH_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v4i32{1703, inst_SCRATCH_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v4i32, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX4_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v4i32{1633, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v4i32{1645, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v4i32, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v4i32{1575, inst_GLOBAL_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v4i32{1587, inst_GLOBAL_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v4i32, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v4i32{1517, inst_FLAT_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v4i32{1529, inst_FLAT_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v4f32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B128_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v4f32{1953, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v4f32{2425, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHalves_v4f32, local-memory.td:48
 // (st $value, (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B64_gfx9 $base, (EXTRACT_SUBREG $value, sub0_sub1), (EXTRACT_SUBREG $value, sub2_sub3), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v4f32{2001, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
+constexpr Rule rule_LocalStoreHalves_v4f32{2473, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
 
 // ScratchScalarBaseStore_v4f32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX4_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v4f32{1751, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v4f32{1763, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v4f32, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX4 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v4f32{1693, inst_SCRATCH_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v4f32{1705, inst_SCRATCH_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v4f32, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX4_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v4f32{1635, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v4f32{1647, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v4f32, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v4f32{1577, inst_GLOBAL_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v4f32{1589, inst_GLOBAL_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v4f32, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v4f32{1519, inst_FLAT_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v4f32{1531, inst_FLAT_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v2i64, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B128_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2i64{1955, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v2i64{2427, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHalves_v2i64, local-memory.td:48
 // (st $value, (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B64_gfx9 $base, (EXTRACT_SUBREG $value, sub0_sub1), (EXTRACT_SUBREG $value, sub2_sub3), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v2i64{2003, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
+constexpr Rule rule_LocalStoreHalves_v2i64{2475, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
 
 // ScratchScalarBaseStore_v2i64, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX4_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v2i64{1753, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v2i64{1765, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v2i64, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX4 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v2i64{1695, inst_SCRATCH_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v2i64{1707, inst_SCRATCH_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v2i64, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX4_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v2i64{1637, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v2i64{1649, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v2i64, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v2i64{1579, inst_GLOBAL_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v2i64{1591, inst_GLOBAL_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v2i64, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v2i64{1521, inst_FLAT_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v2i64{1533, inst_FLAT_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v2f64, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B128_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2f64{1957, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v2f64{2429, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHalves_v2f64, local-memory.td:48
 // (st $value, (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B64_gfx9 $base, (EXTRACT_SUBREG $value, sub0_sub1), (EXTRACT_SUBREG $value, sub2_sub3), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v2f64{2005, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
+constexpr Rule rule_LocalStoreHalves_v2f64{2477, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
 
 // ScratchScalarBaseStore_v2f64, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX4_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v2f64{1755, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v2f64{1767, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v2f64, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX4 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v2f64{1697, inst_SCRATCH_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v2f64{1709, inst_SCRATCH_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v2f64, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX4_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v2f64{1639, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v2f64{1651, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v2f64, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v2f64{1581, inst_GLOBAL_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v2f64{1593, inst_GLOBAL_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v2f64, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v2f64{1523, inst_FLAT_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v2f64{1535, inst_FLAT_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 Node* match_st(Selector& s, Node& n) {
   Node* n1_c7 = nullptr;
@@ -4111,12 +4111,12 @@ constexpr Rule rule_SubUniform{2, inst_S_SUB_I32, do_emit_like_V_MUL_HI_I32_I24_
 // Sub64Divergent, carries.td:6
 // (sub $a, $b)
 // => (V_SUB_U64_PSEUDO $a, $b)
-constexpr Rule rule_Sub64Divergent{1193, inst_V_SUB_U64_PSEUDO, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Sub64Divergent{1205, inst_V_SUB_U64_PSEUDO, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Sub64Uniform, carries.td:5
 // (sub $a, $b)
 // => (S_SUB_U64_PSEUDO $a, $b)
-constexpr Rule rule_Sub64Uniform{1192, inst_S_SUB_U64_PSEUDO, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Sub64Uniform{1204, inst_S_SUB_U64_PSEUDO, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_sub(Selector& s, Node& n) {
   switch (n.type) {
@@ -4143,12 +4143,12 @@ Node* match_sub(Selector& s, Node& n) {
 // SubLowDivergent, carries.td:6
 // (subc $a, $b)
 // => (V_SUB_CO_U32_e32 $a, $b)
-constexpr Rule rule_SubLowDivergent{1201, inst_V_SUB_CO_U32_e32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SubLowDivergent{1213, inst_V_SUB_CO_U32_e32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // SubLowUniform, carries.td:5
 // (subc $a, $b)
 // => (S_SUB_U32 $a, $b)
-constexpr Rule rule_SubLowUniform{1200, inst_S_SUB_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SubLowUniform{1212, inst_S_SUB_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_subc(Selector& s, Node& n) {
   if (n.type == vt_i32) {
@@ -4164,12 +4164,12 @@ Node* match_subc(Selector& s, Node& n) {
 // SubHighDivergent, carries.td:6
 // (sube $a, $b)
 // => (V_SUBB_U32_e32 $a, $b)
-constexpr Rule rule_SubHighDivergent{1203, inst_V_SUBB_U32_e32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SubHighDivergent{1215, inst_V_SUBB_U32_e32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // SubHighUniform, carries.td:5
 // (sube $a, $b)
 // => (S_SUBB_U32 $a, $b)
-constexpr Rule rule_SubHighUniform{1202, inst_S_SUBB_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SubHighUniform{1214, inst_S_SUBB_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_sube(Selector& s, Node& n) {
   if (n.type == vt_i32) {
@@ -4191,7 +4191,7 @@ void emit_like_S_CMP_EQ_U32(Emitter& e, Node* const* in, Inst last) {
 // Trunc32ToBitUniform, extend.td:51
 // (trunc $a)
 // => (S_CMP_EQ_U32 (S_AND_B32 1, $a), 1)
-constexpr Rule rule_Trunc32ToBitUniform{1490, inst_S_CMP_EQ_U32, do_emit_like_S_CMP_EQ_U32};
+constexpr Rule rule_Trunc32ToBitUniform{1502, inst_S_CMP_EQ_U32, do_emit_like_S_CMP_EQ_U32};
 
 void emit_like_V_CMP_EQ_U32_e64(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -4202,7 +4202,7 @@ void emit_like_V_CMP_EQ_U32_e64(Emitter& e, Node* const* in, Inst last) {
 // Trunc32ToBit, extend.td:49
 // (trunc $a)
 // => (V_CMP_EQ_U32_e64 (V_AND_B32_e64 1, $a), 1)
-constexpr Rule rule_Trunc32ToBit{1488, inst_V_CMP_EQ_U32_e64, do_emit_like_V_CMP_EQ_U32_e64};
+constexpr Rule rule_Trunc32ToBit{1500, inst_V_CMP_EQ_U32_e64, do_emit_like_V_CMP_EQ_U32_e64};
 
 void emit_like_S_CMP_EQ_U32_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -4214,7 +4214,7 @@ void emit_like_S_CMP_EQ_U32_2(Emitter& e, Node* const* in, Inst last) {
 // Trunc64ToBitUniform, extend.td:52
 // (trunc $a)
 // => (S_CMP_EQ_U32 (S_AND_B32 1, (EXTRACT_SUBREG $a, sub0)), 1)
-constexpr Rule rule_Trunc64ToBitUniform{1491, inst_S_CMP_EQ_U32, do_emit_like_S_CMP_EQ_U32_2};
+constexpr Rule rule_Trunc64ToBitUniform{1503, inst_S_CMP_EQ_U32, do_emit_like_S_CMP_EQ_U32_2};
 
 void emit_like_V_CMP_EQ_U32_e64_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -4226,22 +4226,22 @@ void emit_like_V_CMP_EQ_U32_e64_2(Emitter& e, Node* const* in, Inst last) {
 // Trunc64ToBit, extend.td:50
 // (trunc $a)
 // => (V_CMP_EQ_U32_e64 (V_AND_B32_e64 1, (EXTRACT_SUBREG $a, sub0)), 1)
-constexpr Rule rule_Trunc64ToBit{1489, inst_V_CMP_EQ_U32_e64, do_emit_like_V_CMP_EQ_U32_e64_2};
+constexpr Rule rule_Trunc64ToBit{1501, inst_V_CMP_EQ_U32_e64, do_emit_like_V_CMP_EQ_U32_e64_2};
 
 // Trunc64To32, extend.td:46
 // (trunc $a)
 // => (EXTRACT_SUBREG $a, sub0)
-constexpr Rule rule_Trunc64To32{1485, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
+constexpr Rule rule_Trunc64To32{1497, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Trunc64To16, extend.td:47
 // (trunc $a)
 // => (EXTRACT_SUBREG $a, sub0)
-constexpr Rule rule_Trunc64To16{1486, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
+constexpr Rule rule_Trunc64To16{1498, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Trunc32To16, extend.td:48
 // (trunc $a)
 // => (COPY $a)
-constexpr Rule rule_Trunc32To16{1487, inst_COPY, do_emit_like_S_ABS_I32};
+constexpr Rule rule_Trunc32To16{1499, inst_COPY, do_emit_like_S_ABS_I32};
 
 Node* match_trunc(Selector& s, Node& n) {
   switch (n.type) {
@@ -4285,12 +4285,12 @@ Node* match_trunc(Selector& s, Node& n) {
 // AddCarryOutDivergent, carries.td:6
 // (uaddo $a, $b)
 // => (V_ADD_CO_U32_e64 $a, $b)
-constexpr Rule rule_AddCarryOutDivergent{1205, inst_V_ADD_CO_U32_e64, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_AddCarryOutDivergent{1217, inst_V_ADD_CO_U32_e64, do_emit_like_V_MUL_I32_I24_e64};
 
 // AddCarryOutUniform, carries.td:5
 // (uaddo $a, $b)
 // => (S_ADD_U32 $a, $b)
-constexpr Rule rule_AddCarryOutUniform{1204, inst_S_ADD_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_AddCarryOutUniform{1216, inst_S_ADD_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_uaddo(Selector& s, Node& n) {
   if (n.type == vt_i32) {
@@ -4306,12 +4306,12 @@ Node* match_uaddo(Selector& s, Node& n) {
 // AddCarryInDivergent, carries.td:25
 // (uaddo_carry $a, $b, $carry)
 // => (V_ADDC_U32_e64 $a, $b, $carry)
-constexpr Rule rule_AddCarryInDivergent{1209, inst_V_ADDC_U32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_AddCarryInDivergent{1221, inst_V_ADDC_U32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // AddCarryInUniform, carries.td:24
 // (uaddo_carry $a, $b, SCC)
 // => (S_ADDC_U32 $a, $b)
-constexpr Rule rule_AddCarryInUniform{1208, inst_S_ADDC_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_AddCarryInUniform{1220, inst_S_ADDC_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_uaddo_carry(Selector& s, Node& n) {
   if (n.type == vt_i32) {
@@ -4339,17 +4339,17 @@ Node* match_uaddsat(Selector& s, Node& n) {
 // UnsignedToF32Uniform, float-scalar.td:27
 // (uint_to_fp $a)
 // => (S_CVT_F32_U32 $a)
-constexpr Rule rule_UnsignedToF32Uniform{1908, inst_S_CVT_F32_U32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_UnsignedToF32Uniform{1920, inst_S_CVT_F32_U32, do_emit_like_S_ABS_I32};
 
 // UnsignedToF32, float-convert.td:21
 // (uint_to_fp $a)
 // => (V_CVT_F32_U32_e32 $a)
-constexpr Rule rule_UnsignedToF32{1887, inst_V_CVT_F32_U32_e32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_UnsignedToF32{1899, inst_V_CVT_F32_U32_e32, do_emit_like_S_ABS_I32};
 
 // UnsignedToF64, float-convert.td:21
 // (uint_to_fp $a)
 // => (V_CVT_F64_U32_e32 $a)
-constexpr Rule rule_UnsignedToF64{1891, inst_V_CVT_F64_U32_e32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_UnsignedToF64{1903, inst_V_CVT_F64_U32_e32, do_emit_like_S_ABS_I32};
 
 Node* match_uint_to_fp(Selector& s, Node& n) {
   switch (n.type) {
@@ -4375,7 +4375,7 @@ Node* match_uint_to_fp(Selector& s, Node& n) {
 // UMed3OfMax, med3.td:10
 // (umax (umin $a, $b), (umin (umax $a, $b), $c))
 // => (V_MED3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMed3OfMax{2042, inst_V_MED3_U32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_UMed3OfMax{2536, inst_V_MED3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_umax_part_2(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
@@ -4482,7 +4482,7 @@ Node* match_umax_part(Selector& s, Node& n) {
 // UMax3, med3.td:19
 // (umax (umax $a, $b), $c)
 // => (V_MAX3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMax3{2050, inst_V_MAX3_U32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_UMax3{2544, inst_V_MAX3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 // UMaxDivergent, arithmetic.td:6
 // (umax $a, $b)
@@ -4525,7 +4525,7 @@ Node* match_umax(Selector& s, Node& n) {
 // UMed3OfMin, med3.td:8
 // (umin (umax $a, $b), (umax (umin $a, $b), $c))
 // => (V_MED3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMed3OfMin{2041, inst_V_MED3_U32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_UMed3OfMin{2535, inst_V_MED3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_umin_part_2(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
@@ -4632,7 +4632,7 @@ Node* match_umin_part(Selector& s, Node& n) {
 // UMin3, med3.td:19
 // (umin (umin $a, $b), $c)
 // => (V_MIN3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMin3{2048, inst_V_MIN3_U32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_UMin3{2542, inst_V_MIN3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 // UMinDivergent, arithmetic.td:6
 // (umin $a, $b)
@@ -4683,7 +4683,7 @@ void emit_like_SPLIT_B64_PSEUDO_3(Emitter& e, Node* const* in, Inst last) {
 // ProductU32Divergent, carries.td:39
 // (umullohi $a, $b)
 // => (SPLIT_B64_PSEUDO (REG_SEQUENCE VReg_64, (V_MUL_LO_U32_e64 $a, $b), sub0, (V_MUL_HI_U32_e64 $a, $b), sub1))
-constexpr Rule rule_ProductU32Divergent{1213, inst_SPLIT_B64_PSEUDO, do_emit_like_SPLIT_B64_PSEUDO_3};
+constexpr Rule rule_ProductU32Divergent{1225, inst_SPLIT_B64_PSEUDO, do_emit_like_SPLIT_B64_PSEUDO_3};
 
 void emit_like_SPLIT_B64_PSEUDO_4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_b = in[1]->operand;
@@ -4696,7 +4696,7 @@ void emit_like_SPLIT_B64_PSEUDO_4(Emitter& e, Node* const* in, Inst last) {
 // ProductU32Uniform, carries.td:37
 // (umullohi $a, $b)
 // => (SPLIT_B64_PSEUDO (REG_SEQUENCE SReg_64, (S_MUL_I32 $a, $b), sub0, (S_MUL_HI_U32 $a, $b), sub1))
-constexpr Rule rule_ProductU32Uniform{1212, inst_SPLIT_B64_PSEUDO, do_emit_like_SPLIT_B64_PSEUDO_4};
+constexpr Rule rule_ProductU32Uniform{1224, inst_SPLIT_B64_PSEUDO, do_emit_like_SPLIT_B64_PSEUDO_4};
 
 Node* match_umullohi(Selector& s, Node& n) {
   if (n.type == vt_i32 && n.result(1).type == vt_i32) {
@@ -4716,7 +4716,7 @@ void emit_like_IMPLICIT_DEF(Emitter& e, Node* const* in, Inst last) {
 // Undef_i1, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_i1{1268, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_i1{1280, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 SHARED Node* choose_like_Undef_i1(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {});
@@ -4725,47 +4725,47 @@ SHARED Node* choose_like_Undef_i1(Selector& s, Node& n, Rule rule) {
 // Undef_i16, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_i16{1270, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_i16{1282, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 // Undef_i32, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_i32{1272, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_i32{1284, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 // Undef_i64, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_i64{1274, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_i64{1286, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 // Undef_f32, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_f32{1276, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_f32{1288, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 // Undef_f64, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_f64{1278, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_f64{1290, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 // Undef_v2i32, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_v2i32{1280, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_v2i32{1292, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 // Undef_v4i32, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_v4i32{1284, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_v4i32{1296, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 // Undef_v2f32, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_v2f32{1282, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_v2f32{1294, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 // Undef_v4f32, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_v4f32{1286, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_v4f32{1298, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 Node* match_undef(Selector& s, Node& n) {
   switch (n.type) {
@@ -4798,12 +4798,12 @@ Node* match_undef(Selector& s, Node& n) {
 // SubCarryOutDivergent, carries.td:6
 // (usubo $a, $b)
 // => (V_SUB_CO_U32_e64 $a, $b)
-constexpr Rule rule_SubCarryOutDivergent{1207, inst_V_SUB_CO_U32_e64, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_SubCarryOutDivergent{1219, inst_V_SUB_CO_U32_e64, do_emit_like_V_MUL_I32_I24_e64};
 
 // SubCarryOutUniform, carries.td:5
 // (usubo $a, $b)
 // => (S_SUB_U32 $a, $b)
-constexpr Rule rule_SubCarryOutUniform{1206, inst_S_SUB_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SubCarryOutUniform{1218, inst_S_SUB_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_usubo(Selector& s, Node& n) {
   if (n.type == vt_i32) {
@@ -4819,12 +4819,12 @@ Node* match_usubo(Selector& s, Node& n) {
 // SubCarryInDivergent, carries.td:25
 // (usubo_carry $a, $b, $carry)
 // => (V_SUBB_U32_e64 $a, $b, $carry)
-constexpr Rule rule_SubCarryInDivergent{1211, inst_V_SUBB_U32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_SubCarryInDivergent{1223, inst_V_SUBB_U32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // SubCarryInUniform, carries.td:24
 // (usubo_carry $a, $b, SCC)
 // => (S_SUBB_U32 $a, $b)
-constexpr Rule rule_SubCarryInUniform{1210, inst_S_SUBB_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SubCarryInUniform{1222, inst_S_SUBB_U32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_usubo_carry(Selector& s, Node& n) {
   if (n.type == vt_i32) {
@@ -4852,12 +4852,12 @@ Node* match_usubsat(Selector& s, Node& n) {
 // Sha256ChStandard, sha256.td:16
 // (xor (and $x, $y), (and (xor $x, -1), $z))
 // => (V_BFI_B32_e64 $x, $y, $z)
-constexpr Rule rule_Sha256ChStandard{2148, inst_V_BFI_B32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_Sha256ChStandard{2642, inst_V_BFI_B32_e64, do_emit_like_V_BFE_I32_e64};
 
 // Sha256MaStandard, sha256.td:20
 // (xor (xor (and $x, $y), (and $x, $z)), (and $y, $z))
 // => (V_BFI_B32_e64 (V_XOR_B32_e64 $x, $y), $z, $y)
-constexpr Rule rule_Sha256MaStandard{2150, inst_V_BFI_B32_e64, do_emit_like_V_BFI_B32_e64_3};
+constexpr Rule rule_Sha256MaStandard{2644, inst_V_BFI_B32_e64, do_emit_like_V_BFI_B32_e64_3};
 
 DEEP Node* match_xor_part_2(Selector& s, Node& n) {
   if (n[0][0][0].same(n[0][1][0])) {
@@ -4930,7 +4930,7 @@ DEEP Node* match_xor_part_2(Selector& s, Node& n) {
 // Sha256Ch, sha256.td:15
 // (xor $z, (and $x, (xor $y, $z)))
 // => (V_BFI_B32_e64 $x, $y, $z)
-constexpr Rule rule_Sha256Ch{2147, inst_V_BFI_B32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_Sha256Ch{2641, inst_V_BFI_B32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_xor_part(Selector& s, Node& n) {
   switch (n[0].opcode) {
@@ -5096,32 +5096,32 @@ DEEP Node* match_xor_part_3(Selector& s, Node& n) {
 // NotUniform, logic.td:21
 // (xor $a, -1)
 // => (S_NOT_B32 $a)
-constexpr Rule rule_NotUniform{2024, inst_S_NOT_B32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_NotUniform{2496, inst_S_NOT_B32, do_emit_like_S_ABS_I32};
 
 // NotDivergent, logic.td:22
 // (xor $a, -1)
 // => (V_NOT_B32_e32 $a)
-constexpr Rule rule_NotDivergent{2025, inst_V_NOT_B32_e32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_NotDivergent{2497, inst_V_NOT_B32_e32, do_emit_like_S_ABS_I32};
 
 // XorDivergent, logic.td:6
 // (xor $a, $b)
 // => (V_XOR_B32_e64 $a, $b)
-constexpr Rule rule_XorDivergent{2019, inst_V_XOR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorDivergent{2491, inst_V_XOR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // XorUniform, logic.td:5
 // (xor $a, $b)
 // => (S_XOR_B32 $a, $b)
-constexpr Rule rule_XorUniform{2018, inst_S_XOR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorUniform{2490, inst_S_XOR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Sha512ChStandard, sha256.td:16
 // (xor (and $x, $y), (and (xor $x, -1), $z))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0), (EXTRACT_SUBREG $z, sub0)), sub0, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1), (EXTRACT_SUBREG $z, sub1)), sub1)
-constexpr Rule rule_Sha512ChStandard{2152, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_22};
+constexpr Rule rule_Sha512ChStandard{2646, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_22};
 
 // Sha512MaStandard, sha256.td:20
 // (xor (xor (and $x, $y), (and $x, $z)), (and $y, $z))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0)), (EXTRACT_SUBREG $z, sub0), (EXTRACT_SUBREG $y, sub0)), sub0, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1)), (EXTRACT_SUBREG $z, sub1), (EXTRACT_SUBREG $y, sub1)), sub1)
-constexpr Rule rule_Sha512MaStandard{2154, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_23};
+constexpr Rule rule_Sha512MaStandard{2648, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_23};
 
 DEEP Node* match_xor_part_9(Selector& s, Node& n) {
   if (n[0][0][0].same(n[0][1][0])) {
@@ -5194,7 +5194,7 @@ DEEP Node* match_xor_part_9(Selector& s, Node& n) {
 // Sha512Ch, sha256.td:15
 // (xor $z, (and $x, (xor $y, $z)))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0), (EXTRACT_SUBREG $z, sub0)), sub0, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1), (EXTRACT_SUBREG $z, sub1)), sub1)
-constexpr Rule rule_Sha512Ch{2151, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_22};
+constexpr Rule rule_Sha512Ch{2645, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_22};
 
 Node* match_xor_part_8(Selector& s, Node& n) {
   switch (n[0].opcode) {
@@ -5360,7 +5360,7 @@ DEEP Node* match_xor_part_10(Selector& s, Node& n) {
 // NotUniform64, logic.td:23
 // (xor $a, -1)
 // => (S_NOT_B64 $a)
-constexpr Rule rule_NotUniform64{2026, inst_S_NOT_B64, do_emit_like_S_ABS_I32};
+constexpr Rule rule_NotUniform64{2498, inst_S_NOT_B64, do_emit_like_S_ABS_I32};
 
 void emit_like_REG_SEQUENCE_29(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -5374,7 +5374,7 @@ void emit_like_REG_SEQUENCE_29(Emitter& e, Node* const* in, Inst last) {
 // NotDivergent64, logic.td:24
 // (xor $a, -1)
 // => (REG_SEQUENCE VReg_64, (V_NOT_B32_e32 (EXTRACT_SUBREG $a, sub0)), sub0, (V_NOT_B32_e32 (EXTRACT_SUBREG $a, sub1)), sub1)
-constexpr Rule rule_NotDivergent64{2027, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_29};
+constexpr Rule rule_NotDivergent64{2499, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_29};
 
 void emit_like_REG_SEQUENCE_30(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_b = in[1]->operand;
@@ -5390,22 +5390,22 @@ void emit_like_REG_SEQUENCE_30(Emitter& e, Node* const* in, Inst last) {
 // XorDivergent64, logic.td:8
 // (xor $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-constexpr Rule rule_XorDivergent64{2021, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_30};
+constexpr Rule rule_XorDivergent64{2493, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_30};
 
 // XorUniform64, logic.td:7
 // (xor $a, $b)
 // => (S_XOR_B64 $a, $b)
-constexpr Rule rule_XorUniform64{2020, inst_S_XOR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorUniform64{2492, inst_S_XOR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // XorMask, logic.td:12
 // (xor $a, $b)
 // => (S_XOR_B64 $a, $b)
-constexpr Rule rule_XorMask{2022, inst_S_XOR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorMask{2494, inst_S_XOR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // XorMask32, logic.td:14
 // (xor $a, $b)
 // => (S_XOR_B32 $a, $b)
-constexpr Rule rule_XorMask32{2023, inst_S_XOR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorMask32{2495, inst_S_XOR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_xor(Selector& s, Node& n) {
   switch (n.type) {
@@ -5516,27 +5516,27 @@ Node* match_xor(Selector& s, Node& n) {
 // ZextBitTo32Uniform, extend.td:10
 // (zext SCC)
 // => (S_CSELECT_B32 1, 0)
-constexpr Rule rule_ZextBitTo32Uniform{1458, inst_S_CSELECT_B32, do_emit_like_S_CSELECT_B32};
+constexpr Rule rule_ZextBitTo32Uniform{1470, inst_S_CSELECT_B32, do_emit_like_S_CSELECT_B32};
 
 // ZextBitTo32, extend.td:7
 // (zext $a)
 // => (V_CNDMASK_B32_e64 0, 0, 0, 1, $a)
-constexpr Rule rule_ZextBitTo32{1456, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64};
+constexpr Rule rule_ZextBitTo32{1468, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64};
 
 // ZextBitTo64Uniform, extend.td:11
 // (zext SCC)
 // => (S_CSELECT_B64 1, 0)
-constexpr Rule rule_ZextBitTo64Uniform{1459, inst_S_CSELECT_B64, do_emit_like_S_CSELECT_B32};
+constexpr Rule rule_ZextBitTo64Uniform{1471, inst_S_CSELECT_B64, do_emit_like_S_CSELECT_B32};
 
 // ZextBitTo64, extend.td:8
 // (zext $a)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, 0, 0, 1, $a), sub0, (V_MOV_B32_e32 0), sub1)
-constexpr Rule rule_ZextBitTo64{1457, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_4};
+constexpr Rule rule_ZextBitTo64{1469, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_4};
 
 // Zext16Divergent, extend.td:19
 // (zext $a)
 // => (V_BFE_U32_e64 $a, 0, 16)
-constexpr Rule rule_Zext16Divergent{1469, inst_V_BFE_U32_e64, do_emit_like_V_BFE_I32_e64_2};
+constexpr Rule rule_Zext16Divergent{1481, inst_V_BFE_U32_e64, do_emit_like_V_BFE_I32_e64_2};
 
 void emit_like_S_AND_B32(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -5547,7 +5547,7 @@ void emit_like_S_AND_B32(Emitter& e, Node* const* in, Inst last) {
 // Zext16Uniform, extend.td:18
 // (zext $a)
 // => (S_AND_B32 (S_MOV_B32 65535), $a)
-constexpr Rule rule_Zext16Uniform{1468, inst_S_AND_B32, do_emit_like_S_AND_B32};
+constexpr Rule rule_Zext16Uniform{1480, inst_S_AND_B32, do_emit_like_S_AND_B32};
 
 void emit_like_REG_SEQUENCE_31(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -5558,7 +5558,7 @@ void emit_like_REG_SEQUENCE_31(Emitter& e, Node* const* in, Inst last) {
 // Zext32Divergent, extend.td:26
 // (zext $a)
 // => (REG_SEQUENCE VReg_64, $a, sub0, (V_MOV_B32_e32 0), sub1)
-constexpr Rule rule_Zext32Divergent{1474, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_31};
+constexpr Rule rule_Zext32Divergent{1486, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_31};
 
 void emit_like_REG_SEQUENCE_32(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -5569,7 +5569,7 @@ void emit_like_REG_SEQUENCE_32(Emitter& e, Node* const* in, Inst last) {
 // Zext32Uniform, extend.td:25
 // (zext $a)
 // => (REG_SEQUENCE SReg_64, $a, sub0, (S_MOV_B32 0), sub1)
-constexpr Rule rule_Zext32Uniform{1473, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_32};
+constexpr Rule rule_Zext32Uniform{1485, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_32};
 
 Node* match_zext(Selector& s, Node& n) {
   switch (n[0].type) {
@@ -5616,7 +5616,7 @@ Node* match_zext(Selector& s, Node& n) {
 // PermuteBackward, intrinsics.td:17
 // (int_amdgcn_ds_bpermute (DS1Addr1Offset $base, $offset), $data)
 // => (DS_BPERMUTE_B32 $base, $data, $offset)
-constexpr Rule rule_PermuteBackward{1918, inst_DS_BPERMUTE_B32, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_PermuteBackward{2390, inst_DS_BPERMUTE_B32, do_emit_like_V_BFE_I32_e64};
 
 Node* match_int_amdgcn_ds_bpermute(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -5629,7 +5629,7 @@ Node* match_int_amdgcn_ds_bpermute(Selector& s, Node& n) {
 // PermuteForward, intrinsics.td:16
 // (int_amdgcn_ds_permute (DS1Addr1Offset $base, $offset), $data)
 // => (DS_PERMUTE_B32 $base, $data, $offset)
-constexpr Rule rule_PermuteForward{1917, inst_DS_PERMUTE_B32, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_PermuteForward{2389, inst_DS_PERMUTE_B32, do_emit_like_V_BFE_I32_e64};
 
 Node* match_int_amdgcn_ds_permute(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -5647,7 +5647,7 @@ bool guard_SwizzlePattern(const Selector& s, const Node& p0) {
 // PermuteByPattern, intrinsics.td:20
 // (int_amdgcn_ds_swizzle $data, timm:$pattern)
 // => (DS_SWIZZLE_B32 $data, (SwizzlePattern $pattern), 0)
-constexpr Rule rule_PermuteByPattern{1919, inst_DS_SWIZZLE_B32, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_PermuteByPattern{2391, inst_DS_SWIZZLE_B32, do_emit_like_V_MUL_I32_I24_e64};
 
 u64 immediate_4(const Selector& s, const Node& p0) {
   return ((p0.value & 0xffffffffull) & 0xffffull) & 0xffffffffull;
@@ -5660,10 +5660,4934 @@ Node* match_int_amdgcn_ds_swizzle(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Gfx11DirectLoad_i32, intrinsics.td:26
+bool guard_extract_cpol_clear_glc(const Selector& s, const Node& p0) {
+  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
+  const auto t1 = ((t0 & (p0.value & 0xffffffffull)) & 0xffffffffull) & 0xfffffffeull;
+  return (sext((t1 & 255ull), 8) == t1) || ((t1 >> 8ull) == 0ull);
+}
+
+void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_descriptor = in[2]->operand, &in_bits = in[3]->operand;
+  e.emit(last, in_value, in_c0, in_descriptor, 1, 1, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx9_1d_add_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_add_noret_i32{1966, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+u64 immediate_5(const Selector& s, const Node& p0) {
+  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
+  return (((t0 & (p0.value & 0xffffffffull)) & 0xffffffffull) & 0xfffffffeull) & 255ull;
+}
+
+SHARED Node* choose_like_ImageGfx9_1d_add_noret_i32(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], n[1], n[2], s.immediate(immediate_5(s, n[4]), 8)});
+}
+
+void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_descriptor = in[2]->operand, &in_bits = in[3]->operand;
+  e.emit(last, in_value, in_c0, in_descriptor, 1, 1, in_bits, 0, 0, 0);
+}
+
+// ImageGfx90a_1d_add_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_add_noret_i32{2058, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_descriptor = in[2]->operand, &in_bits = in[3]->operand;
+  e.emit(last, in_value, in_c0, in_descriptor, 1, 0, 1, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx10_1d_add_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_add_noret_i32{2150, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_add_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_add_noret_i32{2242, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_descriptor = in[2]->operand, &in_bits = in[3]->operand;
+  e.emit(last, in_value, in_c0, in_descriptor, 1, 0, in_bits, 0, 0, 0);
+}
+
+// ImageGfx12_1d_add_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_add_noret_i32{2334, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0) {
+  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
+  const auto t1 = ((t0 & (p0.value & 0xffffffffull)) & 0xffffffffull) | 1ull;
+  return ((t1 >> 8ull) == 0ull) || (sext((t1 & 255ull), 8) == t1);
+}
+
+// ImageGfx9_1d_add_i32, images.td:95
+// (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_add_i32{1965, inst_IMAGE_ATOMIC_ADD_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+u64 immediate_6(const Selector& s, const Node& p0) {
+  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
+  return (((t0 & (p0.value & 0xffffffffull)) & 0xffffffffull) | 1ull) & 255ull;
+}
+
+SHARED Node* choose_like_ImageGfx9_1d_add_i32(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], n[1], n[2], s.immediate(immediate_6(s, n[4]), 8)});
+}
+
+// ImageGfx90a_1d_add_i32, images.td:95
+// (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_add_i32{2057, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_add_i32, images.td:95
+// (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_add_i32{2149, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_add_i32, images.td:95
+// (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_add_i32{2241, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_add_i32, images.td:95
+// (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_add_i32{2333, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+Node* match_int_amdgcn_image_atomic_add_1d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
+      n[4].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_add_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_add_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_add_noret_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_add_noret_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_add_noret_i32);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_add_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_add_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_add_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_add_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_add_i32);
+      }
+    }
+  }
+  return nullptr;
+}
+
+void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
+  e.emit(last, in_value, in_c0, in_c1, in_descriptor, 1, 1, in_bits, 0, 0, 0);
+}
+
+// ImageGfx12_2d_add_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_add_noret_i32{2360, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+SHARED Node* choose_like_ImageGfx12_2d_add_noret_i32(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], n[1], n[2], n[3], s.immediate(immediate_5(s, n[5]), 8)});
+}
+
+void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_c0, sym_sub0, in_c1, sym_sub1);
+  e.emit(last, in_value, t0, in_descriptor, 1, 1, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx9_2d_add_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_add_noret_i32{1992, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64_Align2, in_c0, sym_sub0, in_c1, sym_sub1);
+  e.emit(last, in_value, t0, in_descriptor, 1, 1, in_bits, 0, 0, 0);
+}
+
+// ImageGfx90a_2d_add_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_add_noret_i32{2084, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_c0, sym_sub0, in_c1, sym_sub1);
+  e.emit(last, in_value, t0, in_descriptor, 1, 1, 1, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx10_2d_add_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_add_noret_i32{2176, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_add_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_add_noret_i32{2268, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx12_2d_add_i32, images.td:95
+// (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_add_i32{2359, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+SHARED Node* choose_like_ImageGfx12_2d_add_i32(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], n[1], n[2], n[3], s.immediate(immediate_6(s, n[5]), 8)});
+}
+
+// ImageGfx9_2d_add_i32, images.td:95
+// (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_add_i32{1991, inst_IMAGE_ATOMIC_ADD_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_add_i32, images.td:95
+// (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_add_i32{2083, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_add_i32, images.td:95
+// (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_add_i32{2175, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_add_i32, images.td:95
+// (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_ADD_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_add_i32{2267, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+Node* match_int_amdgcn_image_atomic_add_2d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
+      n[5].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_add_noret_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_add_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_add_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_add_noret_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_add_noret_i32);
+      default:
+        break;
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_add_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_add_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_add_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_add_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_add_i32);
+      default:
+        break;
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx9_1d_and_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_and_noret_i32{1970, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_and_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_and_noret_i32{2062, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_and_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_and_noret_i32{2154, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_and_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_and_noret_i32{2246, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_and_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_and_noret_i32{2338, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+// ImageGfx9_1d_and_i32, images.td:95
+// (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_and_i32{1969, inst_IMAGE_ATOMIC_AND_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_and_i32, images.td:95
+// (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_and_i32{2061, inst_IMAGE_ATOMIC_AND_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_and_i32, images.td:95
+// (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_and_i32{2153, inst_IMAGE_ATOMIC_AND_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_and_i32, images.td:95
+// (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_and_i32{2245, inst_IMAGE_ATOMIC_AND_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_and_i32, images.td:95
+// (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_and_i32{2337, inst_IMAGE_ATOMIC_AND_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+Node* match_int_amdgcn_image_atomic_and_1d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
+      n[4].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_and_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_and_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_and_noret_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_and_noret_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_and_noret_i32);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_and_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_and_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_and_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_and_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_and_i32);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx12_2d_and_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_and_noret_i32{2364, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_and_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_and_noret_i32{1996, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_and_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_and_noret_i32{2088, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_and_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_and_noret_i32{2180, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_and_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_and_noret_i32{2272, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx12_2d_and_i32, images.td:95
+// (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_and_i32{2363, inst_IMAGE_ATOMIC_AND_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_and_i32, images.td:95
+// (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_and_i32{1995, inst_IMAGE_ATOMIC_AND_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_and_i32, images.td:95
+// (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_and_i32{2087, inst_IMAGE_ATOMIC_AND_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_and_i32, images.td:95
+// (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_and_i32{2179, inst_IMAGE_ATOMIC_AND_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_and_i32, images.td:95
+// (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_AND_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_and_i32{2271, inst_IMAGE_ATOMIC_AND_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+Node* match_int_amdgcn_image_atomic_and_2d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
+      n[5].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_and_noret_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_and_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_and_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_and_noret_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_and_noret_i32);
+      default:
+        break;
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_and_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_and_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_and_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_and_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_and_i32);
+      default:
+        break;
+      }
+    }
+  }
+  return nullptr;
+}
+
+void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  e.emit(last, t0, in_c0, in_descriptor, 3, 1, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx9_1d_cmpswap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_cmpswap_noret_i32{1988, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi};
+
+void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  e.emit(last, t0, in_c0, in_descriptor, 3, 1, in_bits, 0, 0, 0);
+}
+
+// ImageGfx90a_1d_cmpswap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_cmpswap_noret_i32{2080, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a};
+
+void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  e.emit(last, t0, in_c0, in_descriptor, 3, 0, 1, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx10_1d_cmpswap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_cmpswap_noret_i32{2172, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10};
+
+// ImageGfx11_1d_cmpswap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_cmpswap_noret_i32{2264, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10};
+
+void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  e.emit(last, t0, in_c0, in_descriptor, 3, 0, in_bits, 0, 0, 0);
+}
+
+// ImageGfx12_1d_cmpswap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_cmpswap_noret_i32{2356, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12};
+
+void emit_like_EXTRACT_SUBREG_23(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi, t0, in_c0, in_descriptor, 3, 1, in_bits, 0, 0, 0, 0);
+  e.emit(last, t1, sym_sub0);
+}
+
+// ImageGfx9_1d_cmpswap_i32, images.td:95
+// (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
+// => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_vi (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
+constexpr Rule rule_ImageGfx9_1d_cmpswap_i32{1987, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_23};
+
+void emit_like_EXTRACT_SUBREG_24(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a, t0, in_c0, in_descriptor, 3, 1, in_bits, 0, 0, 0);
+  e.emit(last, t1, sym_sub0);
+}
+
+// ImageGfx90a_1d_cmpswap_i32, images.td:95
+// (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
+// => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0), sub0)
+constexpr Rule rule_ImageGfx90a_1d_cmpswap_i32{2079, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_24};
+
+void emit_like_EXTRACT_SUBREG_25(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10, t0, in_c0, in_descriptor, 3, 0, 1, in_bits, 0, 0, 0, 0);
+  e.emit(last, t1, sym_sub0);
+}
+
+// ImageGfx10_1d_cmpswap_i32, images.td:95
+// (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
+// => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
+constexpr Rule rule_ImageGfx10_1d_cmpswap_i32{2171, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_25};
+
+void emit_like_EXTRACT_SUBREG_26(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11, t0, in_c0, in_descriptor, 3, 0, 1, in_bits, 0, 0, 0, 0);
+  e.emit(last, t1, sym_sub0);
+}
+
+// ImageGfx11_1d_cmpswap_i32, images.td:95
+// (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
+// => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
+constexpr Rule rule_ImageGfx11_1d_cmpswap_i32{2263, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_26};
+
+void emit_like_EXTRACT_SUBREG_27(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12, t0, in_c0, in_descriptor, 3, 0, in_bits, 0, 0, 0);
+  e.emit(last, t1, sym_sub0);
+}
+
+// ImageGfx12_1d_cmpswap_i32, images.td:95
+// (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
+// => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, (extract_cpol_set_glc $bits), 0, 0, 0), sub0)
+constexpr Rule rule_ImageGfx12_1d_cmpswap_i32{2355, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_27};
+
+Node* match_int_amdgcn_image_atomic_cmpswap_1d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[1].type == vt_i32 &&
+      n[4].opcode == op_imm && n[4].value == 0 && n[5].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_1d_cmpswap_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_1d_cmpswap_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_1d_cmpswap_noret_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_1d_cmpswap_noret_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_1d_cmpswap_noret_i32);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_1d_cmpswap_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_1d_cmpswap_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_1d_cmpswap_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_1d_cmpswap_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_1d_cmpswap_i32);
+      }
+    }
+  }
+  return nullptr;
+}
+
+void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  e.emit(last, t0, in_c0, in_c1, in_descriptor, 3, 1, in_bits, 0, 0, 0);
+}
+
+// ImageGfx12_2d_cmpswap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $c1, $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_cmpswap_noret_i32{2382, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12};
+
+SHARED Node* choose_like_ImageGfx12_2d_cmpswap_noret_i32(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], n[1], n[2], n[3], n[4], s.immediate(immediate_5(s, n[6]), 8)});
+}
+
+void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_c0, sym_sub0, in_c1, sym_sub1);
+  e.emit(last, t0, t1, in_descriptor, 3, 1, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx9_2d_cmpswap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_cmpswap_noret_i32{2014, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi};
+
+void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64_Align2, in_c0, sym_sub0, in_c1, sym_sub1);
+  e.emit(last, t0, t1, in_descriptor, 3, 1, in_bits, 0, 0, 0);
+}
+
+// ImageGfx90a_2d_cmpswap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_cmpswap_noret_i32{2106, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a};
+
+void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_c0, sym_sub0, in_c1, sym_sub1);
+  e.emit(last, t0, t1, in_descriptor, 3, 1, 1, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx10_2d_cmpswap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_cmpswap_noret_i32{2198, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10};
+
+// ImageGfx11_2d_cmpswap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_cmpswap_noret_i32{2290, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10};
+
+void emit_like_EXTRACT_SUBREG_28(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12, t0, in_c0, in_c1, in_descriptor, 3, 1, in_bits, 0, 0, 0);
+  e.emit(last, t1, sym_sub0);
+}
+
+// ImageGfx12_2d_cmpswap_i32, images.td:95
+// (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $c1, $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0), sub0)
+constexpr Rule rule_ImageGfx12_2d_cmpswap_i32{2381, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_28};
+
+SHARED Node* choose_like_ImageGfx12_2d_cmpswap_i32(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], n[1], n[2], n[3], n[4], s.immediate(immediate_6(s, n[6]), 8)});
+}
+
+void emit_like_EXTRACT_SUBREG_29(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_c0, sym_sub0, in_c1, sym_sub1);
+  const auto t2 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi, t0, t1, in_descriptor, 3, 1, in_bits, 0, 0, 0, 0);
+  e.emit(last, t2, sym_sub0);
+}
+
+// ImageGfx9_2d_cmpswap_i32, images.td:95
+// (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_vi (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
+constexpr Rule rule_ImageGfx9_2d_cmpswap_i32{2013, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_29};
+
+void emit_like_EXTRACT_SUBREG_30(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64_Align2, in_c0, sym_sub0, in_c1, sym_sub1);
+  const auto t2 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a, t0, t1, in_descriptor, 3, 1, in_bits, 0, 0, 0);
+  e.emit(last, t2, sym_sub0);
+}
+
+// ImageGfx90a_2d_cmpswap_i32, images.td:95
+// (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0), sub0)
+constexpr Rule rule_ImageGfx90a_2d_cmpswap_i32{2105, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_30};
+
+void emit_like_EXTRACT_SUBREG_31(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_c0, sym_sub0, in_c1, sym_sub1);
+  const auto t2 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10, t0, t1, in_descriptor, 3, 1, 1, in_bits, 0, 0, 0, 0);
+  e.emit(last, t2, sym_sub0);
+}
+
+// ImageGfx10_2d_cmpswap_i32, images.td:95
+// (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
+constexpr Rule rule_ImageGfx10_2d_cmpswap_i32{2197, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_31};
+
+void emit_like_EXTRACT_SUBREG_32(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_c0, sym_sub0, in_c1, sym_sub1);
+  const auto t2 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11, t0, t1, in_descriptor, 3, 1, 1, in_bits, 0, 0, 0, 0);
+  e.emit(last, t2, sym_sub0);
+}
+
+// ImageGfx11_2d_cmpswap_i32, images.td:95
+// (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
+constexpr Rule rule_ImageGfx11_2d_cmpswap_i32{2289, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_32};
+
+Node* match_int_amdgcn_image_atomic_cmpswap_2d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[1].type == vt_i32 &&
+      n[5].opcode == op_imm && n[5].value == 0 && n[6].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_cmpswap_noret_i32(s, n, rule_ImageGfx12_2d_cmpswap_noret_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_cmpswap_noret_i32(s, n, rule_ImageGfx9_2d_cmpswap_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_cmpswap_noret_i32(s, n, rule_ImageGfx90a_2d_cmpswap_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_cmpswap_noret_i32(s, n, rule_ImageGfx10_2d_cmpswap_noret_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_cmpswap_noret_i32(s, n, rule_ImageGfx11_2d_cmpswap_noret_i32);
+      default:
+        break;
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[6])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_cmpswap_i32(s, n, rule_ImageGfx12_2d_cmpswap_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_cmpswap_i32(s, n, rule_ImageGfx9_2d_cmpswap_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_cmpswap_i32(s, n, rule_ImageGfx90a_2d_cmpswap_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_cmpswap_i32(s, n, rule_ImageGfx10_2d_cmpswap_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_cmpswap_i32(s, n, rule_ImageGfx11_2d_cmpswap_i32);
+      default:
+        break;
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx9_1d_dec_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_dec_noret_i32{1986, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_dec_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_dec_noret_i32{2078, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_dec_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_dec_noret_i32{2170, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_dec_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_dec_noret_i32{2262, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_dec_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_dec_noret_i32{2354, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+// ImageGfx9_1d_dec_i32, images.td:95
+// (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_dec_i32{1985, inst_IMAGE_ATOMIC_DEC_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_dec_i32, images.td:95
+// (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_dec_i32{2077, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_dec_i32, images.td:95
+// (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_dec_i32{2169, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_dec_i32, images.td:95
+// (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_dec_i32{2261, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_dec_i32, images.td:95
+// (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_dec_i32{2353, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+Node* match_int_amdgcn_image_atomic_dec_1d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
+      n[4].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_dec_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_dec_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_dec_noret_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_dec_noret_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_dec_noret_i32);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_dec_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_dec_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_dec_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_dec_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_dec_i32);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx12_2d_dec_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_dec_noret_i32{2380, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_dec_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_dec_noret_i32{2012, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_dec_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_dec_noret_i32{2104, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_dec_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_dec_noret_i32{2196, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_dec_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_dec_noret_i32{2288, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx12_2d_dec_i32, images.td:95
+// (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_dec_i32{2379, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_dec_i32, images.td:95
+// (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_dec_i32{2011, inst_IMAGE_ATOMIC_DEC_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_dec_i32, images.td:95
+// (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_dec_i32{2103, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_dec_i32, images.td:95
+// (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_dec_i32{2195, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_dec_i32, images.td:95
+// (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_DEC_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_dec_i32{2287, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+Node* match_int_amdgcn_image_atomic_dec_2d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
+      n[5].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_dec_noret_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_dec_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_dec_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_dec_noret_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_dec_noret_i32);
+      default:
+        break;
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_dec_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_dec_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_dec_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_dec_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_dec_i32);
+      default:
+        break;
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx9_1d_inc_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_inc_noret_i32{1984, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_inc_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_inc_noret_i32{2076, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_inc_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_inc_noret_i32{2168, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_inc_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_inc_noret_i32{2260, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_inc_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_inc_noret_i32{2352, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+// ImageGfx9_1d_inc_i32, images.td:95
+// (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_inc_i32{1983, inst_IMAGE_ATOMIC_INC_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_inc_i32, images.td:95
+// (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_inc_i32{2075, inst_IMAGE_ATOMIC_INC_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_inc_i32, images.td:95
+// (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_inc_i32{2167, inst_IMAGE_ATOMIC_INC_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_inc_i32, images.td:95
+// (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_inc_i32{2259, inst_IMAGE_ATOMIC_INC_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_inc_i32, images.td:95
+// (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_inc_i32{2351, inst_IMAGE_ATOMIC_INC_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+Node* match_int_amdgcn_image_atomic_inc_1d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
+      n[4].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_inc_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_inc_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_inc_noret_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_inc_noret_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_inc_noret_i32);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_inc_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_inc_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_inc_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_inc_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_inc_i32);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx12_2d_inc_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_inc_noret_i32{2378, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_inc_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_inc_noret_i32{2010, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_inc_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_inc_noret_i32{2102, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_inc_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_inc_noret_i32{2194, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_inc_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_inc_noret_i32{2286, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx12_2d_inc_i32, images.td:95
+// (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_inc_i32{2377, inst_IMAGE_ATOMIC_INC_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_inc_i32, images.td:95
+// (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_inc_i32{2009, inst_IMAGE_ATOMIC_INC_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_inc_i32, images.td:95
+// (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_inc_i32{2101, inst_IMAGE_ATOMIC_INC_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_inc_i32, images.td:95
+// (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_inc_i32{2193, inst_IMAGE_ATOMIC_INC_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_inc_i32, images.td:95
+// (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_INC_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_inc_i32{2285, inst_IMAGE_ATOMIC_INC_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+Node* match_int_amdgcn_image_atomic_inc_2d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
+      n[5].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_inc_noret_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_inc_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_inc_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_inc_noret_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_inc_noret_i32);
+      default:
+        break;
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_inc_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_inc_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_inc_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_inc_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_inc_i32);
+      default:
+        break;
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx9_1d_or_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_or_noret_i32{1972, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_or_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_or_noret_i32{2064, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_or_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_or_noret_i32{2156, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_or_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_or_noret_i32{2248, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_or_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_or_noret_i32{2340, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+// ImageGfx9_1d_or_i32, images.td:95
+// (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_or_i32{1971, inst_IMAGE_ATOMIC_OR_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_or_i32, images.td:95
+// (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_or_i32{2063, inst_IMAGE_ATOMIC_OR_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_or_i32, images.td:95
+// (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_or_i32{2155, inst_IMAGE_ATOMIC_OR_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_or_i32, images.td:95
+// (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_or_i32{2247, inst_IMAGE_ATOMIC_OR_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_or_i32, images.td:95
+// (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_or_i32{2339, inst_IMAGE_ATOMIC_OR_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+Node* match_int_amdgcn_image_atomic_or_1d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
+      n[4].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_or_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_or_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_or_noret_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_or_noret_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_or_noret_i32);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_or_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_or_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_or_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_or_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_or_i32);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx12_2d_or_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_or_noret_i32{2366, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_or_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_or_noret_i32{1998, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_or_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_or_noret_i32{2090, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_or_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_or_noret_i32{2182, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_or_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_or_noret_i32{2274, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx12_2d_or_i32, images.td:95
+// (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_or_i32{2365, inst_IMAGE_ATOMIC_OR_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_or_i32, images.td:95
+// (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_or_i32{1997, inst_IMAGE_ATOMIC_OR_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_or_i32, images.td:95
+// (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_or_i32{2089, inst_IMAGE_ATOMIC_OR_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_or_i32, images.td:95
+// (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_or_i32{2181, inst_IMAGE_ATOMIC_OR_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_or_i32, images.td:95
+// (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_OR_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_or_i32{2273, inst_IMAGE_ATOMIC_OR_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+Node* match_int_amdgcn_image_atomic_or_2d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
+      n[5].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_or_noret_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_or_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_or_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_or_noret_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_or_noret_i32);
+      default:
+        break;
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_or_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_or_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_or_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_or_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_or_i32);
+      default:
+        break;
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx9_1d_smax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_smax_noret_i32{1978, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_smax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_smax_noret_i32{2070, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_smax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_smax_noret_i32{2162, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_smax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_smax_noret_i32{2254, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_smax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_smax_noret_i32{2346, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+// ImageGfx9_1d_smax_i32, images.td:95
+// (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_smax_i32{1977, inst_IMAGE_ATOMIC_SMAX_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_smax_i32, images.td:95
+// (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_smax_i32{2069, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_smax_i32, images.td:95
+// (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_smax_i32{2161, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_smax_i32, images.td:95
+// (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_smax_i32{2253, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_smax_i32, images.td:95
+// (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_smax_i32{2345, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+Node* match_int_amdgcn_image_atomic_smax_1d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
+      n[4].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_smax_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_smax_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_smax_noret_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_smax_noret_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_smax_noret_i32);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_smax_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_smax_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_smax_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_smax_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_smax_i32);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx12_2d_smax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_smax_noret_i32{2372, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_smax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_smax_noret_i32{2004, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_smax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_smax_noret_i32{2096, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_smax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_smax_noret_i32{2188, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_smax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_smax_noret_i32{2280, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx12_2d_smax_i32, images.td:95
+// (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_smax_i32{2371, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_smax_i32, images.td:95
+// (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_smax_i32{2003, inst_IMAGE_ATOMIC_SMAX_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_smax_i32, images.td:95
+// (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_smax_i32{2095, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_smax_i32, images.td:95
+// (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_smax_i32{2187, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_smax_i32, images.td:95
+// (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMAX_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_smax_i32{2279, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+Node* match_int_amdgcn_image_atomic_smax_2d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
+      n[5].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_smax_noret_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_smax_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_smax_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_smax_noret_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_smax_noret_i32);
+      default:
+        break;
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_smax_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_smax_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_smax_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_smax_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_smax_i32);
+      default:
+        break;
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx9_1d_smin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_smin_noret_i32{1976, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_smin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_smin_noret_i32{2068, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_smin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_smin_noret_i32{2160, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_smin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_smin_noret_i32{2252, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_smin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_smin_noret_i32{2344, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+// ImageGfx9_1d_smin_i32, images.td:95
+// (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_smin_i32{1975, inst_IMAGE_ATOMIC_SMIN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_smin_i32, images.td:95
+// (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_smin_i32{2067, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_smin_i32, images.td:95
+// (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_smin_i32{2159, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_smin_i32, images.td:95
+// (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_smin_i32{2251, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_smin_i32, images.td:95
+// (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_smin_i32{2343, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+Node* match_int_amdgcn_image_atomic_smin_1d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
+      n[4].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_smin_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_smin_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_smin_noret_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_smin_noret_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_smin_noret_i32);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_smin_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_smin_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_smin_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_smin_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_smin_i32);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx12_2d_smin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_smin_noret_i32{2370, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_smin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_smin_noret_i32{2002, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_smin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_smin_noret_i32{2094, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_smin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_smin_noret_i32{2186, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_smin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_smin_noret_i32{2278, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx12_2d_smin_i32, images.td:95
+// (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_smin_i32{2369, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_smin_i32, images.td:95
+// (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_smin_i32{2001, inst_IMAGE_ATOMIC_SMIN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_smin_i32, images.td:95
+// (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_smin_i32{2093, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_smin_i32, images.td:95
+// (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_smin_i32{2185, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_smin_i32, images.td:95
+// (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SMIN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_smin_i32{2277, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+Node* match_int_amdgcn_image_atomic_smin_2d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
+      n[5].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_smin_noret_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_smin_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_smin_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_smin_noret_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_smin_noret_i32);
+      default:
+        break;
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_smin_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_smin_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_smin_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_smin_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_smin_i32);
+      default:
+        break;
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx9_1d_sub_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_sub_noret_i32{1968, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_sub_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_sub_noret_i32{2060, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_sub_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_sub_noret_i32{2152, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_sub_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_sub_noret_i32{2244, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_sub_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_sub_noret_i32{2336, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+// ImageGfx9_1d_sub_i32, images.td:95
+// (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_sub_i32{1967, inst_IMAGE_ATOMIC_SUB_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_sub_i32, images.td:95
+// (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_sub_i32{2059, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_sub_i32, images.td:95
+// (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_sub_i32{2151, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_sub_i32, images.td:95
+// (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_sub_i32{2243, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_sub_i32, images.td:95
+// (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_sub_i32{2335, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+Node* match_int_amdgcn_image_atomic_sub_1d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
+      n[4].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_sub_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_sub_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_sub_noret_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_sub_noret_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_sub_noret_i32);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_sub_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_sub_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_sub_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_sub_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_sub_i32);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx12_2d_sub_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_sub_noret_i32{2362, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_sub_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_sub_noret_i32{1994, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_sub_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_sub_noret_i32{2086, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_sub_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_sub_noret_i32{2178, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_sub_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_sub_noret_i32{2270, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx12_2d_sub_i32, images.td:95
+// (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_sub_i32{2361, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_sub_i32, images.td:95
+// (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_sub_i32{1993, inst_IMAGE_ATOMIC_SUB_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_sub_i32, images.td:95
+// (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_sub_i32{2085, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_sub_i32, images.td:95
+// (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_sub_i32{2177, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_sub_i32, images.td:95
+// (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SUB_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_sub_i32{2269, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+Node* match_int_amdgcn_image_atomic_sub_2d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
+      n[5].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_sub_noret_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_sub_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_sub_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_sub_noret_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_sub_noret_i32);
+      default:
+        break;
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_sub_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_sub_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_sub_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_sub_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_sub_i32);
+      default:
+        break;
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx9_1d_swap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_swap_noret_i32{1964, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_swap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_swap_noret_i32{2056, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_swap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_swap_noret_i32{2148, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_swap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_swap_noret_i32{2240, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_swap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_swap_noret_i32{2332, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+// ImageGfx9_1d_swap_i32, images.td:95
+// (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_swap_i32{1963, inst_IMAGE_ATOMIC_SWAP_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_swap_i32, images.td:95
+// (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_swap_i32{2055, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_swap_i32, images.td:95
+// (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_swap_i32{2147, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_swap_i32, images.td:95
+// (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_swap_i32{2239, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_swap_i32, images.td:95
+// (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_swap_i32{2331, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+Node* match_int_amdgcn_image_atomic_swap_1d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
+      n[4].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_swap_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_swap_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_swap_noret_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_swap_noret_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_swap_noret_i32);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_swap_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_swap_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_swap_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_swap_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_swap_i32);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx12_2d_swap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_swap_noret_i32{2358, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_swap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_swap_noret_i32{1990, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_swap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_swap_noret_i32{2082, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_swap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_swap_noret_i32{2174, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_swap_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_swap_noret_i32{2266, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx12_2d_swap_i32, images.td:95
+// (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_swap_i32{2357, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_swap_i32, images.td:95
+// (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_swap_i32{1989, inst_IMAGE_ATOMIC_SWAP_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_swap_i32, images.td:95
+// (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_swap_i32{2081, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_swap_i32, images.td:95
+// (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_swap_i32{2173, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_swap_i32, images.td:95
+// (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_SWAP_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_swap_i32{2265, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+Node* match_int_amdgcn_image_atomic_swap_2d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
+      n[5].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_swap_noret_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_swap_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_swap_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_swap_noret_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_swap_noret_i32);
+      default:
+        break;
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_swap_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_swap_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_swap_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_swap_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_swap_i32);
+      default:
+        break;
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx9_1d_umax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_umax_noret_i32{1982, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_umax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_umax_noret_i32{2074, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_umax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_umax_noret_i32{2166, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_umax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_umax_noret_i32{2258, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_umax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_umax_noret_i32{2350, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+// ImageGfx9_1d_umax_i32, images.td:95
+// (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_umax_i32{1981, inst_IMAGE_ATOMIC_UMAX_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_umax_i32, images.td:95
+// (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_umax_i32{2073, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_umax_i32, images.td:95
+// (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_umax_i32{2165, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_umax_i32, images.td:95
+// (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_umax_i32{2257, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_umax_i32, images.td:95
+// (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_umax_i32{2349, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+Node* match_int_amdgcn_image_atomic_umax_1d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
+      n[4].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_umax_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_umax_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_umax_noret_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_umax_noret_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_umax_noret_i32);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_umax_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_umax_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_umax_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_umax_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_umax_i32);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx12_2d_umax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_umax_noret_i32{2376, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_umax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_umax_noret_i32{2008, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_umax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_umax_noret_i32{2100, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_umax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_umax_noret_i32{2192, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_umax_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_umax_noret_i32{2284, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx12_2d_umax_i32, images.td:95
+// (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_umax_i32{2375, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_umax_i32, images.td:95
+// (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_umax_i32{2007, inst_IMAGE_ATOMIC_UMAX_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_umax_i32, images.td:95
+// (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_umax_i32{2099, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_umax_i32, images.td:95
+// (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_umax_i32{2191, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_umax_i32, images.td:95
+// (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMAX_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_umax_i32{2283, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+Node* match_int_amdgcn_image_atomic_umax_2d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
+      n[5].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_umax_noret_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_umax_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_umax_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_umax_noret_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_umax_noret_i32);
+      default:
+        break;
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_umax_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_umax_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_umax_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_umax_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_umax_i32);
+      default:
+        break;
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx9_1d_umin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_umin_noret_i32{1980, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_umin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_umin_noret_i32{2072, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_umin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_umin_noret_i32{2164, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_umin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_umin_noret_i32{2256, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_umin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_umin_noret_i32{2348, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+// ImageGfx9_1d_umin_i32, images.td:95
+// (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_umin_i32{1979, inst_IMAGE_ATOMIC_UMIN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_umin_i32, images.td:95
+// (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_umin_i32{2071, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_umin_i32, images.td:95
+// (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_umin_i32{2163, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_umin_i32, images.td:95
+// (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_umin_i32{2255, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_umin_i32, images.td:95
+// (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_umin_i32{2347, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+Node* match_int_amdgcn_image_atomic_umin_1d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
+      n[4].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_umin_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_umin_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_umin_noret_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_umin_noret_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_umin_noret_i32);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_umin_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_umin_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_umin_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_umin_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_umin_i32);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx12_2d_umin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_umin_noret_i32{2374, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_umin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_umin_noret_i32{2006, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_umin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_umin_noret_i32{2098, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_umin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_umin_noret_i32{2190, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_umin_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_umin_noret_i32{2282, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx12_2d_umin_i32, images.td:95
+// (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_umin_i32{2373, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_umin_i32, images.td:95
+// (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_umin_i32{2005, inst_IMAGE_ATOMIC_UMIN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_umin_i32, images.td:95
+// (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_umin_i32{2097, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_umin_i32, images.td:95
+// (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_umin_i32{2189, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_umin_i32, images.td:95
+// (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_UMIN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_umin_i32{2281, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+Node* match_int_amdgcn_image_atomic_umin_2d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
+      n[5].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_umin_noret_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_umin_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_umin_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_umin_noret_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_umin_noret_i32);
+      default:
+        break;
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_umin_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_umin_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_umin_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_umin_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_umin_i32);
+      default:
+        break;
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx9_1d_xor_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_xor_noret_i32{1974, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_xor_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_xor_noret_i32{2066, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_xor_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_xor_noret_i32{2158, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_xor_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_xor_noret_i32{2250, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_xor_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_xor_noret_i32{2342, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+// ImageGfx9_1d_xor_i32, images.td:95
+// (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_xor_i32{1973, inst_IMAGE_ATOMIC_XOR_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+
+// ImageGfx90a_1d_xor_i32, images.td:95
+// (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_xor_i32{2065, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+
+// ImageGfx10_1d_xor_i32, images.td:95
+// (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_xor_i32{2157, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx11_1d_xor_i32, images.td:95
+// (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_xor_i32{2249, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+
+// ImageGfx12_1d_xor_i32, images.td:95
+// (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_xor_i32{2341, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+
+Node* match_int_amdgcn_image_atomic_xor_1d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
+      n[4].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_xor_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx90a_1d_xor_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx10_1d_xor_noret_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx11_1d_xor_noret_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx12_1d_xor_noret_i32);
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx9_1d_xor_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx90a_1d_xor_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx10_1d_xor_i32);
+      case 10:
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx11_1d_xor_i32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_add_i32(s, n, rule_ImageGfx12_1d_xor_i32);
+      }
+    }
+  }
+  return nullptr;
+}
+
+// ImageGfx12_2d_xor_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_xor_noret_i32{2368, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_xor_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_xor_noret_i32{2000, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_xor_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_xor_noret_i32{2092, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_xor_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_xor_noret_i32{2184, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_xor_noret_i32, images.td:99
+// (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_xor_noret_i32{2276, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx12_2d_xor_i32, images.td:95
+// (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_xor_i32{2367, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+
+// ImageGfx9_2d_xor_i32, images.td:95
+// (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_xor_i32{1999, inst_IMAGE_ATOMIC_XOR_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+
+// ImageGfx90a_2d_xor_i32, images.td:95
+// (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_xor_i32{2091, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+
+// ImageGfx10_2d_xor_i32, images.td:95
+// (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_xor_i32{2183, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+// ImageGfx11_2d_xor_i32, images.td:95
+// (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_ATOMIC_XOR_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_xor_i32{2275, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+
+Node* match_int_amdgcn_image_atomic_xor_2d(Selector& s, Node& n) {
+  if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
+      n[5].opcode == op_imm) {
+    if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_xor_noret_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_2d_xor_noret_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx90a_2d_xor_noret_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx10_2d_xor_noret_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx11_2d_xor_noret_i32);
+      default:
+        break;
+      }
+    }
+    if (guard_extract_cpol_set_glc(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx12_2d_xor_i32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx9_2d_xor_i32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx90a_2d_xor_i32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx10_2d_xor_i32);
+      case 10:
+        return choose_like_ImageGfx12_2d_add_i32(s, n, rule_ImageGfx11_2d_xor_i32);
+      default:
+        break;
+      }
+    }
+  }
+  return nullptr;
+}
+
+bool guard_dmask_has_4_of_4_bits(const Selector& s, const Node& p0) {
+  return (sext((p0.value & 0xffffffffull), 32) >> 4ull) == 0ull;
+}
+
+bool guard_extract_cpol(const Selector& s, const Node& p0) {
+  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
+  const auto t1 = t0 & (p0.value & 0xffffffffull);
+  const auto t2 = t1 & 0xffffffffull;
+  return (sext((t1 & 255ull), 8) == t2) || ((t2 >> 8ull) == 0ull);
+}
+
+void emit_like_IMAGE_LOAD_V1_V1(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c0 = in[0]->operand, &in_descriptor = in[1]->operand, &in_dmask = in[2]->operand, &in_bits = in[3]->operand;
+  e.emit(last, in_c0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0, 0);
+}
+
+// ImageGfx9_1d_load_f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V1 $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_load_f32{1923, inst_IMAGE_LOAD_V1_V1, do_emit_like_IMAGE_LOAD_V1_V1};
+
+u64 immediate_7(const Selector& s, const Node& p0) {
+  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
+  return (t0 & (p0.value & 0xffffffffull)) & 255ull;
+}
+
+SHARED Node* choose_like_ImageGfx9_1d_load_f32(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[1], n[2], s.literal(n[0]), s.immediate(immediate_7(s, n[4]), 8)});
+}
+
+void emit_like_IMAGE_LOAD_V1_V1_gfx90a(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c0 = in[0]->operand, &in_descriptor = in[1]->operand, &in_dmask = in[2]->operand, &in_bits = in[3]->operand;
+  e.emit(last, in_c0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx90a_1d_load_f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V1_gfx90a $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_load_f32{2015, inst_IMAGE_LOAD_V1_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
+
+void emit_like_IMAGE_LOAD_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c0 = in[0]->operand, &in_descriptor = in[1]->operand, &in_dmask = in[2]->operand, &in_bits = in[3]->operand;
+  e.emit(last, in_c0, in_descriptor, in_dmask, 0, 1, in_bits, 0, 0, 0, 0, 0);
+}
+
+// ImageGfx10_1d_load_f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V1_gfx10 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_load_f32{2107, inst_IMAGE_LOAD_V1_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+
+// ImageGfx11_1d_load_f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V1_gfx11 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_load_f32{2199, inst_IMAGE_LOAD_V1_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+
+void emit_like_IMAGE_LOAD_V1_V1_gfx12(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c0 = in[0]->operand, &in_descriptor = in[1]->operand, &in_dmask = in[2]->operand, &in_bits = in[3]->operand;
+  e.emit(last, in_c0, in_descriptor, in_dmask, 0, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx12_1d_load_f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V1_gfx12 $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_load_f32{2291, inst_IMAGE_LOAD_V1_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
+
+// ImageGfx9_1d_load_v2f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V1 $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_load_v2f32{1925, inst_IMAGE_LOAD_V2_V1, do_emit_like_IMAGE_LOAD_V1_V1};
+
+// ImageGfx90a_1d_load_v2f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V1_gfx90a $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_load_v2f32{2017, inst_IMAGE_LOAD_V2_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
+
+// ImageGfx10_1d_load_v2f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V1_gfx10 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_load_v2f32{2109, inst_IMAGE_LOAD_V2_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+
+// ImageGfx11_1d_load_v2f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V1_gfx11 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_load_v2f32{2201, inst_IMAGE_LOAD_V2_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+
+// ImageGfx12_1d_load_v2f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V1_gfx12 $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_load_v2f32{2293, inst_IMAGE_LOAD_V2_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
+
+// ImageGfx9_1d_load_v3f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V1 $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_load_v3f32{1927, inst_IMAGE_LOAD_V3_V1, do_emit_like_IMAGE_LOAD_V1_V1};
+
+// ImageGfx90a_1d_load_v3f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V1_gfx90a $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_load_v3f32{2019, inst_IMAGE_LOAD_V3_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
+
+// ImageGfx10_1d_load_v3f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V1_gfx10 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_load_v3f32{2111, inst_IMAGE_LOAD_V3_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+
+// ImageGfx11_1d_load_v3f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V1_gfx11 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_load_v3f32{2203, inst_IMAGE_LOAD_V3_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+
+// ImageGfx12_1d_load_v3f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V1_gfx12 $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_load_v3f32{2295, inst_IMAGE_LOAD_V3_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
+
+// ImageGfx9_1d_load_v4f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V1 $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_load_v4f32{1929, inst_IMAGE_LOAD_V4_V1, do_emit_like_IMAGE_LOAD_V1_V1};
+
+// ImageGfx90a_1d_load_v4f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V1_gfx90a $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_load_v4f32{2021, inst_IMAGE_LOAD_V4_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
+
+// ImageGfx10_1d_load_v4f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V1_gfx10 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_load_v4f32{2113, inst_IMAGE_LOAD_V4_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+
+// ImageGfx11_1d_load_v4f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V1_gfx11 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_load_v4f32{2205, inst_IMAGE_LOAD_V4_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+
+// ImageGfx12_1d_load_v4f32, images.td:74
+// (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V1_gfx12 $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_load_v4f32{2297, inst_IMAGE_LOAD_V4_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
+
+Node* match_int_amdgcn_image_load_1d(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_f32:
+    if (n[0].opcode == op_imm && n[3].opcode == op_imm && n[3].value == 0 &&
+        n[4].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
+        (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
+        guard_extract_cpol(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx9_1d_load_f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx90a_1d_load_f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx10_1d_load_f32);
+      case 10:
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx11_1d_load_f32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx12_1d_load_f32);
+      }
+    }
+    break;
+  case vt_v2f32:
+    if (n[0].opcode == op_imm && n[3].opcode == op_imm && n[3].value == 0 &&
+        n[4].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 2ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx9_1d_load_v2f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx90a_1d_load_v2f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx10_1d_load_v2f32);
+      case 10:
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx11_1d_load_v2f32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx12_1d_load_v2f32);
+      }
+    }
+    break;
+  case vt_v3f32:
+    if (n[0].opcode == op_imm && n[3].opcode == op_imm && n[3].value == 0 &&
+        n[4].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
+        (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
+        guard_extract_cpol(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx9_1d_load_v3f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx90a_1d_load_v3f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx10_1d_load_v3f32);
+      case 10:
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx11_1d_load_v3f32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx12_1d_load_v3f32);
+      }
+    }
+    break;
+  case vt_v4f32:
+    if (n[0].opcode == op_imm && n[3].opcode == op_imm && n[3].value == 0 &&
+        n[4].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 4ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[4])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx9_1d_load_v4f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx90a_1d_load_v4f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx10_1d_load_v4f32);
+      case 10:
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx11_1d_load_v4f32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx12_1d_load_v4f32);
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+void emit_like_IMAGE_LOAD_V1_V2_gfx12(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_descriptor = in[2]->operand, &in_dmask = in[3]->operand, &in_bits = in[4]->operand;
+  e.emit(last, in_c0, in_c1, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx12_2d_load_f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V2_gfx12 $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_load_f32{2299, inst_IMAGE_LOAD_V1_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+
+SHARED Node* choose_like_ImageGfx12_2d_load_f32(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[1], n[2], n[3], s.literal(n[0]), s.immediate(immediate_7(s, n[5]), 8)});
+}
+
+void emit_like_IMAGE_LOAD_V1_V2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_descriptor = in[2]->operand, &in_dmask = in[3]->operand, &in_bits = in[4]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_c0, sym_sub0, in_c1, sym_sub1);
+  e.emit(last, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0, 0);
+}
+
+// ImageGfx9_2d_load_f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V2 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_load_f32{1931, inst_IMAGE_LOAD_V1_V2, do_emit_like_IMAGE_LOAD_V1_V2};
+
+void emit_like_IMAGE_LOAD_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_descriptor = in[2]->operand, &in_dmask = in[3]->operand, &in_bits = in[4]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64_Align2, in_c0, sym_sub0, in_c1, sym_sub1);
+  e.emit(last, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx90a_2d_load_f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V2_gfx90a (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_load_f32{2023, inst_IMAGE_LOAD_V1_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
+
+void emit_like_IMAGE_LOAD_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_descriptor = in[2]->operand, &in_dmask = in[3]->operand, &in_bits = in[4]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_c0, sym_sub0, in_c1, sym_sub1);
+  e.emit(last, t0, in_descriptor, in_dmask, 1, 1, in_bits, 0, 0, 0, 0, 0);
+}
+
+// ImageGfx10_2d_load_f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V2_gfx10 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_load_f32{2115, inst_IMAGE_LOAD_V1_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+
+// ImageGfx11_2d_load_f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V2_gfx11 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_load_f32{2207, inst_IMAGE_LOAD_V1_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+
+// ImageGfx12_2d_load_v2f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V2_gfx12 $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_load_v2f32{2301, inst_IMAGE_LOAD_V2_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+
+// ImageGfx9_2d_load_v2f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V2 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_load_v2f32{1933, inst_IMAGE_LOAD_V2_V2, do_emit_like_IMAGE_LOAD_V1_V2};
+
+// ImageGfx90a_2d_load_v2f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V2_gfx90a (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_load_v2f32{2025, inst_IMAGE_LOAD_V2_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
+
+// ImageGfx10_2d_load_v2f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V2_gfx10 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_load_v2f32{2117, inst_IMAGE_LOAD_V2_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+
+// ImageGfx11_2d_load_v2f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V2_gfx11 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_load_v2f32{2209, inst_IMAGE_LOAD_V2_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+
+// ImageGfx12_2d_load_v3f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V2_gfx12 $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_load_v3f32{2303, inst_IMAGE_LOAD_V3_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+
+// ImageGfx9_2d_load_v3f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V2 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_load_v3f32{1935, inst_IMAGE_LOAD_V3_V2, do_emit_like_IMAGE_LOAD_V1_V2};
+
+// ImageGfx90a_2d_load_v3f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V2_gfx90a (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_load_v3f32{2027, inst_IMAGE_LOAD_V3_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
+
+// ImageGfx10_2d_load_v3f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V2_gfx10 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_load_v3f32{2119, inst_IMAGE_LOAD_V3_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+
+// ImageGfx11_2d_load_v3f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V2_gfx11 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_load_v3f32{2211, inst_IMAGE_LOAD_V3_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+
+// ImageGfx12_2d_load_v4f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V2_gfx12 $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_load_v4f32{2305, inst_IMAGE_LOAD_V4_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+
+// ImageGfx9_2d_load_v4f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V2 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_load_v4f32{1937, inst_IMAGE_LOAD_V4_V2, do_emit_like_IMAGE_LOAD_V1_V2};
+
+// ImageGfx90a_2d_load_v4f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V2_gfx90a (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_load_v4f32{2029, inst_IMAGE_LOAD_V4_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
+
+// ImageGfx10_2d_load_v4f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V2_gfx10 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_load_v4f32{2121, inst_IMAGE_LOAD_V4_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+
+// ImageGfx11_2d_load_v4f32, images.td:74
+// (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V2_gfx11 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_load_v4f32{2213, inst_IMAGE_LOAD_V4_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+
+Node* match_int_amdgcn_image_load_2d(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_f32:
+    if (n[0].opcode == op_imm && n[4].opcode == op_imm && n[4].value == 0 &&
+        n[5].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
+        (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
+        guard_extract_cpol(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx12_2d_load_f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx9_2d_load_f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx90a_2d_load_f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx10_2d_load_f32);
+      case 10:
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx11_2d_load_f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v2f32:
+    if (n[0].opcode == op_imm && n[4].opcode == op_imm && n[4].value == 0 &&
+        n[5].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 2ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx12_2d_load_v2f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx9_2d_load_v2f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx90a_2d_load_v2f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx10_2d_load_v2f32);
+      case 10:
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx11_2d_load_v2f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v3f32:
+    if (n[0].opcode == op_imm && n[4].opcode == op_imm && n[4].value == 0 &&
+        n[5].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
+        (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
+        guard_extract_cpol(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx12_2d_load_v3f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx9_2d_load_v3f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx90a_2d_load_v3f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx10_2d_load_v3f32);
+      case 10:
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx11_2d_load_v3f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v4f32:
+    if (n[0].opcode == op_imm && n[4].opcode == op_imm && n[4].value == 0 &&
+        n[5].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 4ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[5])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx12_2d_load_v4f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx9_2d_load_v4f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx90a_2d_load_v4f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx10_2d_load_v4f32);
+      case 10:
+        return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx11_2d_load_v4f32);
+      default:
+        break;
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+void emit_like_IMAGE_LOAD_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
+  e.emit(last, in_c0, in_c1, in_c2, in_descriptor, in_dmask, 5, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx12_2darray_load_f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2darray_load_f32{2315, inst_IMAGE_LOAD_V1_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
+
+SHARED Node* choose_like_ImageGfx12_2darray_load_f32(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[1], n[2], n[3], n[4], s.literal(n[0]), s.immediate(immediate_7(s, n[6]), 8)});
+}
+
+void emit_like_IMAGE_LOAD_V1_V3(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in_c0, sym_sub0, in_c1, sym_sub1, in_c2, sym_sub2);
+  e.emit(last, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 1, 0);
+}
+
+// ImageGfx9_2darray_load_f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
+constexpr Rule rule_ImageGfx9_2darray_load_f32{1947, inst_IMAGE_LOAD_V1_V3, do_emit_like_IMAGE_LOAD_V1_V3};
+
+void emit_like_IMAGE_LOAD_V1_V3_gfx90a(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96_Align2, in_c0, sym_sub0, in_c1, sym_sub1, in_c2, sym_sub2);
+  e.emit(last, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 1, 0);
+}
+
+// ImageGfx90a_2darray_load_f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
+constexpr Rule rule_ImageGfx90a_2darray_load_f32{2039, inst_IMAGE_LOAD_V1_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
+
+void emit_like_IMAGE_LOAD_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in_c0, sym_sub0, in_c1, sym_sub1, in_c2, sym_sub2);
+  e.emit(last, t0, in_descriptor, in_dmask, 5, 1, in_bits, 0, 0, 0, 0, 0);
+}
+
+// ImageGfx10_2darray_load_f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2darray_load_f32{2131, inst_IMAGE_LOAD_V1_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+
+// ImageGfx11_2darray_load_f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2darray_load_f32{2223, inst_IMAGE_LOAD_V1_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+
+// ImageGfx12_2darray_load_v2f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2darray_load_v2f32{2317, inst_IMAGE_LOAD_V2_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
+
+// ImageGfx9_2darray_load_v2f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
+constexpr Rule rule_ImageGfx9_2darray_load_v2f32{1949, inst_IMAGE_LOAD_V2_V3, do_emit_like_IMAGE_LOAD_V1_V3};
+
+// ImageGfx90a_2darray_load_v2f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
+constexpr Rule rule_ImageGfx90a_2darray_load_v2f32{2041, inst_IMAGE_LOAD_V2_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
+
+// ImageGfx10_2darray_load_v2f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2darray_load_v2f32{2133, inst_IMAGE_LOAD_V2_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+
+// ImageGfx11_2darray_load_v2f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2darray_load_v2f32{2225, inst_IMAGE_LOAD_V2_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+
+// ImageGfx12_2darray_load_v3f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2darray_load_v3f32{2319, inst_IMAGE_LOAD_V3_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
+
+// ImageGfx9_2darray_load_v3f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
+constexpr Rule rule_ImageGfx9_2darray_load_v3f32{1951, inst_IMAGE_LOAD_V3_V3, do_emit_like_IMAGE_LOAD_V1_V3};
+
+// ImageGfx90a_2darray_load_v3f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
+constexpr Rule rule_ImageGfx90a_2darray_load_v3f32{2043, inst_IMAGE_LOAD_V3_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
+
+// ImageGfx10_2darray_load_v3f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2darray_load_v3f32{2135, inst_IMAGE_LOAD_V3_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+
+// ImageGfx11_2darray_load_v3f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2darray_load_v3f32{2227, inst_IMAGE_LOAD_V3_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+
+// ImageGfx12_2darray_load_v4f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2darray_load_v4f32{2321, inst_IMAGE_LOAD_V4_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
+
+// ImageGfx9_2darray_load_v4f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
+constexpr Rule rule_ImageGfx9_2darray_load_v4f32{1953, inst_IMAGE_LOAD_V4_V3, do_emit_like_IMAGE_LOAD_V1_V3};
+
+// ImageGfx90a_2darray_load_v4f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
+constexpr Rule rule_ImageGfx90a_2darray_load_v4f32{2045, inst_IMAGE_LOAD_V4_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
+
+// ImageGfx10_2darray_load_v4f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2darray_load_v4f32{2137, inst_IMAGE_LOAD_V4_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+
+// ImageGfx11_2darray_load_v4f32, images.td:74
+// (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2darray_load_v4f32{2229, inst_IMAGE_LOAD_V4_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+
+Node* match_int_amdgcn_image_load_2darray(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_f32:
+    if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
+        n[6].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
+        (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
+        guard_extract_cpol(s, n[6])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2darray_load_f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_2darray_load_f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_2darray_load_f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2darray_load_f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2darray_load_f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v2f32:
+    if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
+        n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 2ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[6])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2darray_load_v2f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_2darray_load_v2f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_2darray_load_v2f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2darray_load_v2f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2darray_load_v2f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v3f32:
+    if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
+        n[6].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
+        (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
+        guard_extract_cpol(s, n[6])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2darray_load_v3f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_2darray_load_v3f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_2darray_load_v3f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2darray_load_v3f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2darray_load_v3f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v4f32:
+    if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
+        n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 4ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[6])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2darray_load_v4f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_2darray_load_v4f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_2darray_load_v4f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2darray_load_v4f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2darray_load_v4f32);
+      default:
+        break;
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+void emit_like_IMAGE_LOAD_V1_V3_gfx12_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
+  e.emit(last, in_c0, in_c1, in_c2, in_descriptor, in_dmask, 2, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx12_3d_load_f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_3d_load_f32{2307, inst_IMAGE_LOAD_V1_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
+
+void emit_like_IMAGE_LOAD_V1_V3_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in_c0, sym_sub0, in_c1, sym_sub1, in_c2, sym_sub2);
+  e.emit(last, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0, 0);
+}
+
+// ImageGfx9_3d_load_f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_3d_load_f32{1939, inst_IMAGE_LOAD_V1_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+
+void emit_like_IMAGE_LOAD_V1_V3_gfx90a_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96_Align2, in_c0, sym_sub0, in_c1, sym_sub1, in_c2, sym_sub2);
+  e.emit(last, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx90a_3d_load_f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_3d_load_f32{2031, inst_IMAGE_LOAD_V1_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+
+void emit_like_IMAGE_LOAD_V1_V3_gfx10_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in_c0, sym_sub0, in_c1, sym_sub1, in_c2, sym_sub2);
+  e.emit(last, t0, in_descriptor, in_dmask, 2, 1, in_bits, 0, 0, 0, 0, 0);
+}
+
+// ImageGfx10_3d_load_f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_3d_load_f32{2123, inst_IMAGE_LOAD_V1_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+
+// ImageGfx11_3d_load_f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V1_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_3d_load_f32{2215, inst_IMAGE_LOAD_V1_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+
+// ImageGfx12_3d_load_v2f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_3d_load_v2f32{2309, inst_IMAGE_LOAD_V2_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
+
+// ImageGfx9_3d_load_v2f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_3d_load_v2f32{1941, inst_IMAGE_LOAD_V2_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+
+// ImageGfx90a_3d_load_v2f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_3d_load_v2f32{2033, inst_IMAGE_LOAD_V2_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+
+// ImageGfx10_3d_load_v2f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_3d_load_v2f32{2125, inst_IMAGE_LOAD_V2_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+
+// ImageGfx11_3d_load_v2f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V2_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_3d_load_v2f32{2217, inst_IMAGE_LOAD_V2_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+
+// ImageGfx12_3d_load_v3f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_3d_load_v3f32{2311, inst_IMAGE_LOAD_V3_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
+
+// ImageGfx9_3d_load_v3f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_3d_load_v3f32{1943, inst_IMAGE_LOAD_V3_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+
+// ImageGfx90a_3d_load_v3f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_3d_load_v3f32{2035, inst_IMAGE_LOAD_V3_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+
+// ImageGfx10_3d_load_v3f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_3d_load_v3f32{2127, inst_IMAGE_LOAD_V3_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+
+// ImageGfx11_3d_load_v3f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V3_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_3d_load_v3f32{2219, inst_IMAGE_LOAD_V3_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+
+// ImageGfx12_3d_load_v4f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_3d_load_v4f32{2313, inst_IMAGE_LOAD_V4_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
+
+// ImageGfx9_3d_load_v4f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_3d_load_v4f32{1945, inst_IMAGE_LOAD_V4_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+
+// ImageGfx90a_3d_load_v4f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_3d_load_v4f32{2037, inst_IMAGE_LOAD_V4_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+
+// ImageGfx10_3d_load_v4f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_3d_load_v4f32{2129, inst_IMAGE_LOAD_V4_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+
+// ImageGfx11_3d_load_v4f32, images.td:74
+// (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_V4_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_3d_load_v4f32{2221, inst_IMAGE_LOAD_V4_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+
+Node* match_int_amdgcn_image_load_3d(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_f32:
+    if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
+        n[6].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
+        (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
+        guard_extract_cpol(s, n[6])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_3d_load_f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_3d_load_f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_3d_load_f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_3d_load_f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_3d_load_f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v2f32:
+    if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
+        n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 2ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[6])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_3d_load_v2f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_3d_load_v2f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_3d_load_v2f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_3d_load_v2f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_3d_load_v2f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v3f32:
+    if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
+        n[6].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
+        (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
+        guard_extract_cpol(s, n[6])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_3d_load_v3f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_3d_load_v3f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_3d_load_v3f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_3d_load_v3f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_3d_load_v3f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v4f32:
+    if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
+        n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 4ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[6])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_3d_load_v4f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_3d_load_v4f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_3d_load_v4f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_3d_load_v4f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_3d_load_v4f32);
+      default:
+        break;
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+void emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
+  e.emit(last, in_c0, in_c1, in_c2, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx12_2d_load_mip_f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V1_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_load_mip_f32{2323, inst_IMAGE_LOAD_MIP_V1_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+
+// ImageGfx9_2d_load_mip_f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V1_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_load_mip_f32{1955, inst_IMAGE_LOAD_MIP_V1_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+
+// ImageGfx90a_2d_load_mip_f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V1_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_load_mip_f32{2047, inst_IMAGE_LOAD_MIP_V1_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+
+void emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in_c0, sym_sub0, in_c1, sym_sub1, in_c2, sym_sub2);
+  e.emit(last, t0, in_descriptor, in_dmask, 1, 1, in_bits, 0, 0, 0, 0, 0);
+}
+
+// ImageGfx10_2d_load_mip_f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V1_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_load_mip_f32{2139, inst_IMAGE_LOAD_MIP_V1_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+
+// ImageGfx11_2d_load_mip_f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V1_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_load_mip_f32{2231, inst_IMAGE_LOAD_MIP_V1_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+
+// ImageGfx12_2d_load_mip_v2f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V2_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_load_mip_v2f32{2325, inst_IMAGE_LOAD_MIP_V2_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+
+// ImageGfx9_2d_load_mip_v2f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V2_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_load_mip_v2f32{1957, inst_IMAGE_LOAD_MIP_V2_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+
+// ImageGfx90a_2d_load_mip_v2f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V2_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_load_mip_v2f32{2049, inst_IMAGE_LOAD_MIP_V2_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+
+// ImageGfx10_2d_load_mip_v2f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V2_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_load_mip_v2f32{2141, inst_IMAGE_LOAD_MIP_V2_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+
+// ImageGfx11_2d_load_mip_v2f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V2_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_load_mip_v2f32{2233, inst_IMAGE_LOAD_MIP_V2_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+
+// ImageGfx12_2d_load_mip_v3f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V3_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_load_mip_v3f32{2327, inst_IMAGE_LOAD_MIP_V3_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+
+// ImageGfx9_2d_load_mip_v3f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V3_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_load_mip_v3f32{1959, inst_IMAGE_LOAD_MIP_V3_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+
+// ImageGfx90a_2d_load_mip_v3f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V3_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_load_mip_v3f32{2051, inst_IMAGE_LOAD_MIP_V3_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+
+// ImageGfx10_2d_load_mip_v3f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V3_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_load_mip_v3f32{2143, inst_IMAGE_LOAD_MIP_V3_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+
+// ImageGfx11_2d_load_mip_v3f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V3_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_load_mip_v3f32{2235, inst_IMAGE_LOAD_MIP_V3_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+
+// ImageGfx12_2d_load_mip_v4f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V4_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_load_mip_v4f32{2329, inst_IMAGE_LOAD_MIP_V4_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+
+// ImageGfx9_2d_load_mip_v4f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V4_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_load_mip_v4f32{1961, inst_IMAGE_LOAD_MIP_V4_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+
+// ImageGfx90a_2d_load_mip_v4f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V4_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_load_mip_v4f32{2053, inst_IMAGE_LOAD_MIP_V4_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+
+// ImageGfx10_2d_load_mip_v4f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V4_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_load_mip_v4f32{2145, inst_IMAGE_LOAD_MIP_V4_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+
+// ImageGfx11_2d_load_mip_v4f32, images.td:74
+// (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_LOAD_MIP_V4_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_load_mip_v4f32{2237, inst_IMAGE_LOAD_MIP_V4_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+
+Node* match_int_amdgcn_image_load_mip_2d(Selector& s, Node& n) {
+  switch (n.type) {
+  case vt_f32:
+    if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
+        n[6].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
+        (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
+        guard_extract_cpol(s, n[6])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2d_load_mip_f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_2d_load_mip_f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_2d_load_mip_f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2d_load_mip_f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2d_load_mip_f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v2f32:
+    if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
+        n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 2ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[6])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2d_load_mip_v2f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_2d_load_mip_v2f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_2d_load_mip_v2f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2d_load_mip_v2f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2d_load_mip_v2f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v3f32:
+    if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
+        n[6].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
+        (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
+        guard_extract_cpol(s, n[6])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2d_load_mip_v3f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_2d_load_mip_v3f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_2d_load_mip_v3f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2d_load_mip_v3f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2d_load_mip_v3f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v4f32:
+    if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
+        n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 4ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[6])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2d_load_mip_v4f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx9_2d_load_mip_v4f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx90a_2d_load_mip_v4f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx10_2d_load_mip_v4f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx11_2d_load_mip_v4f32);
+      default:
+        break;
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+void emit_like_IMAGE_STORE_V1_V1(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_descriptor = in[2]->operand, &in_dmask = in[3]->operand, &in_bits = in[4]->operand;
+  e.emit(last, in_value, in_c0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0, 0);
+}
+
+// ImageGfx9_1d_store_f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V1 $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_store_f32{1924, inst_IMAGE_STORE_V1_V1, do_emit_like_IMAGE_STORE_V1_V1};
+
+SHARED Node* choose_like_ImageGfx9_1d_store_f32(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], n[2], n[3], s.literal(n[1]), s.immediate(immediate_7(s, n[5]), 8)});
+}
+
+// ImageGfx90a_1d_store_f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V1_gfx90a $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_store_f32{2016, inst_IMAGE_STORE_V1_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+
+void emit_like_IMAGE_STORE_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_descriptor = in[2]->operand, &in_dmask = in[3]->operand, &in_bits = in[4]->operand;
+  e.emit(last, in_value, in_c0, in_descriptor, in_dmask, 0, 1, in_bits, 0, 0, 0, 0, 0);
+}
+
+// ImageGfx10_1d_store_f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V1_gfx10 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_store_f32{2108, inst_IMAGE_STORE_V1_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+
+// ImageGfx11_1d_store_f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V1_gfx11 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_store_f32{2200, inst_IMAGE_STORE_V1_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+
+void emit_like_IMAGE_STORE_V1_V1_gfx12(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_descriptor = in[2]->operand, &in_dmask = in[3]->operand, &in_bits = in[4]->operand;
+  e.emit(last, in_value, in_c0, in_descriptor, in_dmask, 0, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx12_1d_store_f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V1_gfx12 $value, $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_store_f32{2292, inst_IMAGE_STORE_V1_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
+
+// ImageGfx9_1d_store_v2f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V1 $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_store_v2f32{1926, inst_IMAGE_STORE_V2_V1, do_emit_like_IMAGE_STORE_V1_V1};
+
+// ImageGfx90a_1d_store_v2f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V1_gfx90a $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_store_v2f32{2018, inst_IMAGE_STORE_V2_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+
+// ImageGfx10_1d_store_v2f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V1_gfx10 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_store_v2f32{2110, inst_IMAGE_STORE_V2_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+
+// ImageGfx11_1d_store_v2f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V1_gfx11 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_store_v2f32{2202, inst_IMAGE_STORE_V2_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+
+// ImageGfx12_1d_store_v2f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V1_gfx12 $value, $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_store_v2f32{2294, inst_IMAGE_STORE_V2_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
+
+// ImageGfx9_1d_store_v3f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V1 $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_store_v3f32{1928, inst_IMAGE_STORE_V3_V1, do_emit_like_IMAGE_STORE_V1_V1};
+
+// ImageGfx90a_1d_store_v3f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V1_gfx90a $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_store_v3f32{2020, inst_IMAGE_STORE_V3_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+
+// ImageGfx10_1d_store_v3f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V1_gfx10 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_store_v3f32{2112, inst_IMAGE_STORE_V3_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+
+// ImageGfx11_1d_store_v3f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V1_gfx11 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_store_v3f32{2204, inst_IMAGE_STORE_V3_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+
+// ImageGfx12_1d_store_v3f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V1_gfx12 $value, $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_store_v3f32{2296, inst_IMAGE_STORE_V3_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
+
+// ImageGfx9_1d_store_v4f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V1 $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_1d_store_v4f32{1930, inst_IMAGE_STORE_V4_V1, do_emit_like_IMAGE_STORE_V1_V1};
+
+// ImageGfx90a_1d_store_v4f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V1_gfx90a $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_1d_store_v4f32{2022, inst_IMAGE_STORE_V4_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+
+// ImageGfx10_1d_store_v4f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V1_gfx10 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_1d_store_v4f32{2114, inst_IMAGE_STORE_V4_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+
+// ImageGfx11_1d_store_v4f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V1_gfx11 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_1d_store_v4f32{2206, inst_IMAGE_STORE_V4_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+
+// ImageGfx12_1d_store_v4f32, images.td:76
+// (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V1_gfx12 $value, $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_1d_store_v4f32{2298, inst_IMAGE_STORE_V4_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
+
+Node* match_int_amdgcn_image_store_1d(Selector& s, Node& n) {
+  switch (n[0].type) {
+  case vt_f32:
+    if (n[1].opcode == op_imm && n[4].opcode == op_imm && n[4].value == 0 &&
+        n[5].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 1ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[5])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx9_1d_store_f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx90a_1d_store_f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx10_1d_store_f32);
+      case 10:
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx11_1d_store_f32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx12_1d_store_f32);
+      }
+    }
+    break;
+  case vt_v2f32:
+    if (n[1].opcode == op_imm && n[4].opcode == op_imm && n[4].value == 0 &&
+        n[5].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 2ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[5])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx9_1d_store_v2f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx90a_1d_store_v2f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx10_1d_store_v2f32);
+      case 10:
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx11_1d_store_v2f32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx12_1d_store_v2f32);
+      }
+    }
+    break;
+  case vt_v3f32:
+    if (n[1].opcode == op_imm && n[4].opcode == op_imm && n[4].value == 0 &&
+        n[5].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 3ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[5])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx9_1d_store_v3f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx90a_1d_store_v3f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx10_1d_store_v3f32);
+      case 10:
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx11_1d_store_v3f32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx12_1d_store_v3f32);
+      }
+    }
+    break;
+  case vt_v4f32:
+    if (n[1].opcode == op_imm && n[4].opcode == op_imm && n[4].value == 0 &&
+        n[5].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 4ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[5])) {
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx9_1d_store_v4f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx90a_1d_store_v4f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx10_1d_store_v4f32);
+      case 10:
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx11_1d_store_v4f32);
+      default:
+        break;
+      }
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx12_1d_store_v4f32);
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// ImageGfx12_2d_store_f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V2_gfx12 $value, $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_store_f32{2300, inst_IMAGE_STORE_V1_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+
+SHARED Node* choose_like_ImageGfx12_2d_store_f32(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], n[2], n[3], n[4], s.literal(n[1]), s.immediate(immediate_7(s, n[6]), 8)});
+}
+
+void emit_like_IMAGE_STORE_V1_V2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_c0, sym_sub0, in_c1, sym_sub1);
+  e.emit(last, in_value, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0, 0);
+}
+
+// ImageGfx9_2d_store_f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V2 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_store_f32{1932, inst_IMAGE_STORE_V1_V2, do_emit_like_IMAGE_STORE_V1_V2};
+
+void emit_like_IMAGE_STORE_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64_Align2, in_c0, sym_sub0, in_c1, sym_sub1);
+  e.emit(last, in_value, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx90a_2d_store_f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_store_f32{2024, inst_IMAGE_STORE_V1_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
+
+void emit_like_IMAGE_STORE_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_c0, sym_sub0, in_c1, sym_sub1);
+  e.emit(last, in_value, t0, in_descriptor, in_dmask, 1, 1, in_bits, 0, 0, 0, 0, 0);
+}
+
+// ImageGfx10_2d_store_f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_store_f32{2116, inst_IMAGE_STORE_V1_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+
+// ImageGfx11_2d_store_f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_store_f32{2208, inst_IMAGE_STORE_V1_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+
+// ImageGfx12_2d_store_v2f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V2_gfx12 $value, $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_store_v2f32{2302, inst_IMAGE_STORE_V2_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+
+// ImageGfx9_2d_store_v2f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V2 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_store_v2f32{1934, inst_IMAGE_STORE_V2_V2, do_emit_like_IMAGE_STORE_V1_V2};
+
+// ImageGfx90a_2d_store_v2f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_store_v2f32{2026, inst_IMAGE_STORE_V2_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
+
+// ImageGfx10_2d_store_v2f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_store_v2f32{2118, inst_IMAGE_STORE_V2_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+
+// ImageGfx11_2d_store_v2f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_store_v2f32{2210, inst_IMAGE_STORE_V2_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+
+// ImageGfx12_2d_store_v3f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V2_gfx12 $value, $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_store_v3f32{2304, inst_IMAGE_STORE_V3_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+
+// ImageGfx9_2d_store_v3f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V2 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_store_v3f32{1936, inst_IMAGE_STORE_V3_V2, do_emit_like_IMAGE_STORE_V1_V2};
+
+// ImageGfx90a_2d_store_v3f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_store_v3f32{2028, inst_IMAGE_STORE_V3_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
+
+// ImageGfx10_2d_store_v3f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_store_v3f32{2120, inst_IMAGE_STORE_V3_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+
+// ImageGfx11_2d_store_v3f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_store_v3f32{2212, inst_IMAGE_STORE_V3_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+
+// ImageGfx12_2d_store_v4f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V2_gfx12 $value, $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_store_v4f32{2306, inst_IMAGE_STORE_V4_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+
+// ImageGfx9_2d_store_v4f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V2 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_store_v4f32{1938, inst_IMAGE_STORE_V4_V2, do_emit_like_IMAGE_STORE_V1_V2};
+
+// ImageGfx90a_2d_store_v4f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_store_v4f32{2030, inst_IMAGE_STORE_V4_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
+
+// ImageGfx10_2d_store_v4f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_store_v4f32{2122, inst_IMAGE_STORE_V4_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+
+// ImageGfx11_2d_store_v4f32, images.td:76
+// (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_store_v4f32{2214, inst_IMAGE_STORE_V4_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+
+Node* match_int_amdgcn_image_store_2d(Selector& s, Node& n) {
+  switch (n[0].type) {
+  case vt_f32:
+    if (n[1].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
+        n[6].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 1ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[6])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx12_2d_store_f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx9_2d_store_f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx90a_2d_store_f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx10_2d_store_f32);
+      case 10:
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx11_2d_store_f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v2f32:
+    if (n[1].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
+        n[6].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 2ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[6])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx12_2d_store_v2f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx9_2d_store_v2f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx90a_2d_store_v2f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx10_2d_store_v2f32);
+      case 10:
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx11_2d_store_v2f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v3f32:
+    if (n[1].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
+        n[6].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 3ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[6])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx12_2d_store_v3f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx9_2d_store_v3f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx90a_2d_store_v3f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx10_2d_store_v3f32);
+      case 10:
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx11_2d_store_v3f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v4f32:
+    if (n[1].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
+        n[6].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 4ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[6])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx12_2d_store_v4f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx9_2d_store_v4f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx90a_2d_store_v4f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx10_2d_store_v4f32);
+      case 10:
+        return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx11_2d_store_v4f32);
+      default:
+        break;
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+void emit_like_IMAGE_STORE_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
+  e.emit(last, in_value, in_c0, in_c1, in_c2, in_descriptor, in_dmask, 5, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx12_2darray_store_f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2darray_store_f32{2316, inst_IMAGE_STORE_V1_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
+
+SHARED Node* choose_like_ImageGfx12_2darray_store_f32(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], n[2], n[3], n[4], n[5], s.literal(n[1]), s.immediate(immediate_7(s, n[7]), 8)});
+}
+
+void emit_like_IMAGE_STORE_V1_V3(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in_c0, sym_sub0, in_c1, sym_sub1, in_c2, sym_sub2);
+  e.emit(last, in_value, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 1, 0);
+}
+
+// ImageGfx9_2darray_store_f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
+constexpr Rule rule_ImageGfx9_2darray_store_f32{1948, inst_IMAGE_STORE_V1_V3, do_emit_like_IMAGE_STORE_V1_V3};
+
+void emit_like_IMAGE_STORE_V1_V3_gfx90a(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96_Align2, in_c0, sym_sub0, in_c1, sym_sub1, in_c2, sym_sub2);
+  e.emit(last, in_value, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 1, 0);
+}
+
+// ImageGfx90a_2darray_store_f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
+constexpr Rule rule_ImageGfx90a_2darray_store_f32{2040, inst_IMAGE_STORE_V1_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
+
+void emit_like_IMAGE_STORE_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in_c0, sym_sub0, in_c1, sym_sub1, in_c2, sym_sub2);
+  e.emit(last, in_value, t0, in_descriptor, in_dmask, 5, 1, in_bits, 0, 0, 0, 0, 0);
+}
+
+// ImageGfx10_2darray_store_f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2darray_store_f32{2132, inst_IMAGE_STORE_V1_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+
+// ImageGfx11_2darray_store_f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2darray_store_f32{2224, inst_IMAGE_STORE_V1_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+
+// ImageGfx12_2darray_store_v2f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2darray_store_v2f32{2318, inst_IMAGE_STORE_V2_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
+
+// ImageGfx9_2darray_store_v2f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
+constexpr Rule rule_ImageGfx9_2darray_store_v2f32{1950, inst_IMAGE_STORE_V2_V3, do_emit_like_IMAGE_STORE_V1_V3};
+
+// ImageGfx90a_2darray_store_v2f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
+constexpr Rule rule_ImageGfx90a_2darray_store_v2f32{2042, inst_IMAGE_STORE_V2_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
+
+// ImageGfx10_2darray_store_v2f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2darray_store_v2f32{2134, inst_IMAGE_STORE_V2_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+
+// ImageGfx11_2darray_store_v2f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2darray_store_v2f32{2226, inst_IMAGE_STORE_V2_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+
+// ImageGfx12_2darray_store_v3f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2darray_store_v3f32{2320, inst_IMAGE_STORE_V3_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
+
+// ImageGfx9_2darray_store_v3f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
+constexpr Rule rule_ImageGfx9_2darray_store_v3f32{1952, inst_IMAGE_STORE_V3_V3, do_emit_like_IMAGE_STORE_V1_V3};
+
+// ImageGfx90a_2darray_store_v3f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
+constexpr Rule rule_ImageGfx90a_2darray_store_v3f32{2044, inst_IMAGE_STORE_V3_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
+
+// ImageGfx10_2darray_store_v3f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2darray_store_v3f32{2136, inst_IMAGE_STORE_V3_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+
+// ImageGfx11_2darray_store_v3f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2darray_store_v3f32{2228, inst_IMAGE_STORE_V3_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+
+// ImageGfx12_2darray_store_v4f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2darray_store_v4f32{2322, inst_IMAGE_STORE_V4_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
+
+// ImageGfx9_2darray_store_v4f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
+constexpr Rule rule_ImageGfx9_2darray_store_v4f32{1954, inst_IMAGE_STORE_V4_V3, do_emit_like_IMAGE_STORE_V1_V3};
+
+// ImageGfx90a_2darray_store_v4f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
+constexpr Rule rule_ImageGfx90a_2darray_store_v4f32{2046, inst_IMAGE_STORE_V4_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
+
+// ImageGfx10_2darray_store_v4f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2darray_store_v4f32{2138, inst_IMAGE_STORE_V4_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+
+// ImageGfx11_2darray_store_v4f32, images.td:76
+// (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2darray_store_v4f32{2230, inst_IMAGE_STORE_V4_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+
+Node* match_int_amdgcn_image_store_2darray(Selector& s, Node& n) {
+  switch (n[0].type) {
+  case vt_f32:
+    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
+        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 1ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2darray_store_f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2darray_store_f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2darray_store_f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2darray_store_f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2darray_store_f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v2f32:
+    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
+        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 2ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2darray_store_v2f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2darray_store_v2f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2darray_store_v2f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2darray_store_v2f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2darray_store_v2f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v3f32:
+    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
+        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 3ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2darray_store_v3f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2darray_store_v3f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2darray_store_v3f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2darray_store_v3f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2darray_store_v3f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v4f32:
+    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
+        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 4ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2darray_store_v4f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2darray_store_v4f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2darray_store_v4f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2darray_store_v4f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2darray_store_v4f32);
+      default:
+        break;
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+void emit_like_IMAGE_STORE_V1_V3_gfx12_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
+  e.emit(last, in_value, in_c0, in_c1, in_c2, in_descriptor, in_dmask, 2, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx12_3d_store_f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_3d_store_f32{2308, inst_IMAGE_STORE_V1_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
+
+void emit_like_IMAGE_STORE_V1_V3_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in_c0, sym_sub0, in_c1, sym_sub1, in_c2, sym_sub2);
+  e.emit(last, in_value, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0, 0);
+}
+
+// ImageGfx9_3d_store_f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_3d_store_f32{1940, inst_IMAGE_STORE_V1_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+
+void emit_like_IMAGE_STORE_V1_V3_gfx90a_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96_Align2, in_c0, sym_sub0, in_c1, sym_sub1, in_c2, sym_sub2);
+  e.emit(last, in_value, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx90a_3d_store_f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_3d_store_f32{2032, inst_IMAGE_STORE_V1_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+
+void emit_like_IMAGE_STORE_V1_V3_gfx10_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in_c0, sym_sub0, in_c1, sym_sub1, in_c2, sym_sub2);
+  e.emit(last, in_value, t0, in_descriptor, in_dmask, 2, 1, in_bits, 0, 0, 0, 0, 0);
+}
+
+// ImageGfx10_3d_store_f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_3d_store_f32{2124, inst_IMAGE_STORE_V1_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+
+// ImageGfx11_3d_store_f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V1_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_3d_store_f32{2216, inst_IMAGE_STORE_V1_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+
+// ImageGfx12_3d_store_v2f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_3d_store_v2f32{2310, inst_IMAGE_STORE_V2_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
+
+// ImageGfx9_3d_store_v2f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_3d_store_v2f32{1942, inst_IMAGE_STORE_V2_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+
+// ImageGfx90a_3d_store_v2f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_3d_store_v2f32{2034, inst_IMAGE_STORE_V2_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+
+// ImageGfx10_3d_store_v2f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_3d_store_v2f32{2126, inst_IMAGE_STORE_V2_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+
+// ImageGfx11_3d_store_v2f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V2_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_3d_store_v2f32{2218, inst_IMAGE_STORE_V2_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+
+// ImageGfx12_3d_store_v3f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_3d_store_v3f32{2312, inst_IMAGE_STORE_V3_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
+
+// ImageGfx9_3d_store_v3f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_3d_store_v3f32{1944, inst_IMAGE_STORE_V3_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+
+// ImageGfx90a_3d_store_v3f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_3d_store_v3f32{2036, inst_IMAGE_STORE_V3_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+
+// ImageGfx10_3d_store_v3f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_3d_store_v3f32{2128, inst_IMAGE_STORE_V3_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+
+// ImageGfx11_3d_store_v3f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V3_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_3d_store_v3f32{2220, inst_IMAGE_STORE_V3_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+
+// ImageGfx12_3d_store_v4f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_3d_store_v4f32{2314, inst_IMAGE_STORE_V4_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
+
+// ImageGfx9_3d_store_v4f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_3d_store_v4f32{1946, inst_IMAGE_STORE_V4_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+
+// ImageGfx90a_3d_store_v4f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_3d_store_v4f32{2038, inst_IMAGE_STORE_V4_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+
+// ImageGfx10_3d_store_v4f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_3d_store_v4f32{2130, inst_IMAGE_STORE_V4_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+
+// ImageGfx11_3d_store_v4f32, images.td:76
+// (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_V4_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_3d_store_v4f32{2222, inst_IMAGE_STORE_V4_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+
+Node* match_int_amdgcn_image_store_3d(Selector& s, Node& n) {
+  switch (n[0].type) {
+  case vt_f32:
+    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
+        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 1ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_3d_store_f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_3d_store_f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_3d_store_f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_3d_store_f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_3d_store_f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v2f32:
+    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
+        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 2ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_3d_store_v2f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_3d_store_v2f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_3d_store_v2f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_3d_store_v2f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_3d_store_v2f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v3f32:
+    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
+        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 3ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_3d_store_v3f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_3d_store_v3f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_3d_store_v3f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_3d_store_v3f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_3d_store_v3f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v4f32:
+    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
+        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 4ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_3d_store_v4f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_3d_store_v4f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_3d_store_v4f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_3d_store_v4f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_3d_store_v4f32);
+      default:
+        break;
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+void emit_like_IMAGE_STORE_MIP_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
+  e.emit(last, in_value, in_c0, in_c1, in_c2, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0);
+}
+
+// ImageGfx12_2d_store_mip_f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V1_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_store_mip_f32{2324, inst_IMAGE_STORE_MIP_V1_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
+
+// ImageGfx9_2d_store_mip_f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V1_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_store_mip_f32{1956, inst_IMAGE_STORE_MIP_V1_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+
+// ImageGfx90a_2d_store_mip_f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V1_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_store_mip_f32{2048, inst_IMAGE_STORE_MIP_V1_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+
+void emit_like_IMAGE_STORE_MIP_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in_c0, sym_sub0, in_c1, sym_sub1, in_c2, sym_sub2);
+  e.emit(last, in_value, t0, in_descriptor, in_dmask, 1, 1, in_bits, 0, 0, 0, 0, 0);
+}
+
+// ImageGfx10_2d_store_mip_f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V1_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_store_mip_f32{2140, inst_IMAGE_STORE_MIP_V1_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+
+// ImageGfx11_2d_store_mip_f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V1_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_store_mip_f32{2232, inst_IMAGE_STORE_MIP_V1_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+
+// ImageGfx12_2d_store_mip_v2f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V2_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_store_mip_v2f32{2326, inst_IMAGE_STORE_MIP_V2_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
+
+// ImageGfx9_2d_store_mip_v2f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V2_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_store_mip_v2f32{1958, inst_IMAGE_STORE_MIP_V2_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+
+// ImageGfx90a_2d_store_mip_v2f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V2_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_store_mip_v2f32{2050, inst_IMAGE_STORE_MIP_V2_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+
+// ImageGfx10_2d_store_mip_v2f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V2_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_store_mip_v2f32{2142, inst_IMAGE_STORE_MIP_V2_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+
+// ImageGfx11_2d_store_mip_v2f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V2_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_store_mip_v2f32{2234, inst_IMAGE_STORE_MIP_V2_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+
+// ImageGfx12_2d_store_mip_v3f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V3_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_store_mip_v3f32{2328, inst_IMAGE_STORE_MIP_V3_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
+
+// ImageGfx9_2d_store_mip_v3f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V3_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_store_mip_v3f32{1960, inst_IMAGE_STORE_MIP_V3_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+
+// ImageGfx90a_2d_store_mip_v3f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V3_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_store_mip_v3f32{2052, inst_IMAGE_STORE_MIP_V3_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+
+// ImageGfx10_2d_store_mip_v3f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V3_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_store_mip_v3f32{2144, inst_IMAGE_STORE_MIP_V3_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+
+// ImageGfx11_2d_store_mip_v3f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V3_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_store_mip_v3f32{2236, inst_IMAGE_STORE_MIP_V3_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+
+// ImageGfx12_2d_store_mip_v4f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V4_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx12_2d_store_mip_v4f32{2330, inst_IMAGE_STORE_MIP_V4_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
+
+// ImageGfx9_2d_store_mip_v4f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V4_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx9_2d_store_mip_v4f32{1962, inst_IMAGE_STORE_MIP_V4_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+
+// ImageGfx90a_2d_store_mip_v4f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V4_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx90a_2d_store_mip_v4f32{2054, inst_IMAGE_STORE_MIP_V4_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+
+// ImageGfx10_2d_store_mip_v4f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V4_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx10_2d_store_mip_v4f32{2146, inst_IMAGE_STORE_MIP_V4_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+
+// ImageGfx11_2d_store_mip_v4f32, images.td:76
+// (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
+// => (IMAGE_STORE_MIP_V4_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
+constexpr Rule rule_ImageGfx11_2d_store_mip_v4f32{2238, inst_IMAGE_STORE_MIP_V4_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+
+Node* match_int_amdgcn_image_store_mip_2d(Selector& s, Node& n) {
+  switch (n[0].type) {
+  case vt_f32:
+    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
+        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 1ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2d_store_mip_f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2d_store_mip_f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2d_store_mip_f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2d_store_mip_f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2d_store_mip_f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v2f32:
+    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
+        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 2ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2d_store_mip_v2f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2d_store_mip_v2f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2d_store_mip_v2f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2d_store_mip_v2f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2d_store_mip_v2f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v3f32:
+    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
+        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 3ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2d_store_mip_v3f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2d_store_mip_v3f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2d_store_mip_v3f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2d_store_mip_v3f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2d_store_mip_v3f32);
+      default:
+        break;
+      }
+    }
+    break;
+  case vt_v4f32:
+    if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
+        n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 4ull) &&
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2d_store_mip_v4f32);
+      }
+      if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx9_2d_store_mip_v4f32);
+      }
+      if (!(s.answer(ask_hasGFX90AInsts) == 0ull)) {
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx90a_2d_store_mip_v4f32);
+      }
+      switch (s.answer(ask_getGeneration)) {
+      case 9:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx10_2d_store_mip_v4f32);
+      case 10:
+        return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx11_2d_store_mip_v4f32);
+      default:
+        break;
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Gfx11DirectLoad_i32, intrinsics.td:29
 // (int_amdgcn_lds_direct_load M0)
 // => (LDS_DIRECT_LOAD 0)
-constexpr Rule rule_Gfx11DirectLoad_i32{1920, inst_LDS_DIRECT_LOAD, do_emit_like_V_MOV_B32_e32};
+constexpr Rule rule_Gfx11DirectLoad_i32{2392, inst_LDS_DIRECT_LOAD, do_emit_like_V_MOV_B32_e32};
 
 SHARED Node* choose_like_Gfx11DirectLoad_i32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {}, {}, {{sym_M0, n[0]}});
@@ -5673,20 +10597,20 @@ void emit_like_DS_DIRECT_LOAD(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, 0, 1);
 }
 
-// Gfx12DirectLoad_i32, intrinsics.td:26
+// Gfx12DirectLoad_i32, intrinsics.td:29
 // (int_amdgcn_lds_direct_load M0)
 // => (DS_DIRECT_LOAD 0, 1)
-constexpr Rule rule_Gfx12DirectLoad_i32{1923, inst_DS_DIRECT_LOAD, do_emit_like_DS_DIRECT_LOAD};
+constexpr Rule rule_Gfx12DirectLoad_i32{2395, inst_DS_DIRECT_LOAD, do_emit_like_DS_DIRECT_LOAD};
 
-// Gfx11DirectLoad_f32, intrinsics.td:26
+// Gfx11DirectLoad_f32, intrinsics.td:29
 // (int_amdgcn_lds_direct_load M0)
 // => (LDS_DIRECT_LOAD 0)
-constexpr Rule rule_Gfx11DirectLoad_f32{1921, inst_LDS_DIRECT_LOAD, do_emit_like_V_MOV_B32_e32};
+constexpr Rule rule_Gfx11DirectLoad_f32{2393, inst_LDS_DIRECT_LOAD, do_emit_like_V_MOV_B32_e32};
 
-// Gfx12DirectLoad_f32, intrinsics.td:26
+// Gfx12DirectLoad_f32, intrinsics.td:29
 // (int_amdgcn_lds_direct_load M0)
 // => (DS_DIRECT_LOAD 0, 1)
-constexpr Rule rule_Gfx12DirectLoad_f32{1924, inst_DS_DIRECT_LOAD, do_emit_like_DS_DIRECT_LOAD};
+constexpr Rule rule_Gfx12DirectLoad_f32{2396, inst_DS_DIRECT_LOAD, do_emit_like_DS_DIRECT_LOAD};
 
 Node* match_int_amdgcn_lds_direct_load(Selector& s, Node& n) {
   switch (n.type) {
@@ -5712,23 +10636,32 @@ Node* match_int_amdgcn_lds_direct_load(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Gfx11ParameterLoad, intrinsics.td:27
+bool guard_attrchan_is_0_to_3(const Selector& s, const Node& p0) {
+  return (sext((p0.value & 0xffffffffull), 32) >> 2ull) == 0ull;
+}
+
+bool guard_attr_is_0_to_63(const Selector& s, const Node& p0) {
+  return (sext((p0.value & 0xffffffffull), 32) >> 6ull) == 0ull;
+}
+
+// Gfx11ParameterLoad, intrinsics.td:30
 // (int_amdgcn_lds_param_load timm:$channel, timm:$attribute, M0)
 // => (LDS_PARAM_LOAD $attribute, $channel, 0)
-constexpr Rule rule_Gfx11ParameterLoad{1922, inst_LDS_PARAM_LOAD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Gfx11ParameterLoad{2394, inst_LDS_PARAM_LOAD, do_emit_like_V_MUL_I32_I24_e64};
 
 void emit_like_DS_PARAM_LOAD(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_attribute = in[0]->operand, &in_channel = in[1]->operand;
   e.emit(last, in_attribute, in_channel, 0, 1);
 }
 
-// Gfx12ParameterLoad, intrinsics.td:27
+// Gfx12ParameterLoad, intrinsics.td:30
 // (int_amdgcn_lds_param_load timm:$channel, timm:$attribute, M0)
 // => (DS_PARAM_LOAD $attribute, $channel, 0, 1)
-constexpr Rule rule_Gfx12ParameterLoad{1925, inst_DS_PARAM_LOAD, do_emit_like_DS_PARAM_LOAD};
+constexpr Rule rule_Gfx12ParameterLoad{2397, inst_DS_PARAM_LOAD, do_emit_like_DS_PARAM_LOAD};
 
 Node* match_int_amdgcn_lds_param_load(Selector& s, Node& n) {
-  if (n[0].opcode == op_imm && n[1].opcode == op_imm) {
+  if (n[0].opcode == op_imm && n[1].opcode == op_imm && guard_attrchan_is_0_to_3(s, n[0]) &&
+      guard_attr_is_0_to_63(s, n[1])) {
     if (s.answer(ask_getGeneration) == 10) {
       return s.choose(n, rule_Gfx11ParameterLoad, {s.literal(n[1]), s.literal(n[0])}, {}, {{sym_M0, n[2]}});
     }
@@ -5737,12 +10670,6 @@ Node* match_int_amdgcn_lds_param_load(Selector& s, Node& n) {
     }
   }
   return nullptr;
-}
-
-bool guard_extract_cpol_clear_glc(const Selector& s, const Node& p0) {
-  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
-  const auto t1 = ((t0 & (p0.value & 0xffffffffull)) & 0xffffffffull) & 0xfffffffeull;
-  return (sext((t1 & 255ull), 8) == t1) || ((t1 >> 8ull) == 0ull);
 }
 
 bool guard_BufferOffset12(const Selector& s, const Node& p0) {
@@ -5765,15 +10692,10 @@ void emit_like_BUFFER_ATOMIC_ADD_OFFSET(Emitter& e, Node* const* in, Inst last) 
   e.emit(last, in_value, in_descriptor, in_scalar, in_offset, in_bits);
 }
 
-// BufferRawConstant_add_noret_i32, buffers.td:41
+// BufferRawConstant_add_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_add_noret_i32{505, inst_BUFFER_ATOMIC_ADD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-u64 immediate_5(const Selector& s, const Node& p0) {
-  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
-  return (((t0 & (p0.value & 0xffffffffull)) & 0xffffffffull) & 0xfffffffeull) & 255ull;
-}
+constexpr Rule rule_BufferRawConstant_add_noret_i32{517, inst_BUFFER_ATOMIC_ADD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 SHARED Node* choose_like_BufferRawConstant_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n3_c0) {
   return s.choose(n, rule, {n[0], n[1], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_5(s, n[4]), 8)}, {(*n3_c0)});
@@ -5783,35 +10705,24 @@ bool guard_BufferOffset23(const Selector& s, const Node& p0) {
   return (sext((p0.value & 0xffffffffull), 32) >> 23ull) == 0ull;
 }
 
-// Gfx12BufferRawConstant_add_noret_i32, buffers.td:41
+// Gfx12BufferRawConstant_add_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_add_noret_i32{865, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_add_noret_i32{877, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0) {
-  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
-  const auto t1 = ((t0 & (p0.value & 0xffffffffull)) & 0xffffffffull) | 1ull;
-  return ((t1 >> 8ull) == 0ull) || (sext((t1 & 255ull), 8) == t1);
-}
-
-// BufferRawConstant_add_i32, buffers.td:37
+// BufferRawConstant_add_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_add_i32{504, inst_BUFFER_ATOMIC_ADD_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-u64 immediate_6(const Selector& s, const Node& p0) {
-  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
-  return (((t0 & (p0.value & 0xffffffffull)) & 0xffffffffull) | 1ull) & 255ull;
-}
+constexpr Rule rule_BufferRawConstant_add_i32{516, inst_BUFFER_ATOMIC_ADD_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 SHARED Node* choose_like_BufferRawConstant_add_i32(Selector& s, Node& n, Rule rule, Node* n3_c0) {
   return s.choose(n, rule, {n[0], n[1], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_6(s, n[4]), 8)}, {(*n3_c0)});
 }
 
-// Gfx12BufferRawConstant_add_i32, buffers.td:37
+// Gfx12BufferRawConstant_add_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_add_i32{864, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_add_i32{876, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 bool guard_11(const Selector& s, const Node& p0) {
   return sext((p0.value & 0xffffffffull), 32) < ((s.answer(ask_getGeneration) >= 11ull) ? 0x800000ull : 0x1000ull);
@@ -5846,73 +10757,73 @@ void emit_like_BUFFER_ATOMIC_ADD_OFFEN(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_value, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
 }
 
-// BufferRaw_add_noret_i32, buffers.td:41
+// BufferRaw_add_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_add_noret_i32{595, inst_BUFFER_ATOMIC_ADD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_add_noret_i32{607, inst_BUFFER_ATOMIC_ADD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 SHARED Node* choose_like_BufferRaw_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n2_c1, Node* n3_c0) {
   return s.choose(n, rule, {n[0], (*n2_c1)[0], n[1], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_5(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
 }
 
-// Gfx12BufferRaw_add_noret_i32, buffers.td:41
+// Gfx12BufferRaw_add_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_add_noret_i32{955, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_add_noret_i32{967, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_add_i32, buffers.td:37
+// BufferRaw_add_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_add_i32{594, inst_BUFFER_ATOMIC_ADD_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_add_i32{606, inst_BUFFER_ATOMIC_ADD_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 SHARED Node* choose_like_BufferRaw_add_i32(Selector& s, Node& n, Rule rule, Node* n2_c1, Node* n3_c0) {
   return s.choose(n, rule, {n[0], (*n2_c1)[0], n[1], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_6(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
 }
 
-// Gfx12BufferRaw_add_i32, buffers.td:37
+// Gfx12BufferRaw_add_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_add_i32{954, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_add_i32{966, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstant_add_noret_i64, buffers.td:41
+// BufferRawConstant_add_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_add_noret_i64{531, inst_BUFFER_ATOMIC_ADD_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_add_noret_i64{543, inst_BUFFER_ATOMIC_ADD_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_add_noret_i64, buffers.td:41
+// Gfx12BufferRawConstant_add_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_add_noret_i64{891, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_add_noret_i64{903, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_add_i64, buffers.td:37
+// BufferRawConstant_add_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_add_i64{530, inst_BUFFER_ATOMIC_ADD_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_add_i64{542, inst_BUFFER_ATOMIC_ADD_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_add_i64, buffers.td:37
+// Gfx12BufferRawConstant_add_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_add_i64{890, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_add_i64{902, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_add_noret_i64, buffers.td:41
+// BufferRaw_add_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_add_noret_i64{621, inst_BUFFER_ATOMIC_ADD_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_add_noret_i64{633, inst_BUFFER_ATOMIC_ADD_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_add_noret_i64, buffers.td:41
+// Gfx12BufferRaw_add_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_add_noret_i64{981, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_add_noret_i64{993, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_add_i64, buffers.td:37
+// BufferRaw_add_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_add_i64{620, inst_BUFFER_ATOMIC_ADD_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_add_i64{632, inst_BUFFER_ATOMIC_ADD_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_add_i64, buffers.td:37
+// Gfx12BufferRaw_add_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_add_i64{980, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_add_i64{992, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 Node* match_int_amdgcn_raw_buffer_atomic_add(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
@@ -6024,85 +10935,85 @@ Node* match_int_amdgcn_raw_buffer_atomic_add(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstant_and_noret_i32, buffers.td:41
+// BufferRawConstant_and_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_and_noret_i32{509, inst_BUFFER_ATOMIC_AND_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_and_noret_i32{521, inst_BUFFER_ATOMIC_AND_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_and_noret_i32, buffers.td:41
+// Gfx12BufferRawConstant_and_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_and_noret_i32{869, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_and_noret_i32{881, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_and_i32, buffers.td:37
+// BufferRawConstant_and_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_and_i32{508, inst_BUFFER_ATOMIC_AND_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_and_i32{520, inst_BUFFER_ATOMIC_AND_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_and_i32, buffers.td:37
+// Gfx12BufferRawConstant_and_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_and_i32{868, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_and_i32{880, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_and_noret_i32, buffers.td:41
+// BufferRaw_and_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_and_noret_i32{599, inst_BUFFER_ATOMIC_AND_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_and_noret_i32{611, inst_BUFFER_ATOMIC_AND_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_and_noret_i32, buffers.td:41
+// Gfx12BufferRaw_and_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_and_noret_i32{959, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_and_noret_i32{971, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_and_i32, buffers.td:37
+// BufferRaw_and_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_and_i32{598, inst_BUFFER_ATOMIC_AND_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_and_i32{610, inst_BUFFER_ATOMIC_AND_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_and_i32, buffers.td:37
+// Gfx12BufferRaw_and_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_and_i32{958, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_and_i32{970, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstant_and_noret_i64, buffers.td:41
+// BufferRawConstant_and_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_and_noret_i64{535, inst_BUFFER_ATOMIC_AND_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_and_noret_i64{547, inst_BUFFER_ATOMIC_AND_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_and_noret_i64, buffers.td:41
+// Gfx12BufferRawConstant_and_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_and_noret_i64{895, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_and_noret_i64{907, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_and_i64, buffers.td:37
+// BufferRawConstant_and_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_and_i64{534, inst_BUFFER_ATOMIC_AND_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_and_i64{546, inst_BUFFER_ATOMIC_AND_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_and_i64, buffers.td:37
+// Gfx12BufferRawConstant_and_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_and_i64{894, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_and_i64{906, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_and_noret_i64, buffers.td:41
+// BufferRaw_and_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_and_noret_i64{625, inst_BUFFER_ATOMIC_AND_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_and_noret_i64{637, inst_BUFFER_ATOMIC_AND_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_and_noret_i64, buffers.td:41
+// Gfx12BufferRaw_and_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_and_noret_i64{985, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_and_noret_i64{997, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_and_i64, buffers.td:37
+// BufferRaw_and_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_and_i64{624, inst_BUFFER_ATOMIC_AND_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_and_i64{636, inst_BUFFER_ATOMIC_AND_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_and_i64, buffers.td:37
+// Gfx12BufferRaw_and_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_and_i64{984, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_and_i64{996, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 Node* match_int_amdgcn_raw_buffer_atomic_and(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
@@ -6220,47 +11131,47 @@ void emit_like_BUFFER_ATOMIC_CMPSWAP_OFFSET(Emitter& e, Node* const* in, Inst la
   e.emit(last, t0, in_descriptor, in_scalar, in_offset, in_bits);
 }
 
-// BufferRawConstant_cmpswap_noret_i32, buffers.td:41
+// BufferRawConstant_cmpswap_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_OFFSET (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_cmpswap_noret_i32{527, inst_BUFFER_ATOMIC_CMPSWAP_OFFSET, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFSET};
+constexpr Rule rule_BufferRawConstant_cmpswap_noret_i32{539, inst_BUFFER_ATOMIC_CMPSWAP_OFFSET, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFSET};
 
 SHARED Node* choose_like_BufferRawConstant_cmpswap_noret_i32(Selector& s, Node& n, Rule rule, Node* n4_c0) {
   return s.choose(n, rule, {n[0], n[1], n[2], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_5(s, n[5]), 8)}, {(*n4_c0)});
 }
 
-// Gfx12BufferRawConstant_cmpswap_noret_i32, buffers.td:41
+// Gfx12BufferRawConstant_cmpswap_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_noret_i32{887, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_noret_i32{899, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFSET};
 
-void emit_like_EXTRACT_SUBREG_23(Emitter& e, Node* const* in, Inst last) {
+void emit_like_EXTRACT_SUBREG_33(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN, t0, in_descriptor, in_scalar, in_offset, in_bits);
   e.emit(last, t1, sym_sub0);
 }
 
-// BufferRawConstant_cmpswap_i32, buffers.td:37
+// BufferRawConstant_cmpswap_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
-constexpr Rule rule_BufferRawConstant_cmpswap_i32{526, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_23};
+constexpr Rule rule_BufferRawConstant_cmpswap_i32{538, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_33};
 
 SHARED Node* choose_like_BufferRawConstant_cmpswap_i32(Selector& s, Node& n, Rule rule, Node* n4_c0) {
   return s.choose(n, rule, {n[0], n[1], n[2], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_6(s, n[5]), 8)}, {(*n4_c0)});
 }
 
-void emit_like_EXTRACT_SUBREG_24(Emitter& e, Node* const* in, Inst last) {
+void emit_like_EXTRACT_SUBREG_34(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN, t0, in_descriptor, in_scalar, in_offset, in_bits);
   e.emit(last, t1, sym_sub0);
 }
 
-// Gfx12BufferRawConstant_cmpswap_i32, buffers.td:37
+// Gfx12BufferRawConstant_cmpswap_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
-constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_i32{886, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_24};
+constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_i32{898, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_34};
 
 void emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
@@ -6268,47 +11179,47 @@ void emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN(Emitter& e, Node* const* in, Inst las
   e.emit(last, t0, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
 }
 
-// BufferRaw_cmpswap_noret_i32, buffers.td:41
+// BufferRaw_cmpswap_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_OFFEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_cmpswap_noret_i32{617, inst_BUFFER_ATOMIC_CMPSWAP_OFFEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+constexpr Rule rule_BufferRaw_cmpswap_noret_i32{629, inst_BUFFER_ATOMIC_CMPSWAP_OFFEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
 SHARED Node* choose_like_BufferRaw_cmpswap_noret_i32(Selector& s, Node& n, Rule rule, Node* n3_c1, Node* n4_c0) {
   return s.choose(n, rule, {n[0], n[1], (*n3_c1)[0], n[2], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_5(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
 }
 
-// Gfx12BufferRaw_cmpswap_noret_i32, buffers.td:41
+// Gfx12BufferRaw_cmpswap_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_cmpswap_noret_i32{977, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_cmpswap_noret_i32{989, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
-void emit_like_EXTRACT_SUBREG_25(Emitter& e, Node* const* in, Inst last) {
+void emit_like_EXTRACT_SUBREG_35(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN, t0, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
   e.emit(last, t1, sym_sub0);
 }
 
-// BufferRaw_cmpswap_i32, buffers.td:37
+// BufferRaw_cmpswap_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
-constexpr Rule rule_BufferRaw_cmpswap_i32{616, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_25};
+constexpr Rule rule_BufferRaw_cmpswap_i32{628, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_35};
 
 SHARED Node* choose_like_BufferRaw_cmpswap_i32(Selector& s, Node& n, Rule rule, Node* n3_c1, Node* n4_c0) {
   return s.choose(n, rule, {n[0], n[1], (*n3_c1)[0], n[2], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_6(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
 }
 
-void emit_like_EXTRACT_SUBREG_26(Emitter& e, Node* const* in, Inst last) {
+void emit_like_EXTRACT_SUBREG_36(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN, t0, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
   e.emit(last, t1, sym_sub0);
 }
 
-// Gfx12BufferRaw_cmpswap_i32, buffers.td:37
+// Gfx12BufferRaw_cmpswap_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
-constexpr Rule rule_Gfx12BufferRaw_cmpswap_i32{976, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_26};
+constexpr Rule rule_Gfx12BufferRaw_cmpswap_i32{988, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_36};
 
 void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
@@ -6316,39 +11227,39 @@ void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET(Emitter& e, Node* const* in, Inst
   e.emit(last, t0, in_descriptor, in_scalar, in_offset, in_bits);
 }
 
-// BufferRawConstant_cmpswap_noret_i64, buffers.td:41
+// BufferRawConstant_cmpswap_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_X2_OFFSET (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_cmpswap_noret_i64{553, inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET};
+constexpr Rule rule_BufferRawConstant_cmpswap_noret_i64{565, inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET};
 
-// Gfx12BufferRawConstant_cmpswap_noret_i64, buffers.td:41
+// Gfx12BufferRawConstant_cmpswap_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_noret_i64{913, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_noret_i64{925, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET};
 
-void emit_like_EXTRACT_SUBREG_27(Emitter& e, Node* const* in, Inst last) {
+void emit_like_EXTRACT_SUBREG_37(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN, t0, in_descriptor, in_scalar, in_offset, in_bits);
   e.emit(last, t1, sym_sub0_sub1);
 }
 
-// BufferRawConstant_cmpswap_i64, buffers.td:37
+// BufferRawConstant_cmpswap_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
-constexpr Rule rule_BufferRawConstant_cmpswap_i64{552, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_27};
+constexpr Rule rule_BufferRawConstant_cmpswap_i64{564, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_37};
 
-void emit_like_EXTRACT_SUBREG_28(Emitter& e, Node* const* in, Inst last) {
+void emit_like_EXTRACT_SUBREG_38(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN, t0, in_descriptor, in_scalar, in_offset, in_bits);
   e.emit(last, t1, sym_sub0_sub1);
 }
 
-// Gfx12BufferRawConstant_cmpswap_i64, buffers.td:37
+// Gfx12BufferRawConstant_cmpswap_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
-constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_i64{912, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_28};
+constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_i64{924, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_38};
 
 void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
@@ -6356,39 +11267,39 @@ void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN(Emitter& e, Node* const* in, Inst 
   e.emit(last, t0, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
 }
 
-// BufferRaw_cmpswap_noret_i64, buffers.td:41
+// BufferRaw_cmpswap_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_X2_OFFEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_cmpswap_noret_i64{643, inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN};
+constexpr Rule rule_BufferRaw_cmpswap_noret_i64{655, inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN};
 
-// Gfx12BufferRaw_cmpswap_noret_i64, buffers.td:41
+// Gfx12BufferRaw_cmpswap_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_cmpswap_noret_i64{1003, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_cmpswap_noret_i64{1015, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN};
 
-void emit_like_EXTRACT_SUBREG_29(Emitter& e, Node* const* in, Inst last) {
+void emit_like_EXTRACT_SUBREG_39(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN, t0, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
   e.emit(last, t1, sym_sub0_sub1);
 }
 
-// BufferRaw_cmpswap_i64, buffers.td:37
+// BufferRaw_cmpswap_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
-constexpr Rule rule_BufferRaw_cmpswap_i64{642, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_29};
+constexpr Rule rule_BufferRaw_cmpswap_i64{654, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_39};
 
-void emit_like_EXTRACT_SUBREG_30(Emitter& e, Node* const* in, Inst last) {
+void emit_like_EXTRACT_SUBREG_40(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN, t0, in_lane, in_descriptor, in_scalar, in_offset, in_bits);
   e.emit(last, t1, sym_sub0_sub1);
 }
 
-// Gfx12BufferRaw_cmpswap_i64, buffers.td:37
+// Gfx12BufferRaw_cmpswap_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
-constexpr Rule rule_Gfx12BufferRaw_cmpswap_i64{1002, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_30};
+constexpr Rule rule_Gfx12BufferRaw_cmpswap_i64{1014, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_40};
 
 Node* match_int_amdgcn_raw_buffer_atomic_cmpswap(Selector& s, Node& n) {
   Node* n4_c0 = nullptr;
@@ -6500,85 +11411,85 @@ Node* match_int_amdgcn_raw_buffer_atomic_cmpswap(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstant_dec_noret_i32, buffers.td:41
+// BufferRawConstant_dec_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_dec_noret_i32{525, inst_BUFFER_ATOMIC_DEC_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_dec_noret_i32{537, inst_BUFFER_ATOMIC_DEC_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_dec_noret_i32, buffers.td:41
+// Gfx12BufferRawConstant_dec_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_dec_noret_i32{885, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_dec_noret_i32{897, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_dec_i32, buffers.td:37
+// BufferRawConstant_dec_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_dec_i32{524, inst_BUFFER_ATOMIC_DEC_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_dec_i32{536, inst_BUFFER_ATOMIC_DEC_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_dec_i32, buffers.td:37
+// Gfx12BufferRawConstant_dec_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_dec_i32{884, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_dec_i32{896, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_dec_noret_i32, buffers.td:41
+// BufferRaw_dec_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_dec_noret_i32{615, inst_BUFFER_ATOMIC_DEC_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_dec_noret_i32{627, inst_BUFFER_ATOMIC_DEC_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_dec_noret_i32, buffers.td:41
+// Gfx12BufferRaw_dec_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_dec_noret_i32{975, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_dec_noret_i32{987, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_dec_i32, buffers.td:37
+// BufferRaw_dec_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_dec_i32{614, inst_BUFFER_ATOMIC_DEC_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_dec_i32{626, inst_BUFFER_ATOMIC_DEC_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_dec_i32, buffers.td:37
+// Gfx12BufferRaw_dec_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_dec_i32{974, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_dec_i32{986, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstant_dec_noret_i64, buffers.td:41
+// BufferRawConstant_dec_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_dec_noret_i64{551, inst_BUFFER_ATOMIC_DEC_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_dec_noret_i64{563, inst_BUFFER_ATOMIC_DEC_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_dec_noret_i64, buffers.td:41
+// Gfx12BufferRawConstant_dec_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_dec_noret_i64{911, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_dec_noret_i64{923, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_dec_i64, buffers.td:37
+// BufferRawConstant_dec_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_dec_i64{550, inst_BUFFER_ATOMIC_DEC_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_dec_i64{562, inst_BUFFER_ATOMIC_DEC_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_dec_i64, buffers.td:37
+// Gfx12BufferRawConstant_dec_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_dec_i64{910, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_dec_i64{922, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_dec_noret_i64, buffers.td:41
+// BufferRaw_dec_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_dec_noret_i64{641, inst_BUFFER_ATOMIC_DEC_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_dec_noret_i64{653, inst_BUFFER_ATOMIC_DEC_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_dec_noret_i64, buffers.td:41
+// Gfx12BufferRaw_dec_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_dec_noret_i64{1001, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_dec_noret_i64{1013, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_dec_i64, buffers.td:37
+// BufferRaw_dec_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_dec_i64{640, inst_BUFFER_ATOMIC_DEC_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_dec_i64{652, inst_BUFFER_ATOMIC_DEC_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_dec_i64, buffers.td:37
+// Gfx12BufferRaw_dec_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_dec_i64{1000, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_dec_i64{1012, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 Node* match_int_amdgcn_raw_buffer_atomic_dec(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
@@ -6690,45 +11601,45 @@ Node* match_int_amdgcn_raw_buffer_atomic_dec(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstant_fadd_noret_f32, buffers.td:41
+// BufferRawConstant_fadd_noret_f32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_fadd_noret_f32{555, inst_BUFFER_ATOMIC_ADD_F32_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_fadd_noret_f32{567, inst_BUFFER_ATOMIC_ADD_F32_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_fadd_noret_f32, buffers.td:41
+// Gfx12BufferRawConstant_fadd_noret_f32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_fadd_noret_f32{915, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_fadd_noret_f32{927, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_fadd_f32, buffers.td:37
+// BufferRawConstant_fadd_f32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_fadd_f32{554, inst_BUFFER_ATOMIC_ADD_F32_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_fadd_f32{566, inst_BUFFER_ATOMIC_ADD_F32_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_fadd_f32, buffers.td:37
+// Gfx12BufferRawConstant_fadd_f32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_fadd_f32{914, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_fadd_f32{926, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_fadd_noret_f32, buffers.td:41
+// BufferRaw_fadd_noret_f32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_fadd_noret_f32{645, inst_BUFFER_ATOMIC_ADD_F32_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_fadd_noret_f32{657, inst_BUFFER_ATOMIC_ADD_F32_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_fadd_noret_f32, buffers.td:41
+// Gfx12BufferRaw_fadd_noret_f32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_fadd_noret_f32{1005, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_fadd_noret_f32{1017, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_fadd_f32, buffers.td:37
+// BufferRaw_fadd_f32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_fadd_f32{644, inst_BUFFER_ATOMIC_ADD_F32_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_fadd_f32{656, inst_BUFFER_ATOMIC_ADD_F32_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_fadd_f32, buffers.td:37
+// Gfx12BufferRaw_fadd_f32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_fadd_f32{1004, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_fadd_f32{1016, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 Node* match_int_amdgcn_raw_buffer_atomic_fadd(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
@@ -6786,45 +11697,45 @@ Node* match_int_amdgcn_raw_buffer_atomic_fadd(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstant_fmax_noret_f32, buffers.td:41
+// BufferRawConstant_fmax_noret_f32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_fmax_noret_f32{559, inst_BUFFER_ATOMIC_FMAX_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_fmax_noret_f32{571, inst_BUFFER_ATOMIC_FMAX_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_fmax_noret_f32, buffers.td:41
+// Gfx12BufferRawConstant_fmax_noret_f32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_fmax_noret_f32{919, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_fmax_noret_f32{931, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_fmax_f32, buffers.td:37
+// BufferRawConstant_fmax_f32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_fmax_f32{558, inst_BUFFER_ATOMIC_FMAX_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_fmax_f32{570, inst_BUFFER_ATOMIC_FMAX_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_fmax_f32, buffers.td:37
+// Gfx12BufferRawConstant_fmax_f32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_fmax_f32{918, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_fmax_f32{930, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_fmax_noret_f32, buffers.td:41
+// BufferRaw_fmax_noret_f32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_fmax_noret_f32{649, inst_BUFFER_ATOMIC_FMAX_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_fmax_noret_f32{661, inst_BUFFER_ATOMIC_FMAX_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_fmax_noret_f32, buffers.td:41
+// Gfx12BufferRaw_fmax_noret_f32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_fmax_noret_f32{1009, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_fmax_noret_f32{1021, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_fmax_f32, buffers.td:37
+// BufferRaw_fmax_f32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_fmax_f32{648, inst_BUFFER_ATOMIC_FMAX_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_fmax_f32{660, inst_BUFFER_ATOMIC_FMAX_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_fmax_f32, buffers.td:37
+// Gfx12BufferRaw_fmax_f32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_fmax_f32{1008, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_fmax_f32{1020, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 Node* match_int_amdgcn_raw_buffer_atomic_fmax(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
@@ -6882,45 +11793,45 @@ Node* match_int_amdgcn_raw_buffer_atomic_fmax(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstant_fmin_noret_f32, buffers.td:41
+// BufferRawConstant_fmin_noret_f32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_fmin_noret_f32{557, inst_BUFFER_ATOMIC_FMIN_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_fmin_noret_f32{569, inst_BUFFER_ATOMIC_FMIN_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_fmin_noret_f32, buffers.td:41
+// Gfx12BufferRawConstant_fmin_noret_f32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_fmin_noret_f32{917, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_fmin_noret_f32{929, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_fmin_f32, buffers.td:37
+// BufferRawConstant_fmin_f32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_fmin_f32{556, inst_BUFFER_ATOMIC_FMIN_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_fmin_f32{568, inst_BUFFER_ATOMIC_FMIN_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_fmin_f32, buffers.td:37
+// Gfx12BufferRawConstant_fmin_f32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_fmin_f32{916, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_fmin_f32{928, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_fmin_noret_f32, buffers.td:41
+// BufferRaw_fmin_noret_f32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_fmin_noret_f32{647, inst_BUFFER_ATOMIC_FMIN_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_fmin_noret_f32{659, inst_BUFFER_ATOMIC_FMIN_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_fmin_noret_f32, buffers.td:41
+// Gfx12BufferRaw_fmin_noret_f32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_fmin_noret_f32{1007, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_fmin_noret_f32{1019, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_fmin_f32, buffers.td:37
+// BufferRaw_fmin_f32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_fmin_f32{646, inst_BUFFER_ATOMIC_FMIN_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_fmin_f32{658, inst_BUFFER_ATOMIC_FMIN_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_fmin_f32, buffers.td:37
+// Gfx12BufferRaw_fmin_f32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_fmin_f32{1006, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_fmin_f32{1018, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 Node* match_int_amdgcn_raw_buffer_atomic_fmin(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
@@ -6978,85 +11889,85 @@ Node* match_int_amdgcn_raw_buffer_atomic_fmin(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstant_inc_noret_i32, buffers.td:41
+// BufferRawConstant_inc_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_inc_noret_i32{523, inst_BUFFER_ATOMIC_INC_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_inc_noret_i32{535, inst_BUFFER_ATOMIC_INC_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_inc_noret_i32, buffers.td:41
+// Gfx12BufferRawConstant_inc_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_inc_noret_i32{883, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_inc_noret_i32{895, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_inc_i32, buffers.td:37
+// BufferRawConstant_inc_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_inc_i32{522, inst_BUFFER_ATOMIC_INC_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_inc_i32{534, inst_BUFFER_ATOMIC_INC_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_inc_i32, buffers.td:37
+// Gfx12BufferRawConstant_inc_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_inc_i32{882, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_inc_i32{894, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_inc_noret_i32, buffers.td:41
+// BufferRaw_inc_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_inc_noret_i32{613, inst_BUFFER_ATOMIC_INC_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_inc_noret_i32{625, inst_BUFFER_ATOMIC_INC_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_inc_noret_i32, buffers.td:41
+// Gfx12BufferRaw_inc_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_inc_noret_i32{973, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_inc_noret_i32{985, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_inc_i32, buffers.td:37
+// BufferRaw_inc_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_inc_i32{612, inst_BUFFER_ATOMIC_INC_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_inc_i32{624, inst_BUFFER_ATOMIC_INC_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_inc_i32, buffers.td:37
+// Gfx12BufferRaw_inc_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_inc_i32{972, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_inc_i32{984, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstant_inc_noret_i64, buffers.td:41
+// BufferRawConstant_inc_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_inc_noret_i64{549, inst_BUFFER_ATOMIC_INC_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_inc_noret_i64{561, inst_BUFFER_ATOMIC_INC_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_inc_noret_i64, buffers.td:41
+// Gfx12BufferRawConstant_inc_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_inc_noret_i64{909, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_inc_noret_i64{921, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_inc_i64, buffers.td:37
+// BufferRawConstant_inc_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_inc_i64{548, inst_BUFFER_ATOMIC_INC_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_inc_i64{560, inst_BUFFER_ATOMIC_INC_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_inc_i64, buffers.td:37
+// Gfx12BufferRawConstant_inc_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_inc_i64{908, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_inc_i64{920, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_inc_noret_i64, buffers.td:41
+// BufferRaw_inc_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_inc_noret_i64{639, inst_BUFFER_ATOMIC_INC_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_inc_noret_i64{651, inst_BUFFER_ATOMIC_INC_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_inc_noret_i64, buffers.td:41
+// Gfx12BufferRaw_inc_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_inc_noret_i64{999, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_inc_noret_i64{1011, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_inc_i64, buffers.td:37
+// BufferRaw_inc_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_inc_i64{638, inst_BUFFER_ATOMIC_INC_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_inc_i64{650, inst_BUFFER_ATOMIC_INC_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_inc_i64, buffers.td:37
+// Gfx12BufferRaw_inc_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_inc_i64{998, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_inc_i64{1010, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 Node* match_int_amdgcn_raw_buffer_atomic_inc(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
@@ -7168,85 +12079,85 @@ Node* match_int_amdgcn_raw_buffer_atomic_inc(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstant_or_noret_i32, buffers.td:41
+// BufferRawConstant_or_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_or_noret_i32{511, inst_BUFFER_ATOMIC_OR_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_or_noret_i32{523, inst_BUFFER_ATOMIC_OR_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_or_noret_i32, buffers.td:41
+// Gfx12BufferRawConstant_or_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_or_noret_i32{871, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_or_noret_i32{883, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_or_i32, buffers.td:37
+// BufferRawConstant_or_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_or_i32{510, inst_BUFFER_ATOMIC_OR_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_or_i32{522, inst_BUFFER_ATOMIC_OR_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_or_i32, buffers.td:37
+// Gfx12BufferRawConstant_or_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_or_i32{870, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_or_i32{882, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_or_noret_i32, buffers.td:41
+// BufferRaw_or_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_or_noret_i32{601, inst_BUFFER_ATOMIC_OR_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_or_noret_i32{613, inst_BUFFER_ATOMIC_OR_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_or_noret_i32, buffers.td:41
+// Gfx12BufferRaw_or_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_or_noret_i32{961, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_or_noret_i32{973, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_or_i32, buffers.td:37
+// BufferRaw_or_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_or_i32{600, inst_BUFFER_ATOMIC_OR_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_or_i32{612, inst_BUFFER_ATOMIC_OR_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_or_i32, buffers.td:37
+// Gfx12BufferRaw_or_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_or_i32{960, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_or_i32{972, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstant_or_noret_i64, buffers.td:41
+// BufferRawConstant_or_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_or_noret_i64{537, inst_BUFFER_ATOMIC_OR_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_or_noret_i64{549, inst_BUFFER_ATOMIC_OR_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_or_noret_i64, buffers.td:41
+// Gfx12BufferRawConstant_or_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_or_noret_i64{897, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_or_noret_i64{909, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_or_i64, buffers.td:37
+// BufferRawConstant_or_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_or_i64{536, inst_BUFFER_ATOMIC_OR_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_or_i64{548, inst_BUFFER_ATOMIC_OR_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_or_i64, buffers.td:37
+// Gfx12BufferRawConstant_or_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_or_i64{896, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_or_i64{908, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_or_noret_i64, buffers.td:41
+// BufferRaw_or_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_or_noret_i64{627, inst_BUFFER_ATOMIC_OR_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_or_noret_i64{639, inst_BUFFER_ATOMIC_OR_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_or_noret_i64, buffers.td:41
+// Gfx12BufferRaw_or_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_or_noret_i64{987, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_or_noret_i64{999, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_or_i64, buffers.td:37
+// BufferRaw_or_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_or_i64{626, inst_BUFFER_ATOMIC_OR_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_or_i64{638, inst_BUFFER_ATOMIC_OR_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_or_i64, buffers.td:37
+// Gfx12BufferRaw_or_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_or_i64{986, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_or_i64{998, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 Node* match_int_amdgcn_raw_buffer_atomic_or(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
@@ -7358,85 +12269,85 @@ Node* match_int_amdgcn_raw_buffer_atomic_or(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstant_smax_noret_i32, buffers.td:41
+// BufferRawConstant_smax_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_smax_noret_i32{517, inst_BUFFER_ATOMIC_SMAX_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_smax_noret_i32{529, inst_BUFFER_ATOMIC_SMAX_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_smax_noret_i32, buffers.td:41
+// Gfx12BufferRawConstant_smax_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smax_noret_i32{877, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_smax_noret_i32{889, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_smax_i32, buffers.td:37
+// BufferRawConstant_smax_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_smax_i32{516, inst_BUFFER_ATOMIC_SMAX_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_smax_i32{528, inst_BUFFER_ATOMIC_SMAX_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_smax_i32, buffers.td:37
+// Gfx12BufferRawConstant_smax_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smax_i32{876, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_smax_i32{888, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_smax_noret_i32, buffers.td:41
+// BufferRaw_smax_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_smax_noret_i32{607, inst_BUFFER_ATOMIC_SMAX_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_smax_noret_i32{619, inst_BUFFER_ATOMIC_SMAX_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_smax_noret_i32, buffers.td:41
+// Gfx12BufferRaw_smax_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smax_noret_i32{967, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_smax_noret_i32{979, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_smax_i32, buffers.td:37
+// BufferRaw_smax_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_smax_i32{606, inst_BUFFER_ATOMIC_SMAX_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_smax_i32{618, inst_BUFFER_ATOMIC_SMAX_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_smax_i32, buffers.td:37
+// Gfx12BufferRaw_smax_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smax_i32{966, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_smax_i32{978, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstant_smax_noret_i64, buffers.td:41
+// BufferRawConstant_smax_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_smax_noret_i64{543, inst_BUFFER_ATOMIC_SMAX_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_smax_noret_i64{555, inst_BUFFER_ATOMIC_SMAX_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_smax_noret_i64, buffers.td:41
+// Gfx12BufferRawConstant_smax_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smax_noret_i64{903, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_smax_noret_i64{915, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_smax_i64, buffers.td:37
+// BufferRawConstant_smax_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_smax_i64{542, inst_BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_smax_i64{554, inst_BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_smax_i64, buffers.td:37
+// Gfx12BufferRawConstant_smax_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smax_i64{902, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_smax_i64{914, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_smax_noret_i64, buffers.td:41
+// BufferRaw_smax_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_smax_noret_i64{633, inst_BUFFER_ATOMIC_SMAX_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_smax_noret_i64{645, inst_BUFFER_ATOMIC_SMAX_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_smax_noret_i64, buffers.td:41
+// Gfx12BufferRaw_smax_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smax_noret_i64{993, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_smax_noret_i64{1005, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_smax_i64, buffers.td:37
+// BufferRaw_smax_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_smax_i64{632, inst_BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_smax_i64{644, inst_BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_smax_i64, buffers.td:37
+// Gfx12BufferRaw_smax_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smax_i64{992, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_smax_i64{1004, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 Node* match_int_amdgcn_raw_buffer_atomic_smax(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
@@ -7548,85 +12459,85 @@ Node* match_int_amdgcn_raw_buffer_atomic_smax(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstant_smin_noret_i32, buffers.td:41
+// BufferRawConstant_smin_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_smin_noret_i32{515, inst_BUFFER_ATOMIC_SMIN_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_smin_noret_i32{527, inst_BUFFER_ATOMIC_SMIN_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_smin_noret_i32, buffers.td:41
+// Gfx12BufferRawConstant_smin_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smin_noret_i32{875, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_smin_noret_i32{887, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_smin_i32, buffers.td:37
+// BufferRawConstant_smin_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_smin_i32{514, inst_BUFFER_ATOMIC_SMIN_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_smin_i32{526, inst_BUFFER_ATOMIC_SMIN_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_smin_i32, buffers.td:37
+// Gfx12BufferRawConstant_smin_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smin_i32{874, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_smin_i32{886, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_smin_noret_i32, buffers.td:41
+// BufferRaw_smin_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_smin_noret_i32{605, inst_BUFFER_ATOMIC_SMIN_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_smin_noret_i32{617, inst_BUFFER_ATOMIC_SMIN_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_smin_noret_i32, buffers.td:41
+// Gfx12BufferRaw_smin_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smin_noret_i32{965, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_smin_noret_i32{977, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_smin_i32, buffers.td:37
+// BufferRaw_smin_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_smin_i32{604, inst_BUFFER_ATOMIC_SMIN_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_smin_i32{616, inst_BUFFER_ATOMIC_SMIN_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_smin_i32, buffers.td:37
+// Gfx12BufferRaw_smin_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smin_i32{964, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_smin_i32{976, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstant_smin_noret_i64, buffers.td:41
+// BufferRawConstant_smin_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_smin_noret_i64{541, inst_BUFFER_ATOMIC_SMIN_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_smin_noret_i64{553, inst_BUFFER_ATOMIC_SMIN_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_smin_noret_i64, buffers.td:41
+// Gfx12BufferRawConstant_smin_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smin_noret_i64{901, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_smin_noret_i64{913, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_smin_i64, buffers.td:37
+// BufferRawConstant_smin_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_smin_i64{540, inst_BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_smin_i64{552, inst_BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_smin_i64, buffers.td:37
+// Gfx12BufferRawConstant_smin_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smin_i64{900, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_smin_i64{912, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_smin_noret_i64, buffers.td:41
+// BufferRaw_smin_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_smin_noret_i64{631, inst_BUFFER_ATOMIC_SMIN_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_smin_noret_i64{643, inst_BUFFER_ATOMIC_SMIN_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_smin_noret_i64, buffers.td:41
+// Gfx12BufferRaw_smin_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smin_noret_i64{991, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_smin_noret_i64{1003, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_smin_i64, buffers.td:37
+// BufferRaw_smin_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_smin_i64{630, inst_BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_smin_i64{642, inst_BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_smin_i64, buffers.td:37
+// Gfx12BufferRaw_smin_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smin_i64{990, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_smin_i64{1002, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 Node* match_int_amdgcn_raw_buffer_atomic_smin(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
@@ -7738,85 +12649,85 @@ Node* match_int_amdgcn_raw_buffer_atomic_smin(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstant_sub_noret_i32, buffers.td:41
+// BufferRawConstant_sub_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_sub_noret_i32{507, inst_BUFFER_ATOMIC_SUB_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_sub_noret_i32{519, inst_BUFFER_ATOMIC_SUB_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_sub_noret_i32, buffers.td:41
+// Gfx12BufferRawConstant_sub_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_sub_noret_i32{867, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_sub_noret_i32{879, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_sub_i32, buffers.td:37
+// BufferRawConstant_sub_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_sub_i32{506, inst_BUFFER_ATOMIC_SUB_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_sub_i32{518, inst_BUFFER_ATOMIC_SUB_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_sub_i32, buffers.td:37
+// Gfx12BufferRawConstant_sub_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_sub_i32{866, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_sub_i32{878, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_sub_noret_i32, buffers.td:41
+// BufferRaw_sub_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_sub_noret_i32{597, inst_BUFFER_ATOMIC_SUB_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_sub_noret_i32{609, inst_BUFFER_ATOMIC_SUB_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_sub_noret_i32, buffers.td:41
+// Gfx12BufferRaw_sub_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_sub_noret_i32{957, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_sub_noret_i32{969, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_sub_i32, buffers.td:37
+// BufferRaw_sub_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_sub_i32{596, inst_BUFFER_ATOMIC_SUB_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_sub_i32{608, inst_BUFFER_ATOMIC_SUB_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_sub_i32, buffers.td:37
+// Gfx12BufferRaw_sub_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_sub_i32{956, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_sub_i32{968, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstant_sub_noret_i64, buffers.td:41
+// BufferRawConstant_sub_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_sub_noret_i64{533, inst_BUFFER_ATOMIC_SUB_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_sub_noret_i64{545, inst_BUFFER_ATOMIC_SUB_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_sub_noret_i64, buffers.td:41
+// Gfx12BufferRawConstant_sub_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_sub_noret_i64{893, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_sub_noret_i64{905, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_sub_i64, buffers.td:37
+// BufferRawConstant_sub_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_sub_i64{532, inst_BUFFER_ATOMIC_SUB_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_sub_i64{544, inst_BUFFER_ATOMIC_SUB_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_sub_i64, buffers.td:37
+// Gfx12BufferRawConstant_sub_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_sub_i64{892, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_sub_i64{904, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_sub_noret_i64, buffers.td:41
+// BufferRaw_sub_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_sub_noret_i64{623, inst_BUFFER_ATOMIC_SUB_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_sub_noret_i64{635, inst_BUFFER_ATOMIC_SUB_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_sub_noret_i64, buffers.td:41
+// Gfx12BufferRaw_sub_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_sub_noret_i64{983, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_sub_noret_i64{995, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_sub_i64, buffers.td:37
+// BufferRaw_sub_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_sub_i64{622, inst_BUFFER_ATOMIC_SUB_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_sub_i64{634, inst_BUFFER_ATOMIC_SUB_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_sub_i64, buffers.td:37
+// Gfx12BufferRaw_sub_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_sub_i64{982, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_sub_i64{994, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 Node* match_int_amdgcn_raw_buffer_atomic_sub(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
@@ -7928,85 +12839,85 @@ Node* match_int_amdgcn_raw_buffer_atomic_sub(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstant_swap_noret_i32, buffers.td:41
+// BufferRawConstant_swap_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_swap_noret_i32{503, inst_BUFFER_ATOMIC_SWAP_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_swap_noret_i32{515, inst_BUFFER_ATOMIC_SWAP_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_swap_noret_i32, buffers.td:41
+// Gfx12BufferRawConstant_swap_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_swap_noret_i32{863, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_swap_noret_i32{875, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_swap_i32, buffers.td:37
+// BufferRawConstant_swap_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_swap_i32{502, inst_BUFFER_ATOMIC_SWAP_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_swap_i32{514, inst_BUFFER_ATOMIC_SWAP_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_swap_i32, buffers.td:37
+// Gfx12BufferRawConstant_swap_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_swap_i32{862, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_swap_i32{874, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_swap_noret_i32, buffers.td:41
+// BufferRaw_swap_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_swap_noret_i32{593, inst_BUFFER_ATOMIC_SWAP_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_swap_noret_i32{605, inst_BUFFER_ATOMIC_SWAP_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_swap_noret_i32, buffers.td:41
+// Gfx12BufferRaw_swap_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_swap_noret_i32{953, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_swap_noret_i32{965, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_swap_i32, buffers.td:37
+// BufferRaw_swap_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_swap_i32{592, inst_BUFFER_ATOMIC_SWAP_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_swap_i32{604, inst_BUFFER_ATOMIC_SWAP_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_swap_i32, buffers.td:37
+// Gfx12BufferRaw_swap_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_swap_i32{952, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_swap_i32{964, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstant_swap_noret_i64, buffers.td:41
+// BufferRawConstant_swap_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_swap_noret_i64{529, inst_BUFFER_ATOMIC_SWAP_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_swap_noret_i64{541, inst_BUFFER_ATOMIC_SWAP_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_swap_noret_i64, buffers.td:41
+// Gfx12BufferRawConstant_swap_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_swap_noret_i64{889, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_swap_noret_i64{901, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_swap_i64, buffers.td:37
+// BufferRawConstant_swap_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_swap_i64{528, inst_BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_swap_i64{540, inst_BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_swap_i64, buffers.td:37
+// Gfx12BufferRawConstant_swap_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_swap_i64{888, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_swap_i64{900, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_swap_noret_i64, buffers.td:41
+// BufferRaw_swap_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_swap_noret_i64{619, inst_BUFFER_ATOMIC_SWAP_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_swap_noret_i64{631, inst_BUFFER_ATOMIC_SWAP_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_swap_noret_i64, buffers.td:41
+// Gfx12BufferRaw_swap_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_swap_noret_i64{979, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_swap_noret_i64{991, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_swap_i64, buffers.td:37
+// BufferRaw_swap_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_swap_i64{618, inst_BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_swap_i64{630, inst_BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_swap_i64, buffers.td:37
+// Gfx12BufferRaw_swap_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_swap_i64{978, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_swap_i64{990, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 Node* match_int_amdgcn_raw_buffer_atomic_swap(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
@@ -8118,85 +13029,85 @@ Node* match_int_amdgcn_raw_buffer_atomic_swap(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstant_umax_noret_i32, buffers.td:41
+// BufferRawConstant_umax_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_umax_noret_i32{521, inst_BUFFER_ATOMIC_UMAX_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_umax_noret_i32{533, inst_BUFFER_ATOMIC_UMAX_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_umax_noret_i32, buffers.td:41
+// Gfx12BufferRawConstant_umax_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umax_noret_i32{881, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_umax_noret_i32{893, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_umax_i32, buffers.td:37
+// BufferRawConstant_umax_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_umax_i32{520, inst_BUFFER_ATOMIC_UMAX_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_umax_i32{532, inst_BUFFER_ATOMIC_UMAX_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_umax_i32, buffers.td:37
+// Gfx12BufferRawConstant_umax_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umax_i32{880, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_umax_i32{892, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_umax_noret_i32, buffers.td:41
+// BufferRaw_umax_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_umax_noret_i32{611, inst_BUFFER_ATOMIC_UMAX_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_umax_noret_i32{623, inst_BUFFER_ATOMIC_UMAX_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_umax_noret_i32, buffers.td:41
+// Gfx12BufferRaw_umax_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umax_noret_i32{971, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_umax_noret_i32{983, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_umax_i32, buffers.td:37
+// BufferRaw_umax_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_umax_i32{610, inst_BUFFER_ATOMIC_UMAX_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_umax_i32{622, inst_BUFFER_ATOMIC_UMAX_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_umax_i32, buffers.td:37
+// Gfx12BufferRaw_umax_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umax_i32{970, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_umax_i32{982, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstant_umax_noret_i64, buffers.td:41
+// BufferRawConstant_umax_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_umax_noret_i64{547, inst_BUFFER_ATOMIC_UMAX_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_umax_noret_i64{559, inst_BUFFER_ATOMIC_UMAX_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_umax_noret_i64, buffers.td:41
+// Gfx12BufferRawConstant_umax_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umax_noret_i64{907, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_umax_noret_i64{919, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_umax_i64, buffers.td:37
+// BufferRawConstant_umax_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_umax_i64{546, inst_BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_umax_i64{558, inst_BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_umax_i64, buffers.td:37
+// Gfx12BufferRawConstant_umax_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umax_i64{906, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_umax_i64{918, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_umax_noret_i64, buffers.td:41
+// BufferRaw_umax_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_umax_noret_i64{637, inst_BUFFER_ATOMIC_UMAX_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_umax_noret_i64{649, inst_BUFFER_ATOMIC_UMAX_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_umax_noret_i64, buffers.td:41
+// Gfx12BufferRaw_umax_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umax_noret_i64{997, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_umax_noret_i64{1009, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_umax_i64, buffers.td:37
+// BufferRaw_umax_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_umax_i64{636, inst_BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_umax_i64{648, inst_BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_umax_i64, buffers.td:37
+// Gfx12BufferRaw_umax_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umax_i64{996, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_umax_i64{1008, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 Node* match_int_amdgcn_raw_buffer_atomic_umax(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
@@ -8308,85 +13219,85 @@ Node* match_int_amdgcn_raw_buffer_atomic_umax(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstant_umin_noret_i32, buffers.td:41
+// BufferRawConstant_umin_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_umin_noret_i32{519, inst_BUFFER_ATOMIC_UMIN_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_umin_noret_i32{531, inst_BUFFER_ATOMIC_UMIN_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_umin_noret_i32, buffers.td:41
+// Gfx12BufferRawConstant_umin_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umin_noret_i32{879, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_umin_noret_i32{891, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_umin_i32, buffers.td:37
+// BufferRawConstant_umin_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_umin_i32{518, inst_BUFFER_ATOMIC_UMIN_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_umin_i32{530, inst_BUFFER_ATOMIC_UMIN_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_umin_i32, buffers.td:37
+// Gfx12BufferRawConstant_umin_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umin_i32{878, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_umin_i32{890, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_umin_noret_i32, buffers.td:41
+// BufferRaw_umin_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_umin_noret_i32{609, inst_BUFFER_ATOMIC_UMIN_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_umin_noret_i32{621, inst_BUFFER_ATOMIC_UMIN_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_umin_noret_i32, buffers.td:41
+// Gfx12BufferRaw_umin_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umin_noret_i32{969, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_umin_noret_i32{981, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_umin_i32, buffers.td:37
+// BufferRaw_umin_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_umin_i32{608, inst_BUFFER_ATOMIC_UMIN_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_umin_i32{620, inst_BUFFER_ATOMIC_UMIN_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_umin_i32, buffers.td:37
+// Gfx12BufferRaw_umin_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umin_i32{968, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_umin_i32{980, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstant_umin_noret_i64, buffers.td:41
+// BufferRawConstant_umin_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_umin_noret_i64{545, inst_BUFFER_ATOMIC_UMIN_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_umin_noret_i64{557, inst_BUFFER_ATOMIC_UMIN_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_umin_noret_i64, buffers.td:41
+// Gfx12BufferRawConstant_umin_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umin_noret_i64{905, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_umin_noret_i64{917, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_umin_i64, buffers.td:37
+// BufferRawConstant_umin_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_umin_i64{544, inst_BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_umin_i64{556, inst_BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_umin_i64, buffers.td:37
+// Gfx12BufferRawConstant_umin_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umin_i64{904, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_umin_i64{916, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_umin_noret_i64, buffers.td:41
+// BufferRaw_umin_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_umin_noret_i64{635, inst_BUFFER_ATOMIC_UMIN_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_umin_noret_i64{647, inst_BUFFER_ATOMIC_UMIN_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_umin_noret_i64, buffers.td:41
+// Gfx12BufferRaw_umin_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umin_noret_i64{995, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_umin_noret_i64{1007, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_umin_i64, buffers.td:37
+// BufferRaw_umin_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_umin_i64{634, inst_BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_umin_i64{646, inst_BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_umin_i64, buffers.td:37
+// Gfx12BufferRaw_umin_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umin_i64{994, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_umin_i64{1006, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 Node* match_int_amdgcn_raw_buffer_atomic_umin(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
@@ -8498,85 +13409,85 @@ Node* match_int_amdgcn_raw_buffer_atomic_umin(Selector& s, Node& n) {
   return nullptr;
 }
 
-// BufferRawConstant_xor_noret_i32, buffers.td:41
+// BufferRawConstant_xor_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_xor_noret_i32{513, inst_BUFFER_ATOMIC_XOR_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_xor_noret_i32{525, inst_BUFFER_ATOMIC_XOR_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_xor_noret_i32, buffers.td:41
+// Gfx12BufferRawConstant_xor_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_xor_noret_i32{873, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_xor_noret_i32{885, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_xor_i32, buffers.td:37
+// BufferRawConstant_xor_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_xor_i32{512, inst_BUFFER_ATOMIC_XOR_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_xor_i32{524, inst_BUFFER_ATOMIC_XOR_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_xor_i32, buffers.td:37
+// Gfx12BufferRawConstant_xor_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_xor_i32{872, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_xor_i32{884, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_xor_noret_i32, buffers.td:41
+// BufferRaw_xor_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_xor_noret_i32{603, inst_BUFFER_ATOMIC_XOR_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_xor_noret_i32{615, inst_BUFFER_ATOMIC_XOR_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_xor_noret_i32, buffers.td:41
+// Gfx12BufferRaw_xor_noret_i32, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_xor_noret_i32{963, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_xor_noret_i32{975, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_xor_i32, buffers.td:37
+// BufferRaw_xor_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_xor_i32{602, inst_BUFFER_ATOMIC_XOR_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_xor_i32{614, inst_BUFFER_ATOMIC_XOR_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_xor_i32, buffers.td:37
+// Gfx12BufferRaw_xor_i32, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_xor_i32{962, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_xor_i32{974, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstant_xor_noret_i64, buffers.td:41
+// BufferRawConstant_xor_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_xor_noret_i64{539, inst_BUFFER_ATOMIC_XOR_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_xor_noret_i64{551, inst_BUFFER_ATOMIC_XOR_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_xor_noret_i64, buffers.td:41
+// Gfx12BufferRawConstant_xor_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_xor_noret_i64{899, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_xor_noret_i64{911, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawConstant_xor_i64, buffers.td:37
+// BufferRawConstant_xor_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_xor_i64{538, inst_BUFFER_ATOMIC_XOR_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstant_xor_i64{550, inst_BUFFER_ATOMIC_XOR_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstant_xor_i64, buffers.td:37
+// Gfx12BufferRawConstant_xor_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_xor_i64{898, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstant_xor_i64{910, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRaw_xor_noret_i64, buffers.td:41
+// BufferRaw_xor_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_xor_noret_i64{629, inst_BUFFER_ATOMIC_XOR_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_xor_noret_i64{641, inst_BUFFER_ATOMIC_XOR_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_xor_noret_i64, buffers.td:41
+// Gfx12BufferRaw_xor_noret_i64, buffers.td:37
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_xor_noret_i64{989, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_xor_noret_i64{1001, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRaw_xor_i64, buffers.td:37
+// BufferRaw_xor_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_xor_i64{628, inst_BUFFER_ATOMIC_XOR_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRaw_xor_i64{640, inst_BUFFER_ATOMIC_XOR_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRaw_xor_i64, buffers.td:37
+// Gfx12BufferRaw_xor_i64, buffers.td:33
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_xor_i64{988, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRaw_xor_i64{1000, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 Node* match_int_amdgcn_raw_buffer_atomic_xor(Selector& s, Node& n) {
   Node* n3_c0 = nullptr;
@@ -8688,22 +13599,10 @@ Node* match_int_amdgcn_raw_buffer_atomic_xor(Selector& s, Node& n) {
   return nullptr;
 }
 
-bool guard_extract_cpol(const Selector& s, const Node& p0) {
-  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
-  const auto t1 = t0 & (p0.value & 0xffffffffull);
-  const auto t2 = t1 & 0xffffffffull;
-  return (sext((t1 & 255ull), 8) == t2) || ((t2 >> 8ull) == 0ull);
-}
-
-// BufferRawConstantLoad_i16, buffers.td:48
+// BufferRawConstantLoad_i16, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_i16{470, inst_BUFFER_LOAD_USHORT_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-u64 immediate_7(const Selector& s, const Node& p0) {
-  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
-  return (t0 & (p0.value & 0xffffffffull)) & 255ull;
-}
+constexpr Rule rule_BufferRawConstantLoad_i16{482, inst_BUFFER_LOAD_USHORT_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 u64 immediate_8(const Selector& s, const Node& p0) {
   const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 64ull : 8ull), 32);
@@ -8714,324 +13613,324 @@ SHARED Node* choose_like_BufferRawConstantLoad_i16(Selector& s, Node& n, Rule ru
   return s.choose(n, rule, {n[0], (*n2_c0)[0], s.literal(n[1]), s.immediate(immediate_7(s, n[3]), 8), s.immediate(immediate_8(s, n[3]), 8)}, {(*n2_c0)});
 }
 
-// Gfx12BufferRawConstantLoad_i16, buffers.td:48
+// Gfx12BufferRawConstantLoad_i16, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_i16{830, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstantLoad_i16{842, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_i16, buffers.td:48
+// BufferRawLoad_i16, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_i16{560, inst_BUFFER_LOAD_USHORT_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRawLoad_i16{572, inst_BUFFER_LOAD_USHORT_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 SHARED Node* choose_like_BufferRawLoad_i16(Selector& s, Node& n, Rule rule, Node* n1_c1, Node* n2_c0) {
   return s.choose(n, rule, {(*n1_c1)[0], n[0], (*n2_c0)[0], (*n1_c1)[1], s.immediate(immediate_7(s, n[3]), 8), s.immediate(immediate_8(s, n[3]), 8)}, {(*n1_c1), (*n2_c0)});
 }
 
-// Gfx12BufferRawLoad_i16, buffers.td:48
+// Gfx12BufferRawLoad_i16, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_i16{920, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRawLoad_i16{932, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_i32, buffers.td:48
+// BufferRawConstantLoad_i32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_i32{474, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstantLoad_i32{486, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_i32, buffers.td:48
+// Gfx12BufferRawConstantLoad_i32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_i32{834, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstantLoad_i32{846, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_i32, buffers.td:48
+// BufferRawLoad_i32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_i32{564, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRawLoad_i32{576, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_i32, buffers.td:48
+// Gfx12BufferRawLoad_i32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_i32{924, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRawLoad_i32{936, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_i64, buffers.td:48
+// BufferRawConstantLoad_i64, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_i64{482, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstantLoad_i64{494, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_i64, buffers.td:48
+// Gfx12BufferRawConstantLoad_i64, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_i64{842, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstantLoad_i64{854, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_i64, buffers.td:48
+// BufferRawLoad_i64, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_i64{572, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRawLoad_i64{584, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_i64, buffers.td:48
+// Gfx12BufferRawLoad_i64, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_i64{932, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRawLoad_i64{944, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_f16, buffers.td:48
+// BufferRawConstantLoad_f16, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_f16{472, inst_BUFFER_LOAD_USHORT_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstantLoad_f16{484, inst_BUFFER_LOAD_USHORT_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_f16, buffers.td:48
+// Gfx12BufferRawConstantLoad_f16, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_f16{832, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstantLoad_f16{844, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_f16, buffers.td:48
+// BufferRawLoad_f16, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_f16{562, inst_BUFFER_LOAD_USHORT_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRawLoad_f16{574, inst_BUFFER_LOAD_USHORT_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_f16, buffers.td:48
+// Gfx12BufferRawLoad_f16, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_USHORT_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_f16{922, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRawLoad_f16{934, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_f32, buffers.td:48
+// BufferRawConstantLoad_f32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_f32{476, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstantLoad_f32{488, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_f32, buffers.td:48
+// Gfx12BufferRawConstantLoad_f32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_f32{836, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstantLoad_f32{848, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_f32, buffers.td:48
+// BufferRawLoad_f32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_f32{566, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRawLoad_f32{578, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_f32, buffers.td:48
+// Gfx12BufferRawLoad_f32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_f32{926, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRawLoad_f32{938, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_f64, buffers.td:48
+// BufferRawConstantLoad_f64, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_f64{484, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstantLoad_f64{496, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_f64, buffers.td:48
+// Gfx12BufferRawConstantLoad_f64, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_f64{844, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstantLoad_f64{856, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_f64, buffers.td:48
+// BufferRawLoad_f64, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_f64{574, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRawLoad_f64{586, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_f64, buffers.td:48
+// Gfx12BufferRawLoad_f64, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_f64{934, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRawLoad_f64{946, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v2i16, buffers.td:48
+// BufferRawConstantLoad_v2i16, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v2i16{478, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstantLoad_v2i16{490, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v2i16, buffers.td:48
+// Gfx12BufferRawConstantLoad_v2i16, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v2i16{838, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v2i16{850, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v2i16, buffers.td:48
+// BufferRawLoad_v2i16, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v2i16{568, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRawLoad_v2i16{580, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v2i16, buffers.td:48
+// Gfx12BufferRawLoad_v2i16, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v2i16{928, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRawLoad_v2i16{940, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v2i32, buffers.td:48
+// BufferRawConstantLoad_v2i32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v2i32{486, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstantLoad_v2i32{498, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v2i32, buffers.td:48
+// Gfx12BufferRawConstantLoad_v2i32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v2i32{846, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v2i32{858, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v2i32, buffers.td:48
+// BufferRawLoad_v2i32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v2i32{576, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRawLoad_v2i32{588, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v2i32, buffers.td:48
+// Gfx12BufferRawLoad_v2i32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v2i32{936, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRawLoad_v2i32{948, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v3i32, buffers.td:48
+// BufferRawConstantLoad_v3i32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v3i32{490, inst_BUFFER_LOAD_DWORDX3_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstantLoad_v3i32{502, inst_BUFFER_LOAD_DWORDX3_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v3i32, buffers.td:48
+// Gfx12BufferRawConstantLoad_v3i32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v3i32{850, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v3i32{862, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v3i32, buffers.td:48
+// BufferRawLoad_v3i32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v3i32{580, inst_BUFFER_LOAD_DWORDX3_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRawLoad_v3i32{592, inst_BUFFER_LOAD_DWORDX3_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v3i32, buffers.td:48
+// Gfx12BufferRawLoad_v3i32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v3i32{940, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRawLoad_v3i32{952, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v4i32, buffers.td:48
+// BufferRawConstantLoad_v4i32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v4i32{494, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstantLoad_v4i32{506, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v4i32, buffers.td:48
+// Gfx12BufferRawConstantLoad_v4i32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v4i32{854, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v4i32{866, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v4i32, buffers.td:48
+// BufferRawLoad_v4i32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v4i32{584, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRawLoad_v4i32{596, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v4i32, buffers.td:48
+// Gfx12BufferRawLoad_v4i32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v4i32{944, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRawLoad_v4i32{956, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v2i64, buffers.td:48
+// BufferRawConstantLoad_v2i64, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v2i64{498, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstantLoad_v2i64{510, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v2i64, buffers.td:48
+// Gfx12BufferRawConstantLoad_v2i64, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v2i64{858, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v2i64{870, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v2i64, buffers.td:48
+// BufferRawLoad_v2i64, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v2i64{588, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRawLoad_v2i64{600, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v2i64, buffers.td:48
+// Gfx12BufferRawLoad_v2i64, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v2i64{948, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRawLoad_v2i64{960, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v2f16, buffers.td:48
+// BufferRawConstantLoad_v2f16, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v2f16{480, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstantLoad_v2f16{492, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v2f16, buffers.td:48
+// Gfx12BufferRawConstantLoad_v2f16, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v2f16{840, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v2f16{852, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v2f16, buffers.td:48
+// BufferRawLoad_v2f16, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v2f16{570, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRawLoad_v2f16{582, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v2f16, buffers.td:48
+// Gfx12BufferRawLoad_v2f16, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORD_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v2f16{930, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRawLoad_v2f16{942, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v2f32, buffers.td:48
+// BufferRawConstantLoad_v2f32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v2f32{488, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstantLoad_v2f32{500, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v2f32, buffers.td:48
+// Gfx12BufferRawConstantLoad_v2f32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v2f32{848, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v2f32{860, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v2f32, buffers.td:48
+// BufferRawLoad_v2f32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v2f32{578, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRawLoad_v2f32{590, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v2f32, buffers.td:48
+// Gfx12BufferRawLoad_v2f32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v2f32{938, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRawLoad_v2f32{950, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v3f32, buffers.td:48
+// BufferRawConstantLoad_v3f32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v3f32{492, inst_BUFFER_LOAD_DWORDX3_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstantLoad_v3f32{504, inst_BUFFER_LOAD_DWORDX3_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v3f32, buffers.td:48
+// Gfx12BufferRawConstantLoad_v3f32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v3f32{852, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v3f32{864, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v3f32, buffers.td:48
+// BufferRawLoad_v3f32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v3f32{582, inst_BUFFER_LOAD_DWORDX3_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRawLoad_v3f32{594, inst_BUFFER_LOAD_DWORDX3_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v3f32, buffers.td:48
+// Gfx12BufferRawLoad_v3f32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v3f32{942, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRawLoad_v3f32{954, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v4f32, buffers.td:48
+// BufferRawConstantLoad_v4f32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v4f32{496, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstantLoad_v4f32{508, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v4f32, buffers.td:48
+// Gfx12BufferRawConstantLoad_v4f32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v4f32{856, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v4f32{868, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v4f32, buffers.td:48
+// BufferRawLoad_v4f32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v4f32{586, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRawLoad_v4f32{598, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v4f32, buffers.td:48
+// Gfx12BufferRawLoad_v4f32, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v4f32{946, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRawLoad_v4f32{958, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// BufferRawConstantLoad_v2f64, buffers.td:48
+// BufferRawConstantLoad_v2f64, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v2f64{500, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_BufferRawConstantLoad_v2f64{512, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// Gfx12BufferRawConstantLoad_v2f64, buffers.td:48
+// Gfx12BufferRawConstantLoad_v2f64, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v2f64{860, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v2f64{872, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-// BufferRawLoad_v2f64, buffers.td:48
+// BufferRawLoad_v2f64, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v2f64{590, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_BufferRawLoad_v2f64{602, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
-// Gfx12BufferRawLoad_v2f64, buffers.td:48
+// Gfx12BufferRawLoad_v2f64, buffers.td:44
 // (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v2f64{950, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+constexpr Rule rule_Gfx12BufferRawLoad_v2f64{962, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
   Node* n2_c0 = nullptr;
@@ -9449,5149 +14348,6 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
             (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
             (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
           return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2f64, n1_c1, n2_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferRawConstantStore_i16, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_SHORT_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_i16{471, inst_BUFFER_STORE_SHORT_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-SHARED Node* choose_like_BufferRawConstantStore_i16(Selector& s, Node& n, Rule rule, Node* n3_c0) {
-  return s.choose(n, rule, {n[0], n[1], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_7(s, n[4]), 8), s.immediate(immediate_8(s, n[4]), 8)}, {(*n3_c0)});
-}
-
-// Gfx12BufferRawConstantStore_i16, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_i16{831, inst_BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-void emit_like_BUFFER_STORE_SHORT_OFFEN_exact(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_lane = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand, &in_bits_2 = in[6]->operand;
-  e.emit(last, in_value, in_lane, in_descriptor, in_scalar, in_offset, in_bits, in_bits_2);
-}
-
-// BufferRawStore_i16, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_SHORT_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_i16{561, inst_BUFFER_STORE_SHORT_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-SHARED Node* choose_like_BufferRawStore_i16(Selector& s, Node& n, Rule rule, Node* n2_c1, Node* n3_c0) {
-  return s.choose(n, rule, {n[0], (*n2_c1)[0], n[1], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_7(s, n[4]), 8), s.immediate(immediate_8(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
-}
-
-// Gfx12BufferRawStore_i16, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_i16{921, inst_BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferRawConstantStore_f16, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_SHORT_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_f16{473, inst_BUFFER_STORE_SHORT_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawConstantStore_f16, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_f16{833, inst_BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawStore_f16, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_SHORT_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_f16{563, inst_BUFFER_STORE_SHORT_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferRawStore_f16, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_f16{923, inst_BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferRawConstantStore_i32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_i32{475, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawConstantStore_i32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_i32{835, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawStore_i32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_i32{565, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferRawStore_i32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_i32{925, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferRawConstantStore_f32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_f32{477, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawConstantStore_f32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_f32{837, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawStore_f32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_f32{567, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferRawStore_f32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_f32{927, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferRawConstantStore_v2i16, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v2i16{479, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawConstantStore_v2i16, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v2i16{839, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawStore_v2i16, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v2i16{569, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferRawStore_v2i16, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v2i16{929, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferRawConstantStore_v2f16, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v2f16{481, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawConstantStore_v2f16, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v2f16{841, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawStore_v2f16, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v2f16{571, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferRawStore_v2f16, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v2f16{931, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferRawConstantStore_i64, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_i64{483, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawConstantStore_i64, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_i64{843, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawStore_i64, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_i64{573, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferRawStore_i64, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_i64{933, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferRawConstantStore_f64, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_f64{485, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawConstantStore_f64, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_f64{845, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawStore_f64, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_f64{575, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferRawStore_f64, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_f64{935, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferRawConstantStore_v2i32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v2i32{487, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawConstantStore_v2i32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v2i32{847, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawStore_v2i32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v2i32{577, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferRawStore_v2i32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v2i32{937, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferRawConstantStore_v2f32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v2f32{489, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawConstantStore_v2f32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v2f32{849, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawStore_v2f32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v2f32{579, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferRawStore_v2f32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v2f32{939, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferRawConstantStore_v3i32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX3_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v3i32{491, inst_BUFFER_STORE_DWORDX3_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawConstantStore_v3i32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v3i32{851, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawStore_v3i32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX3_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v3i32{581, inst_BUFFER_STORE_DWORDX3_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferRawStore_v3i32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v3i32{941, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferRawConstantStore_v3f32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX3_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v3f32{493, inst_BUFFER_STORE_DWORDX3_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawConstantStore_v3f32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v3f32{853, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawStore_v3f32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX3_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v3f32{583, inst_BUFFER_STORE_DWORDX3_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferRawStore_v3f32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v3f32{943, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferRawConstantStore_v4i32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v4i32{495, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawConstantStore_v4i32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v4i32{855, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawStore_v4i32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v4i32{585, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferRawStore_v4i32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v4i32{945, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferRawConstantStore_v4f32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v4f32{497, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawConstantStore_v4f32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v4f32{857, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawStore_v4f32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v4f32{587, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferRawStore_v4f32, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v4f32{947, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferRawConstantStore_v2i64, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v2i64{499, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawConstantStore_v2i64, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v2i64{859, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawStore_v2i64, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v2i64{589, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferRawStore_v2i64, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v2i64{949, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferRawConstantStore_v2f64, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v2f64{501, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawConstantStore_v2f64, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v2f64{861, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawStore_v2f64, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v2f64{591, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferRawStore_v2f64, buffers.td:50
-// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v2f64{951, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
-  Node* n3_c0 = nullptr;
-  Node* n2_c1 = nullptr;
-  switch (n[0].type) {
-  case vt_i16:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_i16, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_i16, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_i16, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_i16, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_f16:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_f16, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_f16, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_f16, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_f16, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_i32:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_i32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_i32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_f32:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_f32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_f32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_f32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_f32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2i16:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v2i16, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v2i16, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v2i16, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v2i16, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2f16:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v2f16, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v2f16, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v2f16, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v2f16, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_i64, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_i64, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_i64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_f64:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_f64, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_f64, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_f64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_f64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2i32:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v2i32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v2i32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v2i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v2i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2f32:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v2f32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v2f32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v2f32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v2f32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v3i32:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v3i32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v3i32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v3i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v3i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v3f32:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v3f32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v3f32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v3f32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v3f32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v4i32:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v4i32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v4i32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v4i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v4i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v4f32:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v4f32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v4f32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v4f32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v4f32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2i64:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v2i64, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v2i64, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v2i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v2i64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2f64:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v2f64, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v2f64, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v2f64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v2f64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferStructConstant_add_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_add_noret_i32{685, inst_BUFFER_ATOMIC_ADD_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-SHARED Node* choose_like_BufferStructConstant_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[2], n[1], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_5(s, n[5]), 8)}, {(*n4_c0)});
-}
-
-// Gfx12BufferStructConstant_add_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_add_noret_i32{1045, inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_add_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_add_i32{684, inst_BUFFER_ATOMIC_ADD_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-SHARED Node* choose_like_BufferStructConstant_add_i32(Selector& s, Node& n, Rule rule, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[2], n[1], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_6(s, n[5]), 8)}, {(*n4_c0)});
-}
-
-// Gfx12BufferStructConstant_add_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_add_i32{1044, inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-void emit_like_BUFFER_ATOMIC_ADD_BOTHEN(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_index = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_index, sym_sub0, in_lane, sym_sub1);
-  e.emit(last, in_value, t0, in_descriptor, in_scalar, in_offset, in_bits);
-}
-
-// BufferStruct_add_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_add_noret_i32{775, inst_BUFFER_ATOMIC_ADD_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-SHARED Node* choose_like_BufferStruct_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n3_c1, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[2], (*n3_c1)[0], n[1], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_5(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
-}
-
-// Gfx12BufferStruct_add_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_add_noret_i32{1135, inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_add_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_add_i32{774, inst_BUFFER_ATOMIC_ADD_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-SHARED Node* choose_like_BufferStruct_add_i32(Selector& s, Node& n, Rule rule, Node* n3_c1, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[2], (*n3_c1)[0], n[1], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_6(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
-}
-
-// Gfx12BufferStruct_add_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_add_i32{1134, inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStructConstant_add_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_add_noret_i64{711, inst_BUFFER_ATOMIC_ADD_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_add_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_add_noret_i64{1071, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_add_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_add_i64{710, inst_BUFFER_ATOMIC_ADD_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_add_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_add_i64{1070, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_add_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_add_noret_i64{801, inst_BUFFER_ATOMIC_ADD_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_add_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_add_noret_i64{1161, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_add_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_add_i64{800, inst_BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_add_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_add_i64{1160, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-Node* match_int_amdgcn_struct_buffer_atomic_add(Selector& s, Node& n) {
-  Node* n4_c0 = nullptr;
-  Node* n3_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_add_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_add_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_add_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_add_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_add_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_add_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_add_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_add_i32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_add_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_add_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_add_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_add_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_add_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_add_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_add_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_add_i64, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferStructConstant_and_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_and_noret_i32{689, inst_BUFFER_ATOMIC_AND_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_and_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_and_noret_i32{1049, inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_and_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_and_i32{688, inst_BUFFER_ATOMIC_AND_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_and_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_and_i32{1048, inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_and_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_and_noret_i32{779, inst_BUFFER_ATOMIC_AND_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_and_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_and_noret_i32{1139, inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_and_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_and_i32{778, inst_BUFFER_ATOMIC_AND_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_and_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_and_i32{1138, inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStructConstant_and_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_and_noret_i64{715, inst_BUFFER_ATOMIC_AND_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_and_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_and_noret_i64{1075, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_and_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_and_i64{714, inst_BUFFER_ATOMIC_AND_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_and_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_and_i64{1074, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_and_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_and_noret_i64{805, inst_BUFFER_ATOMIC_AND_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_and_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_and_noret_i64{1165, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_and_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_and_i64{804, inst_BUFFER_ATOMIC_AND_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_and_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_and_i64{1164, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-Node* match_int_amdgcn_struct_buffer_atomic_and(Selector& s, Node& n) {
-  Node* n4_c0 = nullptr;
-  Node* n3_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_and_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_and_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_and_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_and_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_and_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_and_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_and_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_and_i32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_and_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_and_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_and_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_and_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_and_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_and_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_and_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_and_i64, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferStructConstant_cmpswap_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_CMPSWAP_IDXEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_cmpswap_noret_i32{707, inst_BUFFER_ATOMIC_CMPSWAP_IDXEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-SHARED Node* choose_like_BufferStructConstant_cmpswap_noret_i32(Selector& s, Node& n, Rule rule, Node* n5_c0) {
-  return s.choose(n, rule, {n[0], n[1], n[3], n[2], (*n5_c0)[0], s.literal(n[4]), s.immediate(immediate_5(s, n[6]), 8)}, {(*n5_c0)});
-}
-
-// Gfx12BufferStructConstant_cmpswap_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_noret_i32{1067, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-void emit_like_EXTRACT_SUBREG_31(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
-  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN, t0, in_index, in_descriptor, in_scalar, in_offset, in_bits);
-  e.emit(last, t1, sym_sub0);
-}
-
-// BufferStructConstant_cmpswap_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
-constexpr Rule rule_BufferStructConstant_cmpswap_i32{706, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_31};
-
-SHARED Node* choose_like_BufferStructConstant_cmpswap_i32(Selector& s, Node& n, Rule rule, Node* n5_c0) {
-  return s.choose(n, rule, {n[0], n[1], n[3], n[2], (*n5_c0)[0], s.literal(n[4]), s.immediate(immediate_6(s, n[6]), 8)}, {(*n5_c0)});
-}
-
-void emit_like_EXTRACT_SUBREG_32(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
-  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN, t0, in_index, in_descriptor, in_scalar, in_offset, in_bits);
-  e.emit(last, t1, sym_sub0);
-}
-
-// Gfx12BufferStructConstant_cmpswap_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
-constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_i32{1066, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_32};
-
-void emit_like_BUFFER_ATOMIC_CMPSWAP_BOTHEN(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_lane = in[3]->operand, &in_descriptor = in[4]->operand, &in_scalar = in[5]->operand, &in_offset = in[6]->operand, &in_bits = in[7]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_index, sym_sub0, in_lane, sym_sub1);
-  e.emit(last, t0, t1, in_descriptor, in_scalar, in_offset, in_bits);
-}
-
-// BufferStruct_cmpswap_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_CMPSWAP_BOTHEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_cmpswap_noret_i32{797, inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_BOTHEN};
-
-SHARED Node* choose_like_BufferStruct_cmpswap_noret_i32(Selector& s, Node& n, Rule rule, Node* n4_c1, Node* n5_c0) {
-  return s.choose(n, rule, {n[0], n[1], n[3], (*n4_c1)[0], n[2], (*n5_c0)[0], (*n4_c1)[1], s.immediate(immediate_5(s, n[6]), 8)}, {(*n4_c1), (*n5_c0)});
-}
-
-// Gfx12BufferStruct_cmpswap_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_cmpswap_noret_i32{1157, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_BOTHEN};
-
-void emit_like_EXTRACT_SUBREG_33(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_lane = in[3]->operand, &in_descriptor = in[4]->operand, &in_scalar = in[5]->operand, &in_offset = in[6]->operand, &in_bits = in[7]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_index, sym_sub0, in_lane, sym_sub1);
-  const auto t2 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN, t0, t1, in_descriptor, in_scalar, in_offset, in_bits);
-  e.emit(last, t2, sym_sub0);
-}
-
-// BufferStruct_cmpswap_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
-constexpr Rule rule_BufferStruct_cmpswap_i32{796, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_33};
-
-SHARED Node* choose_like_BufferStruct_cmpswap_i32(Selector& s, Node& n, Rule rule, Node* n4_c1, Node* n5_c0) {
-  return s.choose(n, rule, {n[0], n[1], n[3], (*n4_c1)[0], n[2], (*n5_c0)[0], (*n4_c1)[1], s.immediate(immediate_6(s, n[6]), 8)}, {(*n4_c1), (*n5_c0)});
-}
-
-void emit_like_EXTRACT_SUBREG_34(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_lane = in[3]->operand, &in_descriptor = in[4]->operand, &in_scalar = in[5]->operand, &in_offset = in[6]->operand, &in_bits = in[7]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_index, sym_sub0, in_lane, sym_sub1);
-  const auto t2 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN, t0, t1, in_descriptor, in_scalar, in_offset, in_bits);
-  e.emit(last, t2, sym_sub0);
-}
-
-// Gfx12BufferStruct_cmpswap_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
-constexpr Rule rule_Gfx12BufferStruct_cmpswap_i32{1156, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_34};
-
-// BufferStructConstant_cmpswap_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_CMPSWAP_X2_IDXEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_cmpswap_noret_i64{733, inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN};
-
-// Gfx12BufferStructConstant_cmpswap_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_noret_i64{1093, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN};
-
-void emit_like_EXTRACT_SUBREG_35(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
-  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN, t0, in_index, in_descriptor, in_scalar, in_offset, in_bits);
-  e.emit(last, t1, sym_sub0_sub1);
-}
-
-// BufferStructConstant_cmpswap_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
-constexpr Rule rule_BufferStructConstant_cmpswap_i64{732, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_35};
-
-void emit_like_EXTRACT_SUBREG_36(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
-  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN, t0, in_index, in_descriptor, in_scalar, in_offset, in_bits);
-  e.emit(last, t1, sym_sub0_sub1);
-}
-
-// Gfx12BufferStructConstant_cmpswap_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
-constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_i64{1092, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_36};
-
-void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_lane = in[3]->operand, &in_descriptor = in[4]->operand, &in_scalar = in[5]->operand, &in_offset = in[6]->operand, &in_bits = in[7]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_index, sym_sub0, in_lane, sym_sub1);
-  e.emit(last, t0, t1, in_descriptor, in_scalar, in_offset, in_bits);
-}
-
-// BufferStruct_cmpswap_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_cmpswap_noret_i64{823, inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN};
-
-// Gfx12BufferStruct_cmpswap_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_cmpswap_noret_i64{1183, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN};
-
-void emit_like_EXTRACT_SUBREG_37(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_lane = in[3]->operand, &in_descriptor = in[4]->operand, &in_scalar = in[5]->operand, &in_offset = in[6]->operand, &in_bits = in[7]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_index, sym_sub0, in_lane, sym_sub1);
-  const auto t2 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN, t0, t1, in_descriptor, in_scalar, in_offset, in_bits);
-  e.emit(last, t2, sym_sub0_sub1);
-}
-
-// BufferStruct_cmpswap_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
-constexpr Rule rule_BufferStruct_cmpswap_i64{822, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_37};
-
-void emit_like_EXTRACT_SUBREG_38(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_lane = in[3]->operand, &in_descriptor = in[4]->operand, &in_scalar = in[5]->operand, &in_offset = in[6]->operand, &in_bits = in[7]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_index, sym_sub0, in_lane, sym_sub1);
-  const auto t2 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN, t0, t1, in_descriptor, in_scalar, in_offset, in_bits);
-  e.emit(last, t2, sym_sub0_sub1);
-}
-
-// Gfx12BufferStruct_cmpswap_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
-constexpr Rule rule_Gfx12BufferStruct_cmpswap_i64{1182, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_38};
-
-Node* match_int_amdgcn_struct_buffer_atomic_cmpswap(Selector& s, Node& n) {
-  Node* n5_c0 = nullptr;
-  Node* n4_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[1].type == vt_i32 && n[6].opcode == op_imm) {
-      if (n[4].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
-              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-            return choose_like_BufferStructConstant_cmpswap_noret_i32(s, n, rule_BufferStructConstant_cmpswap_noret_i32, n5_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
-              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-            return choose_like_BufferStructConstant_cmpswap_noret_i32(s, n, rule_Gfx12BufferStructConstant_cmpswap_noret_i32, n5_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[6])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
-              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-            return choose_like_BufferStructConstant_cmpswap_i32(s, n, rule_BufferStructConstant_cmpswap_i32, n5_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
-              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-            return choose_like_BufferStructConstant_cmpswap_i32(s, n, rule_Gfx12BufferStructConstant_cmpswap_i32, n5_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
-            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-          return choose_like_BufferStruct_cmpswap_noret_i32(s, n, rule_BufferStruct_cmpswap_noret_i32, n4_c1, n5_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
-            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-          return choose_like_BufferStruct_cmpswap_noret_i32(s, n, rule_Gfx12BufferStruct_cmpswap_noret_i32, n4_c1, n5_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[6])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
-            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-          return choose_like_BufferStruct_cmpswap_i32(s, n, rule_BufferStruct_cmpswap_i32, n4_c1, n5_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
-            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-          return choose_like_BufferStruct_cmpswap_i32(s, n, rule_Gfx12BufferStruct_cmpswap_i32, n4_c1, n5_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[1].type == vt_i64 && n[6].opcode == op_imm) {
-      if (n[4].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
-              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-            return choose_like_BufferStructConstant_cmpswap_noret_i32(s, n, rule_BufferStructConstant_cmpswap_noret_i64, n5_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
-              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-            return choose_like_BufferStructConstant_cmpswap_noret_i32(s, n, rule_Gfx12BufferStructConstant_cmpswap_noret_i64, n5_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[6])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
-              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-            return choose_like_BufferStructConstant_cmpswap_i32(s, n, rule_BufferStructConstant_cmpswap_i64, n5_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
-              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-            return choose_like_BufferStructConstant_cmpswap_i32(s, n, rule_Gfx12BufferStructConstant_cmpswap_i64, n5_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
-            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-          return choose_like_BufferStruct_cmpswap_noret_i32(s, n, rule_BufferStruct_cmpswap_noret_i64, n4_c1, n5_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
-            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-          return choose_like_BufferStruct_cmpswap_noret_i32(s, n, rule_Gfx12BufferStruct_cmpswap_noret_i64, n4_c1, n5_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[6])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
-            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-          return choose_like_BufferStruct_cmpswap_i32(s, n, rule_BufferStruct_cmpswap_i64, n4_c1, n5_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
-            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
-          return choose_like_BufferStruct_cmpswap_i32(s, n, rule_Gfx12BufferStruct_cmpswap_i64, n4_c1, n5_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferStructConstant_dec_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_dec_noret_i32{705, inst_BUFFER_ATOMIC_DEC_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_dec_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_dec_noret_i32{1065, inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_dec_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_dec_i32{704, inst_BUFFER_ATOMIC_DEC_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_dec_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_dec_i32{1064, inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_dec_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_dec_noret_i32{795, inst_BUFFER_ATOMIC_DEC_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_dec_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_dec_noret_i32{1155, inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_dec_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_dec_i32{794, inst_BUFFER_ATOMIC_DEC_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_dec_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_dec_i32{1154, inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStructConstant_dec_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_dec_noret_i64{731, inst_BUFFER_ATOMIC_DEC_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_dec_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_dec_noret_i64{1091, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_dec_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_dec_i64{730, inst_BUFFER_ATOMIC_DEC_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_dec_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_dec_i64{1090, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_dec_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_dec_noret_i64{821, inst_BUFFER_ATOMIC_DEC_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_dec_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_dec_noret_i64{1181, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_dec_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_dec_i64{820, inst_BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_dec_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_dec_i64{1180, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-Node* match_int_amdgcn_struct_buffer_atomic_dec(Selector& s, Node& n) {
-  Node* n4_c0 = nullptr;
-  Node* n3_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_dec_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_dec_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_dec_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_dec_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_dec_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_dec_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_dec_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_dec_i32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_dec_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_dec_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_dec_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_dec_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_dec_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_dec_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_dec_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_dec_i64, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferStructConstant_fadd_noret_f32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_F32_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_fadd_noret_f32{735, inst_BUFFER_ATOMIC_ADD_F32_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_fadd_noret_f32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_fadd_noret_f32{1095, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_fadd_f32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_F32_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_fadd_f32{734, inst_BUFFER_ATOMIC_ADD_F32_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_fadd_f32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_fadd_f32{1094, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_fadd_noret_f32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_F32_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_fadd_noret_f32{825, inst_BUFFER_ATOMIC_ADD_F32_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_fadd_noret_f32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_fadd_noret_f32{1185, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_fadd_f32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_fadd_f32{824, inst_BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_fadd_f32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_fadd_f32{1184, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-Node* match_int_amdgcn_struct_buffer_atomic_fadd(Selector& s, Node& n) {
-  Node* n4_c0 = nullptr;
-  Node* n3_c1 = nullptr;
-  if (n.type == vt_f32 && n[0].type == vt_f32 && n[5].opcode == op_imm) {
-    if (n[3].opcode == op_imm && !(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull)) {
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_fadd_noret_f32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_fadd_noret_f32, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_fadd_f32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_fadd_f32, n4_c0);
-        }
-      }
-    }
-    if (!(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull)) {
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_fadd_noret_f32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_fadd_noret_f32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_fadd_f32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_fadd_f32, n3_c1, n4_c0);
-        }
-      }
-    }
-  }
-  return nullptr;
-}
-
-// BufferStructConstant_fmax_noret_f32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMAX_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_fmax_noret_f32{739, inst_BUFFER_ATOMIC_FMAX_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_fmax_noret_f32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_fmax_noret_f32{1099, inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_fmax_f32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMAX_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_fmax_f32{738, inst_BUFFER_ATOMIC_FMAX_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_fmax_f32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_fmax_f32{1098, inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_fmax_noret_f32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMAX_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_fmax_noret_f32{829, inst_BUFFER_ATOMIC_FMAX_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_fmax_noret_f32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_fmax_noret_f32{1189, inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_fmax_f32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMAX_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_fmax_f32{828, inst_BUFFER_ATOMIC_FMAX_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_fmax_f32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_fmax_f32{1188, inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-Node* match_int_amdgcn_struct_buffer_atomic_fmax(Selector& s, Node& n) {
-  Node* n4_c0 = nullptr;
-  Node* n3_c1 = nullptr;
-  if (n.type == vt_f32 && n[0].type == vt_f32 && n[5].opcode == op_imm) {
-    if (n[3].opcode == op_imm && !(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull)) {
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_fmax_noret_f32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_fmax_noret_f32, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_fmax_f32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_fmax_f32, n4_c0);
-        }
-      }
-    }
-    if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull)) {
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_fmax_noret_f32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_fmax_noret_f32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_fmax_f32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_fmax_f32, n3_c1, n4_c0);
-        }
-      }
-    }
-  }
-  return nullptr;
-}
-
-// BufferStructConstant_fmin_noret_f32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMIN_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_fmin_noret_f32{737, inst_BUFFER_ATOMIC_FMIN_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_fmin_noret_f32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_fmin_noret_f32{1097, inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_fmin_f32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMIN_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_fmin_f32{736, inst_BUFFER_ATOMIC_FMIN_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_fmin_f32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_fmin_f32{1096, inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_fmin_noret_f32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMIN_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_fmin_noret_f32{827, inst_BUFFER_ATOMIC_FMIN_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_fmin_noret_f32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_fmin_noret_f32{1187, inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_fmin_f32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMIN_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_fmin_f32{826, inst_BUFFER_ATOMIC_FMIN_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_fmin_f32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_fmin_f32{1186, inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-Node* match_int_amdgcn_struct_buffer_atomic_fmin(Selector& s, Node& n) {
-  Node* n4_c0 = nullptr;
-  Node* n3_c1 = nullptr;
-  if (n.type == vt_f32 && n[0].type == vt_f32 && n[5].opcode == op_imm) {
-    if (n[3].opcode == op_imm && !(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull)) {
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_fmin_noret_f32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_fmin_noret_f32, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_fmin_f32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_fmin_f32, n4_c0);
-        }
-      }
-    }
-    if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull)) {
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_fmin_noret_f32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_fmin_noret_f32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_fmin_f32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_fmin_f32, n3_c1, n4_c0);
-        }
-      }
-    }
-  }
-  return nullptr;
-}
-
-// BufferStructConstant_inc_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_inc_noret_i32{703, inst_BUFFER_ATOMIC_INC_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_inc_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_inc_noret_i32{1063, inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_inc_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_inc_i32{702, inst_BUFFER_ATOMIC_INC_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_inc_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_inc_i32{1062, inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_inc_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_inc_noret_i32{793, inst_BUFFER_ATOMIC_INC_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_inc_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_inc_noret_i32{1153, inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_inc_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_inc_i32{792, inst_BUFFER_ATOMIC_INC_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_inc_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_inc_i32{1152, inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStructConstant_inc_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_inc_noret_i64{729, inst_BUFFER_ATOMIC_INC_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_inc_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_inc_noret_i64{1089, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_inc_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_inc_i64{728, inst_BUFFER_ATOMIC_INC_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_inc_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_inc_i64{1088, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_inc_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_inc_noret_i64{819, inst_BUFFER_ATOMIC_INC_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_inc_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_inc_noret_i64{1179, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_inc_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_inc_i64{818, inst_BUFFER_ATOMIC_INC_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_inc_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_inc_i64{1178, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-Node* match_int_amdgcn_struct_buffer_atomic_inc(Selector& s, Node& n) {
-  Node* n4_c0 = nullptr;
-  Node* n3_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_inc_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_inc_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_inc_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_inc_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_inc_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_inc_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_inc_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_inc_i32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_inc_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_inc_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_inc_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_inc_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_inc_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_inc_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_inc_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_inc_i64, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferStructConstant_or_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_or_noret_i32{691, inst_BUFFER_ATOMIC_OR_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_or_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_or_noret_i32{1051, inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_or_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_or_i32{690, inst_BUFFER_ATOMIC_OR_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_or_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_or_i32{1050, inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_or_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_or_noret_i32{781, inst_BUFFER_ATOMIC_OR_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_or_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_or_noret_i32{1141, inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_or_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_or_i32{780, inst_BUFFER_ATOMIC_OR_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_or_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_or_i32{1140, inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStructConstant_or_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_or_noret_i64{717, inst_BUFFER_ATOMIC_OR_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_or_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_or_noret_i64{1077, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_or_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_or_i64{716, inst_BUFFER_ATOMIC_OR_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_or_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_or_i64{1076, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_or_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_or_noret_i64{807, inst_BUFFER_ATOMIC_OR_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_or_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_or_noret_i64{1167, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_or_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_or_i64{806, inst_BUFFER_ATOMIC_OR_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_or_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_or_i64{1166, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-Node* match_int_amdgcn_struct_buffer_atomic_or(Selector& s, Node& n) {
-  Node* n4_c0 = nullptr;
-  Node* n3_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_or_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_or_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_or_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_or_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_or_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_or_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_or_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_or_i32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_or_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_or_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_or_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_or_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_or_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_or_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_or_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_or_i64, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferStructConstant_smax_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_smax_noret_i32{697, inst_BUFFER_ATOMIC_SMAX_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_smax_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_smax_noret_i32{1057, inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_smax_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_smax_i32{696, inst_BUFFER_ATOMIC_SMAX_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_smax_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_smax_i32{1056, inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_smax_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_smax_noret_i32{787, inst_BUFFER_ATOMIC_SMAX_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_smax_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_smax_noret_i32{1147, inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_smax_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_smax_i32{786, inst_BUFFER_ATOMIC_SMAX_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_smax_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_smax_i32{1146, inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStructConstant_smax_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_smax_noret_i64{723, inst_BUFFER_ATOMIC_SMAX_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_smax_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_smax_noret_i64{1083, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_smax_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_smax_i64{722, inst_BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_smax_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_smax_i64{1082, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_smax_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_smax_noret_i64{813, inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_smax_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_smax_noret_i64{1173, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_smax_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_smax_i64{812, inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_smax_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_smax_i64{1172, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-Node* match_int_amdgcn_struct_buffer_atomic_smax(Selector& s, Node& n) {
-  Node* n4_c0 = nullptr;
-  Node* n3_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_smax_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_smax_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_smax_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_smax_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_smax_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_smax_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_smax_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_smax_i32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_smax_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_smax_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_smax_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_smax_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_smax_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_smax_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_smax_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_smax_i64, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferStructConstant_smin_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_smin_noret_i32{695, inst_BUFFER_ATOMIC_SMIN_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_smin_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_smin_noret_i32{1055, inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_smin_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_smin_i32{694, inst_BUFFER_ATOMIC_SMIN_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_smin_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_smin_i32{1054, inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_smin_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_smin_noret_i32{785, inst_BUFFER_ATOMIC_SMIN_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_smin_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_smin_noret_i32{1145, inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_smin_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_smin_i32{784, inst_BUFFER_ATOMIC_SMIN_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_smin_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_smin_i32{1144, inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStructConstant_smin_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_smin_noret_i64{721, inst_BUFFER_ATOMIC_SMIN_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_smin_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_smin_noret_i64{1081, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_smin_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_smin_i64{720, inst_BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_smin_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_smin_i64{1080, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_smin_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_smin_noret_i64{811, inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_smin_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_smin_noret_i64{1171, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_smin_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_smin_i64{810, inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_smin_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_smin_i64{1170, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-Node* match_int_amdgcn_struct_buffer_atomic_smin(Selector& s, Node& n) {
-  Node* n4_c0 = nullptr;
-  Node* n3_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_smin_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_smin_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_smin_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_smin_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_smin_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_smin_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_smin_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_smin_i32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_smin_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_smin_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_smin_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_smin_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_smin_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_smin_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_smin_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_smin_i64, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferStructConstant_sub_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_sub_noret_i32{687, inst_BUFFER_ATOMIC_SUB_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_sub_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_sub_noret_i32{1047, inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_sub_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_sub_i32{686, inst_BUFFER_ATOMIC_SUB_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_sub_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_sub_i32{1046, inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_sub_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_sub_noret_i32{777, inst_BUFFER_ATOMIC_SUB_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_sub_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_sub_noret_i32{1137, inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_sub_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_sub_i32{776, inst_BUFFER_ATOMIC_SUB_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_sub_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_sub_i32{1136, inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStructConstant_sub_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_sub_noret_i64{713, inst_BUFFER_ATOMIC_SUB_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_sub_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_sub_noret_i64{1073, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_sub_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_sub_i64{712, inst_BUFFER_ATOMIC_SUB_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_sub_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_sub_i64{1072, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_sub_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_sub_noret_i64{803, inst_BUFFER_ATOMIC_SUB_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_sub_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_sub_noret_i64{1163, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_sub_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_sub_i64{802, inst_BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_sub_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_sub_i64{1162, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-Node* match_int_amdgcn_struct_buffer_atomic_sub(Selector& s, Node& n) {
-  Node* n4_c0 = nullptr;
-  Node* n3_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_sub_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_sub_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_sub_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_sub_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_sub_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_sub_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_sub_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_sub_i32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_sub_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_sub_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_sub_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_sub_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_sub_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_sub_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_sub_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_sub_i64, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferStructConstant_swap_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_swap_noret_i32{683, inst_BUFFER_ATOMIC_SWAP_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_swap_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_swap_noret_i32{1043, inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_swap_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_swap_i32{682, inst_BUFFER_ATOMIC_SWAP_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_swap_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_swap_i32{1042, inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_swap_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_swap_noret_i32{773, inst_BUFFER_ATOMIC_SWAP_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_swap_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_swap_noret_i32{1133, inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_swap_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_swap_i32{772, inst_BUFFER_ATOMIC_SWAP_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_swap_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_swap_i32{1132, inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStructConstant_swap_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_swap_noret_i64{709, inst_BUFFER_ATOMIC_SWAP_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_swap_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_swap_noret_i64{1069, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_swap_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_swap_i64{708, inst_BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_swap_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_swap_i64{1068, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_swap_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_swap_noret_i64{799, inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_swap_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_swap_noret_i64{1159, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_swap_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_swap_i64{798, inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_swap_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_swap_i64{1158, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-Node* match_int_amdgcn_struct_buffer_atomic_swap(Selector& s, Node& n) {
-  Node* n4_c0 = nullptr;
-  Node* n3_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_swap_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_swap_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_swap_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_swap_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_swap_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_swap_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_swap_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_swap_i32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_swap_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_swap_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_swap_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_swap_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_swap_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_swap_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_swap_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_swap_i64, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferStructConstant_umax_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_umax_noret_i32{701, inst_BUFFER_ATOMIC_UMAX_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_umax_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_umax_noret_i32{1061, inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_umax_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_umax_i32{700, inst_BUFFER_ATOMIC_UMAX_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_umax_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_umax_i32{1060, inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_umax_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_umax_noret_i32{791, inst_BUFFER_ATOMIC_UMAX_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_umax_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_umax_noret_i32{1151, inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_umax_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_umax_i32{790, inst_BUFFER_ATOMIC_UMAX_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_umax_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_umax_i32{1150, inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStructConstant_umax_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_umax_noret_i64{727, inst_BUFFER_ATOMIC_UMAX_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_umax_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_umax_noret_i64{1087, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_umax_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_umax_i64{726, inst_BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_umax_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_umax_i64{1086, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_umax_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_umax_noret_i64{817, inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_umax_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_umax_noret_i64{1177, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_umax_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_umax_i64{816, inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_umax_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_umax_i64{1176, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-Node* match_int_amdgcn_struct_buffer_atomic_umax(Selector& s, Node& n) {
-  Node* n4_c0 = nullptr;
-  Node* n3_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_umax_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_umax_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_umax_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_umax_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_umax_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_umax_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_umax_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_umax_i32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_umax_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_umax_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_umax_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_umax_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_umax_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_umax_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_umax_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_umax_i64, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferStructConstant_umin_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_umin_noret_i32{699, inst_BUFFER_ATOMIC_UMIN_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_umin_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_umin_noret_i32{1059, inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_umin_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_umin_i32{698, inst_BUFFER_ATOMIC_UMIN_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_umin_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_umin_i32{1058, inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_umin_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_umin_noret_i32{789, inst_BUFFER_ATOMIC_UMIN_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_umin_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_umin_noret_i32{1149, inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_umin_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_umin_i32{788, inst_BUFFER_ATOMIC_UMIN_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_umin_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_umin_i32{1148, inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStructConstant_umin_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_umin_noret_i64{725, inst_BUFFER_ATOMIC_UMIN_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_umin_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_umin_noret_i64{1085, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_umin_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_umin_i64{724, inst_BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_umin_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_umin_i64{1084, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_umin_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_umin_noret_i64{815, inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_umin_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_umin_noret_i64{1175, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_umin_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_umin_i64{814, inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_umin_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_umin_i64{1174, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-Node* match_int_amdgcn_struct_buffer_atomic_umin(Selector& s, Node& n) {
-  Node* n4_c0 = nullptr;
-  Node* n3_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_umin_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_umin_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_umin_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_umin_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_umin_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_umin_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_umin_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_umin_i32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_umin_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_umin_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_umin_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_umin_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_umin_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_umin_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_umin_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_umin_i64, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferStructConstant_xor_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_xor_noret_i32{693, inst_BUFFER_ATOMIC_XOR_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_xor_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_xor_noret_i32{1053, inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_xor_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_xor_i32{692, inst_BUFFER_ATOMIC_XOR_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_xor_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_xor_i32{1052, inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_xor_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_xor_noret_i32{783, inst_BUFFER_ATOMIC_XOR_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_xor_noret_i32, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_xor_noret_i32{1143, inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_xor_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_xor_i32{782, inst_BUFFER_ATOMIC_XOR_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_xor_i32, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_xor_i32{1142, inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStructConstant_xor_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_xor_noret_i64{719, inst_BUFFER_ATOMIC_XOR_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_xor_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_xor_noret_i64{1079, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructConstant_xor_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStructConstant_xor_i64{718, inst_BUFFER_ATOMIC_XOR_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstant_xor_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_xor_i64{1078, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStruct_xor_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_xor_noret_i64{809, inst_BUFFER_ATOMIC_XOR_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_xor_noret_i64, buffers.td:41
-// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_xor_noret_i64{1169, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// BufferStruct_xor_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferStruct_xor_i64{808, inst_BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-// Gfx12BufferStruct_xor_i64, buffers.td:37
-// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_xor_i64{1168, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
-
-Node* match_int_amdgcn_struct_buffer_atomic_xor(Selector& s, Node& n) {
-  Node* n4_c0 = nullptr;
-  Node* n3_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_xor_noret_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_xor_noret_i32, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_xor_i32, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_xor_i32, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_xor_noret_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_xor_noret_i32, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_xor_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_xor_i32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_xor_noret_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_xor_noret_i64, n4_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[5])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_xor_i64, n4_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_xor_i64, n4_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_xor_noret_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_xor_noret_i64, n3_c1, n4_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_xor_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_xor_i64, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferStructConstantLoad_i16, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_USHORT_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantLoad_i16{650, inst_BUFFER_LOAD_USHORT_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-SHARED Node* choose_like_BufferStructConstantLoad_i16(Selector& s, Node& n, Rule rule, Node* n3_c0) {
-  return s.choose(n, rule, {n[1], n[0], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_7(s, n[4]), 8), s.immediate(immediate_8(s, n[4]), 8)}, {(*n3_c0)});
-}
-
-// Gfx12BufferStructConstantLoad_i16, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_USHORT_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantLoad_i16{1010, inst_BUFFER_LOAD_USHORT_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructLoad_i16, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_USHORT_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructLoad_i16{740, inst_BUFFER_LOAD_USHORT_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-SHARED Node* choose_like_BufferStructLoad_i16(Selector& s, Node& n, Rule rule, Node* n2_c1, Node* n3_c0) {
-  return s.choose(n, rule, {n[1], (*n2_c1)[0], n[0], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_7(s, n[4]), 8), s.immediate(immediate_8(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
-}
-
-// Gfx12BufferStructLoad_i16, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_USHORT_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructLoad_i16{1100, inst_BUFFER_LOAD_USHORT_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// BufferStructConstantLoad_i32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantLoad_i32{654, inst_BUFFER_LOAD_DWORD_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstantLoad_i32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantLoad_i32{1014, inst_BUFFER_LOAD_DWORD_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructLoad_i32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructLoad_i32{744, inst_BUFFER_LOAD_DWORD_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// Gfx12BufferStructLoad_i32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructLoad_i32{1104, inst_BUFFER_LOAD_DWORD_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// BufferStructConstantLoad_i64, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantLoad_i64{662, inst_BUFFER_LOAD_DWORDX2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstantLoad_i64, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantLoad_i64{1022, inst_BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructLoad_i64, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructLoad_i64{752, inst_BUFFER_LOAD_DWORDX2_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// Gfx12BufferStructLoad_i64, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructLoad_i64{1112, inst_BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// BufferStructConstantLoad_f16, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_USHORT_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantLoad_f16{652, inst_BUFFER_LOAD_USHORT_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstantLoad_f16, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_USHORT_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantLoad_f16{1012, inst_BUFFER_LOAD_USHORT_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructLoad_f16, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_USHORT_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructLoad_f16{742, inst_BUFFER_LOAD_USHORT_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// Gfx12BufferStructLoad_f16, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_USHORT_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructLoad_f16{1102, inst_BUFFER_LOAD_USHORT_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// BufferStructConstantLoad_f32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantLoad_f32{656, inst_BUFFER_LOAD_DWORD_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstantLoad_f32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantLoad_f32{1016, inst_BUFFER_LOAD_DWORD_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructLoad_f32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructLoad_f32{746, inst_BUFFER_LOAD_DWORD_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// Gfx12BufferStructLoad_f32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructLoad_f32{1106, inst_BUFFER_LOAD_DWORD_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// BufferStructConstantLoad_f64, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantLoad_f64{664, inst_BUFFER_LOAD_DWORDX2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstantLoad_f64, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantLoad_f64{1024, inst_BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructLoad_f64, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructLoad_f64{754, inst_BUFFER_LOAD_DWORDX2_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// Gfx12BufferStructLoad_f64, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructLoad_f64{1114, inst_BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// BufferStructConstantLoad_v2i16, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantLoad_v2i16{658, inst_BUFFER_LOAD_DWORD_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstantLoad_v2i16, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantLoad_v2i16{1018, inst_BUFFER_LOAD_DWORD_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructLoad_v2i16, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructLoad_v2i16{748, inst_BUFFER_LOAD_DWORD_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// Gfx12BufferStructLoad_v2i16, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructLoad_v2i16{1108, inst_BUFFER_LOAD_DWORD_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// BufferStructConstantLoad_v2i32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantLoad_v2i32{666, inst_BUFFER_LOAD_DWORDX2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstantLoad_v2i32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantLoad_v2i32{1026, inst_BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructLoad_v2i32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructLoad_v2i32{756, inst_BUFFER_LOAD_DWORDX2_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// Gfx12BufferStructLoad_v2i32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructLoad_v2i32{1116, inst_BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// BufferStructConstantLoad_v3i32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX3_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantLoad_v3i32{670, inst_BUFFER_LOAD_DWORDX3_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstantLoad_v3i32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantLoad_v3i32{1030, inst_BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructLoad_v3i32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX3_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructLoad_v3i32{760, inst_BUFFER_LOAD_DWORDX3_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// Gfx12BufferStructLoad_v3i32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructLoad_v3i32{1120, inst_BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// BufferStructConstantLoad_v4i32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantLoad_v4i32{674, inst_BUFFER_LOAD_DWORDX4_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstantLoad_v4i32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantLoad_v4i32{1034, inst_BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructLoad_v4i32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructLoad_v4i32{764, inst_BUFFER_LOAD_DWORDX4_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// Gfx12BufferStructLoad_v4i32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructLoad_v4i32{1124, inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// BufferStructConstantLoad_v2i64, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantLoad_v2i64{678, inst_BUFFER_LOAD_DWORDX4_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstantLoad_v2i64, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantLoad_v2i64{1038, inst_BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructLoad_v2i64, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructLoad_v2i64{768, inst_BUFFER_LOAD_DWORDX4_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// Gfx12BufferStructLoad_v2i64, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructLoad_v2i64{1128, inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// BufferStructConstantLoad_v2f16, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantLoad_v2f16{660, inst_BUFFER_LOAD_DWORD_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstantLoad_v2f16, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantLoad_v2f16{1020, inst_BUFFER_LOAD_DWORD_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructLoad_v2f16, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructLoad_v2f16{750, inst_BUFFER_LOAD_DWORD_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// Gfx12BufferStructLoad_v2f16, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructLoad_v2f16{1110, inst_BUFFER_LOAD_DWORD_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// BufferStructConstantLoad_v2f32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantLoad_v2f32{668, inst_BUFFER_LOAD_DWORDX2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstantLoad_v2f32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantLoad_v2f32{1028, inst_BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructLoad_v2f32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructLoad_v2f32{758, inst_BUFFER_LOAD_DWORDX2_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// Gfx12BufferStructLoad_v2f32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructLoad_v2f32{1118, inst_BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// BufferStructConstantLoad_v3f32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX3_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantLoad_v3f32{672, inst_BUFFER_LOAD_DWORDX3_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstantLoad_v3f32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantLoad_v3f32{1032, inst_BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructLoad_v3f32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX3_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructLoad_v3f32{762, inst_BUFFER_LOAD_DWORDX3_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// Gfx12BufferStructLoad_v3f32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructLoad_v3f32{1122, inst_BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// BufferStructConstantLoad_v4f32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantLoad_v4f32{676, inst_BUFFER_LOAD_DWORDX4_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstantLoad_v4f32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantLoad_v4f32{1036, inst_BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructLoad_v4f32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructLoad_v4f32{766, inst_BUFFER_LOAD_DWORDX4_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// Gfx12BufferStructLoad_v4f32, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructLoad_v4f32{1126, inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// BufferStructConstantLoad_v2f64, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantLoad_v2f64{680, inst_BUFFER_LOAD_DWORDX4_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferStructConstantLoad_v2f64, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantLoad_v2f64{1040, inst_BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferStructLoad_v2f64, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructLoad_v2f64{770, inst_BUFFER_LOAD_DWORDX4_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-// Gfx12BufferStructLoad_v2f64, buffers.td:48
-// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructLoad_v2f64{1130, inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
-
-Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
-  Node* n3_c0 = nullptr;
-  Node* n2_c1 = nullptr;
-  switch (n.type) {
-  case vt_i16:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_i16, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_i16, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_i16, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_i16, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_i32:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_i32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_i32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_i64, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_i64, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_i64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_f16:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_f16, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_f16, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_f16, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_f16, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_f32:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_f32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_f32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_f32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_f32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_f64:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_f64, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_f64, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_f64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_f64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2i16:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v2i16, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v2i16, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v2i16, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v2i16, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2i32:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v2i32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v2i32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v2i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v2i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v3i32:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v3i32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v3i32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v3i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v3i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v4i32:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v4i32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v4i32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v4i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v4i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2i64:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v2i64, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v2i64, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v2i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v2i64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2f16:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v2f16, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v2f16, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v2f16, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v2f16, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2f32:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v2f32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v2f32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v2f32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v2f32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v3f32:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v3f32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v3f32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v3f32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v3f32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v4f32:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v4f32, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v4f32, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v4f32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v4f32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2f64:
-    if (n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v2f64, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v2f64, n3_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v2f64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v2f64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferStructConstantStore_i16, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_SHORT_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_i16{651, inst_BUFFER_STORE_SHORT_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-SHARED Node* choose_like_BufferStructConstantStore_i16(Selector& s, Node& n, Rule rule, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[2], n[1], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_7(s, n[5]), 8), s.immediate(immediate_8(s, n[5]), 8)}, {(*n4_c0)});
-}
-
-// Gfx12BufferStructConstantStore_i16, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_i16{1011, inst_BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-void emit_like_BUFFER_STORE_SHORT_BOTHEN_exact(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_value = in[0]->operand, &in_index = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand, &in_bits_2 = in[7]->operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_index, sym_sub0, in_lane, sym_sub1);
-  e.emit(last, in_value, t0, in_descriptor, in_scalar, in_offset, in_bits, in_bits_2);
-}
-
-// BufferStructStore_i16, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_SHORT_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_i16{741, inst_BUFFER_STORE_SHORT_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-SHARED Node* choose_like_BufferStructStore_i16(Selector& s, Node& n, Rule rule, Node* n3_c1, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[2], (*n3_c1)[0], n[1], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_7(s, n[5]), 8), s.immediate(immediate_8(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
-}
-
-// Gfx12BufferStructStore_i16, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_i16{1101, inst_BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// BufferStructConstantStore_f16, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_SHORT_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_f16{653, inst_BUFFER_STORE_SHORT_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferStructConstantStore_f16, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_f16{1013, inst_BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferStructStore_f16, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_SHORT_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_f16{743, inst_BUFFER_STORE_SHORT_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// Gfx12BufferStructStore_f16, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_f16{1103, inst_BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// BufferStructConstantStore_i32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_i32{655, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferStructConstantStore_i32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_i32{1015, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferStructStore_i32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_i32{745, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// Gfx12BufferStructStore_i32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_i32{1105, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// BufferStructConstantStore_f32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_f32{657, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferStructConstantStore_f32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_f32{1017, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferStructStore_f32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_f32{747, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// Gfx12BufferStructStore_f32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_f32{1107, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// BufferStructConstantStore_v2i16, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v2i16{659, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferStructConstantStore_v2i16, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v2i16{1019, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferStructStore_v2i16, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v2i16{749, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// Gfx12BufferStructStore_v2i16, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v2i16{1109, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// BufferStructConstantStore_v2f16, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v2f16{661, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferStructConstantStore_v2f16, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v2f16{1021, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferStructStore_v2f16, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v2f16{751, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// Gfx12BufferStructStore_v2f16, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v2f16{1111, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// BufferStructConstantStore_i64, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_i64{663, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferStructConstantStore_i64, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_i64{1023, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferStructStore_i64, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_i64{753, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// Gfx12BufferStructStore_i64, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_i64{1113, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// BufferStructConstantStore_f64, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_f64{665, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferStructConstantStore_f64, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_f64{1025, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferStructStore_f64, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_f64{755, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// Gfx12BufferStructStore_f64, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_f64{1115, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// BufferStructConstantStore_v2i32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v2i32{667, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferStructConstantStore_v2i32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v2i32{1027, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferStructStore_v2i32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v2i32{757, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// Gfx12BufferStructStore_v2i32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v2i32{1117, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// BufferStructConstantStore_v2f32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v2f32{669, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferStructConstantStore_v2f32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v2f32{1029, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferStructStore_v2f32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v2f32{759, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// Gfx12BufferStructStore_v2f32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v2f32{1119, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// BufferStructConstantStore_v3i32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX3_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v3i32{671, inst_BUFFER_STORE_DWORDX3_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferStructConstantStore_v3i32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v3i32{1031, inst_BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferStructStore_v3i32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX3_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v3i32{761, inst_BUFFER_STORE_DWORDX3_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// Gfx12BufferStructStore_v3i32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v3i32{1121, inst_BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// BufferStructConstantStore_v3f32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX3_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v3f32{673, inst_BUFFER_STORE_DWORDX3_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferStructConstantStore_v3f32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v3f32{1033, inst_BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferStructStore_v3f32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX3_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v3f32{763, inst_BUFFER_STORE_DWORDX3_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// Gfx12BufferStructStore_v3f32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v3f32{1123, inst_BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// BufferStructConstantStore_v4i32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v4i32{675, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferStructConstantStore_v4i32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v4i32{1035, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferStructStore_v4i32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v4i32{765, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// Gfx12BufferStructStore_v4i32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v4i32{1125, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// BufferStructConstantStore_v4f32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v4f32{677, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferStructConstantStore_v4f32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v4f32{1037, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferStructStore_v4f32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v4f32{767, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// Gfx12BufferStructStore_v4f32, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v4f32{1127, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// BufferStructConstantStore_v2i64, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v2i64{679, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferStructConstantStore_v2i64, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v2i64{1039, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferStructStore_v2i64, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v2i64{769, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// Gfx12BufferStructStore_v2i64, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v2i64{1129, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// BufferStructConstantStore_v2f64, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v2f64{681, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// Gfx12BufferStructConstantStore_v2f64, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v2f64{1041, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
-
-// BufferStructStore_v2f64, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v2f64{771, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-// Gfx12BufferStructStore_v2f64, buffers.td:50
-// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v2f64{1131, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
-
-Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
-  Node* n4_c0 = nullptr;
-  Node* n3_c1 = nullptr;
-  switch (n[0].type) {
-  case vt_i16:
-    if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_i16, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_i16, n4_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_i16, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_i16, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_f16:
-    if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_f16, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_f16, n4_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_f16, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_f16, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_i32:
-    if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_i32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_i32, n4_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_i32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_f32:
-    if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_f32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_f32, n4_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_f32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_f32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2i16:
-    if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v2i16, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v2i16, n4_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v2i16, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v2i16, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2f16:
-    if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v2f16, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v2f16, n4_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v2f16, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v2f16, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_i64, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_i64, n4_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_i64, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_f64:
-    if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_f64, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_f64, n4_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_f64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_f64, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2i32:
-    if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v2i32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v2i32, n4_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v2i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v2i32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2f32:
-    if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v2f32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v2f32, n4_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v2f32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v2f32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_v3i32:
-    if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v3i32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v3i32, n4_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v3i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v3i32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_v3f32:
-    if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v3f32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v3f32, n4_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v3f32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v3f32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_v4i32:
-    if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v4i32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v4i32, n4_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v4i32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v4i32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_v4f32:
-    if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v4f32, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v4f32, n4_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v4f32, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v4f32, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2i64:
-    if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v2i64, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v2i64, n4_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v2i64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v2i64, n3_c1, n4_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2f64:
-    if (n[5].opcode == op_imm) {
-      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v2f64, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v2f64, n4_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[5])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v2f64, n3_c1, n4_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
-          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v2f64, n3_c1, n4_c0);
         }
       }
     }

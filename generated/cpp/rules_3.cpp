@@ -16,8 +16,5646 @@
 
 namespace patsel {
 
+void emit_like_BUFFER_ATOMIC_ADD_OFFEN(Emitter& e, Node* const* in, Inst last);
+u64 immediate_7(const Selector& s, const Node& p0);
+u64 immediate_8(const Selector& s, const Node& p0);
+bool guard_extract_cpol(const Selector& s, const Node& p0);
+bool guard_BufferOffset12(const Selector& s, const Node& p0);
+Node* match_BUFSOffset_i32(Selector& s, Node& n);
+bool guard_BufferOffset23(const Selector& s, const Node& p0);
+Node* match_BufferOffset_i32(Selector& s, Node& n);
+u64 immediate_5(const Selector& s, const Node& p0);
+u64 immediate_6(const Selector& s, const Node& p0);
+bool guard_extract_cpol_clear_glc(const Selector& s, const Node& p0);
+bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0);
+void emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN(Emitter& e, Node* const* in, Inst last);
+void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN(Emitter& e, Node* const* in, Inst last);
+void emit_like_BUFFER_ATOMIC_ADD_OFFSET(Emitter& e, Node* const* in, Inst last);
 SHARED Node* choose_like_Undef_i1(Selector& s, Node& n, Rule rule);
 void emit_like_S_CSELECT_B32_2(Emitter& e, Node* const* in, Inst last);
+
+// BufferRawConstantStore_i16, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_SHORT_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantStore_i16{483, inst_BUFFER_STORE_SHORT_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+SHARED Node* choose_like_BufferRawConstantStore_i16(Selector& s, Node& n, Rule rule, Node* n3_c0) {
+  return s.choose(n, rule, {n[0], n[1], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_7(s, n[4]), 8), s.immediate(immediate_8(s, n[4]), 8)}, {(*n3_c0)});
+}
+
+// Gfx12BufferRawConstantStore_i16, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantStore_i16{843, inst_BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+void emit_like_BUFFER_STORE_SHORT_OFFEN_exact(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_lane = in[1]->operand, &in_descriptor = in[2]->operand, &in_scalar = in[3]->operand, &in_offset = in[4]->operand, &in_bits = in[5]->operand, &in_bits_2 = in[6]->operand;
+  e.emit(last, in_value, in_lane, in_descriptor, in_scalar, in_offset, in_bits, in_bits_2);
+}
+
+// BufferRawStore_i16, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_SHORT_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawStore_i16{573, inst_BUFFER_STORE_SHORT_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+SHARED Node* choose_like_BufferRawStore_i16(Selector& s, Node& n, Rule rule, Node* n2_c1, Node* n3_c0) {
+  return s.choose(n, rule, {n[0], (*n2_c1)[0], n[1], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_7(s, n[4]), 8), s.immediate(immediate_8(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
+}
+
+// Gfx12BufferRawStore_i16, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawStore_i16{933, inst_BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferRawConstantStore_f16, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_SHORT_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantStore_f16{485, inst_BUFFER_STORE_SHORT_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawConstantStore_f16, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantStore_f16{845, inst_BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawStore_f16, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_SHORT_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawStore_f16{575, inst_BUFFER_STORE_SHORT_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferRawStore_f16, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawStore_f16{935, inst_BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferRawConstantStore_i32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantStore_i32{487, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawConstantStore_i32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantStore_i32{847, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawStore_i32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawStore_i32{577, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferRawStore_i32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawStore_i32{937, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferRawConstantStore_f32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantStore_f32{489, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawConstantStore_f32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantStore_f32{849, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawStore_f32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawStore_f32{579, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferRawStore_f32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawStore_f32{939, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferRawConstantStore_v2i16, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantStore_v2i16{491, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawConstantStore_v2i16, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantStore_v2i16{851, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawStore_v2i16, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawStore_v2i16{581, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferRawStore_v2i16, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawStore_v2i16{941, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferRawConstantStore_v2f16, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantStore_v2f16{493, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawConstantStore_v2f16, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantStore_v2f16{853, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawStore_v2f16, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawStore_v2f16{583, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferRawStore_v2f16, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawStore_v2f16{943, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferRawConstantStore_i64, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantStore_i64{495, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawConstantStore_i64, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantStore_i64{855, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawStore_i64, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawStore_i64{585, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferRawStore_i64, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawStore_i64{945, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferRawConstantStore_f64, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantStore_f64{497, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawConstantStore_f64, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantStore_f64{857, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawStore_f64, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawStore_f64{587, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferRawStore_f64, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawStore_f64{947, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferRawConstantStore_v2i32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantStore_v2i32{499, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawConstantStore_v2i32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantStore_v2i32{859, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawStore_v2i32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawStore_v2i32{589, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferRawStore_v2i32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawStore_v2i32{949, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferRawConstantStore_v2f32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantStore_v2f32{501, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawConstantStore_v2f32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantStore_v2f32{861, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawStore_v2f32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawStore_v2f32{591, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferRawStore_v2f32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawStore_v2f32{951, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferRawConstantStore_v3i32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX3_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantStore_v3i32{503, inst_BUFFER_STORE_DWORDX3_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawConstantStore_v3i32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantStore_v3i32{863, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawStore_v3i32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX3_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawStore_v3i32{593, inst_BUFFER_STORE_DWORDX3_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferRawStore_v3i32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawStore_v3i32{953, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferRawConstantStore_v3f32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX3_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantStore_v3f32{505, inst_BUFFER_STORE_DWORDX3_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawConstantStore_v3f32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantStore_v3f32{865, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawStore_v3f32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX3_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawStore_v3f32{595, inst_BUFFER_STORE_DWORDX3_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferRawStore_v3f32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawStore_v3f32{955, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferRawConstantStore_v4i32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantStore_v4i32{507, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawConstantStore_v4i32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantStore_v4i32{867, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawStore_v4i32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawStore_v4i32{597, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferRawStore_v4i32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawStore_v4i32{957, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferRawConstantStore_v4f32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantStore_v4f32{509, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawConstantStore_v4f32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantStore_v4f32{869, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawStore_v4f32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawStore_v4f32{599, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferRawStore_v4f32, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawStore_v4f32{959, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferRawConstantStore_v2i64, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantStore_v2i64{511, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawConstantStore_v2i64, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantStore_v2i64{871, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawStore_v2i64, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawStore_v2i64{601, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferRawStore_v2i64, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawStore_v2i64{961, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferRawConstantStore_v2f64, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantStore_v2f64{513, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawConstantStore_v2f64, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantStore_v2f64{873, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawStore_v2f64, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawStore_v2f64{603, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferRawStore_v2f64, buffers.td:46
+// (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawStore_v2f64{963, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  switch (n[0].type) {
+  case vt_i16:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_i16, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_i16, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_i16, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_i16, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_f16:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_f16, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_f16, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_f16, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_f16, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_i32:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_i32, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_i32, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_i32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_i32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_f32:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_f32, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_f32, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_f32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_f32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2i16:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v2i16, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v2i16, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v2i16, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v2i16, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2f16:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v2f16, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v2f16, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v2f16, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v2f16, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_i64, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_i64, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_i64, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_i64, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_f64:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_f64, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_f64, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_f64, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_f64, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2i32:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v2i32, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v2i32, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v2i32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v2i32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2f32:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v2f32, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v2f32, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v2f32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v2f32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v3i32:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v3i32, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v3i32, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v3i32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v3i32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v3f32:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v3f32, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v3f32, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v3f32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v3f32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v4i32:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v4i32, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v4i32, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v4i32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v4i32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v4f32:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v4f32, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v4f32, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v4f32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v4f32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2i64:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v2i64, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v2i64, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v2i64, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v2i64, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2f64:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_BufferRawConstantStore_v2f64, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawConstantStore_i16(s, n, rule_Gfx12BufferRawConstantStore_v2f64, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_BufferRawStore_v2f64, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRawStore_i16(s, n, rule_Gfx12BufferRawStore_v2f64, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_add_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_add_noret_i32{697, inst_BUFFER_ATOMIC_ADD_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+SHARED Node* choose_like_BufferStructConstant_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n4_c0) {
+  return s.choose(n, rule, {n[0], n[2], n[1], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_5(s, n[5]), 8)}, {(*n4_c0)});
+}
+
+// Gfx12BufferStructConstant_add_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_add_noret_i32{1057, inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_add_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_add_i32{696, inst_BUFFER_ATOMIC_ADD_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+SHARED Node* choose_like_BufferStructConstant_add_i32(Selector& s, Node& n, Rule rule, Node* n4_c0) {
+  return s.choose(n, rule, {n[0], n[2], n[1], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_6(s, n[5]), 8)}, {(*n4_c0)});
+}
+
+// Gfx12BufferStructConstant_add_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_add_i32{1056, inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+void emit_like_BUFFER_ATOMIC_ADD_BOTHEN(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_index = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_index, sym_sub0, in_lane, sym_sub1);
+  e.emit(last, in_value, t0, in_descriptor, in_scalar, in_offset, in_bits);
+}
+
+// BufferStruct_add_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_add_noret_i32{787, inst_BUFFER_ATOMIC_ADD_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+SHARED Node* choose_like_BufferStruct_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n3_c1, Node* n4_c0) {
+  return s.choose(n, rule, {n[0], n[2], (*n3_c1)[0], n[1], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_5(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
+}
+
+// Gfx12BufferStruct_add_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_add_noret_i32{1147, inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_add_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_add_i32{786, inst_BUFFER_ATOMIC_ADD_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+SHARED Node* choose_like_BufferStruct_add_i32(Selector& s, Node& n, Rule rule, Node* n3_c1, Node* n4_c0) {
+  return s.choose(n, rule, {n[0], n[2], (*n3_c1)[0], n[1], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_6(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
+}
+
+// Gfx12BufferStruct_add_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_add_i32{1146, inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStructConstant_add_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_add_noret_i64{723, inst_BUFFER_ATOMIC_ADD_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_add_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_add_noret_i64{1083, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_add_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_add_i64{722, inst_BUFFER_ATOMIC_ADD_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_add_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_add_i64{1082, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_add_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_add_noret_i64{813, inst_BUFFER_ATOMIC_ADD_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_add_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_add_noret_i64{1173, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_add_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_add_i64{812, inst_BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_add_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_add_i64{1172, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+Node* match_int_amdgcn_struct_buffer_atomic_add(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_add_noret_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_add_noret_i32, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_add_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_add_i32, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_add_noret_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_add_noret_i32, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_add_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_add_i32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_add_noret_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_add_noret_i64, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_add_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_add_i64, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_add_noret_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_add_noret_i64, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_add_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_add_i64, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_and_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_and_noret_i32{701, inst_BUFFER_ATOMIC_AND_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_and_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_and_noret_i32{1061, inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_and_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_and_i32{700, inst_BUFFER_ATOMIC_AND_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_and_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_and_i32{1060, inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_and_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_and_noret_i32{791, inst_BUFFER_ATOMIC_AND_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_and_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_and_noret_i32{1151, inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_and_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_and_i32{790, inst_BUFFER_ATOMIC_AND_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_and_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_and_i32{1150, inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStructConstant_and_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_and_noret_i64{727, inst_BUFFER_ATOMIC_AND_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_and_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_and_noret_i64{1087, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_and_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_and_i64{726, inst_BUFFER_ATOMIC_AND_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_and_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_and_i64{1086, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_and_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_and_noret_i64{817, inst_BUFFER_ATOMIC_AND_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_and_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_and_noret_i64{1177, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_and_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_and_i64{816, inst_BUFFER_ATOMIC_AND_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_and_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_and_i64{1176, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+Node* match_int_amdgcn_struct_buffer_atomic_and(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_and_noret_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_and_noret_i32, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_and_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_and_i32, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_and_noret_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_and_noret_i32, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_and_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_and_i32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_and_noret_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_and_noret_i64, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_and_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_and_i64, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_and_noret_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_and_noret_i64, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_and_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_and_i64, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_cmpswap_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_CMPSWAP_IDXEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_cmpswap_noret_i32{719, inst_BUFFER_ATOMIC_CMPSWAP_IDXEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+SHARED Node* choose_like_BufferStructConstant_cmpswap_noret_i32(Selector& s, Node& n, Rule rule, Node* n5_c0) {
+  return s.choose(n, rule, {n[0], n[1], n[3], n[2], (*n5_c0)[0], s.literal(n[4]), s.immediate(immediate_5(s, n[6]), 8)}, {(*n5_c0)});
+}
+
+// Gfx12BufferStructConstant_cmpswap_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_noret_i32{1079, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+void emit_like_EXTRACT_SUBREG_41(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN, t0, in_index, in_descriptor, in_scalar, in_offset, in_bits);
+  e.emit(last, t1, sym_sub0);
+}
+
+// BufferStructConstant_cmpswap_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
+constexpr Rule rule_BufferStructConstant_cmpswap_i32{718, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_41};
+
+SHARED Node* choose_like_BufferStructConstant_cmpswap_i32(Selector& s, Node& n, Rule rule, Node* n5_c0) {
+  return s.choose(n, rule, {n[0], n[1], n[3], n[2], (*n5_c0)[0], s.literal(n[4]), s.immediate(immediate_6(s, n[6]), 8)}, {(*n5_c0)});
+}
+
+void emit_like_EXTRACT_SUBREG_42(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN, t0, in_index, in_descriptor, in_scalar, in_offset, in_bits);
+  e.emit(last, t1, sym_sub0);
+}
+
+// Gfx12BufferStructConstant_cmpswap_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
+constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_i32{1078, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_42};
+
+void emit_like_BUFFER_ATOMIC_CMPSWAP_BOTHEN(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_lane = in[3]->operand, &in_descriptor = in[4]->operand, &in_scalar = in[5]->operand, &in_offset = in[6]->operand, &in_bits = in[7]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_index, sym_sub0, in_lane, sym_sub1);
+  e.emit(last, t0, t1, in_descriptor, in_scalar, in_offset, in_bits);
+}
+
+// BufferStruct_cmpswap_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_CMPSWAP_BOTHEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_cmpswap_noret_i32{809, inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_BOTHEN};
+
+SHARED Node* choose_like_BufferStruct_cmpswap_noret_i32(Selector& s, Node& n, Rule rule, Node* n4_c1, Node* n5_c0) {
+  return s.choose(n, rule, {n[0], n[1], n[3], (*n4_c1)[0], n[2], (*n5_c0)[0], (*n4_c1)[1], s.immediate(immediate_5(s, n[6]), 8)}, {(*n4_c1), (*n5_c0)});
+}
+
+// Gfx12BufferStruct_cmpswap_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_cmpswap_noret_i32{1169, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_BOTHEN};
+
+void emit_like_EXTRACT_SUBREG_43(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_lane = in[3]->operand, &in_descriptor = in[4]->operand, &in_scalar = in[5]->operand, &in_offset = in[6]->operand, &in_bits = in[7]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_index, sym_sub0, in_lane, sym_sub1);
+  const auto t2 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN, t0, t1, in_descriptor, in_scalar, in_offset, in_bits);
+  e.emit(last, t2, sym_sub0);
+}
+
+// BufferStruct_cmpswap_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
+constexpr Rule rule_BufferStruct_cmpswap_i32{808, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_43};
+
+SHARED Node* choose_like_BufferStruct_cmpswap_i32(Selector& s, Node& n, Rule rule, Node* n4_c1, Node* n5_c0) {
+  return s.choose(n, rule, {n[0], n[1], n[3], (*n4_c1)[0], n[2], (*n5_c0)[0], (*n4_c1)[1], s.immediate(immediate_6(s, n[6]), 8)}, {(*n4_c1), (*n5_c0)});
+}
+
+void emit_like_EXTRACT_SUBREG_44(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_lane = in[3]->operand, &in_descriptor = in[4]->operand, &in_scalar = in[5]->operand, &in_offset = in[6]->operand, &in_bits = in[7]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_value, sym_sub0, in_expected, sym_sub1);
+  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_index, sym_sub0, in_lane, sym_sub1);
+  const auto t2 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN, t0, t1, in_descriptor, in_scalar, in_offset, in_bits);
+  e.emit(last, t2, sym_sub0);
+}
+
+// Gfx12BufferStruct_cmpswap_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
+constexpr Rule rule_Gfx12BufferStruct_cmpswap_i32{1168, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_44};
+
+// BufferStructConstant_cmpswap_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_CMPSWAP_X2_IDXEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_cmpswap_noret_i64{745, inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN};
+
+// Gfx12BufferStructConstant_cmpswap_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_noret_i64{1105, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN};
+
+void emit_like_EXTRACT_SUBREG_45(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
+  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN, t0, in_index, in_descriptor, in_scalar, in_offset, in_bits);
+  e.emit(last, t1, sym_sub0_sub1);
+}
+
+// BufferStructConstant_cmpswap_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
+constexpr Rule rule_BufferStructConstant_cmpswap_i64{744, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_45};
+
+void emit_like_EXTRACT_SUBREG_46(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
+  const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN, t0, in_index, in_descriptor, in_scalar, in_offset, in_bits);
+  e.emit(last, t1, sym_sub0_sub1);
+}
+
+// Gfx12BufferStructConstant_cmpswap_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
+constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_i64{1104, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_46};
+
+void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_lane = in[3]->operand, &in_descriptor = in[4]->operand, &in_scalar = in[5]->operand, &in_offset = in[6]->operand, &in_bits = in[7]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
+  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_index, sym_sub0, in_lane, sym_sub1);
+  e.emit(last, t0, t1, in_descriptor, in_scalar, in_offset, in_bits);
+}
+
+// BufferStruct_cmpswap_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_cmpswap_noret_i64{835, inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN};
+
+// Gfx12BufferStruct_cmpswap_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_cmpswap_noret_i64{1195, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN};
+
+void emit_like_EXTRACT_SUBREG_47(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_lane = in[3]->operand, &in_descriptor = in[4]->operand, &in_scalar = in[5]->operand, &in_offset = in[6]->operand, &in_bits = in[7]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
+  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_index, sym_sub0, in_lane, sym_sub1);
+  const auto t2 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN, t0, t1, in_descriptor, in_scalar, in_offset, in_bits);
+  e.emit(last, t2, sym_sub0_sub1);
+}
+
+// BufferStruct_cmpswap_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
+constexpr Rule rule_BufferStruct_cmpswap_i64{834, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_47};
+
+void emit_like_EXTRACT_SUBREG_48(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_index = in[2]->operand, &in_lane = in[3]->operand, &in_descriptor = in[4]->operand, &in_scalar = in[5]->operand, &in_offset = in[6]->operand, &in_bits = in[7]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in_value, sym_sub0_sub1, in_expected, sym_sub2_sub3);
+  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_index, sym_sub0, in_lane, sym_sub1);
+  const auto t2 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN, t0, t1, in_descriptor, in_scalar, in_offset, in_bits);
+  e.emit(last, t2, sym_sub0_sub1);
+}
+
+// Gfx12BufferStruct_cmpswap_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
+constexpr Rule rule_Gfx12BufferStruct_cmpswap_i64{1194, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_48};
+
+Node* match_int_amdgcn_struct_buffer_atomic_cmpswap(Selector& s, Node& n) {
+  Node* n5_c0 = nullptr;
+  Node* n4_c1 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[1].type == vt_i32 && n[6].opcode == op_imm) {
+      if (n[4].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
+              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
+            return choose_like_BufferStructConstant_cmpswap_noret_i32(s, n, rule_BufferStructConstant_cmpswap_noret_i32, n5_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
+              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
+            return choose_like_BufferStructConstant_cmpswap_noret_i32(s, n, rule_Gfx12BufferStructConstant_cmpswap_noret_i32, n5_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[6])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
+              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
+            return choose_like_BufferStructConstant_cmpswap_i32(s, n, rule_BufferStructConstant_cmpswap_i32, n5_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
+              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
+            return choose_like_BufferStructConstant_cmpswap_i32(s, n, rule_Gfx12BufferStructConstant_cmpswap_i32, n5_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
+            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
+          return choose_like_BufferStruct_cmpswap_noret_i32(s, n, rule_BufferStruct_cmpswap_noret_i32, n4_c1, n5_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
+            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
+          return choose_like_BufferStruct_cmpswap_noret_i32(s, n, rule_Gfx12BufferStruct_cmpswap_noret_i32, n4_c1, n5_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[6])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
+            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
+          return choose_like_BufferStruct_cmpswap_i32(s, n, rule_BufferStruct_cmpswap_i32, n4_c1, n5_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
+            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
+          return choose_like_BufferStruct_cmpswap_i32(s, n, rule_Gfx12BufferStruct_cmpswap_i32, n4_c1, n5_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[1].type == vt_i64 && n[6].opcode == op_imm) {
+      if (n[4].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
+              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
+            return choose_like_BufferStructConstant_cmpswap_noret_i32(s, n, rule_BufferStructConstant_cmpswap_noret_i64, n5_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
+              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
+            return choose_like_BufferStructConstant_cmpswap_noret_i32(s, n, rule_Gfx12BufferStructConstant_cmpswap_noret_i64, n5_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[6])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
+              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
+            return choose_like_BufferStructConstant_cmpswap_i32(s, n, rule_BufferStructConstant_cmpswap_i64, n5_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
+              (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
+            return choose_like_BufferStructConstant_cmpswap_i32(s, n, rule_Gfx12BufferStructConstant_cmpswap_i64, n5_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
+            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
+          return choose_like_BufferStruct_cmpswap_noret_i32(s, n, rule_BufferStruct_cmpswap_noret_i64, n4_c1, n5_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
+            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
+          return choose_like_BufferStruct_cmpswap_noret_i32(s, n, rule_Gfx12BufferStruct_cmpswap_noret_i64, n4_c1, n5_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[6])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
+            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
+          return choose_like_BufferStruct_cmpswap_i32(s, n, rule_BufferStruct_cmpswap_i64, n4_c1, n5_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n4_c1 = match_BufferOffset_i32(s, n[4])) != nullptr &&
+            (n5_c0 = match_BUFSOffset_i32(s, n[5])) != nullptr) {
+          return choose_like_BufferStruct_cmpswap_i32(s, n, rule_Gfx12BufferStruct_cmpswap_i64, n4_c1, n5_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_dec_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_dec_noret_i32{717, inst_BUFFER_ATOMIC_DEC_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_dec_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_dec_noret_i32{1077, inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_dec_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_dec_i32{716, inst_BUFFER_ATOMIC_DEC_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_dec_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_dec_i32{1076, inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_dec_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_dec_noret_i32{807, inst_BUFFER_ATOMIC_DEC_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_dec_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_dec_noret_i32{1167, inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_dec_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_dec_i32{806, inst_BUFFER_ATOMIC_DEC_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_dec_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_dec_i32{1166, inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStructConstant_dec_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_dec_noret_i64{743, inst_BUFFER_ATOMIC_DEC_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_dec_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_dec_noret_i64{1103, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_dec_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_dec_i64{742, inst_BUFFER_ATOMIC_DEC_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_dec_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_dec_i64{1102, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_dec_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_dec_noret_i64{833, inst_BUFFER_ATOMIC_DEC_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_dec_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_dec_noret_i64{1193, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_dec_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_dec_i64{832, inst_BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_dec_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_dec_i64{1192, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+Node* match_int_amdgcn_struct_buffer_atomic_dec(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_dec_noret_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_dec_noret_i32, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_dec_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_dec_i32, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_dec_noret_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_dec_noret_i32, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_dec_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_dec_i32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_dec_noret_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_dec_noret_i64, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_dec_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_dec_i64, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_dec_noret_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_dec_noret_i64, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_dec_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_dec_i64, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_fadd_noret_f32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_F32_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_fadd_noret_f32{747, inst_BUFFER_ATOMIC_ADD_F32_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_fadd_noret_f32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_fadd_noret_f32{1107, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_fadd_f32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_F32_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_fadd_f32{746, inst_BUFFER_ATOMIC_ADD_F32_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_fadd_f32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_fadd_f32{1106, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_fadd_noret_f32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_F32_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_fadd_noret_f32{837, inst_BUFFER_ATOMIC_ADD_F32_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_fadd_noret_f32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_fadd_noret_f32{1197, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_fadd_f32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_fadd_f32{836, inst_BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_fadd_f32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_fadd_f32{1196, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+Node* match_int_amdgcn_struct_buffer_atomic_fadd(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  if (n.type == vt_f32 && n[0].type == vt_f32 && n[5].opcode == op_imm) {
+    if (n[3].opcode == op_imm && !(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull)) {
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_fadd_noret_f32, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_fadd_noret_f32, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_fadd_f32, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_fadd_f32, n4_c0);
+        }
+      }
+    }
+    if (!(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull)) {
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_fadd_noret_f32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_fadd_noret_f32, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_fadd_f32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_fadd_f32, n3_c1, n4_c0);
+        }
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_fmax_noret_f32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMAX_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_fmax_noret_f32{751, inst_BUFFER_ATOMIC_FMAX_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_fmax_noret_f32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_fmax_noret_f32{1111, inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_fmax_f32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMAX_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_fmax_f32{750, inst_BUFFER_ATOMIC_FMAX_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_fmax_f32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_fmax_f32{1110, inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_fmax_noret_f32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMAX_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_fmax_noret_f32{841, inst_BUFFER_ATOMIC_FMAX_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_fmax_noret_f32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_fmax_noret_f32{1201, inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_fmax_f32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMAX_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_fmax_f32{840, inst_BUFFER_ATOMIC_FMAX_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_fmax_f32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_fmax_f32{1200, inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+Node* match_int_amdgcn_struct_buffer_atomic_fmax(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  if (n.type == vt_f32 && n[0].type == vt_f32 && n[5].opcode == op_imm) {
+    if (n[3].opcode == op_imm && !(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull)) {
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_fmax_noret_f32, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_fmax_noret_f32, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_fmax_f32, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_fmax_f32, n4_c0);
+        }
+      }
+    }
+    if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull)) {
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_fmax_noret_f32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_fmax_noret_f32, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_fmax_f32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_fmax_f32, n3_c1, n4_c0);
+        }
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_fmin_noret_f32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMIN_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_fmin_noret_f32{749, inst_BUFFER_ATOMIC_FMIN_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_fmin_noret_f32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_fmin_noret_f32{1109, inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_fmin_f32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMIN_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_fmin_f32{748, inst_BUFFER_ATOMIC_FMIN_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_fmin_f32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_fmin_f32{1108, inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_fmin_noret_f32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMIN_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_fmin_noret_f32{839, inst_BUFFER_ATOMIC_FMIN_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_fmin_noret_f32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_fmin_noret_f32{1199, inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_fmin_f32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMIN_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_fmin_f32{838, inst_BUFFER_ATOMIC_FMIN_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_fmin_f32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_fmin_f32{1198, inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+Node* match_int_amdgcn_struct_buffer_atomic_fmin(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  if (n.type == vt_f32 && n[0].type == vt_f32 && n[5].opcode == op_imm) {
+    if (n[3].opcode == op_imm && !(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull)) {
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_fmin_noret_f32, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_fmin_noret_f32, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_fmin_f32, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_fmin_f32, n4_c0);
+        }
+      }
+    }
+    if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull)) {
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_fmin_noret_f32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_fmin_noret_f32, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_fmin_f32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_fmin_f32, n3_c1, n4_c0);
+        }
+      }
+    }
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_inc_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_inc_noret_i32{715, inst_BUFFER_ATOMIC_INC_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_inc_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_inc_noret_i32{1075, inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_inc_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_inc_i32{714, inst_BUFFER_ATOMIC_INC_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_inc_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_inc_i32{1074, inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_inc_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_inc_noret_i32{805, inst_BUFFER_ATOMIC_INC_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_inc_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_inc_noret_i32{1165, inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_inc_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_inc_i32{804, inst_BUFFER_ATOMIC_INC_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_inc_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_inc_i32{1164, inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStructConstant_inc_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_inc_noret_i64{741, inst_BUFFER_ATOMIC_INC_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_inc_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_inc_noret_i64{1101, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_inc_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_inc_i64{740, inst_BUFFER_ATOMIC_INC_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_inc_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_inc_i64{1100, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_inc_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_inc_noret_i64{831, inst_BUFFER_ATOMIC_INC_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_inc_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_inc_noret_i64{1191, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_inc_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_inc_i64{830, inst_BUFFER_ATOMIC_INC_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_inc_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_inc_i64{1190, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+Node* match_int_amdgcn_struct_buffer_atomic_inc(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_inc_noret_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_inc_noret_i32, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_inc_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_inc_i32, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_inc_noret_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_inc_noret_i32, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_inc_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_inc_i32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_inc_noret_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_inc_noret_i64, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_inc_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_inc_i64, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_inc_noret_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_inc_noret_i64, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_inc_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_inc_i64, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_or_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_or_noret_i32{703, inst_BUFFER_ATOMIC_OR_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_or_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_or_noret_i32{1063, inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_or_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_or_i32{702, inst_BUFFER_ATOMIC_OR_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_or_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_or_i32{1062, inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_or_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_or_noret_i32{793, inst_BUFFER_ATOMIC_OR_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_or_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_or_noret_i32{1153, inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_or_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_or_i32{792, inst_BUFFER_ATOMIC_OR_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_or_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_or_i32{1152, inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStructConstant_or_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_or_noret_i64{729, inst_BUFFER_ATOMIC_OR_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_or_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_or_noret_i64{1089, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_or_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_or_i64{728, inst_BUFFER_ATOMIC_OR_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_or_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_or_i64{1088, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_or_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_or_noret_i64{819, inst_BUFFER_ATOMIC_OR_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_or_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_or_noret_i64{1179, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_or_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_or_i64{818, inst_BUFFER_ATOMIC_OR_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_or_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_or_i64{1178, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+Node* match_int_amdgcn_struct_buffer_atomic_or(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_or_noret_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_or_noret_i32, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_or_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_or_i32, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_or_noret_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_or_noret_i32, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_or_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_or_i32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_or_noret_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_or_noret_i64, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_or_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_or_i64, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_or_noret_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_or_noret_i64, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_or_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_or_i64, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_smax_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_smax_noret_i32{709, inst_BUFFER_ATOMIC_SMAX_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_smax_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_smax_noret_i32{1069, inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_smax_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_smax_i32{708, inst_BUFFER_ATOMIC_SMAX_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_smax_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_smax_i32{1068, inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_smax_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_smax_noret_i32{799, inst_BUFFER_ATOMIC_SMAX_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_smax_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_smax_noret_i32{1159, inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_smax_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_smax_i32{798, inst_BUFFER_ATOMIC_SMAX_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_smax_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_smax_i32{1158, inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStructConstant_smax_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_smax_noret_i64{735, inst_BUFFER_ATOMIC_SMAX_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_smax_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_smax_noret_i64{1095, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_smax_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_smax_i64{734, inst_BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_smax_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_smax_i64{1094, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_smax_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_smax_noret_i64{825, inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_smax_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_smax_noret_i64{1185, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_smax_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_smax_i64{824, inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_smax_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_smax_i64{1184, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+Node* match_int_amdgcn_struct_buffer_atomic_smax(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_smax_noret_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_smax_noret_i32, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_smax_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_smax_i32, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_smax_noret_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_smax_noret_i32, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_smax_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_smax_i32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_smax_noret_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_smax_noret_i64, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_smax_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_smax_i64, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_smax_noret_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_smax_noret_i64, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_smax_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_smax_i64, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_smin_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_smin_noret_i32{707, inst_BUFFER_ATOMIC_SMIN_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_smin_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_smin_noret_i32{1067, inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_smin_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_smin_i32{706, inst_BUFFER_ATOMIC_SMIN_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_smin_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_smin_i32{1066, inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_smin_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_smin_noret_i32{797, inst_BUFFER_ATOMIC_SMIN_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_smin_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_smin_noret_i32{1157, inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_smin_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_smin_i32{796, inst_BUFFER_ATOMIC_SMIN_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_smin_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_smin_i32{1156, inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStructConstant_smin_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_smin_noret_i64{733, inst_BUFFER_ATOMIC_SMIN_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_smin_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_smin_noret_i64{1093, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_smin_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_smin_i64{732, inst_BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_smin_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_smin_i64{1092, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_smin_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_smin_noret_i64{823, inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_smin_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_smin_noret_i64{1183, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_smin_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_smin_i64{822, inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_smin_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_smin_i64{1182, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+Node* match_int_amdgcn_struct_buffer_atomic_smin(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_smin_noret_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_smin_noret_i32, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_smin_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_smin_i32, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_smin_noret_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_smin_noret_i32, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_smin_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_smin_i32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_smin_noret_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_smin_noret_i64, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_smin_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_smin_i64, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_smin_noret_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_smin_noret_i64, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_smin_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_smin_i64, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_sub_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_sub_noret_i32{699, inst_BUFFER_ATOMIC_SUB_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_sub_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_sub_noret_i32{1059, inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_sub_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_sub_i32{698, inst_BUFFER_ATOMIC_SUB_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_sub_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_sub_i32{1058, inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_sub_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_sub_noret_i32{789, inst_BUFFER_ATOMIC_SUB_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_sub_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_sub_noret_i32{1149, inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_sub_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_sub_i32{788, inst_BUFFER_ATOMIC_SUB_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_sub_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_sub_i32{1148, inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStructConstant_sub_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_sub_noret_i64{725, inst_BUFFER_ATOMIC_SUB_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_sub_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_sub_noret_i64{1085, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_sub_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_sub_i64{724, inst_BUFFER_ATOMIC_SUB_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_sub_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_sub_i64{1084, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_sub_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_sub_noret_i64{815, inst_BUFFER_ATOMIC_SUB_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_sub_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_sub_noret_i64{1175, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_sub_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_sub_i64{814, inst_BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_sub_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_sub_i64{1174, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+Node* match_int_amdgcn_struct_buffer_atomic_sub(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_sub_noret_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_sub_noret_i32, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_sub_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_sub_i32, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_sub_noret_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_sub_noret_i32, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_sub_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_sub_i32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_sub_noret_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_sub_noret_i64, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_sub_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_sub_i64, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_sub_noret_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_sub_noret_i64, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_sub_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_sub_i64, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_swap_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_swap_noret_i32{695, inst_BUFFER_ATOMIC_SWAP_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_swap_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_swap_noret_i32{1055, inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_swap_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_swap_i32{694, inst_BUFFER_ATOMIC_SWAP_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_swap_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_swap_i32{1054, inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_swap_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_swap_noret_i32{785, inst_BUFFER_ATOMIC_SWAP_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_swap_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_swap_noret_i32{1145, inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_swap_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_swap_i32{784, inst_BUFFER_ATOMIC_SWAP_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_swap_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_swap_i32{1144, inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStructConstant_swap_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_swap_noret_i64{721, inst_BUFFER_ATOMIC_SWAP_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_swap_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_swap_noret_i64{1081, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_swap_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_swap_i64{720, inst_BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_swap_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_swap_i64{1080, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_swap_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_swap_noret_i64{811, inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_swap_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_swap_noret_i64{1171, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_swap_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_swap_i64{810, inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_swap_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_swap_i64{1170, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+Node* match_int_amdgcn_struct_buffer_atomic_swap(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_swap_noret_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_swap_noret_i32, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_swap_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_swap_i32, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_swap_noret_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_swap_noret_i32, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_swap_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_swap_i32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_swap_noret_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_swap_noret_i64, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_swap_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_swap_i64, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_swap_noret_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_swap_noret_i64, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_swap_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_swap_i64, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_umax_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_umax_noret_i32{713, inst_BUFFER_ATOMIC_UMAX_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_umax_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_umax_noret_i32{1073, inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_umax_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_umax_i32{712, inst_BUFFER_ATOMIC_UMAX_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_umax_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_umax_i32{1072, inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_umax_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_umax_noret_i32{803, inst_BUFFER_ATOMIC_UMAX_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_umax_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_umax_noret_i32{1163, inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_umax_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_umax_i32{802, inst_BUFFER_ATOMIC_UMAX_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_umax_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_umax_i32{1162, inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStructConstant_umax_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_umax_noret_i64{739, inst_BUFFER_ATOMIC_UMAX_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_umax_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_umax_noret_i64{1099, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_umax_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_umax_i64{738, inst_BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_umax_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_umax_i64{1098, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_umax_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_umax_noret_i64{829, inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_umax_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_umax_noret_i64{1189, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_umax_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_umax_i64{828, inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_umax_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_umax_i64{1188, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+Node* match_int_amdgcn_struct_buffer_atomic_umax(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_umax_noret_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_umax_noret_i32, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_umax_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_umax_i32, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_umax_noret_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_umax_noret_i32, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_umax_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_umax_i32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_umax_noret_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_umax_noret_i64, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_umax_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_umax_i64, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_umax_noret_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_umax_noret_i64, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_umax_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_umax_i64, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_umin_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_umin_noret_i32{711, inst_BUFFER_ATOMIC_UMIN_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_umin_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_umin_noret_i32{1071, inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_umin_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_umin_i32{710, inst_BUFFER_ATOMIC_UMIN_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_umin_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_umin_i32{1070, inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_umin_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_umin_noret_i32{801, inst_BUFFER_ATOMIC_UMIN_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_umin_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_umin_noret_i32{1161, inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_umin_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_umin_i32{800, inst_BUFFER_ATOMIC_UMIN_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_umin_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_umin_i32{1160, inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStructConstant_umin_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_umin_noret_i64{737, inst_BUFFER_ATOMIC_UMIN_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_umin_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_umin_noret_i64{1097, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_umin_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_umin_i64{736, inst_BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_umin_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_umin_i64{1096, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_umin_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_umin_noret_i64{827, inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_umin_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_umin_noret_i64{1187, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_umin_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_umin_i64{826, inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_umin_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_umin_i64{1186, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+Node* match_int_amdgcn_struct_buffer_atomic_umin(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_umin_noret_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_umin_noret_i32, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_umin_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_umin_i32, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_umin_noret_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_umin_noret_i32, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_umin_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_umin_i32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_umin_noret_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_umin_noret_i64, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_umin_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_umin_i64, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_umin_noret_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_umin_noret_i64, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_umin_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_umin_i64, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferStructConstant_xor_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_xor_noret_i32{705, inst_BUFFER_ATOMIC_XOR_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_xor_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_xor_noret_i32{1065, inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_xor_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_xor_i32{704, inst_BUFFER_ATOMIC_XOR_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_xor_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_xor_i32{1064, inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_xor_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_xor_noret_i32{795, inst_BUFFER_ATOMIC_XOR_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_xor_noret_i32, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_xor_noret_i32{1155, inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_xor_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_xor_i32{794, inst_BUFFER_ATOMIC_XOR_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_xor_i32, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_xor_i32{1154, inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStructConstant_xor_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStructConstant_xor_noret_i64{731, inst_BUFFER_ATOMIC_XOR_X2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_xor_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_xor_noret_i64{1091, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructConstant_xor_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_X2_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStructConstant_xor_i64{730, inst_BUFFER_ATOMIC_XOR_X2_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstant_xor_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStructConstant_xor_i64{1090, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStruct_xor_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferStruct_xor_noret_i64{821, inst_BUFFER_ATOMIC_XOR_X2_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_xor_noret_i64, buffers.td:37
+// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_xor_noret_i64{1181, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// BufferStruct_xor_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferStruct_xor_i64{820, inst_BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+// Gfx12BufferStruct_xor_i64, buffers.td:33
+// (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferStruct_xor_i64{1180, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
+
+Node* match_int_amdgcn_struct_buffer_atomic_xor(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_xor_noret_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_xor_noret_i32, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_xor_i32, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_xor_i32, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_xor_noret_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_xor_noret_i32, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_xor_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_xor_i32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_BufferStructConstant_xor_noret_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_noret_i32(s, n, rule_Gfx12BufferStructConstant_xor_noret_i64, n4_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[5])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_BufferStructConstant_xor_i64, n4_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+              (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+            return choose_like_BufferStructConstant_add_i32(s, n, rule_Gfx12BufferStructConstant_xor_i64, n4_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_BufferStruct_xor_noret_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_noret_i32(s, n, rule_Gfx12BufferStruct_xor_noret_i64, n3_c1, n4_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_BufferStruct_xor_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStruct_add_i32(s, n, rule_Gfx12BufferStruct_xor_i64, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferStructConstantLoad_i16, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_USHORT_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantLoad_i16{662, inst_BUFFER_LOAD_USHORT_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+SHARED Node* choose_like_BufferStructConstantLoad_i16(Selector& s, Node& n, Rule rule, Node* n3_c0) {
+  return s.choose(n, rule, {n[1], n[0], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_7(s, n[4]), 8), s.immediate(immediate_8(s, n[4]), 8)}, {(*n3_c0)});
+}
+
+// Gfx12BufferStructConstantLoad_i16, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_USHORT_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantLoad_i16{1022, inst_BUFFER_LOAD_USHORT_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructLoad_i16, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_USHORT_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructLoad_i16{752, inst_BUFFER_LOAD_USHORT_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+SHARED Node* choose_like_BufferStructLoad_i16(Selector& s, Node& n, Rule rule, Node* n2_c1, Node* n3_c0) {
+  return s.choose(n, rule, {n[1], (*n2_c1)[0], n[0], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_7(s, n[4]), 8), s.immediate(immediate_8(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
+}
+
+// Gfx12BufferStructLoad_i16, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_USHORT_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructLoad_i16{1112, inst_BUFFER_LOAD_USHORT_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// BufferStructConstantLoad_i32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantLoad_i32{666, inst_BUFFER_LOAD_DWORD_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstantLoad_i32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantLoad_i32{1026, inst_BUFFER_LOAD_DWORD_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructLoad_i32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructLoad_i32{756, inst_BUFFER_LOAD_DWORD_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// Gfx12BufferStructLoad_i32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructLoad_i32{1116, inst_BUFFER_LOAD_DWORD_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// BufferStructConstantLoad_i64, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantLoad_i64{674, inst_BUFFER_LOAD_DWORDX2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstantLoad_i64, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantLoad_i64{1034, inst_BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructLoad_i64, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructLoad_i64{764, inst_BUFFER_LOAD_DWORDX2_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// Gfx12BufferStructLoad_i64, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructLoad_i64{1124, inst_BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// BufferStructConstantLoad_f16, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_USHORT_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantLoad_f16{664, inst_BUFFER_LOAD_USHORT_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstantLoad_f16, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_USHORT_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantLoad_f16{1024, inst_BUFFER_LOAD_USHORT_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructLoad_f16, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_USHORT_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructLoad_f16{754, inst_BUFFER_LOAD_USHORT_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// Gfx12BufferStructLoad_f16, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_USHORT_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructLoad_f16{1114, inst_BUFFER_LOAD_USHORT_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// BufferStructConstantLoad_f32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantLoad_f32{668, inst_BUFFER_LOAD_DWORD_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstantLoad_f32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantLoad_f32{1028, inst_BUFFER_LOAD_DWORD_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructLoad_f32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructLoad_f32{758, inst_BUFFER_LOAD_DWORD_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// Gfx12BufferStructLoad_f32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructLoad_f32{1118, inst_BUFFER_LOAD_DWORD_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// BufferStructConstantLoad_f64, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantLoad_f64{676, inst_BUFFER_LOAD_DWORDX2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstantLoad_f64, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantLoad_f64{1036, inst_BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructLoad_f64, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructLoad_f64{766, inst_BUFFER_LOAD_DWORDX2_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// Gfx12BufferStructLoad_f64, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructLoad_f64{1126, inst_BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// BufferStructConstantLoad_v2i16, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantLoad_v2i16{670, inst_BUFFER_LOAD_DWORD_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstantLoad_v2i16, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantLoad_v2i16{1030, inst_BUFFER_LOAD_DWORD_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructLoad_v2i16, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructLoad_v2i16{760, inst_BUFFER_LOAD_DWORD_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// Gfx12BufferStructLoad_v2i16, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructLoad_v2i16{1120, inst_BUFFER_LOAD_DWORD_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// BufferStructConstantLoad_v2i32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantLoad_v2i32{678, inst_BUFFER_LOAD_DWORDX2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstantLoad_v2i32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantLoad_v2i32{1038, inst_BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructLoad_v2i32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructLoad_v2i32{768, inst_BUFFER_LOAD_DWORDX2_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// Gfx12BufferStructLoad_v2i32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructLoad_v2i32{1128, inst_BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// BufferStructConstantLoad_v3i32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX3_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantLoad_v3i32{682, inst_BUFFER_LOAD_DWORDX3_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstantLoad_v3i32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantLoad_v3i32{1042, inst_BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructLoad_v3i32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX3_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructLoad_v3i32{772, inst_BUFFER_LOAD_DWORDX3_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// Gfx12BufferStructLoad_v3i32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructLoad_v3i32{1132, inst_BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// BufferStructConstantLoad_v4i32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantLoad_v4i32{686, inst_BUFFER_LOAD_DWORDX4_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstantLoad_v4i32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantLoad_v4i32{1046, inst_BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructLoad_v4i32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructLoad_v4i32{776, inst_BUFFER_LOAD_DWORDX4_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// Gfx12BufferStructLoad_v4i32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructLoad_v4i32{1136, inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// BufferStructConstantLoad_v2i64, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantLoad_v2i64{690, inst_BUFFER_LOAD_DWORDX4_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstantLoad_v2i64, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantLoad_v2i64{1050, inst_BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructLoad_v2i64, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructLoad_v2i64{780, inst_BUFFER_LOAD_DWORDX4_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// Gfx12BufferStructLoad_v2i64, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructLoad_v2i64{1140, inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// BufferStructConstantLoad_v2f16, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantLoad_v2f16{672, inst_BUFFER_LOAD_DWORD_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstantLoad_v2f16, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantLoad_v2f16{1032, inst_BUFFER_LOAD_DWORD_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructLoad_v2f16, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructLoad_v2f16{762, inst_BUFFER_LOAD_DWORD_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// Gfx12BufferStructLoad_v2f16, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructLoad_v2f16{1122, inst_BUFFER_LOAD_DWORD_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// BufferStructConstantLoad_v2f32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantLoad_v2f32{680, inst_BUFFER_LOAD_DWORDX2_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstantLoad_v2f32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantLoad_v2f32{1040, inst_BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructLoad_v2f32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructLoad_v2f32{770, inst_BUFFER_LOAD_DWORDX2_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// Gfx12BufferStructLoad_v2f32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructLoad_v2f32{1130, inst_BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// BufferStructConstantLoad_v3f32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX3_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantLoad_v3f32{684, inst_BUFFER_LOAD_DWORDX3_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstantLoad_v3f32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantLoad_v3f32{1044, inst_BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructLoad_v3f32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX3_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructLoad_v3f32{774, inst_BUFFER_LOAD_DWORDX3_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// Gfx12BufferStructLoad_v3f32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructLoad_v3f32{1134, inst_BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// BufferStructConstantLoad_v4f32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantLoad_v4f32{688, inst_BUFFER_LOAD_DWORDX4_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstantLoad_v4f32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantLoad_v4f32{1048, inst_BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructLoad_v4f32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructLoad_v4f32{778, inst_BUFFER_LOAD_DWORDX4_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// Gfx12BufferStructLoad_v4f32, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructLoad_v4f32{1138, inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// BufferStructConstantLoad_v2f64, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantLoad_v2f64{692, inst_BUFFER_LOAD_DWORDX4_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferStructConstantLoad_v2f64, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantLoad_v2f64{1052, inst_BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferStructLoad_v2f64, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructLoad_v2f64{782, inst_BUFFER_LOAD_DWORDX4_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+// Gfx12BufferStructLoad_v2f64, buffers.td:44
+// (int_amdgcn_struct_buffer_load $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructLoad_v2f64{1142, inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
+
+Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  switch (n.type) {
+  case vt_i16:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_i16, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_i16, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_i16, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_i16, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_i32:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_i32, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_i32, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_i32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_i32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_i64, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_i64, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_i64, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_i64, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_f16:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_f16, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_f16, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_f16, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_f16, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_f32:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_f32, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_f32, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_f32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_f32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_f64:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_f64, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_f64, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_f64, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_f64, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2i16:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v2i16, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v2i16, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v2i16, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v2i16, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2i32:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v2i32, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v2i32, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v2i32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v2i32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v3i32:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v3i32, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v3i32, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v3i32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v3i32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v4i32:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v4i32, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v4i32, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v4i32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v4i32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2i64:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v2i64, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v2i64, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v2i64, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v2i64, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2f16:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v2f16, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v2f16, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v2f16, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v2f16, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2f32:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v2f32, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v2f32, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v2f32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v2f32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v3f32:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v3f32, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v3f32, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v3f32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v3f32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v4f32:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v4f32, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v4f32, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v4f32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v4f32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2f64:
+    if (n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm && guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_BufferStructConstantLoad_v2f64, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructConstantLoad_i16(s, n, rule_Gfx12BufferStructConstantLoad_v2f64, n3_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_BufferStructLoad_v2f64, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferStructLoad_i16(s, n, rule_Gfx12BufferStructLoad_v2f64, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferStructConstantStore_i16, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_SHORT_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantStore_i16{663, inst_BUFFER_STORE_SHORT_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+SHARED Node* choose_like_BufferStructConstantStore_i16(Selector& s, Node& n, Rule rule, Node* n4_c0) {
+  return s.choose(n, rule, {n[0], n[2], n[1], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_7(s, n[5]), 8), s.immediate(immediate_8(s, n[5]), 8)}, {(*n4_c0)});
+}
+
+// Gfx12BufferStructConstantStore_i16, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantStore_i16{1023, inst_BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+void emit_like_BUFFER_STORE_SHORT_BOTHEN_exact(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_value = in[0]->operand, &in_index = in[1]->operand, &in_lane = in[2]->operand, &in_descriptor = in[3]->operand, &in_scalar = in[4]->operand, &in_offset = in[5]->operand, &in_bits = in[6]->operand, &in_bits_2 = in[7]->operand;
+  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in_index, sym_sub0, in_lane, sym_sub1);
+  e.emit(last, in_value, t0, in_descriptor, in_scalar, in_offset, in_bits, in_bits_2);
+}
+
+// BufferStructStore_i16, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_SHORT_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructStore_i16{753, inst_BUFFER_STORE_SHORT_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+SHARED Node* choose_like_BufferStructStore_i16(Selector& s, Node& n, Rule rule, Node* n3_c1, Node* n4_c0) {
+  return s.choose(n, rule, {n[0], n[2], (*n3_c1)[0], n[1], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_7(s, n[5]), 8), s.immediate(immediate_8(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
+}
+
+// Gfx12BufferStructStore_i16, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructStore_i16{1113, inst_BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// BufferStructConstantStore_f16, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_SHORT_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantStore_f16{665, inst_BUFFER_STORE_SHORT_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferStructConstantStore_f16, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantStore_f16{1025, inst_BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferStructStore_f16, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_SHORT_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructStore_f16{755, inst_BUFFER_STORE_SHORT_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// Gfx12BufferStructStore_f16, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructStore_f16{1115, inst_BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// BufferStructConstantStore_i32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantStore_i32{667, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferStructConstantStore_i32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantStore_i32{1027, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferStructStore_i32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructStore_i32{757, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// Gfx12BufferStructStore_i32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructStore_i32{1117, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// BufferStructConstantStore_f32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantStore_f32{669, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferStructConstantStore_f32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantStore_f32{1029, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferStructStore_f32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructStore_f32{759, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// Gfx12BufferStructStore_f32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructStore_f32{1119, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// BufferStructConstantStore_v2i16, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantStore_v2i16{671, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferStructConstantStore_v2i16, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantStore_v2i16{1031, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferStructStore_v2i16, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructStore_v2i16{761, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// Gfx12BufferStructStore_v2i16, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructStore_v2i16{1121, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// BufferStructConstantStore_v2f16, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantStore_v2f16{673, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferStructConstantStore_v2f16, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantStore_v2f16{1033, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferStructStore_v2f16, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructStore_v2f16{763, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// Gfx12BufferStructStore_v2f16, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructStore_v2f16{1123, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// BufferStructConstantStore_i64, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantStore_i64{675, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferStructConstantStore_i64, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantStore_i64{1035, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferStructStore_i64, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructStore_i64{765, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// Gfx12BufferStructStore_i64, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructStore_i64{1125, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// BufferStructConstantStore_f64, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantStore_f64{677, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferStructConstantStore_f64, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantStore_f64{1037, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferStructStore_f64, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructStore_f64{767, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// Gfx12BufferStructStore_f64, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructStore_f64{1127, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// BufferStructConstantStore_v2i32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantStore_v2i32{679, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferStructConstantStore_v2i32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantStore_v2i32{1039, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferStructStore_v2i32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructStore_v2i32{769, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// Gfx12BufferStructStore_v2i32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructStore_v2i32{1129, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// BufferStructConstantStore_v2f32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantStore_v2f32{681, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferStructConstantStore_v2f32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantStore_v2f32{1041, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferStructStore_v2f32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructStore_v2f32{771, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// Gfx12BufferStructStore_v2f32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructStore_v2f32{1131, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// BufferStructConstantStore_v3i32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX3_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantStore_v3i32{683, inst_BUFFER_STORE_DWORDX3_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferStructConstantStore_v3i32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantStore_v3i32{1043, inst_BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferStructStore_v3i32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX3_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructStore_v3i32{773, inst_BUFFER_STORE_DWORDX3_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// Gfx12BufferStructStore_v3i32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructStore_v3i32{1133, inst_BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// BufferStructConstantStore_v3f32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX3_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantStore_v3f32{685, inst_BUFFER_STORE_DWORDX3_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferStructConstantStore_v3f32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantStore_v3f32{1045, inst_BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferStructStore_v3f32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX3_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructStore_v3f32{775, inst_BUFFER_STORE_DWORDX3_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// Gfx12BufferStructStore_v3f32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructStore_v3f32{1135, inst_BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// BufferStructConstantStore_v4i32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantStore_v4i32{687, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferStructConstantStore_v4i32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantStore_v4i32{1047, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferStructStore_v4i32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructStore_v4i32{777, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// Gfx12BufferStructStore_v4i32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructStore_v4i32{1137, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// BufferStructConstantStore_v4f32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantStore_v4f32{689, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferStructConstantStore_v4f32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantStore_v4f32{1049, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferStructStore_v4f32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructStore_v4f32{779, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// Gfx12BufferStructStore_v4f32, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructStore_v4f32{1139, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// BufferStructConstantStore_v2i64, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantStore_v2i64{691, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferStructConstantStore_v2i64, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantStore_v2i64{1051, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferStructStore_v2i64, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructStore_v2i64{781, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// Gfx12BufferStructStore_v2i64, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructStore_v2i64{1141, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// BufferStructConstantStore_v2f64, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructConstantStore_v2f64{693, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// Gfx12BufferStructConstantStore_v2f64, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructConstantStore_v2f64{1053, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
+
+// BufferStructStore_v2f64, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferStructStore_v2f64{783, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+// Gfx12BufferStructStore_v2f64, buffers.td:46
+// (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferStructStore_v2f64{1143, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
+
+Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
+  Node* n4_c0 = nullptr;
+  Node* n3_c1 = nullptr;
+  switch (n[0].type) {
+  case vt_i16:
+    if (n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_i16, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_i16, n4_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_i16, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_i16, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_f16:
+    if (n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_f16, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_f16, n4_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_f16, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_f16, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_i32:
+    if (n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_i32, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_i32, n4_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_i32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_f32:
+    if (n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_f32, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_f32, n4_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_f32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_f32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2i16:
+    if (n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v2i16, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v2i16, n4_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v2i16, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v2i16, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2f16:
+    if (n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v2f16, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v2f16, n4_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v2f16, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v2f16, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_i64, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_i64, n4_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_i64, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_f64:
+    if (n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_f64, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_f64, n4_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_f64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_f64, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2i32:
+    if (n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v2i32, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v2i32, n4_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v2i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v2i32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2f32:
+    if (n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v2f32, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v2f32, n4_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v2f32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v2f32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_v3i32:
+    if (n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v3i32, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v3i32, n4_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v3i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v3i32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_v3f32:
+    if (n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v3f32, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v3f32, n4_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v3f32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v3f32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_v4i32:
+    if (n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v4i32, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v4i32, n4_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v4i32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v4i32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_v4f32:
+    if (n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v4f32, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v4f32, n4_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v4f32, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v4f32, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2i64:
+    if (n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v2i64, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v2i64, n4_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v2i64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v2i64, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2f64:
+    if (n[5].opcode == op_imm) {
+      if (n[3].opcode == op_imm && guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_BufferStructConstantStore_v2f64, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructConstantStore_i16(s, n, rule_Gfx12BufferStructConstantStore_v2f64, n4_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[5])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_BufferStructStore_v2f64, n3_c1, n4_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n3_c1 = match_BufferOffset_i32(s, n[3])) != nullptr &&
+            (n4_c0 = match_BUFSOffset_i32(s, n[4])) != nullptr) {
+          return choose_like_BufferStructStore_i16(s, n, rule_Gfx12BufferStructStore_v2f64, n3_c1, n4_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+Node* match_SWMMACIndex16_i32(Selector& s, Node& n) {
+  if (n.type == vt_i32) {
+    if (n.opcode == op_srl && n[1].opcode == op_imm && n[1].type == vt_i32 &&
+        n[1].value == 16) {
+      return s.outputs({n[0], s.fixed(2)}, {n});
+    }
+    return s.outputs({n, s.fixed(0)}, {});
+  }
+  return nullptr;
+}
+
+void emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand, &in_b = in[1]->operand, &in_sum = in[2]->operand, &in_indices = in[3]->operand, &in_key = in[4]->operand;
+  e.emit(last, 8, in_a, 8, in_b, in_sum, in_indices, in_key, 0, 0);
+}
+
+// Sparse_BF16_16X16X32_BF16_v8i16, matrices.td:20
+// (int_amdgcn_swmmac_bf16_16x16x32_bf16 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
+// => (V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
+constexpr Rule rule_Sparse_BF16_16X16X32_BF16_v8i16{2516, inst_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+
+SHARED Node* choose_like_Sparse_BF16_16X16X32_BF16_v8i16(Selector& s, Node& n, Rule rule, Node* n3_c16) {
+  return s.choose(n, rule, {n[0], n[1], n[2], (*n3_c16)[0], (*n3_c16)[1]}, {(*n3_c16)});
+}
+
+Node* match_SWMMACIndex8_i32(Selector& s, Node& n) {
+  if (n.type == vt_i32) {
+    if (n.opcode == op_srl) {
+      switch (n[1].value) {
+      case 8:
+        if (n[1].opcode == op_imm && n[1].type == vt_i32) {
+          return s.outputs({n[0], s.fixed(2)}, {n});
+        }
+        break;
+      case 16:
+        if (n[1].opcode == op_imm && n[1].type == vt_i32) {
+          return s.outputs({n[0], s.fixed(3)}, {n});
+        }
+        break;
+      case 24:
+        if (n[1].opcode == op_imm && n[1].type == vt_i32) {
+          return s.outputs({n[0], s.fixed(1)}, {n});
+        }
+        break;
+      default:
+        break;
+      }
+    }
+    return s.outputs({n, s.fixed(0)}, {});
+  }
+  return nullptr;
+}
+
+// Sparse_BF16_16X16X32_BF16_v4i16, matrices.td:20
+// (int_amdgcn_swmmac_bf16_16x16x32_bf16 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
+// => (V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
+constexpr Rule rule_Sparse_BF16_16X16X32_BF16_v4i16{2517, inst_V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+
+SHARED Node* choose_like_Sparse_BF16_16X16X32_BF16_v4i16(Selector& s, Node& n, Rule rule, Node* n3_c15) {
+  return s.choose(n, rule, {n[0], n[1], n[2], (*n3_c15)[0], (*n3_c15)[1]}, {(*n3_c15)});
+}
+
+Node* match_int_amdgcn_swmmac_bf16_16x16x32_bf16(Selector& s, Node& n) {
+  Node* n3_c16 = nullptr;
+  Node* n3_c15 = nullptr;
+  switch (n.type) {
+  case vt_v8i16:
+    if (n[0].type == vt_v8i16 && n[1].type == vt_v16i16 && n[2].type == vt_v8i16 &&
+        n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave32) == 0ull) &&
+        (n3_c16 = match_SWMMACIndex16_i32(s, n[3])) != nullptr) {
+      return choose_like_Sparse_BF16_16X16X32_BF16_v8i16(s, n, rule_Sparse_BF16_16X16X32_BF16_v8i16, n3_c16);
+    }
+    break;
+  case vt_v4i16:
+    if (n[0].type == vt_v4i16 && n[1].type == vt_v8i16 && n[2].type == vt_v4i16 &&
+        n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave64) == 0ull) &&
+        (n3_c15 = match_SWMMACIndex8_i32(s, n[3])) != nullptr) {
+      return choose_like_Sparse_BF16_16X16X32_BF16_v4i16(s, n, rule_Sparse_BF16_16X16X32_BF16_v4i16, n3_c15);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Sparse_F16_16X16X32_F16_v8f16, matrices.td:20
+// (int_amdgcn_swmmac_f16_16x16x32_f16 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
+// => (V_SWMMAC_F16_16X16X32_F16_w32_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
+constexpr Rule rule_Sparse_F16_16X16X32_F16_v8f16{2514, inst_V_SWMMAC_F16_16X16X32_F16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+
+// Sparse_F16_16X16X32_F16_v4f16, matrices.td:20
+// (int_amdgcn_swmmac_f16_16x16x32_f16 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
+// => (V_SWMMAC_F16_16X16X32_F16_w64_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
+constexpr Rule rule_Sparse_F16_16X16X32_F16_v4f16{2515, inst_V_SWMMAC_F16_16X16X32_F16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+
+Node* match_int_amdgcn_swmmac_f16_16x16x32_f16(Selector& s, Node& n) {
+  Node* n3_c16 = nullptr;
+  Node* n3_c15 = nullptr;
+  switch (n.type) {
+  case vt_v8f16:
+    if (n[0].type == vt_v8f16 && n[1].type == vt_v16f16 && n[2].type == vt_v8f16 &&
+        n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave32) == 0ull) &&
+        (n3_c16 = match_SWMMACIndex16_i32(s, n[3])) != nullptr) {
+      return choose_like_Sparse_BF16_16X16X32_BF16_v8i16(s, n, rule_Sparse_F16_16X16X32_F16_v8f16, n3_c16);
+    }
+    break;
+  case vt_v4f16:
+    if (n[0].type == vt_v4f16 && n[1].type == vt_v8f16 && n[2].type == vt_v4f16 &&
+        n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave64) == 0ull) &&
+        (n3_c15 = match_SWMMACIndex8_i32(s, n[3])) != nullptr) {
+      return choose_like_Sparse_BF16_16X16X32_BF16_v4i16(s, n, rule_Sparse_F16_16X16X32_F16_v4f16, n3_c15);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Sparse_F32_16X16X32_BF16_v8f32, matrices.td:20
+// (int_amdgcn_swmmac_f32_16x16x32_bf16 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
+// => (V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
+constexpr Rule rule_Sparse_F32_16X16X32_BF16_v8f32{2512, inst_V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+
+// Sparse_F32_16X16X32_BF16_v4f32, matrices.td:20
+// (int_amdgcn_swmmac_f32_16x16x32_bf16 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
+// => (V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
+constexpr Rule rule_Sparse_F32_16X16X32_BF16_v4f32{2513, inst_V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+
+Node* match_int_amdgcn_swmmac_f32_16x16x32_bf16(Selector& s, Node& n) {
+  Node* n3_c16 = nullptr;
+  Node* n3_c15 = nullptr;
+  switch (n.type) {
+  case vt_v8f32:
+    if (n[0].type == vt_v8i16 && n[1].type == vt_v16i16 && n[2].type == vt_v8f32 &&
+        n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave32) == 0ull) &&
+        (n3_c16 = match_SWMMACIndex16_i32(s, n[3])) != nullptr) {
+      return choose_like_Sparse_BF16_16X16X32_BF16_v8i16(s, n, rule_Sparse_F32_16X16X32_BF16_v8f32, n3_c16);
+    }
+    break;
+  case vt_v4f32:
+    if (n[0].type == vt_v4i16 && n[1].type == vt_v8i16 && n[2].type == vt_v4f32 &&
+        n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave64) == 0ull) &&
+        (n3_c15 = match_SWMMACIndex8_i32(s, n[3])) != nullptr) {
+      return choose_like_Sparse_BF16_16X16X32_BF16_v4i16(s, n, rule_Sparse_F32_16X16X32_BF16_v4f32, n3_c15);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Sparse_F32_16X16X32_BF8_BF8_v8f32, matrices.td:20
+// (int_amdgcn_swmmac_f32_16x16x32_bf8_bf8 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
+// => (V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr $a, $b, $sum, $indices, $key)
+constexpr Rule rule_Sparse_F32_16X16X32_BF8_BF8_v8f32{2530, inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Sparse_F32_16X16X32_BF8_BF8_v4f32, matrices.td:20
+// (int_amdgcn_swmmac_f32_16x16x32_bf8_bf8 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
+// => (V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr $a, $b, $sum, $indices, $key)
+constexpr Rule rule_Sparse_F32_16X16X32_BF8_BF8_v4f32{2531, inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+Node* match_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8(Selector& s, Node& n) {
+  Node* n3_c16 = nullptr;
+  Node* n3_c15 = nullptr;
+  switch (n.type) {
+  case vt_v8f32:
+    if (n[0].type == vt_v2i32 && n[1].type == vt_v4i32 && n[2].type == vt_v8f32 &&
+        n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave32) == 0ull) &&
+        (n3_c16 = match_SWMMACIndex16_i32(s, n[3])) != nullptr) {
+      return choose_like_Sparse_BF16_16X16X32_BF16_v8i16(s, n, rule_Sparse_F32_16X16X32_BF8_BF8_v8f32, n3_c16);
+    }
+    break;
+  case vt_v4f32:
+    if (n[0].type == vt_i32 && n[1].type == vt_v2i32 && n[2].type == vt_v4f32 &&
+        n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave64) == 0ull) &&
+        (n3_c15 = match_SWMMACIndex8_i32(s, n[3])) != nullptr) {
+      return choose_like_Sparse_BF16_16X16X32_BF16_v4i16(s, n, rule_Sparse_F32_16X16X32_BF8_BF8_v4f32, n3_c15);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Sparse_F32_16X16X32_BF8_FP8_v8f32, matrices.td:20
+// (int_amdgcn_swmmac_f32_16x16x32_bf8_fp8 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
+// => (V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr $a, $b, $sum, $indices, $key)
+constexpr Rule rule_Sparse_F32_16X16X32_BF8_FP8_v8f32{2528, inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Sparse_F32_16X16X32_BF8_FP8_v4f32, matrices.td:20
+// (int_amdgcn_swmmac_f32_16x16x32_bf8_fp8 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
+// => (V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr $a, $b, $sum, $indices, $key)
+constexpr Rule rule_Sparse_F32_16X16X32_BF8_FP8_v4f32{2529, inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+Node* match_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8(Selector& s, Node& n) {
+  Node* n3_c16 = nullptr;
+  Node* n3_c15 = nullptr;
+  switch (n.type) {
+  case vt_v8f32:
+    if (n[0].type == vt_v2i32 && n[1].type == vt_v4i32 && n[2].type == vt_v8f32 &&
+        n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave32) == 0ull) &&
+        (n3_c16 = match_SWMMACIndex16_i32(s, n[3])) != nullptr) {
+      return choose_like_Sparse_BF16_16X16X32_BF16_v8i16(s, n, rule_Sparse_F32_16X16X32_BF8_FP8_v8f32, n3_c16);
+    }
+    break;
+  case vt_v4f32:
+    if (n[0].type == vt_i32 && n[1].type == vt_v2i32 && n[2].type == vt_v4f32 &&
+        n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave64) == 0ull) &&
+        (n3_c15 = match_SWMMACIndex8_i32(s, n[3])) != nullptr) {
+      return choose_like_Sparse_BF16_16X16X32_BF16_v4i16(s, n, rule_Sparse_F32_16X16X32_BF8_FP8_v4f32, n3_c15);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Sparse_F32_16X16X32_F16_v8f32, matrices.td:20
+// (int_amdgcn_swmmac_f32_16x16x32_f16 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
+// => (V_SWMMAC_F32_16X16X32_F16_w32_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
+constexpr Rule rule_Sparse_F32_16X16X32_F16_v8f32{2510, inst_V_SWMMAC_F32_16X16X32_F16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+
+// Sparse_F32_16X16X32_F16_v4f32, matrices.td:20
+// (int_amdgcn_swmmac_f32_16x16x32_f16 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
+// => (V_SWMMAC_F32_16X16X32_F16_w64_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
+constexpr Rule rule_Sparse_F32_16X16X32_F16_v4f32{2511, inst_V_SWMMAC_F32_16X16X32_F16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+
+Node* match_int_amdgcn_swmmac_f32_16x16x32_f16(Selector& s, Node& n) {
+  Node* n3_c16 = nullptr;
+  Node* n3_c15 = nullptr;
+  switch (n.type) {
+  case vt_v8f32:
+    if (n[0].type == vt_v8f16 && n[1].type == vt_v16f16 && n[2].type == vt_v8f32 &&
+        n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave32) == 0ull) &&
+        (n3_c16 = match_SWMMACIndex16_i32(s, n[3])) != nullptr) {
+      return choose_like_Sparse_BF16_16X16X32_BF16_v8i16(s, n, rule_Sparse_F32_16X16X32_F16_v8f32, n3_c16);
+    }
+    break;
+  case vt_v4f32:
+    if (n[0].type == vt_v4f16 && n[1].type == vt_v8f16 && n[2].type == vt_v4f32 &&
+        n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave64) == 0ull) &&
+        (n3_c15 = match_SWMMACIndex8_i32(s, n[3])) != nullptr) {
+      return choose_like_Sparse_BF16_16X16X32_BF16_v4i16(s, n, rule_Sparse_F32_16X16X32_F16_v4f32, n3_c15);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Sparse_F32_16X16X32_FP8_BF8_v8f32, matrices.td:20
+// (int_amdgcn_swmmac_f32_16x16x32_fp8_bf8 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
+// => (V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr $a, $b, $sum, $indices, $key)
+constexpr Rule rule_Sparse_F32_16X16X32_FP8_BF8_v8f32{2526, inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Sparse_F32_16X16X32_FP8_BF8_v4f32, matrices.td:20
+// (int_amdgcn_swmmac_f32_16x16x32_fp8_bf8 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
+// => (V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr $a, $b, $sum, $indices, $key)
+constexpr Rule rule_Sparse_F32_16X16X32_FP8_BF8_v4f32{2527, inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+Node* match_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8(Selector& s, Node& n) {
+  Node* n3_c16 = nullptr;
+  Node* n3_c15 = nullptr;
+  switch (n.type) {
+  case vt_v8f32:
+    if (n[0].type == vt_v2i32 && n[1].type == vt_v4i32 && n[2].type == vt_v8f32 &&
+        n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave32) == 0ull) &&
+        (n3_c16 = match_SWMMACIndex16_i32(s, n[3])) != nullptr) {
+      return choose_like_Sparse_BF16_16X16X32_BF16_v8i16(s, n, rule_Sparse_F32_16X16X32_FP8_BF8_v8f32, n3_c16);
+    }
+    break;
+  case vt_v4f32:
+    if (n[0].type == vt_i32 && n[1].type == vt_v2i32 && n[2].type == vt_v4f32 &&
+        n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave64) == 0ull) &&
+        (n3_c15 = match_SWMMACIndex8_i32(s, n[3])) != nullptr) {
+      return choose_like_Sparse_BF16_16X16X32_BF16_v4i16(s, n, rule_Sparse_F32_16X16X32_FP8_BF8_v4f32, n3_c15);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Sparse_F32_16X16X32_FP8_FP8_v8f32, matrices.td:20
+// (int_amdgcn_swmmac_f32_16x16x32_fp8_fp8 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
+// => (V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr $a, $b, $sum, $indices, $key)
+constexpr Rule rule_Sparse_F32_16X16X32_FP8_FP8_v8f32{2524, inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Sparse_F32_16X16X32_FP8_FP8_v4f32, matrices.td:20
+// (int_amdgcn_swmmac_f32_16x16x32_fp8_fp8 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
+// => (V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr $a, $b, $sum, $indices, $key)
+constexpr Rule rule_Sparse_F32_16X16X32_FP8_FP8_v4f32{2525, inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+Node* match_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8(Selector& s, Node& n) {
+  Node* n3_c16 = nullptr;
+  Node* n3_c15 = nullptr;
+  switch (n.type) {
+  case vt_v8f32:
+    if (n[0].type == vt_v2i32 && n[1].type == vt_v4i32 && n[2].type == vt_v8f32 &&
+        n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave32) == 0ull) &&
+        (n3_c16 = match_SWMMACIndex16_i32(s, n[3])) != nullptr) {
+      return choose_like_Sparse_BF16_16X16X32_BF16_v8i16(s, n, rule_Sparse_F32_16X16X32_FP8_FP8_v8f32, n3_c16);
+    }
+    break;
+  case vt_v4f32:
+    if (n[0].type == vt_i32 && n[1].type == vt_v2i32 && n[2].type == vt_v4f32 &&
+        n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave64) == 0ull) &&
+        (n3_c15 = match_SWMMACIndex8_i32(s, n[3])) != nullptr) {
+      return choose_like_Sparse_BF16_16X16X32_BF16_v4i16(s, n, rule_Sparse_F32_16X16X32_FP8_FP8_v4f32, n3_c15);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+bool guard_SignedElements(const Selector& s, const Node& p0) {
+  const auto t0 = u64(((p0.value & 1ull) != 0)) | 8ull;
+  return (t0 == sext((t0 & 0xffffffffull), 32)) || ((t0 >> 32ull) == 0ull);
+}
+
+void emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_asigned = in[0]->operand, &in_a = in[1]->operand, &in_bsigned = in[2]->operand, &in_b = in[3]->operand, &in_sum = in[4]->operand, &in_indices = in[5]->operand, &in_key = in[6]->operand, &in_clamp = in[7]->operand;
+  e.emit(last, in_asigned, in_a, in_bsigned, in_b, in_sum, in_indices, in_key, in_clamp, 0);
+}
+
+// Sparse_I32_16X16X32_IU4_v8i32, matrices.td:20
+// (int_amdgcn_swmmac_i32_16x16x32_iu4 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex16 $indices, $key), timm:$clamp)
+// => (V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
+constexpr Rule rule_Sparse_I32_16X16X32_IU4_v8i32{2520, inst_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
+
+u64 immediate_9(const Selector& s, const Node& p0) {
+  return (u64(((p0.value & 1ull) != 0)) | 8ull) & 0xffffffffull;
+}
+
+SHARED Node* choose_like_Sparse_I32_16X16X32_IU4_v8i32(Selector& s, Node& n, Rule rule, Node* n5_c16) {
+  return s.choose(n, rule, {s.immediate(immediate_9(s, n[0]), 32), n[1], s.immediate(immediate_9(s, n[2]), 32), n[3], n[4], (*n5_c16)[0], (*n5_c16)[1], s.immediate(n[6].value & 255ull, 8)}, {(*n5_c16)});
+}
+
+// Sparse_I32_16X16X32_IU4_v4i32, matrices.td:20
+// (int_amdgcn_swmmac_i32_16x16x32_iu4 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex16 $indices, $key), timm:$clamp)
+// => (V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
+constexpr Rule rule_Sparse_I32_16X16X32_IU4_v4i32{2521, inst_V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
+
+Node* match_int_amdgcn_swmmac_i32_16x16x32_iu4(Selector& s, Node& n) {
+  Node* n5_c16 = nullptr;
+  switch (n.type) {
+  case vt_v8i32:
+    if (n[0].opcode == op_imm && n[1].type == vt_i32 && n[2].opcode == op_imm &&
+        n[3].type == vt_v2i32 && n[4].type == vt_v8i32 && n[5].type == vt_i32 &&
+        n[6].opcode == op_imm && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave32) == 0ull) && guard_SignedElements(s, n[0]) &&
+        guard_SignedElements(s, n[2]) &&
+        (n5_c16 = match_SWMMACIndex16_i32(s, n[5])) != nullptr) {
+      return choose_like_Sparse_I32_16X16X32_IU4_v8i32(s, n, rule_Sparse_I32_16X16X32_IU4_v8i32, n5_c16);
+    }
+    break;
+  case vt_v4i32:
+    if (n[0].opcode == op_imm && n[1].type == vt_i32 && n[2].opcode == op_imm &&
+        n[3].type == vt_i32 && n[4].type == vt_v4i32 && n[5].type == vt_i32 &&
+        n[6].opcode == op_imm && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave64) == 0ull) && guard_SignedElements(s, n[0]) &&
+        guard_SignedElements(s, n[2]) &&
+        (n5_c16 = match_SWMMACIndex16_i32(s, n[5])) != nullptr) {
+      return choose_like_Sparse_I32_16X16X32_IU4_v8i32(s, n, rule_Sparse_I32_16X16X32_IU4_v4i32, n5_c16);
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Sparse_I32_16X16X32_IU8_v8i32, matrices.td:20
+// (int_amdgcn_swmmac_i32_16x16x32_iu8 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex16 $indices, $key), timm:$clamp)
+// => (V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
+constexpr Rule rule_Sparse_I32_16X16X32_IU8_v8i32{2518, inst_V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
+
+// Sparse_I32_16X16X32_IU8_v4i32, matrices.td:20
+// (int_amdgcn_swmmac_i32_16x16x32_iu8 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex8 $indices, $key), timm:$clamp)
+// => (V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
+constexpr Rule rule_Sparse_I32_16X16X32_IU8_v4i32{2519, inst_V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
+
+Node* match_int_amdgcn_swmmac_i32_16x16x32_iu8(Selector& s, Node& n) {
+  Node* n5_c16 = nullptr;
+  Node* n5_c15 = nullptr;
+  switch (n.type) {
+  case vt_v8i32:
+    if (n[0].opcode == op_imm && n[1].type == vt_v2i32 && n[2].opcode == op_imm &&
+        n[3].type == vt_v4i32 && n[4].type == vt_v8i32 && n[5].type == vt_i32 &&
+        n[6].opcode == op_imm && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave32) == 0ull) && guard_SignedElements(s, n[0]) &&
+        guard_SignedElements(s, n[2]) &&
+        (n5_c16 = match_SWMMACIndex16_i32(s, n[5])) != nullptr) {
+      return choose_like_Sparse_I32_16X16X32_IU4_v8i32(s, n, rule_Sparse_I32_16X16X32_IU8_v8i32, n5_c16);
+    }
+    break;
+  case vt_v4i32:
+    if (n[0].opcode == op_imm && n[1].type == vt_i32 && n[2].opcode == op_imm &&
+        n[3].type == vt_v2i32 && n[4].type == vt_v4i32 && n[5].type == vt_i32 &&
+        n[6].opcode == op_imm && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave64) == 0ull) && guard_SignedElements(s, n[0]) &&
+        guard_SignedElements(s, n[2]) &&
+        (n5_c15 = match_SWMMACIndex8_i32(s, n[5])) != nullptr) {
+      return s.choose(n, rule_Sparse_I32_16X16X32_IU8_v4i32, {s.immediate(immediate_9(s, n[0]), 32), n[1], s.immediate(immediate_9(s, n[2]), 32), n[3], n[4], (*n5_c15)[0], (*n5_c15)[1], s.immediate(n[6].value & 255ull, 8)}, {(*n5_c15)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// Sparse_I32_16X16X64_IU4_v4i32, matrices.td:20
+// (int_amdgcn_swmmac_i32_16x16x64_iu4 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex16 $indices, $key), timm:$clamp)
+// => (V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
+constexpr Rule rule_Sparse_I32_16X16X64_IU4_v4i32{2523, inst_V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
+
+void emit_like_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_asigned = in[0]->operand, &in_a = in[1]->operand, &in_bsigned = in[2]->operand, &in_b = in[3]->operand, &in_sum = in[4]->operand, &in_indices = in[5]->operand, &in_clamp = in[6]->operand;
+  e.emit(last, in_asigned, in_a, in_bsigned, in_b, in_sum, in_indices, in_clamp, 0);
+}
+
+// Sparse_I32_16X16X64_IU4_v8i32, matrices.td:20
+// (int_amdgcn_swmmac_i32_16x16x64_iu4 timm:$asigned, $a, timm:$bsigned, $b, $sum, $indices, timm:$clamp)
+// => (V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $clamp)
+constexpr Rule rule_Sparse_I32_16X16X64_IU4_v8i32{2522, inst_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr};
+
+Node* match_int_amdgcn_swmmac_i32_16x16x64_iu4(Selector& s, Node& n) {
+  Node* n5_c16 = nullptr;
+  switch (n.type) {
+  case vt_v4i32:
+    if (n[0].opcode == op_imm && n[1].type == vt_i32 && n[2].opcode == op_imm &&
+        n[3].type == vt_v2i32 && n[4].type == vt_v4i32 && n[5].type == vt_i32 &&
+        n[6].opcode == op_imm && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave64) == 0ull) && guard_SignedElements(s, n[0]) &&
+        guard_SignedElements(s, n[2]) &&
+        (n5_c16 = match_SWMMACIndex16_i32(s, n[5])) != nullptr) {
+      return choose_like_Sparse_I32_16X16X32_IU4_v8i32(s, n, rule_Sparse_I32_16X16X64_IU4_v4i32, n5_c16);
+    }
+    break;
+  case vt_v8i32:
+    if (n[0].opcode == op_imm && n[1].type == vt_v2i32 && n[2].opcode == op_imm &&
+        n[3].type == vt_v4i32 && n[4].type == vt_v8i32 && n[5].type == vt_i32 &&
+        n[6].opcode == op_imm && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        !(s.answer(ask_isWave32) == 0ull) && guard_SignedElements(s, n[0]) &&
+        guard_SignedElements(s, n[2])) {
+      return s.choose(n, rule_Sparse_I32_16X16X64_IU4_v8i32, {s.immediate(immediate_9(s, n[0]), 32), n[1], s.immediate(immediate_9(s, n[2]), 32), n[3], n[4], n[5], s.immediate(n[6].value & 255ull, 8)});
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
 
 void emit_like_COPY(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VGPR0);
@@ -26,7 +5664,7 @@ void emit_like_COPY(Emitter& e, Node* const* in, Inst last) {
 // WorkItem_x, intrinsics.td:9
 // int_amdgcn_workitem_id_x
 // => (COPY VGPR0)
-constexpr Rule rule_WorkItem_x{1911, inst_COPY, do_emit_like_COPY};
+constexpr Rule rule_WorkItem_x{2383, inst_COPY, do_emit_like_COPY};
 
 void emit_like_V_BFE_U32_e64_2(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VGPR0, 0, 10);
@@ -35,7 +5673,7 @@ void emit_like_V_BFE_U32_e64_2(Emitter& e, Node* const* in, Inst last) {
 // PackedWorkItem_x, intrinsics.td:11
 // int_amdgcn_workitem_id_x
 // => (V_BFE_U32_e64 VGPR0, 0, 10)
-constexpr Rule rule_PackedWorkItem_x{1912, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64_2};
+constexpr Rule rule_PackedWorkItem_x{2384, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64_2};
 
 Node* match_int_amdgcn_workitem_id_x(Selector& s, Node& n) {
   if (s.answer(ask_hasPackedTID) == 0) {
@@ -54,7 +5692,7 @@ void emit_like_COPY_2(Emitter& e, Node* const* in, Inst last) {
 // WorkItem_y, intrinsics.td:9
 // int_amdgcn_workitem_id_y
 // => (COPY VGPR1)
-constexpr Rule rule_WorkItem_y{1913, inst_COPY, do_emit_like_COPY_2};
+constexpr Rule rule_WorkItem_y{2385, inst_COPY, do_emit_like_COPY_2};
 
 void emit_like_V_BFE_U32_e64_3(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VGPR0, 10, 10);
@@ -63,7 +5701,7 @@ void emit_like_V_BFE_U32_e64_3(Emitter& e, Node* const* in, Inst last) {
 // PackedWorkItem_y, intrinsics.td:11
 // int_amdgcn_workitem_id_y
 // => (V_BFE_U32_e64 VGPR0, 10, 10)
-constexpr Rule rule_PackedWorkItem_y{1914, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64_3};
+constexpr Rule rule_PackedWorkItem_y{2386, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64_3};
 
 Node* match_int_amdgcn_workitem_id_y(Selector& s, Node& n) {
   if (s.answer(ask_hasPackedTID) == 0) {
@@ -82,7 +5720,7 @@ void emit_like_COPY_3(Emitter& e, Node* const* in, Inst last) {
 // WorkItem_z, intrinsics.td:9
 // int_amdgcn_workitem_id_z
 // => (COPY VGPR2)
-constexpr Rule rule_WorkItem_z{1915, inst_COPY, do_emit_like_COPY_3};
+constexpr Rule rule_WorkItem_z{2387, inst_COPY, do_emit_like_COPY_3};
 
 void emit_like_V_BFE_U32_e64_4(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VGPR0, 20, 10);
@@ -91,7 +5729,7 @@ void emit_like_V_BFE_U32_e64_4(Emitter& e, Node* const* in, Inst last) {
 // PackedWorkItem_z, intrinsics.td:11
 // int_amdgcn_workitem_id_z
 // => (V_BFE_U32_e64 VGPR0, 20, 10)
-constexpr Rule rule_PackedWorkItem_z{1916, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64_4};
+constexpr Rule rule_PackedWorkItem_z{2388, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64_4};
 
 Node* match_int_amdgcn_workitem_id_z(Selector& s, Node& n) {
   if (s.answer(ask_hasPackedTID) == 0) {

@@ -146,6 +146,42 @@ Node* match_zext(Selector& s, Node& n);
 Node* match_int_amdgcn_ds_bpermute(Selector& s, Node& n);
 Node* match_int_amdgcn_ds_permute(Selector& s, Node& n);
 Node* match_int_amdgcn_ds_swizzle(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_add_1d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_add_2d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_and_1d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_and_2d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_cmpswap_1d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_cmpswap_2d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_dec_1d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_dec_2d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_inc_1d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_inc_2d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_or_1d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_or_2d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_smax_1d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_smax_2d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_smin_1d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_smin_2d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_sub_1d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_sub_2d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_swap_1d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_swap_2d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_umax_1d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_umax_2d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_umin_1d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_umin_2d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_xor_1d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_atomic_xor_2d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_load_1d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_load_2d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_load_2darray(Selector& s, Node& n);
+Node* match_int_amdgcn_image_load_3d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_load_mip_2d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_store_1d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_store_2d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_store_2darray(Selector& s, Node& n);
+Node* match_int_amdgcn_image_store_3d(Selector& s, Node& n);
+Node* match_int_amdgcn_image_store_mip_2d(Selector& s, Node& n);
 Node* match_int_amdgcn_lds_direct_load(Selector& s, Node& n);
 Node* match_int_amdgcn_lds_param_load(Selector& s, Node& n);
 Node* match_int_amdgcn_raw_buffer_atomic_add(Selector& s, Node& n);
@@ -184,6 +220,17 @@ Node* match_int_amdgcn_struct_buffer_atomic_umin(Selector& s, Node& n);
 Node* match_int_amdgcn_struct_buffer_atomic_xor(Selector& s, Node& n);
 Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n);
 Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n);
+Node* match_int_amdgcn_swmmac_bf16_16x16x32_bf16(Selector& s, Node& n);
+Node* match_int_amdgcn_swmmac_f16_16x16x32_f16(Selector& s, Node& n);
+Node* match_int_amdgcn_swmmac_f32_16x16x32_bf16(Selector& s, Node& n);
+Node* match_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8(Selector& s, Node& n);
+Node* match_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8(Selector& s, Node& n);
+Node* match_int_amdgcn_swmmac_f32_16x16x32_f16(Selector& s, Node& n);
+Node* match_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8(Selector& s, Node& n);
+Node* match_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8(Selector& s, Node& n);
+Node* match_int_amdgcn_swmmac_i32_16x16x32_iu4(Selector& s, Node& n);
+Node* match_int_amdgcn_swmmac_i32_16x16x32_iu8(Selector& s, Node& n);
+Node* match_int_amdgcn_swmmac_i32_16x16x64_iu4(Selector& s, Node& n);
 Node* match_int_amdgcn_workitem_id_x(Selector& s, Node& n);
 Node* match_int_amdgcn_workitem_id_y(Selector& s, Node& n);
 Node* match_int_amdgcn_workitem_id_z(Selector& s, Node& n);
@@ -360,35 +407,98 @@ void emit_like_REG_SEQUENCE_30(Emitter& e, Node* const* in, Inst last);
 void emit_like_S_AND_B32(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_31(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_32(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_23(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_24(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_25(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_26(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_27(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_28(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_29(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_30(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_31(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_32(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_LOAD_V1_V1(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_LOAD_V1_V1_gfx90a(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_LOAD_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_LOAD_V1_V1_gfx12(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_LOAD_V1_V2_gfx12(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_LOAD_V1_V2(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_LOAD_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_LOAD_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_LOAD_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_LOAD_V1_V3(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_LOAD_V1_V3_gfx90a(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_LOAD_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_LOAD_V1_V3_gfx12_2(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_LOAD_V1_V3_2(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_LOAD_V1_V3_gfx90a_2(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_LOAD_V1_V3_gfx10_2(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_STORE_V1_V1(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_STORE_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_STORE_V1_V1_gfx12(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_STORE_V1_V2(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_STORE_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_STORE_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_STORE_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_STORE_V1_V3(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_STORE_V1_V3_gfx90a(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_STORE_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_STORE_V1_V3_gfx12_2(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_STORE_V1_V3_2(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_STORE_V1_V3_gfx90a_2(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_STORE_V1_V3_gfx10_2(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_STORE_MIP_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last);
+void emit_like_IMAGE_STORE_MIP_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last);
 void emit_like_DS_DIRECT_LOAD(Emitter& e, Node* const* in, Inst last);
 void emit_like_DS_PARAM_LOAD(Emitter& e, Node* const* in, Inst last);
 void emit_like_BUFFER_ATOMIC_ADD_OFFSET(Emitter& e, Node* const* in, Inst last);
 void emit_like_BUFFER_ATOMIC_ADD_OFFEN(Emitter& e, Node* const* in, Inst last);
 void emit_like_BUFFER_ATOMIC_CMPSWAP_OFFSET(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_23(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_24(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_25(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_26(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_27(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_28(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_29(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_30(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_STORE_SHORT_OFFEN_exact(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_ATOMIC_ADD_BOTHEN(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_31(Emitter& e, Node* const* in, Inst last);
-void emit_like_EXTRACT_SUBREG_32(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_ATOMIC_CMPSWAP_BOTHEN(Emitter& e, Node* const* in, Inst last);
 void emit_like_EXTRACT_SUBREG_33(Emitter& e, Node* const* in, Inst last);
 void emit_like_EXTRACT_SUBREG_34(Emitter& e, Node* const* in, Inst last);
+void emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN(Emitter& e, Node* const* in, Inst last);
 void emit_like_EXTRACT_SUBREG_35(Emitter& e, Node* const* in, Inst last);
 void emit_like_EXTRACT_SUBREG_36(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN(Emitter& e, Node* const* in, Inst last);
+void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET(Emitter& e, Node* const* in, Inst last);
 void emit_like_EXTRACT_SUBREG_37(Emitter& e, Node* const* in, Inst last);
 void emit_like_EXTRACT_SUBREG_38(Emitter& e, Node* const* in, Inst last);
+void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_39(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_40(Emitter& e, Node* const* in, Inst last);
+void emit_like_BUFFER_STORE_SHORT_OFFEN_exact(Emitter& e, Node* const* in, Inst last);
+void emit_like_BUFFER_ATOMIC_ADD_BOTHEN(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_41(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_42(Emitter& e, Node* const* in, Inst last);
+void emit_like_BUFFER_ATOMIC_CMPSWAP_BOTHEN(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_43(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_44(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_45(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_46(Emitter& e, Node* const* in, Inst last);
+void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_47(Emitter& e, Node* const* in, Inst last);
+void emit_like_EXTRACT_SUBREG_48(Emitter& e, Node* const* in, Inst last);
 void emit_like_BUFFER_STORE_SHORT_BOTHEN_exact(Emitter& e, Node* const* in, Inst last);
+void emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr(Emitter& e, Node* const* in, Inst last);
+void emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr(Emitter& e, Node* const* in, Inst last);
+void emit_like_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr(Emitter& e, Node* const* in, Inst last);
 void emit_like_COPY(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_BFE_U32_e64_2(Emitter& e, Node* const* in, Inst last);
 void emit_like_COPY_2(Emitter& e, Node* const* in, Inst last);
@@ -712,12 +822,59 @@ const Traits opcode_traits[] = {
   {match_int_amdgcn_struct_buffer_atomic_xor, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_struct_buffer_atomic_xor
   {match_int_amdgcn_lds_direct_load, nullptr, 1, true, false, false, Traits::always, false},  // op_int_amdgcn_lds_direct_load
   {match_int_amdgcn_lds_param_load, nullptr, 3, false, false, false, Traits::always, false},  // op_int_amdgcn_lds_param_load
+  {match_int_amdgcn_image_atomic_add_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_add_1d
+  {match_int_amdgcn_image_atomic_and_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_and_1d
+  {match_int_amdgcn_image_atomic_cmpswap_1d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_cmpswap_1d
+  {match_int_amdgcn_image_atomic_dec_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_dec_1d
+  {match_int_amdgcn_image_atomic_inc_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_inc_1d
+  {match_int_amdgcn_image_load_1d, nullptr, 5, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_load_1d
+  {match_int_amdgcn_image_atomic_or_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_or_1d
+  {match_int_amdgcn_image_atomic_smax_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_smax_1d
+  {match_int_amdgcn_image_atomic_smin_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_smin_1d
+  {match_int_amdgcn_image_store_1d, nullptr, 6, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_store_1d
+  {match_int_amdgcn_image_atomic_sub_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_sub_1d
+  {match_int_amdgcn_image_atomic_swap_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_swap_1d
+  {match_int_amdgcn_image_atomic_umax_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_umax_1d
+  {match_int_amdgcn_image_atomic_umin_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_umin_1d
+  {match_int_amdgcn_image_atomic_xor_1d, nullptr, 5, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_xor_1d
+  {match_int_amdgcn_image_atomic_add_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_add_2d
+  {match_int_amdgcn_image_atomic_and_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_and_2d
+  {match_int_amdgcn_image_atomic_cmpswap_2d, nullptr, 7, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_cmpswap_2d
+  {match_int_amdgcn_image_atomic_dec_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_dec_2d
+  {match_int_amdgcn_image_atomic_inc_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_inc_2d
+  {match_int_amdgcn_image_load_2d, nullptr, 6, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_load_2d
+  {match_int_amdgcn_image_load_mip_2d, nullptr, 7, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_load_mip_2d
+  {match_int_amdgcn_image_atomic_or_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_or_2d
+  {match_int_amdgcn_image_atomic_smax_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_smax_2d
+  {match_int_amdgcn_image_atomic_smin_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_smin_2d
+  {match_int_amdgcn_image_store_2d, nullptr, 7, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_store_2d
+  {match_int_amdgcn_image_store_mip_2d, nullptr, 8, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_store_mip_2d
+  {match_int_amdgcn_image_atomic_sub_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_sub_2d
+  {match_int_amdgcn_image_atomic_swap_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_swap_2d
+  {match_int_amdgcn_image_atomic_umax_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_umax_2d
+  {match_int_amdgcn_image_atomic_umin_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_umin_2d
+  {match_int_amdgcn_image_atomic_xor_2d, nullptr, 6, true, false, false, Traits::always, false},  // op_int_amdgcn_image_atomic_xor_2d
+  {match_int_amdgcn_image_load_2darray, nullptr, 7, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_load_2darray
+  {match_int_amdgcn_image_store_2darray, nullptr, 8, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_store_2darray
+  {match_int_amdgcn_image_load_3d, nullptr, 7, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_load_3d
+  {match_int_amdgcn_image_store_3d, nullptr, 8, true, false, false, Traits::derived, false},  // op_int_amdgcn_image_store_3d
   {match_int_amdgcn_workitem_id_x, nullptr, 0, false, false, false, Traits::always, false},  // op_int_amdgcn_workitem_id_x
   {match_int_amdgcn_workitem_id_y, nullptr, 0, false, false, false, Traits::always, false},  // op_int_amdgcn_workitem_id_y
   {match_int_amdgcn_workitem_id_z, nullptr, 0, false, false, false, Traits::always, false},  // op_int_amdgcn_workitem_id_z
   {match_int_amdgcn_ds_bpermute, nullptr, 2, false, false, false, Traits::always, false},  // op_int_amdgcn_ds_bpermute
   {match_int_amdgcn_ds_swizzle, nullptr, 2, false, false, false, Traits::always, false},  // op_int_amdgcn_ds_swizzle
   {match_int_amdgcn_ds_permute, nullptr, 2, false, false, false, Traits::always, false},  // op_int_amdgcn_ds_permute
+  {match_int_amdgcn_swmmac_bf16_16x16x32_bf16, nullptr, 4, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_bf16_16x16x32_bf16
+  {match_int_amdgcn_swmmac_f16_16x16x32_f16, nullptr, 4, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_f16_16x16x32_f16
+  {match_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8, nullptr, 4, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8
+  {match_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8, nullptr, 4, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8
+  {match_int_amdgcn_swmmac_f32_16x16x32_bf16, nullptr, 4, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_f32_16x16x32_bf16
+  {match_int_amdgcn_swmmac_f32_16x16x32_f16, nullptr, 4, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_f32_16x16x32_f16
+  {match_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8, nullptr, 4, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8
+  {match_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8, nullptr, 4, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8
+  {match_int_amdgcn_swmmac_i32_16x16x32_iu4, nullptr, 7, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_i32_16x16x32_iu4
+  {match_int_amdgcn_swmmac_i32_16x16x32_iu8, nullptr, 7, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_i32_16x16x32_iu8
+  {match_int_amdgcn_swmmac_i32_16x16x64_iu4, nullptr, 7, false, false, false, Traits::always, false},  // op_int_amdgcn_swmmac_i32_16x16x64_iu4
 };
 
 void (*const actions[])(Emitter&, Node* const*, Inst) = {
@@ -865,35 +1022,98 @@ void (*const actions[])(Emitter&, Node* const*, Inst) = {
   emit_like_S_AND_B32,
   emit_like_REG_SEQUENCE_31,
   emit_like_REG_SEQUENCE_32,
+  emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi,
+  emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a,
+  emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10,
+  emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12,
+  emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12,
+  emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi,
+  emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a,
+  emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10,
+  emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi,
+  emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a,
+  emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10,
+  emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12,
+  emit_like_EXTRACT_SUBREG_23,
+  emit_like_EXTRACT_SUBREG_24,
+  emit_like_EXTRACT_SUBREG_25,
+  emit_like_EXTRACT_SUBREG_26,
+  emit_like_EXTRACT_SUBREG_27,
+  emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12,
+  emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi,
+  emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a,
+  emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10,
+  emit_like_EXTRACT_SUBREG_28,
+  emit_like_EXTRACT_SUBREG_29,
+  emit_like_EXTRACT_SUBREG_30,
+  emit_like_EXTRACT_SUBREG_31,
+  emit_like_EXTRACT_SUBREG_32,
+  emit_like_IMAGE_LOAD_V1_V1,
+  emit_like_IMAGE_LOAD_V1_V1_gfx90a,
+  emit_like_IMAGE_LOAD_V1_V1_gfx10,
+  emit_like_IMAGE_LOAD_V1_V1_gfx12,
+  emit_like_IMAGE_LOAD_V1_V2_gfx12,
+  emit_like_IMAGE_LOAD_V1_V2,
+  emit_like_IMAGE_LOAD_V1_V2_gfx90a,
+  emit_like_IMAGE_LOAD_V1_V2_gfx10,
+  emit_like_IMAGE_LOAD_V1_V3_gfx12,
+  emit_like_IMAGE_LOAD_V1_V3,
+  emit_like_IMAGE_LOAD_V1_V3_gfx90a,
+  emit_like_IMAGE_LOAD_V1_V3_gfx10,
+  emit_like_IMAGE_LOAD_V1_V3_gfx12_2,
+  emit_like_IMAGE_LOAD_V1_V3_2,
+  emit_like_IMAGE_LOAD_V1_V3_gfx90a_2,
+  emit_like_IMAGE_LOAD_V1_V3_gfx10_2,
+  emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12,
+  emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10,
+  emit_like_IMAGE_STORE_V1_V1,
+  emit_like_IMAGE_STORE_V1_V1_gfx10,
+  emit_like_IMAGE_STORE_V1_V1_gfx12,
+  emit_like_IMAGE_STORE_V1_V2,
+  emit_like_IMAGE_STORE_V1_V2_gfx90a,
+  emit_like_IMAGE_STORE_V1_V2_gfx10,
+  emit_like_IMAGE_STORE_V1_V3_gfx12,
+  emit_like_IMAGE_STORE_V1_V3,
+  emit_like_IMAGE_STORE_V1_V3_gfx90a,
+  emit_like_IMAGE_STORE_V1_V3_gfx10,
+  emit_like_IMAGE_STORE_V1_V3_gfx12_2,
+  emit_like_IMAGE_STORE_V1_V3_2,
+  emit_like_IMAGE_STORE_V1_V3_gfx90a_2,
+  emit_like_IMAGE_STORE_V1_V3_gfx10_2,
+  emit_like_IMAGE_STORE_MIP_V1_V3_gfx12,
+  emit_like_IMAGE_STORE_MIP_V1_V3_gfx10,
   emit_like_DS_DIRECT_LOAD,
   emit_like_DS_PARAM_LOAD,
   emit_like_BUFFER_ATOMIC_ADD_OFFSET,
   emit_like_BUFFER_ATOMIC_ADD_OFFEN,
   emit_like_BUFFER_ATOMIC_CMPSWAP_OFFSET,
-  emit_like_EXTRACT_SUBREG_23,
-  emit_like_EXTRACT_SUBREG_24,
-  emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN,
-  emit_like_EXTRACT_SUBREG_25,
-  emit_like_EXTRACT_SUBREG_26,
-  emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET,
-  emit_like_EXTRACT_SUBREG_27,
-  emit_like_EXTRACT_SUBREG_28,
-  emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN,
-  emit_like_EXTRACT_SUBREG_29,
-  emit_like_EXTRACT_SUBREG_30,
-  emit_like_BUFFER_STORE_SHORT_OFFEN_exact,
-  emit_like_BUFFER_ATOMIC_ADD_BOTHEN,
-  emit_like_EXTRACT_SUBREG_31,
-  emit_like_EXTRACT_SUBREG_32,
-  emit_like_BUFFER_ATOMIC_CMPSWAP_BOTHEN,
   emit_like_EXTRACT_SUBREG_33,
   emit_like_EXTRACT_SUBREG_34,
+  emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN,
   emit_like_EXTRACT_SUBREG_35,
   emit_like_EXTRACT_SUBREG_36,
-  emit_like_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN,
+  emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET,
   emit_like_EXTRACT_SUBREG_37,
   emit_like_EXTRACT_SUBREG_38,
+  emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN,
+  emit_like_EXTRACT_SUBREG_39,
+  emit_like_EXTRACT_SUBREG_40,
+  emit_like_BUFFER_STORE_SHORT_OFFEN_exact,
+  emit_like_BUFFER_ATOMIC_ADD_BOTHEN,
+  emit_like_EXTRACT_SUBREG_41,
+  emit_like_EXTRACT_SUBREG_42,
+  emit_like_BUFFER_ATOMIC_CMPSWAP_BOTHEN,
+  emit_like_EXTRACT_SUBREG_43,
+  emit_like_EXTRACT_SUBREG_44,
+  emit_like_EXTRACT_SUBREG_45,
+  emit_like_EXTRACT_SUBREG_46,
+  emit_like_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN,
+  emit_like_EXTRACT_SUBREG_47,
+  emit_like_EXTRACT_SUBREG_48,
   emit_like_BUFFER_STORE_SHORT_BOTHEN_exact,
+  emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr,
+  emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr,
+  emit_like_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr,
   emit_like_COPY,
   emit_like_V_BFE_U32_e64_2,
   emit_like_COPY_2,
@@ -1012,7 +1232,7 @@ const Type symbol_types[] = {
  vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none,
  vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none,
  vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none,
- vt_none, vt_none, vt_none, vt_none, vt_none,
+ vt_none, vt_none, vt_none, vt_none, vt_none, vt_none, vt_none,
 };
 
 const Type integer_types[] = {
@@ -1049,25 +1269,38 @@ const std::uint16_t def_counts[] = {
  1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0,
  1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 1,
  1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
- 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 2, 2, 1, 1, 1, 1, 1, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1,
+ 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 2, 2, 1, 1, 1, 1, 1, 2, 2, 1, 1, 1, 1, 1, 1, 0, 0,
+ 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0,
+ 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1,
+ 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1,
+ 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1,
+ 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0,
+ 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0,
+ 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1,
+ 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1,
+ 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+ 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+ 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+ 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+ 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+ 0, 0, 1, 1, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0,
- 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
+ 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+ 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
- 0, 0,
+ 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
+ 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 1, 1,
+ 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+ 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
 };
 
 constexpr Constant constants[] = {{0ull, 32}, {3ull, 32}, {1ull, 32}, {2ull, 32}, {0, 1}};
@@ -1813,693 +2046,1166 @@ constexpr struct Layout {
   {13356, 0, 0, 0, 1},  // DS_BPERMUTE_B32
   {13372, 0, 0, 0, 1},  // DS_PERMUTE_B32
   {13387, 0, 0, 0, 1},  // DS_SWIZZLE_B32
-  {13402, 0, 0, 7, 2},  // LDS_DIRECT_LOAD
-  {13418, 0, 0, 7, 2},  // DS_DIRECT_LOAD
-  {13433, 0, 0, 7, 2},  // LDS_PARAM_LOAD
-  {13448, 0, 0, 7, 2},  // DS_PARAM_LOAD
-  {13462, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFSET
-  {13487, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFSET
-  {13520, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFSET_RTN
-  {13549, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN
-  {13586, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFEN
-  {13610, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFEN
-  {13642, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFEN_RTN
-  {13670, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN
-  {13706, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFSET
-  {13734, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET
-  {13770, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFSET_RTN
-  {13802, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN
-  {13842, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFEN
-  {13869, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN
-  {13904, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFEN_RTN
-  {13935, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN
-  {13974, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFSET
-  {13999, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFSET
-  {14032, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFSET_RTN
-  {14061, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN
-  {14098, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFEN
-  {14122, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFEN
-  {14154, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFEN_RTN
-  {14182, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN
-  {14218, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFSET
-  {14246, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET
-  {14282, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFSET_RTN
-  {14314, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN
-  {14354, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFEN
-  {14381, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN
-  {14416, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFEN_RTN
-  {14447, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN
-  {14486, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFSET
-  {14515, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET
-  {14552, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN
-  {14585, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN
-  {14626, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFEN
-  {14654, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN
-  {14690, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN
-  {14722, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN
-  {14762, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFSET
-  {14794, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET
-  {14834, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN
-  {14870, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN
-  {14914, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFEN
-  {14945, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN
-  {14984, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN
-  {15019, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN
-  {15062, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFSET
-  {15087, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFSET
-  {15120, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFSET_RTN
-  {15149, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN
-  {15186, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFEN
-  {15210, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFEN
-  {15242, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFEN_RTN
-  {15270, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN
-  {15306, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFSET
-  {15334, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET
-  {15370, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFSET_RTN
-  {15402, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN
-  {15442, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFEN
-  {15469, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN
-  {15504, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFEN_RTN
-  {15535, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN
-  {15574, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFSET
-  {15603, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET
-  {15640, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFSET_RTN
-  {15673, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN
-  {15714, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFEN
-  {15742, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN
-  {15778, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFEN_RTN
-  {15810, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN
-  {15850, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFSET
-  {15876, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET
-  {15910, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFSET_RTN
-  {15940, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN
-  {15978, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFEN
-  {16003, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN
-  {16036, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFEN_RTN
-  {16065, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN
-  {16102, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFSET
-  {16128, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET
-  {16162, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFSET_RTN
-  {16192, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN
-  {16230, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFEN
-  {16255, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN
-  {16288, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFEN_RTN
-  {16317, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN
-  {16354, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFSET
-  {16379, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFSET
-  {16412, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFSET_RTN
-  {16441, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN
-  {16478, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFEN
-  {16502, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFEN
-  {16534, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFEN_RTN
-  {16562, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN
-  {16598, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFSET
-  {16626, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET
-  {16662, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFSET_RTN
-  {16694, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN
-  {16734, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFEN
-  {16761, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN
-  {16796, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFEN_RTN
-  {16827, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN
-  {16866, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFSET
-  {16890, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFSET
-  {16922, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFSET_RTN
-  {16950, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN
-  {16986, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFEN
-  {17009, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFEN
-  {17040, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFEN_RTN
-  {17067, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN
-  {17102, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFSET
-  {17129, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET
-  {17164, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFSET_RTN
-  {17195, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN
-  {17234, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFEN
-  {17260, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN
-  {17294, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFEN_RTN
-  {17324, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN
-  {17362, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFSET
-  {17388, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET
-  {17422, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFSET_RTN
-  {17452, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN
-  {17490, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFEN
-  {17515, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN
-  {17548, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFEN_RTN
-  {17577, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN
-  {17614, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFSET
-  {17643, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET
-  {17680, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN
-  {17713, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN
-  {17754, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFEN
-  {17782, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN
-  {17818, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN
-  {17850, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN
-  {17890, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFSET
-  {17916, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET
-  {17950, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFSET_RTN
-  {17980, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN
-  {18018, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFEN
-  {18043, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN
-  {18076, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFEN_RTN
-  {18105, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN
-  {18142, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFSET
-  {18171, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET
-  {18208, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN
-  {18241, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN
-  {18282, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFEN
-  {18310, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN
-  {18346, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN
-  {18378, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN
-  {18418, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFSET
-  {18443, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFSET
-  {18476, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFSET_RTN
-  {18505, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN
-  {18542, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFEN
-  {18566, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFEN
-  {18598, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFEN_RTN
-  {18626, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN
-  {18662, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFSET
-  {18690, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET
-  {18726, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFSET_RTN
-  {18758, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN
-  {18798, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFEN
-  {18825, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN
-  {18860, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFEN_RTN
-  {18891, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN
-  {18930, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFSET
-  {18956, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET
-  {18990, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFSET_RTN
-  {19020, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN
-  {19058, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFEN
-  {19083, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN
-  {19116, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFEN_RTN
-  {19145, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN
-  {19182, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFSET
-  {19211, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET
-  {19248, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN
-  {19281, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN
-  {19322, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFEN
-  {19350, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN
-  {19386, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN
-  {19418, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN
-  {19458, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFSET
-  {19484, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET
-  {19518, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFSET_RTN
-  {19548, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN
-  {19586, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFEN
-  {19611, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN
-  {19644, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFEN_RTN
-  {19673, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN
-  {19710, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFSET
-  {19739, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET
-  {19776, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN
-  {19809, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN
-  {19850, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFEN
-  {19878, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN
-  {19914, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN
-  {19946, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN
-  {19986, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFSET
-  {20012, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET
-  {20046, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFSET_RTN
-  {20076, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN
-  {20114, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFEN
-  {20139, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN
-  {20172, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFEN_RTN
-  {20201, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN
-  {20238, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFSET
-  {20267, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET
-  {20304, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN
-  {20337, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN
-  {20378, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFEN
-  {20406, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN
-  {20442, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN
-  {20474, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN
-  {20514, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFSET
-  {20539, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFSET
-  {20572, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFSET_RTN
-  {20601, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN
-  {20638, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFEN
-  {20662, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFEN
-  {20694, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFEN_RTN
-  {20722, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN
-  {20758, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFSET
-  {20786, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET
-  {20822, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFSET_RTN
-  {20854, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN
-  {20894, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFEN
-  {20921, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN
-  {20956, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFEN_RTN
-  {20987, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN
-  {21026, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_OFFSET
-  {21052, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_OFFSET
-  {21086, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_OFFEN
-  {21111, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_OFFEN
-  {21144, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_OFFSET
-  {21169, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_OFFSET
-  {21202, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_OFFEN
-  {21226, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_OFFEN
-  {21258, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_OFFSET
-  {21285, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET
-  {21320, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_OFFEN
-  {21346, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN
-  {21380, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_OFFSET
-  {21407, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET
-  {21442, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_OFFEN
-  {21468, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN
-  {21502, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_OFFSET
-  {21529, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET
-  {21564, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_OFFEN
-  {21590, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN
-  {21624, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_OFFSET_exact
-  {21656, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact
-  {21696, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_OFFEN_exact
-  {21727, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact
-  {21766, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_OFFSET_exact
-  {21798, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact
-  {21838, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_OFFEN_exact
-  {21869, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact
-  {21908, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_OFFSET_exact
-  {21942, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact
-  {21984, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_OFFEN_exact
-  {22017, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact
-  {22058, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_OFFSET_exact
-  {22092, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact
-  {22134, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_OFFEN_exact
-  {22167, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact
-  {22208, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_OFFSET_exact
-  {22242, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact
-  {22284, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_OFFEN_exact
-  {22317, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact
-  {22358, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_IDXEN
-  {22382, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_IDXEN
-  {22414, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_IDXEN_RTN
-  {22442, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN
-  {22478, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_BOTHEN
-  {22503, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN
-  {22536, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_BOTHEN_RTN
-  {22565, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN
-  {22602, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_IDXEN
-  {22629, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN
-  {22664, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_IDXEN_RTN
-  {22695, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN
-  {22734, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_BOTHEN
-  {22762, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN
-  {22798, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN
-  {22830, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN
-  {22870, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_IDXEN
-  {22894, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_IDXEN
-  {22926, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_IDXEN_RTN
-  {22954, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN
-  {22990, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_BOTHEN
-  {23015, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_BOTHEN
-  {23048, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_BOTHEN_RTN
-  {23077, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN
-  {23114, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_IDXEN
-  {23141, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN
-  {23176, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_IDXEN_RTN
-  {23207, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN
-  {23246, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_BOTHEN
-  {23274, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN
-  {23310, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_BOTHEN_RTN
-  {23342, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN
-  {23382, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_IDXEN
-  {23410, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN
-  {23446, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN
-  {23478, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN
-  {23518, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_BOTHEN
-  {23547, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN
-  {23584, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN
-  {23617, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN
-  {23658, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_IDXEN
-  {23689, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN
-  {23728, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN
-  {23763, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN
-  {23806, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN
-  {23838, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN
-  {23878, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN
-  {23914, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN
-  {23958, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_IDXEN
-  {23982, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_IDXEN
-  {24014, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_IDXEN_RTN
-  {24042, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN
-  {24078, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_BOTHEN
-  {24103, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN
-  {24136, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_BOTHEN_RTN
-  {24165, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN
-  {24202, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_IDXEN
-  {24229, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN
-  {24264, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_IDXEN_RTN
-  {24295, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN
-  {24334, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_BOTHEN
-  {24362, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN
-  {24398, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN
-  {24430, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN
-  {24470, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_IDXEN
-  {24498, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN
-  {24534, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_IDXEN_RTN
-  {24566, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN
-  {24606, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_BOTHEN
-  {24635, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN
-  {24672, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN
-  {24705, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN
-  {24746, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_IDXEN
-  {24771, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN
-  {24804, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_IDXEN_RTN
-  {24833, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN
-  {24870, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_BOTHEN
-  {24896, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN
-  {24930, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_BOTHEN_RTN
-  {24960, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN
-  {24998, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_IDXEN
-  {25023, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN
-  {25056, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_IDXEN_RTN
-  {25085, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN
-  {25122, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_BOTHEN
-  {25148, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN
-  {25182, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_BOTHEN_RTN
-  {25212, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN
-  {25250, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_IDXEN
-  {25274, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_IDXEN
-  {25306, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_IDXEN_RTN
-  {25334, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN
-  {25370, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_BOTHEN
-  {25395, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_BOTHEN
-  {25428, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_BOTHEN_RTN
-  {25457, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN
-  {25494, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_IDXEN
-  {25521, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN
-  {25556, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_IDXEN_RTN
-  {25587, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN
-  {25626, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_BOTHEN
-  {25654, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN
-  {25690, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_BOTHEN_RTN
-  {25722, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN
-  {25762, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_IDXEN
-  {25785, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_IDXEN
-  {25816, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_IDXEN_RTN
-  {25843, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN
-  {25878, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_BOTHEN
-  {25902, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_BOTHEN
-  {25934, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_BOTHEN_RTN
-  {25962, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN
-  {25998, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_IDXEN
-  {26024, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN
-  {26058, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_IDXEN_RTN
-  {26088, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN
-  {26126, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_BOTHEN
-  {26153, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN
-  {26188, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_BOTHEN_RTN
-  {26219, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN
-  {26258, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_IDXEN
-  {26283, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN
-  {26316, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_IDXEN_RTN
-  {26345, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN
-  {26382, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_BOTHEN
-  {26408, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN
-  {26442, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_BOTHEN_RTN
-  {26472, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN
-  {26510, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_IDXEN
-  {26538, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN
-  {26574, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN
-  {26606, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN
-  {26646, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_BOTHEN
-  {26675, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN
-  {26712, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN
-  {26745, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN
-  {26786, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_IDXEN
-  {26811, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN
-  {26844, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_IDXEN_RTN
-  {26873, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN
-  {26910, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_BOTHEN
-  {26936, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN
-  {26970, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_BOTHEN_RTN
-  {27000, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN
-  {27038, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_IDXEN
-  {27066, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN
-  {27102, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN
-  {27134, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN
-  {27174, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_BOTHEN
-  {27203, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN
-  {27240, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN
-  {27273, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN
-  {27314, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_IDXEN
-  {27338, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_IDXEN
-  {27370, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_IDXEN_RTN
-  {27398, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN
-  {27434, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_BOTHEN
-  {27459, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN
-  {27492, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_BOTHEN_RTN
-  {27521, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN
-  {27558, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_IDXEN
-  {27585, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN
-  {27620, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_IDXEN_RTN
-  {27651, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN
-  {27690, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_BOTHEN
-  {27718, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN
-  {27754, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN
-  {27786, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN
-  {27826, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_IDXEN
-  {27851, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN
-  {27884, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_IDXEN_RTN
-  {27913, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN
-  {27950, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_BOTHEN
-  {27976, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN
-  {28010, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_BOTHEN_RTN
-  {28040, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN
-  {28078, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_IDXEN
-  {28106, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN
-  {28142, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN
-  {28174, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN
-  {28214, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_BOTHEN
-  {28243, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN
-  {28280, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN
-  {28313, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN
-  {28354, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_IDXEN
-  {28379, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN
-  {28412, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_IDXEN_RTN
-  {28441, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN
-  {28478, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_BOTHEN
-  {28504, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN
-  {28538, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_BOTHEN_RTN
-  {28568, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN
-  {28606, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_IDXEN
-  {28634, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN
-  {28670, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN
-  {28702, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN
-  {28742, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_BOTHEN
-  {28771, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN
-  {28808, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN
-  {28841, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN
-  {28882, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_IDXEN
-  {28907, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN
-  {28940, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_IDXEN_RTN
-  {28969, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN
-  {29006, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_BOTHEN
-  {29032, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN
-  {29066, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_BOTHEN_RTN
-  {29096, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN
-  {29134, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_IDXEN
-  {29162, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN
-  {29198, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN
-  {29230, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN
-  {29270, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_BOTHEN
-  {29299, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN
-  {29336, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN
-  {29369, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN
-  {29410, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_IDXEN
-  {29434, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_IDXEN
-  {29466, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_IDXEN_RTN
-  {29494, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN
-  {29530, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_BOTHEN
-  {29555, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN
-  {29588, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_BOTHEN_RTN
-  {29617, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN
-  {29654, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_IDXEN
-  {29681, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN
-  {29716, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_IDXEN_RTN
-  {29747, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN
-  {29786, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_BOTHEN
-  {29814, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN
-  {29850, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN
-  {29882, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN
-  {29922, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_IDXEN
-  {29947, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_IDXEN
-  {29980, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_BOTHEN
-  {30006, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_BOTHEN
-  {30040, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_IDXEN
-  {30064, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_IDXEN
-  {30096, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_BOTHEN
-  {30121, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_BOTHEN
-  {30154, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_IDXEN
-  {30180, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN
-  {30214, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_BOTHEN
-  {30241, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN
-  {30276, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_IDXEN
-  {30302, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN
-  {30336, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_BOTHEN
-  {30363, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN
-  {30398, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_IDXEN
-  {30424, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN
-  {30458, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_BOTHEN
-  {30485, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN
-  {30520, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_IDXEN_exact
-  {30551, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact
-  {30590, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_BOTHEN_exact
-  {30622, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact
-  {30662, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_IDXEN_exact
-  {30693, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact
-  {30732, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_BOTHEN_exact
-  {30764, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact
-  {30804, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_IDXEN_exact
-  {30837, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact
-  {30878, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_BOTHEN_exact
-  {30912, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact
-  {30954, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_IDXEN_exact
-  {30987, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact
-  {31028, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_BOTHEN_exact
-  {31062, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact
-  {31104, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_IDXEN_exact
-  {31137, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact
-  {31178, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_BOTHEN_exact
-  {31212, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact
+  {13402, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi
+  {13434, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a
+  {13470, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10
+  {13505, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11
+  {13540, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12
+  {13575, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_vi
+  {13601, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_gfx90a
+  {13631, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_gfx10
+  {13660, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_gfx11
+  {13689, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_gfx12
+  {13718, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12
+  {13753, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi
+  {13785, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a
+  {13821, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10
+  {13856, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11
+  {13891, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_gfx12
+  {13920, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_vi
+  {13946, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_gfx90a
+  {13976, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_gfx10
+  {14005, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_gfx11
+  {14034, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_vi
+  {14066, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a
+  {14102, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10
+  {14137, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11
+  {14172, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12
+  {14207, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_vi
+  {14233, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_gfx90a
+  {14263, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_gfx10
+  {14292, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_gfx11
+  {14321, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_gfx12
+  {14350, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12
+  {14385, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_vi
+  {14417, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a
+  {14453, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10
+  {14488, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11
+  {14523, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_gfx12
+  {14552, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_vi
+  {14578, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_gfx90a
+  {14608, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_gfx10
+  {14637, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_gfx11
+  {14666, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi
+  {14702, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a
+  {14742, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10
+  {14781, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11
+  {14820, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12
+  {14859, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_vi
+  {14889, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a
+  {14923, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10
+  {14956, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11
+  {14989, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12
+  {15022, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12
+  {15061, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi
+  {15097, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a
+  {15137, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10
+  {15176, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11
+  {15215, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12
+  {15248, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_vi
+  {15278, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a
+  {15312, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10
+  {15345, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11
+  {15378, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi
+  {15410, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a
+  {15446, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10
+  {15481, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11
+  {15516, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12
+  {15551, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_vi
+  {15577, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_gfx90a
+  {15607, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_gfx10
+  {15636, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_gfx11
+  {15665, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_gfx12
+  {15694, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12
+  {15729, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi
+  {15761, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a
+  {15797, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10
+  {15832, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11
+  {15867, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_gfx12
+  {15896, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_vi
+  {15922, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_gfx90a
+  {15952, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_gfx10
+  {15981, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_gfx11
+  {16010, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_vi
+  {16042, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a
+  {16078, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10
+  {16113, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11
+  {16148, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12
+  {16183, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_vi
+  {16209, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_gfx90a
+  {16239, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_gfx10
+  {16268, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_gfx11
+  {16297, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_gfx12
+  {16326, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12
+  {16361, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_vi
+  {16393, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a
+  {16429, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10
+  {16464, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11
+  {16499, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_gfx12
+  {16528, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_vi
+  {16554, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_gfx90a
+  {16584, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_gfx10
+  {16613, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_gfx11
+  {16642, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_vi
+  {16673, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a
+  {16708, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10
+  {16742, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11
+  {16776, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12
+  {16810, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_vi
+  {16835, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_gfx90a
+  {16864, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_gfx10
+  {16892, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_gfx11
+  {16920, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_gfx12
+  {16948, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12
+  {16982, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_vi
+  {17013, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a
+  {17048, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10
+  {17082, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11
+  {17116, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_gfx12
+  {17144, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_vi
+  {17169, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_gfx90a
+  {17198, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_gfx10
+  {17226, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_gfx11
+  {17254, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi
+  {17287, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a
+  {17324, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10
+  {17360, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11
+  {17396, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12
+  {17432, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_vi
+  {17459, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx90a
+  {17490, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx10
+  {17520, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx11
+  {17550, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx12
+  {17580, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12
+  {17616, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi
+  {17649, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a
+  {17686, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10
+  {17722, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11
+  {17758, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx12
+  {17788, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_vi
+  {17815, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx90a
+  {17846, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx10
+  {17876, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx11
+  {17906, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi
+  {17939, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a
+  {17976, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10
+  {18012, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11
+  {18048, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12
+  {18084, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_vi
+  {18111, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx90a
+  {18142, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx10
+  {18172, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx11
+  {18202, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx12
+  {18232, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12
+  {18268, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi
+  {18301, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a
+  {18338, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10
+  {18374, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11
+  {18410, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx12
+  {18440, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_vi
+  {18467, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx90a
+  {18498, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx10
+  {18528, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx11
+  {18558, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi
+  {18590, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a
+  {18626, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10
+  {18661, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11
+  {18696, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12
+  {18731, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_vi
+  {18757, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_gfx90a
+  {18787, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_gfx10
+  {18816, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_gfx11
+  {18845, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_gfx12
+  {18874, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12
+  {18909, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi
+  {18941, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a
+  {18977, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10
+  {19012, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11
+  {19047, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_gfx12
+  {19076, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_vi
+  {19102, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_gfx90a
+  {19132, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_gfx10
+  {19161, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_gfx11
+  {19190, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi
+  {19223, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a
+  {19260, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10
+  {19296, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11
+  {19332, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12
+  {19368, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_vi
+  {19395, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx90a
+  {19426, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx10
+  {19456, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx11
+  {19486, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx12
+  {19516, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12
+  {19552, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi
+  {19585, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a
+  {19622, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10
+  {19658, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11
+  {19694, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx12
+  {19724, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_vi
+  {19751, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx90a
+  {19782, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx10
+  {19812, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx11
+  {19842, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi
+  {19875, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a
+  {19912, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10
+  {19948, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11
+  {19984, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12
+  {20020, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_vi
+  {20047, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx90a
+  {20078, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx10
+  {20108, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx11
+  {20138, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx12
+  {20168, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12
+  {20204, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi
+  {20237, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a
+  {20274, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10
+  {20310, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11
+  {20346, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx12
+  {20376, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_vi
+  {20403, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx90a
+  {20434, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx10
+  {20464, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx11
+  {20494, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi
+  {20527, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a
+  {20564, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10
+  {20600, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11
+  {20636, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12
+  {20672, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_vi
+  {20699, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx90a
+  {20730, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx10
+  {20760, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx11
+  {20790, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx12
+  {20820, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12
+  {20856, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi
+  {20889, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a
+  {20926, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10
+  {20962, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11
+  {20998, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx12
+  {21028, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_vi
+  {21055, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx90a
+  {21086, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx10
+  {21116, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx11
+  {21146, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi
+  {21178, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a
+  {21214, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10
+  {21249, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11
+  {21284, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12
+  {21319, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_vi
+  {21345, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_gfx90a
+  {21375, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_gfx10
+  {21404, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_gfx11
+  {21433, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_gfx12
+  {21462, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12
+  {21497, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi
+  {21529, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a
+  {21565, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10
+  {21600, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11
+  {21635, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_gfx12
+  {21664, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_vi
+  {21690, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_gfx90a
+  {21720, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_gfx10
+  {21749, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_gfx11
+  {21778, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1
+  {21795, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1_gfx90a
+  {21819, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1_gfx10
+  {21842, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1_gfx11
+  {21865, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1_gfx12
+  {21888, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1
+  {21905, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1_gfx90a
+  {21929, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1_gfx10
+  {21952, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1_gfx11
+  {21975, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1_gfx12
+  {21998, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1
+  {22015, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1_gfx90a
+  {22039, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1_gfx10
+  {22062, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1_gfx11
+  {22085, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1_gfx12
+  {22108, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1
+  {22125, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1_gfx90a
+  {22149, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1_gfx10
+  {22172, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1_gfx11
+  {22195, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1_gfx12
+  {22218, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2_gfx12
+  {22241, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2
+  {22258, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2_gfx90a
+  {22282, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2_gfx10
+  {22305, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2_gfx11
+  {22328, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2_gfx12
+  {22351, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2
+  {22368, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2_gfx90a
+  {22392, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2_gfx10
+  {22415, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2_gfx11
+  {22438, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2_gfx12
+  {22461, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2
+  {22478, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2_gfx90a
+  {22502, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2_gfx10
+  {22525, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2_gfx11
+  {22548, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2_gfx12
+  {22571, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2
+  {22588, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2_gfx90a
+  {22612, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2_gfx10
+  {22635, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2_gfx11
+  {22658, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3_gfx12
+  {22681, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3
+  {22698, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3_gfx90a
+  {22722, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3_gfx10
+  {22745, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3_gfx11
+  {22768, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3_gfx12
+  {22791, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3
+  {22808, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3_gfx90a
+  {22832, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3_gfx10
+  {22855, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3_gfx11
+  {22878, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3_gfx12
+  {22901, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3
+  {22918, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3_gfx90a
+  {22942, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3_gfx10
+  {22965, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3_gfx11
+  {22988, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3_gfx12
+  {23011, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3
+  {23028, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3_gfx90a
+  {23052, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3_gfx10
+  {23075, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3_gfx11
+  {23098, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3_gfx12
+  {23125, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3
+  {23146, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3_gfx90a
+  {23174, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3_gfx10
+  {23201, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3_gfx11
+  {23228, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3_gfx12
+  {23255, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3
+  {23276, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3_gfx90a
+  {23304, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3_gfx10
+  {23331, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3_gfx11
+  {23358, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3_gfx12
+  {23385, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3
+  {23406, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3_gfx90a
+  {23434, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3_gfx10
+  {23461, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3_gfx11
+  {23488, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3_gfx12
+  {23515, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3
+  {23536, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3_gfx90a
+  {23564, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3_gfx10
+  {23591, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3_gfx11
+  {23618, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1
+  {23636, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1_gfx90a
+  {23661, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1_gfx10
+  {23685, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1_gfx11
+  {23709, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1_gfx12
+  {23733, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1
+  {23751, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1_gfx90a
+  {23776, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1_gfx10
+  {23800, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1_gfx11
+  {23824, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1_gfx12
+  {23848, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1
+  {23866, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1_gfx90a
+  {23891, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1_gfx10
+  {23915, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1_gfx11
+  {23939, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1_gfx12
+  {23963, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1
+  {23981, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1_gfx90a
+  {24006, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1_gfx10
+  {24030, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1_gfx11
+  {24054, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1_gfx12
+  {24078, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2_gfx12
+  {24102, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2
+  {24120, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2_gfx90a
+  {24145, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2_gfx10
+  {24169, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2_gfx11
+  {24193, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2_gfx12
+  {24217, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2
+  {24235, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2_gfx90a
+  {24260, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2_gfx10
+  {24284, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2_gfx11
+  {24308, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2_gfx12
+  {24332, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2
+  {24350, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2_gfx90a
+  {24375, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2_gfx10
+  {24399, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2_gfx11
+  {24423, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2_gfx12
+  {24447, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2
+  {24465, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2_gfx90a
+  {24490, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2_gfx10
+  {24514, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2_gfx11
+  {24538, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3_gfx12
+  {24562, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3
+  {24580, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3_gfx90a
+  {24605, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3_gfx10
+  {24629, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3_gfx11
+  {24653, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3_gfx12
+  {24677, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3
+  {24695, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3_gfx90a
+  {24720, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3_gfx10
+  {24744, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3_gfx11
+  {24768, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3_gfx12
+  {24792, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3
+  {24810, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3_gfx90a
+  {24835, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3_gfx10
+  {24859, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3_gfx11
+  {24883, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3_gfx12
+  {24907, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3
+  {24925, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3_gfx90a
+  {24950, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3_gfx10
+  {24974, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3_gfx11
+  {24998, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3_gfx12
+  {25026, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3
+  {25048, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3_gfx90a
+  {25077, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3_gfx10
+  {25105, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3_gfx11
+  {25133, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3_gfx12
+  {25161, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3
+  {25183, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3_gfx90a
+  {25212, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3_gfx10
+  {25240, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3_gfx11
+  {25268, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3_gfx12
+  {25296, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3
+  {25318, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3_gfx90a
+  {25347, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3_gfx10
+  {25375, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3_gfx11
+  {25403, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3_gfx12
+  {25431, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3
+  {25453, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3_gfx90a
+  {25482, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3_gfx10
+  {25510, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3_gfx11
+  {25538, 0, 0, 7, 2},  // LDS_DIRECT_LOAD
+  {25554, 0, 0, 7, 2},  // DS_DIRECT_LOAD
+  {25569, 0, 0, 7, 2},  // LDS_PARAM_LOAD
+  {25584, 0, 0, 7, 2},  // DS_PARAM_LOAD
+  {25598, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFSET
+  {25623, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFSET
+  {25656, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFSET_RTN
+  {25685, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN
+  {25722, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFEN
+  {25746, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFEN
+  {25778, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFEN_RTN
+  {25806, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN
+  {25842, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFSET
+  {25870, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET
+  {25906, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFSET_RTN
+  {25938, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN
+  {25978, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFEN
+  {26005, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN
+  {26040, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFEN_RTN
+  {26071, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN
+  {26110, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFSET
+  {26135, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFSET
+  {26168, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFSET_RTN
+  {26197, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN
+  {26234, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFEN
+  {26258, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFEN
+  {26290, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFEN_RTN
+  {26318, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN
+  {26354, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFSET
+  {26382, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET
+  {26418, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFSET_RTN
+  {26450, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN
+  {26490, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFEN
+  {26517, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN
+  {26552, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFEN_RTN
+  {26583, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN
+  {26622, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFSET
+  {26651, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET
+  {26688, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN
+  {26721, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN
+  {26762, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFEN
+  {26790, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN
+  {26826, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN
+  {26858, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN
+  {26898, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFSET
+  {26930, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET
+  {26970, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN
+  {27006, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN
+  {27050, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFEN
+  {27081, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN
+  {27120, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN
+  {27155, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN
+  {27198, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFSET
+  {27223, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFSET
+  {27256, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFSET_RTN
+  {27285, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN
+  {27322, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFEN
+  {27346, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFEN
+  {27378, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFEN_RTN
+  {27406, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN
+  {27442, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFSET
+  {27470, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET
+  {27506, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFSET_RTN
+  {27538, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN
+  {27578, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFEN
+  {27605, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN
+  {27640, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFEN_RTN
+  {27671, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN
+  {27710, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFSET
+  {27739, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET
+  {27776, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFSET_RTN
+  {27809, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN
+  {27850, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFEN
+  {27878, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN
+  {27914, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFEN_RTN
+  {27946, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN
+  {27986, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFSET
+  {28012, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET
+  {28046, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFSET_RTN
+  {28076, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN
+  {28114, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFEN
+  {28139, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN
+  {28172, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFEN_RTN
+  {28201, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN
+  {28238, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFSET
+  {28264, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET
+  {28298, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFSET_RTN
+  {28328, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN
+  {28366, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFEN
+  {28391, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN
+  {28424, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFEN_RTN
+  {28453, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN
+  {28490, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFSET
+  {28515, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFSET
+  {28548, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFSET_RTN
+  {28577, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN
+  {28614, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFEN
+  {28638, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFEN
+  {28670, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFEN_RTN
+  {28698, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN
+  {28734, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFSET
+  {28762, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET
+  {28798, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFSET_RTN
+  {28830, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN
+  {28870, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFEN
+  {28897, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN
+  {28932, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFEN_RTN
+  {28963, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN
+  {29002, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFSET
+  {29026, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFSET
+  {29058, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFSET_RTN
+  {29086, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN
+  {29122, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFEN
+  {29145, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFEN
+  {29176, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFEN_RTN
+  {29203, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN
+  {29238, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFSET
+  {29265, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET
+  {29300, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFSET_RTN
+  {29331, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN
+  {29370, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFEN
+  {29396, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN
+  {29430, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFEN_RTN
+  {29460, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN
+  {29498, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFSET
+  {29524, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET
+  {29558, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFSET_RTN
+  {29588, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN
+  {29626, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFEN
+  {29651, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN
+  {29684, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFEN_RTN
+  {29713, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN
+  {29750, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFSET
+  {29779, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET
+  {29816, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN
+  {29849, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN
+  {29890, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFEN
+  {29918, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN
+  {29954, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN
+  {29986, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN
+  {30026, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFSET
+  {30052, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET
+  {30086, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFSET_RTN
+  {30116, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN
+  {30154, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFEN
+  {30179, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN
+  {30212, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFEN_RTN
+  {30241, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN
+  {30278, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFSET
+  {30307, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET
+  {30344, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN
+  {30377, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN
+  {30418, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFEN
+  {30446, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN
+  {30482, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN
+  {30514, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN
+  {30554, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFSET
+  {30579, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFSET
+  {30612, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFSET_RTN
+  {30641, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN
+  {30678, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFEN
+  {30702, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFEN
+  {30734, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFEN_RTN
+  {30762, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN
+  {30798, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFSET
+  {30826, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET
+  {30862, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFSET_RTN
+  {30894, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN
+  {30934, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFEN
+  {30961, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN
+  {30996, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFEN_RTN
+  {31027, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN
+  {31066, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFSET
+  {31092, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET
+  {31126, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFSET_RTN
+  {31156, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN
+  {31194, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFEN
+  {31219, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN
+  {31252, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFEN_RTN
+  {31281, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN
+  {31318, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFSET
+  {31347, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET
+  {31384, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN
+  {31417, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN
+  {31458, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFEN
+  {31486, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN
+  {31522, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN
+  {31554, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN
+  {31594, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFSET
+  {31620, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET
+  {31654, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFSET_RTN
+  {31684, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN
+  {31722, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFEN
+  {31747, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN
+  {31780, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFEN_RTN
+  {31809, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN
+  {31846, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFSET
+  {31875, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET
+  {31912, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN
+  {31945, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN
+  {31986, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFEN
+  {32014, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN
+  {32050, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN
+  {32082, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN
+  {32122, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFSET
+  {32148, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET
+  {32182, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFSET_RTN
+  {32212, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN
+  {32250, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFEN
+  {32275, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN
+  {32308, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFEN_RTN
+  {32337, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN
+  {32374, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFSET
+  {32403, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET
+  {32440, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN
+  {32473, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN
+  {32514, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFEN
+  {32542, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN
+  {32578, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN
+  {32610, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN
+  {32650, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFSET
+  {32675, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFSET
+  {32708, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFSET_RTN
+  {32737, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN
+  {32774, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFEN
+  {32798, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFEN
+  {32830, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFEN_RTN
+  {32858, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN
+  {32894, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFSET
+  {32922, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET
+  {32958, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFSET_RTN
+  {32990, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN
+  {33030, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFEN
+  {33057, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN
+  {33092, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFEN_RTN
+  {33123, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN
+  {33162, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_OFFSET
+  {33188, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_OFFSET
+  {33222, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_OFFEN
+  {33247, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_OFFEN
+  {33280, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_OFFSET
+  {33305, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_OFFSET
+  {33338, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_OFFEN
+  {33362, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_OFFEN
+  {33394, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_OFFSET
+  {33421, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET
+  {33456, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_OFFEN
+  {33482, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN
+  {33516, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_OFFSET
+  {33543, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET
+  {33578, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_OFFEN
+  {33604, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN
+  {33638, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_OFFSET
+  {33665, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET
+  {33700, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_OFFEN
+  {33726, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN
+  {33760, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_OFFSET_exact
+  {33792, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact
+  {33832, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_OFFEN_exact
+  {33863, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact
+  {33902, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_OFFSET_exact
+  {33934, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact
+  {33974, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_OFFEN_exact
+  {34005, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact
+  {34044, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_OFFSET_exact
+  {34078, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact
+  {34120, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_OFFEN_exact
+  {34153, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact
+  {34194, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_OFFSET_exact
+  {34228, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact
+  {34270, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_OFFEN_exact
+  {34303, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact
+  {34344, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_OFFSET_exact
+  {34378, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact
+  {34420, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_OFFEN_exact
+  {34453, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact
+  {34494, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_IDXEN
+  {34518, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_IDXEN
+  {34550, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_IDXEN_RTN
+  {34578, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN
+  {34614, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_BOTHEN
+  {34639, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN
+  {34672, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_BOTHEN_RTN
+  {34701, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN
+  {34738, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_IDXEN
+  {34765, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN
+  {34800, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_IDXEN_RTN
+  {34831, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN
+  {34870, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_BOTHEN
+  {34898, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN
+  {34934, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN
+  {34966, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN
+  {35006, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_IDXEN
+  {35030, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_IDXEN
+  {35062, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_IDXEN_RTN
+  {35090, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN
+  {35126, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_BOTHEN
+  {35151, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_BOTHEN
+  {35184, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_BOTHEN_RTN
+  {35213, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN
+  {35250, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_IDXEN
+  {35277, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN
+  {35312, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_IDXEN_RTN
+  {35343, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN
+  {35382, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_BOTHEN
+  {35410, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN
+  {35446, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_BOTHEN_RTN
+  {35478, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN
+  {35518, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_IDXEN
+  {35546, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN
+  {35582, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN
+  {35614, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN
+  {35654, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_BOTHEN
+  {35683, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN
+  {35720, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN
+  {35753, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN
+  {35794, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_IDXEN
+  {35825, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN
+  {35864, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN
+  {35899, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN
+  {35942, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN
+  {35974, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN
+  {36014, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN
+  {36050, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN
+  {36094, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_IDXEN
+  {36118, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_IDXEN
+  {36150, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_IDXEN_RTN
+  {36178, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN
+  {36214, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_BOTHEN
+  {36239, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN
+  {36272, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_BOTHEN_RTN
+  {36301, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN
+  {36338, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_IDXEN
+  {36365, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN
+  {36400, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_IDXEN_RTN
+  {36431, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN
+  {36470, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_BOTHEN
+  {36498, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN
+  {36534, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN
+  {36566, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN
+  {36606, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_IDXEN
+  {36634, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN
+  {36670, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_IDXEN_RTN
+  {36702, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN
+  {36742, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_BOTHEN
+  {36771, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN
+  {36808, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN
+  {36841, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN
+  {36882, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_IDXEN
+  {36907, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN
+  {36940, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_IDXEN_RTN
+  {36969, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN
+  {37006, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_BOTHEN
+  {37032, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN
+  {37066, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_BOTHEN_RTN
+  {37096, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN
+  {37134, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_IDXEN
+  {37159, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN
+  {37192, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_IDXEN_RTN
+  {37221, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN
+  {37258, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_BOTHEN
+  {37284, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN
+  {37318, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_BOTHEN_RTN
+  {37348, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN
+  {37386, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_IDXEN
+  {37410, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_IDXEN
+  {37442, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_IDXEN_RTN
+  {37470, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN
+  {37506, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_BOTHEN
+  {37531, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_BOTHEN
+  {37564, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_BOTHEN_RTN
+  {37593, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN
+  {37630, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_IDXEN
+  {37657, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN
+  {37692, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_IDXEN_RTN
+  {37723, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN
+  {37762, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_BOTHEN
+  {37790, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN
+  {37826, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_BOTHEN_RTN
+  {37858, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN
+  {37898, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_IDXEN
+  {37921, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_IDXEN
+  {37952, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_IDXEN_RTN
+  {37979, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN
+  {38014, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_BOTHEN
+  {38038, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_BOTHEN
+  {38070, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_BOTHEN_RTN
+  {38098, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN
+  {38134, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_IDXEN
+  {38160, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN
+  {38194, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_IDXEN_RTN
+  {38224, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN
+  {38262, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_BOTHEN
+  {38289, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN
+  {38324, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_BOTHEN_RTN
+  {38355, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN
+  {38394, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_IDXEN
+  {38419, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN
+  {38452, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_IDXEN_RTN
+  {38481, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN
+  {38518, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_BOTHEN
+  {38544, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN
+  {38578, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_BOTHEN_RTN
+  {38608, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN
+  {38646, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_IDXEN
+  {38674, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN
+  {38710, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN
+  {38742, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN
+  {38782, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_BOTHEN
+  {38811, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN
+  {38848, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN
+  {38881, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN
+  {38922, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_IDXEN
+  {38947, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN
+  {38980, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_IDXEN_RTN
+  {39009, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN
+  {39046, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_BOTHEN
+  {39072, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN
+  {39106, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_BOTHEN_RTN
+  {39136, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN
+  {39174, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_IDXEN
+  {39202, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN
+  {39238, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN
+  {39270, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN
+  {39310, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_BOTHEN
+  {39339, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN
+  {39376, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN
+  {39409, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN
+  {39450, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_IDXEN
+  {39474, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_IDXEN
+  {39506, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_IDXEN_RTN
+  {39534, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN
+  {39570, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_BOTHEN
+  {39595, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN
+  {39628, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_BOTHEN_RTN
+  {39657, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN
+  {39694, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_IDXEN
+  {39721, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN
+  {39756, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_IDXEN_RTN
+  {39787, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN
+  {39826, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_BOTHEN
+  {39854, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN
+  {39890, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN
+  {39922, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN
+  {39962, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_IDXEN
+  {39987, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN
+  {40020, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_IDXEN_RTN
+  {40049, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN
+  {40086, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_BOTHEN
+  {40112, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN
+  {40146, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_BOTHEN_RTN
+  {40176, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN
+  {40214, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_IDXEN
+  {40242, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN
+  {40278, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN
+  {40310, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN
+  {40350, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_BOTHEN
+  {40379, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN
+  {40416, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN
+  {40449, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN
+  {40490, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_IDXEN
+  {40515, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN
+  {40548, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_IDXEN_RTN
+  {40577, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN
+  {40614, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_BOTHEN
+  {40640, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN
+  {40674, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_BOTHEN_RTN
+  {40704, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN
+  {40742, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_IDXEN
+  {40770, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN
+  {40806, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN
+  {40838, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN
+  {40878, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_BOTHEN
+  {40907, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN
+  {40944, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN
+  {40977, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN
+  {41018, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_IDXEN
+  {41043, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN
+  {41076, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_IDXEN_RTN
+  {41105, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN
+  {41142, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_BOTHEN
+  {41168, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN
+  {41202, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_BOTHEN_RTN
+  {41232, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN
+  {41270, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_IDXEN
+  {41298, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN
+  {41334, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN
+  {41366, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN
+  {41406, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_BOTHEN
+  {41435, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN
+  {41472, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN
+  {41505, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN
+  {41546, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_IDXEN
+  {41570, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_IDXEN
+  {41602, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_IDXEN_RTN
+  {41630, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN
+  {41666, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_BOTHEN
+  {41691, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN
+  {41724, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_BOTHEN_RTN
+  {41753, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN
+  {41790, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_IDXEN
+  {41817, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN
+  {41852, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_IDXEN_RTN
+  {41883, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN
+  {41922, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_BOTHEN
+  {41950, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN
+  {41986, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN
+  {42018, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN
+  {42058, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_IDXEN
+  {42083, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_IDXEN
+  {42116, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_BOTHEN
+  {42142, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_BOTHEN
+  {42176, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_IDXEN
+  {42200, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_IDXEN
+  {42232, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_BOTHEN
+  {42257, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_BOTHEN
+  {42290, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_IDXEN
+  {42316, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN
+  {42350, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_BOTHEN
+  {42377, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN
+  {42412, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_IDXEN
+  {42438, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN
+  {42472, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_BOTHEN
+  {42499, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN
+  {42534, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_IDXEN
+  {42560, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN
+  {42594, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_BOTHEN
+  {42621, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN
+  {42656, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_IDXEN_exact
+  {42687, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact
+  {42726, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_BOTHEN_exact
+  {42758, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact
+  {42798, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_IDXEN_exact
+  {42829, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact
+  {42868, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_BOTHEN_exact
+  {42900, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact
+  {42940, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_IDXEN_exact
+  {42973, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact
+  {43014, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_BOTHEN_exact
+  {43048, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact
+  {43090, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_IDXEN_exact
+  {43123, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact
+  {43164, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_BOTHEN_exact
+  {43198, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact
+  {43240, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_IDXEN_exact
+  {43273, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact
+  {43314, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_BOTHEN_exact
+  {43348, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact
+  {43390, 0, 0, 0, 1},  // V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr
+  {43430, 0, 0, 0, 1},  // V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr
+  {43470, 0, 0, 0, 1},  // V_SWMMAC_F16_16X16X32_F16_w32_twoaddr
+  {43508, 0, 0, 0, 1},  // V_SWMMAC_F16_16X16X32_F16_w64_twoaddr
+  {43546, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr
+  {43585, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr
+  {43624, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr
+  {43666, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr
+  {43708, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr
+  {43750, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr
+  {43792, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_F16_w32_twoaddr
+  {43830, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_F16_w64_twoaddr
+  {43868, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr
+  {43910, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr
+  {43952, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr
+  {43994, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr
+  {44036, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr
+  {44074, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr
+  {44112, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr
+  {44150, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr
+  {44188, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr
+  {44226, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr
 };
 
 constexpr std::uint32_t rule_names[] = {
- 34217, 34204, 61817, 61804, 56655, 56642, 56689, 56666, 56735, 56710, 58731, 58717, 58688, 58674, 62229, 62215,
- 62186, 62172, 34179, 34166, 56970, 58925, 62098, 62464, 35512, 36074, 36762, 35601, 36235, 36263, 35699, 36434,
- 36462, 35797, 36633, 36661, 45180, 45463, 45201, 45484, 45506, 45609, 35491, 36053, 36741, 35571, 36174, 36204,
- 35669, 36373, 36403, 35767, 36572, 36602, 45133, 45392, 45156, 45415, 45439, 45585, 35460, 36022, 36710, 35531,
- 36093, 36133, 35629, 36292, 36332, 35727, 36491, 36531, 45066, 45291, 45099, 45324, 45358, 45551, 35353, 35825,
- 36690, 35373, 35845, 35874, 35402, 35904, 35933, 35431, 35963, 35992, 45021, 45223, 45043, 45245, 45268, 45528,
- 45827, 45800, 37070, 37039, 41650, 41619, 37638, 37607, 41091, 41061, 44742, 44711, 40532, 40501, 39964, 39933,
- 44165, 44133, 43579, 43547, 42948, 42911, 42272, 42235, 35006, 34975, 31455, 31418, 46021, 45994, 37324, 37293,
- 41904, 41873, 37892, 37861, 41337, 41307, 44996, 44965, 40786, 40755, 40218, 40187, 44427, 44395, 43841, 43809,
- 43250, 43213, 42574, 42537, 35328, 35297, 31687, 31650, 38215, 38183, 38477, 38445, 39387, 39355, 39649, 39617,
- 38801, 38769, 39063, 39031, 45777, 45748, 37012, 36979, 41592, 41559, 37580, 37547, 41035, 41003, 44684, 44651,
- 40474, 40441, 39906, 39873, 44105, 44071, 43519, 43485, 42878, 42839, 42202, 42163, 34948, 34915, 31385, 31346,
- 45971, 45942, 37266, 37233, 41846, 41813, 37834, 37801, 41281, 41249, 44938, 44905, 40728, 40695, 40160, 40127,
- 44367, 44333, 43781, 43747, 43180, 43141, 42504, 42465, 35270, 35237, 31617, 31578, 38155, 38121, 38417, 38383,
- 39327, 39293, 39589, 39555, 38741, 38707, 39003, 38969, 45715, 45676, 36942, 36899, 41522, 41479, 37510, 37467,
- 40967, 40925, 44614, 44571, 40404, 40361, 39836, 39793, 44033, 43989, 43447, 43403, 42796, 42747, 42120, 42071,
- 34878, 34835, 31303, 31254, 45909, 45870, 37196, 37153, 41776, 41733, 37764, 37721, 41213, 41171, 44868, 44825,
- 40658, 40615, 40090, 40047, 44295, 44251, 43709, 43665, 43098, 43049, 42422, 42373, 35200, 35157, 31535, 31486,
- 38083, 38039, 38345, 38301, 39255, 39211, 39517, 39473, 38669, 38625, 38931, 38887, 45631, 36813, 36781, 41393,
- 41361, 37381, 37349, 40842, 40811, 44485, 44453, 40275, 40243, 39707, 39675, 43900, 43867, 43314, 43281, 42643,
- 42605, 41967, 41929, 39122, 39089, 38536, 38503, 34648, 34579, 34674, 34611, 45848, 37127, 37095, 41707, 41675,
- 37695, 37663, 41146, 41115, 44799, 44767, 40589, 40557, 40021, 39989, 44224, 44191, 43638, 43605, 43017, 42979,
- 42341, 42303, 39446, 39413, 38860, 38827, 35100, 35031, 35126, 35063, 37950, 37917, 38274, 38241, 45653, 36872,
- 36839, 41452, 41419, 37440, 37407, 40899, 40867, 44544, 44511, 40334, 40301, 39766, 39733, 43961, 43927, 43375,
- 43341, 42714, 42675, 42038, 41999, 39183, 39149, 38597, 38563, 34776, 34705, 34803, 34738, 38011, 37977, 34388,
- 34337, 34351, 34318, 34368, 58852, 58781, 31768, 31735, 31749, 31718, 56758, 56793, 31784, 46162, 46042, 46178,
- 46282, 46576, 46058, 46300, 46594, 46074, 46194, 46612, 46092, 46212, 46318, 46230, 46338, 46632, 46110, 46356,
- 46650, 46126, 46246, 46668, 46144, 46264, 46374, 46688, 46394, 46708, 46414, 46768, 46474, 46434, 46788, 46494,
- 46728, 46808, 46514, 46748, 46454, 46828, 46534, 46848, 46554, 46887, 46870, 47224, 47193, 47367, 47335, 47173,
- 47151, 47314, 47291, 47273, 47253, 46902, 69500, 71148, 69794, 71250, 69598, 71352, 69892, 71454, 70088, 71556,
- 70618, 71666, 69696, 71776, 69990, 71878, 70194, 71980, 70724, 72090, 70300, 72200, 70830, 72310, 70406, 72420,
- 70936, 72530, 70512, 72640, 71042, 72750, 67763, 67692, 63037, 62968, 67321, 67252, 63477, 63408, 65983, 65916,
- 69129, 69060, 66867, 66796, 66411, 66340, 68675, 68604, 68219, 68148, 65545, 65476, 64421, 64352, 63925, 63848,
- 67991, 67920, 63257, 63188, 67541, 67472, 63697, 63628, 66195, 66128, 69349, 69280, 67095, 67024, 66639, 66568,
- 68903, 68832, 68447, 68376, 65765, 65696, 64641, 64572, 64177, 64100, 64863, 64792, 65319, 65248, 65091, 65020,
- 69557, 71207, 69851, 71309, 69655, 71411, 69949, 71513, 70149, 71619, 70679, 71729, 69753, 71835, 70047, 71937,
- 70255, 72043, 70785, 72153, 70361, 72263, 70891, 72373, 70467, 72483, 70997, 72593, 70573, 72703, 71103, 72813,
- 67877, 67822, 63147, 63094, 67431, 67378, 63587, 63534, 66089, 66038, 69239, 69186, 66981, 66926, 66525, 66470,
- 68789, 68734, 68333, 68278, 65655, 65602, 64531, 64478, 64051, 63990, 68105, 68050, 63367, 63314, 67651, 67598,
- 63807, 63754, 66301, 66250, 69459, 69406, 67209, 67154, 66753, 66698, 69017, 68962, 68561, 68506, 65875, 65822,
- 64751, 64698, 64303, 64242, 64977, 64922, 65433, 65378, 65205, 65150, 80088, 81928, 80418, 82042, 80198, 82156,
- 80528, 82270, 80748, 82384, 81338, 82506, 80308, 82628, 80638, 82742, 80866, 82856, 81456, 82978, 80984, 83100,
- 81574, 83222, 81102, 83344, 81692, 83466, 81220, 83588, 81810, 83710, 78165, 78088, 72935, 72860, 77675, 77600,
- 73423, 73348, 76193, 76120, 79675, 79600, 77173, 77096, 76669, 76592, 79173, 79096, 78669, 78592, 75707, 75632,
- 74463, 74388, 73919, 73836, 78417, 78340, 73179, 73104, 77919, 77844, 73667, 73592, 76429, 76356, 79919, 79844,
- 77425, 77348, 76921, 76844, 79425, 79348, 78921, 78844, 75951, 75876, 74707, 74632, 74195, 74112, 74953, 74876,
- 75457, 75380, 75205, 75128, 80151, 81993, 80481, 82107, 80261, 82221, 80591, 82335, 80815, 82453, 81405, 82575,
- 80371, 82693, 80701, 82807, 80933, 82925, 81523, 83047, 81051, 83169, 81641, 83291, 81169, 83413, 81759, 83535,
- 81287, 83657, 81877, 83779, 78291, 78230, 73057, 72998, 77797, 77738, 73545, 73486, 76311, 76254, 79797, 79738,
- 77299, 77238, 76795, 76734, 79299, 79238, 78795, 78734, 75829, 75770, 74585, 74526, 74057, 73990, 78543, 78482,
- 73301, 73242, 78041, 77982, 73789, 73730, 76547, 76490, 80041, 79982, 77551, 77490, 77047, 76986, 79551, 79490,
- 79047, 78986, 76073, 76014, 74829, 74770, 74333, 74266, 75079, 75018, 75583, 75522, 75331, 75270, 69526, 71175,
- 69820, 71277, 69624, 71379, 69918, 71481, 70116, 71585, 70646, 71695, 69722, 71803, 70016, 71905, 70222, 72009,
- 70752, 72119, 70328, 72229, 70858, 72339, 70434, 72449, 70964, 72559, 70540, 72669, 71070, 72779, 67790, 67725,
- 63063, 63000, 67347, 67284, 63503, 63440, 66008, 65947, 69155, 69092, 66894, 66829, 66438, 66373, 68702, 68637,
- 68246, 68181, 65571, 65508, 64447, 64384, 63955, 63884, 68018, 67953, 63283, 63220, 67567, 67504, 63723, 63660,
- 66220, 66159, 69375, 69312, 67122, 67057, 66666, 66601, 68930, 68865, 68474, 68409, 65791, 65728, 64667, 64604,
- 64207, 64136, 64890, 64825, 65346, 65281, 65118, 65053, 69575, 71226, 69869, 71328, 69673, 71430, 69967, 71532,
- 70169, 71640, 70699, 71750, 69771, 71854, 70065, 71956, 70275, 72064, 70805, 72174, 70381, 72284, 70911, 72394,
- 70487, 72504, 71017, 72614, 70593, 72724, 71123, 72834, 67896, 67847, 63165, 63118, 67449, 67402, 63605, 63558,
- 66106, 66061, 69257, 69210, 67000, 66951, 66544, 66495, 68808, 68759, 68352, 68303, 65673, 65626, 64549, 64502,
- 64073, 64018, 68124, 68075, 63385, 63338, 67669, 67622, 63825, 63778, 66318, 66273, 69477, 69430, 67228, 67179,
- 66772, 66723, 69036, 68987, 68580, 68531, 65893, 65846, 64769, 64722, 64325, 64270, 64996, 64947, 65452, 65403,
- 65224, 65175, 80117, 81958, 80447, 82072, 80227, 82186, 80557, 82300, 80779, 82416, 81369, 82538, 80337, 82658,
- 80667, 82772, 80897, 82888, 81487, 83010, 81015, 83132, 81605, 83254, 81133, 83376, 81723, 83498, 81251, 83620,
- 81841, 83742, 78195, 78124, 72964, 72895, 77704, 77635, 73452, 73383, 76221, 76154, 79704, 79635, 77203, 77132,
- 76699, 76628, 79203, 79132, 78699, 78628, 75736, 75667, 74492, 74423, 73952, 73875, 78447, 78376, 73208, 73139,
- 77948, 77879, 73696, 73627, 76457, 76390, 79948, 79879, 77455, 77384, 76951, 76880, 79455, 79384, 78951, 78880,
- 75980, 75911, 74736, 74667, 74228, 74151, 74983, 74912, 75487, 75416, 75235, 75164, 80172, 82015, 80502, 82129,
- 80282, 82243, 80612, 82357, 80838, 82477, 81428, 82599, 80392, 82715, 80722, 82829, 80956, 82949, 81546, 83071,
- 81074, 83193, 81664, 83315, 81192, 83437, 81782, 83559, 81310, 83681, 81900, 83803, 78313, 78258, 73078, 73025,
- 77818, 77765, 73566, 73513, 76331, 76280, 79818, 79765, 77321, 77266, 76817, 76762, 79321, 79266, 78817, 78762,
- 75850, 75797, 74606, 74553, 74082, 74021, 78565, 78510, 73322, 73269, 78062, 78009, 73810, 73757, 76567, 76516,
- 80062, 80009, 77573, 77518, 77069, 77014, 79573, 79518, 79069, 79014, 76094, 76041, 74850, 74797, 74358, 74297,
- 75101, 75046, 75605, 75550, 75353, 75298, 34243, 34228, 61843, 61828, 56872, 56850, 34272, 34256, 34303, 34286,
- 61872, 61856, 61903, 61886, 62041, 62020, 62407, 62386, 62080, 62060, 62446, 62426, 62261, 62241, 58763, 58743,
- 57298, 57325, 57281, 57308, 57451, 57484, 57431, 57464, 57613, 57626, 57593, 57712, 57727, 57690, 57807, 57820,
- 57787, 57906, 57921, 57884, 58001, 58014, 57981, 58100, 58115, 58078, 58195, 58208, 58175, 58294, 58309, 58272,
- 56996, 57083, 57025, 57112, 57054, 57141, 56978, 57065, 57007, 57094, 57036, 57123, 47427, 47439, 47479, 47415,
- 47491, 47397, 47451, 47462, 62279, 49641, 62288, 49651, 62298, 49662, 62308, 49673, 62318, 49684, 62328, 49695,
- 62338, 49706, 62362, 49732, 62350, 49719, 62374, 49745, 48905, 48952, 49006, 49053, 48884, 48924, 48978, 49032,
- 49381, 49417, 49362, 49398, 48689, 48731, 48667, 48709, 47503, 50098, 47519, 50113, 47535, 50128, 47551, 50143,
- 47567, 50158, 47583, 50173, 47599, 50188, 47615, 50203, 47631, 50218, 47647, 50233, 47663, 50248, 47679, 50263,
- 47695, 50278, 47711, 50293, 47727, 50308, 47743, 50323, 47759, 50338, 47775, 50353, 47792, 50369, 47809, 50385,
- 47826, 50401, 47843, 50417, 47860, 50433, 47877, 50449, 47894, 50465, 47911, 50481, 47928, 50497, 47945, 50513,
- 47963, 50530, 47981, 50547, 47999, 50564, 48017, 50581, 48035, 50598, 48085, 50645, 48101, 50660, 48117, 50675,
- 48133, 50690, 48149, 50705, 48165, 50720, 48181, 50735, 48197, 50750, 48213, 50765, 48229, 50780, 48245, 50795,
- 48261, 50810, 48277, 50825, 48293, 50840, 48309, 50855, 48325, 50870, 48341, 50885, 48357, 50900, 48374, 50916,
- 48391, 50932, 48408, 50948, 48425, 50964, 48442, 50980, 48459, 50996, 48476, 51012, 48493, 51028, 48510, 51044,
- 48527, 51060, 48545, 51077, 48563, 51094, 48581, 51111, 48599, 51128, 48617, 51145, 48053, 50615, 48069, 50630,
- 48635, 51162, 48651, 51177, 46932, 46911, 46972, 46951, 47012, 46991, 47052, 47031, 47092, 47071, 47132, 47111,
- 62699, 62730, 62680, 62711, 34487, 34522, 34466, 34501, 58395, 58426, 58376, 58407, 62758, 62742, 58454, 58438,
- 34570, 62788, 62772, 58484, 58468, 34554, 34536, 58518, 58498, 58556, 58536, 58595, 58574, 61984, 61996, 62008,
- 61938, 61971, 61918, 61951, 53092, 59830, 54315, 59963, 51311, 59561, 53944, 60094, 54493, 60219, 55622, 60346,
- 52889, 60500, 54127, 60636, 54679, 60784, 55808, 60934, 55436, 61061, 56565, 61188, 54887, 61338, 56016, 61488,
- 55095, 61638, 56224, 61788, 53234, 51587, 51606, 53387, 51899, 51919, 53541, 52213, 52233, 59844, 59575, 59593,
- 59388, 59406, 33045, 33190, 33737, 33930, 33365, 33546, 32007, 32152, 32699, 32892, 32327, 32508, 53077, 59794,
- 54300, 59947, 51296, 59508, 53929, 60078, 54476, 60201, 55605, 60328, 52874, 60484, 54112, 60620, 54662, 60766,
- 55791, 60916, 55419, 61043, 56548, 61170, 54870, 61320, 55999, 61470, 55078, 61620, 56207, 61770, 53213, 51544,
- 51565, 53365, 51854, 51876, 53519, 52168, 52190, 59810, 59524, 59544, 59347, 59367, 33024, 33169, 33708, 33901,
- 33338, 33519, 31986, 32131, 32670, 32863, 32300, 32481, 53052, 59738, 54275, 59921, 51271, 59425, 53904, 60052,
- 54449, 60173, 55578, 60300, 52849, 60458, 54087, 60594, 54635, 60738, 55764, 60888, 55392, 61015, 56521, 61142,
- 54843, 61292, 55972, 61442, 55051, 61592, 56180, 61742, 53182, 51481, 51512, 53333, 51789, 51821, 53487, 52103,
- 52135, 59764, 59451, 59481, 59286, 59316, 32993, 33138, 33669, 33862, 33301, 33482, 31955, 32100, 32631, 32824,
- 32263, 32444, 53601, 59700, 54368, 59904, 52309, 59230, 54012, 60035, 54552, 60154, 55681, 60281, 52977, 60441,
- 54200, 60577, 54760, 60719, 55889, 60869, 55495, 60996, 56624, 61123, 54968, 61273, 56097, 61423, 55176, 61573,
- 56305, 61723, 53669, 52431, 52453, 53745, 52586, 52609, 53822, 52743, 52766, 59717, 59247, 59268, 59035, 59056,
- 32971, 33116, 33639, 33832, 33273, 33454, 31933, 32078, 32601, 32794, 32235, 32416, 53575, 59642, 54342, 59877,
- 52283, 59144, 53986, 60008, 54524, 60125, 55653, 60252, 52951, 60414, 54174, 60550, 54732, 60690, 55861, 60840,
- 55467, 60967, 56596, 61094, 54940, 61244, 56069, 61394, 55148, 61544, 56277, 61694, 53637, 52366, 52398, 53712,
- 52519, 52552, 53789, 52676, 52709, 59669, 59171, 59202, 58972, 59003, 32939, 33084, 33599, 33792, 33235, 33416,
- 31901, 32046, 32561, 32754, 32197, 32378, 34064, 34083, 33957, 31801, 49072, 34049, 49937, 49434, 49099, 48862,
- 50074, 49833, 49781, 31857, 49149, 49117, 49108, 48873, 50086, 49846, 49797, 31869, 49156, 49126, 48765, 49321,
- 49265, 49203, 48791, 49967, 48772, 49333, 49283, 49221, 48807, 50026, 49979, 48779, 49345, 49290, 49228, 48823,
- 50038, 50000, 49254, 49192, 49272, 49210, 31839, 31831, 31813, 31821, 31792, 49163, 57167, 57179, 57152, 57208,
- 57222, 57191, 57253, 57267, 57236, 57354, 57370, 57335, 57403, 57417, 57386, 57516, 57532, 57497, 57565, 57579,
- 57548, 57658, 57674, 57639, 57759, 57773, 57742, 57852, 57868, 57833, 57953, 57967, 57936, 58046, 58062, 58027,
- 58147, 58161, 58130, 58240, 58256, 58221, 51192, 51202, 49467, 49504, 49457, 49494, 49568, 49613, 58633, 62127,
- 49580, 49627, 58645, 62141, 49551, 49533, 48751, 49948, 49302, 49240, 49178, 49135, 49083, 48844, 50055, 49813,
- 49758, 49514, 49592, 58614, 62106, 49440, 49477, 83832, 83843, 83860, 83871, 83888, 83899, 62818, 62802, 62833,
- 62850, 62890, 62930, 62870, 62910, 62949, 53561, 59608, 54328, 59862, 52254, 59078, 53957, 59977, 54508, 60108,
- 55637, 60235, 52902, 60362, 54140, 60514, 54694, 60650, 55823, 60800, 55451, 60950, 56580, 61077, 54902, 61204,
- 56031, 61354, 55110, 61504, 56239, 61654, 52268, 59128, 53971, 59992, 52936, 60398, 53617, 52325, 52345, 53691,
- 52476, 52497, 53768, 52633, 52654, 59623, 59093, 59112, 58933, 58952, 32919, 33571, 33209, 33064, 33764, 33390,
- 31881, 32533, 32171, 32026, 32726, 32352, 52916, 60377, 54154, 60529, 54710, 60667, 55839, 60817, 54918, 61221,
- 56047, 61371, 55126, 61521, 56255, 61671, 34409, 34396, 34435, 34420, 34448, 34456, 56783, 56771, 56822, 56808,
- 56834, 56841, 62552, 62539, 62649, 62634, 62662, 62670, 62515, 62526, 62606, 62619, 34013, 33991, 34020, 34197,
- 33969, 34031, 34002, 34038, 34190, 33980, 58700, 58657, 34116, 62198, 62155, 34146, 58711, 34126, 58668, 34106,
- 62209, 34156, 62166, 34136, 56930, 56892, 49897, 49859, 56951, 56912, 49918, 49879, 51212, 51232, 51256, 53845,
- 53865, 53889, 54384, 54406, 54432, 55513, 55535, 55561, 52790, 52810, 52834, 54028, 54048, 54072, 54570, 54592,
- 54618, 55699, 55721, 55747, 54778, 54800, 54826, 55907, 55929, 55955, 54986, 55008, 55034, 56115, 56137, 56163,
- 55194, 55216, 55242, 56323, 56345, 56371, 55259, 55282, 55309, 56388, 56411, 56438, 55327, 55349, 55375, 56456,
- 56478, 56504, 52993, 53013, 53037, 54216, 54236, 54260, 53105, 53131, 53161, 51324, 51377, 51438, 51350, 51407,
- 51459, 53253, 53280, 53311, 51626, 51681, 51744, 51653, 51712, 51766, 53407, 53434, 53465, 51940, 51995, 52058,
- 51967, 52026, 52080, 62506, 62472, 56762, 62489, 62597, 62563, 56799, 62580, 58337, 58324, 58886, 58873, 58813,
- 58800, 58363, 58348, 58912, 58897, 58839, 58824, 0,
+ 47227, 47214, 75071, 75058, 69909, 69896, 69943, 69920, 69989, 69964, 71985, 71971, 71942, 71928, 75483, 75469,
+ 75440, 75426, 47189, 47176, 70224, 72179, 75352, 75718, 48522, 49084, 49772, 48611, 49245, 49273, 48709, 49444,
+ 49472, 48807, 49643, 49671, 58190, 58473, 58211, 58494, 58516, 58619, 48501, 49063, 49751, 48581, 49184, 49214,
+ 48679, 49383, 49413, 48777, 49582, 49612, 58143, 58402, 58166, 58425, 58449, 58595, 48470, 49032, 49720, 48541,
+ 49103, 49143, 48639, 49302, 49342, 48737, 49501, 49541, 58076, 58301, 58109, 58334, 58368, 58561, 48363, 48835,
+ 49700, 48383, 48855, 48884, 48412, 48914, 48943, 48441, 48973, 49002, 58031, 58233, 58053, 58255, 58278, 58538,
+ 58837, 58810, 50080, 50049, 54660, 54629, 50648, 50617, 54101, 54071, 57752, 57721, 53542, 53511, 52974, 52943,
+ 57175, 57143, 56589, 56557, 55958, 55921, 55282, 55245, 48016, 47985, 44465, 44428, 59031, 59004, 50334, 50303,
+ 54914, 54883, 50902, 50871, 54347, 54317, 58006, 57975, 53796, 53765, 53228, 53197, 57437, 57405, 56851, 56819,
+ 56260, 56223, 55584, 55547, 48338, 48307, 44697, 44660, 51225, 51193, 51487, 51455, 52397, 52365, 52659, 52627,
+ 51811, 51779, 52073, 52041, 58787, 58758, 50022, 49989, 54602, 54569, 50590, 50557, 54045, 54013, 57694, 57661,
+ 53484, 53451, 52916, 52883, 57115, 57081, 56529, 56495, 55888, 55849, 55212, 55173, 47958, 47925, 44395, 44356,
+ 58981, 58952, 50276, 50243, 54856, 54823, 50844, 50811, 54291, 54259, 57948, 57915, 53738, 53705, 53170, 53137,
+ 57377, 57343, 56791, 56757, 56190, 56151, 55514, 55475, 48280, 48247, 44627, 44588, 51165, 51131, 51427, 51393,
+ 52337, 52303, 52599, 52565, 51751, 51717, 52013, 51979, 58725, 58686, 49952, 49909, 54532, 54489, 50520, 50477,
+ 53977, 53935, 57624, 57581, 53414, 53371, 52846, 52803, 57043, 56999, 56457, 56413, 55806, 55757, 55130, 55081,
+ 47888, 47845, 44313, 44264, 58919, 58880, 50206, 50163, 54786, 54743, 50774, 50731, 54223, 54181, 57878, 57835,
+ 53668, 53625, 53100, 53057, 57305, 57261, 56719, 56675, 56108, 56059, 55432, 55383, 48210, 48167, 44545, 44496,
+ 51093, 51049, 51355, 51311, 52265, 52221, 52527, 52483, 51679, 51635, 51941, 51897, 58641, 49823, 49791, 54403,
+ 54371, 50391, 50359, 53852, 53821, 57495, 57463, 53285, 53253, 52717, 52685, 56910, 56877, 56324, 56291, 55653,
+ 55615, 54977, 54939, 52132, 52099, 51546, 51513, 47658, 47589, 47684, 47621, 58858, 50137, 50105, 54717, 54685,
+ 50705, 50673, 54156, 54125, 57809, 57777, 53599, 53567, 53031, 52999, 57234, 57201, 56648, 56615, 56027, 55989,
+ 55351, 55313, 52456, 52423, 51870, 51837, 48110, 48041, 48136, 48073, 50960, 50927, 51284, 51251, 58663, 49882,
+ 49849, 54462, 54429, 50450, 50417, 53909, 53877, 57554, 57521, 53344, 53311, 52776, 52743, 56971, 56937, 56385,
+ 56351, 55724, 55685, 55048, 55009, 52193, 52159, 51607, 51573, 47786, 47715, 47813, 47748, 51021, 50987, 47398,
+ 47347, 47361, 47328, 47378, 72106, 72035, 44778, 44745, 44759, 44728, 70012, 70047, 44794, 59172, 59052, 59188,
+ 59292, 59769, 59068, 59310, 59787, 59084, 59204, 59805, 59102, 59222, 59328, 59240, 59348, 59825, 59120, 59366,
+ 59843, 59136, 59256, 59861, 59154, 59274, 59384, 59881, 59444, 59901, 59464, 59961, 59524, 59484, 59981, 59544,
+ 59921, 60001, 59564, 59941, 59504, 60021, 59624, 60041, 59686, 59708, 59404, 60063, 59424, 59728, 59584, 60083,
+ 59604, 59748, 59644, 60103, 59665, 60141, 60124, 60478, 60447, 60621, 60589, 60427, 60405, 60568, 60545, 60527,
+ 60507, 60156, 94774, 96422, 95068, 96524, 94872, 96626, 95166, 96728, 95362, 96830, 95892, 96940, 94970, 97050,
+ 95264, 97152, 95468, 97254, 95998, 97364, 95574, 97474, 96104, 97584, 95680, 97694, 96210, 97804, 95786, 97914,
+ 96316, 98024, 93037, 92966, 88311, 88242, 92595, 92526, 88751, 88682, 91257, 91190, 94403, 94334, 92141, 92070,
+ 91685, 91614, 93949, 93878, 93493, 93422, 90819, 90750, 89695, 89626, 89199, 89122, 93265, 93194, 88531, 88462,
+ 92815, 92746, 88971, 88902, 91469, 91402, 94623, 94554, 92369, 92298, 91913, 91842, 94177, 94106, 93721, 93650,
+ 91039, 90970, 89915, 89846, 89451, 89374, 90137, 90066, 90593, 90522, 90365, 90294, 94831, 96481, 95125, 96583,
+ 94929, 96685, 95223, 96787, 95423, 96893, 95953, 97003, 95027, 97109, 95321, 97211, 95529, 97317, 96059, 97427,
+ 95635, 97537, 96165, 97647, 95741, 97757, 96271, 97867, 95847, 97977, 96377, 98087, 93151, 93096, 88421, 88368,
+ 92705, 92652, 88861, 88808, 91363, 91312, 94513, 94460, 92255, 92200, 91799, 91744, 94063, 94008, 93607, 93552,
+ 90929, 90876, 89805, 89752, 89325, 89264, 93379, 93324, 88641, 88588, 92925, 92872, 89081, 89028, 91575, 91524,
+ 94733, 94680, 92483, 92428, 92027, 91972, 94291, 94236, 93835, 93780, 91149, 91096, 90025, 89972, 89577, 89516,
+ 90251, 90196, 90707, 90652, 90479, 90424, 105362, 107202, 105692, 107316, 105472, 107430, 105802, 107544, 106022, 107658,
+ 106612, 107780, 105582, 107902, 105912, 108016, 106140, 108130, 106730, 108252, 106258, 108374, 106848, 108496, 106376, 108618,
+ 106966, 108740, 106494, 108862, 107084, 108984, 103439, 103362, 98209, 98134, 102949, 102874, 98697, 98622, 101467, 101394,
+ 104949, 104874, 102447, 102370, 101943, 101866, 104447, 104370, 103943, 103866, 100981, 100906, 99737, 99662, 99193, 99110,
+ 103691, 103614, 98453, 98378, 103193, 103118, 98941, 98866, 101703, 101630, 105193, 105118, 102699, 102622, 102195, 102118,
+ 104699, 104622, 104195, 104118, 101225, 101150, 99981, 99906, 99469, 99386, 100227, 100150, 100731, 100654, 100479, 100402,
+ 105425, 107267, 105755, 107381, 105535, 107495, 105865, 107609, 106089, 107727, 106679, 107849, 105645, 107967, 105975, 108081,
+ 106207, 108199, 106797, 108321, 106325, 108443, 106915, 108565, 106443, 108687, 107033, 108809, 106561, 108931, 107151, 109053,
+ 103565, 103504, 98331, 98272, 103071, 103012, 98819, 98760, 101585, 101528, 105071, 105012, 102573, 102512, 102069, 102008,
+ 104573, 104512, 104069, 104008, 101103, 101044, 99859, 99800, 99331, 99264, 103817, 103756, 98575, 98516, 103315, 103256,
+ 99063, 99004, 101821, 101764, 105315, 105256, 102825, 102764, 102321, 102260, 104825, 104764, 104321, 104260, 101347, 101288,
+ 100103, 100044, 99607, 99540, 100353, 100292, 100857, 100796, 100605, 100544, 94800, 96449, 95094, 96551, 94898, 96653,
+ 95192, 96755, 95390, 96859, 95920, 96969, 94996, 97077, 95290, 97179, 95496, 97283, 96026, 97393, 95602, 97503,
+ 96132, 97613, 95708, 97723, 96238, 97833, 95814, 97943, 96344, 98053, 93064, 92999, 88337, 88274, 92621, 92558,
+ 88777, 88714, 91282, 91221, 94429, 94366, 92168, 92103, 91712, 91647, 93976, 93911, 93520, 93455, 90845, 90782,
+ 89721, 89658, 89229, 89158, 93292, 93227, 88557, 88494, 92841, 92778, 88997, 88934, 91494, 91433, 94649, 94586,
+ 92396, 92331, 91940, 91875, 94204, 94139, 93748, 93683, 91065, 91002, 89941, 89878, 89481, 89410, 90164, 90099,
+ 90620, 90555, 90392, 90327, 94849, 96500, 95143, 96602, 94947, 96704, 95241, 96806, 95443, 96914, 95973, 97024,
+ 95045, 97128, 95339, 97230, 95549, 97338, 96079, 97448, 95655, 97558, 96185, 97668, 95761, 97778, 96291, 97888,
+ 95867, 97998, 96397, 98108, 93170, 93121, 88439, 88392, 92723, 92676, 88879, 88832, 91380, 91335, 94531, 94484,
+ 92274, 92225, 91818, 91769, 94082, 94033, 93626, 93577, 90947, 90900, 89823, 89776, 89347, 89292, 93398, 93349,
+ 88659, 88612, 92943, 92896, 89099, 89052, 91592, 91547, 94751, 94704, 92502, 92453, 92046, 91997, 94310, 94261,
+ 93854, 93805, 91167, 91120, 90043, 89996, 89599, 89544, 90270, 90221, 90726, 90677, 90498, 90449, 105391, 107232,
+ 105721, 107346, 105501, 107460, 105831, 107574, 106053, 107690, 106643, 107812, 105611, 107932, 105941, 108046, 106171, 108162,
+ 106761, 108284, 106289, 108406, 106879, 108528, 106407, 108650, 106997, 108772, 106525, 108894, 107115, 109016, 103469, 103398,
+ 98238, 98169, 102978, 102909, 98726, 98657, 101495, 101428, 104978, 104909, 102477, 102406, 101973, 101902, 104477, 104406,
+ 103973, 103902, 101010, 100941, 99766, 99697, 99226, 99149, 103721, 103650, 98482, 98413, 103222, 103153, 98970, 98901,
+ 101731, 101664, 105222, 105153, 102729, 102658, 102225, 102154, 104729, 104658, 104225, 104154, 101254, 101185, 100010, 99941,
+ 99502, 99425, 100257, 100186, 100761, 100690, 100509, 100438, 105446, 107289, 105776, 107403, 105556, 107517, 105886, 107631,
+ 106112, 107751, 106702, 107873, 105666, 107989, 105996, 108103, 106230, 108223, 106820, 108345, 106348, 108467, 106938, 108589,
+ 106466, 108711, 107056, 108833, 106584, 108955, 107174, 109077, 103587, 103532, 98352, 98299, 103092, 103039, 98840, 98787,
+ 101605, 101554, 105092, 105039, 102595, 102540, 102091, 102036, 104595, 104540, 104091, 104036, 101124, 101071, 99880, 99827,
+ 99356, 99295, 103839, 103784, 98596, 98543, 103336, 103283, 99084, 99031, 101841, 101790, 105336, 105283, 102847, 102792,
+ 102343, 102288, 104847, 104792, 104343, 104288, 101368, 101315, 100124, 100071, 99632, 99571, 100375, 100320, 100879, 100824,
+ 100627, 100572, 47253, 47238, 75097, 75082, 70126, 70104, 47282, 47266, 47313, 47296, 75126, 75110, 75157, 75140,
+ 75295, 75274, 75661, 75640, 75334, 75314, 75700, 75680, 75515, 75495, 72017, 71997, 70552, 70579, 70535, 70562,
+ 70705, 70738, 70685, 70718, 70867, 70880, 70847, 70966, 70981, 70944, 71061, 71074, 71041, 71160, 71175, 71138,
+ 71255, 71268, 71235, 71354, 71369, 71332, 71449, 71462, 71429, 71548, 71563, 71526, 70250, 70337, 70279, 70366,
+ 70308, 70395, 70232, 70319, 70261, 70348, 70290, 70377, 60681, 60693, 60733, 60669, 60745, 60651, 60705, 60716,
+ 75533, 62895, 75542, 62905, 75552, 62916, 75562, 62927, 75572, 62938, 75582, 62949, 75592, 62960, 75616, 62986,
+ 75604, 62973, 75628, 62999, 62159, 62206, 62260, 62307, 62138, 62178, 62232, 62286, 62635, 62671, 62616, 62652,
+ 61943, 61985, 61921, 61963, 60757, 63352, 60773, 63367, 60789, 63382, 60805, 63397, 60821, 63412, 60837, 63427,
+ 60853, 63442, 60869, 63457, 60885, 63472, 60901, 63487, 60917, 63502, 60933, 63517, 60949, 63532, 60965, 63547,
+ 60981, 63562, 60997, 63577, 61013, 63592, 61029, 63607, 61046, 63623, 61063, 63639, 61080, 63655, 61097, 63671,
+ 61114, 63687, 61131, 63703, 61148, 63719, 61165, 63735, 61182, 63751, 61199, 63767, 61217, 63784, 61235, 63801,
+ 61253, 63818, 61271, 63835, 61289, 63852, 61339, 63899, 61355, 63914, 61371, 63929, 61387, 63944, 61403, 63959,
+ 61419, 63974, 61435, 63989, 61451, 64004, 61467, 64019, 61483, 64034, 61499, 64049, 61515, 64064, 61531, 64079,
+ 61547, 64094, 61563, 64109, 61579, 64124, 61595, 64139, 61611, 64154, 61628, 64170, 61645, 64186, 61662, 64202,
+ 61679, 64218, 61696, 64234, 61713, 64250, 61730, 64266, 61747, 64282, 61764, 64298, 61781, 64314, 61799, 64331,
+ 61817, 64348, 61835, 64365, 61853, 64382, 61871, 64399, 61307, 63869, 61323, 63884, 61889, 64416, 61905, 64431,
+ 60186, 60165, 60226, 60205, 60266, 60245, 60306, 60285, 60346, 60325, 60386, 60365, 75953, 75984, 75934, 75965,
+ 47497, 47532, 47476, 47511, 71649, 71680, 71630, 71661, 76012, 75996, 71708, 71692, 47580, 76042, 76026, 71738,
+ 71722, 47564, 47546, 71772, 71752, 71810, 71790, 71849, 71828, 75238, 75250, 75262, 75192, 75225, 75172, 75205,
+ 66346, 73084, 67569, 73217, 64565, 72815, 67198, 73348, 67747, 73473, 68876, 73600, 66143, 73754, 67381, 73890,
+ 67933, 74038, 69062, 74188, 68690, 74315, 69819, 74442, 68141, 74592, 69270, 74742, 68349, 74892, 69478, 75042,
+ 66488, 64841, 64860, 66641, 65153, 65173, 66795, 65467, 65487, 73098, 72829, 72847, 72642, 72660, 46055, 46200,
+ 46747, 46940, 46375, 46556, 45017, 45162, 45709, 45902, 45337, 45518, 66331, 73048, 67554, 73201, 64550, 72762,
+ 67183, 73332, 67730, 73455, 68859, 73582, 66128, 73738, 67366, 73874, 67916, 74020, 69045, 74170, 68673, 74297,
+ 69802, 74424, 68124, 74574, 69253, 74724, 68332, 74874, 69461, 75024, 66467, 64798, 64819, 66619, 65108, 65130,
+ 66773, 65422, 65444, 73064, 72778, 72798, 72601, 72621, 46034, 46179, 46718, 46911, 46348, 46529, 44996, 45141,
+ 45680, 45873, 45310, 45491, 66306, 72992, 67529, 73175, 64525, 72679, 67158, 73306, 67703, 73427, 68832, 73554,
+ 66103, 73712, 67341, 73848, 67889, 73992, 69018, 74142, 68646, 74269, 69775, 74396, 68097, 74546, 69226, 74696,
+ 68305, 74846, 69434, 74996, 66436, 64735, 64766, 66587, 65043, 65075, 66741, 65357, 65389, 73018, 72705, 72735,
+ 72540, 72570, 46003, 46148, 46679, 46872, 46311, 46492, 44965, 45110, 45641, 45834, 45273, 45454, 66855, 72954,
+ 67622, 73158, 65563, 72484, 67266, 73289, 67806, 73408, 68935, 73535, 66231, 73695, 67454, 73831, 68014, 73973,
+ 69143, 74123, 68749, 74250, 69878, 74377, 68222, 74527, 69351, 74677, 68430, 74827, 69559, 74977, 66923, 65685,
+ 65707, 66999, 65840, 65863, 67076, 65997, 66020, 72971, 72501, 72522, 72289, 72310, 45981, 46126, 46649, 46842,
+ 46283, 46464, 44943, 45088, 45611, 45804, 45245, 45426, 66829, 72896, 67596, 73131, 65537, 72398, 67240, 73262,
+ 67778, 73379, 68907, 73506, 66205, 73668, 67428, 73804, 67986, 73944, 69115, 74094, 68721, 74221, 69850, 74348,
+ 68194, 74498, 69323, 74648, 68402, 74798, 69531, 74948, 66891, 65620, 65652, 66966, 65773, 65806, 67043, 65930,
+ 65963, 72923, 72425, 72456, 72226, 72257, 45949, 46094, 46609, 46802, 46245, 46426, 44911, 45056, 45571, 45764,
+ 45207, 45388, 47074, 47093, 46967, 44811, 62326, 47059, 63191, 62688, 62353, 62116, 63328, 63087, 63035, 44867,
+ 62403, 62371, 62362, 62127, 63340, 63100, 63051, 44879, 62410, 62380, 62019, 62575, 62519, 62457, 62045, 63221,
+ 62026, 62587, 62537, 62475, 62061, 63280, 63233, 62033, 62599, 62544, 62482, 62077, 63292, 63254, 62508, 62446,
+ 62526, 62464, 44849, 44841, 44823, 44831, 44802, 62417, 70421, 70433, 70406, 70462, 70476, 70445, 70507, 70521,
+ 70490, 70608, 70624, 70589, 70657, 70671, 70640, 70770, 70786, 70751, 70819, 70833, 70802, 70912, 70928, 70893,
+ 71013, 71027, 70996, 71106, 71122, 71087, 71207, 71221, 71190, 71300, 71316, 71281, 71401, 71415, 71384, 71494,
+ 71510, 71475, 64446, 64456, 62721, 62758, 62711, 62748, 62822, 62867, 71887, 75381, 62834, 62881, 71899, 75395,
+ 62805, 62787, 62005, 63202, 62556, 62494, 62432, 62389, 62337, 62098, 63309, 63067, 63012, 62768, 62846, 71868,
+ 75360, 62694, 62731, 82764, 85394, 82879, 85514, 83004, 85644, 83129, 85774, 83277, 85928, 83394, 86050, 83519,
+ 86180, 83644, 86310, 84357, 87048, 84474, 87170, 84599, 87300, 84724, 87430, 83772, 86443, 83914, 86590, 84064,
+ 86745, 84214, 86900, 84851, 87562, 84988, 87704, 85133, 87854, 85278, 88004, 80849, 80704, 76244, 76104, 80344,
+ 80204, 76744, 76604, 78819, 78684, 82404, 82264, 79829, 79684, 79309, 79164, 81889, 81744, 81369, 81224, 78324,
+ 78184, 77824, 77684, 77264, 77104, 81132, 80993, 76516, 76382, 80616, 80482, 77016, 76882, 79080, 78951, 82676,
+ 82542, 80112, 79973, 79592, 79453, 82172, 82033, 81652, 81513, 78596, 78462, 78096, 77962, 77580, 77426, 82786,
+ 85417, 82903, 85539, 83028, 85669, 83153, 85799, 83299, 85951, 83418, 86075, 83543, 86205, 83668, 86335, 84379,
+ 87071, 84498, 87195, 84623, 87325, 84748, 87455, 83799, 86471, 83943, 86620, 84093, 86775, 84243, 86930, 84877,
+ 87589, 85016, 87733, 85161, 87883, 85306, 88033, 80871, 80732, 76265, 76131, 80365, 80231, 76765, 76631, 78839,
+ 78710, 82425, 82291, 79851, 79712, 79331, 79192, 81911, 81772, 81391, 81252, 78345, 78211, 77845, 77711, 77289,
+ 77135, 81154, 81021, 76537, 76409, 80637, 80509, 77037, 76909, 79100, 78977, 82697, 82569, 80134, 80001, 79614,
+ 79481, 82194, 82061, 81674, 81541, 78617, 78489, 78117, 77989, 77605, 77457, 82810, 85442, 82929, 85566, 83054,
+ 85696, 83179, 85826, 83323, 85976, 83444, 86102, 83569, 86232, 83694, 86362, 84403, 87096, 84524, 87222, 84649,
+ 87352, 84774, 87482, 83828, 86501, 83974, 86652, 84124, 86807, 84274, 86962, 84905, 87618, 85046, 87764, 85191,
+ 87914, 85336, 88064, 80895, 80762, 76288, 76160, 80388, 80260, 76788, 76660, 78861, 78738, 82448, 82320, 79875,
+ 79742, 79355, 79222, 81935, 81802, 81415, 81282, 78368, 78240, 77868, 77740, 77316, 77168, 81178, 81051, 76560,
+ 76438, 80660, 80538, 77060, 76938, 79122, 79005, 82720, 82598, 80158, 80031, 79638, 79511, 82218, 82091, 81698,
+ 81571, 78640, 78518, 78140, 78018, 77632, 77490, 82833, 85466, 82954, 85592, 83079, 85722, 83204, 85852, 83346,
+ 86000, 83469, 86128, 83594, 86258, 83719, 86388, 84426, 87120, 84549, 87248, 84674, 87378, 84799, 87508, 83856,
+ 86530, 84004, 86683, 84154, 86838, 84304, 86993, 84932, 87646, 85075, 87794, 85220, 87944, 85365, 88094, 80918,
+ 80791, 76310, 76188, 80410, 80288, 76810, 76688, 78882, 78765, 82470, 82348, 79898, 79771, 79378, 79251, 81958,
+ 81831, 81438, 81311, 78390, 78268, 77890, 77768, 77342, 77200, 81201, 81080, 76582, 76466, 80682, 80566, 77082,
+ 76966, 79143, 79032, 82742, 82626, 80181, 80060, 79661, 79540, 82241, 82120, 81721, 81600, 78662, 78546, 78162,
+ 78046, 77658, 77522, 82856, 85490, 82979, 85618, 83104, 85748, 83229, 85878, 83254, 85904, 83369, 86024, 83494,
+ 86154, 83619, 86284, 84334, 87024, 84449, 87144, 84574, 87274, 84699, 87404, 83744, 86414, 83884, 86559, 84034,
+ 86714, 84184, 86869, 84824, 87534, 84959, 87674, 85104, 87824, 85249, 87974, 80941, 80820, 76332, 76216, 80432,
+ 80316, 76832, 76716, 78903, 78792, 82492, 82376, 79921, 79800, 79401, 79280, 81981, 81860, 81461, 81340, 78412,
+ 78296, 77912, 77796, 77368, 77232, 81109, 80964, 76494, 76354, 80594, 80454, 76994, 76854, 79059, 78924, 82654,
+ 82514, 80089, 79944, 79569, 79424, 82149, 82004, 81629, 81484, 78574, 78434, 78074, 77934, 77554, 77394, 109804,
+ 109815, 109832, 109843, 109860, 109871, 76072, 76056, 76087, 88124, 88164, 88204, 88144, 88184, 88223, 66815, 72862,
+ 67582, 73116, 65508, 72332, 67211, 73231, 67762, 73362, 68891, 73489, 66156, 73616, 67394, 73768, 67948, 73904,
+ 69077, 74054, 68705, 74204, 69834, 74331, 68156, 74458, 69285, 74608, 68364, 74758, 69493, 74908, 65522, 72382,
+ 67225, 73246, 66190, 73652, 66871, 65579, 65599, 66945, 65730, 65751, 67022, 65887, 65908, 72877, 72347, 72366,
+ 72187, 72206, 45929, 46581, 46219, 46074, 46774, 46400, 44891, 45543, 45181, 45036, 45736, 45362, 66170, 73631,
+ 67408, 73783, 67964, 73921, 69093, 74071, 68172, 74475, 69301, 74625, 68380, 74775, 69509, 74925, 47419, 47406,
+ 47445, 47430, 47458, 47466, 70037, 70025, 70076, 70062, 70088, 70095, 75806, 75793, 75903, 75888, 75916, 75924,
+ 75769, 75780, 75860, 75873, 47023, 47001, 47030, 47207, 46979, 47041, 47012, 47048, 47200, 46990, 109428, 109458,
+ 109230, 109261, 109170, 109200, 109106, 109138, 109684, 109714, 109624, 109654, 109774, 109744, 109556, 109590, 109488, 109522,
+ 109360, 109394, 109292, 109326, 71954, 71911, 47126, 75452, 75409, 47156, 71965, 47136, 71922, 47116, 75463, 47166,
+ 75420, 47146, 70184, 70146, 63151, 63113, 70205, 70166, 63172, 63133, 64466, 64486, 64510, 67099, 67119, 67143,
+ 67638, 67660, 67686, 68767, 68789, 68815, 66044, 66064, 66088, 67282, 67302, 67326, 67824, 67846, 67872, 68953,
+ 68975, 69001, 68032, 68054, 68080, 69161, 69183, 69209, 68240, 68262, 68288, 69369, 69391, 69417, 68448, 68470,
+ 68496, 69577, 69599, 69625, 68513, 68536, 68563, 69642, 69665, 69692, 68581, 68603, 68629, 69710, 69732, 69758,
+ 66247, 66267, 66291, 67470, 67490, 67514, 66359, 66385, 66415, 64578, 64631, 64692, 64604, 64661, 64713, 66507,
+ 66534, 66565, 64880, 64935, 64998, 64907, 64966, 65020, 66661, 66688, 66719, 65194, 65249, 65312, 65221, 65280,
+ 65334, 75760, 75726, 70016, 75743, 75851, 75817, 70053, 75834, 71591, 71578, 72140, 72127, 72067, 72054, 71617,
+ 71602, 72166, 72151, 72093, 72078, 0,
 };
 
 constexpr char texts[] =
@@ -3205,6 +3911,426 @@ constexpr char texts[] =
   "DS_BPERMUTE_B32\000"
   "DS_PERMUTE_B32\000"
   "DS_SWIZZLE_B32\000"
+  "IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi\000"
+  "IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_ADD_V1_V1_vi\000"
+  "IMAGE_ATOMIC_ADD_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_ADD_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_ADD_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_ADD_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi\000"
+  "IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_ADD_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_ADD_V1_V2_vi\000"
+  "IMAGE_ATOMIC_ADD_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_ADD_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_ADD_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_AND_NORTN_V1_V1_vi\000"
+  "IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_AND_V1_V1_vi\000"
+  "IMAGE_ATOMIC_AND_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_AND_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_AND_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_AND_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_AND_NORTN_V1_V2_vi\000"
+  "IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_AND_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_AND_V1_V2_vi\000"
+  "IMAGE_ATOMIC_AND_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_AND_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_AND_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi\000"
+  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a\000"
+  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10\000"
+  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11\000"
+  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12\000"
+  "IMAGE_ATOMIC_CMPSWAP_V2_V1_vi\000"
+  "IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a\000"
+  "IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10\000"
+  "IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11\000"
+  "IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12\000"
+  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12\000"
+  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi\000"
+  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a\000"
+  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10\000"
+  "IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11\000"
+  "IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12\000"
+  "IMAGE_ATOMIC_CMPSWAP_V2_V2_vi\000"
+  "IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a\000"
+  "IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10\000"
+  "IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11\000"
+  "IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi\000"
+  "IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_DEC_V1_V1_vi\000"
+  "IMAGE_ATOMIC_DEC_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_DEC_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_DEC_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_DEC_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi\000"
+  "IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_DEC_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_DEC_V1_V2_vi\000"
+  "IMAGE_ATOMIC_DEC_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_DEC_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_DEC_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_INC_NORTN_V1_V1_vi\000"
+  "IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_INC_V1_V1_vi\000"
+  "IMAGE_ATOMIC_INC_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_INC_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_INC_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_INC_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_INC_NORTN_V1_V2_vi\000"
+  "IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_INC_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_INC_V1_V2_vi\000"
+  "IMAGE_ATOMIC_INC_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_INC_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_INC_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_OR_NORTN_V1_V1_vi\000"
+  "IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_OR_V1_V1_vi\000"
+  "IMAGE_ATOMIC_OR_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_OR_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_OR_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_OR_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_OR_NORTN_V1_V2_vi\000"
+  "IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_OR_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_OR_V1_V2_vi\000"
+  "IMAGE_ATOMIC_OR_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_OR_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_OR_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi\000"
+  "IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_SMAX_V1_V1_vi\000"
+  "IMAGE_ATOMIC_SMAX_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_SMAX_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_SMAX_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_SMAX_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi\000"
+  "IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_SMAX_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_SMAX_V1_V2_vi\000"
+  "IMAGE_ATOMIC_SMAX_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_SMAX_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_SMAX_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi\000"
+  "IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_SMIN_V1_V1_vi\000"
+  "IMAGE_ATOMIC_SMIN_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_SMIN_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_SMIN_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_SMIN_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi\000"
+  "IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_SMIN_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_SMIN_V1_V2_vi\000"
+  "IMAGE_ATOMIC_SMIN_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_SMIN_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_SMIN_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi\000"
+  "IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_SUB_V1_V1_vi\000"
+  "IMAGE_ATOMIC_SUB_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_SUB_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_SUB_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_SUB_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi\000"
+  "IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_SUB_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_SUB_V1_V2_vi\000"
+  "IMAGE_ATOMIC_SUB_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_SUB_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_SUB_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi\000"
+  "IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_SWAP_V1_V1_vi\000"
+  "IMAGE_ATOMIC_SWAP_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_SWAP_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_SWAP_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_SWAP_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi\000"
+  "IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_SWAP_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_SWAP_V1_V2_vi\000"
+  "IMAGE_ATOMIC_SWAP_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_SWAP_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_SWAP_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi\000"
+  "IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_UMAX_V1_V1_vi\000"
+  "IMAGE_ATOMIC_UMAX_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_UMAX_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_UMAX_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_UMAX_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi\000"
+  "IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_UMAX_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_UMAX_V1_V2_vi\000"
+  "IMAGE_ATOMIC_UMAX_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_UMAX_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_UMAX_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi\000"
+  "IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_UMIN_V1_V1_vi\000"
+  "IMAGE_ATOMIC_UMIN_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_UMIN_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_UMIN_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_UMIN_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi\000"
+  "IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_UMIN_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_UMIN_V1_V2_vi\000"
+  "IMAGE_ATOMIC_UMIN_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_UMIN_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_UMIN_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi\000"
+  "IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_XOR_V1_V1_vi\000"
+  "IMAGE_ATOMIC_XOR_V1_V1_gfx90a\000"
+  "IMAGE_ATOMIC_XOR_V1_V1_gfx10\000"
+  "IMAGE_ATOMIC_XOR_V1_V1_gfx11\000"
+  "IMAGE_ATOMIC_XOR_V1_V1_gfx12\000"
+  "IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi\000"
+  "IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11\000"
+  "IMAGE_ATOMIC_XOR_V1_V2_gfx12\000"
+  "IMAGE_ATOMIC_XOR_V1_V2_vi\000"
+  "IMAGE_ATOMIC_XOR_V1_V2_gfx90a\000"
+  "IMAGE_ATOMIC_XOR_V1_V2_gfx10\000"
+  "IMAGE_ATOMIC_XOR_V1_V2_gfx11\000"
+  "IMAGE_LOAD_V1_V1\000"
+  "IMAGE_LOAD_V1_V1_gfx90a\000"
+  "IMAGE_LOAD_V1_V1_gfx10\000"
+  "IMAGE_LOAD_V1_V1_gfx11\000"
+  "IMAGE_LOAD_V1_V1_gfx12\000"
+  "IMAGE_LOAD_V2_V1\000"
+  "IMAGE_LOAD_V2_V1_gfx90a\000"
+  "IMAGE_LOAD_V2_V1_gfx10\000"
+  "IMAGE_LOAD_V2_V1_gfx11\000"
+  "IMAGE_LOAD_V2_V1_gfx12\000"
+  "IMAGE_LOAD_V3_V1\000"
+  "IMAGE_LOAD_V3_V1_gfx90a\000"
+  "IMAGE_LOAD_V3_V1_gfx10\000"
+  "IMAGE_LOAD_V3_V1_gfx11\000"
+  "IMAGE_LOAD_V3_V1_gfx12\000"
+  "IMAGE_LOAD_V4_V1\000"
+  "IMAGE_LOAD_V4_V1_gfx90a\000"
+  "IMAGE_LOAD_V4_V1_gfx10\000"
+  "IMAGE_LOAD_V4_V1_gfx11\000"
+  "IMAGE_LOAD_V4_V1_gfx12\000"
+  "IMAGE_LOAD_V1_V2_gfx12\000"
+  "IMAGE_LOAD_V1_V2\000"
+  "IMAGE_LOAD_V1_V2_gfx90a\000"
+  "IMAGE_LOAD_V1_V2_gfx10\000"
+  "IMAGE_LOAD_V1_V2_gfx11\000"
+  "IMAGE_LOAD_V2_V2_gfx12\000"
+  "IMAGE_LOAD_V2_V2\000"
+  "IMAGE_LOAD_V2_V2_gfx90a\000"
+  "IMAGE_LOAD_V2_V2_gfx10\000"
+  "IMAGE_LOAD_V2_V2_gfx11\000"
+  "IMAGE_LOAD_V3_V2_gfx12\000"
+  "IMAGE_LOAD_V3_V2\000"
+  "IMAGE_LOAD_V3_V2_gfx90a\000"
+  "IMAGE_LOAD_V3_V2_gfx10\000"
+  "IMAGE_LOAD_V3_V2_gfx11\000"
+  "IMAGE_LOAD_V4_V2_gfx12\000"
+  "IMAGE_LOAD_V4_V2\000"
+  "IMAGE_LOAD_V4_V2_gfx90a\000"
+  "IMAGE_LOAD_V4_V2_gfx10\000"
+  "IMAGE_LOAD_V4_V2_gfx11\000"
+  "IMAGE_LOAD_V1_V3_gfx12\000"
+  "IMAGE_LOAD_V1_V3\000"
+  "IMAGE_LOAD_V1_V3_gfx90a\000"
+  "IMAGE_LOAD_V1_V3_gfx10\000"
+  "IMAGE_LOAD_V1_V3_gfx11\000"
+  "IMAGE_LOAD_V2_V3_gfx12\000"
+  "IMAGE_LOAD_V2_V3\000"
+  "IMAGE_LOAD_V2_V3_gfx90a\000"
+  "IMAGE_LOAD_V2_V3_gfx10\000"
+  "IMAGE_LOAD_V2_V3_gfx11\000"
+  "IMAGE_LOAD_V3_V3_gfx12\000"
+  "IMAGE_LOAD_V3_V3\000"
+  "IMAGE_LOAD_V3_V3_gfx90a\000"
+  "IMAGE_LOAD_V3_V3_gfx10\000"
+  "IMAGE_LOAD_V3_V3_gfx11\000"
+  "IMAGE_LOAD_V4_V3_gfx12\000"
+  "IMAGE_LOAD_V4_V3\000"
+  "IMAGE_LOAD_V4_V3_gfx90a\000"
+  "IMAGE_LOAD_V4_V3_gfx10\000"
+  "IMAGE_LOAD_V4_V3_gfx11\000"
+  "IMAGE_LOAD_MIP_V1_V3_gfx12\000"
+  "IMAGE_LOAD_MIP_V1_V3\000"
+  "IMAGE_LOAD_MIP_V1_V3_gfx90a\000"
+  "IMAGE_LOAD_MIP_V1_V3_gfx10\000"
+  "IMAGE_LOAD_MIP_V1_V3_gfx11\000"
+  "IMAGE_LOAD_MIP_V2_V3_gfx12\000"
+  "IMAGE_LOAD_MIP_V2_V3\000"
+  "IMAGE_LOAD_MIP_V2_V3_gfx90a\000"
+  "IMAGE_LOAD_MIP_V2_V3_gfx10\000"
+  "IMAGE_LOAD_MIP_V2_V3_gfx11\000"
+  "IMAGE_LOAD_MIP_V3_V3_gfx12\000"
+  "IMAGE_LOAD_MIP_V3_V3\000"
+  "IMAGE_LOAD_MIP_V3_V3_gfx90a\000"
+  "IMAGE_LOAD_MIP_V3_V3_gfx10\000"
+  "IMAGE_LOAD_MIP_V3_V3_gfx11\000"
+  "IMAGE_LOAD_MIP_V4_V3_gfx12\000"
+  "IMAGE_LOAD_MIP_V4_V3\000"
+  "IMAGE_LOAD_MIP_V4_V3_gfx90a\000"
+  "IMAGE_LOAD_MIP_V4_V3_gfx10\000"
+  "IMAGE_LOAD_MIP_V4_V3_gfx11\000"
+  "IMAGE_STORE_V1_V1\000"
+  "IMAGE_STORE_V1_V1_gfx90a\000"
+  "IMAGE_STORE_V1_V1_gfx10\000"
+  "IMAGE_STORE_V1_V1_gfx11\000"
+  "IMAGE_STORE_V1_V1_gfx12\000"
+  "IMAGE_STORE_V2_V1\000"
+  "IMAGE_STORE_V2_V1_gfx90a\000"
+  "IMAGE_STORE_V2_V1_gfx10\000"
+  "IMAGE_STORE_V2_V1_gfx11\000"
+  "IMAGE_STORE_V2_V1_gfx12\000"
+  "IMAGE_STORE_V3_V1\000"
+  "IMAGE_STORE_V3_V1_gfx90a\000"
+  "IMAGE_STORE_V3_V1_gfx10\000"
+  "IMAGE_STORE_V3_V1_gfx11\000"
+  "IMAGE_STORE_V3_V1_gfx12\000"
+  "IMAGE_STORE_V4_V1\000"
+  "IMAGE_STORE_V4_V1_gfx90a\000"
+  "IMAGE_STORE_V4_V1_gfx10\000"
+  "IMAGE_STORE_V4_V1_gfx11\000"
+  "IMAGE_STORE_V4_V1_gfx12\000"
+  "IMAGE_STORE_V1_V2_gfx12\000"
+  "IMAGE_STORE_V1_V2\000"
+  "IMAGE_STORE_V1_V2_gfx90a\000"
+  "IMAGE_STORE_V1_V2_gfx10\000"
+  "IMAGE_STORE_V1_V2_gfx11\000"
+  "IMAGE_STORE_V2_V2_gfx12\000"
+  "IMAGE_STORE_V2_V2\000"
+  "IMAGE_STORE_V2_V2_gfx90a\000"
+  "IMAGE_STORE_V2_V2_gfx10\000"
+  "IMAGE_STORE_V2_V2_gfx11\000"
+  "IMAGE_STORE_V3_V2_gfx12\000"
+  "IMAGE_STORE_V3_V2\000"
+  "IMAGE_STORE_V3_V2_gfx90a\000"
+  "IMAGE_STORE_V3_V2_gfx10\000"
+  "IMAGE_STORE_V3_V2_gfx11\000"
+  "IMAGE_STORE_V4_V2_gfx12\000"
+  "IMAGE_STORE_V4_V2\000"
+  "IMAGE_STORE_V4_V2_gfx90a\000"
+  "IMAGE_STORE_V4_V2_gfx10\000"
+  "IMAGE_STORE_V4_V2_gfx11\000"
+  "IMAGE_STORE_V1_V3_gfx12\000"
+  "IMAGE_STORE_V1_V3\000"
+  "IMAGE_STORE_V1_V3_gfx90a\000"
+  "IMAGE_STORE_V1_V3_gfx10\000"
+  "IMAGE_STORE_V1_V3_gfx11\000"
+  "IMAGE_STORE_V2_V3_gfx12\000"
+  "IMAGE_STORE_V2_V3\000"
+  "IMAGE_STORE_V2_V3_gfx90a\000"
+  "IMAGE_STORE_V2_V3_gfx10\000"
+  "IMAGE_STORE_V2_V3_gfx11\000"
+  "IMAGE_STORE_V3_V3_gfx12\000"
+  "IMAGE_STORE_V3_V3\000"
+  "IMAGE_STORE_V3_V3_gfx90a\000"
+  "IMAGE_STORE_V3_V3_gfx10\000"
+  "IMAGE_STORE_V3_V3_gfx11\000"
+  "IMAGE_STORE_V4_V3_gfx12\000"
+  "IMAGE_STORE_V4_V3\000"
+  "IMAGE_STORE_V4_V3_gfx90a\000"
+  "IMAGE_STORE_V4_V3_gfx10\000"
+  "IMAGE_STORE_V4_V3_gfx11\000"
+  "IMAGE_STORE_MIP_V1_V3_gfx12\000"
+  "IMAGE_STORE_MIP_V1_V3\000"
+  "IMAGE_STORE_MIP_V1_V3_gfx90a\000"
+  "IMAGE_STORE_MIP_V1_V3_gfx10\000"
+  "IMAGE_STORE_MIP_V1_V3_gfx11\000"
+  "IMAGE_STORE_MIP_V2_V3_gfx12\000"
+  "IMAGE_STORE_MIP_V2_V3\000"
+  "IMAGE_STORE_MIP_V2_V3_gfx90a\000"
+  "IMAGE_STORE_MIP_V2_V3_gfx10\000"
+  "IMAGE_STORE_MIP_V2_V3_gfx11\000"
+  "IMAGE_STORE_MIP_V3_V3_gfx12\000"
+  "IMAGE_STORE_MIP_V3_V3\000"
+  "IMAGE_STORE_MIP_V3_V3_gfx90a\000"
+  "IMAGE_STORE_MIP_V3_V3_gfx10\000"
+  "IMAGE_STORE_MIP_V3_V3_gfx11\000"
+  "IMAGE_STORE_MIP_V4_V3_gfx12\000"
+  "IMAGE_STORE_MIP_V4_V3\000"
+  "IMAGE_STORE_MIP_V4_V3_gfx90a\000"
+  "IMAGE_STORE_MIP_V4_V3_gfx10\000"
+  "IMAGE_STORE_MIP_V4_V3_gfx11\000"
   "LDS_DIRECT_LOAD\000"
   "DS_DIRECT_LOAD\000"
   "LDS_PARAM_LOAD\000"
@@ -3753,6 +4879,28 @@ constexpr char texts[] =
   "BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact\000"
   "BUFFER_STORE_DWORDX4_BOTHEN_exact\000"
   "BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact\000"
+  "V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr\000"
+  "V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr\000"
+  "V_SWMMAC_F16_16X16X32_F16_w32_twoaddr\000"
+  "V_SWMMAC_F16_16X16X32_F16_w64_twoaddr\000"
+  "V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr\000"
+  "V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr\000"
+  "V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr\000"
+  "V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr\000"
+  "V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr\000"
+  "V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr\000"
+  "V_SWMMAC_F32_16X16X32_F16_w32_twoaddr\000"
+  "V_SWMMAC_F32_16X16X32_F16_w64_twoaddr\000"
+  "V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr\000"
+  "V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr\000"
+  "V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr\000"
+  "V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr\000"
+  "V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr\000"
+  "V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr\000"
+  "V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr\000"
+  "V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr\000"
+  "V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr\000"
+  "V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr\000"
   "GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32\000"
   "GlobalScalarBase_AMDGPUatomic_cmp_swap_i32\000"
   "Global_AMDGPUatomic_cmp_swap_noret_i32\000"
@@ -4281,6 +5429,8 @@ constexpr char texts[] =
   "BitCast_i64_v2i32\000"
   "BitCast_f64_v2i32\000"
   "BitCast_v2f32_v2i32\000"
+  "BitCast_v4i16_v2i32\000"
+  "BitCast_v4f16_v2i32\000"
   "BitCast_v3f32_v3i32\000"
   "BitCast_v4i32_v2i64\000"
   "BitCast_v4f32_v2i64\000"
@@ -4288,8 +5438,15 @@ constexpr char texts[] =
   "BitCast_v4f32_v4i32\000"
   "BitCast_v2i64_v4i32\000"
   "BitCast_v2f64_v4i32\000"
+  "BitCast_v8i16_v4i32\000"
+  "BitCast_v8f16_v4i32\000"
   "BitCast_v8f32_v8i32\000"
+  "BitCast_v16i16_v8i32\000"
+  "BitCast_v16f16_v8i32\000"
   "BitCast_v16f32_v16i32\000"
+  "BitCast_v2i32_v4i16\000"
+  "BitCast_v4i32_v8i16\000"
+  "BitCast_v8i32_v16i16\000"
   "BitCast_i32_v2f16\000"
   "BitCast_f32_v2f16\000"
   "BitCast_v2i16_v2f16\000"
@@ -4305,6 +5462,9 @@ constexpr char texts[] =
   "BitCast_v2i64_v2f64\000"
   "BitCast_v8i32_v8f32\000"
   "BitCast_v16i32_v16f32\000"
+  "BitCast_v2i32_v4f16\000"
+  "BitCast_v4i32_v8f16\000"
+  "BitCast_v8i32_v16f16\000"
   "ReverseDivergent\000"
   "ReverseUniform\000"
   "ByteSwap\000"
@@ -5188,6 +6348,466 @@ constexpr char texts[] =
   "PermuteBackward\000"
   "PermuteForward\000"
   "PermuteByPattern\000"
+  "ImageGfx9_1d_add_noret_i32\000"
+  "ImageGfx90a_1d_add_noret_i32\000"
+  "ImageGfx10_1d_add_noret_i32\000"
+  "ImageGfx11_1d_add_noret_i32\000"
+  "ImageGfx12_1d_add_noret_i32\000"
+  "ImageGfx9_1d_add_i32\000"
+  "ImageGfx90a_1d_add_i32\000"
+  "ImageGfx10_1d_add_i32\000"
+  "ImageGfx11_1d_add_i32\000"
+  "ImageGfx12_1d_add_i32\000"
+  "ImageGfx12_2d_add_noret_i32\000"
+  "ImageGfx9_2d_add_noret_i32\000"
+  "ImageGfx90a_2d_add_noret_i32\000"
+  "ImageGfx10_2d_add_noret_i32\000"
+  "ImageGfx11_2d_add_noret_i32\000"
+  "ImageGfx12_2d_add_i32\000"
+  "ImageGfx9_2d_add_i32\000"
+  "ImageGfx90a_2d_add_i32\000"
+  "ImageGfx10_2d_add_i32\000"
+  "ImageGfx11_2d_add_i32\000"
+  "ImageGfx9_1d_and_noret_i32\000"
+  "ImageGfx90a_1d_and_noret_i32\000"
+  "ImageGfx10_1d_and_noret_i32\000"
+  "ImageGfx11_1d_and_noret_i32\000"
+  "ImageGfx12_1d_and_noret_i32\000"
+  "ImageGfx9_1d_and_i32\000"
+  "ImageGfx90a_1d_and_i32\000"
+  "ImageGfx10_1d_and_i32\000"
+  "ImageGfx11_1d_and_i32\000"
+  "ImageGfx12_1d_and_i32\000"
+  "ImageGfx12_2d_and_noret_i32\000"
+  "ImageGfx9_2d_and_noret_i32\000"
+  "ImageGfx90a_2d_and_noret_i32\000"
+  "ImageGfx10_2d_and_noret_i32\000"
+  "ImageGfx11_2d_and_noret_i32\000"
+  "ImageGfx12_2d_and_i32\000"
+  "ImageGfx9_2d_and_i32\000"
+  "ImageGfx90a_2d_and_i32\000"
+  "ImageGfx10_2d_and_i32\000"
+  "ImageGfx11_2d_and_i32\000"
+  "ImageGfx9_1d_cmpswap_noret_i32\000"
+  "ImageGfx90a_1d_cmpswap_noret_i32\000"
+  "ImageGfx10_1d_cmpswap_noret_i32\000"
+  "ImageGfx11_1d_cmpswap_noret_i32\000"
+  "ImageGfx12_1d_cmpswap_noret_i32\000"
+  "ImageGfx9_1d_cmpswap_i32\000"
+  "ImageGfx90a_1d_cmpswap_i32\000"
+  "ImageGfx10_1d_cmpswap_i32\000"
+  "ImageGfx11_1d_cmpswap_i32\000"
+  "ImageGfx12_1d_cmpswap_i32\000"
+  "ImageGfx12_2d_cmpswap_noret_i32\000"
+  "ImageGfx9_2d_cmpswap_noret_i32\000"
+  "ImageGfx90a_2d_cmpswap_noret_i32\000"
+  "ImageGfx10_2d_cmpswap_noret_i32\000"
+  "ImageGfx11_2d_cmpswap_noret_i32\000"
+  "ImageGfx12_2d_cmpswap_i32\000"
+  "ImageGfx9_2d_cmpswap_i32\000"
+  "ImageGfx90a_2d_cmpswap_i32\000"
+  "ImageGfx10_2d_cmpswap_i32\000"
+  "ImageGfx11_2d_cmpswap_i32\000"
+  "ImageGfx9_1d_dec_noret_i32\000"
+  "ImageGfx90a_1d_dec_noret_i32\000"
+  "ImageGfx10_1d_dec_noret_i32\000"
+  "ImageGfx11_1d_dec_noret_i32\000"
+  "ImageGfx12_1d_dec_noret_i32\000"
+  "ImageGfx9_1d_dec_i32\000"
+  "ImageGfx90a_1d_dec_i32\000"
+  "ImageGfx10_1d_dec_i32\000"
+  "ImageGfx11_1d_dec_i32\000"
+  "ImageGfx12_1d_dec_i32\000"
+  "ImageGfx12_2d_dec_noret_i32\000"
+  "ImageGfx9_2d_dec_noret_i32\000"
+  "ImageGfx90a_2d_dec_noret_i32\000"
+  "ImageGfx10_2d_dec_noret_i32\000"
+  "ImageGfx11_2d_dec_noret_i32\000"
+  "ImageGfx12_2d_dec_i32\000"
+  "ImageGfx9_2d_dec_i32\000"
+  "ImageGfx90a_2d_dec_i32\000"
+  "ImageGfx10_2d_dec_i32\000"
+  "ImageGfx11_2d_dec_i32\000"
+  "ImageGfx9_1d_inc_noret_i32\000"
+  "ImageGfx90a_1d_inc_noret_i32\000"
+  "ImageGfx10_1d_inc_noret_i32\000"
+  "ImageGfx11_1d_inc_noret_i32\000"
+  "ImageGfx12_1d_inc_noret_i32\000"
+  "ImageGfx9_1d_inc_i32\000"
+  "ImageGfx90a_1d_inc_i32\000"
+  "ImageGfx10_1d_inc_i32\000"
+  "ImageGfx11_1d_inc_i32\000"
+  "ImageGfx12_1d_inc_i32\000"
+  "ImageGfx12_2d_inc_noret_i32\000"
+  "ImageGfx9_2d_inc_noret_i32\000"
+  "ImageGfx90a_2d_inc_noret_i32\000"
+  "ImageGfx10_2d_inc_noret_i32\000"
+  "ImageGfx11_2d_inc_noret_i32\000"
+  "ImageGfx12_2d_inc_i32\000"
+  "ImageGfx9_2d_inc_i32\000"
+  "ImageGfx90a_2d_inc_i32\000"
+  "ImageGfx10_2d_inc_i32\000"
+  "ImageGfx11_2d_inc_i32\000"
+  "ImageGfx9_1d_or_noret_i32\000"
+  "ImageGfx90a_1d_or_noret_i32\000"
+  "ImageGfx10_1d_or_noret_i32\000"
+  "ImageGfx11_1d_or_noret_i32\000"
+  "ImageGfx12_1d_or_noret_i32\000"
+  "ImageGfx9_1d_or_i32\000"
+  "ImageGfx90a_1d_or_i32\000"
+  "ImageGfx10_1d_or_i32\000"
+  "ImageGfx11_1d_or_i32\000"
+  "ImageGfx12_1d_or_i32\000"
+  "ImageGfx12_2d_or_noret_i32\000"
+  "ImageGfx9_2d_or_noret_i32\000"
+  "ImageGfx90a_2d_or_noret_i32\000"
+  "ImageGfx10_2d_or_noret_i32\000"
+  "ImageGfx11_2d_or_noret_i32\000"
+  "ImageGfx12_2d_or_i32\000"
+  "ImageGfx9_2d_or_i32\000"
+  "ImageGfx90a_2d_or_i32\000"
+  "ImageGfx10_2d_or_i32\000"
+  "ImageGfx11_2d_or_i32\000"
+  "ImageGfx9_1d_smax_noret_i32\000"
+  "ImageGfx90a_1d_smax_noret_i32\000"
+  "ImageGfx10_1d_smax_noret_i32\000"
+  "ImageGfx11_1d_smax_noret_i32\000"
+  "ImageGfx12_1d_smax_noret_i32\000"
+  "ImageGfx9_1d_smax_i32\000"
+  "ImageGfx90a_1d_smax_i32\000"
+  "ImageGfx10_1d_smax_i32\000"
+  "ImageGfx11_1d_smax_i32\000"
+  "ImageGfx12_1d_smax_i32\000"
+  "ImageGfx12_2d_smax_noret_i32\000"
+  "ImageGfx9_2d_smax_noret_i32\000"
+  "ImageGfx90a_2d_smax_noret_i32\000"
+  "ImageGfx10_2d_smax_noret_i32\000"
+  "ImageGfx11_2d_smax_noret_i32\000"
+  "ImageGfx12_2d_smax_i32\000"
+  "ImageGfx9_2d_smax_i32\000"
+  "ImageGfx90a_2d_smax_i32\000"
+  "ImageGfx10_2d_smax_i32\000"
+  "ImageGfx11_2d_smax_i32\000"
+  "ImageGfx9_1d_smin_noret_i32\000"
+  "ImageGfx90a_1d_smin_noret_i32\000"
+  "ImageGfx10_1d_smin_noret_i32\000"
+  "ImageGfx11_1d_smin_noret_i32\000"
+  "ImageGfx12_1d_smin_noret_i32\000"
+  "ImageGfx9_1d_smin_i32\000"
+  "ImageGfx90a_1d_smin_i32\000"
+  "ImageGfx10_1d_smin_i32\000"
+  "ImageGfx11_1d_smin_i32\000"
+  "ImageGfx12_1d_smin_i32\000"
+  "ImageGfx12_2d_smin_noret_i32\000"
+  "ImageGfx9_2d_smin_noret_i32\000"
+  "ImageGfx90a_2d_smin_noret_i32\000"
+  "ImageGfx10_2d_smin_noret_i32\000"
+  "ImageGfx11_2d_smin_noret_i32\000"
+  "ImageGfx12_2d_smin_i32\000"
+  "ImageGfx9_2d_smin_i32\000"
+  "ImageGfx90a_2d_smin_i32\000"
+  "ImageGfx10_2d_smin_i32\000"
+  "ImageGfx11_2d_smin_i32\000"
+  "ImageGfx9_1d_sub_noret_i32\000"
+  "ImageGfx90a_1d_sub_noret_i32\000"
+  "ImageGfx10_1d_sub_noret_i32\000"
+  "ImageGfx11_1d_sub_noret_i32\000"
+  "ImageGfx12_1d_sub_noret_i32\000"
+  "ImageGfx9_1d_sub_i32\000"
+  "ImageGfx90a_1d_sub_i32\000"
+  "ImageGfx10_1d_sub_i32\000"
+  "ImageGfx11_1d_sub_i32\000"
+  "ImageGfx12_1d_sub_i32\000"
+  "ImageGfx12_2d_sub_noret_i32\000"
+  "ImageGfx9_2d_sub_noret_i32\000"
+  "ImageGfx90a_2d_sub_noret_i32\000"
+  "ImageGfx10_2d_sub_noret_i32\000"
+  "ImageGfx11_2d_sub_noret_i32\000"
+  "ImageGfx12_2d_sub_i32\000"
+  "ImageGfx9_2d_sub_i32\000"
+  "ImageGfx90a_2d_sub_i32\000"
+  "ImageGfx10_2d_sub_i32\000"
+  "ImageGfx11_2d_sub_i32\000"
+  "ImageGfx9_1d_swap_noret_i32\000"
+  "ImageGfx90a_1d_swap_noret_i32\000"
+  "ImageGfx10_1d_swap_noret_i32\000"
+  "ImageGfx11_1d_swap_noret_i32\000"
+  "ImageGfx12_1d_swap_noret_i32\000"
+  "ImageGfx9_1d_swap_i32\000"
+  "ImageGfx90a_1d_swap_i32\000"
+  "ImageGfx10_1d_swap_i32\000"
+  "ImageGfx11_1d_swap_i32\000"
+  "ImageGfx12_1d_swap_i32\000"
+  "ImageGfx12_2d_swap_noret_i32\000"
+  "ImageGfx9_2d_swap_noret_i32\000"
+  "ImageGfx90a_2d_swap_noret_i32\000"
+  "ImageGfx10_2d_swap_noret_i32\000"
+  "ImageGfx11_2d_swap_noret_i32\000"
+  "ImageGfx12_2d_swap_i32\000"
+  "ImageGfx9_2d_swap_i32\000"
+  "ImageGfx90a_2d_swap_i32\000"
+  "ImageGfx10_2d_swap_i32\000"
+  "ImageGfx11_2d_swap_i32\000"
+  "ImageGfx9_1d_umax_noret_i32\000"
+  "ImageGfx90a_1d_umax_noret_i32\000"
+  "ImageGfx10_1d_umax_noret_i32\000"
+  "ImageGfx11_1d_umax_noret_i32\000"
+  "ImageGfx12_1d_umax_noret_i32\000"
+  "ImageGfx9_1d_umax_i32\000"
+  "ImageGfx90a_1d_umax_i32\000"
+  "ImageGfx10_1d_umax_i32\000"
+  "ImageGfx11_1d_umax_i32\000"
+  "ImageGfx12_1d_umax_i32\000"
+  "ImageGfx12_2d_umax_noret_i32\000"
+  "ImageGfx9_2d_umax_noret_i32\000"
+  "ImageGfx90a_2d_umax_noret_i32\000"
+  "ImageGfx10_2d_umax_noret_i32\000"
+  "ImageGfx11_2d_umax_noret_i32\000"
+  "ImageGfx12_2d_umax_i32\000"
+  "ImageGfx9_2d_umax_i32\000"
+  "ImageGfx90a_2d_umax_i32\000"
+  "ImageGfx10_2d_umax_i32\000"
+  "ImageGfx11_2d_umax_i32\000"
+  "ImageGfx9_1d_umin_noret_i32\000"
+  "ImageGfx90a_1d_umin_noret_i32\000"
+  "ImageGfx10_1d_umin_noret_i32\000"
+  "ImageGfx11_1d_umin_noret_i32\000"
+  "ImageGfx12_1d_umin_noret_i32\000"
+  "ImageGfx9_1d_umin_i32\000"
+  "ImageGfx90a_1d_umin_i32\000"
+  "ImageGfx10_1d_umin_i32\000"
+  "ImageGfx11_1d_umin_i32\000"
+  "ImageGfx12_1d_umin_i32\000"
+  "ImageGfx12_2d_umin_noret_i32\000"
+  "ImageGfx9_2d_umin_noret_i32\000"
+  "ImageGfx90a_2d_umin_noret_i32\000"
+  "ImageGfx10_2d_umin_noret_i32\000"
+  "ImageGfx11_2d_umin_noret_i32\000"
+  "ImageGfx12_2d_umin_i32\000"
+  "ImageGfx9_2d_umin_i32\000"
+  "ImageGfx90a_2d_umin_i32\000"
+  "ImageGfx10_2d_umin_i32\000"
+  "ImageGfx11_2d_umin_i32\000"
+  "ImageGfx9_1d_xor_noret_i32\000"
+  "ImageGfx90a_1d_xor_noret_i32\000"
+  "ImageGfx10_1d_xor_noret_i32\000"
+  "ImageGfx11_1d_xor_noret_i32\000"
+  "ImageGfx12_1d_xor_noret_i32\000"
+  "ImageGfx9_1d_xor_i32\000"
+  "ImageGfx90a_1d_xor_i32\000"
+  "ImageGfx10_1d_xor_i32\000"
+  "ImageGfx11_1d_xor_i32\000"
+  "ImageGfx12_1d_xor_i32\000"
+  "ImageGfx12_2d_xor_noret_i32\000"
+  "ImageGfx9_2d_xor_noret_i32\000"
+  "ImageGfx90a_2d_xor_noret_i32\000"
+  "ImageGfx10_2d_xor_noret_i32\000"
+  "ImageGfx11_2d_xor_noret_i32\000"
+  "ImageGfx12_2d_xor_i32\000"
+  "ImageGfx9_2d_xor_i32\000"
+  "ImageGfx90a_2d_xor_i32\000"
+  "ImageGfx10_2d_xor_i32\000"
+  "ImageGfx11_2d_xor_i32\000"
+  "ImageGfx9_1d_load_f32\000"
+  "ImageGfx90a_1d_load_f32\000"
+  "ImageGfx10_1d_load_f32\000"
+  "ImageGfx11_1d_load_f32\000"
+  "ImageGfx12_1d_load_f32\000"
+  "ImageGfx9_1d_load_v2f32\000"
+  "ImageGfx90a_1d_load_v2f32\000"
+  "ImageGfx10_1d_load_v2f32\000"
+  "ImageGfx11_1d_load_v2f32\000"
+  "ImageGfx12_1d_load_v2f32\000"
+  "ImageGfx9_1d_load_v3f32\000"
+  "ImageGfx90a_1d_load_v3f32\000"
+  "ImageGfx10_1d_load_v3f32\000"
+  "ImageGfx11_1d_load_v3f32\000"
+  "ImageGfx12_1d_load_v3f32\000"
+  "ImageGfx9_1d_load_v4f32\000"
+  "ImageGfx90a_1d_load_v4f32\000"
+  "ImageGfx10_1d_load_v4f32\000"
+  "ImageGfx11_1d_load_v4f32\000"
+  "ImageGfx12_1d_load_v4f32\000"
+  "ImageGfx12_2d_load_f32\000"
+  "ImageGfx9_2d_load_f32\000"
+  "ImageGfx90a_2d_load_f32\000"
+  "ImageGfx10_2d_load_f32\000"
+  "ImageGfx11_2d_load_f32\000"
+  "ImageGfx12_2d_load_v2f32\000"
+  "ImageGfx9_2d_load_v2f32\000"
+  "ImageGfx90a_2d_load_v2f32\000"
+  "ImageGfx10_2d_load_v2f32\000"
+  "ImageGfx11_2d_load_v2f32\000"
+  "ImageGfx12_2d_load_v3f32\000"
+  "ImageGfx9_2d_load_v3f32\000"
+  "ImageGfx90a_2d_load_v3f32\000"
+  "ImageGfx10_2d_load_v3f32\000"
+  "ImageGfx11_2d_load_v3f32\000"
+  "ImageGfx12_2d_load_v4f32\000"
+  "ImageGfx9_2d_load_v4f32\000"
+  "ImageGfx90a_2d_load_v4f32\000"
+  "ImageGfx10_2d_load_v4f32\000"
+  "ImageGfx11_2d_load_v4f32\000"
+  "ImageGfx12_2darray_load_f32\000"
+  "ImageGfx9_2darray_load_f32\000"
+  "ImageGfx90a_2darray_load_f32\000"
+  "ImageGfx10_2darray_load_f32\000"
+  "ImageGfx11_2darray_load_f32\000"
+  "ImageGfx12_2darray_load_v2f32\000"
+  "ImageGfx9_2darray_load_v2f32\000"
+  "ImageGfx90a_2darray_load_v2f32\000"
+  "ImageGfx10_2darray_load_v2f32\000"
+  "ImageGfx11_2darray_load_v2f32\000"
+  "ImageGfx12_2darray_load_v3f32\000"
+  "ImageGfx9_2darray_load_v3f32\000"
+  "ImageGfx90a_2darray_load_v3f32\000"
+  "ImageGfx10_2darray_load_v3f32\000"
+  "ImageGfx11_2darray_load_v3f32\000"
+  "ImageGfx12_2darray_load_v4f32\000"
+  "ImageGfx9_2darray_load_v4f32\000"
+  "ImageGfx90a_2darray_load_v4f32\000"
+  "ImageGfx10_2darray_load_v4f32\000"
+  "ImageGfx11_2darray_load_v4f32\000"
+  "ImageGfx12_3d_load_f32\000"
+  "ImageGfx9_3d_load_f32\000"
+  "ImageGfx90a_3d_load_f32\000"
+  "ImageGfx10_3d_load_f32\000"
+  "ImageGfx11_3d_load_f32\000"
+  "ImageGfx12_3d_load_v2f32\000"
+  "ImageGfx9_3d_load_v2f32\000"
+  "ImageGfx90a_3d_load_v2f32\000"
+  "ImageGfx10_3d_load_v2f32\000"
+  "ImageGfx11_3d_load_v2f32\000"
+  "ImageGfx12_3d_load_v3f32\000"
+  "ImageGfx9_3d_load_v3f32\000"
+  "ImageGfx90a_3d_load_v3f32\000"
+  "ImageGfx10_3d_load_v3f32\000"
+  "ImageGfx11_3d_load_v3f32\000"
+  "ImageGfx12_3d_load_v4f32\000"
+  "ImageGfx9_3d_load_v4f32\000"
+  "ImageGfx90a_3d_load_v4f32\000"
+  "ImageGfx10_3d_load_v4f32\000"
+  "ImageGfx11_3d_load_v4f32\000"
+  "ImageGfx12_2d_load_mip_f32\000"
+  "ImageGfx9_2d_load_mip_f32\000"
+  "ImageGfx90a_2d_load_mip_f32\000"
+  "ImageGfx10_2d_load_mip_f32\000"
+  "ImageGfx11_2d_load_mip_f32\000"
+  "ImageGfx12_2d_load_mip_v2f32\000"
+  "ImageGfx9_2d_load_mip_v2f32\000"
+  "ImageGfx90a_2d_load_mip_v2f32\000"
+  "ImageGfx10_2d_load_mip_v2f32\000"
+  "ImageGfx11_2d_load_mip_v2f32\000"
+  "ImageGfx12_2d_load_mip_v3f32\000"
+  "ImageGfx9_2d_load_mip_v3f32\000"
+  "ImageGfx90a_2d_load_mip_v3f32\000"
+  "ImageGfx10_2d_load_mip_v3f32\000"
+  "ImageGfx11_2d_load_mip_v3f32\000"
+  "ImageGfx12_2d_load_mip_v4f32\000"
+  "ImageGfx9_2d_load_mip_v4f32\000"
+  "ImageGfx90a_2d_load_mip_v4f32\000"
+  "ImageGfx10_2d_load_mip_v4f32\000"
+  "ImageGfx11_2d_load_mip_v4f32\000"
+  "ImageGfx9_1d_store_f32\000"
+  "ImageGfx90a_1d_store_f32\000"
+  "ImageGfx10_1d_store_f32\000"
+  "ImageGfx11_1d_store_f32\000"
+  "ImageGfx12_1d_store_f32\000"
+  "ImageGfx9_1d_store_v2f32\000"
+  "ImageGfx90a_1d_store_v2f32\000"
+  "ImageGfx10_1d_store_v2f32\000"
+  "ImageGfx11_1d_store_v2f32\000"
+  "ImageGfx12_1d_store_v2f32\000"
+  "ImageGfx9_1d_store_v3f32\000"
+  "ImageGfx90a_1d_store_v3f32\000"
+  "ImageGfx10_1d_store_v3f32\000"
+  "ImageGfx11_1d_store_v3f32\000"
+  "ImageGfx12_1d_store_v3f32\000"
+  "ImageGfx9_1d_store_v4f32\000"
+  "ImageGfx90a_1d_store_v4f32\000"
+  "ImageGfx10_1d_store_v4f32\000"
+  "ImageGfx11_1d_store_v4f32\000"
+  "ImageGfx12_1d_store_v4f32\000"
+  "ImageGfx12_2d_store_f32\000"
+  "ImageGfx9_2d_store_f32\000"
+  "ImageGfx90a_2d_store_f32\000"
+  "ImageGfx10_2d_store_f32\000"
+  "ImageGfx11_2d_store_f32\000"
+  "ImageGfx12_2d_store_v2f32\000"
+  "ImageGfx9_2d_store_v2f32\000"
+  "ImageGfx90a_2d_store_v2f32\000"
+  "ImageGfx10_2d_store_v2f32\000"
+  "ImageGfx11_2d_store_v2f32\000"
+  "ImageGfx12_2d_store_v3f32\000"
+  "ImageGfx9_2d_store_v3f32\000"
+  "ImageGfx90a_2d_store_v3f32\000"
+  "ImageGfx10_2d_store_v3f32\000"
+  "ImageGfx11_2d_store_v3f32\000"
+  "ImageGfx12_2d_store_v4f32\000"
+  "ImageGfx9_2d_store_v4f32\000"
+  "ImageGfx90a_2d_store_v4f32\000"
+  "ImageGfx10_2d_store_v4f32\000"
+  "ImageGfx11_2d_store_v4f32\000"
+  "ImageGfx12_2darray_store_f32\000"
+  "ImageGfx9_2darray_store_f32\000"
+  "ImageGfx90a_2darray_store_f32\000"
+  "ImageGfx10_2darray_store_f32\000"
+  "ImageGfx11_2darray_store_f32\000"
+  "ImageGfx12_2darray_store_v2f32\000"
+  "ImageGfx9_2darray_store_v2f32\000"
+  "ImageGfx90a_2darray_store_v2f32\000"
+  "ImageGfx10_2darray_store_v2f32\000"
+  "ImageGfx11_2darray_store_v2f32\000"
+  "ImageGfx12_2darray_store_v3f32\000"
+  "ImageGfx9_2darray_store_v3f32\000"
+  "ImageGfx90a_2darray_store_v3f32\000"
+  "ImageGfx10_2darray_store_v3f32\000"
+  "ImageGfx11_2darray_store_v3f32\000"
+  "ImageGfx12_2darray_store_v4f32\000"
+  "ImageGfx9_2darray_store_v4f32\000"
+  "ImageGfx90a_2darray_store_v4f32\000"
+  "ImageGfx10_2darray_store_v4f32\000"
+  "ImageGfx11_2darray_store_v4f32\000"
+  "ImageGfx12_3d_store_f32\000"
+  "ImageGfx9_3d_store_f32\000"
+  "ImageGfx90a_3d_store_f32\000"
+  "ImageGfx10_3d_store_f32\000"
+  "ImageGfx11_3d_store_f32\000"
+  "ImageGfx12_3d_store_v2f32\000"
+  "ImageGfx9_3d_store_v2f32\000"
+  "ImageGfx90a_3d_store_v2f32\000"
+  "ImageGfx10_3d_store_v2f32\000"
+  "ImageGfx11_3d_store_v2f32\000"
+  "ImageGfx12_3d_store_v3f32\000"
+  "ImageGfx9_3d_store_v3f32\000"
+  "ImageGfx90a_3d_store_v3f32\000"
+  "ImageGfx10_3d_store_v3f32\000"
+  "ImageGfx11_3d_store_v3f32\000"
+  "ImageGfx12_3d_store_v4f32\000"
+  "ImageGfx9_3d_store_v4f32\000"
+  "ImageGfx90a_3d_store_v4f32\000"
+  "ImageGfx10_3d_store_v4f32\000"
+  "ImageGfx11_3d_store_v4f32\000"
+  "ImageGfx12_2d_store_mip_f32\000"
+  "ImageGfx9_2d_store_mip_f32\000"
+  "ImageGfx90a_2d_store_mip_f32\000"
+  "ImageGfx10_2d_store_mip_f32\000"
+  "ImageGfx11_2d_store_mip_f32\000"
+  "ImageGfx12_2d_store_mip_v2f32\000"
+  "ImageGfx9_2d_store_mip_v2f32\000"
+  "ImageGfx90a_2d_store_mip_v2f32\000"
+  "ImageGfx10_2d_store_mip_v2f32\000"
+  "ImageGfx11_2d_store_mip_v2f32\000"
+  "ImageGfx12_2d_store_mip_v3f32\000"
+  "ImageGfx9_2d_store_mip_v3f32\000"
+  "ImageGfx90a_2d_store_mip_v3f32\000"
+  "ImageGfx10_2d_store_mip_v3f32\000"
+  "ImageGfx11_2d_store_mip_v3f32\000"
+  "ImageGfx12_2d_store_mip_v4f32\000"
+  "ImageGfx9_2d_store_mip_v4f32\000"
+  "ImageGfx90a_2d_store_mip_v4f32\000"
+  "ImageGfx10_2d_store_mip_v4f32\000"
+  "ImageGfx11_2d_store_mip_v4f32\000"
   "Gfx11DirectLoad_i32\000"
   "Gfx12DirectLoad_i32\000"
   "Gfx11DirectLoad_f32\000"
@@ -5914,6 +7534,28 @@ constexpr char texts[] =
   "Gfx12BufferStructConstantStore_v2f64\000"
   "BufferStructStore_v2f64\000"
   "Gfx12BufferStructStore_v2f64\000"
+  "Sparse_BF16_16X16X32_BF16_v8i16\000"
+  "Sparse_BF16_16X16X32_BF16_v4i16\000"
+  "Sparse_F16_16X16X32_F16_v8f16\000"
+  "Sparse_F16_16X16X32_F16_v4f16\000"
+  "Sparse_F32_16X16X32_BF16_v8f32\000"
+  "Sparse_F32_16X16X32_BF16_v4f32\000"
+  "Sparse_F32_16X16X32_BF8_BF8_v8f32\000"
+  "Sparse_F32_16X16X32_BF8_BF8_v4f32\000"
+  "Sparse_F32_16X16X32_BF8_FP8_v8f32\000"
+  "Sparse_F32_16X16X32_BF8_FP8_v4f32\000"
+  "Sparse_F32_16X16X32_F16_v8f32\000"
+  "Sparse_F32_16X16X32_F16_v4f32\000"
+  "Sparse_F32_16X16X32_FP8_BF8_v8f32\000"
+  "Sparse_F32_16X16X32_FP8_BF8_v4f32\000"
+  "Sparse_F32_16X16X32_FP8_FP8_v8f32\000"
+  "Sparse_F32_16X16X32_FP8_FP8_v4f32\000"
+  "Sparse_I32_16X16X32_IU4_v8i32\000"
+  "Sparse_I32_16X16X32_IU4_v4i32\000"
+  "Sparse_I32_16X16X32_IU8_v8i32\000"
+  "Sparse_I32_16X16X32_IU8_v4i32\000"
+  "Sparse_I32_16X16X64_IU4_v4i32\000"
+  "Sparse_I32_16X16X64_IU4_v8i32\000"
   "WorkItem_x\000"
   "PackedWorkItem_x\000"
   "WorkItem_y\000"
@@ -5999,9 +7641,20 @@ constexpr const char* opcode_names[] = {
   "int_amdgcn_struct_buffer_atomic_dec", "int_amdgcn_struct_buffer_atomic_fadd", "int_amdgcn_struct_buffer_atomic_fmax", "int_amdgcn_struct_buffer_atomic_fmin",
   "int_amdgcn_struct_buffer_atomic_inc", "int_amdgcn_struct_buffer_atomic_or", "int_amdgcn_struct_buffer_atomic_smax", "int_amdgcn_struct_buffer_atomic_smin",
   "int_amdgcn_struct_buffer_atomic_sub", "int_amdgcn_struct_buffer_atomic_swap", "int_amdgcn_struct_buffer_atomic_umax", "int_amdgcn_struct_buffer_atomic_umin",
-  "int_amdgcn_struct_buffer_atomic_xor", "int_amdgcn_lds_direct_load", "int_amdgcn_lds_param_load", "int_amdgcn_workitem_id_x",
+  "int_amdgcn_struct_buffer_atomic_xor", "int_amdgcn_lds_direct_load", "int_amdgcn_lds_param_load", "int_amdgcn_image_atomic_add_1d",
+  "int_amdgcn_image_atomic_and_1d", "int_amdgcn_image_atomic_cmpswap_1d", "int_amdgcn_image_atomic_dec_1d", "int_amdgcn_image_atomic_inc_1d",
+  "int_amdgcn_image_load_1d", "int_amdgcn_image_atomic_or_1d", "int_amdgcn_image_atomic_smax_1d", "int_amdgcn_image_atomic_smin_1d",
+  "int_amdgcn_image_store_1d", "int_amdgcn_image_atomic_sub_1d", "int_amdgcn_image_atomic_swap_1d", "int_amdgcn_image_atomic_umax_1d",
+  "int_amdgcn_image_atomic_umin_1d", "int_amdgcn_image_atomic_xor_1d", "int_amdgcn_image_atomic_add_2d", "int_amdgcn_image_atomic_and_2d",
+  "int_amdgcn_image_atomic_cmpswap_2d", "int_amdgcn_image_atomic_dec_2d", "int_amdgcn_image_atomic_inc_2d", "int_amdgcn_image_load_2d",
+  "int_amdgcn_image_load_mip_2d", "int_amdgcn_image_atomic_or_2d", "int_amdgcn_image_atomic_smax_2d", "int_amdgcn_image_atomic_smin_2d",
+  "int_amdgcn_image_store_2d", "int_amdgcn_image_store_mip_2d", "int_amdgcn_image_atomic_sub_2d", "int_amdgcn_image_atomic_swap_2d",
+  "int_amdgcn_image_atomic_umax_2d", "int_amdgcn_image_atomic_umin_2d", "int_amdgcn_image_atomic_xor_2d", "int_amdgcn_image_load_2darray",
+  "int_amdgcn_image_store_2darray", "int_amdgcn_image_load_3d", "int_amdgcn_image_store_3d", "int_amdgcn_workitem_id_x",
   "int_amdgcn_workitem_id_y", "int_amdgcn_workitem_id_z", "int_amdgcn_ds_bpermute", "int_amdgcn_ds_swizzle",
-  "int_amdgcn_ds_permute",
+  "int_amdgcn_ds_permute", "int_amdgcn_swmmac_bf16_16x16x32_bf16", "int_amdgcn_swmmac_f16_16x16x32_f16", "int_amdgcn_swmmac_f32_16x16x32_bf8_bf8",
+  "int_amdgcn_swmmac_f32_16x16x32_bf8_fp8", "int_amdgcn_swmmac_f32_16x16x32_bf16", "int_amdgcn_swmmac_f32_16x16x32_f16", "int_amdgcn_swmmac_f32_16x16x32_fp8_bf8",
+  "int_amdgcn_swmmac_f32_16x16x32_fp8_fp8", "int_amdgcn_swmmac_i32_16x16x32_iu4", "int_amdgcn_swmmac_i32_16x16x32_iu8", "int_amdgcn_swmmac_i32_16x16x64_iu4",
 };
 
 constexpr const char* type_names[] = {
@@ -6063,9 +7716,9 @@ constexpr const char* symbol_names[] = {
   "sub4", "sub5", "sub6", "sub7",
   "sub8", "sub9", "sub10", "sub11",
   "sub12", "sub13", "sub14", "sub15",
-  "M0", "SGPR_NULL", "VGPR0", "VGPR1",
-  "VGPR2", "EXEC", "EXEC_LO", "FLAT_SCR",
-  "VCC",
+  "VReg_64_Align2", "VReg_96_Align2", "M0", "SGPR_NULL",
+  "VGPR0", "VGPR1", "VGPR2", "EXEC",
+  "EXEC_LO", "FLAT_SCR", "VCC",
 };
 
 constexpr const char* question_names[] = {

@@ -1,6 +1,6 @@
 // The buffer instructions, and what splits an intrinsic's operands for them.
 
-def SCSrc_b32 : RegisterOperand<SReg_32>;
+def SCSrc_b32 : SourceOperand<SReg_32, "INLINE_C_INT32">;
 def i1imm_0 : OperandWithDefaultOps<i1, (ops (i1 0))>;
 
 // The form says what `vaddr` holds: nothing, a lane's offset, an index, or the index and then the offset.

@@ -10,9 +10,9 @@ def omod0 : OperandWithDefaultOps<i32, (ops (i32 0))>;
 def op_sel0 : OperandWithDefaultOps<i32, (ops (i32 0))>;
 def op_sel_hi0 : OperandWithDefaultOps<i32, (ops (i32 0))>;
 
-def VSrc_f16 : RegisterOperand<VS_32>;
-def VSrc_f32 : RegisterOperand<VS_32>;
-def VSrc_f64 : RegisterOperand<VS_64>;
+def VSrc_f16 : SourceOperand<VS_32, "IMM_FP16">;
+def VSrc_f32 : SourceOperand<VS_32, "IMM_FP32">;
+def VSrc_f64 : SourceOperand<VS_64, "IMM_FP64">;
 
 class FloatSource<ValueType type> {
   DAGOperand Value = !if(type.isFP, !cast<DAGOperand>("VSrc_" # type), VSrc_b32);
@@ -92,7 +92,7 @@ let SubtargetPredicate = HasFmaMixInsts in {
 }
 
 // gfx12's scalar ALU has f32 arithmetic too, with no modifiers.
-def SSrc_f32 : RegisterOperand<SReg_32>;
+def SSrc_f32 : SourceOperand<SReg_32, "IMM_FP32">;
 let SubtargetPredicate = HasSALUFloatInsts in {
   defm S_ : SALUFamily<["FLOOR_F32", "CEIL_F32", "TRUNC_F32", "RNDNE_F32", "CVT_F32_I32", "CVT_F32_U32",
                         "CVT_I32_F32", "CVT_U32_F32", "CVT_F32_F16", "CVT_F16_F32"], SReg_32, [SSrc_b32]>;

@@ -2,6 +2,8 @@
 
 foreach size = [32, 64, 96, 128] in
   def AVLdSt_ # size : RegisterOperand<!cast<RegisterClass>(!if(!eq(size, 32), "VGPR_32", "VReg_" # size))>;
+foreach size = [64, 96, 128] in
+  def AVLdSt_ # size # _Align2 : RegisterOperand<!cast<RegisterClass>("VReg_" # size # "_Align2")>;
 
 def Offset : Operand<i32>;
 

@@ -61,7 +61,8 @@ let isAllocatable = false in {
 foreach count = [3, 4, 8, 16] in {
   defvar size = !mul(32, count);
   defvar types = !if(!eq(count, 4), Types128,
-                     !foreach(element, ["i32", "f32"], !cast<ValueType>("v" # count # element)));
+                     !foreach(element, ["i32", "f32"], !cast<ValueType>("v" # count # element)))
+                 # !if(!eq(count, 8), [v16i16, v16f16], []<ValueType>);
   def VGPRRuns # count : RegisterRuns<"VGPR", 255, count, 1>;
   def SGPRRuns # count : RegisterRuns<"SGPR", 101, count, 4>;
   def VReg_ # size : SIRegisterClass<types, (add !cast<RegisterTuples>("VGPRRuns" # count))>;
@@ -69,10 +70,20 @@ foreach count = [3, 4, 8, 16] in {
   def SReg_ # size : SIRegisterClass<types, (add !cast<RegisterClass>("SGPR_" # size))>;
 }
 
-// A source operand also takes an immediate.
-def SSrc_b32 : RegisterOperand<SReg_32>;
-def SSrc_b64 : RegisterOperand<SReg_64>;
+// gfx90a's tuples start at an even register.
+foreach size = [64, 96, 128] in {
+  defvar any = !cast<RegisterClass>("VReg_" # size);
+  def VReg_ # size # _Align2 : SIRegisterClass<any.RegTypes, (decimate any, 2)>;
+}
+
+// A source operand also takes an immediate. `kind` says how it reads one.
+class SourceOperand<RegisterClass registers, string kind> : RegisterOperand<registers> {
+  let OperandType = "OPERAND_REG_" # kind;
+}
+
+def SSrc_b32 : SourceOperand<SReg_32, "IMM_INT32">;
+def SSrc_b64 : SourceOperand<SReg_64, "IMM_INT64">;
 def SSrc_i1 : RegisterOperand<SReg_1>;
-def VSrc_b32 : RegisterOperand<VS_32>;
-def VSrc_b64 : RegisterOperand<VS_64>;
+def VSrc_b32 : SourceOperand<VS_32, "IMM_INT32">;
+def VSrc_b64 : SourceOperand<VS_64, "IMM_INT64">;
 def VOPDstS64orS32 : RegisterOperand<SReg_1>;

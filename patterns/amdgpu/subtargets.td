@@ -75,6 +75,7 @@ def isGFX6GFX7GFX8GFX9GFX10 : GenerationIs<"<=", 10>;
 def isGFX8GFX9GFX10GFX11 : GenerationIs<"<=", 11>;
 def isGFX12PlusNot12_50 : GenerationIs<">=", 12>;
 def isGFX90APlus : Predicate<"Subtarget->hasGFX90AInsts()">;
+def isGFX8GFX9NotGFX90A : Predicate<"Subtarget->getGeneration() <= AMDGPUSubtarget::GFX9 && !Subtarget->hasGFX90AInsts()">;
 
 // HasDLInsts asks hasDLInsts(), and so on.
 foreach name = ["16BitInsts", "AtomicFaddRtnInsts", "AtomicFaddNoRtnInsts", "AtomicFMinFMaxF32FlatInsts",

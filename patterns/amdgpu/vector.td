@@ -44,6 +44,8 @@ defm V_ : VOP3Family<["BFI_B32", "BFE_I32", "BFE_U32", "ALIGNBIT_B32", "ALIGNBYT
                       "LSHL_ADD_U32", "ADD_LSHL_U32", "LSHL_OR_B32"], 3>;
 defm V_ : VOP3Family<["MAD_I32_I24", "MAD_U32_U24", "SAD_U8", "SAD_U16", "SAD_U32"], 3, Saturates>;
 
+def V_READFIRSTLANE_B32 : VALU<(outs SReg_32:$vdst), [VGPR_32]>;
+
 // 64 bits.
 def V_MOV_B64_PSEUDO : VALU<Result64, [VSrc_b64]>;
 foreach name = ["LSHLREV_B64", "LSHRREV_B64", "ASHRREV_I64"] in

@@ -37,6 +37,10 @@ class Nodes<int count> {
   dag List = !dag(ops, !listsplat(node, count), !foreach(i, !range(count), "x" # i));
 }
 
+class Unused<SDPatternOperator op, int count> : PatFrag<Nodes<count>.List, !setdagop(Nodes<count>.List, op)> {
+  let HasNoUse = true;
+}
+
 // A compare-and-swap's data operand.
 def SwapPair_i32 : OutPatFrag<(ops node:$value, node:$expected), (i64 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1))>;
 def SwapPair_i64 : OutPatFrag<(ops node:$value, node:$expected),

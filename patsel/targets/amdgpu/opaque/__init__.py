@@ -9,7 +9,7 @@ from functools import partial
 
 from patsel.semantics.call import NodeMeaning
 from patsel.semantics.registers import InstructionMeaning
-from patsel.targets.amdgpu.opaque import control, cross_lane, interpolation, matrix, small_floats
+from patsel.targets.amdgpu.opaque import control, cross_lane, image, interpolation, matrix, small_floats
 from patsel.targets.amdgpu.opaque.operation import Operation
 from patsel.targets.amdgpu.part import Part
 
@@ -28,7 +28,7 @@ def _find(name: str) -> tuple[str, Operation] | None:
 def _node(opcode: str) -> NodeMeaning | None:
     name = opcode.removeprefix(_PREFIX)
     found = _VARIANTS.get(name) or (_find(name) if opcode.startswith(_PREFIX) else None)
-    return partial(found[1].node, found[0]) if found else None
+    return partial(found[1].node, found[0]) if found else image.node(opcode)
 
 
 def _instruction(name: str) -> InstructionMeaning | None:
@@ -36,7 +36,7 @@ def _instruction(name: str) -> InstructionMeaning | None:
         if match := re.fullmatch(pattern, name):
             found = _find(match.expand(spelling).lower())
             return partial(found[1].instruction, found[0]) if found else None
-    return None
+    return image.instruction(name)
 
 
 PART = Part(instruction=_instruction, node=_node, models=matrix.MODELS)
