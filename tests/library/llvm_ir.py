@@ -26,7 +26,8 @@ _OPTIONS = [
     "-amdgpu-scalarize-global-loads=false",
     "-stop-after=amdgpu-isel",
 ]
-COPIES = {"COPY", "REG_SEQUENCE", "EXTRACT_SUBREG", "IMPLICIT_DEF", "SPLIT_B64_PSEUDO", "SI_RETURN"}
+COPIES = {"COPY", "COPY_TO_REGCLASS", "REG_SEQUENCE", "EXTRACT_SUBREG", "IMPLICIT_DEF"}
+COPIES |= {"SPLIT_B64_PSEUDO", "SI_RETURN"}
 
 
 def _type(name):
@@ -118,9 +119,9 @@ def module_of(dags):
     return functions + "!0 = !{}\n!1 = !{i32 5, i32 6}\n"
 
 
-def selected_by_llc(dags, mcpu, llc=None):
+def selected_by_llc(dags, mcpu, llc=None, *options):
     """For each DAG by its name, the opcodes other than copies."""
-    command = [llc or tool("llc-22"), f"-mcpu={mcpu}", *_OPTIONS, "-o", "-"]
+    command = [llc or tool("llc-22"), f"-mcpu={mcpu}", *_OPTIONS, *options, "-o", "-"]
     done = subprocess.run(command, input=module_of(dags), capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     found = {}

@@ -279,6 +279,10 @@ class _Match:
         return self.output(tree.names[0], field) if tree.kind is Kind.VALUE else tree.op
 
 
+def _as_is(node):
+    return node.op in ("arg", "bb", "mcsym") or node.opcode.startswith("ISD::Target")
+
+
 def _values(result):
     if isinstance(result, list):
         return [value for operand in result[1:] for value in _values(operand)]
@@ -292,9 +296,7 @@ class _Run(_Facts):
         folded = set()
         for index in reversed(self.order):
             node = self.nodes[index]
-            if node.op in ("arg", "timm") or not (
-                index in self.wanted or index in set(self.effects) - folded
-            ):
+            if _as_is(node) or not (index in self.wanted or index in set(self.effects) - folded):
                 continue
             attempts = (self.attempt(entry, index) for entry in self.naive.entries(node.opcode, node.types))
             choice = next(filter(None, attempts), None)
@@ -364,7 +366,7 @@ class _Run(_Facts):
 
         def value(of):
             node = self.nodes[of.node]
-            if node.op == "arg":
+            if _as_is(node):
                 return f"${node.id}"
             entry, _, result = self.chosen[of.node]
             if not isinstance(result, list):
