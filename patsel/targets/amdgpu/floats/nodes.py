@@ -17,7 +17,6 @@ from patsel.terms.ieee import Format, Rounding
 # For each family: its `AMDGPUISD` node and its intrinsic, where it has them.
 _NAMES = {
     "MUL_LEGACY": ("FMUL_LEGACY", "fmul_legacy"),
-    "FMA_LEGACY": ("", "fma_legacy"),
     "MAD": ("FMAD_FTZ", "fmad_ftz"),
     "LDEXP": ("LDEXP", "ldexp"),
     "MED3": ("FMED3", "fmed3"),
@@ -67,6 +66,7 @@ _MEANINGS: list[tuple[str, str, NodeMeaning]] = [
         (f"CVT_PKNORM_{to}_F32", f"cvt_pknorm_{to.lower()}", partial(_normalized_pair, f"CVT_PKNORM_{to}"))
         for to in ("I16", "U16")
     ),
+    ("", "fma_legacy", computing(3, ops.legacy_fused_intrinsic)),
     ("CLAMP", "", computing(1, ops.clamp)),
     ("DIV_FMAS", "div_fmas", computing(4, ops.wired("DIV_FMAS"))),
     ("FP_CLASS", "class", lanewise(2, class_test)),

@@ -66,6 +66,12 @@ def legacy_fused(_: Context, f: Format, a: Term, b: Term, c: Term) -> Term:
     return ite(is_zero(a) | is_zero(b), floats.plain_nan(f, c), floats.fused(f, a, b, c))
 
 
+def legacy_fused_intrinsic(context: Context, f: Format, a: Term, b: Term, c: Term) -> Term:
+    """LLVM defines the product as +0, which turns an addend of -0 into +0. AMD's pseudocode passes it on."""
+    adds = (is_zero(a) | is_zero(b)) & is_zero(c) & _undocumented(context, "whether a legacy fma adds its +0")
+    return ite(adds, c.like(0), legacy_fused(context, f, a, b, c))
+
+
 def without_denormals(operation: Operation) -> Operation:
     def flushed(context: Context, f: Format, *args: Term) -> Term:
         return floats.flush(f, operation(context, f, *(floats.flush(f, a, TRUE) for a in args)), TRUE)
