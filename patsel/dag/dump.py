@@ -19,7 +19,9 @@ from patsel.diagnostics import InputError, Note
 _INPUTS = ("CopyFromReg", "Register")
 _ONLY_ORDER = ("EntryToken", "TokenFactor", "CopyToReg")
 _HINTS = ("AssertAlign", "AssertNoFPClass")  # Selection replaces them by their operand.
-_LEAVES_THE_BLOCK = re.compile(r"br|(\w+::)?(\w+_)?(RET|RETURN|ENDPGM|BLR)(_\w+)?", re.IGNORECASE)
+_LEAVES_THE_BLOCK = re.compile(
+    r"br(cond|ind|_cc|_jt)?|(\w+::)?(\w+_)?(RET|RETURN|ENDPGM|BLR)(_\w+)?", re.IGNORECASE
+)
 _OPTION = "--unknown-as-input takes such a node for an input"
 
 
@@ -43,6 +45,8 @@ class _Reader:
                 raise InputError(f"`{node.id}` is defined twice", node.span, [Note("first here", first.span)])
         for node in log.nodes:
             self._printed |= {leaf.id: leaf for leaf in node.operands if isinstance(leaf, Printed)}
+        # An error follows no chain operand, so it shows neither the entry nor the effects on the way.
+        self._has_chains = any(node.name == "EntryToken" for node in log.nodes)
         self._made: dict[str, dict[str, Any]] = {}
         self._needs: dict[str, list[str]] = {}
         self._roots: list[str] = []
@@ -86,7 +90,7 @@ class _Reader:
         for position, each in enumerate(node.operands):
             maker, result = self._printed.get(each.id), each.result if isinstance(each, Reference) else 0
             if maker is None:
-                is_chain = self._failed and position == 0 and "ch" in node.types
+                is_chain = not self._has_chains and position == 0 and "ch" in node.types
                 absent += [each] if isinstance(each, Reference) and not is_chain else []
             elif result >= len(maker.types):
                 raise InputError(f"`{maker.id}` has no result {result}", each.span)

@@ -1,6 +1,7 @@
 """Finds the DAG in all that LLVM printed: a "Cannot select" error, a debug log, or nodes alone."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from patsel.dag import dump_lines
@@ -49,12 +50,14 @@ def find(text: str, name: str, block: str | None) -> Log:
 def _run(lines: list[Span]) -> list[Printed]:
     """The nodes up to the first line that is something else."""
     nodes: list[Printed] = []
-    for line in lines:
+    for line, following in pairwise([*lines, Span("", 0)]):
         if nodes and _FAILURE in line.text:
             break
         if node := dump_lines.parse(line):
             nodes.append(node)
         elif line.text.strip(" ;>/#") and "SelectionDAG has" not in line.text:
+            if nodes and _FAILURE not in following.text and dump_lines.START.search(following.text):
+                raise InputError("expected a node; was a line wrapped, or left out?", line)
             break
     return nodes
 

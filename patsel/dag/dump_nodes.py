@@ -86,12 +86,15 @@ class Translator:
             operands[1] = operands[1]._replace(name=asserted, type=asserted)
         names = [*values_of(node), *(operand.type for operand in operands)]
         types = [self._vocabulary.types.get(name) or Type(name, "condition", 0) for name in names]
-        for signature in signatures:
+        fitting = [signature for signature in signatures if signature.operands == len(operands)] or signatures
+        for signature in fitting:
             with contextlib.suppress(Mistake):
                 check_types(signature, types)
-                if signature.operands == len(operands):
-                    return signature, operands
-        return first, operands
+                return signature, operands
+        # `build_dag` has better words for a type that isn't known.
+        if all(name in self._vocabulary.types or name in self._vocabulary.condition_codes for name in names):
+            check_types(fitting[0], types)
+        return fitting[0], operands
 
     def _bits(self, type: str) -> int:
         return self._vocabulary.types[type].bits if type in self._vocabulary.types else 0

@@ -76,7 +76,8 @@ class _Reader:
                 return self._input(written, types, scope)
             if len(operands) != 1:
                 raise InputError(f"a cast to `{head}` takes one operand", written.span)
-            restrict(made := operands[0], types, written.span)
+            if not (made := operands[0]).is_symbol:  # LLVM writes a condition code as `(OtherVT SETEQ)`.
+                restrict(made, types, written.span)
         elif head in self._vocabulary.operators and head != ARG:
             made = self._node(written, self._vocabulary.operators[head], operands)
         else:

@@ -65,7 +65,7 @@ def read_input(
             if found.mcpu is None or found.mcpu in processors:
                 return found
             unlisted = Note(
-                f"the stack dump names `{found.mcpu}`, which isn't among the processors for --mcpu"
+                f"ignoring the stack dump's processor `{found.mcpu}`, which these rules don't have"
             )
             return Input(found.dag, None, [*found.warnings, unlisted])
     _refuse("--block and --unknown-as-input are for LLVM's text" if block or lenient else "", name)

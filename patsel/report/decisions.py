@@ -30,9 +30,9 @@ class DecisionTree:
         return draw(self.picture)
 
     def _repr_html_(self) -> str:
-        from patsel.report.notebook import figure
+        from patsel.report.notebook import as_html
 
-        return figure(self.picture)
+        return as_html(self.picture)
 
 
 def decision_tree(matcher: Matcher, op: str | None = None) -> DecisionTree:

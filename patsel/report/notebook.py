@@ -15,7 +15,12 @@ _MOST_ROWS = 40
 _MOST_DRAWN = 3
 
 
-def figure(*pictures: Picture) -> str:
+def as_html(value: object) -> str:
+    # Jupyter would take the text between two names, as in `$x, $y`, for a formula.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{_markup(value)}</div>'
+
+
+def _figure(*pictures: Picture) -> str:
     if (boxes := sum(len(picture.boxes) for picture in pictures)) > _MOST_BOXES:
         return markup.part("too_large", pictures[0].title, boxes)
     return markup.part("figures", pictures)
@@ -25,14 +30,16 @@ def _patterns(source: str, result: str) -> Sequence[Picture]:
     return graphs.pattern("source", source), graphs.pattern("result", result)
 
 
-def as_html(value: object) -> str:
+def _markup(value: object) -> str:
     match value:
+        case Picture():
+            return _figure(value)
         case Dag():
-            return figure(graphs.dag(value))
+            return _figure(graphs.dag(value))
         case Code():
-            return figure(graphs.code(value))
+            return _figure(graphs.code(value))
         case Entry():
-            return figure(*_patterns(show(value.source), show(value.result)))
+            return _figure(*_patterns(show(value.source), show(value.result)))
         case Rule():
             return markup.part("rule", value, _patterns(value.source, value.result))
         case Counterexample():

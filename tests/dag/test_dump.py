@@ -221,6 +221,21 @@ def test_an_error_points_at_its_cause(library, line, message):
     assert (caught.value.span.line, caught.value.span.column) == (2, line.index("^") + 1)
 
 
+def test_a_branch_leaves_its_condition_as_a_root(library):
+    text = """t1: i32,ch = CopyFromReg t0, Register:i32 %0
+        t2: i1 = setcc t1, Constant:i32<6>, setugt:ch
+      t3: ch = brcond t0, t2, BasicBlock:ch<if.then 0x52cd3f8>
+    t4: ch = br t3, BasicBlock:ch< 0x52cd338>"""
+    read = library.read_dag(text.encode())
+    assert ([*read.dag.roots], len(read.warnings)) == (["t2"], 2)
+
+
+def test_a_gap_in_a_block_is_an_error(library):
+    with pytest.raises(api.InputError, match="was a line wrapped") as caught:
+        library.read_dag(LOG.replace("  t6: i32,glue", "...\n  t6: i32,glue").encode())
+    assert caught.value.span.text == "..."
+
+
 def test_an_unknown_node_as_an_input(library):
     text = b"t1: i32 = PC_ADD_REL_OFFSET TargetGlobalAddress:i32<ptr @g> + 4 [TF=3]\nt2: i32 = ctpop t1"
     read = library.read_dag(text, unknown_as_input=True)

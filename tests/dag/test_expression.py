@@ -37,6 +37,7 @@ def spelled(dag):
         ("(and VGPR_32:$x, i32:$x) // twice", "(and:i32 i32:$x i32:$x)"),
         ("(not i64:$x)", "(xor:i64 i64:$x (0xffffffffffffffff:i64))"),
         ("(setult i32:$a, 010)", "(setcc:i1 i32:$a (0xa:i32) SETULT)"),
+        ("(setcc i32:$a, $a, (OtherVT SETEQ))", "(setcc:i1 i32:$a i32:$a SETEQ)"),
         ("(fmul f32:$a, -1.5)", "(fmul:f32 f32:$a (0xbfc00000:f32))"),
         ("(fadd f16:$a, 1)", "(fadd:f16 f16:$a (0x3c00:f16))"),
         ("(sext_inreg i32:$x, i8)", "(sext_inreg:i32 i32:$x i8)"),

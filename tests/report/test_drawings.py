@@ -66,7 +66,7 @@ def test_public_values_draw_themselves(patterns, report, verdicts):
 def test_hostile_text_stays_text_in_a_notebook(hostile):
     for value in (hostile, *hostile.rules, hostile.rules[0].rule):
         html = value._repr_html_()
-        assert "&lt;img" in html
+        assert "&lt;img" in html and html.startswith('<div class="tex2jax_ignore')
         assert not re.search("<img|</script|\x00|\x1b|\udc80", html)
 
 
