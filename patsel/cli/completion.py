@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from patsel import api
-from patsel.cli.terminal import BAD_INPUT, DONE, emit
+from patsel.cli.terminal import DONE, emit
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -17,7 +17,11 @@ VARIABLE = "_PATSEL_COMPLETE"  # A shell's script sets it when it asks for compl
 def answer(root: click.Command, instruction: str) -> int:
     from click.shell_completion import shell_complete
 
-    return BAD_INPUT if shell_complete(root, {}, "patsel", VARIABLE, instruction) else DONE
+    # click reads the shell's own variables without checking them.
+    with contextlib.suppress(KeyError, ValueError):
+        if shell_complete(root, {}, "patsel", VARIABLE, instruction) == 0:
+            return DONE
+    raise api.InputError(f"{VARIABLE} is for the script of `patsel completion` to set")
 
 
 @click.command()

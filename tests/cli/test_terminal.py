@@ -22,6 +22,13 @@ AND = "def And : GCNPat<(and i32:$a, i32:$b), (V_AND_B32_e64 $a, $b)>;"
 WRONG = "def Wrong : GCNPat<(and i32:$a, i32:$b), (V_OR_B32_e64 $a, $b)>;"
 
 
+@pytest.mark.parametrize("instruction", ["bash_complete", "nonsense"])
+def test_a_stray_completion_variable_is_an_error(patsel, monkeypatch, instruction):
+    monkeypatch.setenv("_PATSEL_COMPLETE", instruction)
+    code, out, err = patsel("--version")
+    assert (code, out) == (2, "") and "_PATSEL_COMPLETE is for" in err
+
+
 def test_version(patsel):
     assert patsel("--version") == (0, f"patsel, version {__version__}\n", "")
 
