@@ -22,7 +22,7 @@ from patsel.cache import Cache
 from patsel.dag.inputs import Expression, Input
 from patsel.diagnostics import InputError, PatselError
 from patsel.report import display
-from patsel.rules.load import load_fragments, load_records, load_rules
+from patsel.rules.load import load_fragments, load_records, load_rules, load_table
 from patsel.rules.model import Entry, Rule, RuleSet
 from patsel.verify.verdict import Change, Counterexample, Interrupted, Report, Status, Verdict
 
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from patsel.analysis.explanation import Explanation
     from patsel.analysis.lint.finding import Finding
     from patsel.analysis.reproducers import Reproducer
+    from patsel.dag.assembly import Assembly
     from patsel.dag.code import Code
     from patsel.dag.expression import Context
     from patsel.dag.expression_fragments import Fragment
@@ -155,6 +156,7 @@ class Selected:
     dropped: list[Verdict]
     left_out: list[tuple[Rule, str]]  # Rules that need a host's callback, each with the reason.
     checked: Verdict | None = None  # On the code as a whole, if that was asked for.
+    mcpu: str = ""  # The processor that it is for.
 
     def _repr_html_(self) -> str:
         return display.as_html(self.code)
@@ -428,6 +430,8 @@ class Patterns:
 
         With `check`, also prove that the code as a whole refines the DAG.
         """
+        from patsel.analysis.immediates import check_immediates
+
         given = dag if isinstance(dag, Input) else self.read_dag(dag)
         graph, mcpu = given.dag, mcpu or given.mcpu
         checks = checks or Checks()
@@ -443,14 +447,26 @@ class Patterns:
                 continue
             unproved, refused = self._vet(sorted(code.rules), checks)
             if not refused:
-                checked = (
-                    self._check(graph, code, mcpu or matcher.default_processor, checks) if check else None
-                )
+                mcpu = mcpu or matcher.default_processor
+                check_immediates(self._target, code, matcher.selection.processors.get(mcpu, {}))
+                checked = self._check(graph, code, mcpu, checks) if check else None
                 left_out = [
                     (self.rule_set.rules[index], reason) for index, reason in matcher.left_out_for(graph)
                 ]
-                return Selected(graph, code, unproved, [*dropped.values(), *faults], left_out, checked)
+                return Selected(graph, code, unproved, [*dropped.values(), *faults], left_out, checked, mcpu)
             dropped |= refused
+
+    def assemble(self, selected: Selected) -> Assembly:
+        """Real instructions and registers for what `select` gave. It has no waits and no hazard handling."""
+        from patsel.semantics.assembling import Assembling
+
+        def read(file: str, key: str, shape: Any, make: Any) -> Any:
+            library = [LIBRARY, LIBRARY / "prelude"]
+            return load_table(LIBRARY / file, key, shape, make, library=library, cache=self._cache)
+
+        nodes = self._matcher((), ()).selector(selected.dag, selected.mcpu or None).graph.nodes
+        divergent = {name for name, node in nodes.items() if node.divergent}
+        return self._target.assemble(Assembling(selected.dag, selected.code, divergent, selected.mcpu), read)
 
     def explain(
         self,

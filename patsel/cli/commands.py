@@ -135,7 +135,8 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
 @options.mcpu(help="The processor to select for.")
 @click.option("--check", is_flag=True, help="Prove that the code as a whole refines the DAG.")
 @explaining.option
-@options.formats("text", "json", "dot")
+@options.formats("text", "json", "asm", "dot")
+@click.option("--show-encoding", is_flag=True, help="With --format asm, give each instruction's bytes.")
 @options.output
 @options.checking
 @options.reading
@@ -153,8 +154,10 @@ def select(
       patsel select -e '(add i32:$x, 5)' --uniform x
       llc crash.ll 2>&1 | patsel select - -p llvm/lib/Target/AMDGPU
     """
-    from patsel.report import selection
+    from patsel.report import assembly, selection
 
+    if given["show_encoding"] and format != "asm":
+        raise click.UsageError("--show-encoding needs --format asm")
     dag, node = explaining.dag_among(dag, given), given["explain"]
     check_output(output, *inputs.files_of(dag, given), *paths)
     patterns = _load(paths, given)
@@ -173,6 +176,8 @@ def select(
             return FAILED
     if format == "json":
         text = selected.code.json_text()
+    elif format == "asm":
+        text = assembly.text(patterns.assemble(selected), given["show_encoding"])
     else:
         text = (selection.dot if format == "dot" else selection.text)(selected.dag, selected.code)
     if node is not None:

@@ -6,7 +6,7 @@ The evaluator and the builder are imported only on a miss, so that a hit in the 
 import contextlib
 import gc
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -74,6 +74,26 @@ def load_fragments(
 
         records = _evaluate(unit, defines, stdin, DISK)
         _keep(found := examples(records), records, cache, key)
+        return found
+
+
+def load_table(
+    path: Path,
+    name: str,
+    shape: type[_Stored],
+    make: "Callable[[Records], _Stored]",
+    *,
+    library: Sequence[Path],
+    cache: Cache,
+) -> _Stored:
+    """What `make` draws from a file's records, kept under `name`."""
+    unit = resolve(path, (), library)
+    key = digest("table", name, repr(unit))
+    with _no_collection():
+        if (stored := cache.get(key)) and (fresh := _if_fresh(stored, DISK, shape)):
+            return fresh
+        records = _evaluate(unit, (), None, DISK)
+        _keep(found := make(records), records, cache, key)
         return found
 
 

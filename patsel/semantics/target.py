@@ -3,8 +3,11 @@
 import functools
 from collections.abc import Mapping, Sequence
 
-from patsel.rules.model import ComplexPattern, Instruction, Kind, Operator, RuleSet
+from patsel.dag.assembly import Assembly
+from patsel.diagnostics import InputError
+from patsel.rules.model import ComplexPattern, Instruction, Kind, Operand, Operator, RuleSet
 from patsel.rules.walk import walk
+from patsel.semantics.assembling import Assembling, ReadLibrary
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.complexes import ComplexModel
 from patsel.semantics.context import Context, Machine
@@ -14,6 +17,7 @@ from patsel.semantics.features import getters
 from patsel.semantics.float_modes import FloatModes
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.ir import Dialect
+from patsel.semantics.limits import Limit
 from patsel.semantics.pointers import pointer_types
 from patsel.semantics.registers import Immediate, InstructionMeaning, Register
 from patsel.semantics.selection import Alternative, Selection
@@ -134,6 +138,13 @@ class Target:
     def is_scalar(self, instruction: str) -> bool:
         """Whether it computes one value for all lanes."""
         return False
+
+    def limit(self, instruction: Instruction, operand: Operand, facts: Mapping[str, int]) -> Limit | None:
+        """What the operand allows of an immediate, on the processor with these facts."""
+        return None
+
+    def assemble(self, job: Assembling, read: ReadLibrary) -> Assembly:
+        raise InputError(f"patsel writes no assembly for {self.rules.target or 'this target'}")
 
     def run_alone(self, context: Context) -> None:
         """Have no other lane run, so that a uniform value needs no model of them."""

@@ -3,13 +3,16 @@
 import functools
 import re
 from collections import ChainMap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from patsel.cxx.environment import Environment
-from patsel.rules.model import ComplexPattern, Operator, RuleSet
+from patsel.dag.assembly import Assembly
+from patsel.rules.model import ComplexPattern, Instruction, Operand, Operator, RuleSet
+from patsel.semantics.assembling import Assembling, ReadLibrary
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.context import Context, Machine
 from patsel.semantics.effects import Place
+from patsel.semantics.limits import Limit
 from patsel.semantics.registers import Immediate, InstructionMeaning, Register
 from patsel.semantics.selection import Selection
 from patsel.semantics.target import Target
@@ -21,6 +24,7 @@ from patsel.targets.amdgpu import (
     guards,
     integer,
     lanes,
+    limits,
     memory,
     opaque,
     physical,
@@ -136,6 +140,16 @@ class AMDGPU(Target):
 
     def is_scalar(self, instruction: str) -> bool:
         return instruction.startswith(("S_", "V_S_"))
+
+    def limit(self, instruction: Instruction, operand: Operand, facts: Mapping[str, int]) -> Limit | None:
+        registers = self.rules.register_classes.get(operand.register_class)
+        return limits.limit(instruction, operand, registers.bits if registers else 0, facts)
+
+    def assemble(self, job: Assembling, read: ReadLibrary) -> Assembly:
+        from patsel.targets.amdgpu import asm  # No other command pays for it.
+
+        isa = asm.load_isa(read, job.processor, self.selection.processors[job.processor])
+        return asm.listing(isa, asm.assign(self, isa, job))
 
     def run_alone(self, context: Context) -> None:
         lanes.run_alone(context)

@@ -1,5 +1,6 @@
 """How the ALUs read their source operands."""
 
+import struct
 from collections.abc import Callable, Sequence
 
 from patsel.semantics.context import Context
@@ -9,6 +10,15 @@ from patsel.terms import Term, any_of, ite
 # The bits of 0.5, 1, 2 and 4 as doubles; each is inline with either sign.
 _INLINE_DOUBLES = [exponent << 52 for exponent in (0x3FE, 0x3FF, 0x400, 0x401)]
 INVERSE_TWO_PI = {32: 0x3E22F983, 64: 0x3FC45F306DC9C882}
+# By width, the bits and the text of each inline float, in the order of their codes.
+INLINE_FLOATS = {
+    width: {
+        int.from_bytes(struct.pack(layout, number)): str(number)
+        for number in (0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0)
+    }
+    | {INVERSE_TWO_PI[width]: inverse}
+    for width, layout, inverse in ((32, ">f", "0.15915494"), (64, ">d", "0.15915494309189532"))
+}
 
 
 def is_inline64(context: Context, value: Term) -> Term:

@@ -1,0 +1,26 @@
+"""Checks that each immediate of selected code fits its operand."""
+
+from collections.abc import Mapping
+
+from patsel.dag.assembly import Breach
+from patsel.dag.code import Code
+from patsel.semantics.target import Target
+
+
+def check_immediates(target: Target, code: Code, facts: Mapping[str, int]) -> None:
+    """`facts` are the processor's."""
+    seen = set()
+    for listed in code.instructions:
+        instruction = target.instructions.get(listed.opcode)
+        for operand, value in zip(instruction.inputs if instruction else (), listed.operands, strict=False):
+            if (
+                instruction
+                and isinstance(value, int)
+                and (key := (listed.opcode, operand, value)) not in seen
+            ):
+                seen.add(key)
+                limit = target.limit(instruction, operand, facts)
+                if limit and not limit.allows(value):
+                    raise Breach(
+                        listed.opcode, operand.name, f"is {value}, but must be {limit.words}", listed
+                    )

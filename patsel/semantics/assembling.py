@@ -1,0 +1,26 @@
+"""What a target is given in order to assemble selected code."""
+
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
+
+from patsel.dag.code import Code
+from patsel.dag.model import Dag
+
+if TYPE_CHECKING:
+    from patsel.tablegen import Records
+
+_Table = TypeVar("_Table")
+
+
+class ReadLibrary(Protocol):
+    def __call__(
+        self, file: str, key: str, shape: type[_Table], make: Callable[["Records"], _Table]
+    ) -> _Table:
+        """What `make` draws from the records of one of the library's files. It is cached under `key`."""
+
+
+class Assembling(NamedTuple):
+    dag: Dag
+    code: Code
+    divergent: Collection[str]  # The ids of the nodes whose values may differ from lane to lane.
+    processor: str

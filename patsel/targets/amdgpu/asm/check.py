@@ -1,0 +1,64 @@
+"""The operand rules of a finished instruction. Every line passes them before it is printed."""
+
+from patsel.targets.amdgpu.asm import sources
+from patsel.targets.amdgpu.asm.allocate import FILE_SIZES
+from patsel.targets.amdgpu.asm.code import SPECIAL, Op, Register, Slice, bank_of
+from patsel.targets.amdgpu.asm.isa import Isa, Port
+from patsel.targets.amdgpu.halves import OP_SEL_HI
+
+_LAST_ATTRIBUTE = 32
+
+
+def check(isa: Isa, op: Op) -> None:
+    real = op.real
+    for port in real.ports:
+        if fault := _register_fault(isa, op, port) if port.banks else _field_fault(isa, op, port):
+            raise op.breach(port.name, fault)
+    if too_many := sources.excess(isa, op):
+        raise op.breach(too_many[0].name, too_many[1])
+    result = op.operands[real.outputs[0].name] if real.outputs else None
+    if real.tied and op.operands[real.tied] != result:
+        raise op.breach(real.tied, f"is tied to the result, so it must be {result}")
+    for port in real.inputs if real.early_clobber else ():
+        each = op.operands[port.name]
+        if port.name != real.tied and isinstance(each, Register) and each.overlaps(result):
+            raise op.breach(port.name, f"is {each}, which overlaps the result")
+
+
+def _register_fault(isa: Isa, op: Op, port: Port) -> str:
+    operand, size = op.operands[port.name], isa.size(port)
+    assert not isinstance(operand, Slice)
+    if isinstance(operand, int):
+        return "" if sources.takes(isa, op, port, operand) else f"can't be the constant {operand:#x}"
+    found = len(SPECIAL[operand]) if isinstance(operand, str) else operand.size
+    if bank_of(operand) not in port.banks or found != size:
+        return f"is {operand}, but must be of class {port.record}"
+    if isinstance(operand, Register):
+        if operand.first % (align := isa.alignment_in(op.real, port, operand.bank)):
+            return f"is {operand}, but on {isa.processor} it must start at a multiple of {align}"
+        if operand.numbers.stop > FILE_SIZES[operand.bank]:
+            return f"is {operand}, which is past the last register"
+    return ""
+
+
+def _field_fault(isa: Isa, op: Op, port: Port) -> str:
+    """The target's limits have been checked. Here are those that only an encoding tells."""
+    real, name = op.real, port.name
+    value = op.field(name)
+    if name == "cpol" and "_ATOMIC_" in real.pseudo and value & 1 != len(real.outputs):
+        return f"is {value}, but bit 0 must be {len(real.outputs)}: it makes an atomic return the old value"
+    if name == "attr" and value > _LAST_ATTRIBUTE:
+        return f"is {value}, but the last attribute is {_LAST_ATTRIBUTE}"
+    if name.endswith("_modifiers") and port.record.startswith("Int") and value:
+        return f"is {value}, but an integer takes no modifier"
+    kept = sum((1 << run.width) - 1 << run.low for run in real.runs if run.operand == name)
+    if name == "swz" or (name == "offset" and -(kept + 1) // 2 <= value < 0):
+        return ""  # The one is a hint to the compiler. The other's lost bits all copy its sign.
+    if name.endswith("_modifiers") and "SWMMAC" in real.pseudo:
+        kept |= 1 << OP_SEL_HI
+    lost = value & ~kept
+    return (
+        f"is {value}, but {isa.processor} has no place for bit {(lost & -lost).bit_length() - 1}"
+        if lost
+        else ""
+    )

@@ -1,0 +1,102 @@
+"""Real instructions with their operands, before and after registers are assigned."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from patsel.dag.assembly import Breach
+from patsel.dag.code import Instruction
+from patsel.targets.amdgpu.asm.isa import Bank, Real
+
+# The registers that have names, each with its words.
+SPECIAL = {
+    **{name: (name,) for name in ("M0", "SGPR_NULL", "VCC_LO", "VCC_HI", "EXEC_LO", "EXEC_HI")},
+    **{name: (f"{name}_LO", f"{name}_HI") for name in ("VCC", "EXEC")},
+}
+
+
+@dataclass(eq=False)
+class Virtual:
+    """Consecutive registers, each of which is written once."""
+
+    bank: Bank
+    size: int
+    align: int
+    divergent: bool = False  # Whether lanes may differ. In a lane mask, whether their bits may.
+    fixed: int | None = None  # The register that it is in from the start, if a rule names it.
+
+
+class Slice(NamedTuple):
+    home: Virtual
+    start: int
+    size: int
+
+    @property
+    def bank(self) -> Bank:
+        return self.home.bank
+
+    @property
+    def words(self) -> tuple["Slice", ...]:
+        return tuple(Slice(self.home, self.start + index, 1) for index in range(self.size))
+
+
+class Register(NamedTuple):
+    bank: Bank
+    first: int
+    size: int = 1
+
+    def __str__(self) -> str:
+        last = self.first + self.size - 1
+        return f"{self.bank}{last}" if self.size == 1 else f"{self.bank}[{self.first}:{last}]"
+
+    @property
+    def numbers(self) -> range:
+        return range(self.first, self.first + self.size)
+
+    def overlaps(self, other: object) -> bool:
+        return (
+            isinstance(other, Register)
+            and other.bank == self.bank
+            and bool({*self.numbers} & {*other.numbers})
+        )
+
+
+# A string is one of `SPECIAL`. A constant in place of a register is unsigned.
+Operand: TypeAlias = Slice | Register | str | int
+# A value is 32 bits at a time, the lowest first, so taking it apart and joining it cost nothing.
+Word: TypeAlias = Slice | int
+Value: TypeAlias = tuple[Word, ...]
+
+
+class Op(NamedTuple):
+    real: Real
+    operands: dict[str, Operand]  # By name, results too.
+    origin: Instruction | None
+
+    def breach(self, operand: str, fault: str) -> Breach:
+        return Breach(self.real.pseudo, operand, fault, self.origin)
+
+    def field(self, name: str) -> int:
+        """An immediate; 0 if the instruction lacks it."""
+        value = self.operands.get(name, 0)
+        if not isinstance(value, int):
+            raise self.breach(name, "must be an immediate")
+        return value
+
+
+class Program(NamedTuple):
+    arguments: dict[str, Operand]
+    ops: list[Op]
+    roots: dict[str, Operand]
+
+
+def bank_of(operand: Operand) -> Bank | None:
+    return None if isinstance(operand, int) else "s" if isinstance(operand, str) else operand.bank
+
+
+def constant(value: int, size: int) -> Value:
+    return tuple(value >> 32 * index & 0xFFFF_FFFF for index in range(size))
+
+
+def fitted(value: Value, size: int) -> Value:
+    """Bits that nothing has written may be anything. Zeros make them the same for every reader."""
+    return (value + (0,) * size)[:size]

@@ -1,0 +1,72 @@
+"""One processor's real instructions, as plain data that can be cached."""
+
+from typing import Literal, NamedTuple, TypeAlias
+
+from msgspec import Struct
+
+Bank: TypeAlias = Literal["v", "s"]
+
+
+class Port(Struct, frozen=True, array_like=True, gc=False):
+    """An operand of an instruction."""
+
+    name: str
+    record: str  # Its class or its type, as written.
+    banks: tuple[Bank, ...] = ()  # Empty for a field.
+    words: int = 0  # 0 for a lane mask, whose size is the wave's.
+    even: bool = False
+    constants: str = ""  # How it reads an immediate in place of a register, if it takes one: "IMM_FP32".
+
+
+class Run(Struct, frozen=True, array_like=True, gc=False):
+    """Some bits of an operand, from `low` up, and where they are in the encoding."""
+
+    operand: str
+    low: int
+    width: int
+    position: int
+
+
+class Real(Struct, frozen=True, array_like=True, gc=False):
+    pseudo: str
+    mnemonic: str
+    operands: tuple[str, ...]  # Templates, as in the records.
+    modifiers: tuple[str, ...]
+    outputs: tuple[Port, ...]
+    inputs: tuple[Port, ...]
+    implicit_defs: tuple[str, ...]
+    implicit_uses: tuple[str, ...]
+    tied: str  # The input that shares the first output's registers.
+    early_clobber: bool  # The first output overlaps no other input.
+    wave: int  # The wave size that it needs, or 0.
+    fixed: bytes  # Its encoding with every operand 0.
+    runs: tuple[Run, ...]
+
+    @property
+    def ports(self) -> tuple[Port, ...]:
+        return self.outputs + self.inputs
+
+    @property
+    def is_alu(self) -> bool:
+        return self.pseudo.startswith(("V_", "S_")) and not self.pseudo.startswith(("S_LOAD", "V_SWMMAC"))
+
+
+class Isa(NamedTuple):
+    processor: str
+    level: int  # The generation, as `subtargets` numbers it.
+    wave: int
+    even_tuples: bool
+    reals: dict[str, Real]  # By the pseudo's name.
+
+    def size(self, port: Port) -> int:
+        return port.words or self.wave // 32
+
+    def alignment(self, bank: Bank, size: int) -> int:
+        if bank == "s":
+            return 4 if size > 2 else size
+        return 2 if self.even_tuples and size > 1 else 1
+
+    def alignment_in(self, real: Real, port: Port, bank: Bank) -> int:
+        # gfx90a wants an image's address in an even register, though it be a single one.
+        even = port.even or (self.even_tuples and port.name == "vaddr" and real.pseudo.startswith("IMAGE_"))
+        return max(1 + even, self.alignment(bank, self.size(port)))

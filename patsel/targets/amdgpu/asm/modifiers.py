@@ -1,0 +1,23 @@
+"""`neg_lo` and its kin have a bit for each source. The encoding keeps them in the sources' modifiers."""
+
+from patsel.targets.amdgpu.asm.code import Op
+from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI
+
+GATHERED = {"neg_lo": NEG, "neg_hi": ABS, "op_sel": OP_SEL, "op_sel_hi": OP_SEL_HI}
+
+
+def scattered(op: Op) -> Op:
+    """With those operands moved into the modifiers, as the assembler moves them."""
+    operands = dict(op.operands)
+    for name in GATHERED.keys() & operands.keys():
+        bits, operands[name] = op.field(name), 0
+        for index in (index for index in range(64) if bits >> index & 1):
+            modifiers = f"src{index}_modifiers"
+            if modifiers not in operands:
+                raise op.breach(name, f"is {bits}, but isn't allowed on src{index}")
+            operands[modifiers] = op._replace(operands=operands).field(modifiers) | 1 << GATHERED[name]
+    return op._replace(operands=operands)
+
+
+def gathered(op: Op, name: str) -> list[int]:
+    return [op.field(f"src{index}_modifiers") >> GATHERED[name] & 1 for index in range(3)]

@@ -1,0 +1,51 @@
+"""Constants as source operands, and how many scalar values and literals one instruction can read."""
+
+from patsel.targets.amdgpu.asm.code import Op, Operand, bank_of
+from patsel.targets.amdgpu.asm.isa import Isa, Port
+from patsel.targets.amdgpu.operands import INLINE_FLOATS
+from patsel.targets.amdgpu.subtargets import GFX10
+from patsel.terms import signed
+
+LITERAL = 255  # In an operand's field, it says that 32 more bits follow the instruction.
+_WIDE_SHIFTS = ("V_LSHLREV_B64", "V_LSHRREV_B64", "V_ASHRREV_I64")
+
+
+def inline(port: Port, value: int) -> tuple[int, str] | None:
+    """The code and the text of a constant that needs no literal."""
+    bits = 32 * port.words
+    if -16 <= (number := signed(value, bits)) <= 64:
+        return 128 + number if number >= 0 else 192 - number, str(number)
+    floats = {} if port.constants.endswith("FP16") else INLINE_FLOATS[bits]
+    return (240 + [*floats].index(value), floats[value]) if value in floats else None
+
+
+def takes(isa: Isa, op: Op, port: Port, value: int) -> bool:
+    """Whether the operand can be this constant, whatever the others are."""
+    if not port.constants or inline(port, value):
+        return bool(port.constants)
+    # Other sizes extend or cut a literal. A move gives exactly the bits that were proved.
+    exact = port.constants in ("IMM_INT32", "IMM_FP32")
+    return exact and (isa.level >= GFX10 or len(op.real.fixed) == 4)
+
+
+def excess(isa: Isa, op: Op) -> tuple[Port, str] | None:
+    """The first source that is one literal or scalar value too many, with what is wrong."""
+    real = op.real
+    vector = real.pseudo.startswith("V_")
+    if not (vector or real.is_alu):
+        return None
+    room = 1 if isa.level < GFX10 or real.pseudo.startswith(_WIDE_SHIFTS) else 2
+    scalars: set[Operand] = {"VCC" if isa.wave == 64 else "VCC_LO"} if "VCC" in real.implicit_uses else set()
+    # A lane mask has nowhere else to go, so it is counted first.
+    for port in sorted((port for port in real.inputs if port.banks), key=lambda port: "v" in port.banks):
+        operand = op.operands[port.name]
+        if bank_of(operand) == "v" or operand == "SGPR_NULL":
+            continue
+        if isinstance(operand, int) and inline(port, operand):
+            continue
+        scalars.add(operand)
+        if sum(isinstance(each, int) for each in scalars) > 1:
+            return port, "is a second literal"
+        if vector and len(scalars) > room:
+            return port, f"is one scalar value too many, since the constant bus carries {room}"
+    return None

@@ -1,0 +1,100 @@
+"""An instruction as text."""
+
+import re
+from functools import partial
+
+from patsel.targets.amdgpu.asm import sources
+from patsel.targets.amdgpu.asm.code import Op
+from patsel.targets.amdgpu.asm.isa import Isa, Port
+from patsel.targets.amdgpu.asm.modifiers import GATHERED, gathered
+from patsel.targets.amdgpu.halves import ABS, NEG
+from patsel.targets.amdgpu.subtargets import GFX12
+
+_NAME = re.compile(r"\$(\w+)")
+_FLAGS = ("clamp", "gds", "unorm", "da")
+_KEYS = {
+    **{name: name for name in ("offset", "offset0", "offset1")},
+    **dict.fromkeys(("index_key_8bit", "index_key_16bit"), "index_key"),
+}
+_WAITS = {"WaitVDST": "wait_vdst", "WaitVAVDst": "wait_va_vdst", "WaitVMVSrc": "wait_vm_vsrc"}
+_SCALES = ("", "mul:2", "mul:4", "div:2")
+_DIMENSIONS = ("1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY")
+_CACHE_BITS = {"glc": 1, "slc": 2, "dlc": 4, "scc": 16}
+# gfx12's temporal hints and scopes, by number. No hint has the number of an empty name.
+_HINTS = {
+    "LOAD": ("RT", "NT", "HT", "LU", "NT_RT", "RT_NT", "NT_HT", ""),
+    "STORE": ("RT", "NT", "HT", "WB", "NT_RT", "RT_NT", "NT_HT", "NT_WB"),
+    "ATOMIC": ("RT", "RETURN", "NT", "NT_RETURN", "CASCADE_RT", "", "CASCADE_NT", ""),
+}
+_SCOPES = ("CU", "SE", "DEV", "SYS")
+
+
+def statement(isa: Isa, op: Op) -> str:
+    real = op.real
+    spelled = {port.name: partial(_source if port.banks else _field, isa, op, port) for port in real.ports}
+    for name, registers in (("vcc_out", real.implicit_defs), ("vcc_in", real.implicit_uses)):
+        if "VCC" in registers:
+            spelled[name] = partial(str, "vcc" if isa.wave == 64 else "vcc_lo")
+
+    def filled(templates: tuple[str, ...]) -> list[str]:
+        usable = (each for each in templates if all(name in spelled for name in _NAME.findall(each)))
+        return [text for each in usable if (text := _NAME.sub(lambda match: spelled[match[1]](), each))]
+
+    return " ".join([real.mnemonic, ", ".join(filled(real.operands)), *filled(real.modifiers)])
+
+
+def _source(isa: Isa, op: Op, port: Port) -> str:
+    operand = op.operands[port.name]
+    if isinstance(operand, int):
+        short = sources.inline(port, operand)
+        text = short[1] if short else hex(operand)
+    else:
+        text = str(operand).lower().removeprefix("sgpr_")
+    modifiers = 0 if "neg_lo" in op.operands else op.field(f"{port.name}_modifiers")
+    if modifiers >> ABS & 1:
+        text = f"|{text}|"
+    if modifiers >> NEG & 1:
+        # A minus before a number would be part of it.
+        text = f"neg({text})" if isinstance(operand, int) else f"-{text}"
+    return text
+
+
+def _field(isa: Isa, op: Op, port: Port) -> str:
+    name = port.name
+    value = op.field(name)
+    if name in GATHERED:
+        bits = gathered(op, name)
+        return f"{name}:[{','.join(map(str, bits))}]" if any(bits) else ""
+    if port.record.startswith("SMEMOffset"):
+        return f"{'offset:' * port.record.endswith('Mod')}{value:#x}"
+    if port.record == "Swizzle":
+        return f"offset:{value & 0xFFFF:#x}"
+    if port.record in _WAITS:
+        return f"{_WAITS[port.record]}:{value}"
+    if name in _FLAGS or name in _KEYS:
+        return "" if not value else name if name in _FLAGS else f"{_KEYS[name]}:{value}"
+    match name:
+        case "cpol" if isa.level >= GFX12:
+            return _temporal(op, value)
+        case "cpol":
+            return " ".join(word for word, bit in _CACHE_BITS.items() if value & bit)
+        case "omod":
+            return _SCALES[value]
+        case "dim":
+            return f"dim:SQ_RSRC_IMG_{_DIMENSIONS[value]}"
+        case "attr":
+            return f"attr{value}"
+        case "attrchan":
+            return f".{'xyzw'[value]}"
+    return f"{name}:{value:#x}"
+
+
+def _temporal(op: Op, value: int) -> str:
+    kind = next(kind for kind in _HINTS if f"_{kind}_" in op.real.pseudo)
+    number, scope = value & 7, value >> 3
+    hint = "BYPASS" if (number, scope) == (3, 3) and kind != "ATOMIC" else _HINTS[kind][number]
+    if not hint:
+        raise op.breach(
+            "cpol", f"is {value}, but no temporal hint of this instruction has the number {number}"
+        )
+    return " ".join([f"th:TH_{kind}_{hint}"] * bool(number) + [f"scope:SCOPE_{_SCOPES[scope]}"] * bool(scope))

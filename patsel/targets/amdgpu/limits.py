@@ -1,0 +1,104 @@
+"""What each operand allows of an immediate. Operands go by LLVM's names, so this serves its tree too."""
+
+import re
+from collections.abc import Mapping
+
+from patsel.rules.model import Instruction, Operand
+from patsel.semantics.limits import Limit, between, one_of
+from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL_HI
+from patsel.targets.amdgpu.opaque import image
+from patsel.targets.amdgpu.operands import INLINE_FLOATS
+from patsel.targets.amdgpu.subtargets import GENERATION, GFX9, GFX10, GFX12
+from patsel.terms import Term, any_of
+
+_FIELD_BITS = {
+    **dict.fromkeys(("clamp", "gds", "swz", "waitvsrc", "index_key_16bit", "index_key_32bit"), 1),
+    **dict.fromkeys(("unorm", "r128", "a16", "tfe", "lwe", "da", "d16"), 1),
+    **dict.fromkeys(("omod", "attrchan", "index_key_8bit"), 2),
+    "dim": 3,
+    "waitvdst": 4,
+    "attr": 6,
+    "offset0": 8,
+    "offset1": 8,
+}
+_MATRIX = re.compile("V_S?WMMA")
+_SOURCE = re.compile("[SV]Src_")
+
+
+def limit(instruction: Instruction, operand: Operand, bits: int, facts: Mapping[str, int]) -> Limit | None:
+    """`bits` is the size of the operand's registers, or 0."""
+    name, level = operand.name, facts.get(GENERATION, 0)
+    if level < GFX9 or facts.get("hasGFX1250Insts()"):
+        return None  # Their fields aren't described.
+    if operand.register_class:
+        return _source(instruction.name, operand.record, bits)
+    if name in _FIELD_BITS:
+        return _field(_FIELD_BITS[name])
+    if name == "offset":
+        return _offset(instruction.name, level)
+    if name == "dmask" and (match := image.NAME.fullmatch(instruction.name)):
+        return _channels(int(match[2]), match[1].startswith("ATOMIC"))
+    if name in ("neg_lo", "neg_hi") or name.endswith("_modifiers"):
+        return _signs(instruction, name)
+    return None
+
+
+def _field(bits: int, signed: bool = False) -> Limit:
+    return between(-(1 << bits - 1), (1 << bits - 1) - 1) if signed else between(0, (1 << bits) - 1)
+
+
+def _source(opcode: str, record: str, bits: int) -> Limit | None:
+    if bits == 32:
+        return between(-(1 << 31), (1 << 32) - 1)._replace(words="of 32 bits")
+    if bits != 64 or not _SOURCE.match(record) or opcode.endswith("_PSEUDO"):
+        return None
+    # A literal has 32 bits: a double's upper half, or an integer that the instruction extends.
+    if record.endswith("f64"):
+        literal = Limit("a double whose low 32 bits are 0", lambda value: value.zext(32).eq(0))
+    else:
+        literal = _field(32, signed="_I64" in opcode)
+
+    def holds(value: Term) -> Term:
+        return literal.holds(value) | between(-16, 64).holds(value) | any_of(map(value.eq, INLINE_FLOATS[64]))
+
+    return Limit(f"an inline constant, or {literal.words}", holds)
+
+
+def _offset(opcode: str, level: int) -> Limit | None:
+    unit = opcode.partition("_")[0]
+    if unit == "DS":
+        # These hold a pattern of bits, which LLVM writes as an i16.
+        return between(-(1 << 15), 0xFFFF) if re.search("SWIZZLE|GWS|ORDERED", opcode) else _field(16)
+    if unit in ("FLAT", "GLOBAL", "SCRATCH"):
+        bits = 24 if level >= GFX12 else 12 if level == GFX10 else 13
+        return _field(bits - 1) if unit == "FLAT" and level < GFX12 else _field(bits, signed=True)
+    if unit in ("BUFFER", "TBUFFER"):
+        return _field(23 if level >= GFX12 else 12)
+    if opcode.startswith("S_LOAD_"):
+        return _field(24 if level >= GFX12 else 21, signed=True)
+    return None
+
+
+def _channels(registers: int, atomic: bool) -> Limit:
+    if atomic:
+        return between((1 << registers) - 1, (1 << registers) - 1)
+    masks = [mask for mask in range(16) if mask.bit_count() == registers]
+    return one_of(masks, f"a mask of {registers} of the 4 channels, one for each register of data")
+
+
+def _signs(instruction: Instruction, name: str) -> Limit | None:
+    """A matrix multiply negates only sources that have modifiers, and only in the ways that it lists."""
+    if not _MATRIX.match(instruction.name):
+        return None
+    names = {each.name for each in instruction.inputs}
+    if name.startswith("neg_"):
+        sources = [index for index in range(3) if f"src{index}_modifiers" in names]
+        allowed = sum(1 << index for index in sources)
+        words = f"a mask with bits only for {' and '.join(f'src{index}' for index in sources)}"
+    elif "SWMMAC" in instruction.name:
+        signs = {each: bit for each, bit in (("neg_lo", NEG), ("neg_hi", ABS)) if each in names}
+        allowed = sum(1 << bit for bit in (*signs.values(), OP_SEL_HI))
+        words = f"8, plus only {' and '.join(f'{1 << bit} for {each}' for each, bit in signs.items())}"
+    else:
+        return None
+    return Limit(words, lambda value: (value & ~allowed).eq(0))

@@ -1,0 +1,116 @@
+// The formats of the vector ALU.
+
+class ShortForm<On op, string suffix, list<string> operands>
+    : Real<op, ["V_" # op.Name # suffix], "v_" # op.Mnemonic # suffix, operands> {
+  field bits<32> Inst;
+  bits<8> vdst;
+  bits<9> src0;
+  let Inst{8-0} = src0;
+  let Inst{24-17} = vdst;
+}
+
+class VOP1<On op, string suffix> : ShortForm<op, suffix, ["$vdst", "$src0"]> {
+  let Inst{16-9} = op.Opcode;
+  let Inst{31-25} = 0b0111111;
+}
+
+// The text names VCC where the instruction writes it and where it reads it.
+class VOP2<On op> : ShortForm<op, "_e32", ["$vdst", "$vcc_out", "$src0", "$src1", "$vcc_in"]> {
+  bits<8> src1;
+  let Inst{16-9} = src1;
+  let Inst{30-25} = op.Opcode;
+  let Inst{31} = 0;
+}
+
+class LongForm<On op, list<string> pseudos, string suffix, list<string> modifiers>
+    : Real<op, pseudos, "v_" # op.Mnemonic # suffix, ["$vdst", "$sdst", "$src0", "$src1", "$src2"], modifiers> {
+  field bits<64> Inst;
+  bits<8> vdst;
+  bits<9> src0;
+  bits<9> src1;
+  bits<9> src2;
+  bits<4> src0_modifiers;
+  bits<4> src1_modifiers;
+  bits<4> src2_modifiers;
+  bits<1> clamp;
+  let Inst{7-0} = vdst;
+  let Inst{10-8} = {src2_modifiers{1}, src1_modifiers{1}, src0_modifiers{1}};
+  let Inst{15} = clamp;
+  let Inst{40-32} = src0;
+  let Inst{49-41} = src1;
+  let Inst{58-50} = src2;
+  let Inst{63-61} = {src2_modifiers{0}, src1_modifiers{0}, src0_modifiers{0}};
+}
+
+// Where the hardware has a short form too, the text must say which it means.
+class HasShortForm<Chip chip, int opcode> {
+  bit Value = !cond(!eq(chip.Generation, 9) : !lt(opcode, 0x1c0),
+                    !eq(chip.Generation, 10) : !or(!lt(opcode, 0x140), !eq(!srl(opcode, 7), 3)),
+                    true : !lt(opcode, 0x200));
+}
+
+class VOP3<On op, int opcode>
+    : LongForm<op, ["V_" # op.Name # "_e64"], !if(HasShortForm<op.Processor, opcode>.Value, "_e64", ""), ["$clamp", "$omod"]> {
+  bits<8> sdst;
+  bits<2> omod;
+  let Inst{25-16} = opcode;
+  let Inst{31-26} = !if(!eq(op.Processor.Generation, 9), 0b110100, 0b110101);
+  let Inst{60-59} = omod;
+}
+
+// A second result takes the place of the `abs` bits.
+multiclass VOP3Form<On op, int opcode> {
+  if !eq(!size(!cast<Instruction>("V_" # op.Name # "_e64").OutOperandList), 2) then
+    def : VOP3<op, opcode> { let Inst{14-8} = sdst{6-0}; }
+  else
+    def : VOP3<op, opcode>;
+}
+
+class VOP3P<On op, list<string> pseudos, list<string> modifiers> : LongForm<op, pseudos, "", modifiers> {
+  let Inst{22-16} = op.Opcode;
+  let Inst{31-23} = !if(!eq(op.Processor.Generation, 9), 0b110100111, 0b110011000);
+}
+
+class Mix<On op> : VOP3P<op, ["V_" # op.Name], ["$op_sel", "$op_sel_hi", "$clamp"]> {
+  let Inst{13-11} = {src2_modifiers{2}, src1_modifiers{2}, src0_modifiers{2}};
+  let Inst{14} = src2_modifiers{3};
+  let Inst{60-59} = {src1_modifiers{3}, src0_modifiers{3}};
+}
+
+// The key takes the place of `op_sel`, and `op_sel_hi` is all ones.
+class Sparse<On op, SparseShape shape>
+    : VOP3P<op, [shape.Opcode], ["$index_key_8bit", "$index_key_16bit", "$neg_lo", "$neg_hi", "$clamp"]> {
+  bits<2> index_key_8bit;
+  bits<1> index_key_16bit;
+  let Inst{12-11} = !if(!eq(shape.Key, 8), index_key_8bit, {0, index_key_16bit});
+  let Inst{14} = 1;
+  let Inst{60-59} = 0b11;
+}
+
+foreach chip = Chips in {
+  foreach op = Present<chip, VOP1Ops>.List in
+    if !eq(op.Name, "READFIRSTLANE_B32") then
+      def : VOP1<op, "">;
+    else {
+      def : VOP1<op, "_e32">;
+      def : VOP3<op, !add(op.Opcode, !if(!eq(chip.Generation, 9), 0x140, 0x180))>;
+    }
+
+  foreach op = Present<chip, VOP2Ops>.List in
+    if !lt(op.Opcode, 0x40) then {
+      def : VOP2<op>;
+      defm : VOP3Form<op, !add(op.Opcode, 0x100)>;
+    } else
+      defm : VOP3Form<op, op.Opcode>;
+
+  foreach op = Present<chip, VOPCOps>.List in
+    def : VOP3<op, op.Opcode> { let Inst{7-0} = sdst; }
+  foreach op = Present<chip, VOP3Ops>.List in
+    defm : VOP3Form<op, op.Opcode>;
+  foreach op = Present<chip, MixOps>.List in
+    def : Mix<op>;
+
+  foreach op = Present<chip, SparseOps>.List in
+  foreach shape = !filter(each, SparseShapes, !eq("SWMMAC_" # each.Name, op.Name)) in
+    def : Sparse<op, shape>;
+}
