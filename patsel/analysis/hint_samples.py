@@ -71,13 +71,15 @@ class Samples:
         pick = _Failing(goal)
         failing = pick(live)
         wrong = set(map(id, failing))
-        self.live = len(live)
         self._wrong = [known, *failing, *pick(near)]
         self._right = [row for row in live if id(row) not in wrong]
-        # A rule that is right only since an input is 0 wasn't written for that.
+        # A rule that is right only where an input is 0, or two are equal, wasn't written for that.
         leaves = (node for node in witness.case.source.nodes if not node.operands and not node.constant)
         wide = [node.value.bits.name for node in leaves if node.values and node.value.bits.width > 1]
-        self._meant = [row for row in self._right if all(row.get(name, 1) for name in wide)] or self._right
+        wide = [name for name in wide if name in free]
+        plain = [row for row in live if len({0, *(row[name] for name in wide)}) > len(wide)]
+        self._meant = [row for row in plain if id(row) not in wrong]
+        self.live = len(plain)
         self._live = observe(observed, live)
         self.wrong = observe(observed, self._wrong)
         self.right = observe(observed, self._meant)

@@ -32,6 +32,10 @@ _OBLIGATIONS = 1200
 _TERMS_A_SECOND = 30_000  # Of the budget. A proof of more wouldn't end in time.
 _COMBINED = (300, 48, 0)  # How many atoms go on to be tried in pairs, in triples, and in larger guards.
 
+# What a guard must keep of the samples that the rule got right: half, less the noise of sampling.
+_OF_RIGHT = 0.45
+_OF_ALL = 0.1  # And of all samples, so that those aren't a few flukes.
+
 
 class _OutOfTime(Exception):
     pass
@@ -135,7 +139,8 @@ class Search:
         fixed = [*self._on_flags(witness, samples), *self._on_machines(witness)]
         tried: set[_Guard] = set()
         for _ in range(_PROOFS):
-            guards = [guard for guard in (*self._on_values(samples), *fixed) if guard not in tried]
+            # Of equals the first wins, and a selector can always test a flag or a machine.
+            guards = [guard for guard in (*fixed, *self._on_values(samples)) if guard not in tried]
             if not guards:
                 break
             tried.add(guard := max(guards, key=lambda guard: guard.share))
@@ -183,8 +188,9 @@ class Search:
         every = (1 << len(samples.right)) - 1
 
         def leaves_most(chosen: Sequence[int]) -> bool:
-            # A mode is the user's to set, so choosing one gives up no values.
-            return _is_most(_common([right[n] for n in chosen if atoms[n].on_values], every), samples)
+            # A mode is the user's to set, so choosing one gives up no values, if the rule allows it.
+            kept = _common([right[n] for n in chosen if atoms[n].on_values], every)
+            return _is_most(kept, samples) and _common([right[n] for n in chosen], every) > 0
 
         useful = [
             n
@@ -214,5 +220,4 @@ def _common(rows: Sequence[int], every: int) -> int:
 
 
 def _is_most(kept: int, samples: Samples) -> bool:
-    """A guard must keep most of the samples that the rule got right, and those mustn't be a few flukes."""
-    return 2 * kept > len(samples.right) and 12 * kept >= samples.live
+    return kept > _OF_RIGHT * len(samples.right) and kept >= _OF_ALL * samples.live

@@ -39,6 +39,7 @@ class Function:
         self._values = witness.values
         self._written: dict[Matched, Operand] = {}
         self._unfolded: dict[Matched, Matched] = {}
+        self._null = False  # It accesses the null pointer, which IR forbids unless told.
         self.body = Body()
         self.parameters: dict[str, Parameter] = {}
         self.guessed = False  # A ComplexPattern's operand is passed whole.
@@ -53,6 +54,7 @@ class Function:
 
     def module(self, setup: Setup) -> str:
         attributes = "".join(f' "{key}"="{value}"' for key, value in setup.attributes)
+        attributes += " null_pointer_is_valid" * self._null
         lines = [*self.body.lines, "ret void" if self.result.type == "void" else f"ret {self.result}"]
         head = f"define {self.result.type} @{NAME}({self._signature}){attributes} {{"
         metadata = self._target.dialect.metadata if any("!" in line for line in lines) else ()
@@ -65,7 +67,7 @@ class Function:
         return "\n\n".join(filter(None, parts)) + "\n"
 
     def echoes(self) -> str:
-        """For each argument a function that only returns it, whose code shows where that argument is passed."""
+        """For each argument a function that only returns it, whose code shows where it is passed."""
         return "".join(
             f"define {each.operand.type} @{ECHO}{n}({self._signature}) {{\n  ret {each.operand}\n}}\n"
             for n, each in enumerate(self.parameters.values())
@@ -203,9 +205,11 @@ class Function:
         symbols = [each.tree.op for each in node.operands if each.tree.kind is Kind.SYMBOL]
         index = self._address_index(node, opcode)
         access = None if index is None else self._access(node, operands.pop(index))
-        args = [self._value(each) for each in operands]
+        args = [self._argument(opcode, each, each is operands[-1]) for each in operands]
         written = Node(opcode, types, args, [self._types(each)[0] for each in operands], symbols, flags)
-        if access and opcode in memory.OPCODES:
+        if access:
+            written = self._target.dialect.as_generic(self.body, written)
+        if access and written.opcode in memory.OPCODES:
             return memory.spell(self.body, self._target.dialect, written, access)
         if access:
             written = replace(written, args=[*args[:index], access.pointer, *args[index:]])
@@ -213,6 +217,13 @@ class Function:
         if found is None:
             raise Unspellable(f"patsel knows no IR from which LLVM makes `{node.tree.op}` ({opcode})")
         return found
+
+    def _argument(self, opcode: str, node: Matched, is_last: bool) -> Operand:
+        if node.tree.kind is Kind.VALUE and self._target.dialect.takes_constant(
+            opcode, is_last, node.value.type
+        ):
+            return constant(node.value.type, self._values(node.value.bits))
+        return self._value(node)
 
     def _address_index(self, node: Matched, opcode: str) -> int | None:
         operator = self._target.rules.operators[node.tree.op]
@@ -236,6 +247,7 @@ class Function:
             {**self.witness.inputs, label: natural}, None
         ):
             alignment = 1 << natural
+        self._null |= not space and not self._values(address.value.bits)
         pointer = self._pointer(address, f"ptr addrspace({space})" if space else "ptr")
         ordering, volatile = ORDERINGS[self._fact(node, Ask.ORDERING) or 0], self._fact(node, Ask.VOLATILE)
         return memory.Access(pointer, form.type, form.extension, alignment, ordering, bool(volatile))

@@ -100,12 +100,7 @@ def _compare(dialect: Dialect, function: Function, code: Mapping[str, Sequence[S
     if missing:
         instead = ", ".join(got) or "only copies"
         return Probe(Reach.MISSED, f"doesn't select {', '.join(missing)}, but {instead}")
-    # What an echo returns comes in its argument's registers.
-    echoes = (code.get(f"{ECHO}{n}", ())[-1:] for n in range(len(function.parameters)))
-    registers = {
-        label: {name for last in echo for each in last.sources for name in each}
-        for label, echo in zip(function.parameters, echoes, strict=True)
-    }
+    registers = _registers(function, code)
     for tree, run in made:
         alike = [each for each in selected if each.opcode == tree.op]
         alike = [each for each in alike if _same_arguments(function, registers, tree, each)]
@@ -117,12 +112,22 @@ def _compare(dialect: Dialect, function: Function, code: Mapping[str, Sequence[S
     return Probe(Reach.SELECTED, f"selects the rule's instructions: {', '.join(wanted)}")
 
 
+def _registers(function: Function, code: Mapping[str, Sequence[Selected]]) -> dict[str, set[str]]:
+    """Where each argument is passed, unless on the stack: in what its echo returns."""
+    found = {}
+    for number, label in enumerate(function.parameters):
+        echo = code.get(f"{ECHO}{number}")
+        if echo and not any("%fixed-stack" in text for each in echo for text in each.operands):
+            found[label] = {name for sources in echo[-1].sources for name in sources}
+    return found
+
+
 def _same_arguments(
     function: Function, registers: Mapping[str, set[str]], tree: Tree, theirs: Selected
 ) -> bool:
     """Whether each operand is computed from the arguments that the rule gives it."""
     for operand, sources in zip(tree.operands, theirs.sources, strict=False):
-        ours = function.arguments_of(operand)
+        ours = function.arguments_of(operand) & registers.keys()
         if ours and ours != {label for label, own in registers.items() if own & sources}:
             return False
     return True

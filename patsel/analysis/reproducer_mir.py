@@ -29,5 +29,7 @@ def _instructions(body: str) -> list[Selected]:
             for operand in operands
         ]
         found.append(Selected(opcode, operands, sources))
-        origins |= dict.fromkeys(_REGISTER.findall(results), frozenset().union(*sources))
+        # Implicit operands are state that all share, such as a mode register.
+        explicit = (each for each, text in zip(sources, operands, strict=True) if "implicit" not in text)
+        origins |= dict.fromkeys(_REGISTER.findall(results), frozenset().union(*explicit))
     return found

@@ -165,10 +165,10 @@ def _shuffle(body: Body, node: Node) -> Operand:
     joins = node.opcode == "ISD::CONCAT_VECTORS"
     if len(node.args) != 2 or not (joins or node.args[1].text.isdecimal()):
         raise Unspellable(f"IR has no one instruction for this {node.opcode}")
-    first, count = 0 if joins else int(node.args[1].text), node.types[0].lanes
+    first, lanes = 0 if joins else int(node.args[1].text), node.types[0].lanes
     other = node.args[1] if joins else Operand(node.args[0].type, "poison")
-    picks = ", ".join(f"i32 {first + n}" for n in range(count))
-    return body.emit(node.type, f"shufflevector {node.args[0]}, {other}, <{count} x i32> <{picks}>")
+    picks = ", ".join(f"i32 {first + n}" for n in range(lanes))
+    return body.emit(node.type, f"shufflevector {node.args[0]}, {other}, <{lanes} x i32> <{picks}>")
 
 
 def _copy_sign(body: Body, node: Node) -> Operand:
@@ -179,6 +179,13 @@ def _copy_sign(body: Body, node: Node) -> Operand:
         body.note("IR's `copysign` has one type, so its sign operand is converted first.")
     sign = body.cast("fptrunc" if wider else "fpext", node.args[1], node.type)
     return body.call("copysign", node.type, [node.args[0], sign], [node.type], _flags(body, node, "call"))
+
+
+def count(body: Body, node: Node, name: str, may_poison: bool) -> Operand:
+    """In a DAG, a count may have another type than what it counts in."""
+    (value,), narrows = node.args, node.arg_types[0].bits > node.types[0].bits
+    found = body.call(name, value.type, [value, Operand("i1", str(may_poison).lower())], [value.type])
+    return body.cast("trunc" if narrows else "zext", found, node.type)
 
 
 def half_bits(body: Body, node: Node, narrow: str = "half") -> Operand:
@@ -242,9 +249,10 @@ def spell(body: Body, node: Node) -> Operand | None:
         return intrinsic(body, node, function, node.type)
     if name in _CONVERSIONS and all(symbol == node.types[0].name for symbol in node.symbols):
         return intrinsic(body, node, _CONVERSIONS[name], node.type, node.args[0].type)
-    if name in _COUNTS and node.args[0].type == node.type:
-        poison = Operand("i1", str(_COUNTS[name]).lower())
-        return body.call(name.partition("_")[0].lower(), node.type, [*node.args, poison], [node.type])
+    if name in _COUNTS:
+        return count(body, node, name.partition("_")[0].lower(), _COUNTS[name])
+    if name == "IS_FPCLASS" and node.args[1].text.isdecimal() and int(node.args[1].text) < 1 << 10:
+        return intrinsic(body, node, "is.fpclass", node.args[0].type)
     if re.fullmatch("[SU](ADD|SUB|MUL)O", name) and node.types[1].name == "i1":
         return intrinsic(body, node, f"{name[:-1].lower()}.with.overflow", node.args[0].type)
     if name.startswith("VECREDUCE_") and node.args[0].type.endswith(f" {node.type}>"):

@@ -147,9 +147,17 @@ class Dialect:
         """IR from which LLVM makes one of the target's own nodes."""
         return None
 
+    def as_generic(self, body: Body, access: Node) -> Node:
+        """The generic access from which LLVM makes this one, if there is one. Neither lists its address."""
+        return access
+
     def address_index(self, opcode: str) -> int | None:
         """Which operand of one of its own nodes IR has as a pointer."""
         return None
+
+    def takes_constant(self, opcode: str, is_last: bool, type: ValueType) -> bool:
+        """Whether IR wants a constant for an operand that patterns may write as any value."""
+        return False
 
     def is_plumbing(self, instruction: str) -> bool:
         """Whether it only moves a value, so that any function may have it."""

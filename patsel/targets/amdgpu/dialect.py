@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
+from patsel.rules.model import ValueType
 from patsel.semantics.context import Machine
 from patsel.semantics.ir import Body, Dialect, Node, Operand, Setup
 from patsel.targets.amdgpu import intrinsics
@@ -73,8 +75,21 @@ class AMDGPUDialect(Dialect):
     def spell(self, body: Body, node: Node) -> Operand | None:
         return intrinsics.spell(body, node)
 
+    def as_generic(self, body: Body, access: Node) -> Node:
+        if access.opcode != "AMDGPUISD::ATOMIC_CMP_SWAP":
+            return access
+        expected, new = (body.emit(access.type, f"extractelement {access.args[0]}, i32 {n}") for n in (1, 0))
+        return replace(
+            access, opcode="ISD::ATOMIC_CMP_SWAP", args=[expected, new], arg_types=[*access.types] * 2
+        )
+
     def address_index(self, opcode: str) -> int | None:
         return 0 if intrinsics.ADDRESSED.search(opcode) else None
+
+    def takes_constant(self, opcode: str, is_last: bool, type: ValueType) -> bool:
+        if re.match(r"int_amdgcn_s?wmma", opcode):
+            return type.name == "i1"
+        return is_last and bool(re.match(r"int_amdgcn_(wave_reduce_|bitop3)|AMDGPUISD::FDOT2", opcode))
 
     def is_plumbing(self, instruction: str) -> bool:
         return bool(_PLUMBING.match(instruction))

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from patsel.analysis.reproducer_nodes import comparison, half_bits, intrinsic
+from patsel.analysis.reproducer_nodes import comparison, count, half_bits, intrinsic
 from patsel.semantics.ir import Body, Node, Operand, Unspellable, constant
 from patsel.terms import floats
 
-# The intrinsics whose first operand is a pointer, which a DAG has as an integer.
-ADDRESSED = re.compile(r"int_amdgcn_(atomic_cond_sub|(global|flat)_atomic_)")
+# The nodes whose first operand is a pointer, which a DAG has as an integer.
+ADDRESSED = re.compile(r"int_amdgcn_(atomic_cond_sub|(global|flat)_atomic_)|AMDGPUISD::ATOMIC_CMP_SWAP")
 
-_SAME = "FRACT LOG RCP RSQ RCP_LEGACY RSQ_CLAMP DIV_FIXUP DIV_FMAS FMED3 FMUL_LEGACY FMAD_FTZ PERM"
+_SAME = "FRACT LOG RCP RSQ RCP_LEGACY RSQ_CLAMP DIV_FIXUP DIV_FMAS FMED3 FMUL_LEGACY FMAD_FTZ FDOT2 PERM"
 _SAME += " MUL_U24 MUL_I24 MULHI_U24 MULHI_I24"
 _INTRINSICS = {name: name.lower().replace("_", ".") for name in _SAME.split()} | {
     "EXP": "exp2",
@@ -28,7 +28,7 @@ _INTRINSICS = {name: name.lower().replace("_", ".") for name in _SAME.split()} |
 # The numbers of `CmpInst::Predicate`.
 _FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true"
 _INTEGER_PREDICATES, _FIRST_INTEGER = "eq ne ugt uge ult ule sgt sge slt sle", 32
-_BUFFER = re.compile(r"BUFFER_(LOAD|STORE|ATOMIC_\w+?)(?:_(FORMAT)|_(U?)(BYTE|SHORT))?")
+_BUFFER = re.compile(r"(T?)BUFFER_(LOAD|STORE|ATOMIC_\w+?)(?:_(FORMAT|FORMAT_D16)|_(U?)(BYTE|SHORT))?")
 
 
 def _packed(name: str, body: Body, node: Node) -> Operand:
@@ -71,10 +71,13 @@ def _bit_select(body: Body, node: Node) -> Operand:
 
 
 def _find_bit(name: str, body: Body, node: Node) -> Operand:
-    count = body.call(name, node.type, [node.args[0], Operand("i1", "true")], [node.type])
-    return body.emit(
-        node.type, f"select {body.emit('i1', f'icmp eq {node.args[0]}, 0')}, {node.type} -1, {count}"
-    )
+    found, is_zero = count(body, node, name, True), body.emit("i1", f"icmp eq {node.args[0]}, 0")
+    return body.emit(node.type, f"select {is_zero}, {node.type} -1, {found}")
+
+
+def _legacy(relation: str, body: Body, node: Node) -> Operand:
+    a, b = node.args
+    return body.emit(node.type, f"select {body.emit('i1', f'fcmp {relation} {a}, {b.text}')}, {a}, {b}")
 
 
 def _byte_to_float(index: int, body: Body, node: Node) -> Operand:
@@ -98,6 +101,8 @@ _IDIOMS: dict[str, Callable[[Body, Node], Operand]] = {
     **{f"{s}MED3": partial(_median, s.lower()) for s in "SU"},
     **{f"MAD_{t}24": partial(_multiply_add, f"{t.lower()}24") for t in "IU"},
     **{f"CVT_F32_UBYTE{n}": partial(_byte_to_float, n) for n in range(4)},
+    "FMIN_LEGACY": partial(_legacy, "olt"),
+    "FMAX_LEGACY": partial(_legacy, "ogt"),
     "BFI": _bit_select,
     "FFBH_U32": partial(_find_bit, "ctlz"),
     "FFBL_B32": partial(_find_bit, "cttz"),
@@ -106,21 +111,30 @@ _IDIOMS: dict[str, Callable[[Body, Node], Operand]] = {
 }
 
 
-def _buffer(body: Body, node: Node, action: str, format: str, unsigned: str, size: str) -> Operand:
-    *data, descriptor, index, offset, scalar, immediate, policy, indexed = node.args
+def _buffer(
+    body: Body, node: Node, typed: str, action: str, format: str, unsigned: str, size: str
+) -> Operand:
+    *rest, policy, indexed = node.args
+    layout = [rest.pop()] if typed else []
+    *data, descriptor, index, offset, scalar, immediate = rest
+    if "D16" in format and (node.types or node.arg_types)[0].element.lstrip("ibf") != "16":
+        raise Unspellable(f"patsel knows no IR from which LLVM makes {node.opcode} at these types")
     narrow = {"BYTE": "i8", "SHORT": "i16"}.get(size)
     data = [body.cast("trunc", each, narrow or each.type) for each in data]
     if immediate.text != "0":
         offset = body.binary("add", offset, immediate)
     structured = indexed.text not in ("0", "false")
-    name = f"amdgcn.{'struct' if structured else 'raw'}.buffer.{action.lower().replace('_', '.')}"
-    args = [*data, descriptor, *[index] * structured, offset, scalar, policy]
+    name = f"{'struct' if structured else 'raw'}.{typed}buffer.{action}".lower().replace("_", ".")
+    name += ".format" if format and not typed else ""
+    args = [*data, descriptor, *[index] * structured, offset, scalar, *layout, policy]
     type = narrow if narrow and node.types else node.type
-    value = body.call(name + ".format" * bool(format), type, args, [data[0].type if data else type])
+    value = body.call(f"amdgcn.{name}", type, args, [data[0].type if data else type])
     return body.cast("zext" if unsigned else "sext", value, node.type)
 
 
 def spell(body: Body, node: Node) -> Operand | None:
+    if node.opcode.endswith("_chain_arg"):
+        raise Unspellable(f"only a chain function may call {node.opcode}")
     if re.fullmatch(r"int_amdgcn_[a-z0-9_]+", node.opcode):
         return intrinsic(body, node, node.opcode.removeprefix("int_").replace("_", "."))
     scope, _, name = node.opcode.partition("::")
