@@ -1,10 +1,12 @@
 """Fragments that nothing names."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
+from patsel import files
 from patsel.diagnostics import Span
 from patsel.rules import fields
 from patsel.tablegen import Dag, Record, Records
@@ -31,9 +33,13 @@ def _named(value: object, found: set[Record]) -> None:
 def unused_fragments(units: Mapping[Path, Records]) -> list[tuple[str, Span]]:
     """Those written beside the units' own files, and so not in a library that others use too.
 
-    What one statement makes counts as used if any of it is, in any unit.
+    What one statement makes counts as used if any of it is, in any unit. So does what a file beside them
+    names, since it may belong to another back end that shares the fragment.
     """
     own = {os.path.realpath(path if path.is_dir() else path.parent) for path in units}
+    read = {os.path.realpath(name) for records in units.values() for name in records.inputs}
+    others = (path for each in own for path in Path(each).glob("*.td") if os.path.realpath(path) not in read)
+    elsewhere = {word.decode() for path in others for word in re.findall(rb"\w+", files.read(path))}
     made: dict[Span, dict[str, bool]] = defaultdict(dict)
     for records in units.values():
         used: set[Record] = set()
@@ -42,7 +48,9 @@ def unused_fragments(units: Mapping[Path, Records]) -> list[tuple[str, Span]]:
                 _named(tuple(fields.raw(record, name) for name in names), used)
         for record in records.defs("PatFrags"):
             statement = made[(record.span, *record.instantiated_at)[-1]]
-            statement[record.name] = statement.get(record.name, False) or record in used
+            statement[record.name] = statement.get(record.name, False) or (
+                record in used or record.name in elsewhere
+            )
     return [
         (
             f"the fragment `{next(iter(names))}`"

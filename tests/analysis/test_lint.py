@@ -177,6 +177,11 @@ def test_a_shadowed_rule_names_the_rules_that_hide_it(load):
     assert [note.message for note in found.notes] == ["`First` is tried first", "`Second` is tried first"]
 
 
+def test_a_fragment_that_a_neighbouring_file_names_is_used(load, tmp_path):
+    (tmp_path / "other.td").write_text(SHIFT.format("Theirs", 8))
+    assert only(load(BELOW.format(8) + AND), "unused-fragment") == []
+
+
 def test_the_library_is_clean():
     assert api.load().lint() == []
 

@@ -14,10 +14,10 @@ Level = Literal["error", "warning", "note"]
 
 def named(rule: Rule) -> str:
     """Many anonymous rules may come from one line, so those are told apart by what they select."""
-    anonymous = rule.name.endswith(f":{rule.span.line}") and rule.instantiated_at
-    return f"`{rule.name}`" + (
-        f" (for {rule.result.split()[0].strip('(,)')})" if anonymous and rule.result else ""
-    )
+    if not (rule.name.endswith(f":{rule.span.line}") and rule.instantiated_at and rule.result):
+        return f"`{rule.name}`"
+    opcode = rule.result.split()[0].strip("(,)")
+    return f"`{rule.name}` (for {opcode}, from line {rule.instantiated_at[-1].line})"
 
 
 class Found(NamedTuple):
