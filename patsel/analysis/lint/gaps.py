@@ -9,14 +9,15 @@ from patsel.analysis.lint.finding import Found, Subject, named
 from patsel.analysis.reach import Reach
 from patsel.analysis.search import rule_of
 from patsel.analysis.sketch import Sketch
-from patsel.cxx.facts import Ask
+from patsel.cxx.facts import Ask, Fact
 from patsel.diagnostics import Note
 from patsel.matcher.formulas import facts_of
 from patsel.matcher.plan import Check, Plan, Test
 from patsel.rules.model import Kind, Tree
-from patsel.terms import TRUE, Term, any_of
+from patsel.terms import TRUE, Term, any_of, variables
 
 _LISTED = 3
+_ALIGNED = 128
 _FIXED = ("ISD::TargetConstant", "ISD::CONDCODE", "ISD::VALUETYPE")
 
 
@@ -70,7 +71,7 @@ def _none_match(plans: Sequence[Plan], run: Callable[[Plan], bool]) -> bool:
 
 
 def _usual(reach: Reach, sketch: Sketch, covering: Sequence[Plan]) -> Term:
-    """No target has every address space and type in memory. A gap is one in those that its rules ask for."""
+    """No target has every kind of access. A gap is an aligned one, of a kind that its rules ask for."""
     if not sketch.accesses_memory(sketch.root):
         return TRUE
     kinds = (Ask.ADDRESS_SPACE, Ask.EXTENSION, Ask.MEMORY_TYPE)
@@ -82,4 +83,8 @@ def _usual(reach: Reach, sketch: Sketch, covering: Sequence[Plan]) -> Term:
             and all(f.ask in kinds for f in facts_of(test.detail))
         )
 
-    return any_of(reach.holds({t: o for t, o in plan.tests.items() if of_access(t)}) for plan in covering)
+    asked = [reach.holds({t: o for t, o in plan.tests.items() if of_access(t)}) for plan in covering]
+    # A guard that also tests other things hides its address spaces, so the other rules speak for it.
+    space = sketch.fact(sketch.root, Fact(Ask.ADDRESS_SPACE))
+    placed = [term for term in asked if set(variables(space)) & set(variables(term))]
+    return any_of(placed or asked) & sketch.fact(sketch.root, Fact(Ask.ALIGNMENT)).uge(_ALIGNED)
