@@ -48,12 +48,12 @@ foreach mode = [Addressing<"OFFSET", false, false>, Addressing<"OFFEN", false, t
                 Addressing<"IDXEN", true, false>, Addressing<"BOTHEN", true, true>] in
   if !eq(chip.Generation, 9) then
     def : MUBUF<op, mode> {
-      let Inst{15} = !if(!eq(chip, gfx90a), cpol{4}, false);
+      let Inst{15} = !if(op.HasSCC, cpol{4}, false);
       let Inst{17} = cpol{1};
     }
   else if !eq(chip.Generation, 10) then
     def : MUBUF<op, mode> {
-      let Inst{15} = cpol{2};
+      let Inst{15} = !if(op.IsAtomic, false, cpol{2});
       let Inst{54} = cpol{1};
     }
   else if !eq(chip.Generation, 11) then

@@ -63,7 +63,7 @@ foreach segment = Segments in
     def : FLAT<op, segment>;
   else if !eq(chip, gfx90a) then {
     if !ne(segment.Name # "_" # op.Name, "FLAT_ATOMIC_ADD_F32") then
-      def : FLAT<op, segment> { let Inst{25} = cpol{4}; }
+      def : FLAT<op, segment> { let Inst{25} = !if(op.HasSCC, cpol{4}, false); }
   } else if !eq(chip, gfx1030) then
     def : FLAT<op, segment> { let Inst{12} = cpol{2}; }
   else if !eq(chip, gfx1100) then

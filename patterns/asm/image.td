@@ -4,7 +4,7 @@ class ImageAccess<On op, int coordinates, string address>
     : Real<op, [], "image_" # op.Mnemonic, ["$vdata", address, "$srsrc", "$rsrc"],
            ["$dmask", "$dim", "$unorm", "$cpol", "$da"]> {
   defvar variant = ImageVariants[op.Processor.Column];
-  defvar suffix = !if(!eq(!find(op.Name, "ATOMIC"), 0), variant.AtomicSuffix, variant.Suffix);
+  defvar suffix = !if(op.IsAtomic, variant.AtomicSuffix, variant.Suffix);
   let Pseudos = !listflatten(!foreach(returns, ["", "_NORTN"], !foreach(words, !range(1, 5),
                                       "IMAGE_" # op.Name # returns # "_V" # words # "_V" # coordinates # suffix)));
   bits<8> vdata;
@@ -51,7 +51,7 @@ foreach coordinates = 1...4 in
     def : MIMG<op, coordinates, "$vaddr"> {
       bits<8> vaddr;
       bits<1> da;
-      let Inst{7} = !if(!eq(chip, gfx90a), cpol{4}, false);
+      let Inst{7} = !if(op.HasSCC, cpol{4}, false);
       let Inst{14} = da;
       let Inst{39-32} = vaddr;
     }

@@ -31,6 +31,9 @@ class On<Chip chip, Op op> {
   Chip Processor = chip;
   string Name = op.Name;
   int Opcode = op.Opcodes[chip.Column];
+  bit IsAtomic = !eq(!find(op.Name, "ATOMIC"), 0);
+  // Only gfx90a has the cache bit `scc`, and not on its float atomics.
+  bit HasSCC = !and(!eq(chip, gfx90a), !lt(!find(op.Name, "_F"), 0));
   string Mnemonic = !foldl(!tolower(op.Name), op.Renamed, last, each,
                            !if(!le(each.Generation, chip.Generation), each.Mnemonic, last));
 }
@@ -48,6 +51,8 @@ class Real<On op, list<string> pseudos, string mnemonic, list<string> operands, 
   string Mnemonic = mnemonic;
   list<string> Operands = operands;
   list<string> Modifiers = modifiers;
+  // Sources of which it reads 16 bits, though the pseudo's have 32.
+  list<string> Narrow = [];
 }
 
 // What stands in the field of a scalar register that isn't used.

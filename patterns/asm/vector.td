@@ -53,6 +53,7 @@ class VOP3<On op, int opcode>
     : LongForm<op, ["V_" # op.Name # "_e64"], !if(HasShortForm<op.Processor, opcode>.Value, "_e64", ""), ["$clamp", "$omod"]> {
   bits<8> sdst;
   bits<2> omod;
+  let Narrow = !if(!and(!ge(op.Processor.Generation, 11), !eq(!find(op.Name, "ALIGN"), 0)), ["src2"], []);
   let Inst{25-16} = opcode;
   let Inst{31-26} = !if(!eq(op.Processor.Generation, 9), 0b110100, 0b110101);
   let Inst{60-59} = omod;

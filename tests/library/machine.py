@@ -30,7 +30,7 @@ class Concrete(Context):
         self._shared[label] = const(value, width)
 
 
-class _OnMemory(Effects):
+class OnMemory(Effects):
     """Reads and writes a `reference.Memory`."""
 
     def __init__(self, context, names, memory):
@@ -52,6 +52,14 @@ class _OnMemory(Effects):
         return old
 
 
+def types_of(dag):
+    types = {}
+    for node in dag["nodes"]:
+        results = node["type"] if isinstance(node.get("type"), list) else [node.get("type")]
+        types |= {f"{node['id']}:{n}".removesuffix(":0"): type for n, type in enumerate(results)}
+    return types
+
+
 def run(rules, dag, code, args, seed=0, mcpu="gfx900", memory=None):
     """The roots' values in a wave whose one running lane is any of them. `code` is the JSON of `select`."""
     target = _targets.get(id(rules)) or _targets.setdefault(id(rules), target_for(rules))
@@ -60,12 +68,9 @@ def run(rules, dag, code, args, seed=0, mcpu="gfx900", memory=None):
     context.set("EXEC (other lanes)", 0, facts["getWavefrontSize()"])
     for name, window in WINDOWS.items():
         context.set(f"{name} window", window, 32)
-    effects = _OnMemory(context, target.memories, memory)
+    effects = OnMemory(context, target.memories, memory)
     interpreter = Interpreter(target, effects)
-    types = {}
-    for node in dag["nodes"]:
-        results = node["type"] if isinstance(node.get("type"), list) else [node.get("type")]
-        types |= {f"{node['id']}:{n}".removesuffix(":0"): type for n, type in enumerate(results)}
+    types = types_of(dag)
     held = {f"${n}": target.register(context, const(value, BITS[types[n]]), n) for n, value in args.items()}
     physical = {}
 

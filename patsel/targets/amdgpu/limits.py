@@ -32,12 +32,14 @@ def limit(instruction: Instruction, operand: Operand, bits: int, facts: Mapping[
         return None  # Their fields aren't described.
     if operand.register_class:
         return _source(instruction.name, operand.record, bits)
+    if name in ("dmask", "dim") and (match := image.NAME.fullmatch(instruction.name)):
+        if name == "dmask":
+            return _channels(int(match[2]), match[1].startswith("ATOMIC"))
+        return _dimensions(int(match[3]) - match[1].endswith("_MIP"))
     if name in _FIELD_BITS:
         return _field(_FIELD_BITS[name])
     if name == "offset":
         return _offset(instruction.name, level)
-    if name == "dmask" and (match := image.NAME.fullmatch(instruction.name)):
-        return _channels(int(match[2]), match[1].startswith("ATOMIC"))
     if name in ("neg_lo", "neg_hi") or name.endswith("_modifiers"):
         return _signs(instruction, name)
     return None
@@ -84,6 +86,11 @@ def _channels(registers: int, atomic: bool) -> Limit:
         return between((1 << registers) - 1, (1 << registers) - 1)
     masks = [mask for mask in range(16) if mask.bit_count() == registers]
     return one_of(masks, f"a mask of {registers} of the 4 channels, one for each register of data")
+
+
+def _dimensions(coordinates: int) -> Limit:
+    fitting = [number for number, count in enumerate(image.DIMENSIONS.values()) if count == coordinates]
+    return one_of(fitting, f"that of an image with {coordinates} coordinates, as its address has")
 
 
 def _signs(instruction: Instruction, name: str) -> Limit | None:

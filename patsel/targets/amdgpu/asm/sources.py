@@ -15,7 +15,7 @@ def inline(port: Port, value: int) -> tuple[int, str] | None:
     bits = 32 * port.words
     if -16 <= (number := signed(value, bits)) <= 64:
         return 128 + number if number >= 0 else 192 - number, str(number)
-    floats = {} if port.constants.endswith("FP16") else INLINE_FLOATS[bits]
+    floats = {} if port.constants.endswith("16") else INLINE_FLOATS[bits]
     return (240 + [*floats].index(value), floats[value]) if value in floats else None
 
 

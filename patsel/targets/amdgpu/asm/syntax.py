@@ -92,9 +92,9 @@ def _field(isa: Isa, op: Op, port: Port) -> str:
 def _temporal(op: Op, value: int) -> str:
     kind = next(kind for kind in _HINTS if f"_{kind}_" in op.real.pseudo)
     number, scope = value & 7, value >> 3
-    hint = "BYPASS" if (number, scope) == (3, 3) and kind != "ATOMIC" else _HINTS[kind][number]
+    hint = _HINTS[kind][number]
+    if (number, scope) == (3, 3):
+        hint = "" if kind == "ATOMIC" else "BYPASS"
     if not hint:
-        raise op.breach(
-            "cpol", f"is {value}, but no temporal hint of this instruction has the number {number}"
-        )
+        raise op.breach("cpol", f"is {value}, but the assembler has no name for that hint and scope")
     return " ".join([f"th:TH_{kind}_{hint}"] * bool(number) + [f"scope:SCOPE_{_SCOPES[scope]}"] * bool(scope))

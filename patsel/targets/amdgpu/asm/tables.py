@@ -3,6 +3,8 @@
 import functools
 import re
 
+from msgspec.structs import replace
+
 from patsel.rules import fields
 from patsel.tablegen import BitRef, Bits, Record, Records
 from patsel.targets.amdgpu.asm.isa import Bank, Port, Real, Run
@@ -16,10 +18,14 @@ def read_reals(records: Records, processor: str) -> dict[str, Real]:
             continue
         pseudos = [each for each in map(records.get, fields.many(record, "Pseudos", str, "names")) if each]
         fixed, runs = _encoding(record) if pseudos else (b"", ())
+        narrow = fields.many(record, "Narrow", str, "names")
         for pseudo in pseudos:
             outputs, inputs = (
                 tuple(map(port, listed.args, listed.names))
                 for listed in (fields.dag(pseudo, "OutOperandList"), fields.dag(pseudo, "InOperandList"))
+            )
+            inputs = tuple(
+                replace(each, constants="IMM_INT16") if each.name in narrow else each for each in inputs
             )
             constraints = fields.text(pseudo, "Constraints")
             tied = re.search(r"= \$(\w+)", constraints)

@@ -1,0 +1,70 @@
+"""Whole DAGs: llvm-mc takes their assembly, and the assigned code computes what they do."""
+
+import hashlib
+import random
+import struct
+from collections import Counter
+
+import pytest
+
+from patsel.matcher import CannotSelect
+from patsel.targets.amdgpu import asm
+from tests.asm import machine, support
+from tests.library import dags, reference
+from tests.library.dags import PROCESSORS
+from tests.library.memory_dags import random_program
+from tests.terms.random_terms import edge_value
+
+MACHINES = [*((mcpu, False) for mcpu in PROCESSORS), ("gfx1100", True)]
+COUNT = 60
+
+
+def _seeds(mcpu, wave64):
+    """Each machine gets its own."""
+    first = COUNT * MACHINES.index((mcpu, wave64))
+    return range(first, first + COUNT)
+
+
+@pytest.mark.parametrize(("mcpu", "wave64"), MACHINES)
+def test_random_dags(mcpu, wave64):
+    lines = []
+    for seed in _seeds(mcpu, wave64):
+        dag, rng = dags.random_dag(seed), random.Random(seed)
+        program = support.assigned(dag, mcpu, wave64)
+        args = {n["id"]: edge_value(rng, dags.BITS[n["type"]]) for n in dag["nodes"] if n["op"] == "arg"}
+        assert machine.run(dag, program, args, mcpu, wave64, seed) == reference.evaluate(dag, args), seed
+        lines += asm.listing(support.isa(mcpu, wave64), program).lines
+    assert support.disagreements(lines, mcpu, wave64) == []
+    assert {"v_readfirstlane_b32", "v_mov_b32_e32", "s_mov_b32"} <= {line.text.split()[0] for line in lines}
+
+
+@pytest.mark.parametrize(("mcpu", "wave64"), MACHINES)
+def test_random_programs_with_memory(mcpu, wave64):
+    lines, done = [], 0
+    for seed in _seeds(mcpu, wave64):
+        dag, args, made_for = random_program(seed)
+        try:
+            program = support.assigned(dag, mcpu, wave64)
+        except CannotSelect:
+            assert made_for != mcpu  # It has a region access or a load into a half, which this one lacks.
+            continue
+        ours, theirs = reference.Memory(), reference.Memory()
+        values = machine.run(dag, program, args, mcpu, wave64, seed, ours)
+        assert values == reference.evaluate(dag, args, theirs), seed
+        assert ours.written == theirs.written, seed
+        lines += asm.listing(support.isa(mcpu, wave64), program).lines
+        done += 1
+    assert support.disagreements(lines, mcpu, wave64) == []
+    assert done > COUNT * 0.6
+
+
+@pytest.mark.parametrize(("mcpu", "divergent"), [("gfx900", True), ("gfx1200", False)])
+def test_sha256_fits_the_registers_and_gives_the_digest_of_hashlib(mcpu, divergent):
+    dag = dags.sha256(divergent)
+    program = support.assigned(dag, mcpu)
+    block = b"abc\x80".ljust(56, b"\0") + struct.pack(">Q", 24)
+    args = {f"w{i}": word for i, word in enumerate(struct.unpack(">16I", block))}
+    args |= {f"h{i}": word for i, word in enumerate(dags.SHA256_START)}
+    state = machine.run(dag, program, args, mcpu)
+    assert struct.pack(">8I", *(state[root] for root in dag["roots"])) == hashlib.sha256(b"abc").digest()
+    assert Counter(op.real.mnemonic for op in program.ops)["v_bfi_b32"] == (128 if divergent else 0)
