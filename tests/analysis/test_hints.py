@@ -28,7 +28,8 @@ def Not32 : PatLeaf<(i32 VGPR_32:$w), [{
 """
 PAIR = """
 def R : GCNPat<({0} (shl i32:$x, (sub 32, {1}:$w)), (sub 32, {1}:$w)), (V_BFE_{2}32_e64 $x, (i32 0), $w)>;
-"""AVERAGE = """
+"""
+AVERAGE = """
 def AVG : Op2;
 def : Meaning<(AVG i32:$a, i32:$b), (avgflooru $a, $b)>;
 def add_nuw : PatFrag<(ops node:$a, node:$b), (add $a, $b), [{ return N->getFlags().hasNoUnsignedWrap(); }]>;
