@@ -68,6 +68,9 @@ class Subjects:
     def __init__(self, rules: RuleSet, entries: Sequence[Entry]) -> None:
         self._rules = rules
         found = [[(label, tree.types[0]) for _, label, tree in self._in(e.source)] for e in entries]
+        # Such a name stands for a computed value, which may be poison.
+        trees = (tree for entry in entries for _, tree in walk(entry.source))
+        computed = {f"${name}" for tree in trees if not self._is_leaf(tree) for name in tree.names}
         self.types = {
             label: rules.types[type]
             for label, type in found[0]
@@ -78,13 +81,17 @@ class Subjects:
                 for each in found
             )
             and rules.types[type].kind != "other"
+            and label not in computed
         }
 
-    def _in(self, tree: Tree, path: Path = ()) -> Iterator[tuple[Path, str, Tree]]:
+    def _is_leaf(self, tree: Tree) -> bool:
         operator = self._rules.operators.get(tree.op) if tree.kind is Kind.NODE else None
+        return tree.kind is Kind.VALUE or (operator is not None and operator.opcode in _LEAVES)
+
+    def _in(self, tree: Tree, path: Path = ()) -> Iterator[tuple[Path, str, Tree]]:
         if tree.kind is Kind.COMPLEX:
             yield from [(path, show(tree), tree)] if tree.types else ()
-        elif tree.kind is Kind.VALUE or (operator and operator.opcode in _LEAVES):
+        elif self._is_leaf(tree):
             labels = [*(f"${name}" for name in tree.names), *(guard.name for guard in tree.guards)]
             yield from [(path, labels[0], tree)] if labels and tree.types else ()
         else:

@@ -29,6 +29,7 @@ def Not32 : PatLeaf<(i32 VGPR_32:$w), [{
 PAIR = """
 def R : GCNPat<({0} (shl i32:$x, (sub 32, {1}:$w)), (sub 32, {1}:$w)), (V_BFE_{2}32_e64 $x, (i32 0), $w)>;
 """
+LOW = "def R : GCNPat<(and i32:$x, (srl -1, (sub 32, %s:$w))), (V_BFE_U32_e64 $x, (i32 0), $w)>;"
 AVERAGE = """
 def AVG : Op2;
 def : Meaning<(AVG i32:$a, i32:$b), (avgflooru $a, $b)>;
@@ -87,6 +88,7 @@ BY_HAND = {
         "holds when `$w` != 32",
         NOT_32 + PAIR.format("sra", "Not32", "I"),
     ),
+    "width of a mask": (LOW % "i32", "holds when `$w` != 32", NOT_32 + LOW % "Not32"),
     "integer flag": (TOY + AVERAGE % "add", "holds when each `add` has `nuw`", TOY + AVERAGE % "add_nuw"),
     "machine": (
         HALF_MASK,

@@ -22,7 +22,9 @@ def Toy : Target { let InstructionSet = ToyInstrInfo; }
 def verdicts(tmp_path, text, head='include "AMDGPU.td"\n', **options):
     file = tmp_path / "rules.td"
     file.write_text(head + text)
-    return {verdict.rule.name: verdict for verdict in api.load(file).verify(jobs=2, **options).rules}
+    return {
+        verdict.rule.name: verdict for verdict in api.load(file).verify(jobs=2, hints=False, **options).rules
+    }
 
 
 def expectations(path):

@@ -15,7 +15,7 @@ FILES = sorted((ROOT / "tests/cases").glob("*.td"))
 def test_every_rule_gets_its_expected_verdict(path, sampling, monkeypatch):
     monkeypatch.setattr(solve, "solve", functools.partial(solve.solve, sampling=sampling))
     expected = expectations(path)
-    verdicts = api.load(path, cache=False).verify(only=[path.name], timeout=120).rules
+    verdicts = api.load(path, cache=False).verify(only=[path.name], timeout=120, hints=False).rules
     assert {verdict.rule.name for verdict in verdicts} == set(expected)
     wrong = {v.rule.name: (v.status, v.reason) for v in verdicts if v.status not in expected[v.rule.name]}
     assert not wrong
