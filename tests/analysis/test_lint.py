@@ -15,6 +15,8 @@ AND = f"def First : GCNPat<(and {XY}), (V_AND_B32_e64 $x, $y)>;"
 BELOW = "def below{0} : ImmLeaf<i32, [{{ return Imm >= 0 && Imm < {0}; }}]>;"
 SHIFT = "def {} : GCNPat<(shl i32:$x, below{}:$n), (V_LSHLREV_B32_e64 imm:$n, $x)>;"
 NOT = "(xor i32:$x, -1)"
+READ = "def Bad : GCNPat<(i32 (load_local (add i32:$x, below{}:$n))), (DS_READ_B32 $x, imm:$n, 0)>;"
+GLOBAL_LOAD = "(i32 (load_global (i64 (GlobalOffset i64:$base, i32:$offset))))"
 NEWER = "let SubtargetPredicate = isGFX11Plus in "
 HALF = (
     "def Half : Instruction { let OutOperandList = (outs VGPR_32:$d); let InOperandList = (ins VGPR_32:$a);"
@@ -103,6 +105,17 @@ CASES = {
             HALF + rule("(i32 (ctpop i32:$x))", "(Half $x)"),
             HALF + NEWER + rule("(i32 (ctpop i32:$x))", "(Half $x)"),
         )
+    ],
+    "operand-range": [
+        (
+            rule(f"(sub {XY})", "(V_SUB_U32_e64 $x, (DS_READ_B32 $y, 65536, 0))"),
+            rule(f"(sub {XY})", "(V_SUB_U32_e64 $x, (DS_READ_B32 $y, 65535, 0))"),
+        ),
+        (BELOW.format(65537) + READ.format(65537), BELOW.format(65536) + READ.format(65536)),
+        (
+            rule(GLOBAL_LOAD, "(FLAT_LOAD_DWORD $base, $offset)"),
+            rule(GLOBAL_LOAD, "(GLOBAL_LOAD_DWORD $base, $offset)"),
+        ),
     ],
     "unused-fragment": [(BELOW.format(8) + AND, BELOW.format(8) + SHIFT.format("Good", 8))],
     "coverage-gap": [

@@ -89,3 +89,9 @@ def disagreements(lines, mcpu, wave64=False):
         for line, found in zip(lines, theirs, strict=True)
         if found != line.encoding
     ]
+
+
+def assembled(patterns, selected):
+    """As `patterns.assemble`, with the encodings that this process has read already."""
+    job = Assembling(selected.dag, selected.code, (), selected.mcpu)
+    return asm.listing(isa(selected.mcpu), asm.assign(target_for(patterns.rule_set), isa(selected.mcpu), job))

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from patsel.analysis.lint import gaps, machine, priority, written
+from patsel.analysis.lint import gaps, machine, operands, priority, written
 from patsel.analysis.lint.finding import Finding, Lint, Subject
 from patsel.dag.vocabulary import unknown
 from patsel.diagnostics import InputError, Note
@@ -20,6 +20,7 @@ LINTS = {
     "missing-instruction": Lint(
         "error", "A rule is enabled where its instruction is absent", machine.lacking
     ),
+    "operand-range": Lint("error", "An immediate may not fit its operand", operands.breaches),
     "unused-fragment": Lint("warning", "Nothing uses a fragment", written.fragments),
     "coverage-gap": Lint("note", "Only guarded rules cover an operation on this processor", gaps.gaps),
 }

@@ -1,0 +1,95 @@
+"""`select --format asm`, as a user runs it."""
+
+import json
+import re
+
+import pytest
+
+from tests.asm import support
+from tests.asm.intrinsics import sparse
+from tests.cli.conftest import patsel  # noqa: F401 (a fixture)
+from tests.library.dags import PROCESSORS, Builder
+from tests.tools import ROOT
+
+EXAMPLES = sorted((ROOT / "examples").glob("*.json"))
+KEYED = """def Keyed : GCNPat<
+  (v8f32 (int_amdgcn_swmmac_f32_16x16x32_f16 v8f16:$a, v16f16:$b, v8f32:$c, i32:$i)),
+  (V_SWMMAC_F32_16X16X32_F16_w32_twoaddr 8, $a, 8, $b, $c, $i, {})>;"""
+
+
+@pytest.fixture
+def run(patsel):  # noqa: F811
+    return patsel
+
+
+@pytest.mark.parametrize("mcpu", PROCESSORS)
+def test_llvm_mc_gives_every_example_the_bytes_that_are_shown(run, mcpu):
+    text = ""
+    for example in EXAMPLES:
+        line = f"select dag.json --mcpu {mcpu} --format asm --show-encoding --no-verify"
+        code, out, _ = run(line, dag_json=example.read_text())
+        assert code == 0 and support.encodings(out)
+        text += out
+    assert support.llvm_mc(text, mcpu) == support.encodings(text)
+
+
+def test_a_node_id_stays_in_its_comment(run):
+    build = Builder()
+    name = "x\n s_endpgm\r\u2028 /*"
+    dag = build.dag(build.node("sub", build.node("arg", id=name), name, id=name + "!"))
+    code, out, _ = run("select dag.json --format asm", dag_json=json.dumps(dag))
+    assert code == 0 and "encoding" not in out and "; arg x\\n s_endpgm\\r\\u2028 /* = v0\n" in out
+    assert len(support.llvm_mc(out, "gfx900")) == 1
+
+
+@pytest.mark.parametrize("format", ["json", "asm"])
+@pytest.mark.parametrize(
+    ("operands", "fault"),
+    [
+        ("2", "`index_key_16bit` of V_SWMMAC.* is 2, but must be 0 or 1"),
+        ("0, 4", "`neg_lo` of V_SWMMAC.* is 4"),
+    ],
+)
+def test_a_breach_names_its_operand_and_writes_nothing(run, tmp_path, format, operands, fault):
+    files = {"rules_td": KEYED.format(operands), "dag_json": json.dumps(sparse("f32_16x16x32_f16", 32))}
+    code, out, err = run(
+        f"select dag.json -p rules.td --mcpu gfx1200 --no-verify --format {format} -o out", **files
+    )
+    assert (code, out) == (1, "") and not (tmp_path / "out").exists()
+    assert re.search(f"by rule `Keyed`: operand {fault}", err)
+
+
+def test_lint_finds_a_bad_key_in_either_wave_size(run):
+    wide = KEYED.replace("Keyed", "Wide").replace("w32", "w64").replace("v8f32", "v4f32")
+    wide = "let WaveSizePredicate = isWave64 in " + wide.replace("v8f16", "v4f16").replace("v16f16", "v8f16")
+    for keys, found in (((1, 3), 0), ((2, 4), 2)):
+        rules = (
+            "let SubtargetPredicate = isGFX12Plus, WaveSizePredicate = isWave32 in {"
+            + KEYED.format(keys[0])
+            + wide.format(keys[1])
+            + "}"
+        )
+        code, out, _ = run("lint rules.td --format json", rules_td=rules)
+        messages = [
+            each["message"] for each in json.loads(out)["findings"] if each["lint"] == "operand-range"
+        ]
+        assert (code, len(messages)) == (bool(found), found)
+    assert "can give 4 to operand `index_key_8bit`" in messages[1]
+
+
+def test_an_instruction_of_the_users_own_has_no_encoding(run):
+    rules = "def MINE : VALU<Result32, [VSrc_b32]>; def : GCNPat<(i32 (ctpop i32:$x)), (MINE $x)>;"
+    build = Builder()
+    dag = json.dumps(build.dag(build.node("ctpop", build.node("arg"))))
+    code, out, err = run("select dag.json -p rules.td --no-verify --format asm", rules_td=rules, dag_json=dag)
+    assert (code, out) == (1, "") and "no encoding of MINE for gfx900" in err
+
+
+def test_other_targets_and_formats_are_refused(run):
+    build = Builder()
+    dag = json.dumps(build.dag(build.node("arg")))
+    assert run("select dag.json --show-encoding", dag_json=dag)[0] == 2
+    code, _, err = run(
+        "select dag.json -p toy.inc --format asm", toy_inc=(ROOT / "examples/toy.td").read_text()
+    )
+    assert code == 2 and "writes no assembly" in err

@@ -1,0 +1,168 @@
+"""The operand rules: what patsel refuses it names, and llvm-mc refuses too."""
+
+import pytest
+
+from patsel.dag.assembly import Breach, CannotAssemble
+from patsel.targets.amdgpu import asm
+from patsel.targets.amdgpu.asm.code import Op, Register
+from patsel.targets.amdgpu.asm.syntax import statement
+from tests.asm import support
+from tests.asm.intrinsics import image
+from tests.library.dags import Builder
+
+
+def v(first, size=1):
+    return Register("v", first, size)
+
+
+def s(first, size=1):
+    return Register("s", first, size)
+
+
+def op(isa, opcode, **given):
+    """With fields at 0, and each register that isn't given in a place of its own."""
+    real = isa.reals[opcode]
+    operands = {
+        port.name: Register(port.banks[0], 16 * n, isa.size(port)) if port.banks else 0
+        for n, port in enumerate(each for each in real.ports if each.banks)
+    } | {port.name: 0 for port in real.ports if not port.banks}
+    operands |= {real.tied: given.get("vdst", operands["vdst"])} if real.tied else {}
+    return Op(real, operands | given, None)
+
+
+def _sparse(name, wave):
+    return f"V_SWMMAC_{name}_w{wave}_twoaddr"
+
+
+HALVES, BYTES = "F32_16X16X32_F16", "I32_16X16X32_IU8"
+
+
+@pytest.mark.parametrize(
+    ("opcode", "operand", "text", "allowed"),
+    [
+        (_sparse(HALVES, 32), "index_key_16bit", "index_key:{}", [0, 1]),
+        (_sparse(BYTES, 32), "index_key_16bit", "index_key:{}", [0, 1]),
+        (_sparse(HALVES, 64), "index_key_8bit", "index_key:{}", [0, 1, 2, 3]),
+        (_sparse(HALVES, 32), "neg_lo", "neg_lo:[{1},{2},{3}]", [0, 1, 2, 3]),
+        (_sparse(HALVES, 32), "neg_hi", "neg_hi:[{1},{2},{3}]", [0, 1, 2, 3]),
+        (_sparse(BYTES, 64), "neg_lo", "neg_lo:[{1},{2},{3}]", [0, 1, 2, 3]),
+        (_sparse(HALVES, 32), "src0_modifiers", "neg_lo:[{1},0,0] neg_hi:[{2},0,0]", [0, 1, 2, 3]),
+        (_sparse(BYTES, 32), "src0_modifiers", "neg_lo:[{1},0,0] neg_hi:[{2},0,0]", [0, 1]),
+    ],
+)
+def test_patsel_and_llvm_mc_allow_the_same_keys_and_signs(opcode, operand, text, allowed):
+    wave64 = "_w64" in opcode
+    isa, target = support.isa("gfx1200", wave64), support.target()
+    instruction = target.instructions[opcode]
+    (port,) = (each for each in instruction.inputs if each.name == operand)
+    limit = target.limit(instruction, port, support.facts("gfx1200"))
+    values = range(-1, 6) if "key" in operand else range(4 if "modifiers" in operand else 8)
+    assert [value for value in values if limit.allows(value)] == allowed
+
+    plain = statement(isa, op(isa, opcode))
+    spelled = (text.format(value, *(value >> n & 1 for n in range(3))) for value in values)
+    source = "".join(f"{plain} {each.replace('neg_hi:[0,0,0]', '')}\n" for each in spelled)
+    theirs = dict(zip(values, support.llvm_mc(source, "gfx1200", wave64), strict=True))
+    ours = {value: asm.line(isa, op(isa, opcode, **{operand: value})).encoding for value in allowed}
+    assert {value: found for value, found in theirs.items() if isinstance(found, bytes)} == ours
+
+
+IMAGE = {"dmask": 3}
+# The processor, the instruction, the operand at fault, all that is given, and a processor where it is legal.
+FAULTS = [
+    ("gfx90a", "V_LSHLREV_B64_e64", "vdst", {"vdst": v(1, 2)}, "gfx900"),
+    ("gfx90a", "V_ADD_F64_e64", "src1", {"src1": v(3, 2)}, "gfx900"),
+    ("gfx90a", "GLOBAL_LOAD_DWORDX3", "vdst", {"vdst": v(5, 3)}, "gfx900"),
+    ("gfx90a", "GLOBAL_STORE_DWORD", "vaddr", {"vaddr": v(7, 2)}, "gfx900"),
+    ("gfx90a", "DS_WRITE_B128_gfx9", "data0", {"data0": v(1, 4)}, "gfx900"),
+    ("gfx90a", "IMAGE_LOAD_V2_V2_gfx90a", "vdata", {"vdata": v(1, 2), **IMAGE}, None),
+    ("gfx90a", "IMAGE_STORE_V2_V2_gfx90a", "vaddr", {"vaddr": v(3, 2), **IMAGE}, None),
+    ("gfx900", "S_LOAD_DWORDX4_IMM", "sdst", {"sdst": s(2, 4)}, None),
+    ("gfx900", "V_AND_B32_e32", "src1", {"src1": s(1)}, None),
+    ("gfx900", "S_AND_B32", "src0", {"src0": v(1)}, None),
+    ("gfx900", "GLOBAL_LOAD_DWORD", "vaddr", {"vaddr": v(2)}, None),
+    ("gfx900", "V_AND_B32_e64", "src1", {"src0": s(0), "src1": s(1)}, "gfx1030"),
+    ("gfx900", "V_AND_B32_e64", "src0", {"src0": 1000}, "gfx1030"),
+    ("gfx900", "V_ADDC_U32_e32", "src0", {"src0": s(0)}, "gfx1030"),
+    ("gfx1030", "V_BFI_B32_e64", "src2", {"src0": s(0), "src1": 1000, "src2": s(2)}, None),
+    ("gfx1100", "V_LSHLREV_B64_e64", "src1", {"src0": s(0), "src1": s(2, 2)}, None),
+    ("gfx1100", "S_ADD_U32", "src1", {"src0": 1000, "src1": 1001}, None),
+    ("gfx900", "GLOBAL_LOAD_DWORD", "cpol", {"cpol": 4}, "gfx1030"),
+    ("gfx900", "GLOBAL_ATOMIC_ADD_RTN", "cpol", {"cpol": 0}, None),
+    ("gfx1200", "DS_READ_B32", "gds", {"gds": 1}, "gfx1100"),
+    ("gfx1100", "LDS_PARAM_LOAD", "attr", {"attr": 33}, None),
+]
+
+
+@pytest.mark.parametrize(("mcpu", "opcode", "operand", "given", "legal_on"), FAULTS)
+def test_llvm_mc_refuses_what_patsel_does(mcpu, opcode, operand, given, legal_on):
+    isa = support.isa(mcpu)
+    faulty = op(isa, opcode, **given)
+    with pytest.raises(Breach, match=f"operand `{operand}` of {opcode}"):
+        asm.line(isa, faulty)
+    assert isinstance(support.llvm_mc(statement(isa, faulty) + "\n", mcpu)[0], str)
+    if legal_on:
+        other = support.isa(legal_on)
+        assert support.disagreements([asm.line(other, op(other, opcode, **given))], legal_on) == []
+
+
+@pytest.mark.parametrize(
+    ("given", "fault"),
+    [({"srcTiedDef": v(100, 8)}, "`srcTiedDef`.* tied"), ({"src2": v(7)}, "`src2`.* overlaps")],
+)
+def test_a_sparse_result_is_its_sum_and_none_of_its_factors(given, fault):
+    isa = support.isa("gfx1200")
+    with pytest.raises(Breach, match=fault):
+        asm.line(isa, op(isa, _sparse(HALVES, 32), **given))
+
+
+@pytest.mark.parametrize(("mcpu", "moves"), [("gfx900", 2), ("gfx1030", 1)])
+def test_only_the_scalars_that_the_bus_cannot_carry_are_moved(mcpu, moves):
+    build = Builder()
+    operands = [build.node("arg", type="f32", divergent=False) for _ in range(3)]
+    lines = support.listing(build.dag(build.node("fma", *operands, type="f32")), mcpu).lines
+    assert [line.text.split()[0] for line in lines] == ["v_mov_b32_e32"] * moves + ["v_fma_f32"]
+
+
+def test_a_divergent_value_is_never_read_from_its_first_lane():
+    with pytest.raises(Breach, match=r"`srsrc` of IMAGE_LOAD_V1_V1 is divergent"):
+        support.assigned(image("load", "1d", "f32", 1, divergent_descriptor=True), "gfx900")
+    # A private load is divergent at a uniform address too.
+    for space, divergent in ((3, False), (5, True)):
+        build = Builder()
+        loaded = build.node("load", build.node("arg", divergent=False), mem={"addrspace": space})
+        dag = build.dag(build.node("int_amdgcn_lds_direct_load", loaded))
+        if divergent:
+            with pytest.raises(Breach, match="`M0` of COPY is divergent"):
+                support.assigned(dag, "gfx1100")
+        else:
+            texts = [line.text for line in support.listing(dag, "gfx1100").lines]
+            assert texts[2:4] == ["v_readfirstlane_b32 s0, v0", "s_mov_b32 m0, s0"]
+
+
+def test_a_region_access_gets_m0_back_after_a_load_by_m0():
+    build = Builder()
+    first = build.node("int_amdgcn_lds_direct_load", build.node("arg", divergent=False))
+    second = build.node("load", build.node("arg"), mem={"addrspace": 2})
+    assert [line.text for line in support.listing(build.dag(first, second), "gfx1100").lines] == [
+        "s_mov_b32 s1, m0",
+        "s_mov_b32 m0, s0",
+        "lds_direct_load v1 wait_vdst:0",
+        "s_mov_b32 m0, s1",
+        "ds_load_b32 v0, v0 gds",
+    ]
+
+
+@pytest.mark.parametrize(("divergent", "kind", "count"), [(True, "vector", 256), (False, "scalar", 102)])
+def test_running_out_of_registers_is_an_error(divergent, kind, count):
+    def live(values):
+        build = Builder()
+        x = build.node("arg", divergent=divergent)
+        chain = [x]
+        while len(chain) < values:
+            chain.append(build.node("sub", chain[-1], x))
+        return build.dag(*chain)
+
+    assert len(set(support.listing(live(count), "gfx900").roots.values())) == count
+    with pytest.raises(CannotAssemble, match=f"node `n{count}`.* out of {kind} registers"):
+        support.listing(live(count + 1), "gfx900")
