@@ -16,8 +16,9 @@ class Permute<SDPatternOperator op, Instruction inst>
 def PermuteForward : Permute<int_amdgcn_ds_permute, DS_PERMUTE_B32>;
 def PermuteBackward : Permute<int_amdgcn_ds_bpermute, DS_BPERMUTE_B32>;
 
-def SwizzlePattern : SDNodeXForm<timm, [{ return CurDAG->getTargetConstant(N->getZExtValue() & 0xffff, SDLoc(N), MVT::i32); }]>;
-def PermuteByPattern : GCNPat<(i32 (int_amdgcn_ds_swizzle i32:$data, (i32 timm:$pattern))),
+def offset_is_0_to_65535 : TImmLeaf<i32, [{ return isUInt<16>(Imm); }]>;
+def SwizzlePattern : SDNodeXForm<timm, [{ return CurDAG->getTargetConstant(N->getZExtValue(), SDLoc(N), MVT::i32); }]>;
+def PermuteByPattern : GCNPat<(i32 (int_amdgcn_ds_swizzle i32:$data, offset_is_0_to_65535:$pattern)),
                               (DS_SWIZZLE_B32 $data, (SwizzlePattern $pattern), (i1 0))>;
 
 def attr_is_0_to_63 : TImmLeaf<i32, [{ return isUInt<6>(Imm); }]>;

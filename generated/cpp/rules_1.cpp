@@ -7595,7 +7595,7 @@ SHARED Node* choose_like_ConstantInlineI64(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {s.literal(n)});
 }
 
-bool guard_ConstantF64Low(const Selector& s, const Node& p0) {
+bool guard_SwizzlePattern(const Selector& s, const Node& p0) {
   const auto t0 = p0.value & 0xffffffffull;
   return ((t0 >> 32ull) == 0ull) || (sext(t0, 32) == t0);
 }
@@ -7643,7 +7643,7 @@ Node* match_imm(Selector& s, Node& n) {
     if (!slt(n.value, 0xfffffffffffffff0ull, 64) && !slt(64ull, n.value, 64)) {
       return choose_like_ConstantInlineI64(s, n, rule_ConstantInlineI64);
     }
-    if (guard_ConstantF64Low(s, n) && guard_ConstantF64High(s, n)) {
+    if (guard_SwizzlePattern(s, n) && guard_ConstantF64High(s, n)) {
       return s.choose(n, rule_ConstantI64, {s.immediate(n.value & 0xffffffffull, 32), s.immediate((n.value >> 32ull) & 0xffffffffull, 32)});
     }
     break;
@@ -7678,12 +7678,12 @@ constexpr Rule rule_ConstantF64{1276, inst_REG_SEQUENCE, do_emit_like_REG_SEQUEN
 Node* match_fpimm(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
-    if (guard_ConstantF64Low(s, n)) {
+    if (guard_SwizzlePattern(s, n)) {
       return s.choose(n, rule_ConstantF32, {s.immediate(n.value & 0xffffffffull, 32)});
     }
     break;
   case vt_f64:
-    if (guard_ConstantF64Low(s, n) && guard_ConstantF64High(s, n)) {
+    if (guard_SwizzlePattern(s, n) && guard_ConstantF64High(s, n)) {
       return s.choose(n, rule_ConstantF64, {s.immediate(n.value & 0xffffffffull, 32), s.immediate((n.value >> 32ull) & 0xffffffffull, 32)});
     }
     break;

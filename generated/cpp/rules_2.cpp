@@ -53,6 +53,7 @@ void emit_like_S_CSELECT_B32(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_CNDMASK_B32_e64(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_4(Emitter& e, Node* const* in, Inst last);
 SHARED Node* choose_like_Local_atomic_load_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n0_c7);
+bool guard_SwizzlePattern(const Selector& s, const Node& p0);
 void emit_like_V_MOV_B32_e32(Emitter& e, Node* const* in, Inst last);
 bool guard_2(const Selector& s, const Node& p0, const Node& p1, const Node& p2);
 
@@ -5639,23 +5640,19 @@ Node* match_int_amdgcn_ds_permute(Selector& s, Node& n) {
   return nullptr;
 }
 
-bool guard_SwizzlePattern(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.value & 0xffffffffull) & 0xffffull;
-  return ((t0 >> 32ull) == 0ull) || (sext((t0 & 0xffffffffull), 32) == t0);
+bool guard_offset_is_0_to_65535(const Selector& s, const Node& p0) {
+  return (sext((p0.value & 0xffffffffull), 32) >> 16ull) == 0ull;
 }
 
-// PermuteByPattern, intrinsics.td:20
+// PermuteByPattern, intrinsics.td:21
 // (int_amdgcn_ds_swizzle $data, timm:$pattern)
 // => (DS_SWIZZLE_B32 $data, (SwizzlePattern $pattern), 0)
 constexpr Rule rule_PermuteByPattern{2391, inst_DS_SWIZZLE_B32, do_emit_like_V_MUL_I32_I24_e64};
 
-u64 immediate_4(const Selector& s, const Node& p0) {
-  return ((p0.value & 0xffffffffull) & 0xffffull) & 0xffffffffull;
-}
-
 Node* match_int_amdgcn_ds_swizzle(Selector& s, Node& n) {
-  if (n[1].opcode == op_imm && guard_SwizzlePattern(s, n[1])) {
-    return s.choose(n, rule_PermuteByPattern, {n[0], s.immediate(immediate_4(s, n[1]), 32)});
+  if (n[1].opcode == op_imm && guard_offset_is_0_to_65535(s, n[1]) &&
+      guard_SwizzlePattern(s, n[1])) {
+    return s.choose(n, rule_PermuteByPattern, {n[0], s.immediate(n[1].value & 0xffffffffull, 32)});
   }
   return nullptr;
 }
@@ -5676,13 +5673,13 @@ void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi(Emitter& e, Node* const* in, Inst
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
 constexpr Rule rule_ImageGfx9_1d_add_noret_i32{1966, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-u64 immediate_5(const Selector& s, const Node& p0) {
+u64 immediate_4(const Selector& s, const Node& p0) {
   const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
   return (((t0 & (p0.value & 0xffffffffull)) & 0xffffffffull) & 0xfffffffeull) & 255ull;
 }
 
 SHARED Node* choose_like_ImageGfx9_1d_add_noret_i32(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1], n[2], s.immediate(immediate_5(s, n[4]), 8)});
+  return s.choose(n, rule, {n[0], n[1], n[2], s.immediate(immediate_4(s, n[4]), 8)});
 }
 
 void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a(Emitter& e, Node* const* in, Inst last) {
@@ -5731,13 +5728,13 @@ bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0) {
 // => (IMAGE_ATOMIC_ADD_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
 constexpr Rule rule_ImageGfx9_1d_add_i32{1965, inst_IMAGE_ATOMIC_ADD_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-u64 immediate_6(const Selector& s, const Node& p0) {
+u64 immediate_5(const Selector& s, const Node& p0) {
   const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
   return (((t0 & (p0.value & 0xffffffffull)) & 0xffffffffull) | 1ull) & 255ull;
 }
 
 SHARED Node* choose_like_ImageGfx9_1d_add_i32(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1], n[2], s.immediate(immediate_6(s, n[4]), 8)});
+  return s.choose(n, rule, {n[0], n[1], n[2], s.immediate(immediate_5(s, n[4]), 8)});
 }
 
 // ImageGfx90a_1d_add_i32, images.td:95
@@ -5816,7 +5813,7 @@ void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12(Emitter& e, Node* const* in, I
 constexpr Rule rule_ImageGfx12_2d_add_noret_i32{2360, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2d_add_noret_i32(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1], n[2], n[3], s.immediate(immediate_5(s, n[5]), 8)});
+  return s.choose(n, rule, {n[0], n[1], n[2], n[3], s.immediate(immediate_4(s, n[5]), 8)});
 }
 
 void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi(Emitter& e, Node* const* in, Inst last) {
@@ -5863,7 +5860,7 @@ constexpr Rule rule_ImageGfx11_2d_add_noret_i32{2268, inst_IMAGE_ATOMIC_ADD_NORT
 constexpr Rule rule_ImageGfx12_2d_add_i32{2359, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2d_add_i32(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1], n[2], n[3], s.immediate(immediate_6(s, n[5]), 8)});
+  return s.choose(n, rule, {n[0], n[1], n[2], n[3], s.immediate(immediate_5(s, n[5]), 8)});
 }
 
 // ImageGfx9_2d_add_i32, images.td:95
@@ -6287,7 +6284,7 @@ void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12(Emitter& e, Node* const* i
 constexpr Rule rule_ImageGfx12_2d_cmpswap_noret_i32{2382, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2d_cmpswap_noret_i32(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1], n[2], n[3], n[4], s.immediate(immediate_5(s, n[6]), 8)});
+  return s.choose(n, rule, {n[0], n[1], n[2], n[3], n[4], s.immediate(immediate_4(s, n[6]), 8)});
 }
 
 void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi(Emitter& e, Node* const* in, Inst last) {
@@ -6344,7 +6341,7 @@ void emit_like_EXTRACT_SUBREG_28(Emitter& e, Node* const* in, Inst last) {
 constexpr Rule rule_ImageGfx12_2d_cmpswap_i32{2381, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_28};
 
 SHARED Node* choose_like_ImageGfx12_2d_cmpswap_i32(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1], n[2], n[3], n[4], s.immediate(immediate_6(s, n[6]), 8)});
+  return s.choose(n, rule, {n[0], n[1], n[2], n[3], n[4], s.immediate(immediate_5(s, n[6]), 8)});
 }
 
 void emit_like_EXTRACT_SUBREG_29(Emitter& e, Node* const* in, Inst last) {
@@ -8365,13 +8362,13 @@ void emit_like_IMAGE_LOAD_V1_V1(Emitter& e, Node* const* in, Inst last) {
 // => (IMAGE_LOAD_V1_V1 $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
 constexpr Rule rule_ImageGfx9_1d_load_f32{1923, inst_IMAGE_LOAD_V1_V1, do_emit_like_IMAGE_LOAD_V1_V1};
 
-u64 immediate_7(const Selector& s, const Node& p0) {
+u64 immediate_6(const Selector& s, const Node& p0) {
   const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
   return (t0 & (p0.value & 0xffffffffull)) & 255ull;
 }
 
 SHARED Node* choose_like_ImageGfx9_1d_load_f32(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1], n[2], s.literal(n[0]), s.immediate(immediate_7(s, n[4]), 8)});
+  return s.choose(n, rule, {n[1], n[2], s.literal(n[0]), s.immediate(immediate_6(s, n[4]), 8)});
 }
 
 void emit_like_IMAGE_LOAD_V1_V1_gfx90a(Emitter& e, Node* const* in, Inst last) {
@@ -8597,7 +8594,7 @@ void emit_like_IMAGE_LOAD_V1_V2_gfx12(Emitter& e, Node* const* in, Inst last) {
 constexpr Rule rule_ImageGfx12_2d_load_f32{2299, inst_IMAGE_LOAD_V1_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2d_load_f32(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1], n[2], n[3], s.literal(n[0]), s.immediate(immediate_7(s, n[5]), 8)});
+  return s.choose(n, rule, {n[1], n[2], n[3], s.literal(n[0]), s.immediate(immediate_6(s, n[5]), 8)});
 }
 
 void emit_like_IMAGE_LOAD_V1_V2(Emitter& e, Node* const* in, Inst last) {
@@ -8826,7 +8823,7 @@ void emit_like_IMAGE_LOAD_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last) {
 constexpr Rule rule_ImageGfx12_2darray_load_f32{2315, inst_IMAGE_LOAD_V1_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2darray_load_f32(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1], n[2], n[3], n[4], s.literal(n[0]), s.immediate(immediate_7(s, n[6]), 8)});
+  return s.choose(n, rule, {n[1], n[2], n[3], n[4], s.literal(n[0]), s.immediate(immediate_6(s, n[6]), 8)});
 }
 
 void emit_like_IMAGE_LOAD_V1_V3(Emitter& e, Node* const* in, Inst last) {
@@ -9493,7 +9490,7 @@ void emit_like_IMAGE_STORE_V1_V1(Emitter& e, Node* const* in, Inst last) {
 constexpr Rule rule_ImageGfx9_1d_store_f32{1924, inst_IMAGE_STORE_V1_V1, do_emit_like_IMAGE_STORE_V1_V1};
 
 SHARED Node* choose_like_ImageGfx9_1d_store_f32(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[2], n[3], s.literal(n[1]), s.immediate(immediate_7(s, n[5]), 8)});
+  return s.choose(n, rule, {n[0], n[2], n[3], s.literal(n[1]), s.immediate(immediate_6(s, n[5]), 8)});
 }
 
 // ImageGfx90a_1d_store_f32, images.td:76
@@ -9707,7 +9704,7 @@ Node* match_int_amdgcn_image_store_1d(Selector& s, Node& n) {
 constexpr Rule rule_ImageGfx12_2d_store_f32{2300, inst_IMAGE_STORE_V1_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2d_store_f32(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[2], n[3], n[4], s.literal(n[1]), s.immediate(immediate_7(s, n[6]), 8)});
+  return s.choose(n, rule, {n[0], n[2], n[3], n[4], s.literal(n[1]), s.immediate(immediate_6(s, n[6]), 8)});
 }
 
 void emit_like_IMAGE_STORE_V1_V2(Emitter& e, Node* const* in, Inst last) {
@@ -9934,7 +9931,7 @@ void emit_like_IMAGE_STORE_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last) {
 constexpr Rule rule_ImageGfx12_2darray_store_f32{2316, inst_IMAGE_STORE_V1_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2darray_store_f32(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[2], n[3], n[4], n[5], s.literal(n[1]), s.immediate(immediate_7(s, n[7]), 8)});
+  return s.choose(n, rule, {n[0], n[2], n[3], n[4], n[5], s.literal(n[1]), s.immediate(immediate_6(s, n[7]), 8)});
 }
 
 void emit_like_IMAGE_STORE_V1_V3(Emitter& e, Node* const* in, Inst last) {
@@ -10584,7 +10581,7 @@ Node* match_int_amdgcn_image_store_mip_2d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Gfx11DirectLoad_i32, intrinsics.td:29
+// Gfx11DirectLoad_i32, intrinsics.td:30
 // (int_amdgcn_lds_direct_load M0)
 // => (LDS_DIRECT_LOAD 0)
 constexpr Rule rule_Gfx11DirectLoad_i32{2392, inst_LDS_DIRECT_LOAD, do_emit_like_V_MOV_B32_e32};
@@ -10597,17 +10594,17 @@ void emit_like_DS_DIRECT_LOAD(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, 0, 1);
 }
 
-// Gfx12DirectLoad_i32, intrinsics.td:29
+// Gfx12DirectLoad_i32, intrinsics.td:30
 // (int_amdgcn_lds_direct_load M0)
 // => (DS_DIRECT_LOAD 0, 1)
 constexpr Rule rule_Gfx12DirectLoad_i32{2395, inst_DS_DIRECT_LOAD, do_emit_like_DS_DIRECT_LOAD};
 
-// Gfx11DirectLoad_f32, intrinsics.td:29
+// Gfx11DirectLoad_f32, intrinsics.td:30
 // (int_amdgcn_lds_direct_load M0)
 // => (LDS_DIRECT_LOAD 0)
 constexpr Rule rule_Gfx11DirectLoad_f32{2393, inst_LDS_DIRECT_LOAD, do_emit_like_V_MOV_B32_e32};
 
-// Gfx12DirectLoad_f32, intrinsics.td:29
+// Gfx12DirectLoad_f32, intrinsics.td:30
 // (int_amdgcn_lds_direct_load M0)
 // => (DS_DIRECT_LOAD 0, 1)
 constexpr Rule rule_Gfx12DirectLoad_f32{2396, inst_DS_DIRECT_LOAD, do_emit_like_DS_DIRECT_LOAD};
@@ -10644,7 +10641,7 @@ bool guard_attr_is_0_to_63(const Selector& s, const Node& p0) {
   return (sext((p0.value & 0xffffffffull), 32) >> 6ull) == 0ull;
 }
 
-// Gfx11ParameterLoad, intrinsics.td:30
+// Gfx11ParameterLoad, intrinsics.td:31
 // (int_amdgcn_lds_param_load timm:$channel, timm:$attribute, M0)
 // => (LDS_PARAM_LOAD $attribute, $channel, 0)
 constexpr Rule rule_Gfx11ParameterLoad{2394, inst_LDS_PARAM_LOAD, do_emit_like_V_MUL_I32_I24_e64};
@@ -10654,7 +10651,7 @@ void emit_like_DS_PARAM_LOAD(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_attribute, in_channel, 0, 1);
 }
 
-// Gfx12ParameterLoad, intrinsics.td:30
+// Gfx12ParameterLoad, intrinsics.td:31
 // (int_amdgcn_lds_param_load timm:$channel, timm:$attribute, M0)
 // => (DS_PARAM_LOAD $attribute, $channel, 0, 1)
 constexpr Rule rule_Gfx12ParameterLoad{2397, inst_DS_PARAM_LOAD, do_emit_like_DS_PARAM_LOAD};
@@ -10698,7 +10695,7 @@ void emit_like_BUFFER_ATOMIC_ADD_OFFSET(Emitter& e, Node* const* in, Inst last) 
 constexpr Rule rule_BufferRawConstant_add_noret_i32{517, inst_BUFFER_ATOMIC_ADD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 SHARED Node* choose_like_BufferRawConstant_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n3_c0) {
-  return s.choose(n, rule, {n[0], n[1], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_5(s, n[4]), 8)}, {(*n3_c0)});
+  return s.choose(n, rule, {n[0], n[1], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_4(s, n[4]), 8)}, {(*n3_c0)});
 }
 
 bool guard_BufferOffset23(const Selector& s, const Node& p0) {
@@ -10716,7 +10713,7 @@ constexpr Rule rule_Gfx12BufferRawConstant_add_noret_i32{877, inst_BUFFER_ATOMIC
 constexpr Rule rule_BufferRawConstant_add_i32{516, inst_BUFFER_ATOMIC_ADD_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 SHARED Node* choose_like_BufferRawConstant_add_i32(Selector& s, Node& n, Rule rule, Node* n3_c0) {
-  return s.choose(n, rule, {n[0], n[1], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_6(s, n[4]), 8)}, {(*n3_c0)});
+  return s.choose(n, rule, {n[0], n[1], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_5(s, n[4]), 8)}, {(*n3_c0)});
 }
 
 // Gfx12BufferRawConstant_add_i32, buffers.td:33
@@ -10763,7 +10760,7 @@ void emit_like_BUFFER_ATOMIC_ADD_OFFEN(Emitter& e, Node* const* in, Inst last) {
 constexpr Rule rule_BufferRaw_add_noret_i32{607, inst_BUFFER_ATOMIC_ADD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 SHARED Node* choose_like_BufferRaw_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n2_c1, Node* n3_c0) {
-  return s.choose(n, rule, {n[0], (*n2_c1)[0], n[1], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_5(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
+  return s.choose(n, rule, {n[0], (*n2_c1)[0], n[1], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_4(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
 }
 
 // Gfx12BufferRaw_add_noret_i32, buffers.td:37
@@ -10777,7 +10774,7 @@ constexpr Rule rule_Gfx12BufferRaw_add_noret_i32{967, inst_BUFFER_ATOMIC_ADD_VBU
 constexpr Rule rule_BufferRaw_add_i32{606, inst_BUFFER_ATOMIC_ADD_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 SHARED Node* choose_like_BufferRaw_add_i32(Selector& s, Node& n, Rule rule, Node* n2_c1, Node* n3_c0) {
-  return s.choose(n, rule, {n[0], (*n2_c1)[0], n[1], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_6(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
+  return s.choose(n, rule, {n[0], (*n2_c1)[0], n[1], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_5(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
 }
 
 // Gfx12BufferRaw_add_i32, buffers.td:33
@@ -11137,7 +11134,7 @@ void emit_like_BUFFER_ATOMIC_CMPSWAP_OFFSET(Emitter& e, Node* const* in, Inst la
 constexpr Rule rule_BufferRawConstant_cmpswap_noret_i32{539, inst_BUFFER_ATOMIC_CMPSWAP_OFFSET, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFSET};
 
 SHARED Node* choose_like_BufferRawConstant_cmpswap_noret_i32(Selector& s, Node& n, Rule rule, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[1], n[2], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_5(s, n[5]), 8)}, {(*n4_c0)});
+  return s.choose(n, rule, {n[0], n[1], n[2], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_4(s, n[5]), 8)}, {(*n4_c0)});
 }
 
 // Gfx12BufferRawConstant_cmpswap_noret_i32, buffers.td:37
@@ -11158,7 +11155,7 @@ void emit_like_EXTRACT_SUBREG_33(Emitter& e, Node* const* in, Inst last) {
 constexpr Rule rule_BufferRawConstant_cmpswap_i32{538, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_33};
 
 SHARED Node* choose_like_BufferRawConstant_cmpswap_i32(Selector& s, Node& n, Rule rule, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[1], n[2], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_6(s, n[5]), 8)}, {(*n4_c0)});
+  return s.choose(n, rule, {n[0], n[1], n[2], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_5(s, n[5]), 8)}, {(*n4_c0)});
 }
 
 void emit_like_EXTRACT_SUBREG_34(Emitter& e, Node* const* in, Inst last) {
@@ -11185,7 +11182,7 @@ void emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN(Emitter& e, Node* const* in, Inst las
 constexpr Rule rule_BufferRaw_cmpswap_noret_i32{629, inst_BUFFER_ATOMIC_CMPSWAP_OFFEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
 SHARED Node* choose_like_BufferRaw_cmpswap_noret_i32(Selector& s, Node& n, Rule rule, Node* n3_c1, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[1], (*n3_c1)[0], n[2], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_5(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
+  return s.choose(n, rule, {n[0], n[1], (*n3_c1)[0], n[2], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_4(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
 }
 
 // Gfx12BufferRaw_cmpswap_noret_i32, buffers.td:37
@@ -11206,7 +11203,7 @@ void emit_like_EXTRACT_SUBREG_35(Emitter& e, Node* const* in, Inst last) {
 constexpr Rule rule_BufferRaw_cmpswap_i32{628, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_35};
 
 SHARED Node* choose_like_BufferRaw_cmpswap_i32(Selector& s, Node& n, Rule rule, Node* n3_c1, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[1], (*n3_c1)[0], n[2], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_6(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
+  return s.choose(n, rule, {n[0], n[1], (*n3_c1)[0], n[2], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_5(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
 }
 
 void emit_like_EXTRACT_SUBREG_36(Emitter& e, Node* const* in, Inst last) {
@@ -13604,13 +13601,13 @@ Node* match_int_amdgcn_raw_buffer_atomic_xor(Selector& s, Node& n) {
 // => (BUFFER_LOAD_USHORT_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
 constexpr Rule rule_BufferRawConstantLoad_i16{482, inst_BUFFER_LOAD_USHORT_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
-u64 immediate_8(const Selector& s, const Node& p0) {
+u64 immediate_7(const Selector& s, const Node& p0) {
   const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 64ull : 8ull), 32);
   return u64(((t0 & (p0.value & 0xffffffffull)) != 0ull));
 }
 
 SHARED Node* choose_like_BufferRawConstantLoad_i16(Selector& s, Node& n, Rule rule, Node* n2_c0) {
-  return s.choose(n, rule, {n[0], (*n2_c0)[0], s.literal(n[1]), s.immediate(immediate_7(s, n[3]), 8), s.immediate(immediate_8(s, n[3]), 8)}, {(*n2_c0)});
+  return s.choose(n, rule, {n[0], (*n2_c0)[0], s.literal(n[1]), s.immediate(immediate_6(s, n[3]), 8), s.immediate(immediate_7(s, n[3]), 8)}, {(*n2_c0)});
 }
 
 // Gfx12BufferRawConstantLoad_i16, buffers.td:44
@@ -13624,7 +13621,7 @@ constexpr Rule rule_Gfx12BufferRawConstantLoad_i16{842, inst_BUFFER_LOAD_USHORT_
 constexpr Rule rule_BufferRawLoad_i16{572, inst_BUFFER_LOAD_USHORT_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 SHARED Node* choose_like_BufferRawLoad_i16(Selector& s, Node& n, Rule rule, Node* n1_c1, Node* n2_c0) {
-  return s.choose(n, rule, {(*n1_c1)[0], n[0], (*n2_c0)[0], (*n1_c1)[1], s.immediate(immediate_7(s, n[3]), 8), s.immediate(immediate_8(s, n[3]), 8)}, {(*n1_c1), (*n2_c0)});
+  return s.choose(n, rule, {(*n1_c1)[0], n[0], (*n2_c0)[0], (*n1_c1)[1], s.immediate(immediate_6(s, n[3]), 8), s.immediate(immediate_7(s, n[3]), 8)}, {(*n1_c1), (*n2_c0)});
 }
 
 // Gfx12BufferRawLoad_i16, buffers.td:44

@@ -17,15 +17,15 @@
 namespace patsel {
 
 void emit_like_BUFFER_ATOMIC_ADD_OFFEN(Emitter& e, Node* const* in, Inst last);
+u64 immediate_6(const Selector& s, const Node& p0);
 u64 immediate_7(const Selector& s, const Node& p0);
-u64 immediate_8(const Selector& s, const Node& p0);
 bool guard_extract_cpol(const Selector& s, const Node& p0);
 bool guard_BufferOffset12(const Selector& s, const Node& p0);
 Node* match_BUFSOffset_i32(Selector& s, Node& n);
 bool guard_BufferOffset23(const Selector& s, const Node& p0);
 Node* match_BufferOffset_i32(Selector& s, Node& n);
+u64 immediate_4(const Selector& s, const Node& p0);
 u64 immediate_5(const Selector& s, const Node& p0);
-u64 immediate_6(const Selector& s, const Node& p0);
 bool guard_extract_cpol_clear_glc(const Selector& s, const Node& p0);
 bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0);
 void emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN(Emitter& e, Node* const* in, Inst last);
@@ -40,7 +40,7 @@ void emit_like_S_CSELECT_B32_2(Emitter& e, Node* const* in, Inst last);
 constexpr Rule rule_BufferRawConstantStore_i16{483, inst_BUFFER_STORE_SHORT_OFFSET_exact, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 SHARED Node* choose_like_BufferRawConstantStore_i16(Selector& s, Node& n, Rule rule, Node* n3_c0) {
-  return s.choose(n, rule, {n[0], n[1], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_7(s, n[4]), 8), s.immediate(immediate_8(s, n[4]), 8)}, {(*n3_c0)});
+  return s.choose(n, rule, {n[0], n[1], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_6(s, n[4]), 8), s.immediate(immediate_7(s, n[4]), 8)}, {(*n3_c0)});
 }
 
 // Gfx12BufferRawConstantStore_i16, buffers.td:46
@@ -59,7 +59,7 @@ void emit_like_BUFFER_STORE_SHORT_OFFEN_exact(Emitter& e, Node* const* in, Inst 
 constexpr Rule rule_BufferRawStore_i16{573, inst_BUFFER_STORE_SHORT_OFFEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
 SHARED Node* choose_like_BufferRawStore_i16(Selector& s, Node& n, Rule rule, Node* n2_c1, Node* n3_c0) {
-  return s.choose(n, rule, {n[0], (*n2_c1)[0], n[1], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_7(s, n[4]), 8), s.immediate(immediate_8(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
+  return s.choose(n, rule, {n[0], (*n2_c1)[0], n[1], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_6(s, n[4]), 8), s.immediate(immediate_7(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
 }
 
 // Gfx12BufferRawStore_i16, buffers.td:46
@@ -799,7 +799,7 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
 constexpr Rule rule_BufferStructConstant_add_noret_i32{697, inst_BUFFER_ATOMIC_ADD_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 SHARED Node* choose_like_BufferStructConstant_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[2], n[1], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_5(s, n[5]), 8)}, {(*n4_c0)});
+  return s.choose(n, rule, {n[0], n[2], n[1], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_4(s, n[5]), 8)}, {(*n4_c0)});
 }
 
 // Gfx12BufferStructConstant_add_noret_i32, buffers.td:37
@@ -813,7 +813,7 @@ constexpr Rule rule_Gfx12BufferStructConstant_add_noret_i32{1057, inst_BUFFER_AT
 constexpr Rule rule_BufferStructConstant_add_i32{696, inst_BUFFER_ATOMIC_ADD_IDXEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 SHARED Node* choose_like_BufferStructConstant_add_i32(Selector& s, Node& n, Rule rule, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[2], n[1], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_6(s, n[5]), 8)}, {(*n4_c0)});
+  return s.choose(n, rule, {n[0], n[2], n[1], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_5(s, n[5]), 8)}, {(*n4_c0)});
 }
 
 // Gfx12BufferStructConstant_add_i32, buffers.td:33
@@ -833,7 +833,7 @@ void emit_like_BUFFER_ATOMIC_ADD_BOTHEN(Emitter& e, Node* const* in, Inst last) 
 constexpr Rule rule_BufferStruct_add_noret_i32{787, inst_BUFFER_ATOMIC_ADD_BOTHEN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
 SHARED Node* choose_like_BufferStruct_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n3_c1, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[2], (*n3_c1)[0], n[1], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_5(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
+  return s.choose(n, rule, {n[0], n[2], (*n3_c1)[0], n[1], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_4(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
 }
 
 // Gfx12BufferStruct_add_noret_i32, buffers.td:37
@@ -847,7 +847,7 @@ constexpr Rule rule_Gfx12BufferStruct_add_noret_i32{1147, inst_BUFFER_ATOMIC_ADD
 constexpr Rule rule_BufferStruct_add_i32{786, inst_BUFFER_ATOMIC_ADD_BOTHEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_BOTHEN};
 
 SHARED Node* choose_like_BufferStruct_add_i32(Selector& s, Node& n, Rule rule, Node* n3_c1, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[2], (*n3_c1)[0], n[1], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_6(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
+  return s.choose(n, rule, {n[0], n[2], (*n3_c1)[0], n[1], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_5(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
 }
 
 // Gfx12BufferStruct_add_i32, buffers.td:33
@@ -1201,7 +1201,7 @@ Node* match_int_amdgcn_struct_buffer_atomic_and(Selector& s, Node& n) {
 constexpr Rule rule_BufferStructConstant_cmpswap_noret_i32{719, inst_BUFFER_ATOMIC_CMPSWAP_IDXEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
 SHARED Node* choose_like_BufferStructConstant_cmpswap_noret_i32(Selector& s, Node& n, Rule rule, Node* n5_c0) {
-  return s.choose(n, rule, {n[0], n[1], n[3], n[2], (*n5_c0)[0], s.literal(n[4]), s.immediate(immediate_5(s, n[6]), 8)}, {(*n5_c0)});
+  return s.choose(n, rule, {n[0], n[1], n[3], n[2], (*n5_c0)[0], s.literal(n[4]), s.immediate(immediate_4(s, n[6]), 8)}, {(*n5_c0)});
 }
 
 // Gfx12BufferStructConstant_cmpswap_noret_i32, buffers.td:37
@@ -1222,7 +1222,7 @@ void emit_like_EXTRACT_SUBREG_41(Emitter& e, Node* const* in, Inst last) {
 constexpr Rule rule_BufferStructConstant_cmpswap_i32{718, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_41};
 
 SHARED Node* choose_like_BufferStructConstant_cmpswap_i32(Selector& s, Node& n, Rule rule, Node* n5_c0) {
-  return s.choose(n, rule, {n[0], n[1], n[3], n[2], (*n5_c0)[0], s.literal(n[4]), s.immediate(immediate_6(s, n[6]), 8)}, {(*n5_c0)});
+  return s.choose(n, rule, {n[0], n[1], n[3], n[2], (*n5_c0)[0], s.literal(n[4]), s.immediate(immediate_5(s, n[6]), 8)}, {(*n5_c0)});
 }
 
 void emit_like_EXTRACT_SUBREG_42(Emitter& e, Node* const* in, Inst last) {
@@ -1250,7 +1250,7 @@ void emit_like_BUFFER_ATOMIC_CMPSWAP_BOTHEN(Emitter& e, Node* const* in, Inst la
 constexpr Rule rule_BufferStruct_cmpswap_noret_i32{809, inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_BOTHEN};
 
 SHARED Node* choose_like_BufferStruct_cmpswap_noret_i32(Selector& s, Node& n, Rule rule, Node* n4_c1, Node* n5_c0) {
-  return s.choose(n, rule, {n[0], n[1], n[3], (*n4_c1)[0], n[2], (*n5_c0)[0], (*n4_c1)[1], s.immediate(immediate_5(s, n[6]), 8)}, {(*n4_c1), (*n5_c0)});
+  return s.choose(n, rule, {n[0], n[1], n[3], (*n4_c1)[0], n[2], (*n5_c0)[0], (*n4_c1)[1], s.immediate(immediate_4(s, n[6]), 8)}, {(*n4_c1), (*n5_c0)});
 }
 
 // Gfx12BufferStruct_cmpswap_noret_i32, buffers.td:37
@@ -1272,7 +1272,7 @@ void emit_like_EXTRACT_SUBREG_43(Emitter& e, Node* const* in, Inst last) {
 constexpr Rule rule_BufferStruct_cmpswap_i32{808, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_43};
 
 SHARED Node* choose_like_BufferStruct_cmpswap_i32(Selector& s, Node& n, Rule rule, Node* n4_c1, Node* n5_c0) {
-  return s.choose(n, rule, {n[0], n[1], n[3], (*n4_c1)[0], n[2], (*n5_c0)[0], (*n4_c1)[1], s.immediate(immediate_6(s, n[6]), 8)}, {(*n4_c1), (*n5_c0)});
+  return s.choose(n, rule, {n[0], n[1], n[3], (*n4_c1)[0], n[2], (*n5_c0)[0], (*n4_c1)[1], s.immediate(immediate_5(s, n[6]), 8)}, {(*n4_c1), (*n5_c0)});
 }
 
 void emit_like_EXTRACT_SUBREG_44(Emitter& e, Node* const* in, Inst last) {
@@ -3669,7 +3669,7 @@ Node* match_int_amdgcn_struct_buffer_atomic_xor(Selector& s, Node& n) {
 constexpr Rule rule_BufferStructConstantLoad_i16{662, inst_BUFFER_LOAD_USHORT_IDXEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
 
 SHARED Node* choose_like_BufferStructConstantLoad_i16(Selector& s, Node& n, Rule rule, Node* n3_c0) {
-  return s.choose(n, rule, {n[1], n[0], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_7(s, n[4]), 8), s.immediate(immediate_8(s, n[4]), 8)}, {(*n3_c0)});
+  return s.choose(n, rule, {n[1], n[0], (*n3_c0)[0], s.literal(n[2]), s.immediate(immediate_6(s, n[4]), 8), s.immediate(immediate_7(s, n[4]), 8)}, {(*n3_c0)});
 }
 
 // Gfx12BufferStructConstantLoad_i16, buffers.td:44
@@ -3683,7 +3683,7 @@ constexpr Rule rule_Gfx12BufferStructConstantLoad_i16{1022, inst_BUFFER_LOAD_USH
 constexpr Rule rule_BufferStructLoad_i16{752, inst_BUFFER_LOAD_USHORT_BOTHEN, do_emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN};
 
 SHARED Node* choose_like_BufferStructLoad_i16(Selector& s, Node& n, Rule rule, Node* n2_c1, Node* n3_c0) {
-  return s.choose(n, rule, {n[1], (*n2_c1)[0], n[0], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_7(s, n[4]), 8), s.immediate(immediate_8(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
+  return s.choose(n, rule, {n[1], (*n2_c1)[0], n[0], (*n3_c0)[0], (*n2_c1)[1], s.immediate(immediate_6(s, n[4]), 8), s.immediate(immediate_7(s, n[4]), 8)}, {(*n2_c1), (*n3_c0)});
 }
 
 // Gfx12BufferStructLoad_i16, buffers.td:44
@@ -4423,7 +4423,7 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
 constexpr Rule rule_BufferStructConstantStore_i16{663, inst_BUFFER_STORE_SHORT_IDXEN_exact, do_emit_like_BUFFER_STORE_SHORT_OFFEN_exact};
 
 SHARED Node* choose_like_BufferStructConstantStore_i16(Selector& s, Node& n, Rule rule, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[2], n[1], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_7(s, n[5]), 8), s.immediate(immediate_8(s, n[5]), 8)}, {(*n4_c0)});
+  return s.choose(n, rule, {n[0], n[2], n[1], (*n4_c0)[0], s.literal(n[3]), s.immediate(immediate_6(s, n[5]), 8), s.immediate(immediate_7(s, n[5]), 8)}, {(*n4_c0)});
 }
 
 // Gfx12BufferStructConstantStore_i16, buffers.td:46
@@ -4443,7 +4443,7 @@ void emit_like_BUFFER_STORE_SHORT_BOTHEN_exact(Emitter& e, Node* const* in, Inst
 constexpr Rule rule_BufferStructStore_i16{753, inst_BUFFER_STORE_SHORT_BOTHEN_exact, do_emit_like_BUFFER_STORE_SHORT_BOTHEN_exact};
 
 SHARED Node* choose_like_BufferStructStore_i16(Selector& s, Node& n, Rule rule, Node* n3_c1, Node* n4_c0) {
-  return s.choose(n, rule, {n[0], n[2], (*n3_c1)[0], n[1], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_7(s, n[5]), 8), s.immediate(immediate_8(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
+  return s.choose(n, rule, {n[0], n[2], (*n3_c1)[0], n[1], (*n4_c0)[0], (*n3_c1)[1], s.immediate(immediate_6(s, n[5]), 8), s.immediate(immediate_7(s, n[5]), 8)}, {(*n3_c1), (*n4_c0)});
 }
 
 // Gfx12BufferStructStore_i16, buffers.td:46
@@ -5532,12 +5532,12 @@ void emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr(Emitter& e, Node* const* in
 // => (V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
 constexpr Rule rule_Sparse_I32_16X16X32_IU4_v8i32{2520, inst_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
 
-u64 immediate_9(const Selector& s, const Node& p0) {
+u64 immediate_8(const Selector& s, const Node& p0) {
   return (u64(((p0.value & 1ull) != 0)) | 8ull) & 0xffffffffull;
 }
 
 SHARED Node* choose_like_Sparse_I32_16X16X32_IU4_v8i32(Selector& s, Node& n, Rule rule, Node* n5_c16) {
-  return s.choose(n, rule, {s.immediate(immediate_9(s, n[0]), 32), n[1], s.immediate(immediate_9(s, n[2]), 32), n[3], n[4], (*n5_c16)[0], (*n5_c16)[1], s.immediate(n[6].value & 255ull, 8)}, {(*n5_c16)});
+  return s.choose(n, rule, {s.immediate(immediate_8(s, n[0]), 32), n[1], s.immediate(immediate_8(s, n[2]), 32), n[3], n[4], (*n5_c16)[0], (*n5_c16)[1], s.immediate(n[6].value & 255ull, 8)}, {(*n5_c16)});
 }
 
 // Sparse_I32_16X16X32_IU4_v4i32, matrices.td:20
@@ -5605,7 +5605,7 @@ Node* match_int_amdgcn_swmmac_i32_16x16x32_iu8(Selector& s, Node& n) {
         !(s.answer(ask_isWave64) == 0ull) && guard_SignedElements(s, n[0]) &&
         guard_SignedElements(s, n[2]) &&
         (n5_c15 = match_SWMMACIndex8_i32(s, n[5])) != nullptr) {
-      return s.choose(n, rule_Sparse_I32_16X16X32_IU8_v4i32, {s.immediate(immediate_9(s, n[0]), 32), n[1], s.immediate(immediate_9(s, n[2]), 32), n[3], n[4], (*n5_c15)[0], (*n5_c15)[1], s.immediate(n[6].value & 255ull, 8)}, {(*n5_c15)});
+      return s.choose(n, rule_Sparse_I32_16X16X32_IU8_v4i32, {s.immediate(immediate_8(s, n[0]), 32), n[1], s.immediate(immediate_8(s, n[2]), 32), n[3], n[4], (*n5_c15)[0], (*n5_c15)[1], s.immediate(n[6].value & 255ull, 8)}, {(*n5_c15)});
     }
     break;
   default:
@@ -5648,7 +5648,7 @@ Node* match_int_amdgcn_swmmac_i32_16x16x64_iu4(Selector& s, Node& n) {
         n[6].opcode == op_imm && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave32) == 0ull) && guard_SignedElements(s, n[0]) &&
         guard_SignedElements(s, n[2])) {
-      return s.choose(n, rule_Sparse_I32_16X16X64_IU4_v8i32, {s.immediate(immediate_9(s, n[0]), 32), n[1], s.immediate(immediate_9(s, n[2]), 32), n[3], n[4], n[5], s.immediate(n[6].value & 255ull, 8)});
+      return s.choose(n, rule_Sparse_I32_16X16X64_IU4_v8i32, {s.immediate(immediate_8(s, n[0]), 32), n[1], s.immediate(immediate_8(s, n[2]), 32), n[3], n[4], n[5], s.immediate(n[6].value & 255ull, 8)});
     }
     break;
   default:

@@ -19,6 +19,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 # ---- A SelectionDAG as plain data. Nodes name each other by their index in `Dag.nodes`.
@@ -492,6 +493,10 @@ class Code(NamedTuple):
 
 # ---- How the selector sees a host's nodes.
 
+Links: TypeAlias = tuple[Sequence[Any], Any, Sequence[tuple[Any, int] | str]]
+Details: TypeAlias = tuple[str, Sequence[str], Collection[str], Memory | None]
+
+
 class Adapter(ABC):
     """Each method takes one of the host's nodes, which may be of any class."""
 
@@ -533,6 +538,14 @@ class Adapter(ABC):
         """The node whose instruction must come directly before this one's, or None."""
         return None
 
+    # The selector asks through these two, since in Python a call costs more than its work.
+
+    def links(self, node: Any) -> Links:
+        return self.chain(node), self.glue(node), self.operands(node)
+
+    def details(self, node: Any) -> Details:
+        return self.opcode(node), self.types(node), self.flags(node), self.memory(node)
+
 
 class DagAdapter(Adapter):
     """For a `Dag`. A node is its index."""
@@ -558,17 +571,13 @@ class DagAdapter(Adapter):
     def divergent(self, node: int) -> bool:
         return self.nodes[node].divergent
 
-    def flags(self, node: int) -> Collection[str]:
-        return self.nodes[node].flags
+    def links(self, node: int) -> Links:
+        each = self.nodes[node]
+        return each.chain, each.glue, each.operands
 
-    def memory(self, node: int) -> Memory | None:
-        return self.nodes[node].memory
-
-    def chain(self, node: int) -> Sequence[int]:
-        return self.nodes[node].chain
-
-    def glue(self, node: int) -> int | None:
-        return self.nodes[node].glue
+    def details(self, node: int) -> Details:
+        each = self.nodes[node]
+        return each.opcode, each.types, each.flags, each.memory
 
 
 # ---- A value while it is being selected, and what guards may ask about it.
@@ -584,44 +593,50 @@ class Vertex:
     or an instruction that a ComplexPattern makes.
     """
 
-    host: Any = None
-    id = ""
-    opcode = ""
-    type = ""
-    operands: Sequence["Vertex"] = ()
-    results: Sequence["Vertex"] = ()
-    value = 0
-    symbol = ""
-    flags: Collection[str] = ()
-    memory: Memory | None = None
-    divergent = False
-    uses = 2  # What is no value of the DAG has neither one use nor none.
-    glue: "Vertex | None" = None
-    glued_user: "Vertex | None" = None
-    effect = -1  # Its place among the effects.
-    horizon = -1  # The place of the last effect that it depends on.
-
-    # Set by the matches of its users.
-    wanted = False  # Of a node: some result of it, or its glue, is an input of a match.
-    needed = False  # Of a value: it is an ordinary operand.
-    feeds = ""  # Of a value: a physical register that it must be put in.
-    carrier: "Vertex | None" = None  # Of an effect: the root of the match that folded it.
-
-    # Set by its own match.
-    rule = -1
-    action: Action | None = None
-    inputs: Sequence["Vertex"] = ()
-    copies: Sequence[tuple[str, "Vertex"]] = ()  # Registers that the root instruction reads.
-    covers: Sequence["Vertex"] = ()
-    first_effect = -1
-
-    # Set as it is emitted.
-    state = 0
-    operand: Operand | None = None
-    home = ""  # The register in which running the action again leaves this value.
+    __slots__ = (
+        "action", "carrier", "copies", "covers", "divergent", "effect", "feeds", "first_effect", "flags",
+        "glue", "glued_user", "home", "horizon", "host", "id", "inputs", "memory", "needed", "node",
+        "opcode", "operand", "operands", "results", "rule", "state", "symbol", "type", "uses", "value",
+        "wanted",
+    )  # fmt: skip
 
     def __init__(self) -> None:
         self.node = self
+        self.host: Any = None
+        self.id = ""
+        self.opcode = ""
+        self.type = ""
+        self.operands: Sequence[Vertex] = ()
+        self.results: Sequence[Vertex] = ()
+        self.value = 0
+        self.symbol = ""
+        self.flags: Collection[str] = ()
+        self.memory: Memory | None = None
+        self.divergent = False
+        self.uses = 2  # What is no value of the DAG has neither one use nor none.
+        self.glue: Vertex | None = None
+        self.glued_user: Vertex | None = None
+        self.effect = -1  # Its place among the effects.
+        self.horizon = -1  # The place of the last effect that it depends on.
+
+        # Set by the matches of its users.
+        self.wanted = False  # Of a node: some result of it, or its glue, is an input of a match.
+        self.needed = False  # Of a value: it is an ordinary operand.
+        self.feeds = ""  # Of a value: a physical register that it must be put in.
+        self.carrier: Vertex | None = None  # Of an effect: the root of the match that folded it.
+
+        # Set by its own match.
+        self.rule = -1
+        self.action: Action | None = None
+        self.inputs: Sequence[Vertex] = ()
+        self.copies: Sequence[tuple[str, Vertex]] = ()  # Registers that the root instruction reads.
+        self.covers: Sequence[Vertex] = ()
+        self.first_effect = -1
+
+        # Set as it is emitted.
+        self.state = 0
+        self.operand: Operand | None = None
+        self.home = ""  # The register in which running the action again leaves this value.
 
     def at(self, index: int) -> "Vertex":
         operands = self.node.operands
@@ -692,6 +707,15 @@ class Vertex:
         return not places or self.horizon - min(places) == len(places) - 1
 
 
+class Bundle(Vertex):
+    """What a ComplexPattern found. Many are made and dropped, so it sets only what is read of it."""
+
+    __slots__ = ()
+
+    def __init__(self, outputs: Sequence[Vertex], folded: Sequence[Vertex] = ()) -> None:
+        self.opcode, self.operands, self.covers = "", outputs, folded
+
+
 NOWHERE = Vertex()
 
 
@@ -752,6 +776,13 @@ class Stuck(Exception):
 # ---- The live part of a host's DAG as vertices, with their uses and divergence.
 
 _UNKNOWN = Traits()
+_CONSTANTS = frozenset((CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT))
+
+
+class _Waiting(tuple[Any, ...]):
+    """A node whose operands are being walked."""
+
+    __slots__ = ()
 
 
 class Graph:
@@ -787,48 +818,61 @@ class Graph:
         return self._symbols[name]
 
     def _walk(self, start: Any) -> None:
-        adapter, nodes = self._adapter, self.nodes
+        """Each operand on `stack` leaves its vertex on `done`. A `_Waiting` takes them off."""
+        nodes, name_of, links = self.nodes, self._adapter.id, self._adapter.links
         open_ids: set[str] = set()
-        stack: list[tuple[Any, str, Sequence[Any], Iterator[Any]]] = [(None, "", (), iter((start,)))]
+        stack: list[Any] = [(start, None)]
+        done: list[Vertex] = []
         while stack:
-            for host in stack[-1][3]:
-                name = adapter.id(host)
-                if name not in nodes:
+            item = stack.pop()
+            if isinstance(item, str):
+                done.append(self.symbol(item))
+                continue
+            if type(item) is _Waiting:
+                host, result, name, first, before, glue = item
+                open_ids.remove(name)
+                node = self._add(
+                    host, name, done[first + before :], None if glue is None else done[first + before - 1]
+                )
+                del done[first:]
+            else:
+                host, result = item
+                if (name := name_of(host)) not in nodes:
                     if name in open_ids:
                         raise Mistake(f"node `{name}` is on a cycle")
-                    open_ids.add(name)
-                    operands, glue = adapter.operands(host), adapter.glue(host)
-                    needs = [*adapter.chain(host), *(() if glue is None else (glue,))]
-                    needs += [operand[0] for operand in operands if not isinstance(operand, str)]
-                    stack.append((host, name, operands, iter(needs)))
-                    break
-            else:
-                host, name, operands, _ = stack.pop()
-                if stack:
-                    open_ids.remove(name)
-                    self._add(host, name, operands)
+                    chain, glue, operands = links(host)
+                    if operands or chain or glue is not None:
+                        open_ids.add(name)
+                        before = chain if glue is None else [*chain, glue]
+                        stack.append(_Waiting((host, result, name, len(done), len(before), glue)))
+                        stack += operands[::-1]
+                        if before:
+                            stack += [(each, None) for each in reversed(before)]
+                        continue
+                    self._add(host, name, (), None)
+                node = nodes[name]
+            done.append(node if result is None or (not result and node.results) else self.value(host, result))
 
-    def _add(self, host: Any, name: str, operands: Sequence[tuple[Any, int] | str]) -> None:
+    def _add(self, host: Any, name: str, operands: Sequence[Vertex], glue: Vertex | None) -> Vertex:
         adapter = self._adapter
         node = self.nodes[name] = Vertex()
-        node.host, node.id, node.opcode = host, name, adapter.opcode(host)
-        traits = self._tables.traits.get(node.opcode, _UNKNOWN)
+        opcode, types, node.flags, node.memory = adapter.details(host)
+        node.host, node.id, node.opcode, node.operands = host, name, opcode, operands
+        traits = self._tables.traits.get(opcode, _UNKNOWN)
         if len(operands) < traits.operands:
             raise Mistake(f"node `{name}` has too few operands")
-        node.operands = [self.symbol(o) if isinstance(o, str) else self.value(*o) for o in operands]
-        node.flags, node.memory = adapter.flags(host), adapter.memory(host)
         divergent, horizon = False, -1
-        for operand in node.operands:
+        for operand in operands:
             operand.uses += 1
-            divergent |= operand.divergent
+            if operand.divergent:
+                divergent = True
             if operand.node.horizon > horizon:
                 horizon = operand.node.horizon
-        if (glue := adapter.glue(host)) is not None:
-            node.glue = self.nodes[adapter.id(glue)]
-            if node.glue.glued_user:
-                raise Mistake(f"two nodes take the glue of `{node.glue.id}`")
-            node.glue.glued_user = node
-            divergent |= node.glue.divergent
+        if glue:
+            if glue.glued_user:
+                raise Mistake(f"two nodes take the glue of `{glue.id}`")
+            node.glue, glue.glued_user = glue, node
+            divergent |= glue.divergent
         if traits.effect:
             node.effect = horizon = len(self.effects)
             self.effects.append(node)
@@ -843,19 +887,21 @@ class Graph:
         elif node.memory:
             divergent |= node.memory.addrspace in self._tables.divergent_spaces
         node.horizon, node.divergent = horizon, divergent
-        self._carries_differ |= divergent and node.glue is not None and not node.glue.divergent
-        self._add_results(node, adapter.types(host))
-        if node.opcode in (CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT):
+        if glue and divergent and not glue.divergent:
+            self._carries_differ = True
+        if len(types) == 1:
+            node.results, node.type, node.uses = (node,), types[0], 0
+        else:
+            self._add_results(node, types)
+        if opcode in _CONSTANTS:
             width = self._tables.types[node.type].bits
             node.value = adapter.value(host) & (1 << width) - 1
             if node.opcode == TARGET_CONSTANT:
                 node.opcode, node.operand = CONSTANT, signed_bits(node.value, width)
         self.order.append(node)
+        return node
 
     def _add_results(self, node: Vertex, types: Sequence[str]) -> None:
-        if len(types) == 1:
-            node.results, node.type, node.uses = (node,), types[0], 0
-            return
         node.results = (node, *(Vertex() for _ in types[1:])) if types else ()
         for result, type in zip(node.results, types, strict=True):
             result.node, result.type, result.uses, result.divergent = node, type, 0, node.divergent
@@ -882,6 +928,7 @@ class Graph:
 # ---- Runs the actions of the chosen rules, in an order that keeps effects, glue and flags intact.
 
 _OPEN, _DONE = 1, 2
+_ID, _OPERAND = attrgetter("id"), attrgetter("operand")
 _NOT_ADJACENT = "it can't be kept next to the node that it is glued to"
 _CIRCULAR = "its rule needs the value that it computes"
 
@@ -926,7 +973,10 @@ class Emitter:
         count, implicit_defs, implicit_uses = self._tables.layouts[opcode]
         first, self._defs = self._defs, self._defs + count
         defs = (f"%{first}",) if count == 1 else tuple([f"%{number}" for number in range(first, self._defs)])
-        self._code.append(Instruction(opcode, defs, operands, *self._credit, implicit_defs, implicit_uses))
+        rule, name, covers = self._credit
+        # A named tuple's own constructor is written in Python, and takes twice as long.
+        fields = (opcode, defs, operands, rule, name, covers, implicit_defs, implicit_uses)
+        self._code.append(tuple.__new__(Instruction, fields))
         return defs[0] if defs else ""
 
     def read(self, register: str) -> str:
@@ -946,13 +996,13 @@ class Emitter:
             if root.action and root.state != _DONE and not self._emit_plain(root):
                 self._place(root)
         roots = {name: self._operand(value, value.node) for name, value in self._graph.roots.items()}
-        return Code(self._code, roots, frozenset(node.rule for node in self._graph.order if node.rule >= 0))
+        return Code(self._code, roots, frozenset([node.rule for node in self._graph.order]) - {-1})
 
     def _emit_plain(self, node: Vertex) -> bool:
         """The common case of `_place`: one pure result, no glue, no register, and every input at hand."""
         if len(node.results) != 1 or node.glue or node.glued_user or node.feeds:
             return False
-        inputs = [value.operand for value in node.inputs]
+        inputs = [*map(_OPERAND, node.inputs)]
         if node.copies or node.first_effect >= 0 or None in inputs or not node.action:
             return False
         code, start, defs = self._code, len(self._code), self._defs
@@ -1083,7 +1133,7 @@ class Emitter:
         return node.action(self, *[self._operand(value, node) for value in node.inputs])
 
     def _speak_for(self, node: Vertex) -> None:
-        covers = tuple([each.id for each in node.covers])
+        covers = (node.covers[0].id,) if len(node.covers) == 1 else tuple(map(_ID, node.covers))
         self._credit = (node.rule, self._tables.rule_names.get(node.rule, ""), covers)
 
     def _operand(self, value: Vertex, user: Vertex) -> Operand:
@@ -1103,6 +1153,8 @@ def _forward(emitter: Emitter, value: int | str) -> int | str:
 
 
 class Selector:
+    outputs = Bundle
+
     def __init__(
         self,
         tables: Tables,
@@ -1148,7 +1200,11 @@ class Selector:
                         if not 0 <= node.first_effect < inner.effect:
                             node.first_effect = inner.effect
         node.rule, node.action, node.inputs, node.copies, node.covers = rule, action, inputs, copies, covers
-        self._need(inputs, node)
+        for value in inputs:
+            if value.id:
+                value.needed = value.wanted = True
+            elif value.action or value.node is not value:
+                self._need((value,), node)
         for register, value in copies:
             if value.feeds in ("", register) and value.node.id:
                 value.feeds, value.node.wanted = register, True
@@ -1164,12 +1220,6 @@ class Selector:
             if value.action and not value.id:
                 value.rule, value.covers = user.rule, user.covers
                 self._need(value.inputs, user)
-
-    def outputs(self, outputs: Sequence[Vertex], folded: Sequence[Vertex] = ()) -> Vertex:
-        """What a ComplexPattern found."""
-        vertex = Vertex()
-        vertex.operands, vertex.covers = outputs, folded
-        return vertex
 
     def made(self, action: Action, inputs: Sequence[Vertex]) -> Vertex:
         """An instruction that no pattern wrote."""
@@ -8777,7 +8827,7 @@ def emit_ConstantInlineI64(e, in_c):
     e.emit("S_MOV_B64", in_c)
 
 
-def guard_ConstantF64Low(s, p0):
+def guard_SwizzlePattern(s, p0):
     t0 = p0.value & 0xffffffff
     return ((t0 >> 32) == 0) or ((sext(t0, 32) & 0xffffffffffffffff) == t0)
 
@@ -8829,7 +8879,7 @@ def match_imm(s, n):
     if key == "i64":
         if not slt(n.value, 0xfffffffffffffff0, 64) and not slt(64, n.value, 64):
             return s.choose(n, 1277, emit_ConstantInlineI64, (s.literal(n),))
-        if guard_ConstantF64Low(s, n) and guard_ConstantF64High(s, n):
+        if guard_SwizzlePattern(s, n) and guard_ConstantF64High(s, n):
             return s.choose(n, 1275, emit_ConstantI64, (s.immediate(n.value & 0xffffffff, 32), s.immediate((n.value >> 32) & 0xffffffff, 32)))
     elif key == "i16":
         return s.choose(n, 1272, emit_ConstantI16, (s.literal(n),))
@@ -8862,10 +8912,10 @@ def emit_ConstantF64(e, in_c, in_c_2):
 def match_fpimm(s, n):
     key = n.type
     if key == "f32":
-        if guard_ConstantF64Low(s, n):
+        if guard_SwizzlePattern(s, n):
             return s.choose(n, 1274, emit_ConstantF32, (s.immediate(n.value & 0xffffffff, 32),))
     elif key == "f64":
-        if guard_ConstantF64Low(s, n) and guard_ConstantF64High(s, n):
+        if guard_SwizzlePattern(s, n) and guard_ConstantF64High(s, n):
             return s.choose(n, 1276, emit_ConstantF64, (s.immediate(n.value & 0xffffffff, 32), s.immediate((n.value >> 32) & 0xffffffff, 32)))
     return None
 
@@ -22318,28 +22368,24 @@ def match_int_amdgcn_ds_permute(s, n):
     return None
 
 
-def guard_SwizzlePattern(s, p0):
-    t0 = (p0.value & 0xffffffff) & 0xffff
-    return ((t0 >> 32) == 0) or ((sext((t0 & 0xffffffff), 32) & 0xffffffffffffffff) == t0)
+def guard_offset_is_0_to_65535(s, p0):
+    return ((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff) >> 16) == 0
 
 
-# PermuteByPattern, intrinsics.td:20
+# PermuteByPattern, intrinsics.td:21
 # (int_amdgcn_ds_swizzle $data, timm:$pattern)
 # => (DS_SWIZZLE_B32 $data, (SwizzlePattern $pattern), 0)
 def emit_PermuteByPattern(e, in_data, in_pattern):
     e.emit("DS_SWIZZLE_B32", in_data, in_pattern, 0)
 
 
-def immediate_4(s, p0):
-    return ((p0.value & 0xffffffff) & 0xffff) & 0xffffffff
-
-
 def match_int_amdgcn_ds_swizzle(s, n):
     if (
         (n1 := n.operands[1]).opcode == "ISD::Constant"
+        and guard_offset_is_0_to_65535(s, n1)
         and guard_SwizzlePattern(s, n1)
     ):
-        return s.choose(n, 2391, emit_PermuteByPattern, (n.operands[0], s.immediate(immediate_4(s, n1), 32)))
+        return s.choose(n, 2391, emit_PermuteByPattern, (n.operands[0], s.immediate(n1.value & 0xffffffff, 32)))
     return None
 
 
@@ -22356,7 +22402,7 @@ def emit_ImageGfx9_1d_add_noret_i32(e, in_value, in_c0, in_descriptor, in_bits):
     e.emit("IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi", in_value, in_c0, in_descriptor, 1, 1, in_bits, 0, 0, 0, 0)
 
 
-def immediate_5(s, p0):
+def immediate_4(s, p0):
     t0 = (sext((31 if (not slt(s.answers["getGeneration()"], 11, 32)) else 23), 32) & 0xffffffffffffffff)
     return (((t0 & (p0.value & 0xffffffff)) & 0xffffffff) & 0xfffffffe) & 255
 
@@ -22402,7 +22448,7 @@ def emit_ImageGfx9_1d_add_i32(e, in_value, in_c0, in_descriptor, in_bits):
     e.emit("IMAGE_ATOMIC_ADD_V1_V1_vi", in_value, in_c0, in_descriptor, 1, 1, in_bits, 0, 0, 0, 0)
 
 
-def immediate_6(s, p0):
+def immediate_5(s, p0):
     t0 = (sext((31 if (not slt(s.answers["getGeneration()"], 11, 32)) else 23), 32) & 0xffffffffffffffff)
     return (((t0 & (p0.value & 0xffffffff)) & 0xffffffff) | 1) & 255
 
@@ -22448,31 +22494,31 @@ def match_int_amdgcn_image_atomic_add_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1966, emit_ImageGfx9_1d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 1966, emit_ImageGfx9_1d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2058, emit_ImageGfx90a_1d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2058, emit_ImageGfx90a_1d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2150, emit_ImageGfx10_1d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2150, emit_ImageGfx10_1d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2242, emit_ImageGfx11_1d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2242, emit_ImageGfx11_1d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2334, emit_ImageGfx12_1d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2334, emit_ImageGfx12_1d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
         if guard_extract_cpol_set_glc(s, n4):
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1965, emit_ImageGfx9_1d_add_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 1965, emit_ImageGfx9_1d_add_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2057, emit_ImageGfx90a_1d_add_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2057, emit_ImageGfx90a_1d_add_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2149, emit_ImageGfx10_1d_add_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2149, emit_ImageGfx10_1d_add_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2241, emit_ImageGfx11_1d_add_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2241, emit_ImageGfx11_1d_add_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2333, emit_ImageGfx12_1d_add_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2333, emit_ImageGfx12_1d_add_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
     return None
 
 
@@ -22564,34 +22610,34 @@ def match_int_amdgcn_image_atomic_add_2d(s, n):
     ):
         if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2360, emit_ImageGfx12_2d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2360, emit_ImageGfx12_2d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1992, emit_ImageGfx9_2d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 1992, emit_ImageGfx9_2d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2084, emit_ImageGfx90a_2d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2084, emit_ImageGfx90a_2d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2176, emit_ImageGfx10_2d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2176, emit_ImageGfx10_2d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2268, emit_ImageGfx11_2d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2268, emit_ImageGfx11_2d_add_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
         if guard_extract_cpol_set_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2359, emit_ImageGfx12_2d_add_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2359, emit_ImageGfx12_2d_add_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1991, emit_ImageGfx9_2d_add_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 1991, emit_ImageGfx9_2d_add_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2083, emit_ImageGfx90a_2d_add_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2083, emit_ImageGfx90a_2d_add_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2175, emit_ImageGfx10_2d_add_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2175, emit_ImageGfx10_2d_add_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2267, emit_ImageGfx11_2d_add_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2267, emit_ImageGfx11_2d_add_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
     return None
 
 
@@ -22678,31 +22724,31 @@ def match_int_amdgcn_image_atomic_and_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1970, emit_ImageGfx9_1d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 1970, emit_ImageGfx9_1d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2062, emit_ImageGfx90a_1d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2062, emit_ImageGfx90a_1d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2154, emit_ImageGfx10_1d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2154, emit_ImageGfx10_1d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2246, emit_ImageGfx11_1d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2246, emit_ImageGfx11_1d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2338, emit_ImageGfx12_1d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2338, emit_ImageGfx12_1d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
         if guard_extract_cpol_set_glc(s, n4):
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1969, emit_ImageGfx9_1d_and_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 1969, emit_ImageGfx9_1d_and_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2061, emit_ImageGfx90a_1d_and_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2061, emit_ImageGfx90a_1d_and_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2153, emit_ImageGfx10_1d_and_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2153, emit_ImageGfx10_1d_and_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2245, emit_ImageGfx11_1d_and_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2245, emit_ImageGfx11_1d_and_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2337, emit_ImageGfx12_1d_and_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2337, emit_ImageGfx12_1d_and_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
     return None
 
 
@@ -22794,34 +22840,34 @@ def match_int_amdgcn_image_atomic_and_2d(s, n):
     ):
         if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2364, emit_ImageGfx12_2d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2364, emit_ImageGfx12_2d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1996, emit_ImageGfx9_2d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 1996, emit_ImageGfx9_2d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2088, emit_ImageGfx90a_2d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2088, emit_ImageGfx90a_2d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2180, emit_ImageGfx10_2d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2180, emit_ImageGfx10_2d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2272, emit_ImageGfx11_2d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2272, emit_ImageGfx11_2d_and_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
         if guard_extract_cpol_set_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2363, emit_ImageGfx12_2d_and_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2363, emit_ImageGfx12_2d_and_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1995, emit_ImageGfx9_2d_and_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 1995, emit_ImageGfx9_2d_and_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2087, emit_ImageGfx90a_2d_and_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2087, emit_ImageGfx90a_2d_and_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2179, emit_ImageGfx10_2d_and_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2179, emit_ImageGfx10_2d_and_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2271, emit_ImageGfx11_2d_and_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2271, emit_ImageGfx11_2d_and_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
     return None
 
 
@@ -22924,31 +22970,31 @@ def match_int_amdgcn_image_atomic_cmpswap_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1988, emit_ImageGfx9_1d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 1988, emit_ImageGfx9_1d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2080, emit_ImageGfx90a_1d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2080, emit_ImageGfx90a_1d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2172, emit_ImageGfx10_1d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2172, emit_ImageGfx10_1d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2264, emit_ImageGfx11_1d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2264, emit_ImageGfx11_1d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2356, emit_ImageGfx12_1d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2356, emit_ImageGfx12_1d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
         if guard_extract_cpol_set_glc(s, n5):
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1987, emit_ImageGfx9_1d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 1987, emit_ImageGfx9_1d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2079, emit_ImageGfx90a_1d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2079, emit_ImageGfx90a_1d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2171, emit_ImageGfx10_1d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2171, emit_ImageGfx10_1d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2263, emit_ImageGfx11_1d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2263, emit_ImageGfx11_1d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2355, emit_ImageGfx12_1d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2355, emit_ImageGfx12_1d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
     return None
 
 
@@ -23056,34 +23102,34 @@ def match_int_amdgcn_image_atomic_cmpswap_2d(s, n):
     ):
         if n.no_use() and guard_extract_cpol_clear_glc(s, n6):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2382, emit_ImageGfx12_2d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_5(s, n6), 8)))
+                return s.choose(n, 2382, emit_ImageGfx12_2d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_4(s, n6), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 2014, emit_ImageGfx9_2d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_5(s, n6), 8)))
+                return s.choose(n, 2014, emit_ImageGfx9_2d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_4(s, n6), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2106, emit_ImageGfx90a_2d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_5(s, n6), 8)))
+                return s.choose(n, 2106, emit_ImageGfx90a_2d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_4(s, n6), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2198, emit_ImageGfx10_2d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_5(s, n6), 8)))
+                return s.choose(n, 2198, emit_ImageGfx10_2d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_4(s, n6), 8)))
             elif key == 10:
-                return s.choose(n, 2290, emit_ImageGfx11_2d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_5(s, n6), 8)))
+                return s.choose(n, 2290, emit_ImageGfx11_2d_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_4(s, n6), 8)))
         if guard_extract_cpol_set_glc(s, n6):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2381, emit_ImageGfx12_2d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_6(s, n6), 8)))
+                return s.choose(n, 2381, emit_ImageGfx12_2d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_5(s, n6), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 2013, emit_ImageGfx9_2d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_6(s, n6), 8)))
+                return s.choose(n, 2013, emit_ImageGfx9_2d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_5(s, n6), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2105, emit_ImageGfx90a_2d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_6(s, n6), 8)))
+                return s.choose(n, 2105, emit_ImageGfx90a_2d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_5(s, n6), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2197, emit_ImageGfx10_2d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_6(s, n6), 8)))
+                return s.choose(n, 2197, emit_ImageGfx10_2d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_5(s, n6), 8)))
             elif key == 10:
-                return s.choose(n, 2289, emit_ImageGfx11_2d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_6(s, n6), 8)))
+                return s.choose(n, 2289, emit_ImageGfx11_2d_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.immediate(immediate_5(s, n6), 8)))
     return None
 
 
@@ -23170,31 +23216,31 @@ def match_int_amdgcn_image_atomic_dec_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1986, emit_ImageGfx9_1d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 1986, emit_ImageGfx9_1d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2078, emit_ImageGfx90a_1d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2078, emit_ImageGfx90a_1d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2170, emit_ImageGfx10_1d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2170, emit_ImageGfx10_1d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2262, emit_ImageGfx11_1d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2262, emit_ImageGfx11_1d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2354, emit_ImageGfx12_1d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2354, emit_ImageGfx12_1d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
         if guard_extract_cpol_set_glc(s, n4):
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1985, emit_ImageGfx9_1d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 1985, emit_ImageGfx9_1d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2077, emit_ImageGfx90a_1d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2077, emit_ImageGfx90a_1d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2169, emit_ImageGfx10_1d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2169, emit_ImageGfx10_1d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2261, emit_ImageGfx11_1d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2261, emit_ImageGfx11_1d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2353, emit_ImageGfx12_1d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2353, emit_ImageGfx12_1d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
     return None
 
 
@@ -23286,34 +23332,34 @@ def match_int_amdgcn_image_atomic_dec_2d(s, n):
     ):
         if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2380, emit_ImageGfx12_2d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2380, emit_ImageGfx12_2d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 2012, emit_ImageGfx9_2d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2012, emit_ImageGfx9_2d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2104, emit_ImageGfx90a_2d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2104, emit_ImageGfx90a_2d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2196, emit_ImageGfx10_2d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2196, emit_ImageGfx10_2d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2288, emit_ImageGfx11_2d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2288, emit_ImageGfx11_2d_dec_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
         if guard_extract_cpol_set_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2379, emit_ImageGfx12_2d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2379, emit_ImageGfx12_2d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 2011, emit_ImageGfx9_2d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2011, emit_ImageGfx9_2d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2103, emit_ImageGfx90a_2d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2103, emit_ImageGfx90a_2d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2195, emit_ImageGfx10_2d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2195, emit_ImageGfx10_2d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2287, emit_ImageGfx11_2d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2287, emit_ImageGfx11_2d_dec_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
     return None
 
 
@@ -23400,31 +23446,31 @@ def match_int_amdgcn_image_atomic_inc_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1984, emit_ImageGfx9_1d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 1984, emit_ImageGfx9_1d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2076, emit_ImageGfx90a_1d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2076, emit_ImageGfx90a_1d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2168, emit_ImageGfx10_1d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2168, emit_ImageGfx10_1d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2260, emit_ImageGfx11_1d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2260, emit_ImageGfx11_1d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2352, emit_ImageGfx12_1d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2352, emit_ImageGfx12_1d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
         if guard_extract_cpol_set_glc(s, n4):
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1983, emit_ImageGfx9_1d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 1983, emit_ImageGfx9_1d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2075, emit_ImageGfx90a_1d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2075, emit_ImageGfx90a_1d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2167, emit_ImageGfx10_1d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2167, emit_ImageGfx10_1d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2259, emit_ImageGfx11_1d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2259, emit_ImageGfx11_1d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2351, emit_ImageGfx12_1d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2351, emit_ImageGfx12_1d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
     return None
 
 
@@ -23516,34 +23562,34 @@ def match_int_amdgcn_image_atomic_inc_2d(s, n):
     ):
         if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2378, emit_ImageGfx12_2d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2378, emit_ImageGfx12_2d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 2010, emit_ImageGfx9_2d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2010, emit_ImageGfx9_2d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2102, emit_ImageGfx90a_2d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2102, emit_ImageGfx90a_2d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2194, emit_ImageGfx10_2d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2194, emit_ImageGfx10_2d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2286, emit_ImageGfx11_2d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2286, emit_ImageGfx11_2d_inc_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
         if guard_extract_cpol_set_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2377, emit_ImageGfx12_2d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2377, emit_ImageGfx12_2d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 2009, emit_ImageGfx9_2d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2009, emit_ImageGfx9_2d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2101, emit_ImageGfx90a_2d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2101, emit_ImageGfx90a_2d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2193, emit_ImageGfx10_2d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2193, emit_ImageGfx10_2d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2285, emit_ImageGfx11_2d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2285, emit_ImageGfx11_2d_inc_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
     return None
 
 
@@ -23630,31 +23676,31 @@ def match_int_amdgcn_image_atomic_or_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1972, emit_ImageGfx9_1d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 1972, emit_ImageGfx9_1d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2064, emit_ImageGfx90a_1d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2064, emit_ImageGfx90a_1d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2156, emit_ImageGfx10_1d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2156, emit_ImageGfx10_1d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2248, emit_ImageGfx11_1d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2248, emit_ImageGfx11_1d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2340, emit_ImageGfx12_1d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2340, emit_ImageGfx12_1d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
         if guard_extract_cpol_set_glc(s, n4):
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1971, emit_ImageGfx9_1d_or_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 1971, emit_ImageGfx9_1d_or_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2063, emit_ImageGfx90a_1d_or_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2063, emit_ImageGfx90a_1d_or_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2155, emit_ImageGfx10_1d_or_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2155, emit_ImageGfx10_1d_or_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2247, emit_ImageGfx11_1d_or_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2247, emit_ImageGfx11_1d_or_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2339, emit_ImageGfx12_1d_or_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2339, emit_ImageGfx12_1d_or_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
     return None
 
 
@@ -23746,34 +23792,34 @@ def match_int_amdgcn_image_atomic_or_2d(s, n):
     ):
         if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2366, emit_ImageGfx12_2d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2366, emit_ImageGfx12_2d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1998, emit_ImageGfx9_2d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 1998, emit_ImageGfx9_2d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2090, emit_ImageGfx90a_2d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2090, emit_ImageGfx90a_2d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2182, emit_ImageGfx10_2d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2182, emit_ImageGfx10_2d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2274, emit_ImageGfx11_2d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2274, emit_ImageGfx11_2d_or_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
         if guard_extract_cpol_set_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2365, emit_ImageGfx12_2d_or_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2365, emit_ImageGfx12_2d_or_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1997, emit_ImageGfx9_2d_or_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 1997, emit_ImageGfx9_2d_or_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2089, emit_ImageGfx90a_2d_or_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2089, emit_ImageGfx90a_2d_or_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2181, emit_ImageGfx10_2d_or_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2181, emit_ImageGfx10_2d_or_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2273, emit_ImageGfx11_2d_or_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2273, emit_ImageGfx11_2d_or_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
     return None
 
 
@@ -23860,31 +23906,31 @@ def match_int_amdgcn_image_atomic_smax_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1978, emit_ImageGfx9_1d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 1978, emit_ImageGfx9_1d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2070, emit_ImageGfx90a_1d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2070, emit_ImageGfx90a_1d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2162, emit_ImageGfx10_1d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2162, emit_ImageGfx10_1d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2254, emit_ImageGfx11_1d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2254, emit_ImageGfx11_1d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2346, emit_ImageGfx12_1d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2346, emit_ImageGfx12_1d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
         if guard_extract_cpol_set_glc(s, n4):
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1977, emit_ImageGfx9_1d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 1977, emit_ImageGfx9_1d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2069, emit_ImageGfx90a_1d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2069, emit_ImageGfx90a_1d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2161, emit_ImageGfx10_1d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2161, emit_ImageGfx10_1d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2253, emit_ImageGfx11_1d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2253, emit_ImageGfx11_1d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2345, emit_ImageGfx12_1d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2345, emit_ImageGfx12_1d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
     return None
 
 
@@ -23976,34 +24022,34 @@ def match_int_amdgcn_image_atomic_smax_2d(s, n):
     ):
         if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2372, emit_ImageGfx12_2d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2372, emit_ImageGfx12_2d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 2004, emit_ImageGfx9_2d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2004, emit_ImageGfx9_2d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2096, emit_ImageGfx90a_2d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2096, emit_ImageGfx90a_2d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2188, emit_ImageGfx10_2d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2188, emit_ImageGfx10_2d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2280, emit_ImageGfx11_2d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2280, emit_ImageGfx11_2d_smax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
         if guard_extract_cpol_set_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2371, emit_ImageGfx12_2d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2371, emit_ImageGfx12_2d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 2003, emit_ImageGfx9_2d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2003, emit_ImageGfx9_2d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2095, emit_ImageGfx90a_2d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2095, emit_ImageGfx90a_2d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2187, emit_ImageGfx10_2d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2187, emit_ImageGfx10_2d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2279, emit_ImageGfx11_2d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2279, emit_ImageGfx11_2d_smax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
     return None
 
 
@@ -24090,31 +24136,31 @@ def match_int_amdgcn_image_atomic_smin_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1976, emit_ImageGfx9_1d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 1976, emit_ImageGfx9_1d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2068, emit_ImageGfx90a_1d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2068, emit_ImageGfx90a_1d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2160, emit_ImageGfx10_1d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2160, emit_ImageGfx10_1d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2252, emit_ImageGfx11_1d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2252, emit_ImageGfx11_1d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2344, emit_ImageGfx12_1d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2344, emit_ImageGfx12_1d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
         if guard_extract_cpol_set_glc(s, n4):
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1975, emit_ImageGfx9_1d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 1975, emit_ImageGfx9_1d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2067, emit_ImageGfx90a_1d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2067, emit_ImageGfx90a_1d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2159, emit_ImageGfx10_1d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2159, emit_ImageGfx10_1d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2251, emit_ImageGfx11_1d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2251, emit_ImageGfx11_1d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2343, emit_ImageGfx12_1d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2343, emit_ImageGfx12_1d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
     return None
 
 
@@ -24206,34 +24252,34 @@ def match_int_amdgcn_image_atomic_smin_2d(s, n):
     ):
         if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2370, emit_ImageGfx12_2d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2370, emit_ImageGfx12_2d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 2002, emit_ImageGfx9_2d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2002, emit_ImageGfx9_2d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2094, emit_ImageGfx90a_2d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2094, emit_ImageGfx90a_2d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2186, emit_ImageGfx10_2d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2186, emit_ImageGfx10_2d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2278, emit_ImageGfx11_2d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2278, emit_ImageGfx11_2d_smin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
         if guard_extract_cpol_set_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2369, emit_ImageGfx12_2d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2369, emit_ImageGfx12_2d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 2001, emit_ImageGfx9_2d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2001, emit_ImageGfx9_2d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2093, emit_ImageGfx90a_2d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2093, emit_ImageGfx90a_2d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2185, emit_ImageGfx10_2d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2185, emit_ImageGfx10_2d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2277, emit_ImageGfx11_2d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2277, emit_ImageGfx11_2d_smin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
     return None
 
 
@@ -24320,31 +24366,31 @@ def match_int_amdgcn_image_atomic_sub_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1968, emit_ImageGfx9_1d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 1968, emit_ImageGfx9_1d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2060, emit_ImageGfx90a_1d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2060, emit_ImageGfx90a_1d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2152, emit_ImageGfx10_1d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2152, emit_ImageGfx10_1d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2244, emit_ImageGfx11_1d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2244, emit_ImageGfx11_1d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2336, emit_ImageGfx12_1d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2336, emit_ImageGfx12_1d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
         if guard_extract_cpol_set_glc(s, n4):
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1967, emit_ImageGfx9_1d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 1967, emit_ImageGfx9_1d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2059, emit_ImageGfx90a_1d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2059, emit_ImageGfx90a_1d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2151, emit_ImageGfx10_1d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2151, emit_ImageGfx10_1d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2243, emit_ImageGfx11_1d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2243, emit_ImageGfx11_1d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2335, emit_ImageGfx12_1d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2335, emit_ImageGfx12_1d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
     return None
 
 
@@ -24436,34 +24482,34 @@ def match_int_amdgcn_image_atomic_sub_2d(s, n):
     ):
         if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2362, emit_ImageGfx12_2d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2362, emit_ImageGfx12_2d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1994, emit_ImageGfx9_2d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 1994, emit_ImageGfx9_2d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2086, emit_ImageGfx90a_2d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2086, emit_ImageGfx90a_2d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2178, emit_ImageGfx10_2d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2178, emit_ImageGfx10_2d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2270, emit_ImageGfx11_2d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2270, emit_ImageGfx11_2d_sub_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
         if guard_extract_cpol_set_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2361, emit_ImageGfx12_2d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2361, emit_ImageGfx12_2d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1993, emit_ImageGfx9_2d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 1993, emit_ImageGfx9_2d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2085, emit_ImageGfx90a_2d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2085, emit_ImageGfx90a_2d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2177, emit_ImageGfx10_2d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2177, emit_ImageGfx10_2d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2269, emit_ImageGfx11_2d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2269, emit_ImageGfx11_2d_sub_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
     return None
 
 
@@ -24550,31 +24596,31 @@ def match_int_amdgcn_image_atomic_swap_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1964, emit_ImageGfx9_1d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 1964, emit_ImageGfx9_1d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2056, emit_ImageGfx90a_1d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2056, emit_ImageGfx90a_1d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2148, emit_ImageGfx10_1d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2148, emit_ImageGfx10_1d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2240, emit_ImageGfx11_1d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2240, emit_ImageGfx11_1d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2332, emit_ImageGfx12_1d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2332, emit_ImageGfx12_1d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
         if guard_extract_cpol_set_glc(s, n4):
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1963, emit_ImageGfx9_1d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 1963, emit_ImageGfx9_1d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2055, emit_ImageGfx90a_1d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2055, emit_ImageGfx90a_1d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2147, emit_ImageGfx10_1d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2147, emit_ImageGfx10_1d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2239, emit_ImageGfx11_1d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2239, emit_ImageGfx11_1d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2331, emit_ImageGfx12_1d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2331, emit_ImageGfx12_1d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
     return None
 
 
@@ -24666,34 +24712,34 @@ def match_int_amdgcn_image_atomic_swap_2d(s, n):
     ):
         if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2358, emit_ImageGfx12_2d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2358, emit_ImageGfx12_2d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1990, emit_ImageGfx9_2d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 1990, emit_ImageGfx9_2d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2082, emit_ImageGfx90a_2d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2082, emit_ImageGfx90a_2d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2174, emit_ImageGfx10_2d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2174, emit_ImageGfx10_2d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2266, emit_ImageGfx11_2d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2266, emit_ImageGfx11_2d_swap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
         if guard_extract_cpol_set_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2357, emit_ImageGfx12_2d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2357, emit_ImageGfx12_2d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1989, emit_ImageGfx9_2d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 1989, emit_ImageGfx9_2d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2081, emit_ImageGfx90a_2d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2081, emit_ImageGfx90a_2d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2173, emit_ImageGfx10_2d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2173, emit_ImageGfx10_2d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2265, emit_ImageGfx11_2d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2265, emit_ImageGfx11_2d_swap_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
     return None
 
 
@@ -24780,31 +24826,31 @@ def match_int_amdgcn_image_atomic_umax_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1982, emit_ImageGfx9_1d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 1982, emit_ImageGfx9_1d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2074, emit_ImageGfx90a_1d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2074, emit_ImageGfx90a_1d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2166, emit_ImageGfx10_1d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2166, emit_ImageGfx10_1d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2258, emit_ImageGfx11_1d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2258, emit_ImageGfx11_1d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2350, emit_ImageGfx12_1d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2350, emit_ImageGfx12_1d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
         if guard_extract_cpol_set_glc(s, n4):
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1981, emit_ImageGfx9_1d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 1981, emit_ImageGfx9_1d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2073, emit_ImageGfx90a_1d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2073, emit_ImageGfx90a_1d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2165, emit_ImageGfx10_1d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2165, emit_ImageGfx10_1d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2257, emit_ImageGfx11_1d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2257, emit_ImageGfx11_1d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2349, emit_ImageGfx12_1d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2349, emit_ImageGfx12_1d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
     return None
 
 
@@ -24896,34 +24942,34 @@ def match_int_amdgcn_image_atomic_umax_2d(s, n):
     ):
         if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2376, emit_ImageGfx12_2d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2376, emit_ImageGfx12_2d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 2008, emit_ImageGfx9_2d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2008, emit_ImageGfx9_2d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2100, emit_ImageGfx90a_2d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2100, emit_ImageGfx90a_2d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2192, emit_ImageGfx10_2d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2192, emit_ImageGfx10_2d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2284, emit_ImageGfx11_2d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2284, emit_ImageGfx11_2d_umax_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
         if guard_extract_cpol_set_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2375, emit_ImageGfx12_2d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2375, emit_ImageGfx12_2d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 2007, emit_ImageGfx9_2d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2007, emit_ImageGfx9_2d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2099, emit_ImageGfx90a_2d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2099, emit_ImageGfx90a_2d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2191, emit_ImageGfx10_2d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2191, emit_ImageGfx10_2d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2283, emit_ImageGfx11_2d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2283, emit_ImageGfx11_2d_umax_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
     return None
 
 
@@ -25010,31 +25056,31 @@ def match_int_amdgcn_image_atomic_umin_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1980, emit_ImageGfx9_1d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 1980, emit_ImageGfx9_1d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2072, emit_ImageGfx90a_1d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2072, emit_ImageGfx90a_1d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2164, emit_ImageGfx10_1d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2164, emit_ImageGfx10_1d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2256, emit_ImageGfx11_1d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2256, emit_ImageGfx11_1d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2348, emit_ImageGfx12_1d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2348, emit_ImageGfx12_1d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
         if guard_extract_cpol_set_glc(s, n4):
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1979, emit_ImageGfx9_1d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 1979, emit_ImageGfx9_1d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2071, emit_ImageGfx90a_1d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2071, emit_ImageGfx90a_1d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2163, emit_ImageGfx10_1d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2163, emit_ImageGfx10_1d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2255, emit_ImageGfx11_1d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2255, emit_ImageGfx11_1d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2347, emit_ImageGfx12_1d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2347, emit_ImageGfx12_1d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
     return None
 
 
@@ -25126,34 +25172,34 @@ def match_int_amdgcn_image_atomic_umin_2d(s, n):
     ):
         if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2374, emit_ImageGfx12_2d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2374, emit_ImageGfx12_2d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 2006, emit_ImageGfx9_2d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2006, emit_ImageGfx9_2d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2098, emit_ImageGfx90a_2d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2098, emit_ImageGfx90a_2d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2190, emit_ImageGfx10_2d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2190, emit_ImageGfx10_2d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2282, emit_ImageGfx11_2d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2282, emit_ImageGfx11_2d_umin_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
         if guard_extract_cpol_set_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2373, emit_ImageGfx12_2d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2373, emit_ImageGfx12_2d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 2005, emit_ImageGfx9_2d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2005, emit_ImageGfx9_2d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2097, emit_ImageGfx90a_2d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2097, emit_ImageGfx90a_2d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2189, emit_ImageGfx10_2d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2189, emit_ImageGfx10_2d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2281, emit_ImageGfx11_2d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2281, emit_ImageGfx11_2d_umin_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
     return None
 
 
@@ -25240,31 +25286,31 @@ def match_int_amdgcn_image_atomic_xor_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1974, emit_ImageGfx9_1d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 1974, emit_ImageGfx9_1d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2066, emit_ImageGfx90a_1d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2066, emit_ImageGfx90a_1d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2158, emit_ImageGfx10_1d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2158, emit_ImageGfx10_1d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2250, emit_ImageGfx11_1d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2250, emit_ImageGfx11_1d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2342, emit_ImageGfx12_1d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
+                return s.choose(n, 2342, emit_ImageGfx12_1d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_4(s, n4), 8)))
         if guard_extract_cpol_set_glc(s, n4):
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1973, emit_ImageGfx9_1d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 1973, emit_ImageGfx9_1d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2065, emit_ImageGfx90a_1d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2065, emit_ImageGfx90a_1d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2157, emit_ImageGfx10_1d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2157, emit_ImageGfx10_1d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2249, emit_ImageGfx11_1d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2249, emit_ImageGfx11_1d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2341, emit_ImageGfx12_1d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_6(s, n4), 8)))
+                return s.choose(n, 2341, emit_ImageGfx12_1d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], s.immediate(immediate_5(s, n4), 8)))
     return None
 
 
@@ -25356,34 +25402,34 @@ def match_int_amdgcn_image_atomic_xor_2d(s, n):
     ):
         if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2368, emit_ImageGfx12_2d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2368, emit_ImageGfx12_2d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 2000, emit_ImageGfx9_2d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2000, emit_ImageGfx9_2d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2092, emit_ImageGfx90a_2d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2092, emit_ImageGfx90a_2d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2184, emit_ImageGfx10_2d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2184, emit_ImageGfx10_2d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2276, emit_ImageGfx11_2d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
+                return s.choose(n, 2276, emit_ImageGfx11_2d_xor_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_4(s, n5), 8)))
         if guard_extract_cpol_set_glc(s, n5):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2367, emit_ImageGfx12_2d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2367, emit_ImageGfx12_2d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1999, emit_ImageGfx9_2d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 1999, emit_ImageGfx9_2d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2091, emit_ImageGfx90a_2d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2091, emit_ImageGfx90a_2d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2183, emit_ImageGfx10_2d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2183, emit_ImageGfx10_2d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2275, emit_ImageGfx11_2d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_6(s, n5), 8)))
+                return s.choose(n, 2275, emit_ImageGfx11_2d_xor_i32, (n.operands[0], n.operands[1], n.operands[2], n.operands[3], s.immediate(immediate_5(s, n5), 8)))
     return None
 
 
@@ -25405,7 +25451,7 @@ def emit_ImageGfx9_1d_load_f32(e, in_c0, in_descriptor, in_dmask, in_bits):
     e.emit("IMAGE_LOAD_V1_V1", in_c0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0, 0)
 
 
-def immediate_7(s, p0):
+def immediate_6(s, p0):
     t0 = (sext((31 if (not slt(s.answers["getGeneration()"], 11, 32)) else 23), 32) & 0xffffffffffffffff)
     return (t0 & (p0.value & 0xffffffff)) & 255
 
@@ -25559,16 +25605,16 @@ def match_int_amdgcn_image_load_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1923, emit_ImageGfx9_1d_load_f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 1923, emit_ImageGfx9_1d_load_f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2015, emit_ImageGfx90a_1d_load_f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 2015, emit_ImageGfx90a_1d_load_f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2107, emit_ImageGfx10_1d_load_f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 2107, emit_ImageGfx10_1d_load_f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2199, emit_ImageGfx11_1d_load_f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 2199, emit_ImageGfx11_1d_load_f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2291, emit_ImageGfx12_1d_load_f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 2291, emit_ImageGfx12_1d_load_f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
     elif key == "v2f32":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
@@ -25583,16 +25629,16 @@ def match_int_amdgcn_image_load_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1925, emit_ImageGfx9_1d_load_v2f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 1925, emit_ImageGfx9_1d_load_v2f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2017, emit_ImageGfx90a_1d_load_v2f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 2017, emit_ImageGfx90a_1d_load_v2f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2109, emit_ImageGfx10_1d_load_v2f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 2109, emit_ImageGfx10_1d_load_v2f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2201, emit_ImageGfx11_1d_load_v2f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 2201, emit_ImageGfx11_1d_load_v2f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2293, emit_ImageGfx12_1d_load_v2f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 2293, emit_ImageGfx12_1d_load_v2f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
     elif key == "v3f32":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
@@ -25607,16 +25653,16 @@ def match_int_amdgcn_image_load_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1927, emit_ImageGfx9_1d_load_v3f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 1927, emit_ImageGfx9_1d_load_v3f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2019, emit_ImageGfx90a_1d_load_v3f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 2019, emit_ImageGfx90a_1d_load_v3f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2111, emit_ImageGfx10_1d_load_v3f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 2111, emit_ImageGfx10_1d_load_v3f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2203, emit_ImageGfx11_1d_load_v3f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 2203, emit_ImageGfx11_1d_load_v3f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2295, emit_ImageGfx12_1d_load_v3f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 2295, emit_ImageGfx12_1d_load_v3f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
     elif key == "v4f32":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
@@ -25631,16 +25677,16 @@ def match_int_amdgcn_image_load_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1929, emit_ImageGfx9_1d_load_v4f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 1929, emit_ImageGfx9_1d_load_v4f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2021, emit_ImageGfx90a_1d_load_v4f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 2021, emit_ImageGfx90a_1d_load_v4f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2113, emit_ImageGfx10_1d_load_v4f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 2113, emit_ImageGfx10_1d_load_v4f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
             elif key == 10:
-                return s.choose(n, 2205, emit_ImageGfx11_1d_load_v4f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 2205, emit_ImageGfx11_1d_load_v4f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2297, emit_ImageGfx12_1d_load_v4f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_7(s, n4), 8)))
+                return s.choose(n, 2297, emit_ImageGfx12_1d_load_v4f32, (n.operands[1], n.operands[2], s.literal(n0), s.immediate(immediate_6(s, n4), 8)))
     return None
 
 
@@ -25813,19 +25859,19 @@ def match_int_amdgcn_image_load_2d(s, n):
             and guard_extract_cpol(s, n5)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2299, emit_ImageGfx12_2d_load_f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2299, emit_ImageGfx12_2d_load_f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1931, emit_ImageGfx9_2d_load_f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 1931, emit_ImageGfx9_2d_load_f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2023, emit_ImageGfx90a_2d_load_f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2023, emit_ImageGfx90a_2d_load_f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2115, emit_ImageGfx10_2d_load_f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2115, emit_ImageGfx10_2d_load_f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2207, emit_ImageGfx11_2d_load_f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2207, emit_ImageGfx11_2d_load_f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
     elif key == "v2f32":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
@@ -25837,19 +25883,19 @@ def match_int_amdgcn_image_load_2d(s, n):
             and guard_extract_cpol(s, n5)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2301, emit_ImageGfx12_2d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2301, emit_ImageGfx12_2d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1933, emit_ImageGfx9_2d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 1933, emit_ImageGfx9_2d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2025, emit_ImageGfx90a_2d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2025, emit_ImageGfx90a_2d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2117, emit_ImageGfx10_2d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2117, emit_ImageGfx10_2d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2209, emit_ImageGfx11_2d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2209, emit_ImageGfx11_2d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
     elif key == "v3f32":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
@@ -25861,19 +25907,19 @@ def match_int_amdgcn_image_load_2d(s, n):
             and guard_extract_cpol(s, n5)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2303, emit_ImageGfx12_2d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2303, emit_ImageGfx12_2d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1935, emit_ImageGfx9_2d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 1935, emit_ImageGfx9_2d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2027, emit_ImageGfx90a_2d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2027, emit_ImageGfx90a_2d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2119, emit_ImageGfx10_2d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2119, emit_ImageGfx10_2d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2211, emit_ImageGfx11_2d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2211, emit_ImageGfx11_2d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
     elif key == "v4f32":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
@@ -25885,19 +25931,19 @@ def match_int_amdgcn_image_load_2d(s, n):
             and guard_extract_cpol(s, n5)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2305, emit_ImageGfx12_2d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2305, emit_ImageGfx12_2d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1937, emit_ImageGfx9_2d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 1937, emit_ImageGfx9_2d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2029, emit_ImageGfx90a_2d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2029, emit_ImageGfx90a_2d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2121, emit_ImageGfx10_2d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2121, emit_ImageGfx10_2d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2213, emit_ImageGfx11_2d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2213, emit_ImageGfx11_2d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], s.literal(n0), s.immediate(immediate_6(s, n5), 8)))
     return None
 
 
@@ -26070,19 +26116,19 @@ def match_int_amdgcn_image_load_2darray(s, n):
             and guard_extract_cpol(s, n6)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2315, emit_ImageGfx12_2darray_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2315, emit_ImageGfx12_2darray_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1947, emit_ImageGfx9_2darray_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 1947, emit_ImageGfx9_2darray_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2039, emit_ImageGfx90a_2darray_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2039, emit_ImageGfx90a_2darray_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2131, emit_ImageGfx10_2darray_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2131, emit_ImageGfx10_2darray_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             elif key == 10:
-                return s.choose(n, 2223, emit_ImageGfx11_2darray_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2223, emit_ImageGfx11_2darray_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
     elif key == "v2f32":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
@@ -26094,19 +26140,19 @@ def match_int_amdgcn_image_load_2darray(s, n):
             and guard_extract_cpol(s, n6)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2317, emit_ImageGfx12_2darray_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2317, emit_ImageGfx12_2darray_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1949, emit_ImageGfx9_2darray_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 1949, emit_ImageGfx9_2darray_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2041, emit_ImageGfx90a_2darray_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2041, emit_ImageGfx90a_2darray_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2133, emit_ImageGfx10_2darray_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2133, emit_ImageGfx10_2darray_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             elif key == 10:
-                return s.choose(n, 2225, emit_ImageGfx11_2darray_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2225, emit_ImageGfx11_2darray_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
     elif key == "v3f32":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
@@ -26118,19 +26164,19 @@ def match_int_amdgcn_image_load_2darray(s, n):
             and guard_extract_cpol(s, n6)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2319, emit_ImageGfx12_2darray_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2319, emit_ImageGfx12_2darray_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1951, emit_ImageGfx9_2darray_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 1951, emit_ImageGfx9_2darray_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2043, emit_ImageGfx90a_2darray_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2043, emit_ImageGfx90a_2darray_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2135, emit_ImageGfx10_2darray_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2135, emit_ImageGfx10_2darray_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             elif key == 10:
-                return s.choose(n, 2227, emit_ImageGfx11_2darray_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2227, emit_ImageGfx11_2darray_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
     elif key == "v4f32":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
@@ -26142,19 +26188,19 @@ def match_int_amdgcn_image_load_2darray(s, n):
             and guard_extract_cpol(s, n6)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2321, emit_ImageGfx12_2darray_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2321, emit_ImageGfx12_2darray_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1953, emit_ImageGfx9_2darray_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 1953, emit_ImageGfx9_2darray_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2045, emit_ImageGfx90a_2darray_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2045, emit_ImageGfx90a_2darray_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2137, emit_ImageGfx10_2darray_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2137, emit_ImageGfx10_2darray_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             elif key == 10:
-                return s.choose(n, 2229, emit_ImageGfx11_2darray_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2229, emit_ImageGfx11_2darray_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
     return None
 
 
@@ -26327,19 +26373,19 @@ def match_int_amdgcn_image_load_3d(s, n):
             and guard_extract_cpol(s, n6)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2307, emit_ImageGfx12_3d_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2307, emit_ImageGfx12_3d_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1939, emit_ImageGfx9_3d_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 1939, emit_ImageGfx9_3d_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2031, emit_ImageGfx90a_3d_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2031, emit_ImageGfx90a_3d_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2123, emit_ImageGfx10_3d_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2123, emit_ImageGfx10_3d_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             elif key == 10:
-                return s.choose(n, 2215, emit_ImageGfx11_3d_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2215, emit_ImageGfx11_3d_load_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
     elif key == "v2f32":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
@@ -26351,19 +26397,19 @@ def match_int_amdgcn_image_load_3d(s, n):
             and guard_extract_cpol(s, n6)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2309, emit_ImageGfx12_3d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2309, emit_ImageGfx12_3d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1941, emit_ImageGfx9_3d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 1941, emit_ImageGfx9_3d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2033, emit_ImageGfx90a_3d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2033, emit_ImageGfx90a_3d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2125, emit_ImageGfx10_3d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2125, emit_ImageGfx10_3d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             elif key == 10:
-                return s.choose(n, 2217, emit_ImageGfx11_3d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2217, emit_ImageGfx11_3d_load_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
     elif key == "v3f32":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
@@ -26375,19 +26421,19 @@ def match_int_amdgcn_image_load_3d(s, n):
             and guard_extract_cpol(s, n6)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2311, emit_ImageGfx12_3d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2311, emit_ImageGfx12_3d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1943, emit_ImageGfx9_3d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 1943, emit_ImageGfx9_3d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2035, emit_ImageGfx90a_3d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2035, emit_ImageGfx90a_3d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2127, emit_ImageGfx10_3d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2127, emit_ImageGfx10_3d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             elif key == 10:
-                return s.choose(n, 2219, emit_ImageGfx11_3d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2219, emit_ImageGfx11_3d_load_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
     elif key == "v4f32":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
@@ -26399,19 +26445,19 @@ def match_int_amdgcn_image_load_3d(s, n):
             and guard_extract_cpol(s, n6)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2313, emit_ImageGfx12_3d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2313, emit_ImageGfx12_3d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1945, emit_ImageGfx9_3d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 1945, emit_ImageGfx9_3d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2037, emit_ImageGfx90a_3d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2037, emit_ImageGfx90a_3d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2129, emit_ImageGfx10_3d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2129, emit_ImageGfx10_3d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             elif key == 10:
-                return s.choose(n, 2221, emit_ImageGfx11_3d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2221, emit_ImageGfx11_3d_load_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
     return None
 
 
@@ -26584,19 +26630,19 @@ def match_int_amdgcn_image_load_mip_2d(s, n):
             and guard_extract_cpol(s, n6)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2323, emit_ImageGfx12_2d_load_mip_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2323, emit_ImageGfx12_2d_load_mip_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1955, emit_ImageGfx9_2d_load_mip_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 1955, emit_ImageGfx9_2d_load_mip_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2047, emit_ImageGfx90a_2d_load_mip_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2047, emit_ImageGfx90a_2d_load_mip_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2139, emit_ImageGfx10_2d_load_mip_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2139, emit_ImageGfx10_2d_load_mip_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             elif key == 10:
-                return s.choose(n, 2231, emit_ImageGfx11_2d_load_mip_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2231, emit_ImageGfx11_2d_load_mip_f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
     elif key == "v2f32":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
@@ -26608,19 +26654,19 @@ def match_int_amdgcn_image_load_mip_2d(s, n):
             and guard_extract_cpol(s, n6)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2325, emit_ImageGfx12_2d_load_mip_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2325, emit_ImageGfx12_2d_load_mip_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1957, emit_ImageGfx9_2d_load_mip_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 1957, emit_ImageGfx9_2d_load_mip_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2049, emit_ImageGfx90a_2d_load_mip_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2049, emit_ImageGfx90a_2d_load_mip_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2141, emit_ImageGfx10_2d_load_mip_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2141, emit_ImageGfx10_2d_load_mip_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             elif key == 10:
-                return s.choose(n, 2233, emit_ImageGfx11_2d_load_mip_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2233, emit_ImageGfx11_2d_load_mip_v2f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
     elif key == "v3f32":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
@@ -26632,19 +26678,19 @@ def match_int_amdgcn_image_load_mip_2d(s, n):
             and guard_extract_cpol(s, n6)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2327, emit_ImageGfx12_2d_load_mip_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2327, emit_ImageGfx12_2d_load_mip_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1959, emit_ImageGfx9_2d_load_mip_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 1959, emit_ImageGfx9_2d_load_mip_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2051, emit_ImageGfx90a_2d_load_mip_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2051, emit_ImageGfx90a_2d_load_mip_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2143, emit_ImageGfx10_2d_load_mip_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2143, emit_ImageGfx10_2d_load_mip_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             elif key == 10:
-                return s.choose(n, 2235, emit_ImageGfx11_2d_load_mip_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2235, emit_ImageGfx11_2d_load_mip_v3f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
     elif key == "v4f32":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
@@ -26656,19 +26702,19 @@ def match_int_amdgcn_image_load_mip_2d(s, n):
             and guard_extract_cpol(s, n6)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2329, emit_ImageGfx12_2d_load_mip_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2329, emit_ImageGfx12_2d_load_mip_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1961, emit_ImageGfx9_2d_load_mip_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 1961, emit_ImageGfx9_2d_load_mip_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2053, emit_ImageGfx90a_2d_load_mip_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2053, emit_ImageGfx90a_2d_load_mip_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2145, emit_ImageGfx10_2d_load_mip_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2145, emit_ImageGfx10_2d_load_mip_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
             elif key == 10:
-                return s.choose(n, 2237, emit_ImageGfx11_2d_load_mip_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2237, emit_ImageGfx11_2d_load_mip_v4f32, (n.operands[1], n.operands[2], n.operands[3], n.operands[4], s.literal(n0), s.immediate(immediate_6(s, n6), 8)))
     return None
 
 
@@ -26828,16 +26874,16 @@ def match_int_amdgcn_image_store_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1924, emit_ImageGfx9_1d_store_f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 1924, emit_ImageGfx9_1d_store_f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2016, emit_ImageGfx90a_1d_store_f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2016, emit_ImageGfx90a_1d_store_f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2108, emit_ImageGfx10_1d_store_f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2108, emit_ImageGfx10_1d_store_f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2200, emit_ImageGfx11_1d_store_f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2200, emit_ImageGfx11_1d_store_f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2292, emit_ImageGfx12_1d_store_f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2292, emit_ImageGfx12_1d_store_f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
     elif key == "v2f32":
         if (
             (n1 := n.operands[1]).opcode == "ISD::Constant"
@@ -26852,16 +26898,16 @@ def match_int_amdgcn_image_store_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1926, emit_ImageGfx9_1d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 1926, emit_ImageGfx9_1d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2018, emit_ImageGfx90a_1d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2018, emit_ImageGfx90a_1d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2110, emit_ImageGfx10_1d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2110, emit_ImageGfx10_1d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2202, emit_ImageGfx11_1d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2202, emit_ImageGfx11_1d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2294, emit_ImageGfx12_1d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2294, emit_ImageGfx12_1d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
     elif key == "v3f32":
         if (
             (n1 := n.operands[1]).opcode == "ISD::Constant"
@@ -26876,16 +26922,16 @@ def match_int_amdgcn_image_store_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1928, emit_ImageGfx9_1d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 1928, emit_ImageGfx9_1d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2020, emit_ImageGfx90a_1d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2020, emit_ImageGfx90a_1d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2112, emit_ImageGfx10_1d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2112, emit_ImageGfx10_1d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2204, emit_ImageGfx11_1d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2204, emit_ImageGfx11_1d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2296, emit_ImageGfx12_1d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2296, emit_ImageGfx12_1d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
     elif key == "v4f32":
         if (
             (n1 := n.operands[1]).opcode == "ISD::Constant"
@@ -26900,16 +26946,16 @@ def match_int_amdgcn_image_store_1d(s, n):
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1930, emit_ImageGfx9_1d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 1930, emit_ImageGfx9_1d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2022, emit_ImageGfx90a_1d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2022, emit_ImageGfx90a_1d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2114, emit_ImageGfx10_1d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2114, emit_ImageGfx10_1d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
             elif key == 10:
-                return s.choose(n, 2206, emit_ImageGfx11_1d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2206, emit_ImageGfx11_1d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2298, emit_ImageGfx12_1d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_7(s, n5), 8)))
+                return s.choose(n, 2298, emit_ImageGfx12_1d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], s.literal(n1), s.immediate(immediate_6(s, n5), 8)))
     return None
 
 
@@ -27082,19 +27128,19 @@ def match_int_amdgcn_image_store_2d(s, n):
             and guard_extract_cpol(s, n6)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2300, emit_ImageGfx12_2d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2300, emit_ImageGfx12_2d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1932, emit_ImageGfx9_2d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 1932, emit_ImageGfx9_2d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2024, emit_ImageGfx90a_2d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2024, emit_ImageGfx90a_2d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2116, emit_ImageGfx10_2d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2116, emit_ImageGfx10_2d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
             elif key == 10:
-                return s.choose(n, 2208, emit_ImageGfx11_2d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2208, emit_ImageGfx11_2d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
     elif key == "v2f32":
         if (
             (n1 := n.operands[1]).opcode == "ISD::Constant"
@@ -27106,19 +27152,19 @@ def match_int_amdgcn_image_store_2d(s, n):
             and guard_extract_cpol(s, n6)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2302, emit_ImageGfx12_2d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2302, emit_ImageGfx12_2d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1934, emit_ImageGfx9_2d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 1934, emit_ImageGfx9_2d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2026, emit_ImageGfx90a_2d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2026, emit_ImageGfx90a_2d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2118, emit_ImageGfx10_2d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2118, emit_ImageGfx10_2d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
             elif key == 10:
-                return s.choose(n, 2210, emit_ImageGfx11_2d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2210, emit_ImageGfx11_2d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
     elif key == "v3f32":
         if (
             (n1 := n.operands[1]).opcode == "ISD::Constant"
@@ -27130,19 +27176,19 @@ def match_int_amdgcn_image_store_2d(s, n):
             and guard_extract_cpol(s, n6)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2304, emit_ImageGfx12_2d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2304, emit_ImageGfx12_2d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1936, emit_ImageGfx9_2d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 1936, emit_ImageGfx9_2d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2028, emit_ImageGfx90a_2d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2028, emit_ImageGfx90a_2d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2120, emit_ImageGfx10_2d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2120, emit_ImageGfx10_2d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
             elif key == 10:
-                return s.choose(n, 2212, emit_ImageGfx11_2d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2212, emit_ImageGfx11_2d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
     elif key == "v4f32":
         if (
             (n1 := n.operands[1]).opcode == "ISD::Constant"
@@ -27154,19 +27200,19 @@ def match_int_amdgcn_image_store_2d(s, n):
             and guard_extract_cpol(s, n6)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2306, emit_ImageGfx12_2d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2306, emit_ImageGfx12_2d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1938, emit_ImageGfx9_2d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 1938, emit_ImageGfx9_2d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2030, emit_ImageGfx90a_2d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2030, emit_ImageGfx90a_2d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2122, emit_ImageGfx10_2d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2122, emit_ImageGfx10_2d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
             elif key == 10:
-                return s.choose(n, 2214, emit_ImageGfx11_2d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_7(s, n6), 8)))
+                return s.choose(n, 2214, emit_ImageGfx11_2d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], s.literal(n1), s.immediate(immediate_6(s, n6), 8)))
     return None
 
 
@@ -27339,19 +27385,19 @@ def match_int_amdgcn_image_store_2darray(s, n):
             and guard_extract_cpol(s, n7)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2316, emit_ImageGfx12_2darray_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2316, emit_ImageGfx12_2darray_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1948, emit_ImageGfx9_2darray_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 1948, emit_ImageGfx9_2darray_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2040, emit_ImageGfx90a_2darray_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2040, emit_ImageGfx90a_2darray_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2132, emit_ImageGfx10_2darray_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2132, emit_ImageGfx10_2darray_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             elif key == 10:
-                return s.choose(n, 2224, emit_ImageGfx11_2darray_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2224, emit_ImageGfx11_2darray_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
     elif key == "v2f32":
         if (
             (n1 := n.operands[1]).opcode == "ISD::Constant"
@@ -27363,19 +27409,19 @@ def match_int_amdgcn_image_store_2darray(s, n):
             and guard_extract_cpol(s, n7)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2318, emit_ImageGfx12_2darray_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2318, emit_ImageGfx12_2darray_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1950, emit_ImageGfx9_2darray_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 1950, emit_ImageGfx9_2darray_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2042, emit_ImageGfx90a_2darray_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2042, emit_ImageGfx90a_2darray_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2134, emit_ImageGfx10_2darray_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2134, emit_ImageGfx10_2darray_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             elif key == 10:
-                return s.choose(n, 2226, emit_ImageGfx11_2darray_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2226, emit_ImageGfx11_2darray_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
     elif key == "v3f32":
         if (
             (n1 := n.operands[1]).opcode == "ISD::Constant"
@@ -27387,19 +27433,19 @@ def match_int_amdgcn_image_store_2darray(s, n):
             and guard_extract_cpol(s, n7)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2320, emit_ImageGfx12_2darray_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2320, emit_ImageGfx12_2darray_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1952, emit_ImageGfx9_2darray_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 1952, emit_ImageGfx9_2darray_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2044, emit_ImageGfx90a_2darray_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2044, emit_ImageGfx90a_2darray_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2136, emit_ImageGfx10_2darray_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2136, emit_ImageGfx10_2darray_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             elif key == 10:
-                return s.choose(n, 2228, emit_ImageGfx11_2darray_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2228, emit_ImageGfx11_2darray_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
     elif key == "v4f32":
         if (
             (n1 := n.operands[1]).opcode == "ISD::Constant"
@@ -27411,19 +27457,19 @@ def match_int_amdgcn_image_store_2darray(s, n):
             and guard_extract_cpol(s, n7)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2322, emit_ImageGfx12_2darray_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2322, emit_ImageGfx12_2darray_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1954, emit_ImageGfx9_2darray_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 1954, emit_ImageGfx9_2darray_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2046, emit_ImageGfx90a_2darray_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2046, emit_ImageGfx90a_2darray_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2138, emit_ImageGfx10_2darray_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2138, emit_ImageGfx10_2darray_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             elif key == 10:
-                return s.choose(n, 2230, emit_ImageGfx11_2darray_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2230, emit_ImageGfx11_2darray_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
     return None
 
 
@@ -27596,19 +27642,19 @@ def match_int_amdgcn_image_store_3d(s, n):
             and guard_extract_cpol(s, n7)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2308, emit_ImageGfx12_3d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2308, emit_ImageGfx12_3d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1940, emit_ImageGfx9_3d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 1940, emit_ImageGfx9_3d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2032, emit_ImageGfx90a_3d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2032, emit_ImageGfx90a_3d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2124, emit_ImageGfx10_3d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2124, emit_ImageGfx10_3d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             elif key == 10:
-                return s.choose(n, 2216, emit_ImageGfx11_3d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2216, emit_ImageGfx11_3d_store_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
     elif key == "v2f32":
         if (
             (n1 := n.operands[1]).opcode == "ISD::Constant"
@@ -27620,19 +27666,19 @@ def match_int_amdgcn_image_store_3d(s, n):
             and guard_extract_cpol(s, n7)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2310, emit_ImageGfx12_3d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2310, emit_ImageGfx12_3d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1942, emit_ImageGfx9_3d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 1942, emit_ImageGfx9_3d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2034, emit_ImageGfx90a_3d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2034, emit_ImageGfx90a_3d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2126, emit_ImageGfx10_3d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2126, emit_ImageGfx10_3d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             elif key == 10:
-                return s.choose(n, 2218, emit_ImageGfx11_3d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2218, emit_ImageGfx11_3d_store_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
     elif key == "v3f32":
         if (
             (n1 := n.operands[1]).opcode == "ISD::Constant"
@@ -27644,19 +27690,19 @@ def match_int_amdgcn_image_store_3d(s, n):
             and guard_extract_cpol(s, n7)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2312, emit_ImageGfx12_3d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2312, emit_ImageGfx12_3d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1944, emit_ImageGfx9_3d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 1944, emit_ImageGfx9_3d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2036, emit_ImageGfx90a_3d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2036, emit_ImageGfx90a_3d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2128, emit_ImageGfx10_3d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2128, emit_ImageGfx10_3d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             elif key == 10:
-                return s.choose(n, 2220, emit_ImageGfx11_3d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2220, emit_ImageGfx11_3d_store_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
     elif key == "v4f32":
         if (
             (n1 := n.operands[1]).opcode == "ISD::Constant"
@@ -27668,19 +27714,19 @@ def match_int_amdgcn_image_store_3d(s, n):
             and guard_extract_cpol(s, n7)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2314, emit_ImageGfx12_3d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2314, emit_ImageGfx12_3d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1946, emit_ImageGfx9_3d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 1946, emit_ImageGfx9_3d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2038, emit_ImageGfx90a_3d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2038, emit_ImageGfx90a_3d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2130, emit_ImageGfx10_3d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2130, emit_ImageGfx10_3d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             elif key == 10:
-                return s.choose(n, 2222, emit_ImageGfx11_3d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2222, emit_ImageGfx11_3d_store_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
     return None
 
 
@@ -27853,19 +27899,19 @@ def match_int_amdgcn_image_store_mip_2d(s, n):
             and guard_extract_cpol(s, n7)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2324, emit_ImageGfx12_2d_store_mip_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2324, emit_ImageGfx12_2d_store_mip_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1956, emit_ImageGfx9_2d_store_mip_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 1956, emit_ImageGfx9_2d_store_mip_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2048, emit_ImageGfx90a_2d_store_mip_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2048, emit_ImageGfx90a_2d_store_mip_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2140, emit_ImageGfx10_2d_store_mip_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2140, emit_ImageGfx10_2d_store_mip_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             elif key == 10:
-                return s.choose(n, 2232, emit_ImageGfx11_2d_store_mip_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2232, emit_ImageGfx11_2d_store_mip_f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
     elif key == "v2f32":
         if (
             (n1 := n.operands[1]).opcode == "ISD::Constant"
@@ -27877,19 +27923,19 @@ def match_int_amdgcn_image_store_mip_2d(s, n):
             and guard_extract_cpol(s, n7)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2326, emit_ImageGfx12_2d_store_mip_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2326, emit_ImageGfx12_2d_store_mip_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1958, emit_ImageGfx9_2d_store_mip_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 1958, emit_ImageGfx9_2d_store_mip_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2050, emit_ImageGfx90a_2d_store_mip_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2050, emit_ImageGfx90a_2d_store_mip_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2142, emit_ImageGfx10_2d_store_mip_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2142, emit_ImageGfx10_2d_store_mip_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             elif key == 10:
-                return s.choose(n, 2234, emit_ImageGfx11_2d_store_mip_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2234, emit_ImageGfx11_2d_store_mip_v2f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
     elif key == "v3f32":
         if (
             (n1 := n.operands[1]).opcode == "ISD::Constant"
@@ -27901,19 +27947,19 @@ def match_int_amdgcn_image_store_mip_2d(s, n):
             and guard_extract_cpol(s, n7)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2328, emit_ImageGfx12_2d_store_mip_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2328, emit_ImageGfx12_2d_store_mip_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1960, emit_ImageGfx9_2d_store_mip_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 1960, emit_ImageGfx9_2d_store_mip_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2052, emit_ImageGfx90a_2d_store_mip_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2052, emit_ImageGfx90a_2d_store_mip_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2144, emit_ImageGfx10_2d_store_mip_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2144, emit_ImageGfx10_2d_store_mip_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             elif key == 10:
-                return s.choose(n, 2236, emit_ImageGfx11_2d_store_mip_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2236, emit_ImageGfx11_2d_store_mip_v3f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
     elif key == "v4f32":
         if (
             (n1 := n.operands[1]).opcode == "ISD::Constant"
@@ -27925,44 +27971,44 @@ def match_int_amdgcn_image_store_mip_2d(s, n):
             and guard_extract_cpol(s, n7)
         ):
             if not slt(s.answers["getGeneration()"], 11, 32):
-                return s.choose(n, 2330, emit_ImageGfx12_2d_store_mip_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2330, emit_ImageGfx12_2d_store_mip_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if (
                 not slt(8, s.answers["getGeneration()"], 32)
                 and s.answers["hasGFX90AInsts()"] == 0
             ):
-                return s.choose(n, 1962, emit_ImageGfx9_2d_store_mip_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 1962, emit_ImageGfx9_2d_store_mip_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             if not (s.answers["hasGFX90AInsts()"] == 0):
-                return s.choose(n, 2054, emit_ImageGfx90a_2d_store_mip_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2054, emit_ImageGfx90a_2d_store_mip_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             key = s.answers["getGeneration()"]
             if key == 9:
-                return s.choose(n, 2146, emit_ImageGfx10_2d_store_mip_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2146, emit_ImageGfx10_2d_store_mip_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
             elif key == 10:
-                return s.choose(n, 2238, emit_ImageGfx11_2d_store_mip_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_7(s, n7), 8)))
+                return s.choose(n, 2238, emit_ImageGfx11_2d_store_mip_v4f32, (n.operands[0], n.operands[2], n.operands[3], n.operands[4], n.operands[5], s.literal(n1), s.immediate(immediate_6(s, n7), 8)))
     return None
 
 
-# Gfx11DirectLoad_i32, intrinsics.td:29
+# Gfx11DirectLoad_i32, intrinsics.td:30
 # (int_amdgcn_lds_direct_load M0)
 # => (LDS_DIRECT_LOAD 0)
 def emit_Gfx11DirectLoad_i32(e):
     e.emit("LDS_DIRECT_LOAD", 0)
 
 
-# Gfx12DirectLoad_i32, intrinsics.td:29
+# Gfx12DirectLoad_i32, intrinsics.td:30
 # (int_amdgcn_lds_direct_load M0)
 # => (DS_DIRECT_LOAD 0, 1)
 def emit_Gfx12DirectLoad_i32(e):
     e.emit("DS_DIRECT_LOAD", 0, 1)
 
 
-# Gfx11DirectLoad_f32, intrinsics.td:29
+# Gfx11DirectLoad_f32, intrinsics.td:30
 # (int_amdgcn_lds_direct_load M0)
 # => (LDS_DIRECT_LOAD 0)
 def emit_Gfx11DirectLoad_f32(e):
     e.emit("LDS_DIRECT_LOAD", 0)
 
 
-# Gfx12DirectLoad_f32, intrinsics.td:29
+# Gfx12DirectLoad_f32, intrinsics.td:30
 # (int_amdgcn_lds_direct_load M0)
 # => (DS_DIRECT_LOAD 0, 1)
 def emit_Gfx12DirectLoad_f32(e):
@@ -27992,14 +28038,14 @@ def guard_attr_is_0_to_63(s, p0):
     return ((sext((p0.value & 0xffffffff), 32) & 0xffffffffffffffff) >> 6) == 0
 
 
-# Gfx11ParameterLoad, intrinsics.td:30
+# Gfx11ParameterLoad, intrinsics.td:31
 # (int_amdgcn_lds_param_load timm:$channel, timm:$attribute, M0)
 # => (LDS_PARAM_LOAD $attribute, $channel, 0)
 def emit_Gfx11ParameterLoad(e, in_attribute, in_channel):
     e.emit("LDS_PARAM_LOAD", in_attribute, in_channel, 0)
 
 
-# Gfx12ParameterLoad, intrinsics.td:30
+# Gfx12ParameterLoad, intrinsics.td:31
 # (int_amdgcn_lds_param_load timm:$channel, timm:$attribute, M0)
 # => (DS_PARAM_LOAD $attribute, $channel, 0, 1)
 def emit_Gfx12ParameterLoad(e, in_attribute, in_channel):
@@ -28189,52 +28235,52 @@ def match_int_amdgcn_raw_buffer_atomic_add(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 517, emit_BufferRawConstant_add_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 517, emit_BufferRawConstant_add_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 877, emit_Gfx12BufferRawConstant_add_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 877, emit_Gfx12BufferRawConstant_add_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 516, emit_BufferRawConstant_add_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 516, emit_BufferRawConstant_add_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 876, emit_Gfx12BufferRawConstant_add_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 876, emit_Gfx12BufferRawConstant_add_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 607, emit_BufferRaw_add_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 607, emit_BufferRaw_add_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 967, emit_Gfx12BufferRaw_add_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 967, emit_Gfx12BufferRaw_add_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 606, emit_BufferRaw_add_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 606, emit_BufferRaw_add_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 966, emit_Gfx12BufferRaw_add_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 966, emit_Gfx12BufferRaw_add_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -28247,52 +28293,52 @@ def match_int_amdgcn_raw_buffer_atomic_add(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 543, emit_BufferRawConstant_add_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 543, emit_BufferRawConstant_add_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 903, emit_Gfx12BufferRawConstant_add_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 903, emit_Gfx12BufferRawConstant_add_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 542, emit_BufferRawConstant_add_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 542, emit_BufferRawConstant_add_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 902, emit_Gfx12BufferRawConstant_add_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 902, emit_Gfx12BufferRawConstant_add_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 633, emit_BufferRaw_add_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 633, emit_BufferRaw_add_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 993, emit_Gfx12BufferRaw_add_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 993, emit_Gfx12BufferRaw_add_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 632, emit_BufferRaw_add_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 632, emit_BufferRaw_add_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 992, emit_Gfx12BufferRaw_add_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 992, emit_Gfx12BufferRaw_add_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -28422,52 +28468,52 @@ def match_int_amdgcn_raw_buffer_atomic_and(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 521, emit_BufferRawConstant_and_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 521, emit_BufferRawConstant_and_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 881, emit_Gfx12BufferRawConstant_and_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 881, emit_Gfx12BufferRawConstant_and_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 520, emit_BufferRawConstant_and_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 520, emit_BufferRawConstant_and_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 880, emit_Gfx12BufferRawConstant_and_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 880, emit_Gfx12BufferRawConstant_and_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 611, emit_BufferRaw_and_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 611, emit_BufferRaw_and_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 971, emit_Gfx12BufferRaw_and_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 971, emit_Gfx12BufferRaw_and_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 610, emit_BufferRaw_and_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 610, emit_BufferRaw_and_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 970, emit_Gfx12BufferRaw_and_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 970, emit_Gfx12BufferRaw_and_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -28480,52 +28526,52 @@ def match_int_amdgcn_raw_buffer_atomic_and(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 547, emit_BufferRawConstant_and_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 547, emit_BufferRawConstant_and_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 907, emit_Gfx12BufferRawConstant_and_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 907, emit_Gfx12BufferRawConstant_and_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 546, emit_BufferRawConstant_and_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 546, emit_BufferRawConstant_and_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 906, emit_Gfx12BufferRawConstant_and_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 906, emit_Gfx12BufferRawConstant_and_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 637, emit_BufferRaw_and_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 637, emit_BufferRaw_and_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 997, emit_Gfx12BufferRaw_and_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 997, emit_Gfx12BufferRaw_and_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 636, emit_BufferRaw_and_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 636, emit_BufferRaw_and_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 996, emit_Gfx12BufferRaw_and_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 996, emit_Gfx12BufferRaw_and_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -28680,52 +28726,52 @@ def match_int_amdgcn_raw_buffer_atomic_cmpswap(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 539, emit_BufferRawConstant_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 539, emit_BufferRawConstant_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 899, emit_Gfx12BufferRawConstant_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 899, emit_Gfx12BufferRawConstant_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[2], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 538, emit_BufferRawConstant_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 538, emit_BufferRawConstant_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 898, emit_Gfx12BufferRawConstant_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 898, emit_Gfx12BufferRawConstant_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[2], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 629, emit_BufferRaw_cmpswap_noret_i32, (n.operands[0], n.operands[1], n3_c1.operands[0], n.operands[2], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 629, emit_BufferRaw_cmpswap_noret_i32, (n.operands[0], n.operands[1], n3_c1.operands[0], n.operands[2], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 989, emit_Gfx12BufferRaw_cmpswap_noret_i32, (n.operands[0], n.operands[1], n3_c1.operands[0], n.operands[2], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 989, emit_Gfx12BufferRaw_cmpswap_noret_i32, (n.operands[0], n.operands[1], n3_c1.operands[0], n.operands[2], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 628, emit_BufferRaw_cmpswap_i32, (n.operands[0], n.operands[1], n3_c1.operands[0], n.operands[2], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 628, emit_BufferRaw_cmpswap_i32, (n.operands[0], n.operands[1], n3_c1.operands[0], n.operands[2], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 988, emit_Gfx12BufferRaw_cmpswap_i32, (n.operands[0], n.operands[1], n3_c1.operands[0], n.operands[2], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 988, emit_Gfx12BufferRaw_cmpswap_i32, (n.operands[0], n.operands[1], n3_c1.operands[0], n.operands[2], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -28739,52 +28785,52 @@ def match_int_amdgcn_raw_buffer_atomic_cmpswap(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 565, emit_BufferRawConstant_cmpswap_noret_i64, (n.operands[0], n.operands[1], n.operands[2], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 565, emit_BufferRawConstant_cmpswap_noret_i64, (n.operands[0], n.operands[1], n.operands[2], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 925, emit_Gfx12BufferRawConstant_cmpswap_noret_i64, (n.operands[0], n.operands[1], n.operands[2], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 925, emit_Gfx12BufferRawConstant_cmpswap_noret_i64, (n.operands[0], n.operands[1], n.operands[2], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 564, emit_BufferRawConstant_cmpswap_i64, (n.operands[0], n.operands[1], n.operands[2], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 564, emit_BufferRawConstant_cmpswap_i64, (n.operands[0], n.operands[1], n.operands[2], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 924, emit_Gfx12BufferRawConstant_cmpswap_i64, (n.operands[0], n.operands[1], n.operands[2], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 924, emit_Gfx12BufferRawConstant_cmpswap_i64, (n.operands[0], n.operands[1], n.operands[2], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 655, emit_BufferRaw_cmpswap_noret_i64, (n.operands[0], n.operands[1], n3_c1.operands[0], n.operands[2], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 655, emit_BufferRaw_cmpswap_noret_i64, (n.operands[0], n.operands[1], n3_c1.operands[0], n.operands[2], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1015, emit_Gfx12BufferRaw_cmpswap_noret_i64, (n.operands[0], n.operands[1], n3_c1.operands[0], n.operands[2], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1015, emit_Gfx12BufferRaw_cmpswap_noret_i64, (n.operands[0], n.operands[1], n3_c1.operands[0], n.operands[2], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 654, emit_BufferRaw_cmpswap_i64, (n.operands[0], n.operands[1], n3_c1.operands[0], n.operands[2], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 654, emit_BufferRaw_cmpswap_i64, (n.operands[0], n.operands[1], n3_c1.operands[0], n.operands[2], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1014, emit_Gfx12BufferRaw_cmpswap_i64, (n.operands[0], n.operands[1], n3_c1.operands[0], n.operands[2], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1014, emit_Gfx12BufferRaw_cmpswap_i64, (n.operands[0], n.operands[1], n3_c1.operands[0], n.operands[2], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -28914,52 +28960,52 @@ def match_int_amdgcn_raw_buffer_atomic_dec(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 537, emit_BufferRawConstant_dec_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 537, emit_BufferRawConstant_dec_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 897, emit_Gfx12BufferRawConstant_dec_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 897, emit_Gfx12BufferRawConstant_dec_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 536, emit_BufferRawConstant_dec_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 536, emit_BufferRawConstant_dec_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 896, emit_Gfx12BufferRawConstant_dec_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 896, emit_Gfx12BufferRawConstant_dec_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 627, emit_BufferRaw_dec_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 627, emit_BufferRaw_dec_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 987, emit_Gfx12BufferRaw_dec_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 987, emit_Gfx12BufferRaw_dec_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 626, emit_BufferRaw_dec_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 626, emit_BufferRaw_dec_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 986, emit_Gfx12BufferRaw_dec_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 986, emit_Gfx12BufferRaw_dec_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -28972,52 +29018,52 @@ def match_int_amdgcn_raw_buffer_atomic_dec(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 563, emit_BufferRawConstant_dec_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 563, emit_BufferRawConstant_dec_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 923, emit_Gfx12BufferRawConstant_dec_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 923, emit_Gfx12BufferRawConstant_dec_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 562, emit_BufferRawConstant_dec_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 562, emit_BufferRawConstant_dec_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 922, emit_Gfx12BufferRawConstant_dec_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 922, emit_Gfx12BufferRawConstant_dec_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 653, emit_BufferRaw_dec_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 653, emit_BufferRaw_dec_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1013, emit_Gfx12BufferRaw_dec_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1013, emit_Gfx12BufferRaw_dec_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 652, emit_BufferRaw_dec_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 652, emit_BufferRaw_dec_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1012, emit_Gfx12BufferRaw_dec_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1012, emit_Gfx12BufferRaw_dec_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -29093,26 +29139,26 @@ def match_int_amdgcn_raw_buffer_atomic_fadd(s, n):
                     and guard_BufferOffset12(s, n2)
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 567, emit_BufferRawConstant_fadd_noret_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                    return s.choose(n, 567, emit_BufferRawConstant_fadd_noret_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and guard_BufferOffset23(s, n2)
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 927, emit_Gfx12BufferRawConstant_fadd_noret_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                    return s.choose(n, 927, emit_Gfx12BufferRawConstant_fadd_noret_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and guard_BufferOffset12(s, n2)
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 566, emit_BufferRawConstant_fadd_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                    return s.choose(n, 566, emit_BufferRawConstant_fadd_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and guard_BufferOffset23(s, n2)
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 926, emit_Gfx12BufferRawConstant_fadd_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                    return s.choose(n, 926, emit_Gfx12BufferRawConstant_fadd_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
         if not (s.answers["hasAtomicFaddRtnInsts()"] == 0):
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
@@ -29120,26 +29166,26 @@ def match_int_amdgcn_raw_buffer_atomic_fadd(s, n):
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 657, emit_BufferRaw_fadd_noret_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 657, emit_BufferRaw_fadd_noret_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1017, emit_Gfx12BufferRaw_fadd_noret_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1017, emit_Gfx12BufferRaw_fadd_noret_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 656, emit_BufferRaw_fadd_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 656, emit_BufferRaw_fadd_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1016, emit_Gfx12BufferRaw_fadd_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1016, emit_Gfx12BufferRaw_fadd_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -29215,26 +29261,26 @@ def match_int_amdgcn_raw_buffer_atomic_fmax(s, n):
                     and guard_BufferOffset12(s, n2)
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 571, emit_BufferRawConstant_fmax_noret_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                    return s.choose(n, 571, emit_BufferRawConstant_fmax_noret_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and guard_BufferOffset23(s, n2)
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 931, emit_Gfx12BufferRawConstant_fmax_noret_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                    return s.choose(n, 931, emit_Gfx12BufferRawConstant_fmax_noret_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and guard_BufferOffset12(s, n2)
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 570, emit_BufferRawConstant_fmax_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                    return s.choose(n, 570, emit_BufferRawConstant_fmax_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and guard_BufferOffset23(s, n2)
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 930, emit_Gfx12BufferRawConstant_fmax_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                    return s.choose(n, 930, emit_Gfx12BufferRawConstant_fmax_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
         if not (s.answers["hasAtomicFMinFMaxF32GlobalInsts()"] == 0):
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
@@ -29242,26 +29288,26 @@ def match_int_amdgcn_raw_buffer_atomic_fmax(s, n):
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 661, emit_BufferRaw_fmax_noret_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 661, emit_BufferRaw_fmax_noret_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1021, emit_Gfx12BufferRaw_fmax_noret_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1021, emit_Gfx12BufferRaw_fmax_noret_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 660, emit_BufferRaw_fmax_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 660, emit_BufferRaw_fmax_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1020, emit_Gfx12BufferRaw_fmax_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1020, emit_Gfx12BufferRaw_fmax_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -29337,26 +29383,26 @@ def match_int_amdgcn_raw_buffer_atomic_fmin(s, n):
                     and guard_BufferOffset12(s, n2)
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 569, emit_BufferRawConstant_fmin_noret_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                    return s.choose(n, 569, emit_BufferRawConstant_fmin_noret_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and guard_BufferOffset23(s, n2)
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 929, emit_Gfx12BufferRawConstant_fmin_noret_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                    return s.choose(n, 929, emit_Gfx12BufferRawConstant_fmin_noret_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and guard_BufferOffset12(s, n2)
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 568, emit_BufferRawConstant_fmin_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                    return s.choose(n, 568, emit_BufferRawConstant_fmin_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and guard_BufferOffset23(s, n2)
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 928, emit_Gfx12BufferRawConstant_fmin_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                    return s.choose(n, 928, emit_Gfx12BufferRawConstant_fmin_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
         if not (s.answers["hasAtomicFMinFMaxF32GlobalInsts()"] == 0):
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
@@ -29364,26 +29410,26 @@ def match_int_amdgcn_raw_buffer_atomic_fmin(s, n):
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 659, emit_BufferRaw_fmin_noret_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 659, emit_BufferRaw_fmin_noret_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1019, emit_Gfx12BufferRaw_fmin_noret_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1019, emit_Gfx12BufferRaw_fmin_noret_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 658, emit_BufferRaw_fmin_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 658, emit_BufferRaw_fmin_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1018, emit_Gfx12BufferRaw_fmin_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1018, emit_Gfx12BufferRaw_fmin_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -29513,52 +29559,52 @@ def match_int_amdgcn_raw_buffer_atomic_inc(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 535, emit_BufferRawConstant_inc_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 535, emit_BufferRawConstant_inc_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 895, emit_Gfx12BufferRawConstant_inc_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 895, emit_Gfx12BufferRawConstant_inc_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 534, emit_BufferRawConstant_inc_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 534, emit_BufferRawConstant_inc_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 894, emit_Gfx12BufferRawConstant_inc_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 894, emit_Gfx12BufferRawConstant_inc_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 625, emit_BufferRaw_inc_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 625, emit_BufferRaw_inc_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 985, emit_Gfx12BufferRaw_inc_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 985, emit_Gfx12BufferRaw_inc_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 624, emit_BufferRaw_inc_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 624, emit_BufferRaw_inc_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 984, emit_Gfx12BufferRaw_inc_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 984, emit_Gfx12BufferRaw_inc_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -29571,52 +29617,52 @@ def match_int_amdgcn_raw_buffer_atomic_inc(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 561, emit_BufferRawConstant_inc_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 561, emit_BufferRawConstant_inc_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 921, emit_Gfx12BufferRawConstant_inc_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 921, emit_Gfx12BufferRawConstant_inc_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 560, emit_BufferRawConstant_inc_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 560, emit_BufferRawConstant_inc_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 920, emit_Gfx12BufferRawConstant_inc_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 920, emit_Gfx12BufferRawConstant_inc_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 651, emit_BufferRaw_inc_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 651, emit_BufferRaw_inc_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1011, emit_Gfx12BufferRaw_inc_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1011, emit_Gfx12BufferRaw_inc_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 650, emit_BufferRaw_inc_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 650, emit_BufferRaw_inc_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1010, emit_Gfx12BufferRaw_inc_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1010, emit_Gfx12BufferRaw_inc_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -29746,52 +29792,52 @@ def match_int_amdgcn_raw_buffer_atomic_or(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 523, emit_BufferRawConstant_or_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 523, emit_BufferRawConstant_or_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 883, emit_Gfx12BufferRawConstant_or_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 883, emit_Gfx12BufferRawConstant_or_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 522, emit_BufferRawConstant_or_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 522, emit_BufferRawConstant_or_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 882, emit_Gfx12BufferRawConstant_or_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 882, emit_Gfx12BufferRawConstant_or_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 613, emit_BufferRaw_or_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 613, emit_BufferRaw_or_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 973, emit_Gfx12BufferRaw_or_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 973, emit_Gfx12BufferRaw_or_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 612, emit_BufferRaw_or_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 612, emit_BufferRaw_or_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 972, emit_Gfx12BufferRaw_or_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 972, emit_Gfx12BufferRaw_or_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -29804,52 +29850,52 @@ def match_int_amdgcn_raw_buffer_atomic_or(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 549, emit_BufferRawConstant_or_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 549, emit_BufferRawConstant_or_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 909, emit_Gfx12BufferRawConstant_or_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 909, emit_Gfx12BufferRawConstant_or_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 548, emit_BufferRawConstant_or_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 548, emit_BufferRawConstant_or_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 908, emit_Gfx12BufferRawConstant_or_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 908, emit_Gfx12BufferRawConstant_or_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 639, emit_BufferRaw_or_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 639, emit_BufferRaw_or_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 999, emit_Gfx12BufferRaw_or_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 999, emit_Gfx12BufferRaw_or_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 638, emit_BufferRaw_or_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 638, emit_BufferRaw_or_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 998, emit_Gfx12BufferRaw_or_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 998, emit_Gfx12BufferRaw_or_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -29979,52 +30025,52 @@ def match_int_amdgcn_raw_buffer_atomic_smax(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 529, emit_BufferRawConstant_smax_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 529, emit_BufferRawConstant_smax_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 889, emit_Gfx12BufferRawConstant_smax_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 889, emit_Gfx12BufferRawConstant_smax_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 528, emit_BufferRawConstant_smax_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 528, emit_BufferRawConstant_smax_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 888, emit_Gfx12BufferRawConstant_smax_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 888, emit_Gfx12BufferRawConstant_smax_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 619, emit_BufferRaw_smax_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 619, emit_BufferRaw_smax_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 979, emit_Gfx12BufferRaw_smax_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 979, emit_Gfx12BufferRaw_smax_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 618, emit_BufferRaw_smax_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 618, emit_BufferRaw_smax_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 978, emit_Gfx12BufferRaw_smax_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 978, emit_Gfx12BufferRaw_smax_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -30037,52 +30083,52 @@ def match_int_amdgcn_raw_buffer_atomic_smax(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 555, emit_BufferRawConstant_smax_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 555, emit_BufferRawConstant_smax_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 915, emit_Gfx12BufferRawConstant_smax_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 915, emit_Gfx12BufferRawConstant_smax_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 554, emit_BufferRawConstant_smax_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 554, emit_BufferRawConstant_smax_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 914, emit_Gfx12BufferRawConstant_smax_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 914, emit_Gfx12BufferRawConstant_smax_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 645, emit_BufferRaw_smax_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 645, emit_BufferRaw_smax_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1005, emit_Gfx12BufferRaw_smax_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1005, emit_Gfx12BufferRaw_smax_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 644, emit_BufferRaw_smax_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 644, emit_BufferRaw_smax_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1004, emit_Gfx12BufferRaw_smax_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1004, emit_Gfx12BufferRaw_smax_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -30212,52 +30258,52 @@ def match_int_amdgcn_raw_buffer_atomic_smin(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 527, emit_BufferRawConstant_smin_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 527, emit_BufferRawConstant_smin_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 887, emit_Gfx12BufferRawConstant_smin_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 887, emit_Gfx12BufferRawConstant_smin_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 526, emit_BufferRawConstant_smin_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 526, emit_BufferRawConstant_smin_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 886, emit_Gfx12BufferRawConstant_smin_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 886, emit_Gfx12BufferRawConstant_smin_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 617, emit_BufferRaw_smin_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 617, emit_BufferRaw_smin_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 977, emit_Gfx12BufferRaw_smin_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 977, emit_Gfx12BufferRaw_smin_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 616, emit_BufferRaw_smin_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 616, emit_BufferRaw_smin_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 976, emit_Gfx12BufferRaw_smin_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 976, emit_Gfx12BufferRaw_smin_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -30270,52 +30316,52 @@ def match_int_amdgcn_raw_buffer_atomic_smin(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 553, emit_BufferRawConstant_smin_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 553, emit_BufferRawConstant_smin_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 913, emit_Gfx12BufferRawConstant_smin_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 913, emit_Gfx12BufferRawConstant_smin_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 552, emit_BufferRawConstant_smin_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 552, emit_BufferRawConstant_smin_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 912, emit_Gfx12BufferRawConstant_smin_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 912, emit_Gfx12BufferRawConstant_smin_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 643, emit_BufferRaw_smin_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 643, emit_BufferRaw_smin_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1003, emit_Gfx12BufferRaw_smin_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1003, emit_Gfx12BufferRaw_smin_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 642, emit_BufferRaw_smin_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 642, emit_BufferRaw_smin_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1002, emit_Gfx12BufferRaw_smin_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1002, emit_Gfx12BufferRaw_smin_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -30445,52 +30491,52 @@ def match_int_amdgcn_raw_buffer_atomic_sub(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 519, emit_BufferRawConstant_sub_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 519, emit_BufferRawConstant_sub_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 879, emit_Gfx12BufferRawConstant_sub_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 879, emit_Gfx12BufferRawConstant_sub_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 518, emit_BufferRawConstant_sub_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 518, emit_BufferRawConstant_sub_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 878, emit_Gfx12BufferRawConstant_sub_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 878, emit_Gfx12BufferRawConstant_sub_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 609, emit_BufferRaw_sub_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 609, emit_BufferRaw_sub_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 969, emit_Gfx12BufferRaw_sub_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 969, emit_Gfx12BufferRaw_sub_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 608, emit_BufferRaw_sub_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 608, emit_BufferRaw_sub_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 968, emit_Gfx12BufferRaw_sub_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 968, emit_Gfx12BufferRaw_sub_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -30503,52 +30549,52 @@ def match_int_amdgcn_raw_buffer_atomic_sub(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 545, emit_BufferRawConstant_sub_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 545, emit_BufferRawConstant_sub_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 905, emit_Gfx12BufferRawConstant_sub_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 905, emit_Gfx12BufferRawConstant_sub_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 544, emit_BufferRawConstant_sub_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 544, emit_BufferRawConstant_sub_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 904, emit_Gfx12BufferRawConstant_sub_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 904, emit_Gfx12BufferRawConstant_sub_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 635, emit_BufferRaw_sub_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 635, emit_BufferRaw_sub_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 995, emit_Gfx12BufferRaw_sub_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 995, emit_Gfx12BufferRaw_sub_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 634, emit_BufferRaw_sub_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 634, emit_BufferRaw_sub_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 994, emit_Gfx12BufferRaw_sub_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 994, emit_Gfx12BufferRaw_sub_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -30678,52 +30724,52 @@ def match_int_amdgcn_raw_buffer_atomic_swap(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 515, emit_BufferRawConstant_swap_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 515, emit_BufferRawConstant_swap_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 875, emit_Gfx12BufferRawConstant_swap_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 875, emit_Gfx12BufferRawConstant_swap_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 514, emit_BufferRawConstant_swap_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 514, emit_BufferRawConstant_swap_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 874, emit_Gfx12BufferRawConstant_swap_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 874, emit_Gfx12BufferRawConstant_swap_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 605, emit_BufferRaw_swap_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 605, emit_BufferRaw_swap_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 965, emit_Gfx12BufferRaw_swap_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 965, emit_Gfx12BufferRaw_swap_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 604, emit_BufferRaw_swap_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 604, emit_BufferRaw_swap_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 964, emit_Gfx12BufferRaw_swap_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 964, emit_Gfx12BufferRaw_swap_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -30736,52 +30782,52 @@ def match_int_amdgcn_raw_buffer_atomic_swap(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 541, emit_BufferRawConstant_swap_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 541, emit_BufferRawConstant_swap_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 901, emit_Gfx12BufferRawConstant_swap_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 901, emit_Gfx12BufferRawConstant_swap_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 540, emit_BufferRawConstant_swap_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 540, emit_BufferRawConstant_swap_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 900, emit_Gfx12BufferRawConstant_swap_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 900, emit_Gfx12BufferRawConstant_swap_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 631, emit_BufferRaw_swap_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 631, emit_BufferRaw_swap_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 991, emit_Gfx12BufferRaw_swap_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 991, emit_Gfx12BufferRaw_swap_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 630, emit_BufferRaw_swap_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 630, emit_BufferRaw_swap_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 990, emit_Gfx12BufferRaw_swap_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 990, emit_Gfx12BufferRaw_swap_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -30911,52 +30957,52 @@ def match_int_amdgcn_raw_buffer_atomic_umax(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 533, emit_BufferRawConstant_umax_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 533, emit_BufferRawConstant_umax_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 893, emit_Gfx12BufferRawConstant_umax_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 893, emit_Gfx12BufferRawConstant_umax_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 532, emit_BufferRawConstant_umax_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 532, emit_BufferRawConstant_umax_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 892, emit_Gfx12BufferRawConstant_umax_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 892, emit_Gfx12BufferRawConstant_umax_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 623, emit_BufferRaw_umax_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 623, emit_BufferRaw_umax_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 983, emit_Gfx12BufferRaw_umax_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 983, emit_Gfx12BufferRaw_umax_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 622, emit_BufferRaw_umax_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 622, emit_BufferRaw_umax_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 982, emit_Gfx12BufferRaw_umax_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 982, emit_Gfx12BufferRaw_umax_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -30969,52 +31015,52 @@ def match_int_amdgcn_raw_buffer_atomic_umax(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 559, emit_BufferRawConstant_umax_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 559, emit_BufferRawConstant_umax_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 919, emit_Gfx12BufferRawConstant_umax_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 919, emit_Gfx12BufferRawConstant_umax_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 558, emit_BufferRawConstant_umax_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 558, emit_BufferRawConstant_umax_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 918, emit_Gfx12BufferRawConstant_umax_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 918, emit_Gfx12BufferRawConstant_umax_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 649, emit_BufferRaw_umax_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 649, emit_BufferRaw_umax_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1009, emit_Gfx12BufferRaw_umax_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1009, emit_Gfx12BufferRaw_umax_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 648, emit_BufferRaw_umax_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 648, emit_BufferRaw_umax_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1008, emit_Gfx12BufferRaw_umax_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1008, emit_Gfx12BufferRaw_umax_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -31144,52 +31190,52 @@ def match_int_amdgcn_raw_buffer_atomic_umin(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 531, emit_BufferRawConstant_umin_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 531, emit_BufferRawConstant_umin_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 891, emit_Gfx12BufferRawConstant_umin_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 891, emit_Gfx12BufferRawConstant_umin_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 530, emit_BufferRawConstant_umin_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 530, emit_BufferRawConstant_umin_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 890, emit_Gfx12BufferRawConstant_umin_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 890, emit_Gfx12BufferRawConstant_umin_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 621, emit_BufferRaw_umin_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 621, emit_BufferRaw_umin_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 981, emit_Gfx12BufferRaw_umin_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 981, emit_Gfx12BufferRaw_umin_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 620, emit_BufferRaw_umin_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 620, emit_BufferRaw_umin_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 980, emit_Gfx12BufferRaw_umin_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 980, emit_Gfx12BufferRaw_umin_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -31202,52 +31248,52 @@ def match_int_amdgcn_raw_buffer_atomic_umin(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 557, emit_BufferRawConstant_umin_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 557, emit_BufferRawConstant_umin_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 917, emit_Gfx12BufferRawConstant_umin_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 917, emit_Gfx12BufferRawConstant_umin_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 556, emit_BufferRawConstant_umin_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 556, emit_BufferRawConstant_umin_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 916, emit_Gfx12BufferRawConstant_umin_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 916, emit_Gfx12BufferRawConstant_umin_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 647, emit_BufferRaw_umin_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 647, emit_BufferRaw_umin_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1007, emit_Gfx12BufferRaw_umin_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1007, emit_Gfx12BufferRaw_umin_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 646, emit_BufferRaw_umin_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 646, emit_BufferRaw_umin_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1006, emit_Gfx12BufferRaw_umin_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1006, emit_Gfx12BufferRaw_umin_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -31377,52 +31423,52 @@ def match_int_amdgcn_raw_buffer_atomic_xor(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 525, emit_BufferRawConstant_xor_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 525, emit_BufferRawConstant_xor_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 885, emit_Gfx12BufferRawConstant_xor_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 885, emit_Gfx12BufferRawConstant_xor_noret_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 524, emit_BufferRawConstant_xor_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 524, emit_BufferRawConstant_xor_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 884, emit_Gfx12BufferRawConstant_xor_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 884, emit_Gfx12BufferRawConstant_xor_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 615, emit_BufferRaw_xor_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 615, emit_BufferRaw_xor_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 975, emit_Gfx12BufferRaw_xor_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 975, emit_Gfx12BufferRaw_xor_noret_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 614, emit_BufferRaw_xor_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 614, emit_BufferRaw_xor_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 974, emit_Gfx12BufferRaw_xor_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 974, emit_Gfx12BufferRaw_xor_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -31435,52 +31481,52 @@ def match_int_amdgcn_raw_buffer_atomic_xor(s, n):
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 551, emit_BufferRawConstant_xor_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 551, emit_BufferRawConstant_xor_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 911, emit_Gfx12BufferRawConstant_xor_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 911, emit_Gfx12BufferRawConstant_xor_noret_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_4(s, n4), 8)), (n3_c0,))
                 if guard_extract_cpol_set_glc(s, n4):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 550, emit_BufferRawConstant_xor_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 550, emit_BufferRawConstant_xor_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n2)
                         and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                     ):
-                        return s.choose(n, 910, emit_Gfx12BufferRawConstant_xor_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8)), (n3_c0,))
+                        return s.choose(n, 910, emit_Gfx12BufferRawConstant_xor_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_5(s, n4), 8)), (n3_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 641, emit_BufferRaw_xor_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 641, emit_BufferRaw_xor_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1001, emit_Gfx12BufferRaw_xor_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1001, emit_Gfx12BufferRaw_xor_noret_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_4(s, n4), 8)), (n2_c1, n3_c0))
             if guard_extract_cpol_set_glc(s, n4):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 640, emit_BufferRaw_xor_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 640, emit_BufferRaw_xor_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                     and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
                 ):
-                    return s.choose(n, 1000, emit_Gfx12BufferRaw_xor_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8)), (n2_c1, n3_c0))
+                    return s.choose(n, 1000, emit_Gfx12BufferRaw_xor_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_5(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -31491,7 +31537,7 @@ def emit_BufferRawConstantLoad_i16(e, in_descriptor, in_scalar, in_offset, in_bi
     e.emit("BUFFER_LOAD_USHORT_OFFSET", in_descriptor, in_scalar, in_offset, in_bits, in_bits_2)
 
 
-def immediate_8(s, p0):
+def immediate_7(s, p0):
     t0 = (sext((64 if (not slt(s.answers["getGeneration()"], 11, 32)) else 8), 32) & 0xffffffffffffffff)
     return (t0 & (p0.value & 0xffffffff)) != 0
 
@@ -31528,26 +31574,26 @@ def match_int_amdgcn_raw_buffer_load_part(s, n):
                 and guard_BufferOffset12(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 482, emit_BufferRawConstantLoad_i16, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 482, emit_BufferRawConstantLoad_i16, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 842, emit_Gfx12BufferRawConstantLoad_i16, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 842, emit_Gfx12BufferRawConstantLoad_i16, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
         if guard_extract_cpol(s, n3):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 572, emit_BufferRawLoad_i16, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 572, emit_BufferRawLoad_i16, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 932, emit_Gfx12BufferRawLoad_i16, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 932, emit_Gfx12BufferRawLoad_i16, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
     return None
 
 
@@ -31590,26 +31636,26 @@ def match_int_amdgcn_raw_buffer_load_part_2(s, n):
                 and guard_BufferOffset12(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 486, emit_BufferRawConstantLoad_i32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 486, emit_BufferRawConstantLoad_i32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 846, emit_Gfx12BufferRawConstantLoad_i32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 846, emit_Gfx12BufferRawConstantLoad_i32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
         if guard_extract_cpol(s, n3):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 576, emit_BufferRawLoad_i32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 576, emit_BufferRawLoad_i32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 936, emit_Gfx12BufferRawLoad_i32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 936, emit_Gfx12BufferRawLoad_i32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
     return None
 
 
@@ -31652,26 +31698,26 @@ def match_int_amdgcn_raw_buffer_load_part_3(s, n):
                 and guard_BufferOffset12(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 494, emit_BufferRawConstantLoad_i64, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 494, emit_BufferRawConstantLoad_i64, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 854, emit_Gfx12BufferRawConstantLoad_i64, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 854, emit_Gfx12BufferRawConstantLoad_i64, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
         if guard_extract_cpol(s, n3):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 584, emit_BufferRawLoad_i64, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 584, emit_BufferRawLoad_i64, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 944, emit_Gfx12BufferRawLoad_i64, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 944, emit_Gfx12BufferRawLoad_i64, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
     return None
 
 
@@ -31714,26 +31760,26 @@ def match_int_amdgcn_raw_buffer_load_part_4(s, n):
                 and guard_BufferOffset12(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 484, emit_BufferRawConstantLoad_f16, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 484, emit_BufferRawConstantLoad_f16, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 844, emit_Gfx12BufferRawConstantLoad_f16, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 844, emit_Gfx12BufferRawConstantLoad_f16, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
         if guard_extract_cpol(s, n3):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 574, emit_BufferRawLoad_f16, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 574, emit_BufferRawLoad_f16, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 934, emit_Gfx12BufferRawLoad_f16, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 934, emit_Gfx12BufferRawLoad_f16, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
     return None
 
 
@@ -31776,26 +31822,26 @@ def match_int_amdgcn_raw_buffer_load_part_5(s, n):
                 and guard_BufferOffset12(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 488, emit_BufferRawConstantLoad_f32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 488, emit_BufferRawConstantLoad_f32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 848, emit_Gfx12BufferRawConstantLoad_f32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 848, emit_Gfx12BufferRawConstantLoad_f32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
         if guard_extract_cpol(s, n3):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 578, emit_BufferRawLoad_f32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 578, emit_BufferRawLoad_f32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 938, emit_Gfx12BufferRawLoad_f32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 938, emit_Gfx12BufferRawLoad_f32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
     return None
 
 
@@ -31838,26 +31884,26 @@ def match_int_amdgcn_raw_buffer_load_part_6(s, n):
                 and guard_BufferOffset12(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 496, emit_BufferRawConstantLoad_f64, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 496, emit_BufferRawConstantLoad_f64, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 856, emit_Gfx12BufferRawConstantLoad_f64, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 856, emit_Gfx12BufferRawConstantLoad_f64, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
         if guard_extract_cpol(s, n3):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 586, emit_BufferRawLoad_f64, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 586, emit_BufferRawLoad_f64, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 946, emit_Gfx12BufferRawLoad_f64, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 946, emit_Gfx12BufferRawLoad_f64, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
     return None
 
 
@@ -31900,26 +31946,26 @@ def match_int_amdgcn_raw_buffer_load_part_7(s, n):
                 and guard_BufferOffset12(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 490, emit_BufferRawConstantLoad_v2i16, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 490, emit_BufferRawConstantLoad_v2i16, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 850, emit_Gfx12BufferRawConstantLoad_v2i16, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 850, emit_Gfx12BufferRawConstantLoad_v2i16, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
         if guard_extract_cpol(s, n3):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 580, emit_BufferRawLoad_v2i16, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 580, emit_BufferRawLoad_v2i16, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 940, emit_Gfx12BufferRawLoad_v2i16, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 940, emit_Gfx12BufferRawLoad_v2i16, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
     return None
 
 
@@ -31962,26 +32008,26 @@ def match_int_amdgcn_raw_buffer_load_part_8(s, n):
                 and guard_BufferOffset12(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 498, emit_BufferRawConstantLoad_v2i32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 498, emit_BufferRawConstantLoad_v2i32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 858, emit_Gfx12BufferRawConstantLoad_v2i32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 858, emit_Gfx12BufferRawConstantLoad_v2i32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
         if guard_extract_cpol(s, n3):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 588, emit_BufferRawLoad_v2i32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 588, emit_BufferRawLoad_v2i32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 948, emit_Gfx12BufferRawLoad_v2i32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 948, emit_Gfx12BufferRawLoad_v2i32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
     return None
 
 
@@ -32024,26 +32070,26 @@ def match_int_amdgcn_raw_buffer_load_part_9(s, n):
                 and guard_BufferOffset12(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 502, emit_BufferRawConstantLoad_v3i32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 502, emit_BufferRawConstantLoad_v3i32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 862, emit_Gfx12BufferRawConstantLoad_v3i32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 862, emit_Gfx12BufferRawConstantLoad_v3i32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
         if guard_extract_cpol(s, n3):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 592, emit_BufferRawLoad_v3i32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 592, emit_BufferRawLoad_v3i32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 952, emit_Gfx12BufferRawLoad_v3i32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 952, emit_Gfx12BufferRawLoad_v3i32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
     return None
 
 
@@ -32086,26 +32132,26 @@ def match_int_amdgcn_raw_buffer_load_part_10(s, n):
                 and guard_BufferOffset12(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 506, emit_BufferRawConstantLoad_v4i32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 506, emit_BufferRawConstantLoad_v4i32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 866, emit_Gfx12BufferRawConstantLoad_v4i32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 866, emit_Gfx12BufferRawConstantLoad_v4i32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
         if guard_extract_cpol(s, n3):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 596, emit_BufferRawLoad_v4i32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 596, emit_BufferRawLoad_v4i32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 956, emit_Gfx12BufferRawLoad_v4i32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 956, emit_Gfx12BufferRawLoad_v4i32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
     return None
 
 
@@ -32148,26 +32194,26 @@ def match_int_amdgcn_raw_buffer_load_part_11(s, n):
                 and guard_BufferOffset12(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 510, emit_BufferRawConstantLoad_v2i64, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 510, emit_BufferRawConstantLoad_v2i64, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 870, emit_Gfx12BufferRawConstantLoad_v2i64, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 870, emit_Gfx12BufferRawConstantLoad_v2i64, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
         if guard_extract_cpol(s, n3):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 600, emit_BufferRawLoad_v2i64, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 600, emit_BufferRawLoad_v2i64, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 960, emit_Gfx12BufferRawLoad_v2i64, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 960, emit_Gfx12BufferRawLoad_v2i64, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
     return None
 
 
@@ -32210,26 +32256,26 @@ def match_int_amdgcn_raw_buffer_load_part_12(s, n):
                 and guard_BufferOffset12(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 492, emit_BufferRawConstantLoad_v2f16, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 492, emit_BufferRawConstantLoad_v2f16, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 852, emit_Gfx12BufferRawConstantLoad_v2f16, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 852, emit_Gfx12BufferRawConstantLoad_v2f16, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
         if guard_extract_cpol(s, n3):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 582, emit_BufferRawLoad_v2f16, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 582, emit_BufferRawLoad_v2f16, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 942, emit_Gfx12BufferRawLoad_v2f16, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 942, emit_Gfx12BufferRawLoad_v2f16, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
     return None
 
 
@@ -32272,26 +32318,26 @@ def match_int_amdgcn_raw_buffer_load_part_13(s, n):
                 and guard_BufferOffset12(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 500, emit_BufferRawConstantLoad_v2f32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 500, emit_BufferRawConstantLoad_v2f32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 860, emit_Gfx12BufferRawConstantLoad_v2f32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 860, emit_Gfx12BufferRawConstantLoad_v2f32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
         if guard_extract_cpol(s, n3):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 590, emit_BufferRawLoad_v2f32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 590, emit_BufferRawLoad_v2f32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 950, emit_Gfx12BufferRawLoad_v2f32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 950, emit_Gfx12BufferRawLoad_v2f32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
     return None
 
 
@@ -32334,26 +32380,26 @@ def match_int_amdgcn_raw_buffer_load_part_14(s, n):
                 and guard_BufferOffset12(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 504, emit_BufferRawConstantLoad_v3f32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 504, emit_BufferRawConstantLoad_v3f32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 864, emit_Gfx12BufferRawConstantLoad_v3f32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 864, emit_Gfx12BufferRawConstantLoad_v3f32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
         if guard_extract_cpol(s, n3):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 594, emit_BufferRawLoad_v3f32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 594, emit_BufferRawLoad_v3f32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 954, emit_Gfx12BufferRawLoad_v3f32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 954, emit_Gfx12BufferRawLoad_v3f32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
     return None
 
 
@@ -32396,26 +32442,26 @@ def match_int_amdgcn_raw_buffer_load_part_15(s, n):
                 and guard_BufferOffset12(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 508, emit_BufferRawConstantLoad_v4f32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 508, emit_BufferRawConstantLoad_v4f32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 868, emit_Gfx12BufferRawConstantLoad_v4f32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 868, emit_Gfx12BufferRawConstantLoad_v4f32, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
         if guard_extract_cpol(s, n3):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 598, emit_BufferRawLoad_v4f32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 598, emit_BufferRawLoad_v4f32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 958, emit_Gfx12BufferRawLoad_v4f32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 958, emit_Gfx12BufferRawLoad_v4f32, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
     return None
 
 
@@ -32458,26 +32504,26 @@ def match_int_amdgcn_raw_buffer_load_part_16(s, n):
                 and guard_BufferOffset12(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 512, emit_BufferRawConstantLoad_v2f64, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 512, emit_BufferRawConstantLoad_v2f64, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n1)
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 872, emit_Gfx12BufferRawConstantLoad_v2f64, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n2_c0,))
+                return s.choose(n, 872, emit_Gfx12BufferRawConstantLoad_v2f64, (n.operands[0], n2_c0.operands[0], s.literal(n1), s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n2_c0,))
         if guard_extract_cpol(s, n3):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 602, emit_BufferRawLoad_v2f64, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 602, emit_BufferRawLoad_v2f64, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n1_c1 := match_BufferOffset_i32(s, n.operands[1]))
                 and (n2_c0 := match_BUFSOffset_i32(s, n.operands[2]))
             ):
-                return s.choose(n, 962, emit_Gfx12BufferRawLoad_v2f64, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_7(s, n3), 8), s.immediate(immediate_8(s, n3), 8)), (n1_c1, n2_c0))
+                return s.choose(n, 962, emit_Gfx12BufferRawLoad_v2f64, (n1_c1.operands[0], n.operands[0], n2_c0.operands[0], n1_c1.operands[1], s.immediate(immediate_6(s, n3), 8), s.immediate(immediate_7(s, n3), 8)), (n1_c1, n2_c0))
     return None
 
 
@@ -32526,26 +32572,26 @@ def match_int_amdgcn_raw_buffer_store_part(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 483, emit_BufferRawConstantStore_i16, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 483, emit_BufferRawConstantStore_i16, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 843, emit_Gfx12BufferRawConstantStore_i16, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 843, emit_Gfx12BufferRawConstantStore_i16, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 573, emit_BufferRawStore_i16, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 573, emit_BufferRawStore_i16, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 933, emit_Gfx12BufferRawStore_i16, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 933, emit_Gfx12BufferRawStore_i16, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -32588,26 +32634,26 @@ def match_int_amdgcn_raw_buffer_store_part_2(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 485, emit_BufferRawConstantStore_f16, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 485, emit_BufferRawConstantStore_f16, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 845, emit_Gfx12BufferRawConstantStore_f16, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 845, emit_Gfx12BufferRawConstantStore_f16, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 575, emit_BufferRawStore_f16, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 575, emit_BufferRawStore_f16, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 935, emit_Gfx12BufferRawStore_f16, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 935, emit_Gfx12BufferRawStore_f16, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -32650,26 +32696,26 @@ def match_int_amdgcn_raw_buffer_store_part_3(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 487, emit_BufferRawConstantStore_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 487, emit_BufferRawConstantStore_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 847, emit_Gfx12BufferRawConstantStore_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 847, emit_Gfx12BufferRawConstantStore_i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 577, emit_BufferRawStore_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 577, emit_BufferRawStore_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 937, emit_Gfx12BufferRawStore_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 937, emit_Gfx12BufferRawStore_i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -32712,26 +32758,26 @@ def match_int_amdgcn_raw_buffer_store_part_4(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 489, emit_BufferRawConstantStore_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 489, emit_BufferRawConstantStore_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 849, emit_Gfx12BufferRawConstantStore_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 849, emit_Gfx12BufferRawConstantStore_f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 579, emit_BufferRawStore_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 579, emit_BufferRawStore_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 939, emit_Gfx12BufferRawStore_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 939, emit_Gfx12BufferRawStore_f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -32774,26 +32820,26 @@ def match_int_amdgcn_raw_buffer_store_part_5(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 491, emit_BufferRawConstantStore_v2i16, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 491, emit_BufferRawConstantStore_v2i16, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 851, emit_Gfx12BufferRawConstantStore_v2i16, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 851, emit_Gfx12BufferRawConstantStore_v2i16, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 581, emit_BufferRawStore_v2i16, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 581, emit_BufferRawStore_v2i16, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 941, emit_Gfx12BufferRawStore_v2i16, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 941, emit_Gfx12BufferRawStore_v2i16, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -32836,26 +32882,26 @@ def match_int_amdgcn_raw_buffer_store_part_6(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 493, emit_BufferRawConstantStore_v2f16, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 493, emit_BufferRawConstantStore_v2f16, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 853, emit_Gfx12BufferRawConstantStore_v2f16, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 853, emit_Gfx12BufferRawConstantStore_v2f16, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 583, emit_BufferRawStore_v2f16, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 583, emit_BufferRawStore_v2f16, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 943, emit_Gfx12BufferRawStore_v2f16, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 943, emit_Gfx12BufferRawStore_v2f16, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -32898,26 +32944,26 @@ def match_int_amdgcn_raw_buffer_store_part_7(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 495, emit_BufferRawConstantStore_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 495, emit_BufferRawConstantStore_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 855, emit_Gfx12BufferRawConstantStore_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 855, emit_Gfx12BufferRawConstantStore_i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 585, emit_BufferRawStore_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 585, emit_BufferRawStore_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 945, emit_Gfx12BufferRawStore_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 945, emit_Gfx12BufferRawStore_i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -32960,26 +33006,26 @@ def match_int_amdgcn_raw_buffer_store_part_8(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 497, emit_BufferRawConstantStore_f64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 497, emit_BufferRawConstantStore_f64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 857, emit_Gfx12BufferRawConstantStore_f64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 857, emit_Gfx12BufferRawConstantStore_f64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 587, emit_BufferRawStore_f64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 587, emit_BufferRawStore_f64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 947, emit_Gfx12BufferRawStore_f64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 947, emit_Gfx12BufferRawStore_f64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -33022,26 +33068,26 @@ def match_int_amdgcn_raw_buffer_store_part_9(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 499, emit_BufferRawConstantStore_v2i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 499, emit_BufferRawConstantStore_v2i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 859, emit_Gfx12BufferRawConstantStore_v2i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 859, emit_Gfx12BufferRawConstantStore_v2i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 589, emit_BufferRawStore_v2i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 589, emit_BufferRawStore_v2i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 949, emit_Gfx12BufferRawStore_v2i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 949, emit_Gfx12BufferRawStore_v2i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -33084,26 +33130,26 @@ def match_int_amdgcn_raw_buffer_store_part_10(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 501, emit_BufferRawConstantStore_v2f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 501, emit_BufferRawConstantStore_v2f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 861, emit_Gfx12BufferRawConstantStore_v2f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 861, emit_Gfx12BufferRawConstantStore_v2f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 591, emit_BufferRawStore_v2f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 591, emit_BufferRawStore_v2f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 951, emit_Gfx12BufferRawStore_v2f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 951, emit_Gfx12BufferRawStore_v2f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -33146,26 +33192,26 @@ def match_int_amdgcn_raw_buffer_store_part_11(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 503, emit_BufferRawConstantStore_v3i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 503, emit_BufferRawConstantStore_v3i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 863, emit_Gfx12BufferRawConstantStore_v3i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 863, emit_Gfx12BufferRawConstantStore_v3i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 593, emit_BufferRawStore_v3i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 593, emit_BufferRawStore_v3i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 953, emit_Gfx12BufferRawStore_v3i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 953, emit_Gfx12BufferRawStore_v3i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -33208,26 +33254,26 @@ def match_int_amdgcn_raw_buffer_store_part_12(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 505, emit_BufferRawConstantStore_v3f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 505, emit_BufferRawConstantStore_v3f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 865, emit_Gfx12BufferRawConstantStore_v3f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 865, emit_Gfx12BufferRawConstantStore_v3f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 595, emit_BufferRawStore_v3f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 595, emit_BufferRawStore_v3f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 955, emit_Gfx12BufferRawStore_v3f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 955, emit_Gfx12BufferRawStore_v3f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -33270,26 +33316,26 @@ def match_int_amdgcn_raw_buffer_store_part_13(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 507, emit_BufferRawConstantStore_v4i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 507, emit_BufferRawConstantStore_v4i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 867, emit_Gfx12BufferRawConstantStore_v4i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 867, emit_Gfx12BufferRawConstantStore_v4i32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 597, emit_BufferRawStore_v4i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 597, emit_BufferRawStore_v4i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 957, emit_Gfx12BufferRawStore_v4i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 957, emit_Gfx12BufferRawStore_v4i32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -33332,26 +33378,26 @@ def match_int_amdgcn_raw_buffer_store_part_14(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 509, emit_BufferRawConstantStore_v4f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 509, emit_BufferRawConstantStore_v4f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 869, emit_Gfx12BufferRawConstantStore_v4f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 869, emit_Gfx12BufferRawConstantStore_v4f32, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 599, emit_BufferRawStore_v4f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 599, emit_BufferRawStore_v4f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 959, emit_Gfx12BufferRawStore_v4f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 959, emit_Gfx12BufferRawStore_v4f32, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -33394,26 +33440,26 @@ def match_int_amdgcn_raw_buffer_store_part_15(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 511, emit_BufferRawConstantStore_v2i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 511, emit_BufferRawConstantStore_v2i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 871, emit_Gfx12BufferRawConstantStore_v2i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 871, emit_Gfx12BufferRawConstantStore_v2i64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 601, emit_BufferRawStore_v2i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 601, emit_BufferRawStore_v2i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 961, emit_Gfx12BufferRawStore_v2i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 961, emit_Gfx12BufferRawStore_v2i64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -33456,26 +33502,26 @@ def match_int_amdgcn_raw_buffer_store_part_16(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 513, emit_BufferRawConstantStore_v2f64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 513, emit_BufferRawConstantStore_v2f64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 873, emit_Gfx12BufferRawConstantStore_v2f64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 873, emit_Gfx12BufferRawConstantStore_v2f64, (n.operands[0], n.operands[1], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 603, emit_BufferRawStore_v2f64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 603, emit_BufferRawStore_v2f64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 963, emit_Gfx12BufferRawStore_v2f64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 963, emit_Gfx12BufferRawStore_v2f64, (n.operands[0], n2_c1.operands[0], n.operands[1], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -33619,52 +33665,52 @@ def match_int_amdgcn_struct_buffer_atomic_add(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 697, emit_BufferStructConstant_add_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 697, emit_BufferStructConstant_add_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1057, emit_Gfx12BufferStructConstant_add_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1057, emit_Gfx12BufferStructConstant_add_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 696, emit_BufferStructConstant_add_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 696, emit_BufferStructConstant_add_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1056, emit_Gfx12BufferStructConstant_add_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1056, emit_Gfx12BufferStructConstant_add_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 787, emit_BufferStruct_add_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 787, emit_BufferStruct_add_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1147, emit_Gfx12BufferStruct_add_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1147, emit_Gfx12BufferStruct_add_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 786, emit_BufferStruct_add_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 786, emit_BufferStruct_add_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1146, emit_Gfx12BufferStruct_add_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1146, emit_Gfx12BufferStruct_add_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -33677,52 +33723,52 @@ def match_int_amdgcn_struct_buffer_atomic_add(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 723, emit_BufferStructConstant_add_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 723, emit_BufferStructConstant_add_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1083, emit_Gfx12BufferStructConstant_add_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1083, emit_Gfx12BufferStructConstant_add_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 722, emit_BufferStructConstant_add_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 722, emit_BufferStructConstant_add_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1082, emit_Gfx12BufferStructConstant_add_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1082, emit_Gfx12BufferStructConstant_add_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 813, emit_BufferStruct_add_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 813, emit_BufferStruct_add_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1173, emit_Gfx12BufferStruct_add_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1173, emit_Gfx12BufferStruct_add_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 812, emit_BufferStruct_add_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 812, emit_BufferStruct_add_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1172, emit_Gfx12BufferStruct_add_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1172, emit_Gfx12BufferStruct_add_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -33860,52 +33906,52 @@ def match_int_amdgcn_struct_buffer_atomic_and(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 701, emit_BufferStructConstant_and_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 701, emit_BufferStructConstant_and_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1061, emit_Gfx12BufferStructConstant_and_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1061, emit_Gfx12BufferStructConstant_and_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 700, emit_BufferStructConstant_and_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 700, emit_BufferStructConstant_and_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1060, emit_Gfx12BufferStructConstant_and_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1060, emit_Gfx12BufferStructConstant_and_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 791, emit_BufferStruct_and_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 791, emit_BufferStruct_and_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1151, emit_Gfx12BufferStruct_and_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1151, emit_Gfx12BufferStruct_and_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 790, emit_BufferStruct_and_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 790, emit_BufferStruct_and_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1150, emit_Gfx12BufferStruct_and_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1150, emit_Gfx12BufferStruct_and_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -33918,52 +33964,52 @@ def match_int_amdgcn_struct_buffer_atomic_and(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 727, emit_BufferStructConstant_and_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 727, emit_BufferStructConstant_and_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1087, emit_Gfx12BufferStructConstant_and_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1087, emit_Gfx12BufferStructConstant_and_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 726, emit_BufferStructConstant_and_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 726, emit_BufferStructConstant_and_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1086, emit_Gfx12BufferStructConstant_and_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1086, emit_Gfx12BufferStructConstant_and_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 817, emit_BufferStruct_and_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 817, emit_BufferStruct_and_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1177, emit_Gfx12BufferStruct_and_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1177, emit_Gfx12BufferStruct_and_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 816, emit_BufferStruct_and_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 816, emit_BufferStruct_and_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1176, emit_Gfx12BufferStruct_and_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1176, emit_Gfx12BufferStruct_and_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -34126,52 +34172,52 @@ def match_int_amdgcn_struct_buffer_atomic_cmpswap(s, n):
                         and guard_BufferOffset12(s, n4)
                         and (n5_c0 := match_BUFSOffset_i32(s, n.operands[5]))
                     ):
-                        return s.choose(n, 719, emit_BufferStructConstant_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[3], n.operands[2], n5_c0.operands[0], s.literal(n4), s.immediate(immediate_5(s, n6), 8)), (n5_c0,))
+                        return s.choose(n, 719, emit_BufferStructConstant_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[3], n.operands[2], n5_c0.operands[0], s.literal(n4), s.immediate(immediate_4(s, n6), 8)), (n5_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n4)
                         and (n5_c0 := match_BUFSOffset_i32(s, n.operands[5]))
                     ):
-                        return s.choose(n, 1079, emit_Gfx12BufferStructConstant_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[3], n.operands[2], n5_c0.operands[0], s.literal(n4), s.immediate(immediate_5(s, n6), 8)), (n5_c0,))
+                        return s.choose(n, 1079, emit_Gfx12BufferStructConstant_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[3], n.operands[2], n5_c0.operands[0], s.literal(n4), s.immediate(immediate_4(s, n6), 8)), (n5_c0,))
                 if guard_extract_cpol_set_glc(s, n6):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n4)
                         and (n5_c0 := match_BUFSOffset_i32(s, n.operands[5]))
                     ):
-                        return s.choose(n, 718, emit_BufferStructConstant_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[3], n.operands[2], n5_c0.operands[0], s.literal(n4), s.immediate(immediate_6(s, n6), 8)), (n5_c0,))
+                        return s.choose(n, 718, emit_BufferStructConstant_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[3], n.operands[2], n5_c0.operands[0], s.literal(n4), s.immediate(immediate_5(s, n6), 8)), (n5_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n4)
                         and (n5_c0 := match_BUFSOffset_i32(s, n.operands[5]))
                     ):
-                        return s.choose(n, 1078, emit_Gfx12BufferStructConstant_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[3], n.operands[2], n5_c0.operands[0], s.literal(n4), s.immediate(immediate_6(s, n6), 8)), (n5_c0,))
+                        return s.choose(n, 1078, emit_Gfx12BufferStructConstant_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[3], n.operands[2], n5_c0.operands[0], s.literal(n4), s.immediate(immediate_5(s, n6), 8)), (n5_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n6):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n4_c1 := match_BufferOffset_i32(s, n.operands[4]))
                     and (n5_c0 := match_BUFSOffset_i32(s, n.operands[5]))
                 ):
-                    return s.choose(n, 809, emit_BufferStruct_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[3], n4_c1.operands[0], n.operands[2], n5_c0.operands[0], n4_c1.operands[1], s.immediate(immediate_5(s, n6), 8)), (n4_c1, n5_c0))
+                    return s.choose(n, 809, emit_BufferStruct_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[3], n4_c1.operands[0], n.operands[2], n5_c0.operands[0], n4_c1.operands[1], s.immediate(immediate_4(s, n6), 8)), (n4_c1, n5_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n4_c1 := match_BufferOffset_i32(s, n.operands[4]))
                     and (n5_c0 := match_BUFSOffset_i32(s, n.operands[5]))
                 ):
-                    return s.choose(n, 1169, emit_Gfx12BufferStruct_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[3], n4_c1.operands[0], n.operands[2], n5_c0.operands[0], n4_c1.operands[1], s.immediate(immediate_5(s, n6), 8)), (n4_c1, n5_c0))
+                    return s.choose(n, 1169, emit_Gfx12BufferStruct_cmpswap_noret_i32, (n.operands[0], n.operands[1], n.operands[3], n4_c1.operands[0], n.operands[2], n5_c0.operands[0], n4_c1.operands[1], s.immediate(immediate_4(s, n6), 8)), (n4_c1, n5_c0))
             if guard_extract_cpol_set_glc(s, n6):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n4_c1 := match_BufferOffset_i32(s, n.operands[4]))
                     and (n5_c0 := match_BUFSOffset_i32(s, n.operands[5]))
                 ):
-                    return s.choose(n, 808, emit_BufferStruct_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[3], n4_c1.operands[0], n.operands[2], n5_c0.operands[0], n4_c1.operands[1], s.immediate(immediate_6(s, n6), 8)), (n4_c1, n5_c0))
+                    return s.choose(n, 808, emit_BufferStruct_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[3], n4_c1.operands[0], n.operands[2], n5_c0.operands[0], n4_c1.operands[1], s.immediate(immediate_5(s, n6), 8)), (n4_c1, n5_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n4_c1 := match_BufferOffset_i32(s, n.operands[4]))
                     and (n5_c0 := match_BUFSOffset_i32(s, n.operands[5]))
                 ):
-                    return s.choose(n, 1168, emit_Gfx12BufferStruct_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[3], n4_c1.operands[0], n.operands[2], n5_c0.operands[0], n4_c1.operands[1], s.immediate(immediate_6(s, n6), 8)), (n4_c1, n5_c0))
+                    return s.choose(n, 1168, emit_Gfx12BufferStruct_cmpswap_i32, (n.operands[0], n.operands[1], n.operands[3], n4_c1.operands[0], n.operands[2], n5_c0.operands[0], n4_c1.operands[1], s.immediate(immediate_5(s, n6), 8)), (n4_c1, n5_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -34185,52 +34231,52 @@ def match_int_amdgcn_struct_buffer_atomic_cmpswap(s, n):
                         and guard_BufferOffset12(s, n4)
                         and (n5_c0 := match_BUFSOffset_i32(s, n.operands[5]))
                     ):
-                        return s.choose(n, 745, emit_BufferStructConstant_cmpswap_noret_i64, (n.operands[0], n.operands[1], n.operands[3], n.operands[2], n5_c0.operands[0], s.literal(n4), s.immediate(immediate_5(s, n6), 8)), (n5_c0,))
+                        return s.choose(n, 745, emit_BufferStructConstant_cmpswap_noret_i64, (n.operands[0], n.operands[1], n.operands[3], n.operands[2], n5_c0.operands[0], s.literal(n4), s.immediate(immediate_4(s, n6), 8)), (n5_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n4)
                         and (n5_c0 := match_BUFSOffset_i32(s, n.operands[5]))
                     ):
-                        return s.choose(n, 1105, emit_Gfx12BufferStructConstant_cmpswap_noret_i64, (n.operands[0], n.operands[1], n.operands[3], n.operands[2], n5_c0.operands[0], s.literal(n4), s.immediate(immediate_5(s, n6), 8)), (n5_c0,))
+                        return s.choose(n, 1105, emit_Gfx12BufferStructConstant_cmpswap_noret_i64, (n.operands[0], n.operands[1], n.operands[3], n.operands[2], n5_c0.operands[0], s.literal(n4), s.immediate(immediate_4(s, n6), 8)), (n5_c0,))
                 if guard_extract_cpol_set_glc(s, n6):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n4)
                         and (n5_c0 := match_BUFSOffset_i32(s, n.operands[5]))
                     ):
-                        return s.choose(n, 744, emit_BufferStructConstant_cmpswap_i64, (n.operands[0], n.operands[1], n.operands[3], n.operands[2], n5_c0.operands[0], s.literal(n4), s.immediate(immediate_6(s, n6), 8)), (n5_c0,))
+                        return s.choose(n, 744, emit_BufferStructConstant_cmpswap_i64, (n.operands[0], n.operands[1], n.operands[3], n.operands[2], n5_c0.operands[0], s.literal(n4), s.immediate(immediate_5(s, n6), 8)), (n5_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n4)
                         and (n5_c0 := match_BUFSOffset_i32(s, n.operands[5]))
                     ):
-                        return s.choose(n, 1104, emit_Gfx12BufferStructConstant_cmpswap_i64, (n.operands[0], n.operands[1], n.operands[3], n.operands[2], n5_c0.operands[0], s.literal(n4), s.immediate(immediate_6(s, n6), 8)), (n5_c0,))
+                        return s.choose(n, 1104, emit_Gfx12BufferStructConstant_cmpswap_i64, (n.operands[0], n.operands[1], n.operands[3], n.operands[2], n5_c0.operands[0], s.literal(n4), s.immediate(immediate_5(s, n6), 8)), (n5_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n6):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n4_c1 := match_BufferOffset_i32(s, n.operands[4]))
                     and (n5_c0 := match_BUFSOffset_i32(s, n.operands[5]))
                 ):
-                    return s.choose(n, 835, emit_BufferStruct_cmpswap_noret_i64, (n.operands[0], n.operands[1], n.operands[3], n4_c1.operands[0], n.operands[2], n5_c0.operands[0], n4_c1.operands[1], s.immediate(immediate_5(s, n6), 8)), (n4_c1, n5_c0))
+                    return s.choose(n, 835, emit_BufferStruct_cmpswap_noret_i64, (n.operands[0], n.operands[1], n.operands[3], n4_c1.operands[0], n.operands[2], n5_c0.operands[0], n4_c1.operands[1], s.immediate(immediate_4(s, n6), 8)), (n4_c1, n5_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n4_c1 := match_BufferOffset_i32(s, n.operands[4]))
                     and (n5_c0 := match_BUFSOffset_i32(s, n.operands[5]))
                 ):
-                    return s.choose(n, 1195, emit_Gfx12BufferStruct_cmpswap_noret_i64, (n.operands[0], n.operands[1], n.operands[3], n4_c1.operands[0], n.operands[2], n5_c0.operands[0], n4_c1.operands[1], s.immediate(immediate_5(s, n6), 8)), (n4_c1, n5_c0))
+                    return s.choose(n, 1195, emit_Gfx12BufferStruct_cmpswap_noret_i64, (n.operands[0], n.operands[1], n.operands[3], n4_c1.operands[0], n.operands[2], n5_c0.operands[0], n4_c1.operands[1], s.immediate(immediate_4(s, n6), 8)), (n4_c1, n5_c0))
             if guard_extract_cpol_set_glc(s, n6):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n4_c1 := match_BufferOffset_i32(s, n.operands[4]))
                     and (n5_c0 := match_BUFSOffset_i32(s, n.operands[5]))
                 ):
-                    return s.choose(n, 834, emit_BufferStruct_cmpswap_i64, (n.operands[0], n.operands[1], n.operands[3], n4_c1.operands[0], n.operands[2], n5_c0.operands[0], n4_c1.operands[1], s.immediate(immediate_6(s, n6), 8)), (n4_c1, n5_c0))
+                    return s.choose(n, 834, emit_BufferStruct_cmpswap_i64, (n.operands[0], n.operands[1], n.operands[3], n4_c1.operands[0], n.operands[2], n5_c0.operands[0], n4_c1.operands[1], s.immediate(immediate_5(s, n6), 8)), (n4_c1, n5_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n4_c1 := match_BufferOffset_i32(s, n.operands[4]))
                     and (n5_c0 := match_BUFSOffset_i32(s, n.operands[5]))
                 ):
-                    return s.choose(n, 1194, emit_Gfx12BufferStruct_cmpswap_i64, (n.operands[0], n.operands[1], n.operands[3], n4_c1.operands[0], n.operands[2], n5_c0.operands[0], n4_c1.operands[1], s.immediate(immediate_6(s, n6), 8)), (n4_c1, n5_c0))
+                    return s.choose(n, 1194, emit_Gfx12BufferStruct_cmpswap_i64, (n.operands[0], n.operands[1], n.operands[3], n4_c1.operands[0], n.operands[2], n5_c0.operands[0], n4_c1.operands[1], s.immediate(immediate_5(s, n6), 8)), (n4_c1, n5_c0))
     return None
 
 
@@ -34368,52 +34414,52 @@ def match_int_amdgcn_struct_buffer_atomic_dec(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 717, emit_BufferStructConstant_dec_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 717, emit_BufferStructConstant_dec_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1077, emit_Gfx12BufferStructConstant_dec_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1077, emit_Gfx12BufferStructConstant_dec_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 716, emit_BufferStructConstant_dec_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 716, emit_BufferStructConstant_dec_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1076, emit_Gfx12BufferStructConstant_dec_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1076, emit_Gfx12BufferStructConstant_dec_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 807, emit_BufferStruct_dec_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 807, emit_BufferStruct_dec_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1167, emit_Gfx12BufferStruct_dec_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1167, emit_Gfx12BufferStruct_dec_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 806, emit_BufferStruct_dec_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 806, emit_BufferStruct_dec_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1166, emit_Gfx12BufferStruct_dec_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1166, emit_Gfx12BufferStruct_dec_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -34426,52 +34472,52 @@ def match_int_amdgcn_struct_buffer_atomic_dec(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 743, emit_BufferStructConstant_dec_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 743, emit_BufferStructConstant_dec_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1103, emit_Gfx12BufferStructConstant_dec_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1103, emit_Gfx12BufferStructConstant_dec_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 742, emit_BufferStructConstant_dec_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 742, emit_BufferStructConstant_dec_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1102, emit_Gfx12BufferStructConstant_dec_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1102, emit_Gfx12BufferStructConstant_dec_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 833, emit_BufferStruct_dec_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 833, emit_BufferStruct_dec_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1193, emit_Gfx12BufferStruct_dec_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1193, emit_Gfx12BufferStruct_dec_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 832, emit_BufferStruct_dec_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 832, emit_BufferStruct_dec_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1192, emit_Gfx12BufferStruct_dec_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1192, emit_Gfx12BufferStruct_dec_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -34551,26 +34597,26 @@ def match_int_amdgcn_struct_buffer_atomic_fadd(s, n):
                     and guard_BufferOffset12(s, n3)
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 747, emit_BufferStructConstant_fadd_noret_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                    return s.choose(n, 747, emit_BufferStructConstant_fadd_noret_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and guard_BufferOffset23(s, n3)
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1107, emit_Gfx12BufferStructConstant_fadd_noret_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                    return s.choose(n, 1107, emit_Gfx12BufferStructConstant_fadd_noret_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and guard_BufferOffset12(s, n3)
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 746, emit_BufferStructConstant_fadd_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                    return s.choose(n, 746, emit_BufferStructConstant_fadd_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and guard_BufferOffset23(s, n3)
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1106, emit_Gfx12BufferStructConstant_fadd_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                    return s.choose(n, 1106, emit_Gfx12BufferStructConstant_fadd_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
         if not (s.answers["hasAtomicFaddRtnInsts()"] == 0):
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
@@ -34578,26 +34624,26 @@ def match_int_amdgcn_struct_buffer_atomic_fadd(s, n):
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 837, emit_BufferStruct_fadd_noret_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 837, emit_BufferStruct_fadd_noret_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1197, emit_Gfx12BufferStruct_fadd_noret_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1197, emit_Gfx12BufferStruct_fadd_noret_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 836, emit_BufferStruct_fadd_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 836, emit_BufferStruct_fadd_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1196, emit_Gfx12BufferStruct_fadd_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1196, emit_Gfx12BufferStruct_fadd_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -34677,26 +34723,26 @@ def match_int_amdgcn_struct_buffer_atomic_fmax(s, n):
                     and guard_BufferOffset12(s, n3)
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 751, emit_BufferStructConstant_fmax_noret_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                    return s.choose(n, 751, emit_BufferStructConstant_fmax_noret_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and guard_BufferOffset23(s, n3)
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1111, emit_Gfx12BufferStructConstant_fmax_noret_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                    return s.choose(n, 1111, emit_Gfx12BufferStructConstant_fmax_noret_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and guard_BufferOffset12(s, n3)
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 750, emit_BufferStructConstant_fmax_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                    return s.choose(n, 750, emit_BufferStructConstant_fmax_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and guard_BufferOffset23(s, n3)
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1110, emit_Gfx12BufferStructConstant_fmax_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                    return s.choose(n, 1110, emit_Gfx12BufferStructConstant_fmax_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
         if not (s.answers["hasAtomicFMinFMaxF32GlobalInsts()"] == 0):
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
@@ -34704,26 +34750,26 @@ def match_int_amdgcn_struct_buffer_atomic_fmax(s, n):
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 841, emit_BufferStruct_fmax_noret_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 841, emit_BufferStruct_fmax_noret_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1201, emit_Gfx12BufferStruct_fmax_noret_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1201, emit_Gfx12BufferStruct_fmax_noret_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 840, emit_BufferStruct_fmax_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 840, emit_BufferStruct_fmax_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1200, emit_Gfx12BufferStruct_fmax_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1200, emit_Gfx12BufferStruct_fmax_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -34803,26 +34849,26 @@ def match_int_amdgcn_struct_buffer_atomic_fmin(s, n):
                     and guard_BufferOffset12(s, n3)
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 749, emit_BufferStructConstant_fmin_noret_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                    return s.choose(n, 749, emit_BufferStructConstant_fmin_noret_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and guard_BufferOffset23(s, n3)
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1109, emit_Gfx12BufferStructConstant_fmin_noret_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                    return s.choose(n, 1109, emit_Gfx12BufferStructConstant_fmin_noret_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and guard_BufferOffset12(s, n3)
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 748, emit_BufferStructConstant_fmin_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                    return s.choose(n, 748, emit_BufferStructConstant_fmin_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and guard_BufferOffset23(s, n3)
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1108, emit_Gfx12BufferStructConstant_fmin_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                    return s.choose(n, 1108, emit_Gfx12BufferStructConstant_fmin_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
         if not (s.answers["hasAtomicFMinFMaxF32GlobalInsts()"] == 0):
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
@@ -34830,26 +34876,26 @@ def match_int_amdgcn_struct_buffer_atomic_fmin(s, n):
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 839, emit_BufferStruct_fmin_noret_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 839, emit_BufferStruct_fmin_noret_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1199, emit_Gfx12BufferStruct_fmin_noret_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1199, emit_Gfx12BufferStruct_fmin_noret_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 838, emit_BufferStruct_fmin_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 838, emit_BufferStruct_fmin_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1198, emit_Gfx12BufferStruct_fmin_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1198, emit_Gfx12BufferStruct_fmin_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -34987,52 +35033,52 @@ def match_int_amdgcn_struct_buffer_atomic_inc(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 715, emit_BufferStructConstant_inc_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 715, emit_BufferStructConstant_inc_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1075, emit_Gfx12BufferStructConstant_inc_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1075, emit_Gfx12BufferStructConstant_inc_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 714, emit_BufferStructConstant_inc_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 714, emit_BufferStructConstant_inc_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1074, emit_Gfx12BufferStructConstant_inc_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1074, emit_Gfx12BufferStructConstant_inc_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 805, emit_BufferStruct_inc_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 805, emit_BufferStruct_inc_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1165, emit_Gfx12BufferStruct_inc_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1165, emit_Gfx12BufferStruct_inc_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 804, emit_BufferStruct_inc_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 804, emit_BufferStruct_inc_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1164, emit_Gfx12BufferStruct_inc_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1164, emit_Gfx12BufferStruct_inc_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -35045,52 +35091,52 @@ def match_int_amdgcn_struct_buffer_atomic_inc(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 741, emit_BufferStructConstant_inc_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 741, emit_BufferStructConstant_inc_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1101, emit_Gfx12BufferStructConstant_inc_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1101, emit_Gfx12BufferStructConstant_inc_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 740, emit_BufferStructConstant_inc_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 740, emit_BufferStructConstant_inc_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1100, emit_Gfx12BufferStructConstant_inc_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1100, emit_Gfx12BufferStructConstant_inc_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 831, emit_BufferStruct_inc_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 831, emit_BufferStruct_inc_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1191, emit_Gfx12BufferStruct_inc_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1191, emit_Gfx12BufferStruct_inc_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 830, emit_BufferStruct_inc_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 830, emit_BufferStruct_inc_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1190, emit_Gfx12BufferStruct_inc_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1190, emit_Gfx12BufferStruct_inc_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -35228,52 +35274,52 @@ def match_int_amdgcn_struct_buffer_atomic_or(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 703, emit_BufferStructConstant_or_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 703, emit_BufferStructConstant_or_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1063, emit_Gfx12BufferStructConstant_or_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1063, emit_Gfx12BufferStructConstant_or_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 702, emit_BufferStructConstant_or_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 702, emit_BufferStructConstant_or_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1062, emit_Gfx12BufferStructConstant_or_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1062, emit_Gfx12BufferStructConstant_or_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 793, emit_BufferStruct_or_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 793, emit_BufferStruct_or_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1153, emit_Gfx12BufferStruct_or_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1153, emit_Gfx12BufferStruct_or_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 792, emit_BufferStruct_or_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 792, emit_BufferStruct_or_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1152, emit_Gfx12BufferStruct_or_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1152, emit_Gfx12BufferStruct_or_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -35286,52 +35332,52 @@ def match_int_amdgcn_struct_buffer_atomic_or(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 729, emit_BufferStructConstant_or_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 729, emit_BufferStructConstant_or_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1089, emit_Gfx12BufferStructConstant_or_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1089, emit_Gfx12BufferStructConstant_or_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 728, emit_BufferStructConstant_or_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 728, emit_BufferStructConstant_or_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1088, emit_Gfx12BufferStructConstant_or_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1088, emit_Gfx12BufferStructConstant_or_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 819, emit_BufferStruct_or_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 819, emit_BufferStruct_or_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1179, emit_Gfx12BufferStruct_or_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1179, emit_Gfx12BufferStruct_or_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 818, emit_BufferStruct_or_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 818, emit_BufferStruct_or_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1178, emit_Gfx12BufferStruct_or_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1178, emit_Gfx12BufferStruct_or_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -35469,52 +35515,52 @@ def match_int_amdgcn_struct_buffer_atomic_smax(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 709, emit_BufferStructConstant_smax_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 709, emit_BufferStructConstant_smax_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1069, emit_Gfx12BufferStructConstant_smax_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1069, emit_Gfx12BufferStructConstant_smax_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 708, emit_BufferStructConstant_smax_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 708, emit_BufferStructConstant_smax_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1068, emit_Gfx12BufferStructConstant_smax_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1068, emit_Gfx12BufferStructConstant_smax_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 799, emit_BufferStruct_smax_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 799, emit_BufferStruct_smax_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1159, emit_Gfx12BufferStruct_smax_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1159, emit_Gfx12BufferStruct_smax_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 798, emit_BufferStruct_smax_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 798, emit_BufferStruct_smax_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1158, emit_Gfx12BufferStruct_smax_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1158, emit_Gfx12BufferStruct_smax_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -35527,52 +35573,52 @@ def match_int_amdgcn_struct_buffer_atomic_smax(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 735, emit_BufferStructConstant_smax_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 735, emit_BufferStructConstant_smax_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1095, emit_Gfx12BufferStructConstant_smax_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1095, emit_Gfx12BufferStructConstant_smax_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 734, emit_BufferStructConstant_smax_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 734, emit_BufferStructConstant_smax_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1094, emit_Gfx12BufferStructConstant_smax_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1094, emit_Gfx12BufferStructConstant_smax_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 825, emit_BufferStruct_smax_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 825, emit_BufferStruct_smax_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1185, emit_Gfx12BufferStruct_smax_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1185, emit_Gfx12BufferStruct_smax_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 824, emit_BufferStruct_smax_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 824, emit_BufferStruct_smax_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1184, emit_Gfx12BufferStruct_smax_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1184, emit_Gfx12BufferStruct_smax_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -35710,52 +35756,52 @@ def match_int_amdgcn_struct_buffer_atomic_smin(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 707, emit_BufferStructConstant_smin_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 707, emit_BufferStructConstant_smin_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1067, emit_Gfx12BufferStructConstant_smin_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1067, emit_Gfx12BufferStructConstant_smin_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 706, emit_BufferStructConstant_smin_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 706, emit_BufferStructConstant_smin_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1066, emit_Gfx12BufferStructConstant_smin_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1066, emit_Gfx12BufferStructConstant_smin_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 797, emit_BufferStruct_smin_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 797, emit_BufferStruct_smin_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1157, emit_Gfx12BufferStruct_smin_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1157, emit_Gfx12BufferStruct_smin_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 796, emit_BufferStruct_smin_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 796, emit_BufferStruct_smin_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1156, emit_Gfx12BufferStruct_smin_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1156, emit_Gfx12BufferStruct_smin_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -35768,52 +35814,52 @@ def match_int_amdgcn_struct_buffer_atomic_smin(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 733, emit_BufferStructConstant_smin_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 733, emit_BufferStructConstant_smin_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1093, emit_Gfx12BufferStructConstant_smin_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1093, emit_Gfx12BufferStructConstant_smin_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 732, emit_BufferStructConstant_smin_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 732, emit_BufferStructConstant_smin_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1092, emit_Gfx12BufferStructConstant_smin_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1092, emit_Gfx12BufferStructConstant_smin_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 823, emit_BufferStruct_smin_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 823, emit_BufferStruct_smin_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1183, emit_Gfx12BufferStruct_smin_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1183, emit_Gfx12BufferStruct_smin_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 822, emit_BufferStruct_smin_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 822, emit_BufferStruct_smin_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1182, emit_Gfx12BufferStruct_smin_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1182, emit_Gfx12BufferStruct_smin_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -35951,52 +35997,52 @@ def match_int_amdgcn_struct_buffer_atomic_sub(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 699, emit_BufferStructConstant_sub_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 699, emit_BufferStructConstant_sub_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1059, emit_Gfx12BufferStructConstant_sub_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1059, emit_Gfx12BufferStructConstant_sub_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 698, emit_BufferStructConstant_sub_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 698, emit_BufferStructConstant_sub_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1058, emit_Gfx12BufferStructConstant_sub_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1058, emit_Gfx12BufferStructConstant_sub_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 789, emit_BufferStruct_sub_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 789, emit_BufferStruct_sub_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1149, emit_Gfx12BufferStruct_sub_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1149, emit_Gfx12BufferStruct_sub_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 788, emit_BufferStruct_sub_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 788, emit_BufferStruct_sub_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1148, emit_Gfx12BufferStruct_sub_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1148, emit_Gfx12BufferStruct_sub_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -36009,52 +36055,52 @@ def match_int_amdgcn_struct_buffer_atomic_sub(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 725, emit_BufferStructConstant_sub_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 725, emit_BufferStructConstant_sub_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1085, emit_Gfx12BufferStructConstant_sub_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1085, emit_Gfx12BufferStructConstant_sub_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 724, emit_BufferStructConstant_sub_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 724, emit_BufferStructConstant_sub_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1084, emit_Gfx12BufferStructConstant_sub_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1084, emit_Gfx12BufferStructConstant_sub_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 815, emit_BufferStruct_sub_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 815, emit_BufferStruct_sub_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1175, emit_Gfx12BufferStruct_sub_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1175, emit_Gfx12BufferStruct_sub_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 814, emit_BufferStruct_sub_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 814, emit_BufferStruct_sub_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1174, emit_Gfx12BufferStruct_sub_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1174, emit_Gfx12BufferStruct_sub_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -36192,52 +36238,52 @@ def match_int_amdgcn_struct_buffer_atomic_swap(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 695, emit_BufferStructConstant_swap_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 695, emit_BufferStructConstant_swap_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1055, emit_Gfx12BufferStructConstant_swap_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1055, emit_Gfx12BufferStructConstant_swap_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 694, emit_BufferStructConstant_swap_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 694, emit_BufferStructConstant_swap_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1054, emit_Gfx12BufferStructConstant_swap_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1054, emit_Gfx12BufferStructConstant_swap_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 785, emit_BufferStruct_swap_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 785, emit_BufferStruct_swap_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1145, emit_Gfx12BufferStruct_swap_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1145, emit_Gfx12BufferStruct_swap_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 784, emit_BufferStruct_swap_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 784, emit_BufferStruct_swap_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1144, emit_Gfx12BufferStruct_swap_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1144, emit_Gfx12BufferStruct_swap_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -36250,52 +36296,52 @@ def match_int_amdgcn_struct_buffer_atomic_swap(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 721, emit_BufferStructConstant_swap_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 721, emit_BufferStructConstant_swap_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1081, emit_Gfx12BufferStructConstant_swap_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1081, emit_Gfx12BufferStructConstant_swap_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 720, emit_BufferStructConstant_swap_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 720, emit_BufferStructConstant_swap_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1080, emit_Gfx12BufferStructConstant_swap_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1080, emit_Gfx12BufferStructConstant_swap_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 811, emit_BufferStruct_swap_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 811, emit_BufferStruct_swap_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1171, emit_Gfx12BufferStruct_swap_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1171, emit_Gfx12BufferStruct_swap_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 810, emit_BufferStruct_swap_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 810, emit_BufferStruct_swap_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1170, emit_Gfx12BufferStruct_swap_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1170, emit_Gfx12BufferStruct_swap_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -36433,52 +36479,52 @@ def match_int_amdgcn_struct_buffer_atomic_umax(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 713, emit_BufferStructConstant_umax_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 713, emit_BufferStructConstant_umax_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1073, emit_Gfx12BufferStructConstant_umax_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1073, emit_Gfx12BufferStructConstant_umax_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 712, emit_BufferStructConstant_umax_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 712, emit_BufferStructConstant_umax_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1072, emit_Gfx12BufferStructConstant_umax_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1072, emit_Gfx12BufferStructConstant_umax_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 803, emit_BufferStruct_umax_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 803, emit_BufferStruct_umax_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1163, emit_Gfx12BufferStruct_umax_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1163, emit_Gfx12BufferStruct_umax_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 802, emit_BufferStruct_umax_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 802, emit_BufferStruct_umax_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1162, emit_Gfx12BufferStruct_umax_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1162, emit_Gfx12BufferStruct_umax_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -36491,52 +36537,52 @@ def match_int_amdgcn_struct_buffer_atomic_umax(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 739, emit_BufferStructConstant_umax_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 739, emit_BufferStructConstant_umax_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1099, emit_Gfx12BufferStructConstant_umax_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1099, emit_Gfx12BufferStructConstant_umax_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 738, emit_BufferStructConstant_umax_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 738, emit_BufferStructConstant_umax_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1098, emit_Gfx12BufferStructConstant_umax_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1098, emit_Gfx12BufferStructConstant_umax_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 829, emit_BufferStruct_umax_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 829, emit_BufferStruct_umax_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1189, emit_Gfx12BufferStruct_umax_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1189, emit_Gfx12BufferStruct_umax_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 828, emit_BufferStruct_umax_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 828, emit_BufferStruct_umax_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1188, emit_Gfx12BufferStruct_umax_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1188, emit_Gfx12BufferStruct_umax_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -36674,52 +36720,52 @@ def match_int_amdgcn_struct_buffer_atomic_umin(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 711, emit_BufferStructConstant_umin_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 711, emit_BufferStructConstant_umin_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1071, emit_Gfx12BufferStructConstant_umin_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1071, emit_Gfx12BufferStructConstant_umin_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 710, emit_BufferStructConstant_umin_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 710, emit_BufferStructConstant_umin_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1070, emit_Gfx12BufferStructConstant_umin_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1070, emit_Gfx12BufferStructConstant_umin_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 801, emit_BufferStruct_umin_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 801, emit_BufferStruct_umin_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1161, emit_Gfx12BufferStruct_umin_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1161, emit_Gfx12BufferStruct_umin_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 800, emit_BufferStruct_umin_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 800, emit_BufferStruct_umin_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1160, emit_Gfx12BufferStruct_umin_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1160, emit_Gfx12BufferStruct_umin_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -36732,52 +36778,52 @@ def match_int_amdgcn_struct_buffer_atomic_umin(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 737, emit_BufferStructConstant_umin_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 737, emit_BufferStructConstant_umin_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1097, emit_Gfx12BufferStructConstant_umin_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1097, emit_Gfx12BufferStructConstant_umin_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 736, emit_BufferStructConstant_umin_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 736, emit_BufferStructConstant_umin_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1096, emit_Gfx12BufferStructConstant_umin_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1096, emit_Gfx12BufferStructConstant_umin_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 827, emit_BufferStruct_umin_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 827, emit_BufferStruct_umin_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1187, emit_Gfx12BufferStruct_umin_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1187, emit_Gfx12BufferStruct_umin_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 826, emit_BufferStruct_umin_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 826, emit_BufferStruct_umin_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1186, emit_Gfx12BufferStruct_umin_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1186, emit_Gfx12BufferStruct_umin_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -36915,52 +36961,52 @@ def match_int_amdgcn_struct_buffer_atomic_xor(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 705, emit_BufferStructConstant_xor_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 705, emit_BufferStructConstant_xor_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1065, emit_Gfx12BufferStructConstant_xor_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1065, emit_Gfx12BufferStructConstant_xor_noret_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 704, emit_BufferStructConstant_xor_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 704, emit_BufferStructConstant_xor_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1064, emit_Gfx12BufferStructConstant_xor_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1064, emit_Gfx12BufferStructConstant_xor_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 795, emit_BufferStruct_xor_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 795, emit_BufferStruct_xor_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1155, emit_Gfx12BufferStruct_xor_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1155, emit_Gfx12BufferStruct_xor_noret_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 794, emit_BufferStruct_xor_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 794, emit_BufferStruct_xor_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1154, emit_Gfx12BufferStruct_xor_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1154, emit_Gfx12BufferStruct_xor_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     elif key == "i64":
         if (
             n.operands[0].type == "i64"
@@ -36973,52 +37019,52 @@ def match_int_amdgcn_struct_buffer_atomic_xor(s, n):
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 731, emit_BufferStructConstant_xor_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 731, emit_BufferStructConstant_xor_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1091, emit_Gfx12BufferStructConstant_xor_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1091, emit_Gfx12BufferStructConstant_xor_noret_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_4(s, n5), 8)), (n4_c0,))
                 if guard_extract_cpol_set_glc(s, n5):
                     if (
                         s.answers["hasRestrictedSOffset()"] == 0
                         and guard_BufferOffset12(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 730, emit_BufferStructConstant_xor_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 730, emit_BufferStructConstant_xor_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
                     if (
                         not (s.answers["hasRestrictedSOffset()"] == 0)
                         and guard_BufferOffset23(s, n3)
                         and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                     ):
-                        return s.choose(n, 1090, emit_Gfx12BufferStructConstant_xor_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8)), (n4_c0,))
+                        return s.choose(n, 1090, emit_Gfx12BufferStructConstant_xor_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_5(s, n5), 8)), (n4_c0,))
             if n.no_use() and guard_extract_cpol_clear_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 821, emit_BufferStruct_xor_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 821, emit_BufferStruct_xor_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1181, emit_Gfx12BufferStruct_xor_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1181, emit_Gfx12BufferStruct_xor_noret_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_4(s, n5), 8)), (n3_c1, n4_c0))
             if guard_extract_cpol_set_glc(s, n5):
                 if (
                     s.answers["hasRestrictedSOffset()"] == 0
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 820, emit_BufferStruct_xor_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 820, emit_BufferStruct_xor_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
                 if (
                     not (s.answers["hasRestrictedSOffset()"] == 0)
                     and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                     and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
                 ):
-                    return s.choose(n, 1180, emit_Gfx12BufferStruct_xor_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8)), (n3_c1, n4_c0))
+                    return s.choose(n, 1180, emit_Gfx12BufferStruct_xor_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_5(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -37063,26 +37109,26 @@ def match_int_amdgcn_struct_buffer_load_part(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 662, emit_BufferStructConstantLoad_i16, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 662, emit_BufferStructConstantLoad_i16, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1022, emit_Gfx12BufferStructConstantLoad_i16, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 1022, emit_Gfx12BufferStructConstantLoad_i16, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 752, emit_BufferStructLoad_i16, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 752, emit_BufferStructLoad_i16, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1112, emit_Gfx12BufferStructLoad_i16, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 1112, emit_Gfx12BufferStructLoad_i16, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -37127,26 +37173,26 @@ def match_int_amdgcn_struct_buffer_load_part_2(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 666, emit_BufferStructConstantLoad_i32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 666, emit_BufferStructConstantLoad_i32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1026, emit_Gfx12BufferStructConstantLoad_i32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 1026, emit_Gfx12BufferStructConstantLoad_i32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 756, emit_BufferStructLoad_i32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 756, emit_BufferStructLoad_i32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1116, emit_Gfx12BufferStructLoad_i32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 1116, emit_Gfx12BufferStructLoad_i32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -37191,26 +37237,26 @@ def match_int_amdgcn_struct_buffer_load_part_3(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 674, emit_BufferStructConstantLoad_i64, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 674, emit_BufferStructConstantLoad_i64, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1034, emit_Gfx12BufferStructConstantLoad_i64, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 1034, emit_Gfx12BufferStructConstantLoad_i64, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 764, emit_BufferStructLoad_i64, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 764, emit_BufferStructLoad_i64, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1124, emit_Gfx12BufferStructLoad_i64, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 1124, emit_Gfx12BufferStructLoad_i64, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -37255,26 +37301,26 @@ def match_int_amdgcn_struct_buffer_load_part_4(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 664, emit_BufferStructConstantLoad_f16, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 664, emit_BufferStructConstantLoad_f16, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1024, emit_Gfx12BufferStructConstantLoad_f16, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 1024, emit_Gfx12BufferStructConstantLoad_f16, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 754, emit_BufferStructLoad_f16, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 754, emit_BufferStructLoad_f16, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1114, emit_Gfx12BufferStructLoad_f16, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 1114, emit_Gfx12BufferStructLoad_f16, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -37319,26 +37365,26 @@ def match_int_amdgcn_struct_buffer_load_part_5(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 668, emit_BufferStructConstantLoad_f32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 668, emit_BufferStructConstantLoad_f32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1028, emit_Gfx12BufferStructConstantLoad_f32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 1028, emit_Gfx12BufferStructConstantLoad_f32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 758, emit_BufferStructLoad_f32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 758, emit_BufferStructLoad_f32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1118, emit_Gfx12BufferStructLoad_f32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 1118, emit_Gfx12BufferStructLoad_f32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -37383,26 +37429,26 @@ def match_int_amdgcn_struct_buffer_load_part_6(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 676, emit_BufferStructConstantLoad_f64, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 676, emit_BufferStructConstantLoad_f64, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1036, emit_Gfx12BufferStructConstantLoad_f64, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 1036, emit_Gfx12BufferStructConstantLoad_f64, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 766, emit_BufferStructLoad_f64, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 766, emit_BufferStructLoad_f64, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1126, emit_Gfx12BufferStructLoad_f64, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 1126, emit_Gfx12BufferStructLoad_f64, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -37447,26 +37493,26 @@ def match_int_amdgcn_struct_buffer_load_part_7(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 670, emit_BufferStructConstantLoad_v2i16, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 670, emit_BufferStructConstantLoad_v2i16, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1030, emit_Gfx12BufferStructConstantLoad_v2i16, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 1030, emit_Gfx12BufferStructConstantLoad_v2i16, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 760, emit_BufferStructLoad_v2i16, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 760, emit_BufferStructLoad_v2i16, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1120, emit_Gfx12BufferStructLoad_v2i16, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 1120, emit_Gfx12BufferStructLoad_v2i16, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -37511,26 +37557,26 @@ def match_int_amdgcn_struct_buffer_load_part_8(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 678, emit_BufferStructConstantLoad_v2i32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 678, emit_BufferStructConstantLoad_v2i32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1038, emit_Gfx12BufferStructConstantLoad_v2i32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 1038, emit_Gfx12BufferStructConstantLoad_v2i32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 768, emit_BufferStructLoad_v2i32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 768, emit_BufferStructLoad_v2i32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1128, emit_Gfx12BufferStructLoad_v2i32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 1128, emit_Gfx12BufferStructLoad_v2i32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -37575,26 +37621,26 @@ def match_int_amdgcn_struct_buffer_load_part_9(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 682, emit_BufferStructConstantLoad_v3i32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 682, emit_BufferStructConstantLoad_v3i32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1042, emit_Gfx12BufferStructConstantLoad_v3i32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 1042, emit_Gfx12BufferStructConstantLoad_v3i32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 772, emit_BufferStructLoad_v3i32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 772, emit_BufferStructLoad_v3i32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1132, emit_Gfx12BufferStructLoad_v3i32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 1132, emit_Gfx12BufferStructLoad_v3i32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -37639,26 +37685,26 @@ def match_int_amdgcn_struct_buffer_load_part_10(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 686, emit_BufferStructConstantLoad_v4i32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 686, emit_BufferStructConstantLoad_v4i32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1046, emit_Gfx12BufferStructConstantLoad_v4i32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 1046, emit_Gfx12BufferStructConstantLoad_v4i32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 776, emit_BufferStructLoad_v4i32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 776, emit_BufferStructLoad_v4i32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1136, emit_Gfx12BufferStructLoad_v4i32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 1136, emit_Gfx12BufferStructLoad_v4i32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -37703,26 +37749,26 @@ def match_int_amdgcn_struct_buffer_load_part_11(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 690, emit_BufferStructConstantLoad_v2i64, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 690, emit_BufferStructConstantLoad_v2i64, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1050, emit_Gfx12BufferStructConstantLoad_v2i64, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 1050, emit_Gfx12BufferStructConstantLoad_v2i64, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 780, emit_BufferStructLoad_v2i64, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 780, emit_BufferStructLoad_v2i64, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1140, emit_Gfx12BufferStructLoad_v2i64, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 1140, emit_Gfx12BufferStructLoad_v2i64, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -37767,26 +37813,26 @@ def match_int_amdgcn_struct_buffer_load_part_12(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 672, emit_BufferStructConstantLoad_v2f16, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 672, emit_BufferStructConstantLoad_v2f16, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1032, emit_Gfx12BufferStructConstantLoad_v2f16, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 1032, emit_Gfx12BufferStructConstantLoad_v2f16, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 762, emit_BufferStructLoad_v2f16, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 762, emit_BufferStructLoad_v2f16, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1122, emit_Gfx12BufferStructLoad_v2f16, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 1122, emit_Gfx12BufferStructLoad_v2f16, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -37831,26 +37877,26 @@ def match_int_amdgcn_struct_buffer_load_part_13(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 680, emit_BufferStructConstantLoad_v2f32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 680, emit_BufferStructConstantLoad_v2f32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1040, emit_Gfx12BufferStructConstantLoad_v2f32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 1040, emit_Gfx12BufferStructConstantLoad_v2f32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 770, emit_BufferStructLoad_v2f32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 770, emit_BufferStructLoad_v2f32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1130, emit_Gfx12BufferStructLoad_v2f32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 1130, emit_Gfx12BufferStructLoad_v2f32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -37895,26 +37941,26 @@ def match_int_amdgcn_struct_buffer_load_part_14(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 684, emit_BufferStructConstantLoad_v3f32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 684, emit_BufferStructConstantLoad_v3f32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1044, emit_Gfx12BufferStructConstantLoad_v3f32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 1044, emit_Gfx12BufferStructConstantLoad_v3f32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 774, emit_BufferStructLoad_v3f32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 774, emit_BufferStructLoad_v3f32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1134, emit_Gfx12BufferStructLoad_v3f32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 1134, emit_Gfx12BufferStructLoad_v3f32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -37959,26 +38005,26 @@ def match_int_amdgcn_struct_buffer_load_part_15(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 688, emit_BufferStructConstantLoad_v4f32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 688, emit_BufferStructConstantLoad_v4f32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1048, emit_Gfx12BufferStructConstantLoad_v4f32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 1048, emit_Gfx12BufferStructConstantLoad_v4f32, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 778, emit_BufferStructLoad_v4f32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 778, emit_BufferStructLoad_v4f32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1138, emit_Gfx12BufferStructLoad_v4f32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 1138, emit_Gfx12BufferStructLoad_v4f32, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -38023,26 +38069,26 @@ def match_int_amdgcn_struct_buffer_load_part_16(s, n):
                 and guard_BufferOffset12(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 692, emit_BufferStructConstantLoad_v2f64, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 692, emit_BufferStructConstantLoad_v2f64, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n2)
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1052, emit_Gfx12BufferStructConstantLoad_v2f64, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n3_c0,))
+                return s.choose(n, 1052, emit_Gfx12BufferStructConstantLoad_v2f64, (n.operands[1], n.operands[0], n3_c0.operands[0], s.literal(n2), s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n3_c0,))
         if guard_extract_cpol(s, n4):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 782, emit_BufferStructLoad_v2f64, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 782, emit_BufferStructLoad_v2f64, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n2_c1 := match_BufferOffset_i32(s, n.operands[2]))
                 and (n3_c0 := match_BUFSOffset_i32(s, n.operands[3]))
             ):
-                return s.choose(n, 1142, emit_Gfx12BufferStructLoad_v2f64, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_7(s, n4), 8), s.immediate(immediate_8(s, n4), 8)), (n2_c1, n3_c0))
+                return s.choose(n, 1142, emit_Gfx12BufferStructLoad_v2f64, (n.operands[1], n2_c1.operands[0], n.operands[0], n3_c0.operands[0], n2_c1.operands[1], s.immediate(immediate_6(s, n4), 8), s.immediate(immediate_7(s, n4), 8)), (n2_c1, n3_c0))
     return None
 
 
@@ -38093,26 +38139,26 @@ def match_int_amdgcn_struct_buffer_store_part(s, n):
                 and guard_BufferOffset12(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 663, emit_BufferStructConstantStore_i16, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 663, emit_BufferStructConstantStore_i16, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1023, emit_Gfx12BufferStructConstantStore_i16, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 1023, emit_Gfx12BufferStructConstantStore_i16, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
         if guard_extract_cpol(s, n5):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 753, emit_BufferStructStore_i16, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 753, emit_BufferStructStore_i16, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1113, emit_Gfx12BufferStructStore_i16, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 1113, emit_Gfx12BufferStructStore_i16, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -38157,26 +38203,26 @@ def match_int_amdgcn_struct_buffer_store_part_2(s, n):
                 and guard_BufferOffset12(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 665, emit_BufferStructConstantStore_f16, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 665, emit_BufferStructConstantStore_f16, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1025, emit_Gfx12BufferStructConstantStore_f16, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 1025, emit_Gfx12BufferStructConstantStore_f16, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
         if guard_extract_cpol(s, n5):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 755, emit_BufferStructStore_f16, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 755, emit_BufferStructStore_f16, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1115, emit_Gfx12BufferStructStore_f16, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 1115, emit_Gfx12BufferStructStore_f16, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -38221,26 +38267,26 @@ def match_int_amdgcn_struct_buffer_store_part_3(s, n):
                 and guard_BufferOffset12(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 667, emit_BufferStructConstantStore_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 667, emit_BufferStructConstantStore_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1027, emit_Gfx12BufferStructConstantStore_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 1027, emit_Gfx12BufferStructConstantStore_i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
         if guard_extract_cpol(s, n5):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 757, emit_BufferStructStore_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 757, emit_BufferStructStore_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1117, emit_Gfx12BufferStructStore_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 1117, emit_Gfx12BufferStructStore_i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -38285,26 +38331,26 @@ def match_int_amdgcn_struct_buffer_store_part_4(s, n):
                 and guard_BufferOffset12(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 669, emit_BufferStructConstantStore_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 669, emit_BufferStructConstantStore_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1029, emit_Gfx12BufferStructConstantStore_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 1029, emit_Gfx12BufferStructConstantStore_f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
         if guard_extract_cpol(s, n5):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 759, emit_BufferStructStore_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 759, emit_BufferStructStore_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1119, emit_Gfx12BufferStructStore_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 1119, emit_Gfx12BufferStructStore_f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -38349,26 +38395,26 @@ def match_int_amdgcn_struct_buffer_store_part_5(s, n):
                 and guard_BufferOffset12(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 671, emit_BufferStructConstantStore_v2i16, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 671, emit_BufferStructConstantStore_v2i16, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1031, emit_Gfx12BufferStructConstantStore_v2i16, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 1031, emit_Gfx12BufferStructConstantStore_v2i16, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
         if guard_extract_cpol(s, n5):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 761, emit_BufferStructStore_v2i16, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 761, emit_BufferStructStore_v2i16, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1121, emit_Gfx12BufferStructStore_v2i16, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 1121, emit_Gfx12BufferStructStore_v2i16, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -38413,26 +38459,26 @@ def match_int_amdgcn_struct_buffer_store_part_6(s, n):
                 and guard_BufferOffset12(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 673, emit_BufferStructConstantStore_v2f16, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 673, emit_BufferStructConstantStore_v2f16, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1033, emit_Gfx12BufferStructConstantStore_v2f16, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 1033, emit_Gfx12BufferStructConstantStore_v2f16, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
         if guard_extract_cpol(s, n5):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 763, emit_BufferStructStore_v2f16, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 763, emit_BufferStructStore_v2f16, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1123, emit_Gfx12BufferStructStore_v2f16, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 1123, emit_Gfx12BufferStructStore_v2f16, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -38477,26 +38523,26 @@ def match_int_amdgcn_struct_buffer_store_part_7(s, n):
                 and guard_BufferOffset12(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 675, emit_BufferStructConstantStore_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 675, emit_BufferStructConstantStore_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1035, emit_Gfx12BufferStructConstantStore_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 1035, emit_Gfx12BufferStructConstantStore_i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
         if guard_extract_cpol(s, n5):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 765, emit_BufferStructStore_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 765, emit_BufferStructStore_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1125, emit_Gfx12BufferStructStore_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 1125, emit_Gfx12BufferStructStore_i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -38541,26 +38587,26 @@ def match_int_amdgcn_struct_buffer_store_part_8(s, n):
                 and guard_BufferOffset12(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 677, emit_BufferStructConstantStore_f64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 677, emit_BufferStructConstantStore_f64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1037, emit_Gfx12BufferStructConstantStore_f64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 1037, emit_Gfx12BufferStructConstantStore_f64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
         if guard_extract_cpol(s, n5):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 767, emit_BufferStructStore_f64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 767, emit_BufferStructStore_f64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1127, emit_Gfx12BufferStructStore_f64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 1127, emit_Gfx12BufferStructStore_f64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -38605,26 +38651,26 @@ def match_int_amdgcn_struct_buffer_store_part_9(s, n):
                 and guard_BufferOffset12(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 679, emit_BufferStructConstantStore_v2i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 679, emit_BufferStructConstantStore_v2i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1039, emit_Gfx12BufferStructConstantStore_v2i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 1039, emit_Gfx12BufferStructConstantStore_v2i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
         if guard_extract_cpol(s, n5):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 769, emit_BufferStructStore_v2i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 769, emit_BufferStructStore_v2i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1129, emit_Gfx12BufferStructStore_v2i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 1129, emit_Gfx12BufferStructStore_v2i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -38669,26 +38715,26 @@ def match_int_amdgcn_struct_buffer_store_part_10(s, n):
                 and guard_BufferOffset12(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 681, emit_BufferStructConstantStore_v2f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 681, emit_BufferStructConstantStore_v2f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1041, emit_Gfx12BufferStructConstantStore_v2f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 1041, emit_Gfx12BufferStructConstantStore_v2f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
         if guard_extract_cpol(s, n5):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 771, emit_BufferStructStore_v2f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 771, emit_BufferStructStore_v2f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1131, emit_Gfx12BufferStructStore_v2f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 1131, emit_Gfx12BufferStructStore_v2f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -38733,26 +38779,26 @@ def match_int_amdgcn_struct_buffer_store_part_11(s, n):
                 and guard_BufferOffset12(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 683, emit_BufferStructConstantStore_v3i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 683, emit_BufferStructConstantStore_v3i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1043, emit_Gfx12BufferStructConstantStore_v3i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 1043, emit_Gfx12BufferStructConstantStore_v3i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
         if guard_extract_cpol(s, n5):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 773, emit_BufferStructStore_v3i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 773, emit_BufferStructStore_v3i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1133, emit_Gfx12BufferStructStore_v3i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 1133, emit_Gfx12BufferStructStore_v3i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -38797,26 +38843,26 @@ def match_int_amdgcn_struct_buffer_store_part_12(s, n):
                 and guard_BufferOffset12(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 685, emit_BufferStructConstantStore_v3f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 685, emit_BufferStructConstantStore_v3f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1045, emit_Gfx12BufferStructConstantStore_v3f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 1045, emit_Gfx12BufferStructConstantStore_v3f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
         if guard_extract_cpol(s, n5):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 775, emit_BufferStructStore_v3f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 775, emit_BufferStructStore_v3f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1135, emit_Gfx12BufferStructStore_v3f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 1135, emit_Gfx12BufferStructStore_v3f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -38861,26 +38907,26 @@ def match_int_amdgcn_struct_buffer_store_part_13(s, n):
                 and guard_BufferOffset12(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 687, emit_BufferStructConstantStore_v4i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 687, emit_BufferStructConstantStore_v4i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1047, emit_Gfx12BufferStructConstantStore_v4i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 1047, emit_Gfx12BufferStructConstantStore_v4i32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
         if guard_extract_cpol(s, n5):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 777, emit_BufferStructStore_v4i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 777, emit_BufferStructStore_v4i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1137, emit_Gfx12BufferStructStore_v4i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 1137, emit_Gfx12BufferStructStore_v4i32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -38925,26 +38971,26 @@ def match_int_amdgcn_struct_buffer_store_part_14(s, n):
                 and guard_BufferOffset12(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 689, emit_BufferStructConstantStore_v4f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 689, emit_BufferStructConstantStore_v4f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1049, emit_Gfx12BufferStructConstantStore_v4f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 1049, emit_Gfx12BufferStructConstantStore_v4f32, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
         if guard_extract_cpol(s, n5):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 779, emit_BufferStructStore_v4f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 779, emit_BufferStructStore_v4f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1139, emit_Gfx12BufferStructStore_v4f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 1139, emit_Gfx12BufferStructStore_v4f32, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -38989,26 +39035,26 @@ def match_int_amdgcn_struct_buffer_store_part_15(s, n):
                 and guard_BufferOffset12(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 691, emit_BufferStructConstantStore_v2i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 691, emit_BufferStructConstantStore_v2i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1051, emit_Gfx12BufferStructConstantStore_v2i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 1051, emit_Gfx12BufferStructConstantStore_v2i64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
         if guard_extract_cpol(s, n5):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 781, emit_BufferStructStore_v2i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 781, emit_BufferStructStore_v2i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1141, emit_Gfx12BufferStructStore_v2i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 1141, emit_Gfx12BufferStructStore_v2i64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -39053,26 +39099,26 @@ def match_int_amdgcn_struct_buffer_store_part_16(s, n):
                 and guard_BufferOffset12(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 693, emit_BufferStructConstantStore_v2f64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 693, emit_BufferStructConstantStore_v2f64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and guard_BufferOffset23(s, n3)
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1053, emit_Gfx12BufferStructConstantStore_v2f64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n4_c0,))
+                return s.choose(n, 1053, emit_Gfx12BufferStructConstantStore_v2f64, (n.operands[0], n.operands[2], n.operands[1], n4_c0.operands[0], s.literal(n3), s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n4_c0,))
         if guard_extract_cpol(s, n5):
             if (
                 s.answers["hasRestrictedSOffset()"] == 0
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 783, emit_BufferStructStore_v2f64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 783, emit_BufferStructStore_v2f64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
             if (
                 not (s.answers["hasRestrictedSOffset()"] == 0)
                 and (n3_c1 := match_BufferOffset_i32(s, n.operands[3]))
                 and (n4_c0 := match_BUFSOffset_i32(s, n.operands[4]))
             ):
-                return s.choose(n, 1143, emit_Gfx12BufferStructStore_v2f64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_7(s, n5), 8), s.immediate(immediate_8(s, n5), 8)), (n3_c1, n4_c0))
+                return s.choose(n, 1143, emit_Gfx12BufferStructStore_v2f64, (n.operands[0], n.operands[2], n3_c1.operands[0], n.operands[1], n4_c0.operands[0], n3_c1.operands[1], s.immediate(immediate_6(s, n5), 8), s.immediate(immediate_7(s, n5), 8)), (n3_c1, n4_c0))
     return None
 
 
@@ -39452,7 +39498,7 @@ def emit_Sparse_I32_16X16X32_IU4_v8i32(e, in_asigned, in_a, in_bsigned, in_b, in
     e.emit("V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr", in_asigned, in_a, in_bsigned, in_b, in_sum, in_indices, in_key, in_clamp, 0)
 
 
-def immediate_9(s, p0):
+def immediate_8(s, p0):
     return ((p0.value & 1) | 8) & 0xffffffff
 
 
@@ -39480,7 +39526,7 @@ def match_int_amdgcn_swmmac_i32_16x16x32_iu4(s, n):
             and guard_SignedElements(s, n2)
             and (n5_c16 := match_SWMMACIndex16_i32(s, n.operands[5]))
         ):
-            return s.choose(n, 2520, emit_Sparse_I32_16X16X32_IU4_v8i32, (s.immediate(immediate_9(s, n0), 32), n.operands[1], s.immediate(immediate_9(s, n2), 32), n.operands[3], n.operands[4], n5_c16.operands[0], n5_c16.operands[1], s.immediate(n6.value & 255, 8)), (n5_c16,))
+            return s.choose(n, 2520, emit_Sparse_I32_16X16X32_IU4_v8i32, (s.immediate(immediate_8(s, n0), 32), n.operands[1], s.immediate(immediate_8(s, n2), 32), n.operands[3], n.operands[4], n5_c16.operands[0], n5_c16.operands[1], s.immediate(n6.value & 255, 8)), (n5_c16,))
     elif key == "v4i32":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
@@ -39496,7 +39542,7 @@ def match_int_amdgcn_swmmac_i32_16x16x32_iu4(s, n):
             and guard_SignedElements(s, n2)
             and (n5_c16 := match_SWMMACIndex16_i32(s, n.operands[5]))
         ):
-            return s.choose(n, 2521, emit_Sparse_I32_16X16X32_IU4_v4i32, (s.immediate(immediate_9(s, n0), 32), n.operands[1], s.immediate(immediate_9(s, n2), 32), n.operands[3], n.operands[4], n5_c16.operands[0], n5_c16.operands[1], s.immediate(n6.value & 255, 8)), (n5_c16,))
+            return s.choose(n, 2521, emit_Sparse_I32_16X16X32_IU4_v4i32, (s.immediate(immediate_8(s, n0), 32), n.operands[1], s.immediate(immediate_8(s, n2), 32), n.operands[3], n.operands[4], n5_c16.operands[0], n5_c16.operands[1], s.immediate(n6.value & 255, 8)), (n5_c16,))
     return None
 
 
@@ -39531,7 +39577,7 @@ def match_int_amdgcn_swmmac_i32_16x16x32_iu8(s, n):
             and guard_SignedElements(s, n2)
             and (n5_c16 := match_SWMMACIndex16_i32(s, n.operands[5]))
         ):
-            return s.choose(n, 2518, emit_Sparse_I32_16X16X32_IU8_v8i32, (s.immediate(immediate_9(s, n0), 32), n.operands[1], s.immediate(immediate_9(s, n2), 32), n.operands[3], n.operands[4], n5_c16.operands[0], n5_c16.operands[1], s.immediate(n6.value & 255, 8)), (n5_c16,))
+            return s.choose(n, 2518, emit_Sparse_I32_16X16X32_IU8_v8i32, (s.immediate(immediate_8(s, n0), 32), n.operands[1], s.immediate(immediate_8(s, n2), 32), n.operands[3], n.operands[4], n5_c16.operands[0], n5_c16.operands[1], s.immediate(n6.value & 255, 8)), (n5_c16,))
     elif key == "v4i32":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
@@ -39547,7 +39593,7 @@ def match_int_amdgcn_swmmac_i32_16x16x32_iu8(s, n):
             and guard_SignedElements(s, n2)
             and (n5_c15 := match_SWMMACIndex8_i32(s, n.operands[5]))
         ):
-            return s.choose(n, 2519, emit_Sparse_I32_16X16X32_IU8_v4i32, (s.immediate(immediate_9(s, n0), 32), n.operands[1], s.immediate(immediate_9(s, n2), 32), n.operands[3], n.operands[4], n5_c15.operands[0], n5_c15.operands[1], s.immediate(n6.value & 255, 8)), (n5_c15,))
+            return s.choose(n, 2519, emit_Sparse_I32_16X16X32_IU8_v4i32, (s.immediate(immediate_8(s, n0), 32), n.operands[1], s.immediate(immediate_8(s, n2), 32), n.operands[3], n.operands[4], n5_c15.operands[0], n5_c15.operands[1], s.immediate(n6.value & 255, 8)), (n5_c15,))
     return None
 
 
@@ -39582,7 +39628,7 @@ def match_int_amdgcn_swmmac_i32_16x16x64_iu4(s, n):
             and guard_SignedElements(s, n2)
             and (n5_c16 := match_SWMMACIndex16_i32(s, n.operands[5]))
         ):
-            return s.choose(n, 2523, emit_Sparse_I32_16X16X64_IU4_v4i32, (s.immediate(immediate_9(s, n0), 32), n.operands[1], s.immediate(immediate_9(s, n2), 32), n.operands[3], n.operands[4], n5_c16.operands[0], n5_c16.operands[1], s.immediate(n6.value & 255, 8)), (n5_c16,))
+            return s.choose(n, 2523, emit_Sparse_I32_16X16X64_IU4_v4i32, (s.immediate(immediate_8(s, n0), 32), n.operands[1], s.immediate(immediate_8(s, n2), 32), n.operands[3], n.operands[4], n5_c16.operands[0], n5_c16.operands[1], s.immediate(n6.value & 255, 8)), (n5_c16,))
     elif key == "v8i32":
         if (
             (n0 := n.operands[0]).opcode == "ISD::Constant"
@@ -39597,7 +39643,7 @@ def match_int_amdgcn_swmmac_i32_16x16x64_iu4(s, n):
             and guard_SignedElements(s, n0)
             and guard_SignedElements(s, n2)
         ):
-            return s.choose(n, 2522, emit_Sparse_I32_16X16X64_IU4_v8i32, (s.immediate(immediate_9(s, n0), 32), n.operands[1], s.immediate(immediate_9(s, n2), 32), n.operands[3], n.operands[4], n.operands[5], s.immediate(n6.value & 255, 8)))
+            return s.choose(n, 2522, emit_Sparse_I32_16X16X64_IU4_v8i32, (s.immediate(immediate_8(s, n0), 32), n.operands[1], s.immediate(immediate_8(s, n2), 32), n.operands[3], n.operands[4], n.operands[5], s.immediate(n6.value & 255, 8)))
     return None
 
 

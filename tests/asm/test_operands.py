@@ -3,10 +3,17 @@
 import pytest
 
 from patsel.dag.assembly import Breach, CannotAssemble
+from patsel.diagnostics import Span
+from patsel.rules.model import Instruction, Operand
+from patsel.semantics.interpreter import Interpreter
+from patsel.semantics.registers import Execution, Immediate
+from patsel.semantics.registers import Register as Held
 from patsel.targets.amdgpu import asm
+from patsel.targets.amdgpu.asm import sources
 from patsel.targets.amdgpu.asm.code import Op, Register
 from patsel.targets.amdgpu.asm.syntax import statement
-from tests.asm import support
+from patsel.terms import const
+from tests.asm import machine, support
 from tests.asm.intrinsics import image
 from tests.library.dags import Builder
 
@@ -166,3 +173,33 @@ def test_running_out_of_registers_is_an_error(divergent, kind, count):
     assert len(set(support.listing(live(count), "gfx900").roots.values())) == count
     with pytest.raises(CannotAssemble, match=f"node `n{count}`.* out of {kind} registers"):
         support.listing(live(count + 1), "gfx900")
+
+
+def test_a_wide_literal_is_moved_as_the_proofs_extend_it():
+    isa, wave = support.isa("gfx1100"), machine.Wave("gfx1100", False, 0, None)
+    wide = [
+        (real, port) for real in isa.reals.values() for port in real.inputs if port.constants == "IMM_INT64"
+    ]
+    for real, port in wide:
+        outputs, inputs = (
+            tuple(Operand(p.name, p.record) for p in each) for each in (real.outputs, real.inputs)
+        )
+        instruction = Instruction(real.pseudo, Span("", 0), outputs, inputs)
+        for literal in (-1000, 0x8000_0001):
+            moved = const(sources.extended(real, port, literal), 64)
+            results = []
+            for given in (Immediate(const(literal, 64)), Held(wave.context, "moved", moved)):
+                others = (
+                    Held(wave.context, "other", const(33, 64)) if p.banks else Immediate(const(0, 64))
+                    for p in real.inputs
+                )
+                operands = [
+                    given if p is port else other for p, other in zip(real.inputs, others, strict=True)
+                ]
+                run = Execution(
+                    wave.effects, wave.target.rules, instruction, operands, {"SCC": wave.held(const(1, 1))}
+                )
+                made = Interpreter(wave.target, wave.effects).execute(run)
+                results.append([*(each.read(each.written) for each in made), *run.defined.values()])
+            assert results[0] == results[1], (real.pseudo, port.name)
+    assert len(wide) > 50

@@ -1,12 +1,15 @@
 """Whole DAGs: llvm-mc takes their assembly, and the assigned code computes what they do."""
 
+import contextlib
 import hashlib
 import random
+import re
 import struct
 from collections import Counter
 
 import pytest
 
+from patsel.analysis.search import Search
 from patsel.matcher import CannotSelect
 from patsel.targets.amdgpu import asm
 from tests.asm import machine, support
@@ -68,3 +71,25 @@ def test_sha256_fits_the_registers_and_gives_the_digest_of_hashlib(mcpu, diverge
     state = machine.run(dag, program, args, mcpu)
     assert struct.pack(">8I", *(state[root] for root in dag["roots"])) == hashlib.sha256(b"abc").digest()
     assert Counter(op.real.mnemonic for op in program.ops)["v_bfi_b32"] == (128 if divergent else 0)
+
+
+@pytest.mark.parametrize(("mcpu", "start"), [("gfx90a", 0), ("gfx1200", 1)])
+def test_a_sample_of_all_rules_assembles(mcpu, start):
+    """The random programs have no float arithmetic and no intrinsic."""
+    matcher, lines = support.matcher(), []
+    search = Search(matcher, [], mcpu)
+    places = [
+        (opcode, number)
+        for opcode in matcher.opcodes
+        for number, plan in enumerate(matcher.plans(opcode))
+        if search.enabled_on(plan) and not re.search("LOAD|STORE|ATOMIC", opcode)
+    ]
+    for opcode, number in places[start::4]:
+        if witness := search.matching(opcode, number):
+            # A descriptor, a scalar offset and M0 must be uniform.
+            for node in witness.dag["nodes"] if opcode.startswith("int_") else ():
+                node.update({"divergent": False} if node["op"] == "arg" else {})
+            with contextlib.suppress(CannotSelect):
+                lines += support.listing(witness.dag, mcpu).lines
+    assert support.disagreements(lines, mcpu) == []
+    assert len({line.text.split()[0] for line in lines}) > 100

@@ -105,8 +105,18 @@ class _Checker:
                     if output := _output_in(input):
                         if output[:-1] in binders:  # What only a host computes is unknown.
                             yield _Given(instruction, operand, input, binders[output[:-1]])
-                    elif isinstance(input, Literal | Computed):
+                    elif isinstance(input, Literal | Computed) and not self._is_lowered(plan, input):
                         yield _Given(instruction, operand, input, None)
+
+    def _is_lowered(self, plan: Plan, input: Literal | Computed) -> bool:
+        """Whether it comes from a `timm` of a node that is no intrinsic. Lowering makes those to fit."""
+        for path in [input.constant] if isinstance(input, Literal) else input.paths:
+            parent = tree = plan.entry.source
+            for step in () if is_output(path) else path:
+                parent, tree = tree, tree.operands[step] if step < len(tree.operands) else tree
+            if tree.op == "timm" and parent.op not in self._target.rules.intrinsics:
+                return True
+        return False
 
     def _may_break(self, search: Search, plan: Plan, given: _Given, limit: Limit) -> bool:
         """A cheap test, blind to other rules. Many rules share the answer for a ComplexPattern."""

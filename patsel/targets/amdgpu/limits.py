@@ -21,6 +21,7 @@ _FIELD_BITS = {
     "offset0": 8,
     "offset1": 8,
 }
+_WORD = between(-(1 << 31), (1 << 32) - 1)._replace(words="a number of 32 bits")
 _MATRIX = re.compile("V_S?WMMA")
 _SOURCE = re.compile("[SV]Src_")
 
@@ -51,14 +52,14 @@ def _field(bits: int, signed: bool = False) -> Limit:
 
 def _source(opcode: str, record: str, bits: int) -> Limit | None:
     if bits == 32:
-        return between(-(1 << 31), (1 << 32) - 1)._replace(words="of 32 bits")
+        return _WORD
     if bits != 64 or not _SOURCE.match(record) or opcode.endswith("_PSEUDO"):
         return None
     # A literal has 32 bits: a double's upper half, or an integer that the instruction extends.
     if record.endswith("f64"):
         literal = Limit("a double whose low 32 bits are 0", lambda value: value.zext(32).eq(0))
     else:
-        literal = _field(32, signed="_I64" in opcode)
+        literal = _WORD
 
     def holds(value: Term) -> Term:
         return literal.holds(value) | between(-16, 64).holds(value) | any_of(map(value.eq, INLINE_FLOATS[64]))

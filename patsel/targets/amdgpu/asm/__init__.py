@@ -29,7 +29,7 @@ def load_isa(read: ReadLibrary, processor: str, facts: Mapping[str, int]) -> Isa
     found = read("asm/encodings.td", processor, dict[str, Real], reals)
     if not found:
         raise CannotAssemble(f"the library has no encodings for {processor}")
-    return Isa(processor, facts[GENERATION], facts[WAVE_SIZE], bool(facts.get("hasGFX90AInsts()")), found)
+    return Isa(processor, facts[GENERATION], facts[WAVE_SIZE], found)
 
 
 def assign(target: Target, isa: Isa, job: Assembling) -> Program:

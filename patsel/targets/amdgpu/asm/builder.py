@@ -25,9 +25,9 @@ def move(isa: Isa, to: Operand, bank: Bank, word: Operand, origin: Instruction |
     return Op(isa.reals["S_MOV_B32"], {"sdst": to, "src0": word}, origin)
 
 
-def is_divergent(value: Given, bank: Bank | None = None) -> bool:
+def _is_divergent(value: object) -> bool:
     words = value if isinstance(value, tuple) else ()
-    return any(isinstance(w, Slice) and w.home.divergent and bank in (None, w.bank) for w in words)
+    return any(isinstance(word, Slice) and word.bank == "v" and word.home.divergent for word in words)
 
 
 class Builder:
@@ -35,6 +35,7 @@ class Builder:
         self.isa = isa
         self.ops: list[Op] = []
         self.origin: Instruction | None = None
+        self.divergent = False  # Whether the node in hand is.
         self._copies: dict[tuple[Value, Bank, int], Slice] = {}
 
     def new(self, bank: Bank, size: int, divergent: bool = False) -> Slice:
@@ -54,12 +55,11 @@ class Builder:
         if isinstance(given, int) or given == "SGPR_NULL":
             return constant(given if isinstance(given, int) else 0, size)
         if isinstance(given, str):
-            names = SPECIAL[given][:size]
-            given = self.copy(names, "s", divergent=given.startswith(("VCC", "EXEC"))).words
+            given = self._copy(SPECIAL[given][:size], "s").words
         return fitted(given, size)
 
-    def copy(self, words: Sequence[Operand], bank: Bank, divergent: bool) -> Slice:
-        made = self.new(bank, len(words), divergent)
+    def _copy(self, words: tuple[Operand, ...], bank: Bank) -> Slice:
+        made = self.new(bank, len(words), _is_divergent(words))
         self.ops += [
             move(self.isa, to, bank, w, self.origin) for to, w in zip(made.words, words, strict=True)
         ]
@@ -73,7 +73,7 @@ class Builder:
             (found.start + (found.home.fixed or 0)) % align
         ):
             key = value, bank, align
-            found = self._copies.get(key) or self.copy(value, bank, is_divergent(value))
+            found = self._copies.get(key) or self._copy(value, bank)
             # Keeping a single word for later would cost a register to save one move.
             if len(value) > 1:
                 self._copies[key] = found
@@ -81,17 +81,13 @@ class Builder:
         return found
 
     def scalar(self, value: Value, align: int, opcode: str, name: str) -> Slice:
-        if is_divergent(value, "v"):
+        if _is_divergent(value):
             fault = "is divergent, but must be in scalar registers, which takes a loop over the lanes"
             raise Breach(opcode, name, fault, self.origin)
         return self.placed(value, "s", align)
 
     def emit(
-        self,
-        real: Real,
-        inputs: Mapping[str, Given],
-        results: Sequence[Slice | str] = (),
-        divergent: bool = False,
+        self, real: Real, inputs: Mapping[str, Given], results: Sequence[Slice | str] = ()
     ) -> list[Slice | str]:
         """`results` are where the first outputs go; the others get new registers. A field not given is 0."""
         op = Op(real, {}, self.origin)
@@ -103,7 +99,7 @@ class Builder:
                 raise op.breach(port.name, fault)
             value = self.value(inputs[port.name], self.isa.size(port))
             op.operands[port.name] = self._in(op, port, value, port.banks[0])
-        divergent |= any(map(is_divergent, inputs.values()))
+        divergent = self.divergent or any(map(_is_divergent, inputs.values()))
         made = [*results, *(self.new(p.banks[0], self.isa.size(p)) for p in real.outputs[len(results) :])]
         for port, result in zip(real.outputs, made, strict=True):
             op.operands[port.name] = result
@@ -128,7 +124,7 @@ class Builder:
             return "SGPR_NULL"
         if isinstance(given, str) and given != "SGPR_NULL" and port.constants and len(SPECIAL[given]) == size:
             return given
-        value = self.value(given, size)
+        value = self.value(sources.extended(op.real, port, given) if isinstance(given, int) else given, size)
         registers = [word for word in value if isinstance(word, Slice)]
         number = sum(word << 32 * index for index, word in enumerate(value) if isinstance(word, int))
         if not registers and sources.takes(self.isa, op, port, number):

@@ -21,7 +21,7 @@ class Virtual:
     bank: Bank
     size: int
     align: int
-    divergent: bool = False  # Whether lanes may differ. In a lane mask, whether their bits may.
+    divergent: bool = False  # Of vector registers: whether their lanes may differ.
     fixed: int | None = None  # The register that it is in from the start, if a rule names it.
 
 

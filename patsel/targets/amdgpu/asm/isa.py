@@ -46,17 +46,16 @@ class Real(Struct, frozen=True, array_like=True, gc=False):
     def ports(self) -> tuple[Port, ...]:
         return self.outputs + self.inputs
 
-    @property
-    def is_alu(self) -> bool:
-        return self.pseudo.startswith(("V_", "S_")) and not self.pseudo.startswith(("S_LOAD", "V_SWMMAC"))
-
 
 class Isa(NamedTuple):
     processor: str
     level: int  # The generation, as `subtargets` numbers it.
     wave: int
-    even_tuples: bool
     reals: dict[str, Real]  # By the pseudo's name.
+
+    @property
+    def even_tuples(self) -> bool:
+        return self.processor == "gfx90a"
 
     def size(self, port: Port) -> int:
         return port.words or self.wave // 32

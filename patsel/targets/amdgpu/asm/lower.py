@@ -8,7 +8,7 @@ from patsel.dag.assembly import CannotAssemble
 from patsel.dag.model import ARG
 from patsel.semantics.assembling import Assembling
 from patsel.semantics.target import Target
-from patsel.targets.amdgpu.asm.builder import Builder, Given, is_divergent
+from patsel.targets.amdgpu.asm.builder import Builder, Given
 from patsel.targets.amdgpu.asm.code import SPECIAL, Operand, Program, Slice, Value, Virtual, fitted
 from patsel.targets.amdgpu.asm.isa import Bank, Isa
 
@@ -23,7 +23,6 @@ class Lowering:
         self._build = Builder(isa)
         self._values: dict[str, Value] = {}
         self._arguments: dict[str, Operand] = {}
-        self._vcc_divergent = False
 
     def run(self) -> Program:
         dag, build = self._job.dag, self._build
@@ -38,7 +37,7 @@ class Lowering:
         restores = _lost_m0(listed)
         entry_m0 = build.value("M0", 1) if restores else ()
         for index, instruction in enumerate(listed):
-            build.origin = instruction
+            build.origin, build.divergent = instruction, instruction.covers[0] in self._job.divergent
             if index in restores:
                 self._set("M0", entry_m0)
             self._lower(instruction)
@@ -95,7 +94,6 @@ class Lowering:
             if isinstance(word, Slice):
                 word = build.scalar((word,), 1, "COPY", register)
             build.emit(build.real("S_MOV_B32"), {"src0": (word,)}, [name])
-        self._vcc_divergent |= register != "M0"
 
     def _wide_sum(self, vector: bool, name: str, *operands: code.Operand) -> Value:
         build = self._build
@@ -129,12 +127,7 @@ class Lowering:
         results: list[Slice | str] = []
         if len(real.outputs) > len(listed.defs):
             results = [build.new("v", 1), "VCC" if self._isa.wave == 64 else "VCC_LO"]
-        # The ALU's results differ between lanes only where its inputs do.
-        divergent = "VCC" in listed.implicit_uses and self._vcc_divergent
-        divergent |= not real.is_alu and listed.covers[0] in self._job.divergent
-        made = build.emit(real, inputs, results, divergent)
-        if "VCC" in listed.implicit_defs:
-            self._vcc_divergent = divergent or any(map(is_divergent, inputs.values()))
+        made = build.emit(real, inputs, results)
         return [_words(each) for each in made[: len(listed.defs)]]
 
     def _part(self, index: code.Operand) -> slice:

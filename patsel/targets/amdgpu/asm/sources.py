@@ -1,10 +1,10 @@
 """Constants as source operands, and how many scalar values and literals one instruction can read."""
 
 from patsel.targets.amdgpu.asm.code import Op, Operand, bank_of
-from patsel.targets.amdgpu.asm.isa import Isa, Port
+from patsel.targets.amdgpu.asm.isa import Isa, Port, Real
 from patsel.targets.amdgpu.operands import INLINE_FLOATS
 from patsel.targets.amdgpu.subtargets import GFX10
-from patsel.terms import signed
+from patsel.terms import mask, signed
 
 LITERAL = 255  # In an operand's field, it says that 32 more bits follow the instruction.
 _WIDE_SHIFTS = ("V_LSHLREV_B64", "V_LSHRREV_B64", "V_ASHRREV_I64")
@@ -17,6 +17,13 @@ def inline(port: Port, value: int) -> tuple[int, str] | None:
         return 128 + number if number >= 0 else 192 - number, str(number)
     floats = {} if port.constants.endswith("16") else INLINE_FLOATS[bits]
     return (240 + [*floats].index(value), floats[value]) if value in floats else None
+
+
+def extended(real: Real, port: Port, immediate: int) -> int:
+    """What the instruction reads for a rule's immediate. A 64-bit integer that isn't inline is a literal."""
+    if port.constants != "IMM_INT64" or inline(port, immediate & mask(64)):
+        return immediate
+    return signed(immediate & mask(32), 32) if "_I64" in real.pseudo else immediate & mask(32)
 
 
 def takes(isa: Isa, op: Op, port: Port, value: int) -> bool:
@@ -32,8 +39,6 @@ def excess(isa: Isa, op: Op) -> tuple[Port, str] | None:
     """The first source that is one literal or scalar value too many, with what is wrong."""
     real = op.real
     vector = real.pseudo.startswith("V_")
-    if not (vector or real.is_alu):
-        return None
     room = 1 if isa.level < GFX10 or real.pseudo.startswith(_WIDE_SHIFTS) else 2
     scalars: set[Operand] = {"VCC" if isa.wave == 64 else "VCC_LO"} if "VCC" in real.implicit_uses else set()
     # A lane mask has nowhere else to go, so it is counted first.
