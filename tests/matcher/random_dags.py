@@ -2,7 +2,7 @@
 
 import random
 
-from patsel.cxx.facts import Fact
+from patsel.cxx.facts import Ask, Fact, Translation
 from patsel.dag.model import FLAGS
 from patsel.rules.model import Kind
 from patsel.semantics.pointers import instances, pointer_types
@@ -14,6 +14,13 @@ _EXTENSIONS = {"IsZeroExtLoad": "zext", "IsSignExtLoad": "sext", "IsAnyExtLoad":
 _PLAIN = ("add", "sub", "mul", "and", "xor", "shl", "srl", "sra")
 
 
+def _passing(guard):
+    asked = variables(guard)
+    if [Fact.of(each).ask for each in asked] != [Ask.VALUE]:
+        return []
+    return [value for value in range(64) if evaluate(guard, {each.name: value for each in asked})]
+
+
 class RandomDags:
     def __init__(self, matcher, skip=()):
         """`skip` holds the indices of rules whose shapes are of no use."""
@@ -21,12 +28,16 @@ class RandomDags:
         self.operators = matcher.vocabulary.operators
         pointers = pointer_types(matcher.rules)
         self.sources = {}
+        self.passing = {}  # For a guard that reads only one constant, some values that it allows.
         self.usable = {mcpu: {} for mcpu in matcher.selection.processors}
         for entry in matcher.rules.entries:
             if entry.rule not in skip:
                 sources = [each.source for each in instances(entry, pointers)]
                 self.sources.setdefault(entry.rule, []).extend(sources)
                 conditions = matcher.planner.guards.conditions(entry)
+                for each in conditions:
+                    if each.name not in self.passing and isinstance(each.meaning, Translation):
+                        self.passing[each.name] = _passing(each.meaning.value)
                 tests = all_of(each.meaning.value for each in conditions if each.kind == "predicate")
                 for mcpu, answers in matcher.selection.processors.items():
                     if evaluate(tests, {v.name: answers.get(Fact.of(v).detail, 1) for v in variables(tests)}):
@@ -137,6 +148,10 @@ class _Builder:
         if signature.opcode == "ISD::CONDCODE":
             return [rng.choice(self.dags.matcher.rules.condition_codes)]
         if "Constant" in signature.opcode:
+            # No other rule takes an intrinsic whose immediate fails its guard.
+            passing = self.dags.passing.get(tree.guards[0].name) if op == "timm" and tree.guards else None
+            if passing and rng.random() < 0.9:
+                return self.constant(types[0], rng.choice(passing))
             return self.constant(types[0])
         if self.missed():
             op = rng.choice(self.dags.alike.get(signature[2:], [op]))
