@@ -7,7 +7,7 @@ from itertools import accumulate, chain
 from typing import TypeVar
 
 from patsel.codegen.dialect import Cases, Function, Scope, indented, variable
-from patsel.codegen.expressions import CPP, bare, number
+from patsel.codegen.expressions import CPP, Step, bare, number
 from patsel.codegen.text import Identifiers, render
 from patsel.codegen.writer import Writer
 from patsel.dag import model
@@ -282,19 +282,19 @@ class _CppWriter(Writer):
         return f"{name}({', '.join(['s', 'n', rule, *map(variable, bound)])})"
 
     def term_function(
-        self, function: Function, places: Sequence[str], steps: list[tuple[str, str]], result: str, width: int
+        self, function: Function, places: Sequence[str], steps: list[Step], result: str, width: int
     ) -> None:
         parameters = "".join(f", const Node& {place}" for place in places)
         function.head = f"{'bool' if width == 1 else 'u64'} {function.name}(const Selector& s{parameters})"
-        function.body = [*(self.assignment(*step) for step in steps), f"return {result};"]
+        function.body = [*(self.assignment(name, text) for name, text, _ in steps), f"return {result};"]
 
     def transfer_parameter(self, term: Term) -> str:
         return f"in.{term.name.replace('_', '.')}"
 
-    def transfer_function(self, function: Function, steps: list[tuple[str, str]], results: list[str]) -> None:
+    def transfer_function(self, function: Function, steps: list[Step], results: list[str]) -> None:
         function.head = f"Known {function.name}(const Known::Inputs& in)"
         function.body = [
-            *(self.assignment(*step) for step in steps),
+            *(self.assignment(name, text) for name, text, _ in steps),
             "return {",
             *(f"{_INDENT * 2}{each}," for each in results),
             "};",

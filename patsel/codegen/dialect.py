@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, TypeAlias
 
-from patsel.codegen.expressions import Syntax
+from patsel.codegen.expressions import Step, Syntax
 from patsel.codegen.text import Identifiers, comment
 from patsel.matcher.plan import (
     Outcome,
@@ -101,11 +101,9 @@ class Dialect(ABC):
     ) -> None: ...
     @abstractmethod
     def term_function(
-        self, function: Function, places: Sequence[str], steps: list[tuple[str, str]], result: str, width: int
+        self, function: Function, places: Sequence[str], steps: list[Step], result: str, width: int
     ) -> None: ...
     @abstractmethod
     def transfer_parameter(self, term: Term) -> str: ...
     @abstractmethod
-    def transfer_function(
-        self, function: Function, steps: list[tuple[str, str]], results: list[str]
-    ) -> None: ...
+    def transfer_function(self, function: Function, steps: list[Step], results: list[str]) -> None: ...

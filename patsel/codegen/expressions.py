@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from patsel.terms import Op, Term, mask, postorder
@@ -41,6 +42,7 @@ _MAY_OVERFLOW = frozenset(
 _COMPARES = frozenset({Op.EQ, Op.ULT, Op.SLT})
 _NEGATED = {Op.EQ: "({} != {})", Op.ULT: "({} >= {})"}
 _LONGEST = 70
+_LARGE_ARM = 8
 
 
 class Syntax(NamedTuple):
@@ -73,6 +75,12 @@ PYTHON = Syntax(
 )
 
 
+class Step(NamedTuple):
+    name: str
+    text: str
+    when: tuple[str, ...]  # In Python, conditions without which nothing reads it.
+
+
 def number(value: int) -> str:
     return str(value) if abs(value) < 256 else hex(value)
 
@@ -88,13 +96,34 @@ def bare(expression: str) -> str:
     return expression[1:-1] if expression.startswith("(") and '"' not in expression else expression
 
 
+def _arms(terms: Sequence[Term], roots: Sequence[Term]) -> dict[Term, tuple[tuple[Term, bool], ...]]:
+    """For each term, the large arms of choices that all paths to it take: a condition and its value."""
+
+    def through(splits: Callable[[Term, int], bool]) -> dict[Term, tuple[tuple[Term, int], ...]]:
+        found: dict[Term, tuple[tuple[Term, int], ...]] = dict.fromkeys(roots, ())
+        for term in reversed(terms):
+            for index, arg in enumerate(term.args):
+                path = (*found[term], (term, index)) if index and splits(term, index) else found[term]
+                shared = takewhile(
+                    lambda pair: pair[0] == pair[1], zip(path, found.get(arg, path), strict=False)
+                )
+                found[arg] = tuple(arm for arm, _ in shared)
+        return found
+
+    sizes = Counter(path[-1] for path in through(lambda term, _: term.op is Op.ITE).values() if path)
+    large = through(lambda *arm: sizes[arm] >= _LARGE_ARM)
+    return {term: tuple((each.args[0], index == 1) for each, index in path) for term, path in large.items()}
+
+
 def lower(
     roots: Sequence[Term], syntax: Syntax, variable: Callable[[Term], str]
-) -> tuple[list[tuple[str, str]], list[str]]:
+) -> tuple[list[Step], list[str]]:
     """Assignments of the subterms that are shared or long, and an expression for each root."""
     terms = postorder(roots)
     uses = Counter([*roots, *(arg for term in terms for arg in term.args)])
-    assignments: list[tuple[str, str]] = []
+    arms = _arms(terms, roots) if syntax is PYTHON else {}
+    uses.update({condition for path in arms.values() for condition, _ in path})
+    assignments: list[Step] = []
     texts: dict[Term, str] = {}
     named: set[Term] = set()
     for term in terms:
@@ -110,8 +139,9 @@ def lower(
         else:
             text = _operation(term, [texts[arg] for arg in term.args], syntax)
         if "(" in text and (uses[term] > 1 or (len(text) > _LONGEST and term not in roots)):
-            assignments.append((f"t{len(assignments)}", bare(text)))
-            text = assignments[-1][0]
+            when = tuple("not " * (not holds) + texts[condition] for condition, holds in arms.get(term, ()))
+            assignments.append(Step(f"t{len(assignments)}", bare(text), when))
+            text = assignments[-1].name
             named.add(term)
         texts[term] = text
     return assignments, [texts[root] for root in roots]

@@ -1,10 +1,11 @@
 """A matcher as one Python module."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 
 from patsel.codegen.dialect import Cases, Function, Scope, indented, variable
 from patsel.codegen.embed import embedded_runtime
-from patsel.codegen.expressions import PYTHON, bare, number
+from patsel.codegen.expressions import PYTHON, Step, bare, number
 from patsel.codegen.text import python_string, render
 from patsel.codegen.writer import Writer
 from patsel.matcher import Matcher, knownbits
@@ -34,6 +35,14 @@ def python_files(matcher: Matcher, callbacks: Sequence[Callback]) -> dict[str, s
 
 def _arguments(bound: Sequence[Path]) -> str:
     return ", ".join(["s", "n", *map(variable, bound)])
+
+
+def statements(steps: Iterable[Step]) -> Iterator[str]:
+    """No compiler will move a step into the one branch that needs it, so this does."""
+    for when, run in itertools.groupby(steps, lambda step: step.when):
+        if when:
+            yield f"if {' and '.join(when)}:"
+        yield from (f"{_INDENT * bool(when)}{name} = {text}" for name, text, _ in run)
 
 
 class _PythonWriter(Writer):
@@ -136,18 +145,18 @@ class _PythonWriter(Writer):
         return name
 
     def term_function(
-        self, function: Function, places: Sequence[str], steps: list[tuple[str, str]], result: str, width: int
+        self, function: Function, places: Sequence[str], steps: list[Step], result: str, width: int
     ) -> None:
         function.head = f"def {function.name}({', '.join(['s', *places])}):"
-        function.body = [*(self.assignment(*step) for step in steps), f"return {result}"]
+        function.body = [*statements(steps), f"return {result}"]
 
     def transfer_parameter(self, term: Term) -> str:
         return term.name
 
-    def transfer_function(self, function: Function, steps: list[tuple[str, str]], results: list[str]) -> None:
+    def transfer_function(self, function: Function, steps: list[Step], results: list[str]) -> None:
         function.head = f"def {function.name}({', '.join(each.name for each in knownbits.PARAMETERS)}):"
         function.body = [
-            *(self.assignment(*step) for step in steps),
+            *statements(steps),
             "return (",
             *(f"{_INDENT}{each}," for each in results),
             ")",

@@ -2,9 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from patsel.dag.model import Dag, Memory
+
+Links: TypeAlias = tuple[Sequence[Any], Any, Sequence[tuple[Any, int] | str]]
+Details: TypeAlias = tuple[str, Sequence[str], Collection[str], Memory | None]
 
 
 class Adapter(ABC):
@@ -48,6 +51,14 @@ class Adapter(ABC):
         """The node whose instruction must come directly before this one's, or None."""
         return None
 
+    # The selector asks through these two, since in Python a call costs more than its work.
+
+    def links(self, node: Any) -> Links:
+        return self.chain(node), self.glue(node), self.operands(node)
+
+    def details(self, node: Any) -> Details:
+        return self.opcode(node), self.types(node), self.flags(node), self.memory(node)
+
 
 class DagAdapter(Adapter):
     """For a `Dag`. A node is its index."""
@@ -73,14 +84,10 @@ class DagAdapter(Adapter):
     def divergent(self, node: int) -> bool:
         return self.nodes[node].divergent
 
-    def flags(self, node: int) -> Collection[str]:
-        return self.nodes[node].flags
+    def links(self, node: int) -> Links:
+        each = self.nodes[node]
+        return each.chain, each.glue, each.operands
 
-    def memory(self, node: int) -> Memory | None:
-        return self.nodes[node].memory
-
-    def chain(self, node: int) -> Sequence[int]:
-        return self.nodes[node].chain
-
-    def glue(self, node: int) -> int | None:
-        return self.nodes[node].glue
+    def details(self, node: int) -> Details:
+        each = self.nodes[node]
+        return each.opcode, each.types, each.flags, each.memory

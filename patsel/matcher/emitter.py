@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from patsel.dag.code import Code, Instruction, Operand
@@ -10,6 +11,7 @@ from patsel.matcher.tables import Stuck, Tables
 from patsel.matcher.vertex import NOWHERE, Vertex
 
 _OPEN, _DONE = 1, 2
+_ID, _OPERAND = attrgetter("id"), attrgetter("operand")
 _NOT_ADJACENT = "it can't be kept next to the node that it is glued to"
 _CIRCULAR = "its rule needs the value that it computes"
 
@@ -54,7 +56,10 @@ class Emitter:
         count, implicit_defs, implicit_uses = self._tables.layouts[opcode]
         first, self._defs = self._defs, self._defs + count
         defs = (f"%{first}",) if count == 1 else tuple([f"%{number}" for number in range(first, self._defs)])
-        self._code.append(Instruction(opcode, defs, operands, *self._credit, implicit_defs, implicit_uses))
+        rule, name, covers = self._credit
+        # A named tuple's own constructor is written in Python, and takes twice as long.
+        fields = (opcode, defs, operands, rule, name, covers, implicit_defs, implicit_uses)
+        self._code.append(tuple.__new__(Instruction, fields))
         return defs[0] if defs else ""
 
     def read(self, register: str) -> str:
@@ -74,13 +79,13 @@ class Emitter:
             if root.action and root.state != _DONE and not self._emit_plain(root):
                 self._place(root)
         roots = {name: self._operand(value, value.node) for name, value in self._graph.roots.items()}
-        return Code(self._code, roots, frozenset(node.rule for node in self._graph.order if node.rule >= 0))
+        return Code(self._code, roots, frozenset([node.rule for node in self._graph.order]) - {-1})
 
     def _emit_plain(self, node: Vertex) -> bool:
         """The common case of `_place`: one pure result, no glue, no register, and every input at hand."""
         if len(node.results) != 1 or node.glue or node.glued_user or node.feeds:
             return False
-        inputs = [value.operand for value in node.inputs]
+        inputs = [*map(_OPERAND, node.inputs)]
         if node.copies or node.first_effect >= 0 or None in inputs or not node.action:
             return False
         code, start, defs = self._code, len(self._code), self._defs
@@ -211,7 +216,7 @@ class Emitter:
         return node.action(self, *[self._operand(value, node) for value in node.inputs])
 
     def _speak_for(self, node: Vertex) -> None:
-        covers = tuple([each.id for each in node.covers])
+        covers = (node.covers[0].id,) if len(node.covers) == 1 else tuple(map(_ID, node.covers))
         self._credit = (node.rule, self._tables.rule_names.get(node.rule, ""), covers)
 
     def _operand(self, value: Vertex, user: Vertex) -> Operand:

@@ -1,7 +1,7 @@
 """The live part of a host's DAG as vertices, with their uses and divergence."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from patsel.dag.model import CONSTANT, FLOAT_CONSTANT, TARGET_CONSTANT
@@ -11,6 +11,13 @@ from patsel.matcher.tables import Tables, Traits
 from patsel.matcher.vertex import Vertex, signed_bits
 
 _UNKNOWN = Traits()
+_CONSTANTS = frozenset((CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT))
+
+
+class _Waiting(tuple[Any, ...]):
+    """A node whose operands are being walked."""
+
+    __slots__ = ()
 
 
 class Graph:
@@ -46,48 +53,61 @@ class Graph:
         return self._symbols[name]
 
     def _walk(self, start: Any) -> None:
-        adapter, nodes = self._adapter, self.nodes
+        """Each operand on `stack` leaves its vertex on `done`. A `_Waiting` takes them off."""
+        nodes, name_of, links = self.nodes, self._adapter.id, self._adapter.links
         open_ids: set[str] = set()
-        stack: list[tuple[Any, str, Sequence[Any], Iterator[Any]]] = [(None, "", (), iter((start,)))]
+        stack: list[Any] = [(start, None)]
+        done: list[Vertex] = []
         while stack:
-            for host in stack[-1][3]:
-                name = adapter.id(host)
-                if name not in nodes:
+            item = stack.pop()
+            if isinstance(item, str):
+                done.append(self.symbol(item))
+                continue
+            if type(item) is _Waiting:
+                host, result, name, first, before, glue = item
+                open_ids.remove(name)
+                node = self._add(
+                    host, name, done[first + before :], None if glue is None else done[first + before - 1]
+                )
+                del done[first:]
+            else:
+                host, result = item
+                if (name := name_of(host)) not in nodes:
                     if name in open_ids:
                         raise Mistake(f"node `{name}` is on a cycle")
-                    open_ids.add(name)
-                    operands, glue = adapter.operands(host), adapter.glue(host)
-                    needs = [*adapter.chain(host), *(() if glue is None else (glue,))]
-                    needs += [operand[0] for operand in operands if not isinstance(operand, str)]
-                    stack.append((host, name, operands, iter(needs)))
-                    break
-            else:
-                host, name, operands, _ = stack.pop()
-                if stack:
-                    open_ids.remove(name)
-                    self._add(host, name, operands)
+                    chain, glue, operands = links(host)
+                    if operands or chain or glue is not None:
+                        open_ids.add(name)
+                        before = chain if glue is None else [*chain, glue]
+                        stack.append(_Waiting((host, result, name, len(done), len(before), glue)))
+                        stack += operands[::-1]
+                        if before:
+                            stack += [(each, None) for each in reversed(before)]
+                        continue
+                    self._add(host, name, (), None)
+                node = nodes[name]
+            done.append(node if result is None or (not result and node.results) else self.value(host, result))
 
-    def _add(self, host: Any, name: str, operands: Sequence[tuple[Any, int] | str]) -> None:
+    def _add(self, host: Any, name: str, operands: Sequence[Vertex], glue: Vertex | None) -> Vertex:
         adapter = self._adapter
         node = self.nodes[name] = Vertex()
-        node.host, node.id, node.opcode = host, name, adapter.opcode(host)
-        traits = self._tables.traits.get(node.opcode, _UNKNOWN)
+        opcode, types, node.flags, node.memory = adapter.details(host)
+        node.host, node.id, node.opcode, node.operands = host, name, opcode, operands
+        traits = self._tables.traits.get(opcode, _UNKNOWN)
         if len(operands) < traits.operands:
             raise Mistake(f"node `{name}` has too few operands")
-        node.operands = [self.symbol(o) if isinstance(o, str) else self.value(*o) for o in operands]
-        node.flags, node.memory = adapter.flags(host), adapter.memory(host)
         divergent, horizon = False, -1
-        for operand in node.operands:
+        for operand in operands:
             operand.uses += 1
-            divergent |= operand.divergent
+            if operand.divergent:
+                divergent = True
             if operand.node.horizon > horizon:
                 horizon = operand.node.horizon
-        if (glue := adapter.glue(host)) is not None:
-            node.glue = self.nodes[adapter.id(glue)]
-            if node.glue.glued_user:
-                raise Mistake(f"two nodes take the glue of `{node.glue.id}`")
-            node.glue.glued_user = node
-            divergent |= node.glue.divergent
+        if glue:
+            if glue.glued_user:
+                raise Mistake(f"two nodes take the glue of `{glue.id}`")
+            node.glue, glue.glued_user = glue, node
+            divergent |= glue.divergent
         if traits.effect:
             node.effect = horizon = len(self.effects)
             self.effects.append(node)
@@ -102,19 +122,21 @@ class Graph:
         elif node.memory:
             divergent |= node.memory.addrspace in self._tables.divergent_spaces
         node.horizon, node.divergent = horizon, divergent
-        self._carries_differ |= divergent and node.glue is not None and not node.glue.divergent
-        self._add_results(node, adapter.types(host))
-        if node.opcode in (CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT):
+        if glue and divergent and not glue.divergent:
+            self._carries_differ = True
+        if len(types) == 1:
+            node.results, node.type, node.uses = (node,), types[0], 0
+        else:
+            self._add_results(node, types)
+        if opcode in _CONSTANTS:
             width = self._tables.types[node.type].bits
             node.value = adapter.value(host) & (1 << width) - 1
             if node.opcode == TARGET_CONSTANT:
                 node.opcode, node.operand = CONSTANT, signed_bits(node.value, width)
         self.order.append(node)
+        return node
 
     def _add_results(self, node: Vertex, types: Sequence[str]) -> None:
-        if len(types) == 1:
-            node.results, node.type, node.uses = (node,), types[0], 0
-            return
         node.results = (node, *(Vertex() for _ in types[1:])) if types else ()
         for result, type in zip(node.results, types, strict=True):
             result.node, result.type, result.uses, result.divergent = node, type, 0, node.divergent

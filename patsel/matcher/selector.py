@@ -8,7 +8,7 @@ from patsel.dag.model import ASSERTIONS, CONSTANT
 from patsel.matcher.emitter import Emitter
 from patsel.matcher.graph import Graph
 from patsel.matcher.tables import Stuck, Tables
-from patsel.matcher.vertex import NOWHERE, Action, Vertex, signed_bits
+from patsel.matcher.vertex import NOWHERE, Action, Bundle, Vertex, signed_bits
 
 ANALYSIS_DEPTH = 6
 _NOTHING_KNOWN = (0, 0, 1)
@@ -19,6 +19,8 @@ def _forward(emitter: Emitter, value: int | str) -> int | str:
 
 
 class Selector:
+    outputs = Bundle
+
     def __init__(
         self,
         tables: Tables,
@@ -64,7 +66,11 @@ class Selector:
                         if not 0 <= node.first_effect < inner.effect:
                             node.first_effect = inner.effect
         node.rule, node.action, node.inputs, node.copies, node.covers = rule, action, inputs, copies, covers
-        self._need(inputs, node)
+        for value in inputs:
+            if value.id:
+                value.needed = value.wanted = True
+            elif value.action or value.node is not value:
+                self._need((value,), node)
         for register, value in copies:
             if value.feeds in ("", register) and value.node.id:
                 value.feeds, value.node.wanted = register, True
@@ -80,12 +86,6 @@ class Selector:
             if value.action and not value.id:
                 value.rule, value.covers = user.rule, user.covers
                 self._need(value.inputs, user)
-
-    def outputs(self, outputs: Sequence[Vertex], folded: Sequence[Vertex] = ()) -> Vertex:
-        """What a ComplexPattern found."""
-        vertex = Vertex()
-        vertex.operands, vertex.covers = outputs, folded
-        return vertex
 
     def made(self, action: Action, inputs: Sequence[Vertex]) -> Vertex:
         """An instruction that no pattern wrote."""

@@ -17,44 +17,50 @@ class Vertex:
     or an instruction that a ComplexPattern makes.
     """
 
-    host: Any = None
-    id = ""
-    opcode = ""
-    type = ""
-    operands: Sequence["Vertex"] = ()
-    results: Sequence["Vertex"] = ()
-    value = 0
-    symbol = ""
-    flags: Collection[str] = ()
-    memory: Memory | None = None
-    divergent = False
-    uses = 2  # What is no value of the DAG has neither one use nor none.
-    glue: "Vertex | None" = None
-    glued_user: "Vertex | None" = None
-    effect = -1  # Its place among the effects.
-    horizon = -1  # The place of the last effect that it depends on.
-
-    # Set by the matches of its users.
-    wanted = False  # Of a node: some result of it, or its glue, is an input of a match.
-    needed = False  # Of a value: it is an ordinary operand.
-    feeds = ""  # Of a value: a physical register that it must be put in.
-    carrier: "Vertex | None" = None  # Of an effect: the root of the match that folded it.
-
-    # Set by its own match.
-    rule = -1
-    action: Action | None = None
-    inputs: Sequence["Vertex"] = ()
-    copies: Sequence[tuple[str, "Vertex"]] = ()  # Registers that the root instruction reads.
-    covers: Sequence["Vertex"] = ()
-    first_effect = -1
-
-    # Set as it is emitted.
-    state = 0
-    operand: Operand | None = None
-    home = ""  # The register in which running the action again leaves this value.
+    __slots__ = (
+        "action", "carrier", "copies", "covers", "divergent", "effect", "feeds", "first_effect", "flags",
+        "glue", "glued_user", "home", "horizon", "host", "id", "inputs", "memory", "needed", "node",
+        "opcode", "operand", "operands", "results", "rule", "state", "symbol", "type", "uses", "value",
+        "wanted",
+    )  # fmt: skip
 
     def __init__(self) -> None:
         self.node = self
+        self.host: Any = None
+        self.id = ""
+        self.opcode = ""
+        self.type = ""
+        self.operands: Sequence[Vertex] = ()
+        self.results: Sequence[Vertex] = ()
+        self.value = 0
+        self.symbol = ""
+        self.flags: Collection[str] = ()
+        self.memory: Memory | None = None
+        self.divergent = False
+        self.uses = 2  # What is no value of the DAG has neither one use nor none.
+        self.glue: Vertex | None = None
+        self.glued_user: Vertex | None = None
+        self.effect = -1  # Its place among the effects.
+        self.horizon = -1  # The place of the last effect that it depends on.
+
+        # Set by the matches of its users.
+        self.wanted = False  # Of a node: some result of it, or its glue, is an input of a match.
+        self.needed = False  # Of a value: it is an ordinary operand.
+        self.feeds = ""  # Of a value: a physical register that it must be put in.
+        self.carrier: Vertex | None = None  # Of an effect: the root of the match that folded it.
+
+        # Set by its own match.
+        self.rule = -1
+        self.action: Action | None = None
+        self.inputs: Sequence[Vertex] = ()
+        self.copies: Sequence[tuple[str, Vertex]] = ()  # Registers that the root instruction reads.
+        self.covers: Sequence[Vertex] = ()
+        self.first_effect = -1
+
+        # Set as it is emitted.
+        self.state = 0
+        self.operand: Operand | None = None
+        self.home = ""  # The register in which running the action again leaves this value.
 
     def at(self, index: int) -> "Vertex":
         operands = self.node.operands
@@ -123,6 +129,15 @@ class Vertex:
             return False
         places = [each.effect for each in (self, *inner) if each.effect >= 0]
         return not places or self.horizon - min(places) == len(places) - 1
+
+
+class Bundle(Vertex):
+    """What a ComplexPattern found. Many are made and dropped, so it sets only what is read of it."""
+
+    __slots__ = ()
+
+    def __init__(self, outputs: Sequence[Vertex], folded: Sequence[Vertex] = ()) -> None:
+        self.opcode, self.operands, self.covers = "", outputs, folded
 
 
 NOWHERE = Vertex()

@@ -3,9 +3,10 @@
 import random
 
 from patsel.codegen.expressions import CPP, PYTHON, lower
+from patsel.codegen.python import statements
 from patsel.codegen.text import render
 from patsel.matcher.formulas import INTEGER_OPS
-from patsel.terms import evaluate, postorder, variables
+from patsel.terms import evaluate, ite, postorder, variables
 from tests.codegen.programs import gxx, run
 from tests.terms.random_terms import WIDTHS, edge_value, random_term
 
@@ -21,11 +22,29 @@ def _cases():
 def test_in_python():
     terms, inputs, expected = _cases()
     assignments, results = lower(terms, PYTHON, lambda term: term.name)
-    lines = [render("python/bits.py"), *(f"{name} = {text}" for name, text in assignments)]
+    lines = [render("python/bits.py"), *statements(assignments)]
     program = compile("\n".join([*lines, f"results = [{', '.join(results)}]"]), "terms", "exec")
     for each, values in zip(inputs, expected, strict=True):
         exec(program, scope := dict(each))
         assert scope["results"] == values
+
+
+def test_python_skips_a_large_arm_that_is_not_taken():
+    rng, skipping = random.Random(1), 0
+    for _ in range(60):
+        term = random_term(rng, 32, 2)
+        for _ in range(3):
+            term = ite(random_term(rng, 1, 2), *rng.sample([term, random_term(rng, 32, 4)], 2))
+        steps, [result] = lower([term], PYTHON, lambda term: term.name)
+        skipping += any(step.when for step in steps)
+        program = compile(
+            "\n".join([render("python/bits.py"), *statements(steps), f"r = {result}"]), "t", "exec"
+        )
+        for _ in range(8):
+            inputs = {each.name: edge_value(rng, each.width) for each in variables(term)}
+            exec(program, scope := dict(inputs))
+            assert scope["r"] == evaluate(term, inputs)
+    assert skipping > 30
 
 
 def test_in_cpp(tmp_path):
@@ -39,7 +58,7 @@ def test_in_cpp(tmp_path):
         render("cpp/bits.h"),
         'void show(unsigned long long value) { std::printf("%llu\\n", value); }',
         f"void compute({parameters}) {{",
-        *(f"const auto {name} = {text};" for name, text in assignments),
+        *(f"const auto {name} = {text};" for name, text, _ in assignments),
         *(f"show({text});" for text in results),
         "}\nint main() {",
         *(f"compute({', '.join(f'{value}ull' for value in each.values())});" for each in inputs),

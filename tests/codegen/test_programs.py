@@ -120,7 +120,12 @@ def test_the_committed_matchers_are_up_to_date(lang):
 
 
 def test_coverage_counts_the_rules_that_fire(toy):
-    nodes = [*uniform("x"), node("a", "mul", "x", "x"), node("b", "mul", "a", "x"), node("c", "xor", "a", "b")]
+    nodes = [
+        *uniform("x"),
+        node("a", "mul", "x", "x"),
+        node("b", "mul", "a", "x"),
+        node("c", "xor", "a", "b"),
+    ]
     names = [each["rule"] for each in toy.agreed(encode(nodes, ["c"]))[1]["instructions"]]
     for program in ([toy.binary], [sys.executable, toy.directory / "matcher.py"]):
         listed = run(*program, "-", "--coverage", data=encode(nodes, ["c"])).stderr.decode()
