@@ -19,6 +19,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 # ---- A SelectionDAG as plain data. Nodes name each other by their index in `Dag.nodes`.
@@ -492,6 +493,10 @@ class Code(NamedTuple):
 
 # ---- How the selector sees a host's nodes.
 
+Links: TypeAlias = tuple[Sequence[Any], Any, Sequence[tuple[Any, int] | str]]
+Details: TypeAlias = tuple[str, Sequence[str], Collection[str], Memory | None]
+
+
 class Adapter(ABC):
     """Each method takes one of the host's nodes, which may be of any class."""
 
@@ -533,6 +538,14 @@ class Adapter(ABC):
         """The node whose instruction must come directly before this one's, or None."""
         return None
 
+    # The selector asks through these two, since in Python a call costs more than its work.
+
+    def links(self, node: Any) -> Links:
+        return self.chain(node), self.glue(node), self.operands(node)
+
+    def details(self, node: Any) -> Details:
+        return self.opcode(node), self.types(node), self.flags(node), self.memory(node)
+
 
 class DagAdapter(Adapter):
     """For a `Dag`. A node is its index."""
@@ -558,17 +571,13 @@ class DagAdapter(Adapter):
     def divergent(self, node: int) -> bool:
         return self.nodes[node].divergent
 
-    def flags(self, node: int) -> Collection[str]:
-        return self.nodes[node].flags
+    def links(self, node: int) -> Links:
+        each = self.nodes[node]
+        return each.chain, each.glue, each.operands
 
-    def memory(self, node: int) -> Memory | None:
-        return self.nodes[node].memory
-
-    def chain(self, node: int) -> Sequence[int]:
-        return self.nodes[node].chain
-
-    def glue(self, node: int) -> int | None:
-        return self.nodes[node].glue
+    def details(self, node: int) -> Details:
+        each = self.nodes[node]
+        return each.opcode, each.types, each.flags, each.memory
 
 
 # ---- A value while it is being selected, and what guards may ask about it.
@@ -584,44 +593,50 @@ class Vertex:
     or an instruction that a ComplexPattern makes.
     """
 
-    host: Any = None
-    id = ""
-    opcode = ""
-    type = ""
-    operands: Sequence["Vertex"] = ()
-    results: Sequence["Vertex"] = ()
-    value = 0
-    symbol = ""
-    flags: Collection[str] = ()
-    memory: Memory | None = None
-    divergent = False
-    uses = 2  # What is no value of the DAG has neither one use nor none.
-    glue: "Vertex | None" = None
-    glued_user: "Vertex | None" = None
-    effect = -1  # Its place among the effects.
-    horizon = -1  # The place of the last effect that it depends on.
-
-    # Set by the matches of its users.
-    wanted = False  # Of a node: some result of it, or its glue, is an input of a match.
-    needed = False  # Of a value: it is an ordinary operand.
-    feeds = ""  # Of a value: a physical register that it must be put in.
-    carrier: "Vertex | None" = None  # Of an effect: the root of the match that folded it.
-
-    # Set by its own match.
-    rule = -1
-    action: Action | None = None
-    inputs: Sequence["Vertex"] = ()
-    copies: Sequence[tuple[str, "Vertex"]] = ()  # Registers that the root instruction reads.
-    covers: Sequence["Vertex"] = ()
-    first_effect = -1
-
-    # Set as it is emitted.
-    state = 0
-    operand: Operand | None = None
-    home = ""  # The register in which running the action again leaves this value.
+    __slots__ = (
+        "action", "carrier", "copies", "covers", "divergent", "effect", "feeds", "first_effect", "flags",
+        "glue", "glued_user", "home", "horizon", "host", "id", "inputs", "memory", "needed", "node",
+        "opcode", "operand", "operands", "results", "rule", "state", "symbol", "type", "uses", "value",
+        "wanted",
+    )  # fmt: skip
 
     def __init__(self) -> None:
         self.node = self
+        self.host: Any = None
+        self.id = ""
+        self.opcode = ""
+        self.type = ""
+        self.operands: Sequence[Vertex] = ()
+        self.results: Sequence[Vertex] = ()
+        self.value = 0
+        self.symbol = ""
+        self.flags: Collection[str] = ()
+        self.memory: Memory | None = None
+        self.divergent = False
+        self.uses = 2  # What is no value of the DAG has neither one use nor none.
+        self.glue: Vertex | None = None
+        self.glued_user: Vertex | None = None
+        self.effect = -1  # Its place among the effects.
+        self.horizon = -1  # The place of the last effect that it depends on.
+
+        # Set by the matches of its users.
+        self.wanted = False  # Of a node: some result of it, or its glue, is an input of a match.
+        self.needed = False  # Of a value: it is an ordinary operand.
+        self.feeds = ""  # Of a value: a physical register that it must be put in.
+        self.carrier: Vertex | None = None  # Of an effect: the root of the match that folded it.
+
+        # Set by its own match.
+        self.rule = -1
+        self.action: Action | None = None
+        self.inputs: Sequence[Vertex] = ()
+        self.copies: Sequence[tuple[str, Vertex]] = ()  # Registers that the root instruction reads.
+        self.covers: Sequence[Vertex] = ()
+        self.first_effect = -1
+
+        # Set as it is emitted.
+        self.state = 0
+        self.operand: Operand | None = None
+        self.home = ""  # The register in which running the action again leaves this value.
 
     def at(self, index: int) -> "Vertex":
         operands = self.node.operands
@@ -692,6 +707,15 @@ class Vertex:
         return not places or self.horizon - min(places) == len(places) - 1
 
 
+class Bundle(Vertex):
+    """What a ComplexPattern found. Many are made and dropped, so it sets only what is read of it."""
+
+    __slots__ = ()
+
+    def __init__(self, outputs: Sequence[Vertex], folded: Sequence[Vertex] = ()) -> None:
+        self.opcode, self.operands, self.covers = "", outputs, folded
+
+
 NOWHERE = Vertex()
 
 
@@ -752,6 +776,13 @@ class Stuck(Exception):
 # ---- The live part of a host's DAG as vertices, with their uses and divergence.
 
 _UNKNOWN = Traits()
+_CONSTANTS = frozenset((CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT))
+
+
+class _Waiting(tuple[Any, ...]):
+    """A node whose operands are being walked."""
+
+    __slots__ = ()
 
 
 class Graph:
@@ -787,48 +818,61 @@ class Graph:
         return self._symbols[name]
 
     def _walk(self, start: Any) -> None:
-        adapter, nodes = self._adapter, self.nodes
+        """Each operand on `stack` leaves its vertex on `done`. A `_Waiting` takes them off."""
+        nodes, name_of, links = self.nodes, self._adapter.id, self._adapter.links
         open_ids: set[str] = set()
-        stack: list[tuple[Any, str, Sequence[Any], Iterator[Any]]] = [(None, "", (), iter((start,)))]
+        stack: list[Any] = [(start, None)]
+        done: list[Vertex] = []
         while stack:
-            for host in stack[-1][3]:
-                name = adapter.id(host)
-                if name not in nodes:
+            item = stack.pop()
+            if isinstance(item, str):
+                done.append(self.symbol(item))
+                continue
+            if type(item) is _Waiting:
+                host, result, name, first, before, glue = item
+                open_ids.remove(name)
+                node = self._add(
+                    host, name, done[first + before :], None if glue is None else done[first + before - 1]
+                )
+                del done[first:]
+            else:
+                host, result = item
+                if (name := name_of(host)) not in nodes:
                     if name in open_ids:
                         raise Mistake(f"node `{name}` is on a cycle")
-                    open_ids.add(name)
-                    operands, glue = adapter.operands(host), adapter.glue(host)
-                    needs = [*adapter.chain(host), *(() if glue is None else (glue,))]
-                    needs += [operand[0] for operand in operands if not isinstance(operand, str)]
-                    stack.append((host, name, operands, iter(needs)))
-                    break
-            else:
-                host, name, operands, _ = stack.pop()
-                if stack:
-                    open_ids.remove(name)
-                    self._add(host, name, operands)
+                    chain, glue, operands = links(host)
+                    if operands or chain or glue is not None:
+                        open_ids.add(name)
+                        before = chain if glue is None else [*chain, glue]
+                        stack.append(_Waiting((host, result, name, len(done), len(before), glue)))
+                        stack += operands[::-1]
+                        if before:
+                            stack += [(each, None) for each in reversed(before)]
+                        continue
+                    self._add(host, name, (), None)
+                node = nodes[name]
+            done.append(node if result is None or (not result and node.results) else self.value(host, result))
 
-    def _add(self, host: Any, name: str, operands: Sequence[tuple[Any, int] | str]) -> None:
+    def _add(self, host: Any, name: str, operands: Sequence[Vertex], glue: Vertex | None) -> Vertex:
         adapter = self._adapter
         node = self.nodes[name] = Vertex()
-        node.host, node.id, node.opcode = host, name, adapter.opcode(host)
-        traits = self._tables.traits.get(node.opcode, _UNKNOWN)
+        opcode, types, node.flags, node.memory = adapter.details(host)
+        node.host, node.id, node.opcode, node.operands = host, name, opcode, operands
+        traits = self._tables.traits.get(opcode, _UNKNOWN)
         if len(operands) < traits.operands:
             raise Mistake(f"node `{name}` has too few operands")
-        node.operands = [self.symbol(o) if isinstance(o, str) else self.value(*o) for o in operands]
-        node.flags, node.memory = adapter.flags(host), adapter.memory(host)
         divergent, horizon = False, -1
-        for operand in node.operands:
+        for operand in operands:
             operand.uses += 1
-            divergent |= operand.divergent
+            if operand.divergent:
+                divergent = True
             if operand.node.horizon > horizon:
                 horizon = operand.node.horizon
-        if (glue := adapter.glue(host)) is not None:
-            node.glue = self.nodes[adapter.id(glue)]
-            if node.glue.glued_user:
-                raise Mistake(f"two nodes take the glue of `{node.glue.id}`")
-            node.glue.glued_user = node
-            divergent |= node.glue.divergent
+        if glue:
+            if glue.glued_user:
+                raise Mistake(f"two nodes take the glue of `{glue.id}`")
+            node.glue, glue.glued_user = glue, node
+            divergent |= glue.divergent
         if traits.effect:
             node.effect = horizon = len(self.effects)
             self.effects.append(node)
@@ -843,19 +887,21 @@ class Graph:
         elif node.memory:
             divergent |= node.memory.addrspace in self._tables.divergent_spaces
         node.horizon, node.divergent = horizon, divergent
-        self._carries_differ |= divergent and node.glue is not None and not node.glue.divergent
-        self._add_results(node, adapter.types(host))
-        if node.opcode in (CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT):
+        if glue and divergent and not glue.divergent:
+            self._carries_differ = True
+        if len(types) == 1:
+            node.results, node.type, node.uses = (node,), types[0], 0
+        else:
+            self._add_results(node, types)
+        if opcode in _CONSTANTS:
             width = self._tables.types[node.type].bits
             node.value = adapter.value(host) & (1 << width) - 1
             if node.opcode == TARGET_CONSTANT:
                 node.opcode, node.operand = CONSTANT, signed_bits(node.value, width)
         self.order.append(node)
+        return node
 
     def _add_results(self, node: Vertex, types: Sequence[str]) -> None:
-        if len(types) == 1:
-            node.results, node.type, node.uses = (node,), types[0], 0
-            return
         node.results = (node, *(Vertex() for _ in types[1:])) if types else ()
         for result, type in zip(node.results, types, strict=True):
             result.node, result.type, result.uses, result.divergent = node, type, 0, node.divergent
@@ -882,6 +928,7 @@ class Graph:
 # ---- Runs the actions of the chosen rules, in an order that keeps effects, glue and flags intact.
 
 _OPEN, _DONE = 1, 2
+_ID, _OPERAND = attrgetter("id"), attrgetter("operand")
 _NOT_ADJACENT = "it can't be kept next to the node that it is glued to"
 _CIRCULAR = "its rule needs the value that it computes"
 
@@ -926,7 +973,10 @@ class Emitter:
         count, implicit_defs, implicit_uses = self._tables.layouts[opcode]
         first, self._defs = self._defs, self._defs + count
         defs = (f"%{first}",) if count == 1 else tuple([f"%{number}" for number in range(first, self._defs)])
-        self._code.append(Instruction(opcode, defs, operands, *self._credit, implicit_defs, implicit_uses))
+        rule, name, covers = self._credit
+        # A named tuple's own constructor is written in Python, and takes twice as long.
+        fields = (opcode, defs, operands, rule, name, covers, implicit_defs, implicit_uses)
+        self._code.append(tuple.__new__(Instruction, fields))
         return defs[0] if defs else ""
 
     def read(self, register: str) -> str:
@@ -946,13 +996,13 @@ class Emitter:
             if root.action and root.state != _DONE and not self._emit_plain(root):
                 self._place(root)
         roots = {name: self._operand(value, value.node) for name, value in self._graph.roots.items()}
-        return Code(self._code, roots, frozenset(node.rule for node in self._graph.order if node.rule >= 0))
+        return Code(self._code, roots, frozenset([node.rule for node in self._graph.order]) - {-1})
 
     def _emit_plain(self, node: Vertex) -> bool:
         """The common case of `_place`: one pure result, no glue, no register, and every input at hand."""
         if len(node.results) != 1 or node.glue or node.glued_user or node.feeds:
             return False
-        inputs = [value.operand for value in node.inputs]
+        inputs = [*map(_OPERAND, node.inputs)]
         if node.copies or node.first_effect >= 0 or None in inputs or not node.action:
             return False
         code, start, defs = self._code, len(self._code), self._defs
@@ -1083,7 +1133,7 @@ class Emitter:
         return node.action(self, *[self._operand(value, node) for value in node.inputs])
 
     def _speak_for(self, node: Vertex) -> None:
-        covers = tuple([each.id for each in node.covers])
+        covers = (node.covers[0].id,) if len(node.covers) == 1 else tuple(map(_ID, node.covers))
         self._credit = (node.rule, self._tables.rule_names.get(node.rule, ""), covers)
 
     def _operand(self, value: Vertex, user: Vertex) -> Operand:
@@ -1103,6 +1153,8 @@ def _forward(emitter: Emitter, value: int | str) -> int | str:
 
 
 class Selector:
+    outputs = Bundle
+
     def __init__(
         self,
         tables: Tables,
@@ -1148,7 +1200,11 @@ class Selector:
                         if not 0 <= node.first_effect < inner.effect:
                             node.first_effect = inner.effect
         node.rule, node.action, node.inputs, node.copies, node.covers = rule, action, inputs, copies, covers
-        self._need(inputs, node)
+        for value in inputs:
+            if value.id:
+                value.needed = value.wanted = True
+            elif value.action or value.node is not value:
+                self._need((value,), node)
         for register, value in copies:
             if value.feeds in ("", register) and value.node.id:
                 value.feeds, value.node.wanted = register, True
@@ -1164,12 +1220,6 @@ class Selector:
             if value.action and not value.id:
                 value.rule, value.covers = user.rule, user.covers
                 self._need(value.inputs, user)
-
-    def outputs(self, outputs: Sequence[Vertex], folded: Sequence[Vertex] = ()) -> Vertex:
-        """What a ComplexPattern found."""
-        vertex = Vertex()
-        vertex.operands, vertex.covers = outputs, folded
-        return vertex
 
     def made(self, action: Action, inputs: Sequence[Vertex]) -> Vertex:
         """An instruction that no pattern wrote."""
@@ -1247,7 +1297,7 @@ def sext(a, width):
 
 
 def slt(a, b, width):
-    return sext(a, width) < sext(b, width)
+    return (a ^ (sign := 1 << width - 1)) < (b ^ sign)
 
 
 def shl(a, b):
@@ -12514,18 +12564,22 @@ def guard_smrd_sextloadi16(s, p0):
 
 
 def guard_smrd_sextloadi16_2(s, p0):
-    t0 = (p0.has_memory_type("i4") or (p0.has_memory_type("i1") or p0.has_memory_type("i2")))
-    t1 = (2 if p0.has_memory_type("i16") else (1 if (t0 or p0.has_memory_type("i8")) else 4))
-    t2 = p0.address_space()
-    t3 = (not (p0.divergent or (p0.alignment() < (t1 if (t1 < 4) else 4)))) and (t2 == 1)
-    t4 = ((s.answers["getScalarizeGlobalBehavior()"] != 0) and (not p0.is_volatile()))
-    return t4 if t3 else ((t2 == 6) or (t2 == 4))
+    t0 = p0.has_memory_type("i16")
+    if not t0:
+        t1 = (p0.has_memory_type("i4") or (p0.has_memory_type("i1") or p0.has_memory_type("i2")))
+    t2 = (2 if t0 else (1 if (t1 or p0.has_memory_type("i8")) else 4))
+    t3 = p0.address_space()
+    t4 = (not (p0.divergent or (p0.alignment() < (t2 if (t2 < 4) else 4)))) and (t3 == 1)
+    t5 = ((s.answers["getScalarizeGlobalBehavior()"] != 0) and (not p0.is_volatile()))
+    return t5 if t4 else ((t3 == 6) or (t3 == 4))
 
 
 def guard_smrd_sextloadi16_3(s, p0):
-    t0 = (p0.has_memory_type("i4") or (p0.has_memory_type("i1") or p0.has_memory_type("i2")))
-    t1 = (2 if p0.has_memory_type("i16") else (1 if (t0 or p0.has_memory_type("i8")) else 4))
-    return p0.alignment() < (t1 if (t1 < 4) else 4)
+    t0 = p0.has_memory_type("i16")
+    if not t0:
+        t1 = (p0.has_memory_type("i4") or (p0.has_memory_type("i1") or p0.has_memory_type("i2")))
+    t2 = (2 if t0 else (1 if (t1 or p0.has_memory_type("i8")) else 4))
+    return p0.alignment() < (t2 if (t2 < 4) else 4)
 
 
 def guard_8(s, p0):
@@ -13541,17 +13595,19 @@ def guard_smrd_load(s, p0):
 
 
 def guard_smrd_load_2(s, p0):
-    t0 = (p0.has_memory_type("i4") or (p0.has_memory_type("i1") or p0.has_memory_type("i2")))
-    t1 = (2 if p0.has_memory_type("i16") else (1 if (t0 or p0.has_memory_type("i8")) else 8))
-    t2 = (4 if p0.has_memory_type("i32") else t1)
+    t0 = p0.has_memory_type("i16")
+    if not t0:
+        t1 = (p0.has_memory_type("i4") or (p0.has_memory_type("i1") or p0.has_memory_type("i2")))
+    t2 = (4 if p0.has_memory_type("i32") else (2 if t0 else (1 if (t1 or p0.has_memory_type("i8")) else 8)))
     return p0.alignment() < (t2 if (t2 < 4) else 4)
 
 
 def guard_smrd_load_3(s, p0):
     t0 = p0.address_space()
-    t1 = (p0.has_memory_type("i4") or (p0.has_memory_type("i1") or p0.has_memory_type("i2")))
-    t2 = (2 if p0.has_memory_type("i16") else (1 if (t1 or p0.has_memory_type("i8")) else 8))
-    t3 = (4 if p0.has_memory_type("i32") else t2)
+    t1 = p0.has_memory_type("i16")
+    if not t1:
+        t2 = (p0.has_memory_type("i4") or (p0.has_memory_type("i1") or p0.has_memory_type("i2")))
+    t3 = (4 if p0.has_memory_type("i32") else (2 if t1 else (1 if (t2 or p0.has_memory_type("i8")) else 8)))
     t4 = (t0 == 1) and (not (p0.divergent or (p0.alignment() < (t3 if (t3 < 4) else 4))))
     t5 = ((s.answers["getScalarizeGlobalBehavior()"] != 0) and (not p0.is_volatile()))
     return t5 if t4 else ((t0 == 6) or (t0 == 4))
