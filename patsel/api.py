@@ -12,7 +12,7 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
@@ -25,6 +25,7 @@ from patsel.report import display
 from patsel.rules.load import load_fragments, load_records, load_rules, load_table
 from patsel.rules.model import Entry, Rule, RuleSet
 from patsel.verify.verdict import Change, Counterexample, Interrupted, Report, Status, Verdict
+from patsel.vetting import DEFAULT_TIMEOUT, Checks, Progress, Refused, Vetter
 
 if TYPE_CHECKING:
     from patsel.analysis.explanation import Explanation
@@ -39,11 +40,9 @@ if TYPE_CHECKING:
     from patsel.matcher import Matcher
     from patsel.matcher.plan import Callback
     from patsel.report.decisions import DecisionTree
-    from patsel.semantics.target import Target
-    from patsel.verify.models import Subject
-    from patsel.verify.prover import Prover
 
 __all__ = [
+    "DEFAULT_TIMEOUT",
     "LIBRARY",
     "Change",
     "Checks",
@@ -56,6 +55,7 @@ __all__ = [
     "Interrupted",
     "PatselError",
     "Patterns",
+    "Progress",
     "Refused",
     "Report",
     "Rule",
@@ -68,12 +68,10 @@ __all__ = [
 ]
 
 PathLike: TypeAlias = str | os.PathLike[str]
-Progress: TypeAlias = Callable[[int, int], None]  # Rules done, and rules in all.
 
 # A wheel has the library inside the package, and a checkout beside it.
 _PACKAGE = Path(__file__).parent
 LIBRARY = _PACKAGE / "patterns" if (_PACKAGE / "patterns").is_dir() else _PACKAGE.parent / "patterns"
-DEFAULT_TIMEOUT = 30.0
 
 display.install()
 
@@ -125,29 +123,6 @@ def format_report(report: Report, format: str = "text") -> str:
     return spell(report, format)
 
 
-class Refused(PatselError):
-    """Rules that a matcher would use are refuted, or aren't proved although that was required."""
-
-    def __init__(self, verdicts: Sequence[Verdict]) -> None:
-        super().__init__(
-            f"refusing to use {', '.join(f'{v.rule.name} ({v.status})' for v in verdicts[:5])}"
-            + (f" and {len(verdicts) - 5} more" if len(verdicts) > 5 else "")
-        )
-        self.verdicts = list(verdicts)
-
-
-@dataclass(frozen=True)
-class Checks:
-    """How `select` and `generate` verify the rules that they use."""
-
-    verify: bool = True
-    require_proved: bool = False  # Refuse trusted, unknown and unsupported rules too.
-    drop_refuted: bool = False  # Go on without a refused rule, and don't raise `Refused`.
-    timeout: float = DEFAULT_TIMEOUT
-    jobs: int | None = None
-    progress: Progress | None = None
-
-
 @dataclass(frozen=True)
 class Selected:
     dag: Dag
@@ -171,21 +146,6 @@ class Generated:
     left_out: list[tuple[Rule, str]]  # Rules that no matcher can run, each with the reason.
 
 
-def _target_for(rules: RuleSet) -> Target:
-    from patsel import targets
-
-    return targets.target_for(rules)
-
-
-def _collect(prover: Prover, indices: Sequence[int], progress: Progress | None) -> dict[int, Verdict]:
-    found = {}
-    for index, verdict in prover.rules(indices):
-        found[index] = verdict
-        if progress:
-            progress(len(found), len(indices))
-    return {index: found[index] for index in indices}
-
-
 class Patterns:
     """Typed rules, ready to be proved, run or generated."""
 
@@ -193,7 +153,6 @@ class Patterns:
         self._searches = searches
         self._units = units = {path: load_rules(path, cache=cache, **each) for path, each in searches.items()}
         self._cache = cache
-        self._matchers: dict[object, Matcher] = {}  # Each keeps the trees that it has built.
         self.messages = [message for unit in units.values() for message in unit.messages]
 
     @functools.cached_property
@@ -247,7 +206,7 @@ class Patterns:
         checks = Checks(timeout=timeout, jobs=jobs)
         report = review(
             works,
-            lambda unit: self._prover(_target_for(unit), checks, mcpu),
+            lambda unit: Vetter(unit, self._cache).prover(checks, mcpu),
             known,
             progress,
             find_hints if hints else None,
@@ -279,7 +238,7 @@ class Patterns:
             if own := [
                 (index, refuted.pop(rule)) for index, rule in enumerate(unit.rules) if rule in refuted
             ]:
-                prover = self._prover(_target_for(unit), Checks(timeout=timeout, jobs=jobs), mcpu)
+                prover = Vetter(unit, self._cache).prover(Checks(timeout=timeout, jobs=jobs), mcpu)
                 found += reproducers(prover, own, program)
         placed = {Path(directory or "", name): each for name, each in zip(names(found), found, strict=True)}
         if directory is not None:
@@ -301,55 +260,12 @@ class Patterns:
             return None
 
     @functools.cached_property
-    def _target(self) -> Target:
-        return _target_for(self.rule_set)
-
-    def _prover(self, target: Target, checks: Checks, mcpu: str | None = None) -> Prover:
-        from patsel.verify.prover import Budget, Prover
-
-        return Prover(target, self._cache, Budget(checks.timeout, checks.jobs or os.cpu_count() or 1), mcpu)
-
-    def _vet(self, indices: Sequence[int], checks: Checks) -> tuple[list[Verdict], dict[int, Verdict]]:
-        """The unproved rules that may be used, and the refused ones by index."""
-        if not checks.verify:
-            if checks.require_proved:
-                raise InputError("--require-proved needs the check that --no-verify skips")
-            return [], {}
-        verdicts = _collect(self._prover(self._target, checks), indices, checks.progress)
-        unproved = {i: v for i, v in verdicts.items() if v.status is not Status.PROVED and not v.deliberate}
-        refused = {i: v for i, v in unproved.items() if v.status is Status.REFUTED or checks.require_proved}
-        if refused and not checks.drop_refuted:
-            raise Refused(list(refused.values()))
-        return [verdict for index, verdict in unproved.items() if index not in refused], refused
-
-    def _unusable(self, indices: Sequence[int], checks: Checks) -> set[Subject]:
-        """Faulty alternatives are patsel's to know of, so no option lets them through."""
-        from patsel.verify.models import patterns_of
-
-        patterns = patterns_of(self.rule_set, indices)
-        return self._prover(self._target, checks).unusable(patterns) if patterns else set()
-
-    def _vet_alternatives(self, unusable: Collection[Subject], checks: Checks) -> list[Verdict]:
-        """The faulty alternatives that the files describe. They are refused as rules are."""
-        patterns = {subject.pattern for subject in unusable if self._target.is_written(subject.pattern)}
-        found = self._prover(self._target, checks).alternatives(patterns) if patterns else {}
-        faults = [verdict for subject, verdict in found.items() if subject in unusable]
-        refused = [v for v in faults if v.status is Status.REFUTED or checks.require_proved]
-        if refused and checks.verify and not checks.drop_refuted:
-            raise Refused(refused)
-        return faults
-
-    def _matcher(self, without: Collection[int], unusable: Collection[Subject]) -> Matcher:
-        from patsel.matcher import Matcher
-
-        key = frozenset(without), frozenset(unusable)
-        if key not in self._matchers:
-            self._matchers[key] = Matcher(self.rule_set, self._target.selection.without(unusable), key[0])
-        return self._matchers[key]
+    def _vetter(self) -> Vetter:
+        return Vetter(self.rule_set, self._cache)
 
     def matcher(self, checks: Checks | None = None) -> Matcher:
         """Of all rules, proved or not. Its class is not part of the public interface."""
-        return self._matcher((), self._unusable(range(len(self.rule_set.rules)), checks or Checks()))
+        return self._vetter.matcher(unusable=self._vetter.unusable(checks or Checks()))
 
     def lint(self, *, mcpu: str | None = None, disable: Collection[str] = ()) -> list[Finding]:
         """Dead, shadowed and ambiguous rules. With `mcpu`, on that processor alone, and its gaps too."""
@@ -363,19 +279,21 @@ class Patterns:
                 {path: load_records(path, **each) for path, each in self._searches.items()}
             )
 
-        machines = self._prover(self._target, Checks(), mcpu).machines
-        return lint(Subject(self._target, Search(self.matcher(), machines, mcpu), mcpu, unused), disable)
+        machines = self._vetter.prover(Checks(), mcpu).machines
+        return lint(
+            Subject(self._vetter.target, Search(self.matcher(), machines, mcpu), mcpu, unused), disable
+        )
 
     @property
     def processors(self) -> list[str]:
         """What `mcpu` may be."""
-        return list(self._target.selection.processors)
+        return list(self._vetter.target.selection.processors)
 
     def decision_tree(self, opcode: str | None = None) -> DecisionTree:
         """The matcher's tree, whole or for one node such as `add`. No rule is checked or left out."""
         from patsel.report.decisions import decision_tree
 
-        return decision_tree(self._matcher((), ()), opcode)
+        return decision_tree(self._vetter.matcher(), opcode)
 
     def read_dag(
         self,
@@ -399,7 +317,7 @@ class Patterns:
         return read_input(
             data,
             name,
-            self._matcher((), ()).vocabulary,
+            self._vetter.matcher().vocabulary,
             self._expression_context,
             self.processors,
             is_expression=isinstance(dag, Expression),
@@ -411,7 +329,7 @@ class Patterns:
     def _expression_context(self) -> Context:
         from patsel.matcher.usage import context_of
 
-        return context_of(self.rule_set, self._matcher((), ()).vocabulary, lambda: self._fragments)
+        return context_of(self.rule_set, self._vetter.matcher().vocabulary, lambda: self._fragments)
 
     @functools.cached_property
     def _fragments(self) -> Mapping[str, Fragment]:
@@ -435,26 +353,12 @@ class Patterns:
         given = dag if isinstance(dag, Input) else self.read_dag(dag)
         graph, mcpu = given.dag, mcpu or given.mcpu
         checks = checks or Checks()
-        dropped: dict[int, Verdict] = {}
-        unusable: set[Subject] = set()
-        faults: list[Verdict] = []
-        while True:
-            matcher = self._matcher(dropped, unusable)
-            code = matcher.select(graph, mcpu)
-            if faulty := self._unusable(sorted(code.rules), checks) - unusable:
-                unusable |= faulty
-                faults += self._vet_alternatives(faulty, checks)
-                continue
-            unproved, refused = self._vet(sorted(code.rules), checks)
-            if not refused:
-                mcpu = mcpu or matcher.default_processor
-                check_immediates(self._target, code, matcher.selection.processors.get(mcpu, {}))
-                checked = self._check(graph, code, mcpu, checks) if check else None
-                left_out = [
-                    (self.rule_set.rules[index], reason) for index, reason in matcher.left_out_for(graph)
-                ]
-                return Selected(graph, code, unproved, [*dropped.values(), *faults], left_out, checked, mcpu)
-            dropped |= refused
+        code, (matcher, unproved, dropped) = self._vetter.for_dag(graph, mcpu, checks)
+        mcpu = mcpu or matcher.default_processor
+        check_immediates(self._vetter.target, code, matcher.selection.processors.get(mcpu, {}))
+        checked = self._check(graph, code, mcpu, checks) if check else None
+        left_out = [(self.rule_set.rules[index], reason) for index, reason in matcher.left_out_for(graph)]
+        return Selected(graph, code, unproved, dropped, left_out, checked, mcpu)
 
     def assemble(self, selected: Selected) -> Assembly:
         """Real instructions and registers for what `select` gave. It has no waits and no hazard handling."""
@@ -464,9 +368,11 @@ class Patterns:
             library = [LIBRARY, LIBRARY / "prelude"]
             return load_table(LIBRARY / file, key, shape, make, library=library, cache=self._cache)
 
-        nodes = self._matcher((), ()).selector(selected.dag, selected.mcpu or None).graph.nodes
+        nodes = self._vetter.matcher().selector(selected.dag, selected.mcpu or None).graph.nodes
         divergent = {name for name, node in nodes.items() if node.divergent}
-        return self._target.assemble(Assembling(selected.dag, selected.code, divergent, selected.mcpu), read)
+        return self._vetter.target.assemble(
+            Assembling(selected.dag, selected.code, divergent, selected.mcpu), read
+        )
 
     def explain(
         self,
@@ -480,14 +386,14 @@ class Patterns:
         from patsel.analysis.explanation import explain
 
         given, rules = dag if isinstance(dag, Input) else self.read_dag(dag), self.rule_set.rules
-        unusable = self._unusable(range(len(rules)), Checks())
-        matcher = self._matcher([index for index, rule in enumerate(rules) if rule in without], unusable)
+        left_out = [index for index, rule in enumerate(rules) if rule in without]
+        matcher = self._vetter.matcher(left_out, self._vetter.unusable(Checks()))
         return explain(matcher, given.dag, mcpu or given.mcpu, node)
 
     def _check(self, dag: Dag, code: Code, mcpu: str, checks: Checks) -> Verdict:
         from patsel.analysis.refinement import trial
 
-        return self._prover(self._target, checks).run(trial(self._target, dag, code, mcpu))
+        return self._vetter.prover(checks).run(trial(self._vetter.target, dag, code, mcpu))
 
     def generate(
         self,
@@ -501,11 +407,7 @@ class Patterns:
         from patsel.analysis.tree_proof import prove_matcher
         from patsel.codegen import check_replaceable, generate, leftovers
 
-        indices, checks = range(len(self.rule_set.rules)), checks or Checks()
-        unproved, dropped = self._vet(indices, checks)
-        unusable = self._unusable(indices, checks)
-        faults = self._vet_alternatives(unusable, checks)
-        matcher = self._matcher(dropped, unusable)
+        matcher, unproved, dropped = self._vetter.for_all(checks or Checks())
         prove_matcher(matcher)
         output = generate(matcher, lang, namespace)
         if directory is not None:
@@ -514,4 +416,4 @@ class Patterns:
             files.write(texts)
             files.remove(leftovers(Path(directory), output.files) if lang == "cpp" else ())
         left_out = [(self.rule_set.rules[index], reason) for index, reason in output.left_out]
-        return Generated(output.files, output.callbacks, unproved, [*dropped.values(), *faults], left_out)
+        return Generated(output.files, output.callbacks, unproved, dropped, left_out)

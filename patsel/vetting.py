@@ -1,0 +1,142 @@
+"""Keeps refuted rules out of a matcher: the checks that `select` and `gen` run first."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from patsel.cache import Cache
+from patsel.diagnostics import InputError, PatselError
+from patsel.rules.model import RuleSet
+from patsel.verify.verdict import Status, Verdict
+
+if TYPE_CHECKING:
+    from patsel.dag.code import Code
+    from patsel.dag.model import Dag
+    from patsel.matcher import Matcher
+    from patsel.semantics.target import Target
+    from patsel.verify.models import Subject
+    from patsel.verify.prover import Prover
+
+Progress: TypeAlias = Callable[[int, int], None]  # Rules done, and rules in all.
+DEFAULT_TIMEOUT = 30.0
+
+
+class Refused(PatselError):
+    """Rules that a matcher would use are refuted, or aren't proved although that was required."""
+
+    def __init__(self, verdicts: Sequence[Verdict]) -> None:
+        super().__init__(
+            f"refusing to use {', '.join(f'{v.rule.name} ({v.status})' for v in verdicts[:5])}"
+            + (f" and {len(verdicts) - 5} more" if len(verdicts) > 5 else "")
+        )
+        self.verdicts = list(verdicts)
+
+
+@dataclass(frozen=True)
+class Checks:
+    """How `select` and `generate` verify the rules that they use."""
+
+    verify: bool = True
+    require_proved: bool = False  # Refuse trusted, unknown and unsupported rules too.
+    drop_refuted: bool = False  # Go on without a refused rule, and don't raise `Refused`.
+    timeout: float = DEFAULT_TIMEOUT
+    jobs: int | None = None
+    progress: Progress | None = None
+
+    def refuses(self, verdict: Verdict) -> bool:
+        return verdict.status is Status.REFUTED or self.require_proved
+
+
+class Vetted(NamedTuple):
+    matcher: Matcher
+    unproved: list[Verdict]  # Used, though not proved.
+    dropped: list[Verdict]
+
+
+class Vetter:
+    def __init__(self, rules: RuleSet, cache: Cache) -> None:
+        self._rules = rules
+        self._cache = cache
+        self._matchers: dict[object, Matcher] = {}  # Each keeps the trees that it has built.
+
+    @functools.cached_property
+    def target(self) -> Target:
+        from patsel.targets import target_for
+
+        return target_for(self._rules)
+
+    def prover(self, checks: Checks, mcpu: str | None = None) -> Prover:
+        from patsel.verify.prover import Budget, Prover
+
+        budget = Budget(checks.timeout, checks.jobs or os.cpu_count() or 1)
+        return Prover(self.target, self._cache, budget, mcpu)
+
+    def matcher(self, without: Collection[int] = (), unusable: Collection[Subject] = ()) -> Matcher:
+        """Of all rules and alternatives but these. Nothing is checked."""
+        from patsel.matcher import Matcher
+
+        key = frozenset(without), frozenset(unusable)
+        if key not in self._matchers:
+            self._matchers[key] = Matcher(self._rules, self.target.selection.without(unusable), key[0])
+        return self._matchers[key]
+
+    def unusable(self, checks: Checks, indices: Sequence[int] | None = None) -> set[Subject]:
+        """The faulty alternatives of these rules' ComplexPatterns. No option lets them through."""
+        from patsel.verify.models import patterns_of
+
+        patterns = patterns_of(self._rules, range(len(self._rules.rules)) if indices is None else indices)
+        return self.prover(checks).unusable(patterns) if patterns else set()
+
+    def for_all(self, checks: Checks) -> Vetted:
+        unproved, dropped = self._vet(range(len(self._rules.rules)), checks)
+        unusable = self.unusable(checks)
+        faults = self._vet_alternatives(unusable, checks)
+        return Vetted(self.matcher(dropped, unusable), unproved, [*dropped.values(), *faults])
+
+    def for_dag(self, dag: Dag, mcpu: str | None, checks: Checks) -> tuple[Code, Vetted]:
+        """Only the rules that are picked are checked. Dropping one may bring in others, so it repeats."""
+        dropped: dict[int, Verdict] = {}
+        unusable: set[Subject] = set()
+        faults: list[Verdict] = []
+        while True:
+            matcher = self.matcher(dropped, unusable)
+            code = matcher.select(dag, mcpu)
+            if faulty := self.unusable(checks, sorted(code.rules)) - unusable:
+                unusable |= faulty
+                faults += self._vet_alternatives(faulty, checks)
+                continue
+            unproved, refused = self._vet(sorted(code.rules), checks)
+            if not refused:
+                return code, Vetted(matcher, unproved, [*dropped.values(), *faults])
+            dropped |= refused
+
+    def _vet(self, indices: Sequence[int], checks: Checks) -> tuple[list[Verdict], dict[int, Verdict]]:
+        """The unproved rules that may be used, and the refused ones by index."""
+        if not checks.verify:
+            if checks.require_proved:
+                raise InputError("--require-proved needs the check that --no-verify skips")
+            return [], {}
+        verdicts = {}
+        for index, verdict in self.prover(checks).rules(indices):
+            verdicts[index] = verdict
+            if checks.progress:
+                checks.progress(len(verdicts), len(indices))
+        found = sorted(verdicts.items())
+        unproved = {i: v for i, v in found if v.status is not Status.PROVED and not v.deliberate}
+        refused = {index: verdict for index, verdict in unproved.items() if checks.refuses(verdict)}
+        if refused and not checks.drop_refuted:
+            raise Refused(list(refused.values()))
+        return [verdict for index, verdict in unproved.items() if index not in refused], refused
+
+    def _vet_alternatives(self, unusable: Collection[Subject], checks: Checks) -> list[Verdict]:
+        """The faulty alternatives that the files describe. They are refused as rules are."""
+        patterns = {subject.pattern for subject in unusable if self.target.is_written(subject.pattern)}
+        found = self.prover(checks).alternatives(patterns) if patterns else {}
+        faults = [verdict for subject, verdict in found.items() if subject in unusable]
+        if (refused := [*filter(checks.refuses, faults)]) and checks.verify and not checks.drop_refuted:
+            raise Refused(refused)
+        return faults
