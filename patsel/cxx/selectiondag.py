@@ -66,7 +66,7 @@ def _sign_bits(value: SDValue) -> Term:
     )
 
 
-# LLVM has more ways than known bits to learn the next two. A proof still covers them, since it lets
+# LLVM has more ways than known bits to learn the next four. A proof still covers them, since it lets
 # every bit of a value be known.
 def _disjoint(a: SDValue, b: SDValue) -> Term:
     return no_common_bits(nodes.known_bits(a), nodes.known_bits(b))
@@ -76,6 +76,16 @@ def _never_nan(value: SDValue) -> Term:
     format = nodes.float_bits(value).exponent
     exponent, fraction = apfloat.fields(APFloat(nodes.known_bits(value).zero, format))
     return exponent.ne(0) | fraction.eq(-1)
+
+
+def _never_signalling(value: SDValue) -> Term:
+    quiet = apfloat.fields(APFloat(nodes.known_bits(value).one, nodes.float_bits(value).exponent))[1].sign
+    return _never_nan(value) | quiet
+
+
+def _power_of_two(value: SDValue) -> Term:
+    known = nodes.known_bits(value)
+    return known.one.popcount().eq(1) & (known.one | known.zero).eq(-1)
 
 
 def _equals(value: SDValue, test: Callable[[SDValue], Term]) -> Term:
@@ -120,6 +130,8 @@ _analysis("ComputeNumSignBits", "SDValue -> u32", _sign_bits)
 _analysis("ComputeMaxSignificantBits", "SDValue -> u32", lambda v: -_sign_bits(v) + nodes.scalar_width(v) + 1)
 SELECTION_DAG.add("haveNoCommonBitsSet", "SDValue SDValue -> bool", _disjoint)
 SELECTION_DAG.add("isKnownNeverNaN", "SDValue -> bool", _never_nan)
+SELECTION_DAG.add("isKnownNeverSNaN", "SDValue -> bool", _never_signalling)
+SELECTION_DAG.add("isKnownToBeAPowerOfTwo", "SDValue -> bool", _power_of_two)
 SELECTION_DAG.add("isADDLike", "run SDValue -> bool", _is_add_like)
 SELECTION_DAG.add("isBaseWithConstantOffset", "run SDValue -> bool", _is_base_with_offset)
 

@@ -54,6 +54,10 @@ class Call:
     def element(self) -> ValueType:
         return element_of(self.type)
 
+    @property
+    def has_chain(self) -> bool:
+        return "SDNPHasChain" in self.operator.properties
+
     def flag(self, name: str) -> Term:
         return self.flags.get(name, FALSE)
 

@@ -5,9 +5,14 @@ from dataclasses import dataclass, field
 
 from patsel.semantics.float_modes import FloatModes
 from patsel.semantics.values import Value
-from patsel.terms import FALSE, TRUE, Term, all_of, const, ite, substitute, var, variables
+from patsel.terms import FALSE, TRUE, Term, all_of, concat, const, ite, substitute, var, variables
 
 WIRING_ONLY = "wiring only"
+
+
+def _ordinal(number: int) -> str:
+    endings = {} if 10 < number % 100 < 20 else {1: "st", 2: "nd", 3: "rd"}
+    return f"{number}{endings.get(number % 10, 'th')}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +47,8 @@ class Context:
         self._applied: dict[tuple[object, ...], list[tuple[Sequence[Term], Term]]] = {}
         self._names: set[str] = set()
         self._twins: dict[Term, Term] = {}
+        self.node = ""  # How a trace names the node whose meaning is in hand.
+        self._twin_labels: dict[Term, str] = {}
 
     def fact(self, detail: str) -> int | None:
         answer = self.facts_read[detail] = self._machine.facts.get(detail)
@@ -87,7 +94,7 @@ class Context:
         name, count = label, 1
         while name in self._names:
             count += 1
-            name = f"{label}#{count}"
+            name = f"{label} ({_ordinal(count)})"
         self._names.add(name)
         return var(name, width)
 
@@ -105,8 +112,9 @@ class Context:
         self.inputs[label] = value
 
     def new_choice(self, label: str, width: int) -> Term:
-        variable = self._new(label, width)
+        variable = self._new(f"choice of {label}", width)
         self.choices.append(variable)
+        self._twin_labels[variable] = f"{self.node} {label}".lstrip()
         return variable
 
     def new_opaque(self, label: str, width: int, reason: str) -> Term:
@@ -134,9 +142,20 @@ class Context:
     def settled(self, term: Term) -> Term:
         """`term` with its choices made by someone else: they become inputs."""
         for choice in variables(term) if self.choices else ():
-            if choice in self.choices and choice not in self._twins:
-                self._twins[choice] = self.new_input(choice.name, choice.width)
+            if choice in self._twin_labels and choice not in self._twins:
+                self._twins[choice] = self.new_input(self._twin_labels[choice], choice.width)
         return substitute(term, self._twins) if self._twins else term
+
+    def frozen(self, value: Value) -> Term:
+        """The bits of `value`, where the source may take anything for a lane that is poison."""
+        if value.any_poison is FALSE:
+            return value.bits
+        return concat(
+            *(
+                ite(lane.any_poison, self.new_choice("poison", lane.bits.width), lane.bits)
+                for lane in reversed(value.lanes)
+            )
+        )
 
     def held(self, value: Value, label: str) -> Term:
         """The bits that a register holds for `value`: anything at all, where it is poison."""

@@ -60,6 +60,7 @@ class Event:
     operands: Mapping[str, Term]
     free: Term = FALSE  # When an operand is poison, and so anything will do.
     optional: Term = FALSE  # When it does nothing, and so may be left out.
+    ordinal: int = 0  # Its twin on the other side has the same name and ordinal.
 
 
 @dataclass
@@ -69,6 +70,8 @@ class World:
     context: Context
     first_reads: list[Access] = field(default_factory=list)
     answers: dict[tuple[str, int, int], Term] = field(default_factory=dict)
+    # By name, the operands of the source's events that have no chain, and so may come in any order.
+    unordered: dict[str, list[Mapping[str, Term]]] = field(default_factory=dict)
 
     def read(self, place: Place, size: int) -> Term:
         """Arbitrary bytes, except that a byte which was read before reads the same."""
@@ -123,14 +126,37 @@ class Effects:
         self.accesses.append(Access(place, size, old, new(old), poison.sext(size), atomic=True))
         return old
 
+    def _ordinal(self, name: str, operands: Mapping[str, Term]) -> int:
+        """Twins are paired once for all lanes and inputs. Any pairing is sound; that of equals is apt."""
+        taken = {event.ordinal for event in self.events if event.name == name}
+        unordered = enumerate(self.world.unordered.get(name, ()))
+        alike = {
+            ordinal: sum(theirs.get(key) is term for key, term in operands.items())
+            for ordinal, theirs in unordered
+            if ordinal not in taken
+        }
+        return max(alike, key=alike.__getitem__, default=len(taken))
+
+    def in_order(self) -> list[Event]:
+        """The events, in an order that is the same on both sides if they are."""
+        unordered = self.world.unordered
+        return sorted(self.events, key=lambda e: (e.name, e.ordinal) if e.name in unordered else ("", 0))
+
     def perform(
-        self, name: str, operands: Mapping[str, Term], free: Term = FALSE, optional: Term = FALSE
+        self,
+        name: str,
+        operands: Mapping[str, Term],
+        free: Term = FALSE,
+        optional: Term = FALSE,
+        unordered: bool = False,
     ) -> Callable[[int], Term]:
         """Record an event. The function gives its result at a width: that of the other side's twin."""
         context, answers = self.world.context, self.world.answers
         context.assume(WIRING_ONLY)
-        ordinal = sum(event.name == name for event in self.events)
-        self.events.append(Event(name, operands, free, optional))
+        if unordered:
+            self.world.unordered.setdefault(name, []).append(operands)
+        ordinal = self._ordinal(name, operands)
+        self.events.append(Event(name, operands, free, optional, ordinal))
 
         def result(width: int) -> Term:
             words = range((width + 31) // 32)

@@ -1,10 +1,13 @@
 """Values of the selected code, and one execution of an instruction as its meaning sees it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
+from msgspec import structs
+
 from patsel.rules.model import Instruction, RuleSet
+from patsel.rules.model import Operand as Port
 from patsel.semantics.context import Context
 from patsel.semantics.effects import Effects
 from patsel.semantics.values import Unsupported
@@ -103,6 +106,11 @@ class Execution:
     def implicit(self, register: str) -> Register:
         """A physical register, which holds anything unless the rule has set it."""
         return self.physical.get(register) or Register(self.context, f"{register} (not set)", None)
+
+    def with_operands(self, **operands: Register | Immediate) -> "Execution":
+        """For the meaning of a like instruction, which has these operands in place of ours."""
+        instruction = structs.replace(self.instruction, inputs=tuple(Port(name, "") for name in operands))
+        return replace(self, instruction=instruction, operands=[*operands.values()], _read=set())
 
     def check_all_read(self) -> None:
         for index, operand in enumerate(self.operands):

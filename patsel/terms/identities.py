@@ -55,6 +55,10 @@ def _fused(f: Format, a: Term, b: Term, c: Term) -> Term | None:
         return floats.fused(f, b, a, c)
     if c.is_const and c.value == f.sign:
         return floats.multiply(f, a, b)
+    if c.is_const and not c.value:
+        # A product that only rounds to -0 isn't zero yet when +0 is added.
+        rounded = floats.multiply(f, a, b)
+        return ite((floats.is_zero(a) | floats.is_zero(b)) & floats.is_zero(rounded), c, rounded)
     product = _times_unit(f, a, b)
     return None if product is None else floats.add(f, product, c)
 

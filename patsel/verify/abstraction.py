@@ -37,7 +37,20 @@ def without_products(root: Term) -> Term | None:
         width = min(ours.width, theirs.width)
         factors = (tuple(arg.zext(width) for arg in each.args) for each in (ours, theirs))
         root &= ~_same_operands(ours.op, *factors) | ours.zext(width).eq(theirs.zext(width))
+        if ours.op is Op.MUL and ours.width != theirs.width:
+            root &= _extends(*sorted((ours, theirs), key=lambda product: product.width))
     return substitute(root, {each: var(f"<product {n}>", each.width) for n, each in enumerate(products)})
+
+
+def _extends(narrow: Term, wide: Term) -> Term:
+    """A product of factors of half its width is exact, so a wider one of the same factors extends it."""
+    halves = [arg.zext(narrow.width // 2) for arg in narrow.args]
+    return all_of(
+        ~_same_operands(Op.MUL, narrow.args, tuple(extend(half, narrow.width) for half in halves))
+        | ~_same_operands(Op.MUL, wide.args, tuple(extend(half, wide.width) for half in halves))
+        | wide.eq(extend(narrow, wide.width))
+        for extend in (Term.zext, Term.sext)
+    )
 
 
 def uninterpreted(root: Term, ops: Collection[Op]) -> Term:
@@ -60,6 +73,8 @@ def uninterpreted(root: Term, ops: Collection[Op]) -> Term:
 
 def _same_operands(op: Op, args: tuple[Term, ...], others: tuple[Term, ...]) -> Term:
     orders = [args, (args[1], args[0], *args[2:])] if op in (Op.FADD, Op.FMUL, Op.FMA, Op.MUL) else [args]
+    if op in (Op.FMUL, Op.FMA):  # Both factors may change sign.
+        orders += [(floats.negate(a), floats.negate(b), *rest) for a, b, *rest in orders]
     return any_of(all_of(a.eq(b) for a, b in zip(order, others, strict=True)) for order in orders)
 
 

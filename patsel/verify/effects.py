@@ -11,7 +11,7 @@ Failure = tuple[str, Term]
 
 def failures(source: Effects, result: Effects) -> Iterator[Failure]:
     """Each way in which they can differ, and when they do."""
-    yield from _events(source.events, result.events)
+    yield from _events(source.in_order(), result.in_order())
     read = [access for access in source.accesses if access.read is not None]
     strays = (_strays(access, read) for access in result.accesses if access.read is not None)
     yield "the result reads a byte that the source doesn't", any_of(strays)
@@ -92,6 +92,6 @@ def stored(source: Effects, result: Effects) -> Iterator[tuple[Term, Term]]:
     for ours, theirs in zip(source.accesses, result.accesses, strict=False):
         if ours.written is not None and theirs.written is not None:
             yield ours.written, theirs.written.zext(ours.written.width)
-    for event, other in zip(source.events, result.events, strict=False):
+    for event, other in zip(source.in_order(), result.in_order(), strict=False):
         for name in filter(other.operands.__contains__, event.operands):
             yield event.operands[name], other.operands[name].zext(event.operands[name].width)

@@ -12,7 +12,10 @@ _LIMB = 32
 
 
 def has_wide_product(root: Term) -> bool:
-    return any(t.op is Op.MUL and t.width >= _LIMB and not t.args[1].is_const for t in postorder([root]))
+    parts = [t for t in postorder([root]) if t.width >= _LIMB]
+    return any(
+        t.op in (Op.UDIV, Op.UREM) if t.args and t.args[-1].is_const else t.op is Op.MUL for t in parts
+    )
 
 
 def as_integers(root: Term) -> Expression:
@@ -59,6 +62,10 @@ class _Integers:
                 return (args[0] - args[1]) % size
             case Op.MUL:
                 return z3.simplify(args[0] * args[1], som=True) % size
+            case Op.UDIV if last.is_const and last.value:
+                return args[0] / last.value
+            case Op.UREM if last.is_const and last.value:
+                return args[0] % last.value
             case Op.NOT:
                 return size - 1 - args[0]
             case Op.ZEXT:

@@ -39,6 +39,7 @@ class Result:
         self.undefined = FALSE
         self.carry_out: Term | None = None
         self.broken = FALSE  # When the outputs of a ComplexPattern's alternative aren't as promised.
+        self._context.node = ""
         self.outputs = self._root(entry)
 
     def _root(self, entry: Entry) -> list[Operand]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import z3
 
-from patsel.terms import FALSE, TRUE, Program, Term, all_of, const, substitute
+from patsel.terms import FALSE, TRUE, Op, Program, Term, all_of, const, postorder, substitute
 from patsel.terms.program import Packed
 from patsel.verify.abstraction import abstractions
 from patsel.verify.obligation import Finding, Obligation, Outcome
@@ -33,6 +33,12 @@ def solve(packed: tuple[Packed, int, int], seconds: float, sampling: bool = True
 
 def _fixed(variables: Iterable[Term], inputs: Inputs) -> dict[Term, Term]:
     return {variable: const(inputs.get(variable.name, 0), variable.width) for variable in variables}
+
+
+def _sample_count(wrong: Term) -> int:
+    """Rounding twice goes wrong only near a tie, which few samples hit and the solver seldom finds."""
+    widths = {part.width for part in postorder([wrong]) if part.op in (Op.FADD, Op.FMUL, Op.FDIV, Op.FMA)}
+    return _SAMPLES * (20 if len(widths) > 1 else 1)
 
 
 class _Solver:
@@ -73,7 +79,7 @@ class _Solver:
         goal = self._goal
         if not self._sampling or self._guessed is FALSE:
             return []
-        tried = list(samples(goal.wrong, self._inputs, _SAMPLES, goal.allowed))
+        tried = list(samples(goal.wrong, self._inputs, _sample_count(goal.wrong), goal.allowed))
         zeros = {variable.name: 0 for variable in self._universal}
         verdicts = zip(*self._wrong.run_all([inputs | zeros for inputs in tried]), strict=True)
         failing = filter(self._suspect, itertools.compress(tried, map(all, verdicts)))
@@ -105,11 +111,11 @@ class _Solver:
         """Inputs that may fail for all opaque values. The rule isn't proved either way, so a miss is safe."""
         wrong = self._goal.wrong
         easier = next(abstractions(wrong), None)
-        if easier is None:
-            return self._queries.model(wrong, self._universal)
-        # A quantifier over float circuits seldom finishes. So rule out, one by one, the values that excuse.
-        demanded = substitute(easier, _fixed(self._universal, {}))
         with contextlib.suppress(Spent):
+            if easier is None:
+                return self._queries.model(wrong, self._universal, work=100 * BRIEFLY)
+            # A quantifier over float circuits seldom finishes, so rule out each value that excuses.
+            demanded = substitute(easier, _fixed(self._universal, {}))
             for _ in range(_EXCUSES):
                 found = self._queries.model(demanded, work=10 * BRIEFLY)
                 if found is None:

@@ -180,11 +180,12 @@ class Source:
         call.is_root, call.uniform = not path, partial(self._uniform, path, operands)
         if path in self._forms:
             call.memory = self._memory(matched, self._forms[path])
+        self._context.node = matched.label
         self._interpreter.target.precondition(call)
         # LLVM merges equal nodes, so their free bits are chosen once. Each `undef` is its own.
         key = (call.operator.opcode, tree.types, *call.symbols, *call.args, *call.flags.values())
         matched.values = self._shared.get(key) or self._interpreter.apply(call)
-        if call.args and "SDNPHasChain" not in call.operator.properties:
+        if call.args and not call.has_chain:
             self._shared[key] = matched.values
         if path and (call.carry_in is not None or call.carry_out is not None):
             raise call.unsupported("has a meaning only at the root of a source")

@@ -24,6 +24,7 @@ foreach relation = ["EQ", "NE"] in
   def V_CMP_ # relation # _U32_e64 : I<(outs V64:$d), (ins V32:$src0, V32:$src1)>;
 def S_BCNT1_I32_B64 : I<(outs V32:$d), (ins V64:$src0)>;
 def V_READFIRSTLANE_B32 : I<(outs V32:$d), (ins V32:$src0)>;
+def V_SUBREV_U32_e32 : I<(outs V32:$d), (ins V32:$src0, V32:$src1)>;
 def V_READLANE_B32 : I<(outs V32:$d), (ins V32:$src0, V32:$src1)>;
 def V_MOV_B32_dpp : I<(outs V32:$d), (ins V32:$old, V32:$src0, i32imm:$dpp_ctrl, i32imm:$row_mask,
                                            i32imm:$bank_mask, i1imm:$bound_ctrl)>;
@@ -76,6 +77,15 @@ def FirstOfDivergent : Pat<(i32 (int_amdgcn_readfirstlane i32:$x)), (S_MOV_B32 $
 // expect: refuted
 def FirstOfEither : Pat<(select (i1 (seteq i32:$x, i32:$y)), (i32 (int_amdgcn_readfirstlane i32:$x)),
                                 (i32 (int_amdgcn_readfirstlane i32:$y))), (V_READFIRSTLANE_B32 $y)>;
+
+// Moves between lanes may come in any order.
+defvar TwoLanes = (sub (i32 (int_amdgcn_readlane i32:$x, i32:$n)), (i32 (int_amdgcn_readlane i32:$y, i32:$n)));
+// expect: proved
+def LanesReordered : Pat<TwoLanes, (V_SUBREV_U32_e32 (V_READLANE_B32 $y, $n), (V_READLANE_B32 $x, $n))>;
+// expect: refuted
+def LanesCrossed : Pat<TwoLanes, (V_SUBREV_U32_e32 (V_READLANE_B32 $x, $n), (V_READLANE_B32 $y, $n))>;
+// expect: refuted
+def PoisonFromWrongLane : Pat<(i32 (int_amdgcn_readlane (shl i32:$x, (i32 32)), i32:$n)), (V_READLANE_B32 $n, $x)>;
 
 class Dpp<dag result> : Pat<(i32 (int_amdgcn_update_dpp i32:$old, i32:$x, timm:$c, timm:$r, timm:$b, timm:$z)), result>;
 // expect: proved

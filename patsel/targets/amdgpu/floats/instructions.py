@@ -40,6 +40,13 @@ def _arithmetic(family: Family, f: Format, run: Execution) -> list[Term]:
     return [ports.register(value, family.clears_until)]
 
 
+def _with_literal(family: Family, f: Format, adds: bool, run: Execution) -> list[Term]:
+    """The literal is the addend, or else the second factor."""
+    literal, other = run.operand("imm"), run.operand("src1")
+    second, third = (other, literal) if adds else (literal, other)
+    return _arithmetic(family, f, run.with_operands(src0=run.operand("src0"), src1=second, src2=third))
+
+
 def _packed(family: Family, f: Format, run: Execution) -> list[Term]:
     ports, quiet = _ports(family, run)
     columns = zip(*(ports.packed(index, f.width) for index in range(len(family.sources))), strict=True)
@@ -198,6 +205,9 @@ def meaning(name: str) -> InstructionMeaning | None:
     stem = form[1] if form else ""
     if stem in _SINGLE:
         return _SINGLE[stem]
+    if found := re.fullmatch("(FMA|MAD)([AM])K_(F16|F32)", stem):
+        family = FAMILIES["FMAC" if found[1] == "FMA" else "MAC"]
+        return partial(_with_literal, family, _FORMATS[found[3]], found[2] == "A")
     if found := re.fullmatch(r"CVT_(B?F16|F32|F64|[IU]16|[IU]32)_(F16|F32|F64|[IU]16|[IU]32)", stem):
         return _conversion(found[1], found[2])
     found = re.fullmatch(rf"(PK_)?(\w+?)_{_FLOAT}", stem)

@@ -13,7 +13,7 @@ from patsel.terms.floats import F32, is_finite, is_infinite, is_nan, is_zero
 from patsel.terms.ieee import Format, Rounding
 
 
-def _undocumented(context: Context, what: str) -> Term:
+def undocumented(context: Context, what: str) -> Term:
     """A bit that the ISA leaves open, and that is the same each time."""
     return context.function(what, [], 1, opaque=what)
 
@@ -45,7 +45,7 @@ def median(context: Context, f: Format, a: Term, b: Term, c: Term) -> Term:
 
 def legacy_extreme(greatest: bool, context: Context, f: Format, a: Term, b: Term) -> Term:
     """A compare and a select, so a NaN picks the second operand."""
-    tie = floats.equal(f, a, b) & _undocumented(
+    tie = floats.equal(f, a, b) & undocumented(
         context, f"which zero a legacy {('min', 'max')[greatest]} picks"
     )
     return floats.plain_nan(f, ite((floats.less(f, b, a) if greatest else floats.less(f, a, b)) | tie, a, b))
@@ -53,7 +53,7 @@ def legacy_extreme(greatest: bool, context: Context, f: Format, a: Term, b: Term
 
 def clamp(context: Context, f: Format, a: Term) -> Term:
     """To the range from 0 to 1."""
-    keeps_sign = is_zero(a) & _undocumented(context, "whether a clamp keeps -0")
+    keeps_sign = is_zero(a) & undocumented(context, "whether a clamp keeps -0")
     number = ite(a.sign & ~keeps_sign, a.like(0), ite(floats.magnitude(a).ugt(f.one), a.like(f.one), a))
     return ite(is_nan(f, a), ite(modes.clamps_nan(context), a.like(0), f.nan), number)
 
@@ -68,7 +68,7 @@ def legacy_fused(_: Context, f: Format, a: Term, b: Term, c: Term) -> Term:
 
 def legacy_fused_intrinsic(context: Context, f: Format, a: Term, b: Term, c: Term) -> Term:
     """LLVM defines the product as +0, which turns an addend of -0 into +0. AMD's pseudocode passes it on."""
-    adds = (is_zero(a) | is_zero(b)) & is_zero(c) & _undocumented(context, "whether a legacy fma adds its +0")
+    adds = (is_zero(a) | is_zero(b)) & is_zero(c) & undocumented(context, "whether a legacy fma adds its +0")
     return ite(adds, c.like(0), legacy_fused(context, f, a, b, c))
 
 

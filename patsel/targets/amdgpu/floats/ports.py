@@ -110,13 +110,14 @@ class Ports:
         omod = self.run.field("omod", 2)
         if omod.is_const and not omod.value:
             return a
-        # It is documented only for a flushing mode that isn't IEEE, and it loses a zero's sign.
-        self.unclear(omod.ne(0) & (modes.ieee(self.context) | ~MODES.flushing(self.context, f).outputs))
+        # It loses a zero's sign. Unless the mode flushes and isn't IEEE, some generations ignore it.
+        other_mode = modes.ieee(self.context) | ~MODES.flushing(self.context, f).outputs
+        ignored = other_mode & operations.undocumented(self.context, "whether omod applies in this mode")
         factor = ite(
             omod.eq(3), floats.number(f, 0.5), ite(omod.eq(2), floats.number(f, 4), floats.number(f, 2))
         )
         product = floats.multiply(f, a, factor)
-        return ite(omod.eq(0), a, ite(floats.is_tiny(f, product), a.like(0), product))
+        return ite(omod.eq(0) | ignored, a, ite(floats.is_tiny(f, product), a.like(0), product))
 
     def register(self, value: Term, clears_until: int = GFX9) -> Term:
         """What is written. Up to that generation, a 16-bit result clears the rest of its register."""
@@ -132,7 +133,7 @@ class Ports:
         if self._unclear is FALSE:
             return value
         name = self.run.instruction.name
-        reason = f"what {name} does with a modifier that it doesn't document"
+        reason = f"what {name} does with a modifier or a value that its manual leaves open"
         return ite(self._unclear, self.context.new_opaque(name, value.width, reason), value)
 
 

@@ -3,7 +3,7 @@
 import re
 
 from patsel.semantics.registers import InstructionMeaning
-from patsel.targets.amdgpu.integer import compares, dots, indirect, nodes, scalar, vector
+from patsel.targets.amdgpu.integer import compares, dots, indirect, nodes, scalar, short_forms, vector
 from patsel.targets.amdgpu.part import Part
 
 ALU = {**scalar.INSTRUCTIONS, **vector.INSTRUCTIONS, **compares.INSTRUCTIONS, **dots.INSTRUCTIONS}
@@ -12,7 +12,7 @@ ALU = {**scalar.INSTRUCTIONS, **vector.INSTRUCTIONS, **compares.INSTRUCTIONS, **
 def _meaning(name: str) -> InstructionMeaning | None:
     # A form changes only which operands there are, and where a result goes.
     stem = re.sub(r"(_gfx9|_gfx11|_opsel|_pseudo|(_IMM)?_PSEUDO)?(_t16|_fake16)?$", "", name)
-    return ALU.get(stem) or indirect.INSTRUCTIONS.get(name)
+    return ALU.get(stem) or indirect.INSTRUCTIONS.get(name) or short_forms.INSTRUCTIONS.get(name)
 
 
 PART = Part(instruction=_meaning, nodes=nodes.NODES | dots.NODES, models=dots.MODELS | indirect.MODELS)

@@ -61,7 +61,7 @@ class Ports:
         if self._unclear is FALSE:
             return value
         name = self.run.instruction.name
-        reason = f"what {name} does with a modifier that it doesn't document"
+        reason = f"what {name} does with a modifier or a value that its manual leaves open"
         return ite(self._unclear, self.run.context.new_opaque(name, value.width, reason), value)
 
 

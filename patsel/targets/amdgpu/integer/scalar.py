@@ -67,9 +67,16 @@ def _field(signed: bool, a: Term, packed: Term) -> Term:
     return ops.field(a, packed, packed.extract(16, 7), signed)
 
 
+def _bit_test(value: int, width: int, run: Execution) -> list[Term]:
+    a, index = sources(run, (width, 32))
+    run.defined["SCC"] = ops.shift_right(a, index, signed=False).bit(0).eq(value)
+    return []
+
+
 def _by_width(width: int) -> dict[str, InstructionMeaning]:
     return {
         **{f"{name}_B{width}": _sets(function, None, width, width) for name, function in _LOGIC.items()},
+        **{f"BITCMP{value}_B{width}": partial(_bit_test, value, width) for value in (0, 1)},
         f"MOV_B{width}": computes(lambda a: a, width),
         f"NOT_B{width}": _sets(operator.invert, None, width),
         f"WQM_B{width}": _sets(ops.whole_quads, None, width),

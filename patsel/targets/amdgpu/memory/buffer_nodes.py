@@ -58,7 +58,9 @@ def _update(name: str, call: Call, port: Buffer, data: Sequence[Value]) -> Term:
     return port.update(atomic, [value.bits for value in data])
 
 
-def _finish(call: Call, port: Buffer, result: Term | None) -> list[Value]:
+def _perform(action: Action, call: Call, port: Buffer, data: Sequence[Value]) -> list[Value]:
+    # Poison in the data frees only those bytes.
+    result = action(call, port, [Value.of(each.type, call.context.frozen(each)) for each in data])
     return [] if result is None else [Value.of(call.type, concat(*(port.status or ()), result), port.free)]
 
 
@@ -75,7 +77,7 @@ def _lowered(action: Action, count: int, typed: bool = False, status: bool = Fal
             "scalar offset": scalar.bits,
             "offset": offset.bits + immediate.bits,
         }
-        free = any_of(arg.any_poison for arg in call.args) | immediate.bits.uge(
+        free = any_of(arg.any_poison for arg in call.args[count:]) | immediate.bits.uge(
             1 << offset_bits(call.context)
         )
         if len(format) != typed:
@@ -88,7 +90,7 @@ def _lowered(action: Action, count: int, typed: bool = False, status: bool = Fal
         if not indexed.bits.is_const or indexed.bits.value:
             where["index"] = index.bits
         port = Buffer(call.effects, where, free, [] if status else None)
-        return _finish(call, port, action(call, port, data))
+        return _perform(action, call, port, data)
 
     return meaning
 
@@ -96,8 +98,8 @@ def _lowered(action: Action, count: int, typed: bool = False, status: bool = Fal
 def _intrinsic(action: Action, count: int, indexed: bool, call: Call) -> list[Value]:
     names = ["descriptor", *(["index"] if indexed else []), "offset", "scalar offset"]
     where = {name: arg.bits for name, arg in zip(names, call.args[count:-1], strict=True)}
-    port = Buffer(call.effects, where, any_of(arg.any_poison for arg in call.args))
-    return _finish(call, port, action(call, port, call.args[:count]))
+    port = Buffer(call.effects, where, any_of(arg.any_poison for arg in call.args[count:]))
+    return _perform(action, call, port, call.args[:count])
 
 
 _ATOMICS = ["SWAP", "ADD", "SUB", "SMIN", "UMIN", "SMAX", "UMAX", "AND", "OR", "XOR", "INC", "DEC"]

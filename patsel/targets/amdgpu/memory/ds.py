@@ -1,17 +1,34 @@
 """The data share: LDS and GDS instructions."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 
+from patsel.semantics.context import Context
 from patsel.semantics.effects import MEMORY_BITS, Place
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.targets.amdgpu.memory import spaces, transfers
 from patsel.targets.amdgpu.memory.transfers import Atomic, Bytes
-from patsel.terms import FALSE, Term, concat, const, ite
+from patsel.terms import FALSE, Term, concat, const, floats, ite
 
 _ATOMIC = re.compile(r"(?P<op>[A-Z_]+?)(?P<returns>_RTN)?_(?P<type>U|I|B|F|BF)(?P<bits>16|32|64)")
 _PAIR = re.compile(r"(READ|WRITE)2(ST64)?_B(32|64)")
 _INTEGER = ("ADD", "SUB", "INC", "DEC", "AND", "OR", "XOR", "COND_SUB")
+
+
+def _exchange_if_equal(context: Context, old: Term, expected: Term, new: Term) -> Term:
+    f = floats.FORMATS[f"f{old.width}"]
+    flushes = context.new_opaque("flushes", 1, "whether a float compare-and-swap flushes denormals")
+    return ite(floats.equal(f, floats.flush(f, old, flushes), floats.flush(f, expected, flushes)), new, old)
+
+
+# Updates that only the data share has, by operation and type. Each gets the old value and the data operands.
+_OWN: dict[tuple[str, str], Callable[..., Term]] = {
+    ("RSUB", "U"): lambda _, old, data: data - old,
+    ("MSKOR", "B"): lambda _, old, cleared, data: (old & ~cleared) | data,
+    ("CMPST", "F"): _exchange_if_equal,
+    ("CMPSTORE", "F"): lambda context, old, new, expected: _exchange_if_equal(context, old, expected, new),
+}
 
 
 def _port(run: Execution, offset: Term) -> Bytes:
@@ -48,7 +65,7 @@ def _parse_atomic(op: str, type: str, bits: int) -> Atomic | None:
         )
     if op in ("MIN", "MAX"):
         return Atomic(op if type == "I" else f"U{op}", bits // 8)
-    names = {"WRXCHG": "SWAP", "CMPST": "CMPSWAP", "CMPSTORE": "CMPSWAP"}
+    names = {"WRXCHG": "SWAP", "CMPST": "CMPSWAP", "CMPSTORE": "CMPSWAP", "SUB_CLAMP": "USUB_SAT"}
     return (
         Atomic(names.get(op) or transfers.atomic_name(op), bits // 8) if op in (*names, *_INTEGER) else None
     )
@@ -63,13 +80,21 @@ def _update(atomic: Atomic, op: str, returns: bool, run: Execution) -> list[Term
     return [old] if returns else []
 
 
+def _own_update(new: Callable[..., Term], size: int, returns: bool, run: Execution) -> list[Term]:
+    data = [run.read(name, 8 * size) for name in ("data0", "data1") if run.has(name)]
+    place = _port(run, run.field("offset", 16)).at(size, True)
+    old = run.effects.update(place, size, lambda old: new(run.context, old, *data))
+    return [old] if returns else []
+
+
 def _permute(name: str, run: Execution) -> list[Term]:
     address = run.read("addr", 32) + run.field("offset", 16).zext(32)
-    return [run.context.wired(name, [address, run.read("data0", 32)], 32)]
+    return [run.effects.perform(name, {"address": address, "data": run.read("data0", 32)})(32)]
 
 
 def _swizzle(run: Execution) -> list[Term]:
-    return [run.context.wired("ds_swizzle", [run.read("addr", 32), run.field("offset", 16)], 32)]
+    operands = {"data": run.read("addr", 32), "pattern": run.field("offset", 16)}
+    return [run.effects.perform("ds_swizzle", operands)(32)]
 
 
 def _parameter(run: Execution) -> list[Term]:
@@ -102,8 +127,10 @@ def instruction(name: str) -> InstructionMeaning | None:
     if match := _PAIR.fullmatch(stem):
         size = int(match[3]) // 8
         return partial(_pair, match[1] == "READ", size, size * (64 if match[2] else 1))
-    if (match := _ATOMIC.fullmatch(stem)) and (
-        atomic := _parse_atomic(match["op"], match["type"], int(match["bits"]))
-    ):
-        return partial(_update, atomic, match["op"], bool(match["returns"]))
-    return None
+    if (match := _ATOMIC.fullmatch(stem)) is None:
+        return None
+    op, type, bits, returns = match["op"], match["type"], int(match["bits"]), bool(match["returns"])
+    if (op, type) in _OWN:
+        return partial(_own_update, _OWN[op, type], bits // 8, returns)
+    atomic = _parse_atomic(op, type, bits)
+    return partial(_update, atomic, op, returns) if atomic else None

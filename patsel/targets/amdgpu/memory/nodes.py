@@ -10,7 +10,7 @@ from patsel.semantics import memory
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.values import Value
 from patsel.targets.amdgpu.memory import spaces
-from patsel.terms import any_of
+from patsel.terms import FALSE, any_of
 
 
 def _load_half(lane: int, size: int, signed: bool, call: Call) -> list[Value]:
@@ -44,6 +44,16 @@ def _wired(name: str, widths: Sequence[int], call: Call) -> list[Value]:
     return [Value.of(call.type, call.context.wired(name, [arg.bits.zext(w) for arg, w in pairs], 32), poison)]
 
 
+def _shuffle(name: str, call: Call) -> list[Value]:
+    """An event, since its result depends on the operands of other lanes."""
+    first, second = map(call.context.frozen, call.args)
+    operands, free = {"address": first, "data": second}, FALSE
+    if name == "ds_swizzle":
+        operands, free = {"data": first, "pattern": second.zext(16)}, ~math.fits(second, 16, False)
+    result = call.effects.perform(name, operands, free, unordered=not call.has_chain)
+    return [Value.of(call.type, result(32), free)]
+
+
 def _direct_load(call: Call) -> list[Value]:
     (m0,) = call.args
     return [
@@ -70,14 +80,9 @@ NODES: dict[str, NodeMeaning] = {
         for op in ("fmin", "fmax")
     },
     **{
-        f"int_amdgcn_{name}": partial(_wired, name, widths)
-        for name, widths in {
-            "ds_permute": (32, 32),
-            "ds_bpermute": (32, 32),
-            "ds_bpermute_fi_b32": (32, 32),
-            "ds_swizzle": (32, 16),
-            "lds_param_load": (2, 6, 32),
-        }.items()
+        f"int_amdgcn_{name}": partial(_shuffle, name)
+        for name in ("ds_permute", "ds_bpermute", "ds_bpermute_fi_b32", "ds_swizzle")
     },
+    "int_amdgcn_lds_param_load": partial(_wired, "lds_param_load", (2, 6, 32)),
     "int_amdgcn_lds_direct_load": _direct_load,
 }

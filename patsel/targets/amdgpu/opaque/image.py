@@ -53,10 +53,10 @@ def _node(name: str, dimension: str, call: Call) -> list[Value]:
         raise call.unsupported("has a meaning only with 32-bit coordinates and a descriptor of 256 bits")
     if element_of(type).bits not in ((32, 64) if atomic else (32,)):
         raise call.unsupported("has no meaning at these types")
-    free = any_of(arg.any_poison for arg in call.args)
+    free = any_of(arg.any_poison for arg in call.args[count:])
     where = {"descriptor": descriptor.bits, "status request": status.bits, "unorm": const(1, 1)}
     if data:
-        where["data"] = concat(*(each.bits for each in reversed(data)))
+        where["data"] = concat(*map(call.context.frozen, reversed(data)))
     if atomic:
         where["dmask"] = const((1 << where["data"].width // 32) - 1, 4)
     else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from patsel.semantics.arithmetic import fits
 from patsel.semantics.call import Call
@@ -15,7 +16,7 @@ from patsel.terms import FALSE, Term, concat, const, ite
 @dataclass(frozen=True)
 class Operation:
     wires: Sequence[Wire]  # In the order of the intrinsic's operands.
-    # A function of one lane's operands. All else is an event, which both sides must have in the same order.
+    # A function of one lane's operands. All else is an event, which both sides must have.
     pure: bool = False
     ignored: Sequence[str] = ()  # Operands of the instruction that don't bear on what it does.
     keeps_uniform: bool = False  # It reads its first operand from some lane, so a uniform one is its result.
@@ -33,16 +34,19 @@ class Operation:
                 bits = const(0, wire.width)
             elif wire.role == "free":
                 bits = call.context.new_choice(wire.name, words)
-            else:
+            elif self.pure:
                 bits = (arg := next(args)).bits
                 poison |= arg.any_poison
+            else:
+                # Poison frees its own operand, but not the others, nor what comes from another lane.
+                bits = call.context.frozen(next(args))
             if wire.role == "immediate":
                 poison |= ~fits(bits, wire.width, False) if bits.width > wire.width else FALSE
             elif bits.width < (wanted := words if wire.role == "data" else wire.width):
                 bits = concat(call.context.new_choice("upper bits", wanted - bits.width), bits)
             operands[wire.name] = bits.zext(wire.width or bits.width)
         uniform = call.uniform(0) if self.keeps_uniform else FALSE
-        bits = self._apply(call.effects, name, operands, words, poison, uniform)
+        bits = self._apply(call.effects, name, operands, words, poison, uniform, not call.has_chain)
         if not call.types:
             return []
         if uniform is not FALSE:
@@ -77,17 +81,17 @@ class Operation:
         width: int,
         free: Term = FALSE,
         optional: Term = FALSE,
+        unordered: bool = False,
     ) -> Term:
         if self.pure:
             return effects.world.context.wired(name, [*operands.values()], width)
+        perform = partial(effects.perform, name, free=free, optional=optional, unordered=unordered)
         if not self._moves:
-            result = effects.perform(name, operands, free, optional)
+            result = perform(operands)
             return result(width) if width else FALSE
         moved = [wire.name for wire in self.wires if wire.role in ("data", "free")]
         words = [
-            effects.perform(
-                name, {**operands, **{key: operands[key].extract(low, 32) for key in moved}}, free, optional
-            )(32)
+            perform({**operands, **{key: operands[key].extract(low, 32) for key in moved}})(32)
             for low in range(0, width, 32)
         ]
         return concat(*reversed(words))

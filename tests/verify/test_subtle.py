@@ -1,0 +1,24 @@
+from pathlib import Path
+
+from patsel import api
+from tests.verify.helpers import expectations, verdicts
+
+FILE = Path(__file__).with_name("subtle.td")
+
+
+def test_every_rule_gets_its_expected_verdict():
+    report = api.load(FILE, cache=False).verify(jobs=1, timeout=120, hints=False)
+    assert {verdict.rule.name: [verdict.status] for verdict in report.rules} == expectations(FILE)
+
+
+def test_a_counterexample_names_the_node_whose_free_bits_it_sets(tmp_path):
+    text = """
+    def Wrong : GCNPat<(and (add (i32 (anyext i16:$x)), (i32 (anyext i16:$y):$wide)), 0xffff),
+                       (V_ADD_U32_e64 (V_AND_B32_e64 $wide, (i32 0xffff0000)),
+                                      (V_AND_B32_e64 (V_ADD_U32_e64 $x, $y, 0), (i32 0xffff)), 0)>;
+    def Twice : GCNPat<(sub (i32 (load_local i32:$p)), (i32 (load_private i32:$p))),
+                       (DS_READ_B32_gfx9 $p, 0, 0)>;
+    """
+    found = verdicts(tmp_path, text)
+    assert [*found["Wrong"].counterexample.state] == ["t1 upper bits"]
+    assert "memory (2nd)" in found["Twice"].counterexample.state
