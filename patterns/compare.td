@@ -23,14 +23,19 @@ foreach relation = ["LT", "LE", "GT", "GE"] in {
 // The instruction takes the false arm first.
 def SelectByMask : OutPatFrag<(ops node:$mask, node:$a, node:$b), (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)>;
 
-foreach type = [i16, f16, i32, f32] in
+foreach type = [i16, f16, i32, f32, v2i16, v2f16] in
   def Select_ # type : GCNPat<(select i1:$mask, type:$a, type:$b), (SelectByMask $mask, $a, $b)>;
 
-foreach type = [i64, f64] in
+foreach type = [i64, f64, v2i32, v2f32] in
   def Select_ # type : GCNPat<(select i1:$mask, type:$a, type:$b),
     (REG_SEQUENCE VReg_64, (SelectByMask $mask, (LowHalf $a), (LowHalf $b)), sub0,
                            (SelectByMask $mask, (HighHalf $a), (HighHalf $b)), sub1)>;
 
-foreach type = [i16, f16, i32, f32, i64, f64] in
+foreach type = [i16, f16, i32, f32, v2i16, v2f16, i64, f64, v2i32, v2f32] in
   def SelectUniform_ # type : GCNPat<(type (UniformTernaryFrag<select> SCC, type:$a, type:$b)),
                                      (!cast<Instruction>(!if(!eq(type.Size, 64), "S_CSELECT_B64", "S_CSELECT_B32")) $a, $b)>;
+
+let WaveSizePredicate = isWave64 in
+def SelectMask : GCNPat<(i1 (select i1:$mask, i1:$a, i1:$b)), (S_OR_B64 (S_AND_B64 $a, $mask), (S_ANDN2_B64 $b, $mask))>;
+let WaveSizePredicate = isWave32 in
+def SelectMask32 : GCNPat<(i1 (select i1:$mask, i1:$a, i1:$b)), (S_OR_B32 (S_AND_B32 $a, $mask), (S_ANDN2_B32 $b, $mask))>;

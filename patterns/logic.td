@@ -1,4 +1,4 @@
-// And, or, xor and not: on 32 and 64 bits, and on lane masks.
+// And, or, xor and not: on 16, 32 and 64 bits, and on lane masks.
 include "AMDGPU.td"
 
 multiclass Logic<SDPatternOperator op, Instruction scalar32, Instruction scalar64, Instruction vector> {
@@ -6,6 +6,13 @@ multiclass Logic<SDPatternOperator op, Instruction scalar32, Instruction scalar6
   def Divergent : GCNPat<(i32 (DivergentBinFrag<op> i32:$a, i32:$b)), (vector $a, $b)>;
   def Uniform64 : GCNPat<(i64 (UniformBinFrag<op> i64:$a, i64:$b)), (scalar64 $a, $b)>;
   def Divergent64 : GCNPat<(i64 (DivergentBinFrag<op> i64:$a, i64:$b)),
+    (REG_SEQUENCE VReg_64, (vector (LowHalf $a), (LowHalf $b)), sub0, (vector (HighHalf $a), (HighHalf $b)), sub1)>;
+  foreach type = [i16, v2i16] in {
+    def Uniform_ # type : GCNPat<(type (UniformBinFrag<op> type:$a, type:$b)), (scalar32 $a, $b)>;
+    def Divergent_ # type : GCNPat<(type (DivergentBinFrag<op> type:$a, type:$b)), (vector $a, $b)>;
+  }
+  def Uniform_v2i32 : GCNPat<(v2i32 (UniformBinFrag<op> v2i32:$a, v2i32:$b)), (scalar64 $a, $b)>;
+  def Divergent_v2i32 : GCNPat<(v2i32 (DivergentBinFrag<op> v2i32:$a, v2i32:$b)),
     (REG_SEQUENCE VReg_64, (vector (LowHalf $a), (LowHalf $b)), sub0, (vector (HighHalf $a), (HighHalf $b)), sub1)>;
   // A mask has a bit for each lane, so one scalar instruction serves them all.
   let WaveSizePredicate = isWave64 in

@@ -97,7 +97,8 @@ _SHAPES = {
     "i64": [
         *((op, "i64", "i64") for op in ("and", "or", "xor", "add", "sub")),
         *((op, "i64", 64) for op in ("shl", "srl", "sra")),
-        *((op, type) for op in ("zext", "sext") for type in ("i1", "i32")),
+        *((op, type) for op in ("zext", "sext") for type in ("i1", "i16", "i32")),
+        ("sext_inreg", "i64", ["i1", "i8", "i16", "i32"]),
         ("not", "i64"),
         ("select", "i1", "i64", "i64"),
         ("bitconvert", "f64"),
@@ -106,12 +107,19 @@ _SHAPES = {
     "i1": [
         *(("setcc", type, type, CONDITIONS) for type in ("i32", "i32", "i32", "i64")),
         *((op, "i1", "i1") for op in ("and", "or", "xor")),
-        ("trunc", "i32"),
+        *(("trunc", type) for type in ("i16", "i32")),
+        ("select", "i1", "i1", "i1"),
     ],
-    "i16": [("trunc", "i32"), ("select", "i1", "i16", "i16")],
+    "i16": [("trunc", "i32"), ("select", "i1", "i16", "i16"), ("xor", "i16", "i16"), ("sext", "i1")],
     "f32": [("bitconvert", "i32"), ("fcopysign", "f32", "f32"), ("fcopysign", "f32", "f64"), ("fneg", "f32")],
     "f64": [("bitconvert", "i64"), ("fcopysign", "f64", "f32"), ("fcopysign", "f64", "f64"), ("fabs", "f64")],
-    "v2i32": [("build_vector", "i32", "i32"), ("insertelt", "v2i32", "i32", 2), ("bitconvert", "i64")],
+    "v2i32": [
+        ("build_vector", "i32", "i32"),
+        ("insertelt", "v2i32", "i32", 2),
+        ("bitconvert", "i64"),
+        ("and", "v2i32", "v2i32"),
+        ("select", "i1", "v2i32", "v2i32"),
+    ],
     "v4i32": [("build_vector", *["i32"] * 4), ("insertelt", "v4i32", "i32", 4)],
 }
 
