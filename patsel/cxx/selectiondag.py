@@ -75,7 +75,9 @@ def _disjoint(a: SDValue, b: SDValue) -> Term:
 def _never_nan(value: SDValue) -> Term:
     format = nodes.float_bits(value).exponent
     exponent, fraction = apfloat.fields(APFloat(nodes.known_bits(value).zero, format))
-    return exponent.ne(0) | fraction.eq(-1)
+    known = exponent.ne(0) | fraction.eq(-1)
+    # LLVM takes any node's word for it. Only of a float operation in the pattern is that promise modelled.
+    return known | nodes.ask(value, Ask.FLAG, "nnan") if value.shape.opcode.startswith("ISD::F") else known
 
 
 def _never_signalling(value: SDValue) -> Term:

@@ -21,7 +21,7 @@ TYPES += [
 ]
 ACCESS = frozenset({"SDNPHasChain", "SDNPMemOperand"})
 OPERATORS = [
-    *(Operator(name, f"ISD::{name.upper()}", 1, 2, frozenset()) for name in ("add", "or", "srl")),
+    *(Operator(name, f"ISD::{name.upper()}", 1, 2, frozenset()) for name in ("add", "fadd", "or", "srl")),
     Operator("imm", "ISD::Constant", 1, 0, frozenset()),
     Operator("fpimm", "ISD::ConstantFP", 1, 0, frozenset()),
     Operator("setcc", "ISD::SETCC", 1, 3, frozenset()),
@@ -252,6 +252,8 @@ def test_known_bits():
     number = meaning(guarded("add", type="f32"), "return CurDAG->isKnownNeverNaN(Op);")
     zeros = (0x00800000, 0x007FFFFF, 0x807FFFFE)
     assert [run(number, {fact(Ask.KNOWN_ZERO): zero}) for zero in zeros] == [1, 1, 0]
+    promised = meaning(guarded("fadd", type="f32"), "return CurDAG->isKnownNeverNaN(Op);")
+    assert [run(promised, {fact(Ask.FLAG, detail="nnan"): flag}) for flag in (0, 1)] == [0, 1]
 
 
 def test_memory():
