@@ -70,24 +70,37 @@ def disagreements(cases, directory, version=22, functions=""):
     return [f"{case.code}: {fault}" for case, fault in zip(cases, found, strict=True) if fault]
 
 
+def build(source, directory, *flags, version=22):
+    """Into `driver` in the directory."""
+    libraries = subprocess.check_output([tool(f"llvm-config-{version}"), "--ldflags", "--libs"], text=True)
+    includes = ["-I", llvm_includes(version), "-I", directory]
+    command = [
+        tool("g++"),
+        *_FLAGS,
+        *flags,
+        *includes,
+        source,
+        *libraries.split(),
+        "-o",
+        directory / "driver",
+    ]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
 def _run(cases, directory, version, functions):
     lines = [functions]
     lines += (f"Result s{n}(uint64_t x, uint64_t y, uint64_t z) {{ {c.code}\n}}" for n, c in enumerate(cases))
     names = ", ".join(f"s{n}" for n in range(len(cases)))
     lines.append(f"Result (*snippets[])(uint64_t, uint64_t, uint64_t) = {{{names}}};")
     (directory / "snippets.inc").write_text("\n".join(lines))
-    libraries = subprocess.check_output([tool(f"llvm-config-{version}"), "--ldflags", "--libs"], text=True)
-    includes = ["-I", llvm_includes(version), "-I", directory]
-    source, program = Path(__file__).with_name("driver.cpp"), directory / "driver"
-    command = [tool("g++"), *_FLAGS, *includes, source, *libraries.split(), "-o", program]
-    compiled = subprocess.run(command, capture_output=True, text=True)
+    compiled = build(Path(__file__).with_name("driver.cpp"), directory, version=version)
     assert compiled.returncode == 0, compiled.stderr[:4000]
     inputs = b"".join(
         struct.pack("4Q", index, *(value & mask(64) for value in point))
         for index, case in enumerate(cases)
         for point in case.inputs
     )
-    return subprocess.run([program], input=inputs, capture_output=True, check=True).stdout
+    return subprocess.run([directory / "driver"], input=inputs, capture_output=True, check=True).stdout
 
 
 def _compare(case, results, functions):
