@@ -221,8 +221,12 @@ class OperatorParser(IterationParser):
         if len(args) < 2 or (name == "!listremove" and len(args) > 2):
             raise self.error(f"{name} takes {'2' if name == '!listremove' else 'at least 2'} operands", start)
         assert wanted
-        if name == "!listremove" and (remaining := _remove_from_literal(*args)) is not None:
-            return self.fold(Expr("list", wanted, None, remaining), start)
+        if name == "!listremove" and (kept := _kept_at_once(*args)) is not None:
+            items = args[0]
+            if items.op == "list":
+                return self.fold(Expr("list", wanted, None, tuple([items.args[i] for i in kept])), start)
+            indices = Expr("const", INT.list(), kept)
+            return self.call(Operator(aggregates.slice_, "", "[", "]"), wanted, (items, indices), start)
         operator = LISTCONCAT if name == "!listconcat" else Operator(aggregates.listremove, "!listremove(")
         return self.call(operator, wanted, tuple(args), start)
 
@@ -250,18 +254,34 @@ def _isa(target: Type, value: Any) -> int:
     return 1 if isinstance(target, RecordType) and is_instance(value, target) else 0
 
 
-def _remove_from_literal(items: Expr, unwanted: Expr) -> tuple[Expr, ...] | None:
-    """llvm-tblgen runs `!listremove` on two literals at once, so what isn't constant yet matches nothing."""
-    if {items.op, unwanted.op} not in ({"list"}, {"list", "const"}):
+def _kept_at_once(items: Expr, unwanted: Expr) -> tuple[int, ...] | None:
+    """llvm-tblgen runs `!listremove` once it has two lists, so what isn't constant yet matches nothing."""
+    left, right = _comparables(items), _comparables(unwanted)
+    if left is None or right is None or items.op == unwanted.op == "const":
         return None
-    left, right = (
-        side.args or tuple([constant(value, side.type.element) for value in side.detail or ()])
-        for side in (items, unwanted)
-    )
-    keys = {aggregates.comparable(item.detail) for item in right if item.op == "const"} - {None}
-    return tuple(
-        [item for item in left if item.op != "const" or aggregates.comparable(item.detail) not in keys]
-    )
+    keys = set(right) - {None}
+    return tuple([index for index, key in enumerate(left) if key not in keys])
+
+
+def _comparables(items: Expr) -> list[Any] | None:
+    """If its length is known: what `!eq` goes by for each element, or None for one that isn't constant."""
+    match items.op:
+        case "const" if type(items.detail) is tuple:
+            return [aggregates.comparable(value) for value in items.detail]
+        case "list":
+            return [aggregates.comparable(each.detail) if each.op == "const" else None for each in items.args]
+        case "var" if items.detail[0].value:
+            return _comparables(items.detail[0].value)
+        case "lift":
+            return _comparables(items.args[0])
+        case "call" if items.detail is LISTCONCAT:
+            parts = [part for each in items.args if (part := _comparables(each)) is not None]
+            return [key for part in parts for key in part] if len(parts) == len(items.args) else None
+        case "foreach" if items.args[0].op == "const" and items.args[1].op not in ("if", "cond"):
+            # It wasn't folded, so its body reads something that isn't known yet.
+            source = _comparables(items.args[0])
+            return source and [None] * len(source)
+    return None
 
 
 def _truth(test: Expr) -> bool | None:
