@@ -14,8 +14,8 @@ multiclass BufferForm<string form, dag vaddr, DAGOperand soffset> {
   foreach exact = ["", "_exact"] in
     def _STORE_ # each.Name # form # exact : VectorMemory<(outs), !con((ins each.Data:$vdata), rest), false, true>;
 
-  let hasSideEffects = true in
-  foreach each = AtomicTransfers in {
+  foreach each = AtomicTransfers in
+  let hasSideEffects = true, OtherPredicates = each.InGlobal in {
     def _ATOMIC_ # each.Name # form
         : VectorMemory<(outs), !con((ins each.Data:$vdata), address, (ins CPol_0:$cpol)), true, true>;
     let Constraints = "$vdata = $vdata_in" in
@@ -32,6 +32,7 @@ multiclass BufferForms<string encoding, DAGOperand soffset> {
   defm "" : BufferForm<encoding # "_BOTHEN", (ins VReg_64:$vaddr), soffset>;
 }
 
+let SubtargetPredicate = HasUnrestrictedSOffset in
 defm BUFFER : BufferForms<"", SCSrc_b32>;
 let SubtargetPredicate = HasRestrictedSOffset in
 defm BUFFER : BufferForms<"_VBUFFER", SReg_32>;

@@ -19,8 +19,10 @@ multiclass FlatTransfers<string form, dag address, dag before, dag after> {
                        !con(address, (ins flat_offset:$offset, CPol:$cpol, AVLdSt_32:$vdst_in)), true, false>;
 }
 
-multiclass FlatAccesses<string form, dag before, dag after> : FlatTransfers<form, !con(after, before), before, after> {
-  foreach each = AtomicTransfers in {
+multiclass FlatAccesses<string form, dag before, dag after, bit flat = false>
+    : FlatTransfers<form, !con(after, before), before, after> {
+  foreach each = AtomicTransfers in
+  let OtherPredicates = !if(flat, each.InFlat, each.InGlobal) in {
     defvar inputs = !con(before, (ins each.Data:$vdata), after, (ins flat_offset:$offset));
     def _ATOMIC_ # each.Name # form : VectorMemory<(outs), !con(inputs, (ins CPol_0:$cpol)), true, true>;
     def _ATOMIC_ # each.Name # form # _RTN
@@ -32,7 +34,7 @@ defm GLOBAL : FlatAccesses<"", (ins VReg_64:$vaddr), (ins)>;
 defm GLOBAL : FlatAccesses<"_SADDR", (ins VGPR_32:$vaddr), (ins SReg_64:$saddr)>;
 
 let Uses = [EXEC, FLAT_SCR] in {
-  defm FLAT : FlatAccesses<"", (ins VReg_64:$vaddr), (ins)>;
+  defm FLAT : FlatAccesses<"", (ins VReg_64:$vaddr), (ins), true>;
   defm SCRATCH : FlatTransfers<"", (ins VGPR_32:$vaddr), (ins), (ins VGPR_32:$vaddr)>;
   defm SCRATCH : FlatTransfers<"_SADDR", (ins SReg_32:$saddr), (ins), (ins SReg_32:$saddr)>;
 }

@@ -45,13 +45,18 @@ defvar Roundings = ["FLOOR", "CEIL", "TRUNC", "RNDNE", "FRACT"];
 defm V_ : FloatVOP1<!foreach(op, Roundings # ["RCP", "RSQ", "SQRT", "LOG", "EXP"], op # "_F32"), Result32, f32>;
 defm V_ : FloatVOP1<!foreach(op, Roundings # ["RCP", "RSQ", "SQRT"], op # "_F64"), Result64, f64>;
 
-defm V_CVT_ : FloatVOP1<["I32_F32", "U32_F32", "F16_F32"], Result32, f32>;
+defm V_CVT_ : FloatVOP1<["I32_F32", "U32_F32"], Result32, f32>;
 defm V_CVT_ : FloatVOP1<["FLR_I32_F32", "RPI_I32_F32"], Result32, f32, Saturates>;
 defm V_CVT_ : FloatVOP1<["I32_F64", "U32_F64", "F32_F64"], Result32, f64>;
 defm V_CVT_ : FloatVOP1<["F32_I32", "F32_U32"], Result32, i32>;
 defm V_CVT_ : FloatVOP1<["F64_I32", "F64_U32"], Result64, i32>;
-defm V_CVT_ : FloatVOP1<["F32_F16"], Result32, f16>;
 defm V_CVT_ : FloatVOP1<["F64_F32"], Result64, f32>;
+
+// From gfx11 on, LLVM has other records for the 16-bit forms.
+let SubtargetPredicate = isGFX9GFX10 in {
+  defm V_CVT_ : FloatVOP1<["F16_F32"], Result32, f32>;
+  defm V_CVT_ : FloatVOP1<["F32_F16"], Result32, f16>;
+}
 
 foreach op = ["ADD", "SUB", "SUBREV", "MUL", "MUL_LEGACY", "MIN", "MAX"] in {
   def V_ # op # _F32_e32 : VALU<Result32, [VSrc_f32, VGPR_32]>;

@@ -31,14 +31,27 @@ defvar StoreTransfers = !foreach(name, ["BYTE", "SHORT", "BYTE_D16_HI", "SHORT_D
 // A compare-and-swap's data is the new value and then the expected one.
 class AtomicTransfer<string name, int size, int count = 1> : Transfer<name, !mul(size, count)> {
   RegisterOperand Old = !cast<RegisterOperand>("AVLdSt_" # size);
+  // What a processor needs for the flat instruction, and for the global and buffer ones.
+  list<Predicate> InFlat = [];
+  list<Predicate> InGlobal = [];
+}
+
+class FloatTransfer<string name, int size, Predicate flat, Predicate global = flat> : AtomicTransfer<name, size> {
+  let InFlat = [flat];
+  let InGlobal = [global];
 }
 
 defvar IntegerUpdates = ["SWAP", "ADD", "SUB", "AND", "OR", "XOR", "SMIN", "SMAX", "UMIN", "UMAX", "INC", "DEC"];
 defvar AtomicTransfers =
-    !foreach(name, IntegerUpdates # ["ADD_F32", "FMIN", "FMAX"], AtomicTransfer<name, 32>) #
+    !foreach(name, IntegerUpdates, AtomicTransfer<name, 32>) #
     !foreach(name, IntegerUpdates, AtomicTransfer<name # "_X2", 64>) #
-    !foreach(name, ["ADD_F64", "MIN_F64", "MAX_F64"], AtomicTransfer<name, 64>) #
-    [AtomicTransfer<"CMPSWAP", 32, 2>, AtomicTransfer<"CMPSWAP_X2", 64, 2>];
+    [AtomicTransfer<"CMPSWAP", 32, 2>, AtomicTransfer<"CMPSWAP_X2", 64, 2>,
+     FloatTransfer<"ADD_F32", 32, HasFlatAtomicFaddF32Inst, HasAtomicFaddRtnInsts>,
+     FloatTransfer<"ADD_F64", 64, HasFlatBufferGlobalAtomicFaddF64Inst>,
+     FloatTransfer<"FMIN", 32, HasAtomicFMinFMaxF32FlatInsts, HasAtomicFMinFMaxF32GlobalInsts>,
+     FloatTransfer<"FMAX", 32, HasAtomicFMinFMaxF32FlatInsts, HasAtomicFMinFMaxF32GlobalInsts>,
+     FloatTransfer<"MIN_F64", 64, HasAtomicFMinFMaxF64FlatInsts, HasAtomicFMinFMaxF64GlobalInsts>,
+     FloatTransfer<"MAX_F64", 64, HasAtomicFMinFMaxF64FlatInsts, HasAtomicFMinFMaxF64GlobalInsts>];
 
 def SMEMOffset : Operand<i32>;
 def SMEMOffsetMod : Operand<i32>;

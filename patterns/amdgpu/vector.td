@@ -30,18 +30,23 @@ multiclass VOP3Family<list<string> names, int count, dag modifiers = (ins)> {
 
 defm V_ : VOP1Family<["MOV_B32", "NOT_B32", "BFREV_B32", "FFBH_U32", "FFBH_I32", "FFBL_B32"]>;
 
-defm V_ : VOP2Family<["AND_B32", "OR_B32", "XOR_B32", "XNOR_B32", "LSHLREV_B32", "LSHRREV_B32", "ASHRREV_I32",
+defm V_ : VOP2Family<["AND_B32", "OR_B32", "XOR_B32", "LSHLREV_B32", "LSHRREV_B32", "ASHRREV_I32",
                       "MIN_I32", "MIN_U32", "MAX_I32", "MAX_U32", "MUL_HI_I32_I24", "MUL_HI_U32_U24",
                       "BFM_B32", "BCNT_U32_B32"]>;
 defm V_ : VOP2Family<["ADD_U32", "SUB_U32", "SUBREV_U32", "MUL_I32_I24", "MUL_U32_U24"], Saturates>;
+let SubtargetPredicate = HasDLInsts in
+defm V_ : VOP2Family<["XNOR_B32"]>;
 
 defm V_ : VOP3Family<["MUL_LO_U32", "MUL_HI_I32", "MUL_HI_U32"], 2>;
 defm V_ : VOP3Family<["ADD_I32", "SUB_I32"], 2, Saturates>;
 defm V_ : VOP3Family<["BFI_B32", "BFE_I32", "BFE_U32", "ALIGNBIT_B32", "ALIGNBYTE_B32", "PERM_B32", "LERP_U8",
                       "MIN3_I32", "MIN3_U32", "MAX3_I32", "MAX3_U32", "MED3_I32", "MED3_U32",
-                      "MINMAX_I32", "MINMAX_U32", "MAXMIN_I32", "MAXMIN_U32",
-                      "ADD3_U32", "OR3_B32", "XOR3_B32", "AND_OR_B32", "XAD_U32",
+                      "ADD3_U32", "OR3_B32", "AND_OR_B32", "XAD_U32",
                       "LSHL_ADD_U32", "ADD_LSHL_U32", "LSHL_OR_B32"], 3>;
+let SubtargetPredicate = isGFX10Plus in
+defm V_ : VOP3Family<["XOR3_B32"], 3>;
+let SubtargetPredicate = isGFX11Plus in
+defm V_ : VOP3Family<["MINMAX_I32", "MINMAX_U32", "MAXMIN_I32", "MAXMIN_U32"], 3>;
 defm V_ : VOP3Family<["MAD_I32_I24", "MAD_U32_U24", "SAD_U8", "SAD_U16", "SAD_U32"], 3, Saturates>;
 
 def V_READFIRSTLANE_B32 : VALU<(outs SReg_32:$vdst), [VGPR_32]>;

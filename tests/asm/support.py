@@ -24,7 +24,7 @@ def target():
 
 
 @cache
-def _records(file):
+def records(file):
     return load_records(LIBRARY / file, library=[LIBRARY, LIBRARY / "prelude"])
 
 
@@ -40,7 +40,7 @@ def matcher(wave64=False):
 def isa(mcpu, wave64=False):
     if wave64:
         return isa(mcpu)._replace(wave=64)
-    return asm.load_isa(lambda file, key, shape, make: make(_records(file)), mcpu, facts(mcpu))
+    return asm.load_isa(lambda file, key, shape, make: make(records(file)), mcpu, facts(mcpu))
 
 
 def facts(mcpu):

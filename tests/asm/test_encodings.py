@@ -3,6 +3,7 @@
 import contextlib
 import random
 import re
+from functools import cache, partial
 
 import pytest
 
@@ -13,6 +14,7 @@ from patsel.rules.model import Instruction, Operand
 from patsel.targets.amdgpu import asm, limits
 from patsel.targets.amdgpu.asm.code import Op, Register
 from patsel.targets.amdgpu.operands import INLINE_FLOATS
+from patsel.targets.amdgpu.subtargets import CONSTANTS
 from tests.asm import support
 from tests.library.dags import PROCESSORS
 from tests.matcher.targets import library
@@ -96,6 +98,24 @@ def test_each_instruction_that_a_rule_can_pick_has_an_encoding(mcpu):
     expanded = {"COPY", "IMPLICIT_DEF", "REG_SEQUENCE", "EXTRACT_SUBREG", "INSERT_SUBREG"}
     lengthened = set() if mcpu.startswith("gfx9") else {"V_ADD_CO_U32_e32", "V_SUB_CO_U32_e32"}
     assert {name for name in lacking if not name.endswith("_PSEUDO")} == expanded | lengthened
+
+
+def test_predicates_allow_an_instruction_on_just_the_processors_that_encode_it():
+    records = support.records("asm/encodings.td")
+    instructions = [each for each in records.defs("GCNInstruction") if not each.name.endswith("_PSEUDO")]
+    for mcpu in PROCESSORS:
+        reals, holds = support.isa(mcpu).reals, cache(partial(_holds, mcpu))
+        allowed = {each.name for each in instructions if all(map(holds, each["Predicates"]))}
+        lengthened = {name for name in allowed if name.replace("_e32", "_e64") in reals}
+        assert allowed - lengthened <= set(reals) <= allowed
+
+
+def _holds(mcpu, predicate):
+    """In some wave size. The library's predicates are this simple."""
+    facts = {**support.facts(mcpu), "isWave32()": 1, "isWave64()": 1}
+    code = re.sub(r"Subtarget->(\w+\(\))", lambda match: str(facts.get(match[1], 0)), predicate["CondString"])
+    code = re.sub(r"\w+::\w+", lambda match: str(CONSTANTS[match[0]]), code)
+    return eval(code.replace("&&", "and").replace("!", "not ") or "True")
 
 
 @pytest.mark.parametrize("name", ["PARAM", "DIRECT"])
