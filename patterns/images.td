@@ -20,18 +20,30 @@ def Image2dArray : ImageShape<"2darray", 5, 3, true>;
 def Image2dMsaa : ImageShape<"2dmsaa", 6, 3>;
 def Image2dArrayMsaa : ImageShape<"2darraymsaa", 7, 4, true>;
 
+defvar AllShapes = [Image1d, Image2d, Image3d, ImageCube, Image1dArray, Image2dArray, Image2dMsaa, Image2dArrayMsaa];
+defvar AllLevelShapes = !filter(shape, AllShapes, shape.HasLevels);
+defvar ImageUpdates = !foreach(each, Updates, each.Intrinsic) # ["cmpswap"];
+
 // Each combination is a rule for each processor, and every run pays to load them. So the rarer ones are
 // there only with -D ALL_IMAGES.
 #ifdef ALL_IMAGES
-defvar TransferShapes = [Image1d, Image2d, Image3d, ImageCube, Image1dArray, Image2dArray, Image2dMsaa, Image2dArrayMsaa];
-defvar LevelShapes = !filter(shape, TransferShapes, shape.HasLevels);
-defvar AtomicShapes = TransferShapes;
+defvar TransferShapes = AllShapes;
+defvar LevelShapes = AllLevelShapes;
+defvar AtomicShapes = AllShapes;
 defvar AtomicTypes = [i32, i64];
 #else
 defvar TransferShapes = [Image1d, Image2d, Image3d, Image2dArray];
 defvar LevelShapes = [Image2d];
 defvar AtomicShapes = [Image1d, Image2d];
 defvar AtomicTypes = [i32];
+
+class ImageAdvice<list<string> ops, list<ImageShape> shapes, string text = "its rules are left out without -D ALL_IMAGES">
+    : Advice<!listflatten(!foreach(op, ops, !foreach(shape, shapes, "int_amdgcn_image_" # op # "_" # shape.Name))), text>;
+defvar AtomicNames = !foreach(op, ImageUpdates, "atomic_" # op);
+def : ImageAdvice<["load", "store"], !listremove(AllShapes, TransferShapes)>;
+def : ImageAdvice<["load_mip", "store_mip"], !listremove(AllLevelShapes, LevelShapes)>;
+def : ImageAdvice<AtomicNames, !listremove(AllShapes, AtomicShapes)>;
+def : ImageAdvice<AtomicNames, AtomicShapes, "its i64 rules are left out without -D ALL_IMAGES">;
 #endif
 
 // The data has a register for each channel that `dmask` names.
@@ -39,13 +51,19 @@ foreach count = 1...4 in
   def dmask_has_ # count # _of_4_bits
       : TImmLeaf<i32, "return isUInt<4>(Imm) && llvm::popcount(uint32_t(Imm)) == " # count # ";">;
 
+// An image has no swizzle bit, and any other would be lost.
+def only_cache_bits : TImmLeaf<i32, [{
+  const bool Wide = Subtarget->getGeneration() >= AMDGPUSubtarget::GFX12;
+  return (Imm & ~int64_t(Wide ? AMDGPU::CPol::ALL : AMDGPU::CPol::ALL_pregfx12)) == 0;
+}]>;
+
 // The coordinates and the descriptor, as the intrinsic and the instruction take them.
 class ImageAddress<ImageVariant variant, int count> {
   defvar names = !foreach(i, !range(count), "c" # i);
   defvar tuple = !foldl((REG_SEQUENCE ImageRegisters<variant, count>.Tuple), !range(count), sequence, i,
                         !con(sequence, !dag(REG_SEQUENCE, [i32], [names[i]]), (REG_SEQUENCE !cast<SubRegIndex>("sub" # i))));
   // The 0 asks for no word of status.
-  dag Given = !con(!dag(ops, !listsplat(i32, count), names), (ops v8i32:$descriptor, (i32 0), (i32 timm:$bits)));
+  dag Given = !con(!dag(ops, !listsplat(i32, count), names), (ops v8i32:$descriptor, (i32 0), only_cache_bits:$bits));
   dag Operands = !con(!if(!or(variant.Scattered, !eq(count, 1)), !dag(ops, !listsplat(i32, count), names),
                           (ops (!cast<ValueType>("v" # count # "i32") tuple))),
                       (ops $descriptor));
@@ -109,6 +127,6 @@ let SubtargetPredicate = variant.Subtarget in {
     defm variant # _ # shape.Name : ImageTransfers<variant, shape, "_mip">;
   foreach shape = AtomicShapes in
   foreach type = AtomicTypes in
-  foreach op = !foreach(each, Updates, each.Intrinsic) # ["cmpswap"] in
+  foreach op = ImageUpdates in
     defm variant # _ # shape.Name : ImageUpdate<variant, shape, op, type>;
 }

@@ -67,6 +67,8 @@ class _Builder:
             raise Mistake("an earlier node has this id")
         signature = operators.get(node["op"])
         if signature is None:
+            if node["op"] in self.vocabulary.intrinsics:
+                raise Mistake(self.vocabulary.unused(node["op"]))
             raise Mistake(unknown("op", node["op"], list(operators)))
         if signature.opcode in ("ISD::LOAD", "ISD::STORE") and (
             node.get("mem", {}).get("ordering", "none") != "none"

@@ -31,6 +31,10 @@ def values_of(node: Printed) -> list[str]:
     return [SYMBOL_TYPE] if node.name == "BasicBlock" else types
 
 
+def _intrinsic(name: str) -> str:
+    return f"int_{name.removeprefix('llvm.').replace('.', '_')}"
+
+
 def _folded(name: str) -> str:
     return name.replace("_", "").lower()
 
@@ -56,7 +60,7 @@ class Translator:
         """Of the records that have the node's opcode."""
         name = node.name
         if name.startswith("llvm."):
-            name = f"int_{name.removeprefix('llvm.').replace('.', '_')}"
+            name = _intrinsic(name)
         if name == "poison" and name not in self._generic:
             name = "undef"
         generic = _folded(_IRREGULAR.get(name, name).removeprefix("ISD::"))
@@ -67,7 +71,7 @@ class Translator:
         signatures = self.signatures(node)
         if not signatures:
             if node.name.startswith("llvm."):
-                raise Mistake(f"no rule uses the intrinsic `{node.name}`")
+                raise Mistake(self._vocabulary.unused(_intrinsic(node.name), node.name))
             raise Mistake(f"the rules' files define no node `{node.name}`")
         first, operands = signatures[0], list(given)
         if node.name.startswith("llvm."):

@@ -48,6 +48,13 @@ class Vocabulary(NamedTuple):
     operators: Mapping[str, Signature]  # By every name that an `op` may have.
     types: Mapping[str, Type]
     condition_codes: frozenset[str]
+    intrinsics: frozenset[str] = frozenset()  # Also those that no rule uses, which aren't `operators`.
+    advice: Mapping[str, str] = {}
+
+    def unused(self, intrinsic: str, spelled: str = "") -> str:
+        """The message for an intrinsic that isn't among the operators."""
+        advice = self.advice.get(intrinsic)
+        return f"no rule uses the intrinsic `{spelled or intrinsic}`" + (f": {advice}" if advice else "")
 
 
 def _narrower(a: Type, b: Type, _: str) -> bool:

@@ -226,4 +226,7 @@ class Matcher:
             Note(f"`{rules[rule].name}` doesn't match: {why}", rules[rule].span) for rule, why in nearest
         ]
         operator = self.op_names.get(node.opcode, node.opcode)
-        return CannotSelect(node.id, message, notes or [Note(f"no rule has `{operator}` at its root")])
+        notes = notes or [Note(f"no rule has `{operator}` at its root")]
+        if advice := self.rules.advice.get(operator):
+            notes.append(Note(advice))
+        return CannotSelect(node.id, message, notes)

@@ -9,6 +9,8 @@ from patsel.dag.vocabulary import Vocabulary
 from patsel.rules.model import Kind, RuleSet, Tree
 from patsel.rules.walk import walk
 
+_UNUSED = "an intrinsic that no rule uses"
+
 
 def context_of(
     rules: RuleSet, vocabulary: Vocabulary, fragments: Callable[[], Mapping[str, Fragment]]
@@ -21,7 +23,8 @@ def context_of(
 
     classes = {name: each.types for name, each in rules.register_classes.items()}
     others = {
-        **dict.fromkeys(rules.intrinsics, "an intrinsic that no rule uses"),
+        **dict.fromkeys(rules.intrinsics, _UNUSED),
+        **{name: f"{_UNUSED}: {rules.advice[name]}" for name in rules.intrinsics if name in rules.advice},
         **dict.fromkeys(rules.complex_patterns, "a ComplexPattern; write the nodes that it should match"),
         **dict.fromkeys(rules.instructions, "an instruction; write the nodes that it should be selected for"),
     }

@@ -55,7 +55,9 @@ def vocabulary_of(rules: RuleSet) -> Vocabulary:
     aliases = {alias: operators[name] for alias, name in rules.aliases.items() if name in operators}
     types = {name: Type(name, t.kind, t.bits, t.lanes, t.element) for name, t in rules.types.items()}
     operators |= {alias: each for alias, each in aliases.items() if alias not in operators}
-    return Vocabulary(operators | {ARG: Signature(ARG, ARG, 1, 0)}, types, frozenset(rules.condition_codes))
+    operators[ARG] = Signature(ARG, ARG, 1, 0)
+    codes = frozenset(rules.condition_codes)
+    return Vocabulary(operators, types, codes, frozenset(rules.intrinsics), rules.advice)
 
 
 def _pointers(signature: Signature) -> set[int]:

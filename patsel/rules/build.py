@@ -69,6 +69,11 @@ def _empty(catalog: Catalog) -> model.RuleSet:
     )
 
 
+def _advice(record: Record) -> dict[str, str]:
+    operators = fields.many(record, "AdviceOperators", str, "names")
+    return dict.fromkeys(operators, fields.text(record, "AdviceText"))
+
+
 def _llvm_order(draft: Draft) -> tuple[object, ...]:
     """The order in which LLVM makes variants, which decides the rule that gets one that two rules have."""
     record = draft.record
@@ -236,6 +241,8 @@ class _Builder:
         for record in records.derived("ImmediateField"):
             if field := attempt(record, read_field, record):
                 self._rules.immediate_fields[self._catalog.names.of(record)] = field
+        for record in records.derived("Advice"):
+            self._rules.advice |= attempt(record, _advice, record) or {}
         meanings = Meanings(self._tables, self._expander, self._forms, lowerings)
         for record in records.derived("Meaning"):
             attempt(record, meanings.add, record)

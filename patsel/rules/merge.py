@@ -43,6 +43,7 @@ def merge(sets: Sequence[RuleSet]) -> RuleSet:
         intrinsics=tuple(dict.fromkeys(name for each in sets for name in each.intrinsics)),
         messages=list(dict.fromkeys(message for each in sets for message in each.messages)),
         meanings={},
+        advice={name: text for each in sets for name, text in each.advice.items()},
         **tables,
     )
     numbers: dict[tuple[object, ...], int] = {}

@@ -225,3 +225,4 @@ class RuleSet(Struct):
     messages: list[str] = []  # Warnings and the text of `dump`, ready to print.
     spares: dict[str, Instruction] = {}  # Unused, but with the operands of one that is used.
     spare_predicates: dict[str, Predicate] = {}
+    advice: dict[str, str] = {}  # By operator: what to say if no rule selects it.

@@ -28,6 +28,13 @@ class ImmediateField<int width, bit isSigned> {
 class SignedField<int width> : ImmediateField<width, 1>;
 class UnsignedField<int width> : ImmediateField<width, 0>;
 
+// What to tell a user whose DAG has one of these nodes or intrinsics, if no rule selects it:
+//   def : Advice<["udiv", "urem"], "expand it first, or use --mcpu rv32im">;
+class Advice<list<string> operators, string text> {
+  list<string> AdviceOperators = operators;
+  string AdviceText = text;
+}
+
 // Accepts a rule that isn't proved, for the reason given:
 //   def : Pat<...>, Trusted<"checked on the hardware for all inputs">;
 class Trusted<string reason> {
