@@ -77,6 +77,12 @@ def test_lint_finds_a_bad_key_in_either_wave_size(run):
     assert "can give 4 to operand `index_key_8bit`" in messages[1]
 
 
+def test_cache_bits_past_their_field_are_a_breach_for_lint_too(run):
+    rules = "def : GCNPat<(i32 (load_private i32:$p)), (SCRATCH_LOAD_DWORD $p, 0, 32)>;"
+    code, out, _ = run("lint rules.td", rules_td=rules)
+    assert code == 1 and "can give 32 to operand `cpol`" in out
+
+
 def test_an_instruction_of_the_users_own_has_no_encoding(run):
     rules = "def MINE : VALU<Result32, [VSrc_b32]>; def : GCNPat<(i32 (ctpop i32:$x)), (MINE $x)>;"
     build = Builder()

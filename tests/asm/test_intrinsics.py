@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from functools import cache
 
 import pytest
 
@@ -9,7 +10,7 @@ from patsel import api
 from patsel.matcher import CannotSelect
 from tests.asm import support
 from tests.asm.intrinsics import COORDINATES, SPARSE, image, sparse
-from tests.library.dags import PROCESSORS
+from tests.library.dags import PROCESSORS, Builder
 from tests.tools import tool
 
 _UPDATES = "swap cmpswap add sub smin umin smax umax and or xor inc dec"
@@ -27,6 +28,11 @@ IMAGES = [
     ("atomic_add", "1d", "i32", None, 0, False),
     ("atomic_cmpswap", "1d", "i32", None, 0, False),
 ]
+
+
+@cache
+def _library():
+    return api.load()
 
 
 def _ir_type(type):
@@ -105,6 +111,41 @@ def test_the_variant_follows_the_widths_and_the_processor(mcpu, suffix):
 def test_a_mask_that_does_not_fit_the_data_is_not_selected(dmask):
     with pytest.raises(CannotSelect, match="dmask_has_2_of_4_bits"):
         support.assigned(image("load", "2d", "v2f32", dmask), "gfx900")
+
+
+@pytest.mark.parametrize(("mcpu", "bits"), [("gfx900", 8), ("gfx1100", 32), ("gfx1200", 64)])
+def test_a_bit_that_is_no_cache_bit_is_not_dropped(mcpu, bits):
+    with pytest.raises(CannotSelect, match="only_cache_bits"):
+        support.assigned(image("load", "1d", "f32", 1, bits), mcpu)
+
+
+def test_a_tied_result_moves_to_the_even_register_that_its_reader_needs():
+    build = Builder()
+    kept, data, zero = build.node("arg"), build.node("arg"), build.imm(0)
+    descriptor = build.node("arg", type="v8i32", divergent=False)
+    old = build.node("int_amdgcn_image_atomic_add_1d", data, kept, descriptor, zero, zero)
+    texel = build.node("int_amdgcn_image_load_1d", build.imm(1), old, descriptor, zero, zero, type="f32")
+    lines = support.listing(build.dag(texel, kept), "gfx90a").lines
+    assert [line.text.split(",")[:2] for line in lines] == [
+        ["v_mov_b32_e32 v2", " v1"],
+        ["image_atomic_add v2", " v0"],
+        ["image_load v1", " v2"],
+    ]
+
+
+@pytest.mark.parametrize(
+    "dag",
+    [
+        image("load", "cube", "f32", 1),
+        image("store_mip", "3d", "f32", 1),
+        image("atomic_add", "3d", "i32"),
+        image("atomic_cmpswap", "2d", "i64"),
+        api.Expression("(f32 (int_amdgcn_image_load_1darray 1, i32:$s, i32:$t, v8i32:$d, 0, 0))"),
+    ],
+)
+def test_an_image_access_that_is_left_out_names_the_switch(dag):
+    with pytest.raises(api.PatselError, match="left out without -D ALL_IMAGES"):
+        _library().select(dag)
 
 
 @pytest.mark.parametrize(("keep_sum", "moves"), [(False, 0), (True, 8)])

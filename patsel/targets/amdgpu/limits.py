@@ -17,6 +17,7 @@ _FIELD_BITS = {
     **dict.fromkeys(("omod", "attrchan", "index_key_8bit"), 2),
     "dim": 3,
     "waitvdst": 4,
+    "cpol": 5,
     "attr": 6,
     "offset0": 8,
     "offset1": 8,
@@ -91,7 +92,7 @@ def _channels(registers: int, atomic: bool) -> Limit:
 
 def _dimensions(coordinates: int) -> Limit:
     fitting = [number for number, count in enumerate(image.DIMENSIONS.values()) if count == coordinates]
-    return one_of(fitting, f"that of an image with {coordinates} coordinates, as its address has")
+    return one_of(fitting, f"that of an image with as many coordinates as its address has, {coordinates}")
 
 
 def _signs(instruction: Instruction, name: str) -> Limit | None:

@@ -5,14 +5,10 @@ from collections.abc import Iterable
 from patsel.dag.assembly import CannotAssemble
 from patsel.dag.code import Instruction
 from patsel.targets.amdgpu.asm.builder import move
-from patsel.targets.amdgpu.asm.code import Op, Operand, Program, Register, Slice, Virtual
+from patsel.targets.amdgpu.asm.code import Op, Operand, Program, Register, Slice, Virtual, homes
 from patsel.targets.amdgpu.asm.isa import Bank, Isa
 
 FILE_SIZES: dict[Bank, int] = {"v": 256, "s": 102}
-
-
-def _homes(operands: Iterable[Operand]) -> list[Virtual]:
-    return list(dict.fromkeys(operand.home for operand in operands if isinstance(operand, Slice)))
 
 
 class Allocator:
@@ -21,15 +17,15 @@ class Allocator:
         self._first: dict[Virtual, int] = {}
         self._holders: dict[Bank, dict[int, Virtual]] = {"v": {}, "s": {}}
         self._ops: list[Op] = []
-        self._last = {home: n for n, op in enumerate(program.ops) for home in _homes(op.operands.values())}
-        self._last |= dict.fromkeys(_homes(program.roots.values()), len(program.ops))
+        self._last = {home: n for n, op in enumerate(program.ops) for home in homes(op.operands.values())}
+        self._last |= dict.fromkeys(homes(program.roots.values()), len(program.ops))
 
     def run(self) -> Program:
         program = self._program
         for home in self._last:
             if home.fixed is not None:
                 self._take(home, home.fixed)
-        arguments = _homes(program.arguments.values())
+        arguments = homes(program.arguments.values())
         for home in arguments:
             self._assign(home, None)
         self._free(home for home in arguments if home not in self._last)
@@ -39,8 +35,8 @@ class Allocator:
 
     def _step(self, index: int, op: Op) -> None:
         real, operands = op.real, dict(op.operands)
-        dying = [home for home in _homes(operands.values()) if self._last[home] == index]
-        fresh = [home for home in _homes(operands[p.name] for p in real.outputs) if home not in self._first]
+        dying = [home for home in homes(operands.values()) if self._last[home] == index]
+        fresh = [home for home in homes(operands[p.name] for p in real.outputs) if home not in self._first]
         if real.tied:
             operands[real.tied] = self._tie(op, dying)
         elif not real.early_clobber and all(home.size == 1 for home in fresh):
@@ -57,10 +53,12 @@ class Allocator:
         real = op.real
         result, given = op.operands[real.outputs[0].name], op.operands[real.tied]
         assert isinstance(result, Slice) and isinstance(given, Slice)
-        others = _homes(op.operands[port.name] for port in real.inputs if port.name != real.tied)
-        if given.home in dying and given.home not in others:
+        others = homes(op.operands[port.name] for port in real.inputs if port.name != real.tied)
+        first = self._first[given.home] + given.start
+        # A later reader may want the result better aligned than this instruction does.
+        if given.home in dying and given.home not in others and first % result.home.align == 0:
             self._free([given.home])
-            self._take(result.home, self._first[given.home] + given.start)
+            self._take(result.home, first)
             return result
         self._assign(result.home, op.origin)
         for to, word in zip(result.words, given.words, strict=True):
@@ -84,8 +82,8 @@ class Allocator:
         self._first[home] = first
         self._holders[home.bank] |= dict.fromkeys(range(first, first + home.size), home)
 
-    def _free(self, homes: Iterable[Virtual]) -> None:
-        for home in homes:
+    def _free(self, unused: Iterable[Virtual]) -> None:
+        for home in unused:
             holders = self._holders[home.bank]
             for number in range(self._first[home], self._first[home] + home.size):
                 if holders.get(number) is home:

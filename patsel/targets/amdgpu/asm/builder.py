@@ -4,12 +4,22 @@ The only moves are `s_mov_b32`, `v_mov_b32` and `v_readfirstlane_b32`, into new 
 writes SCC, VCC or M0, so one may stand between any two instructions.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from patsel.dag.assembly import Breach, CannotAssemble
 from patsel.dag.code import Instruction
 from patsel.targets.amdgpu.asm import sources
-from patsel.targets.amdgpu.asm.code import SPECIAL, Op, Operand, Slice, Value, Virtual, constant, fitted
+from patsel.targets.amdgpu.asm.code import (
+    SPECIAL,
+    Op,
+    Operand,
+    Slice,
+    Value,
+    Virtual,
+    constant,
+    fitted,
+    homes,
+)
 from patsel.targets.amdgpu.asm.isa import Bank, Isa, Port, Real
 from patsel.targets.amdgpu.subtargets import GFX10
 
@@ -37,6 +47,18 @@ class Builder:
         self.origin: Instruction | None = None
         self.divergent = False  # Whether the node in hand is.
         self._copies: dict[tuple[Value, Bank, int], Slice] = {}
+        self._moved: set[Virtual] = set()
+
+    def finished(self, roots: Iterable[Operand]) -> list[Op]:
+        """The code, without the copies that were made for an operand that then had to go elsewhere."""
+        needed = set(homes(roots))
+        kept = []
+        for op in reversed(self.ops):
+            written = set(homes(op.operands[port.name] for port in op.real.outputs))
+            if written.isdisjoint(self._moved) or written <= needed:
+                needed.update(homes(op.operands[port.name] for port in op.real.inputs))
+                kept.append(op)
+        return kept[::-1]
 
     def new(self, bank: Bank, size: int, divergent: bool = False) -> Slice:
         return Slice(Virtual(bank, size, self.isa.alignment(bank, size), divergent), 0, size)
@@ -60,6 +82,7 @@ class Builder:
 
     def _copy(self, words: tuple[Operand, ...], bank: Bank) -> Slice:
         made = self.new(bank, len(words), _is_divergent(words))
+        self._moved.add(made.home)
         self.ops += [
             move(self.isa, to, bank, w, self.origin) for to, w in zip(made.words, words, strict=True)
         ]

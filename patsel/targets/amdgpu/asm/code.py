@@ -1,5 +1,6 @@
 """Real instructions with their operands, before and after registers are assigned."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -91,6 +92,10 @@ class Program(NamedTuple):
 
 def bank_of(operand: Operand) -> Bank | None:
     return None if isinstance(operand, int) else "s" if isinstance(operand, str) else operand.bank
+
+
+def homes(operands: Iterable[Operand]) -> list[Virtual]:
+    return list(dict.fromkeys(operand.home for operand in operands if isinstance(operand, Slice)))
 
 
 def constant(value: int, size: int) -> Value:
