@@ -1177,6 +1177,8 @@ enum Inst : std::uint16_t {
   inst_V_OR_B32_e64,
   inst_S_OR_B64,
   inst_V_ADD_I32_e64,
+  inst_S_ANDN2_B64,
+  inst_S_ANDN2_B32,
   inst_S_CMP_O_F32,
   inst_V_CMP_O_F32_e64,
   inst_V_CMP_O_F64_e64,
@@ -1257,6 +1259,7 @@ enum Inst : std::uint16_t {
   inst_S_SEXT_I32_I16,
   inst_V_ASHRREV_I32_e64,
   inst_S_ASHR_I32,
+  inst_S_BFE_I64,
   inst_S_SEXT_I32_I8,
   inst_S_CVT_F32_I32,
   inst_V_CVT_F32_I32_e32,
@@ -1325,6 +1328,7 @@ enum Inst : std::uint16_t {
   inst_S_NOT_B32,
   inst_S_NOT_B64,
   inst_S_XOR_B64,
+  inst_S_BFE_U64,
   inst_DS_BPERMUTE_B32,
   inst_DS_PERMUTE_B32,
   inst_DS_SWIZZLE_B32,
@@ -2430,7 +2434,7 @@ constexpr std::size_t opcode_count = 364;
 constexpr std::size_t type_count = 87;
 constexpr std::size_t symbol_count = 143;
 constexpr std::size_t question_count = 74;
-constexpr std::size_t rule_count = 2661;
+constexpr std::size_t rule_count = 2711;
 
 template <class T>
 struct Span {

@@ -523,7 +523,7 @@ void emit_like_V_MAX_F32_e64(Emitter& e, Node* const* in, Inst last) {
 // F32Clamp, float-arithmetic.td:63
 // (AMDGPUclamp (VOP3Mods $a, $am))
 // => (V_MAX_F32_e64 $am, $a, $am, $a, 1, 0)
-constexpr Rule rule_F32Clamp{1846, inst_V_MAX_F32_e64, do_emit_like_V_MAX_F32_e64};
+constexpr Rule rule_F32Clamp{1878, inst_V_MAX_F32_e64, do_emit_like_V_MAX_F32_e64};
 
 SHARED Node* choose_like_F32Clamp(Selector& s, Node& n, Rule rule, Node* n0_c3) {
   return s.choose(n, rule, {(*n0_c3)[1], (*n0_c3)[0]}, {(*n0_c3)});
@@ -545,7 +545,7 @@ void emit_like_V_EXP_F32_e64(Emitter& e, Node* const* in, Inst last) {
 // HardwareExp, float-approximate.td:10
 // (AMDGPUexp (VOP3Mods $a, $am))
 // => (V_EXP_F32_e64 $am, $a)
-constexpr Rule rule_HardwareExp{1797, inst_V_EXP_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_HardwareExp{1829, inst_V_EXP_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_AMDGPUexp(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -563,7 +563,7 @@ void emit_like_V_MAX3_F32_e64(Emitter& e, Node* const* in, Inst last) {
 // F32Max3, float-arithmetic.td:61
 // (AMDGPUfmax3 (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_MAX3_F32_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_F32Max3{1844, inst_V_MAX3_F32_e64, do_emit_like_V_MAX3_F32_e64};
+constexpr Rule rule_F32Max3{1876, inst_V_MAX3_F32_e64, do_emit_like_V_MAX3_F32_e64};
 
 SHARED Node* choose_like_F32Max3(Selector& s, Node& n, Rule rule, Node* n0_c3, Node* n1_c3, Node* n2_c3) {
   return s.choose(n, rule, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0], (*n2_c3)[1], (*n2_c3)[0]}, {(*n0_c3), (*n1_c3), (*n2_c3)});
@@ -584,7 +584,7 @@ Node* match_AMDGPUfmax3(Selector& s, Node& n) {
 // F32Median, float-arithmetic.td:62
 // (AMDGPUfmed3 (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_MED3_F32_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_F32Median{1845, inst_V_MED3_F32_e64, do_emit_like_V_MAX3_F32_e64};
+constexpr Rule rule_F32Median{1877, inst_V_MED3_F32_e64, do_emit_like_V_MAX3_F32_e64};
 
 Node* match_AMDGPUfmed3(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -601,7 +601,7 @@ Node* match_AMDGPUfmed3(Selector& s, Node& n) {
 // F32Min3, float-arithmetic.td:60
 // (AMDGPUfmin3 (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_MIN3_F32_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_F32Min3{1843, inst_V_MIN3_F32_e64, do_emit_like_V_MAX3_F32_e64};
+constexpr Rule rule_F32Min3{1875, inst_V_MIN3_F32_e64, do_emit_like_V_MAX3_F32_e64};
 
 Node* match_AMDGPUfmin3(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -623,7 +623,7 @@ void emit_like_V_MUL_LEGACY_F32_e64(Emitter& e, Node* const* in, Inst last) {
 // F32MultiplyLegacy, float-arithmetic.td:59
 // (AMDGPUfmul_legacy (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_LEGACY_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32MultiplyLegacy{1842, inst_V_MUL_LEGACY_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F32MultiplyLegacy{1874, inst_V_MUL_LEGACY_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 SHARED Node* choose_like_F32MultiplyLegacy(Selector& s, Node& n, Rule rule, Node* n0_c3, Node* n1_c3) {
   return s.choose(n, rule, {(*n0_c3)[1], (*n0_c3)[0], (*n1_c3)[1], (*n1_c3)[0]}, {(*n0_c3), (*n1_c3)});
@@ -642,7 +642,7 @@ Node* match_AMDGPUfmul_legacy(Selector& s, Node& n) {
 // F32Fraction, float-arithmetic.td:20
 // (AMDGPUfract (VOP3Mods $a, $am))
 // => (V_FRACT_F32_e64 $am, $a)
-constexpr Rule rule_F32Fraction{1807, inst_V_FRACT_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F32Fraction{1839, inst_V_FRACT_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_VOP3Mods_f64(Selector& s, Node& n) {
   if (n.type == vt_f64) {
@@ -675,7 +675,7 @@ Node* match_VOP3Mods_f64(Selector& s, Node& n) {
 // F64Fraction, float-arithmetic.td:20
 // (AMDGPUfract (VOP3Mods $a, $am))
 // => (V_FRACT_F64_e64 $am, $a)
-constexpr Rule rule_F64Fraction{1815, inst_V_FRACT_F64_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F64Fraction{1847, inst_V_FRACT_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_AMDGPUfract(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -740,7 +740,7 @@ void emit_like_DS_READ_U16_D16_HI(Emitter& e, Node* const* in, Inst last) {
 // Local_load_hi_v2i16, local-memory.td:33
 // (SIload_d16_hi (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U16_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Local_load_hi_v2i16{2456, inst_DS_READ_U16_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_load_hi_v2i16{2488, inst_DS_READ_U16_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 SHARED Node* choose_like_Local_load_hi_v2i16(Selector& s, Node& n, Rule rule, Node* n0_c7) {
   return s.choose(n, rule, {(*n0_c7)[0], (*n0_c7)[1], n[1]}, {(*n0_c7)});
@@ -798,7 +798,7 @@ Node* match_ScratchSAddr_i32(Selector& s, Node& n) {
 // ScratchScalarBase_load_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_SHORT_D16_HI_SADDR $base, $offset, 0, $pair)
-constexpr Rule rule_ScratchScalarBase_load_hi_v2i16{1788, inst_SCRATCH_LOAD_SHORT_D16_HI_SADDR, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_ScratchScalarBase_load_hi_v2i16{1820, inst_SCRATCH_LOAD_SHORT_D16_HI_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 SHARED Node* choose_like_ScratchScalarBase_load_hi_v2i16(Selector& s, Node& n, Rule rule, Node* n0_c14) {
   return s.choose(n, rule, {(*n0_c14)[0], (*n0_c14)[1], n[1]}, {(*n0_c14)});
@@ -831,7 +831,7 @@ Node* match_ScratchOffset_i32(Selector& s, Node& n) {
 // Scratch_load_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_SHORT_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Scratch_load_hi_v2i16{1730, inst_SCRATCH_LOAD_SHORT_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Scratch_load_hi_v2i16{1762, inst_SCRATCH_LOAD_SHORT_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 SHARED Node* choose_like_Scratch_load_hi_v2i16(Selector& s, Node& n, Rule rule, Node* n0_c13) {
   return s.choose(n, rule, {(*n0_c13)[0], (*n0_c13)[1], n[1]}, {(*n0_c13)});
@@ -845,7 +845,7 @@ void emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR(Emitter& e, Node* const* in, Inst 
 // GlobalScalarBase_load_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_SHORT_D16_HI_SADDR $base, $lane, $offset, 0, $pair)
-constexpr Rule rule_GlobalScalarBase_load_hi_v2i16{1672, inst_GLOBAL_LOAD_SHORT_D16_HI_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
+constexpr Rule rule_GlobalScalarBase_load_hi_v2i16{1704, inst_GLOBAL_LOAD_SHORT_D16_HI_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 SHARED Node* choose_like_GlobalScalarBase_load_hi_v2i16(Selector& s, Node& n, Rule rule, Node* n0_c6) {
   return s.choose(n, rule, {(*n0_c6)[0], (*n0_c6)[1], (*n0_c6)[2], n[1]}, {(*n0_c6)});
@@ -854,7 +854,7 @@ SHARED Node* choose_like_GlobalScalarBase_load_hi_v2i16(Selector& s, Node& n, Ru
 // Global_load_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_SHORT_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Global_load_hi_v2i16{1614, inst_GLOBAL_LOAD_SHORT_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Global_load_hi_v2i16{1646, inst_GLOBAL_LOAD_SHORT_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 SHARED Node* choose_like_Global_load_hi_v2i16(Selector& s, Node& n, Rule rule, Node* n0_c5) {
   return s.choose(n, rule, {(*n0_c5)[0], (*n0_c5)[1], n[1]}, {(*n0_c5)});
@@ -863,7 +863,7 @@ SHARED Node* choose_like_Global_load_hi_v2i16(Selector& s, Node& n, Rule rule, N
 // Flat_load_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_SHORT_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Flat_load_hi_v2i16{1556, inst_FLAT_LOAD_SHORT_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Flat_load_hi_v2i16{1588, inst_FLAT_LOAD_SHORT_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 SHARED Node* choose_like_Flat_load_hi_v2i16(Selector& s, Node& n, Rule rule, Node* n0_c4) {
   return s.choose(n, rule, {(*n0_c4)[0], (*n0_c4)[1], n[1]}, {(*n0_c4)});
@@ -872,32 +872,32 @@ SHARED Node* choose_like_Flat_load_hi_v2i16(Selector& s, Node& n, Rule rule, Nod
 // Local_load_hi_v2f16, local-memory.td:33
 // (SIload_d16_hi (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U16_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Local_load_hi_v2f16{2459, inst_DS_READ_U16_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_load_hi_v2f16{2491, inst_DS_READ_U16_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_load_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_SHORT_D16_HI_SADDR $base, $offset, 0, $pair)
-constexpr Rule rule_ScratchScalarBase_load_hi_v2f16{1789, inst_SCRATCH_LOAD_SHORT_D16_HI_SADDR, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_ScratchScalarBase_load_hi_v2f16{1821, inst_SCRATCH_LOAD_SHORT_D16_HI_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_load_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_SHORT_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Scratch_load_hi_v2f16{1731, inst_SCRATCH_LOAD_SHORT_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Scratch_load_hi_v2f16{1763, inst_SCRATCH_LOAD_SHORT_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_load_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_SHORT_D16_HI_SADDR $base, $lane, $offset, 0, $pair)
-constexpr Rule rule_GlobalScalarBase_load_hi_v2f16{1673, inst_GLOBAL_LOAD_SHORT_D16_HI_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
+constexpr Rule rule_GlobalScalarBase_load_hi_v2f16{1705, inst_GLOBAL_LOAD_SHORT_D16_HI_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_load_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_SHORT_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Global_load_hi_v2f16{1615, inst_GLOBAL_LOAD_SHORT_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Global_load_hi_v2f16{1647, inst_GLOBAL_LOAD_SHORT_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_load_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_SHORT_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Flat_load_hi_v2f16{1557, inst_FLAT_LOAD_SHORT_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Flat_load_hi_v2f16{1589, inst_FLAT_LOAD_SHORT_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 Node* match_SIload_d16_hi(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -1002,62 +1002,62 @@ Node* match_SIload_d16_hi(Selector& s, Node& n) {
 // Local_sextloadi8_hi_v2i16, local-memory.td:36
 // (SIload_d16_hi_i8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_I8_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Local_sextloadi8_hi_v2i16{2458, inst_DS_READ_I8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_sextloadi8_hi_v2i16{2490, inst_DS_READ_I8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_sextloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_i8 (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_SBYTE_D16_HI_SADDR $base, $offset, 0, $pair)
-constexpr Rule rule_ScratchScalarBase_sextloadi8_hi_v2i16{1792, inst_SCRATCH_LOAD_SBYTE_D16_HI_SADDR, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_ScratchScalarBase_sextloadi8_hi_v2i16{1824, inst_SCRATCH_LOAD_SBYTE_D16_HI_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_sextloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_i8 (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_SBYTE_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Scratch_sextloadi8_hi_v2i16{1734, inst_SCRATCH_LOAD_SBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Scratch_sextloadi8_hi_v2i16{1766, inst_SCRATCH_LOAD_SBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_sextloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_i8 (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_SBYTE_D16_HI_SADDR $base, $lane, $offset, 0, $pair)
-constexpr Rule rule_GlobalScalarBase_sextloadi8_hi_v2i16{1676, inst_GLOBAL_LOAD_SBYTE_D16_HI_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
+constexpr Rule rule_GlobalScalarBase_sextloadi8_hi_v2i16{1708, inst_GLOBAL_LOAD_SBYTE_D16_HI_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_sextloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_i8 (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_SBYTE_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Global_sextloadi8_hi_v2i16{1618, inst_GLOBAL_LOAD_SBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Global_sextloadi8_hi_v2i16{1650, inst_GLOBAL_LOAD_SBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_sextloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_i8 (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_SBYTE_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Flat_sextloadi8_hi_v2i16{1560, inst_FLAT_LOAD_SBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Flat_sextloadi8_hi_v2i16{1592, inst_FLAT_LOAD_SBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // Local_sextloadi8_hi_v2f16, local-memory.td:36
 // (SIload_d16_hi_i8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_I8_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Local_sextloadi8_hi_v2f16{2461, inst_DS_READ_I8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_sextloadi8_hi_v2f16{2493, inst_DS_READ_I8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_sextloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_i8 (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_SBYTE_D16_HI_SADDR $base, $offset, 0, $pair)
-constexpr Rule rule_ScratchScalarBase_sextloadi8_hi_v2f16{1793, inst_SCRATCH_LOAD_SBYTE_D16_HI_SADDR, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_ScratchScalarBase_sextloadi8_hi_v2f16{1825, inst_SCRATCH_LOAD_SBYTE_D16_HI_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_sextloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_i8 (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_SBYTE_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Scratch_sextloadi8_hi_v2f16{1735, inst_SCRATCH_LOAD_SBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Scratch_sextloadi8_hi_v2f16{1767, inst_SCRATCH_LOAD_SBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_sextloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_i8 (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_SBYTE_D16_HI_SADDR $base, $lane, $offset, 0, $pair)
-constexpr Rule rule_GlobalScalarBase_sextloadi8_hi_v2f16{1677, inst_GLOBAL_LOAD_SBYTE_D16_HI_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
+constexpr Rule rule_GlobalScalarBase_sextloadi8_hi_v2f16{1709, inst_GLOBAL_LOAD_SBYTE_D16_HI_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_sextloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_i8 (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_SBYTE_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Global_sextloadi8_hi_v2f16{1619, inst_GLOBAL_LOAD_SBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Global_sextloadi8_hi_v2f16{1651, inst_GLOBAL_LOAD_SBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_sextloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_i8 (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_SBYTE_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Flat_sextloadi8_hi_v2f16{1561, inst_FLAT_LOAD_SBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Flat_sextloadi8_hi_v2f16{1593, inst_FLAT_LOAD_SBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -1162,62 +1162,62 @@ Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
 // Local_az_extloadi8_hi_v2i16, local-memory.td:36
 // (SIload_d16_hi_u8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U8_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Local_az_extloadi8_hi_v2i16{2457, inst_DS_READ_U8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_az_extloadi8_hi_v2i16{2489, inst_DS_READ_U8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_az_extloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_u8 (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_UBYTE_D16_HI_SADDR $base, $offset, 0, $pair)
-constexpr Rule rule_ScratchScalarBase_az_extloadi8_hi_v2i16{1790, inst_SCRATCH_LOAD_UBYTE_D16_HI_SADDR, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_ScratchScalarBase_az_extloadi8_hi_v2i16{1822, inst_SCRATCH_LOAD_UBYTE_D16_HI_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_az_extloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_u8 (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_UBYTE_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Scratch_az_extloadi8_hi_v2i16{1732, inst_SCRATCH_LOAD_UBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Scratch_az_extloadi8_hi_v2i16{1764, inst_SCRATCH_LOAD_UBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_az_extloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_u8 (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_UBYTE_D16_HI_SADDR $base, $lane, $offset, 0, $pair)
-constexpr Rule rule_GlobalScalarBase_az_extloadi8_hi_v2i16{1674, inst_GLOBAL_LOAD_UBYTE_D16_HI_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
+constexpr Rule rule_GlobalScalarBase_az_extloadi8_hi_v2i16{1706, inst_GLOBAL_LOAD_UBYTE_D16_HI_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_az_extloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_u8 (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_UBYTE_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Global_az_extloadi8_hi_v2i16{1616, inst_GLOBAL_LOAD_UBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Global_az_extloadi8_hi_v2i16{1648, inst_GLOBAL_LOAD_UBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_az_extloadi8_hi_v2i16, flat-memory.td:24
 // (SIload_d16_hi_u8 (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_UBYTE_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Flat_az_extloadi8_hi_v2i16{1558, inst_FLAT_LOAD_UBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Flat_az_extloadi8_hi_v2i16{1590, inst_FLAT_LOAD_UBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // Local_az_extloadi8_hi_v2f16, local-memory.td:36
 // (SIload_d16_hi_u8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U8_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Local_az_extloadi8_hi_v2f16{2460, inst_DS_READ_U8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_az_extloadi8_hi_v2f16{2492, inst_DS_READ_U8_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_az_extloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_u8 (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_UBYTE_D16_HI_SADDR $base, $offset, 0, $pair)
-constexpr Rule rule_ScratchScalarBase_az_extloadi8_hi_v2f16{1791, inst_SCRATCH_LOAD_UBYTE_D16_HI_SADDR, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_ScratchScalarBase_az_extloadi8_hi_v2f16{1823, inst_SCRATCH_LOAD_UBYTE_D16_HI_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_az_extloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_u8 (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_UBYTE_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Scratch_az_extloadi8_hi_v2f16{1733, inst_SCRATCH_LOAD_UBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Scratch_az_extloadi8_hi_v2f16{1765, inst_SCRATCH_LOAD_UBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_az_extloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_u8 (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_UBYTE_D16_HI_SADDR $base, $lane, $offset, 0, $pair)
-constexpr Rule rule_GlobalScalarBase_az_extloadi8_hi_v2f16{1675, inst_GLOBAL_LOAD_UBYTE_D16_HI_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
+constexpr Rule rule_GlobalScalarBase_az_extloadi8_hi_v2f16{1707, inst_GLOBAL_LOAD_UBYTE_D16_HI_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_az_extloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_u8 (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_UBYTE_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Global_az_extloadi8_hi_v2f16{1617, inst_GLOBAL_LOAD_UBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Global_az_extloadi8_hi_v2f16{1649, inst_GLOBAL_LOAD_UBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_az_extloadi8_hi_v2f16, flat-memory.td:24
 // (SIload_d16_hi_u8 (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_UBYTE_D16_HI $base, $offset, 0, $pair)
-constexpr Rule rule_Flat_az_extloadi8_hi_v2f16{1559, inst_FLAT_LOAD_UBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Flat_az_extloadi8_hi_v2f16{1591, inst_FLAT_LOAD_UBYTE_D16_HI, do_emit_like_DS_READ_U16_D16_HI};
 
 Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -1322,62 +1322,62 @@ Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
 // Local_load_lo_v2i16, local-memory.td:33
 // (SIload_d16_lo (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U16_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Local_load_lo_v2i16{2450, inst_DS_READ_U16_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_load_lo_v2i16{2482, inst_DS_READ_U16_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_load_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_SHORT_D16_SADDR $base, $offset, 0, $pair)
-constexpr Rule rule_ScratchScalarBase_load_lo_v2i16{1782, inst_SCRATCH_LOAD_SHORT_D16_SADDR, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_ScratchScalarBase_load_lo_v2i16{1814, inst_SCRATCH_LOAD_SHORT_D16_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_load_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_SHORT_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Scratch_load_lo_v2i16{1724, inst_SCRATCH_LOAD_SHORT_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Scratch_load_lo_v2i16{1756, inst_SCRATCH_LOAD_SHORT_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_load_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_SHORT_D16_SADDR $base, $lane, $offset, 0, $pair)
-constexpr Rule rule_GlobalScalarBase_load_lo_v2i16{1666, inst_GLOBAL_LOAD_SHORT_D16_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
+constexpr Rule rule_GlobalScalarBase_load_lo_v2i16{1698, inst_GLOBAL_LOAD_SHORT_D16_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_load_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_SHORT_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Global_load_lo_v2i16{1608, inst_GLOBAL_LOAD_SHORT_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Global_load_lo_v2i16{1640, inst_GLOBAL_LOAD_SHORT_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_load_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_SHORT_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Flat_load_lo_v2i16{1550, inst_FLAT_LOAD_SHORT_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Flat_load_lo_v2i16{1582, inst_FLAT_LOAD_SHORT_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // Local_load_lo_v2f16, local-memory.td:33
 // (SIload_d16_lo (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U16_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Local_load_lo_v2f16{2453, inst_DS_READ_U16_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_load_lo_v2f16{2485, inst_DS_READ_U16_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_load_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_SHORT_D16_SADDR $base, $offset, 0, $pair)
-constexpr Rule rule_ScratchScalarBase_load_lo_v2f16{1783, inst_SCRATCH_LOAD_SHORT_D16_SADDR, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_ScratchScalarBase_load_lo_v2f16{1815, inst_SCRATCH_LOAD_SHORT_D16_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_load_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_SHORT_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Scratch_load_lo_v2f16{1725, inst_SCRATCH_LOAD_SHORT_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Scratch_load_lo_v2f16{1757, inst_SCRATCH_LOAD_SHORT_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_load_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_SHORT_D16_SADDR $base, $lane, $offset, 0, $pair)
-constexpr Rule rule_GlobalScalarBase_load_lo_v2f16{1667, inst_GLOBAL_LOAD_SHORT_D16_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
+constexpr Rule rule_GlobalScalarBase_load_lo_v2f16{1699, inst_GLOBAL_LOAD_SHORT_D16_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_load_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_SHORT_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Global_load_lo_v2f16{1609, inst_GLOBAL_LOAD_SHORT_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Global_load_lo_v2f16{1641, inst_GLOBAL_LOAD_SHORT_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_load_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_SHORT_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Flat_load_lo_v2f16{1551, inst_FLAT_LOAD_SHORT_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Flat_load_lo_v2f16{1583, inst_FLAT_LOAD_SHORT_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 Node* match_SIload_d16_lo(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -1482,62 +1482,62 @@ Node* match_SIload_d16_lo(Selector& s, Node& n) {
 // Local_sextloadi8_lo_v2i16, local-memory.td:36
 // (SIload_d16_lo_i8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_I8_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Local_sextloadi8_lo_v2i16{2452, inst_DS_READ_I8_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_sextloadi8_lo_v2i16{2484, inst_DS_READ_I8_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_sextloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_i8 (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_SBYTE_D16_SADDR $base, $offset, 0, $pair)
-constexpr Rule rule_ScratchScalarBase_sextloadi8_lo_v2i16{1786, inst_SCRATCH_LOAD_SBYTE_D16_SADDR, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_ScratchScalarBase_sextloadi8_lo_v2i16{1818, inst_SCRATCH_LOAD_SBYTE_D16_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_sextloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_i8 (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_SBYTE_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Scratch_sextloadi8_lo_v2i16{1728, inst_SCRATCH_LOAD_SBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Scratch_sextloadi8_lo_v2i16{1760, inst_SCRATCH_LOAD_SBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_sextloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_i8 (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_SBYTE_D16_SADDR $base, $lane, $offset, 0, $pair)
-constexpr Rule rule_GlobalScalarBase_sextloadi8_lo_v2i16{1670, inst_GLOBAL_LOAD_SBYTE_D16_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
+constexpr Rule rule_GlobalScalarBase_sextloadi8_lo_v2i16{1702, inst_GLOBAL_LOAD_SBYTE_D16_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_sextloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_i8 (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_SBYTE_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Global_sextloadi8_lo_v2i16{1612, inst_GLOBAL_LOAD_SBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Global_sextloadi8_lo_v2i16{1644, inst_GLOBAL_LOAD_SBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_sextloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_i8 (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_SBYTE_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Flat_sextloadi8_lo_v2i16{1554, inst_FLAT_LOAD_SBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Flat_sextloadi8_lo_v2i16{1586, inst_FLAT_LOAD_SBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // Local_sextloadi8_lo_v2f16, local-memory.td:36
 // (SIload_d16_lo_i8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_I8_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Local_sextloadi8_lo_v2f16{2455, inst_DS_READ_I8_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_sextloadi8_lo_v2f16{2487, inst_DS_READ_I8_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_sextloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_i8 (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_SBYTE_D16_SADDR $base, $offset, 0, $pair)
-constexpr Rule rule_ScratchScalarBase_sextloadi8_lo_v2f16{1787, inst_SCRATCH_LOAD_SBYTE_D16_SADDR, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_ScratchScalarBase_sextloadi8_lo_v2f16{1819, inst_SCRATCH_LOAD_SBYTE_D16_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_sextloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_i8 (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_SBYTE_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Scratch_sextloadi8_lo_v2f16{1729, inst_SCRATCH_LOAD_SBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Scratch_sextloadi8_lo_v2f16{1761, inst_SCRATCH_LOAD_SBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_sextloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_i8 (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_SBYTE_D16_SADDR $base, $lane, $offset, 0, $pair)
-constexpr Rule rule_GlobalScalarBase_sextloadi8_lo_v2f16{1671, inst_GLOBAL_LOAD_SBYTE_D16_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
+constexpr Rule rule_GlobalScalarBase_sextloadi8_lo_v2f16{1703, inst_GLOBAL_LOAD_SBYTE_D16_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_sextloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_i8 (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_SBYTE_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Global_sextloadi8_lo_v2f16{1613, inst_GLOBAL_LOAD_SBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Global_sextloadi8_lo_v2f16{1645, inst_GLOBAL_LOAD_SBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_sextloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_i8 (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_SBYTE_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Flat_sextloadi8_lo_v2f16{1555, inst_FLAT_LOAD_SBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Flat_sextloadi8_lo_v2f16{1587, inst_FLAT_LOAD_SBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -1642,62 +1642,62 @@ Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
 // Local_az_extloadi8_lo_v2i16, local-memory.td:36
 // (SIload_d16_lo_u8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U8_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Local_az_extloadi8_lo_v2i16{2451, inst_DS_READ_U8_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_az_extloadi8_lo_v2i16{2483, inst_DS_READ_U8_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_az_extloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_u8 (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_UBYTE_D16_SADDR $base, $offset, 0, $pair)
-constexpr Rule rule_ScratchScalarBase_az_extloadi8_lo_v2i16{1784, inst_SCRATCH_LOAD_UBYTE_D16_SADDR, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_ScratchScalarBase_az_extloadi8_lo_v2i16{1816, inst_SCRATCH_LOAD_UBYTE_D16_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_az_extloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_u8 (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_UBYTE_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Scratch_az_extloadi8_lo_v2i16{1726, inst_SCRATCH_LOAD_UBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Scratch_az_extloadi8_lo_v2i16{1758, inst_SCRATCH_LOAD_UBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_az_extloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_u8 (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_UBYTE_D16_SADDR $base, $lane, $offset, 0, $pair)
-constexpr Rule rule_GlobalScalarBase_az_extloadi8_lo_v2i16{1668, inst_GLOBAL_LOAD_UBYTE_D16_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
+constexpr Rule rule_GlobalScalarBase_az_extloadi8_lo_v2i16{1700, inst_GLOBAL_LOAD_UBYTE_D16_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_az_extloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_u8 (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_UBYTE_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Global_az_extloadi8_lo_v2i16{1610, inst_GLOBAL_LOAD_UBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Global_az_extloadi8_lo_v2i16{1642, inst_GLOBAL_LOAD_UBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_az_extloadi8_lo_v2i16, flat-memory.td:24
 // (SIload_d16_lo_u8 (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_UBYTE_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Flat_az_extloadi8_lo_v2i16{1552, inst_FLAT_LOAD_UBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Flat_az_extloadi8_lo_v2i16{1584, inst_FLAT_LOAD_UBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // Local_az_extloadi8_lo_v2f16, local-memory.td:36
 // (SIload_d16_lo_u8 (DS1Addr1Offset $base, $offset), $pair)
 // => (DS_READ_U8_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Local_az_extloadi8_lo_v2f16{2454, inst_DS_READ_U8_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Local_az_extloadi8_lo_v2f16{2486, inst_DS_READ_U8_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // ScratchScalarBase_az_extloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_u8 (ScratchSAddr $base, $offset), $pair)
 // => (SCRATCH_LOAD_UBYTE_D16_SADDR $base, $offset, 0, $pair)
-constexpr Rule rule_ScratchScalarBase_az_extloadi8_lo_v2f16{1785, inst_SCRATCH_LOAD_UBYTE_D16_SADDR, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_ScratchScalarBase_az_extloadi8_lo_v2f16{1817, inst_SCRATCH_LOAD_UBYTE_D16_SADDR, do_emit_like_DS_READ_U16_D16_HI};
 
 // Scratch_az_extloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_u8 (ScratchOffset $base, $offset), $pair)
 // => (SCRATCH_LOAD_UBYTE_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Scratch_az_extloadi8_lo_v2f16{1727, inst_SCRATCH_LOAD_UBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Scratch_az_extloadi8_lo_v2f16{1759, inst_SCRATCH_LOAD_UBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // GlobalScalarBase_az_extloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_u8 (GlobalSAddr $base, $lane, $offset), $pair)
 // => (GLOBAL_LOAD_UBYTE_D16_SADDR $base, $lane, $offset, 0, $pair)
-constexpr Rule rule_GlobalScalarBase_az_extloadi8_lo_v2f16{1669, inst_GLOBAL_LOAD_UBYTE_D16_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
+constexpr Rule rule_GlobalScalarBase_az_extloadi8_lo_v2f16{1701, inst_GLOBAL_LOAD_UBYTE_D16_SADDR, do_emit_like_GLOBAL_LOAD_SHORT_D16_HI_SADDR};
 
 // Global_az_extloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_u8 (GlobalOffset $base, $offset), $pair)
 // => (GLOBAL_LOAD_UBYTE_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Global_az_extloadi8_lo_v2f16{1611, inst_GLOBAL_LOAD_UBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Global_az_extloadi8_lo_v2f16{1643, inst_GLOBAL_LOAD_UBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 // Flat_az_extloadi8_lo_v2f16, flat-memory.td:24
 // (SIload_d16_lo_u8 (FlatOffset $base, $offset), $pair)
 // => (FLAT_LOAD_UBYTE_D16 $base, $offset, 0, $pair)
-constexpr Rule rule_Flat_az_extloadi8_lo_v2f16{1553, inst_FLAT_LOAD_UBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
+constexpr Rule rule_Flat_az_extloadi8_lo_v2f16{1585, inst_FLAT_LOAD_UBYTE_D16, do_emit_like_DS_READ_U16_D16_HI};
 
 Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -1802,7 +1802,7 @@ Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
 // HardwareLog, float-approximate.td:9
 // (AMDGPUlog (VOP3Mods $a, $am))
 // => (V_LOG_F32_e64 $am, $a)
-constexpr Rule rule_HardwareLog{1796, inst_V_LOG_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_HardwareLog{1828, inst_V_LOG_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_AMDGPUlog(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -1815,7 +1815,7 @@ Node* match_AMDGPUlog(Selector& s, Node& n) {
 // SMad24Node, mad24.td:15
 // (AMDGPUmad_i24 $a, $b, $c)
 // => (V_MAD_I32_I24_e64 $a, $b, $c)
-constexpr Rule rule_SMad24Node{2504, inst_V_MAD_I32_I24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_SMad24Node{2554, inst_V_MAD_I32_I24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 Node* match_AMDGPUmad_i24(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -1827,7 +1827,7 @@ Node* match_AMDGPUmad_i24(Selector& s, Node& n) {
 // UMad24Node, mad24.td:15
 // (AMDGPUmad_u24 $a, $b, $c)
 // => (V_MAD_U32_U24_e64 $a, $b, $c)
-constexpr Rule rule_UMad24Node{2509, inst_V_MAD_U32_U24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_UMad24Node{2559, inst_V_MAD_U32_U24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 Node* match_AMDGPUmad_u24(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -1844,7 +1844,7 @@ void emit_like_V_MUL_HI_I32_I24_e64(Emitter& e, Node* const* in, Inst last) {
 // SMul24High, mad24.td:10
 // (AMDGPUmulhi_i24 $a, $b)
 // => (V_MUL_HI_I32_I24_e64 $a, $b)
-constexpr Rule rule_SMul24High{2501, inst_V_MUL_HI_I32_I24_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SMul24High{2551, inst_V_MUL_HI_I32_I24_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 SHARED Node* choose_like_SMul24High(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[1]});
@@ -1860,7 +1860,7 @@ Node* match_AMDGPUmulhi_i24(Selector& s, Node& n) {
 // UMul24High, mad24.td:10
 // (AMDGPUmulhi_u24 $a, $b)
 // => (V_MUL_HI_U32_U24_e64 $a, $b)
-constexpr Rule rule_UMul24High{2506, inst_V_MUL_HI_U32_U24_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UMul24High{2556, inst_V_MUL_HI_U32_U24_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_AMDGPUmulhi_u24(Selector& s, Node& n) {
   if (n.type == vt_i32) {
@@ -1877,7 +1877,7 @@ void emit_like_V_MUL_I32_I24_e64(Emitter& e, Node* const* in, Inst last) {
 // SMul24, mad24.td:9
 // (AMDGPUmul_i24 $a, $b)
 // => (V_MUL_I32_I24_e64 $a, $b)
-constexpr Rule rule_SMul24{2500, inst_V_MUL_I32_I24_e64, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_SMul24{2550, inst_V_MUL_I32_I24_e64, do_emit_like_V_MUL_I32_I24_e64};
 
 void emit_like_REG_SEQUENCE(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_b = in[1]->operand;
@@ -1889,7 +1889,7 @@ void emit_like_REG_SEQUENCE(Emitter& e, Node* const* in, Inst last) {
 // SMul24Wide, mad24.td:11
 // (AMDGPUmul_i24 $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_MUL_I32_I24_e64 $a, $b), sub0, (V_MUL_HI_I32_I24_e64 $a, $b), sub1)
-constexpr Rule rule_SMul24Wide{2502, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE};
+constexpr Rule rule_SMul24Wide{2552, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE};
 
 Node* match_AMDGPUmul_i24(Selector& s, Node& n) {
   switch (n.type) {
@@ -1912,7 +1912,7 @@ Node* match_AMDGPUmul_i24(Selector& s, Node& n) {
 // UMul24, mad24.td:9
 // (AMDGPUmul_u24 $a, $b)
 // => (V_MUL_U32_U24_e64 $a, $b)
-constexpr Rule rule_UMul24{2505, inst_V_MUL_U32_U24_e64, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_UMul24{2555, inst_V_MUL_U32_U24_e64, do_emit_like_V_MUL_I32_I24_e64};
 
 void emit_like_REG_SEQUENCE_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_b = in[1]->operand;
@@ -1924,7 +1924,7 @@ void emit_like_REG_SEQUENCE_2(Emitter& e, Node* const* in, Inst last) {
 // UMul24Wide, mad24.td:11
 // (AMDGPUmul_u24 $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_MUL_U32_U24_e64 $a, $b), sub0, (V_MUL_HI_U32_U24_e64 $a, $b), sub1)
-constexpr Rule rule_UMul24Wide{2507, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_2};
+constexpr Rule rule_UMul24Wide{2557, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_2};
 
 Node* match_AMDGPUmul_u24(Selector& s, Node& n) {
   switch (n.type) {
@@ -1947,12 +1947,12 @@ Node* match_AMDGPUmul_u24(Selector& s, Node& n) {
 // ReciprocalRoot, float-approximate.td:22
 // (ApproximateReciprocalRoot (VOP3Mods $a, $am))
 // => (V_RSQ_F32_e64 $am, $a)
-constexpr Rule rule_ReciprocalRoot{1799, inst_V_RSQ_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ReciprocalRoot{1831, inst_V_RSQ_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // HardwareReciprocal, float-approximate.td:7
 // (AMDGPUrcp (VOP3Mods $a, $am))
 // => (V_RCP_F32_e64 $am, $a)
-constexpr Rule rule_HardwareReciprocal{1794, inst_V_RCP_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_HardwareReciprocal{1826, inst_V_RCP_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_AMDGPUrcp(Selector& s, Node& n) {
   Node* n0_0_c3 = nullptr;
@@ -1972,7 +1972,7 @@ Node* match_AMDGPUrcp(Selector& s, Node& n) {
 // HardwareReciprocalRoot, float-approximate.td:8
 // (AMDGPUrsq (VOP3Mods $a, $am))
 // => (V_RSQ_F32_e64 $am, $a)
-constexpr Rule rule_HardwareReciprocalRoot{1795, inst_V_RSQ_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_HardwareReciprocalRoot{1827, inst_V_RSQ_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_AMDGPUrsq(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -1985,7 +1985,7 @@ Node* match_AMDGPUrsq(Selector& s, Node& n) {
 // SMax3Node, med3.td:20
 // (AMDGPUsmax3 $a, $b, $c)
 // => (V_MAX3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMax3Node{2541, inst_V_MAX3_I32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_SMax3Node{2591, inst_V_MAX3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUsmax3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -1997,7 +1997,7 @@ Node* match_AMDGPUsmax3(Selector& s, Node& n) {
 // SMed3Node, med3.td:12
 // (AMDGPUsmed3 $a, $b, $c)
 // => (V_MED3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMed3Node{2534, inst_V_MED3_I32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_SMed3Node{2584, inst_V_MED3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUsmed3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -2009,7 +2009,7 @@ Node* match_AMDGPUsmed3(Selector& s, Node& n) {
 // SMin3Node, med3.td:20
 // (AMDGPUsmin3 $a, $b, $c)
 // => (V_MIN3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMin3Node{2539, inst_V_MIN3_I32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_SMin3Node{2589, inst_V_MIN3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUsmin3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -2021,7 +2021,7 @@ Node* match_AMDGPUsmin3(Selector& s, Node& n) {
 // UMax3Node, med3.td:20
 // (AMDGPUumax3 $a, $b, $c)
 // => (V_MAX3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMax3Node{2545, inst_V_MAX3_U32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_UMax3Node{2595, inst_V_MAX3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUumax3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -2033,7 +2033,7 @@ Node* match_AMDGPUumax3(Selector& s, Node& n) {
 // UMed3Node, med3.td:12
 // (AMDGPUumed3 $a, $b, $c)
 // => (V_MED3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMed3Node{2537, inst_V_MED3_U32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_UMed3Node{2587, inst_V_MED3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUumed3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -2045,7 +2045,7 @@ Node* match_AMDGPUumed3(Selector& s, Node& n) {
 // UMin3Node, med3.td:20
 // (AMDGPUumin3 $a, $b, $c)
 // => (V_MIN3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMin3Node{2543, inst_V_MIN3_U32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_UMin3Node{2593, inst_V_MIN3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_AMDGPUumin3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -2093,7 +2093,7 @@ Node* match_abs(Selector& s, Node& n) {
 // UMad24, mad24.td:14
 // (add (AMDGPUmul_u24 $a, $b), $c)
 // => (V_MAD_U32_U24_e64 $a, $b, $c)
-constexpr Rule rule_UMad24{2508, inst_V_MAD_U32_U24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_UMad24{2558, inst_V_MAD_U32_U24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 SHARED Node* choose_like_UMad24(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0][0], n[0][1], n[1]}, {n[0]});
@@ -2106,7 +2106,7 @@ SHARED Node* choose_like_UMad24_2(Selector& s, Node& n, Rule rule) {
 // SMad24, mad24.td:14
 // (add (AMDGPUmul_i24 $a, $b), $c)
 // => (V_MAD_I32_I24_e64 $a, $b, $c)
-constexpr Rule rule_SMad24{2503, inst_V_MAD_I32_I24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_SMad24{2553, inst_V_MAD_I32_I24_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // AddDivergent, arithmetic.td:6
 // (add $a, $b)
@@ -2255,12 +2255,12 @@ constexpr Rule rule_BfeMask{399, inst_V_BFE_U32_e64, do_emit_like_V_BFE_I32_e64}
 // AndDivergent, logic.td:6
 // (and $a, $b)
 // => (V_AND_B32_e64 $a, $b)
-constexpr Rule rule_AndDivergent{2479, inst_V_AND_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_AndDivergent{2511, inst_V_AND_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // AndUniform, logic.td:5
 // (and $a, $b)
 // => (S_AND_B32 $a, $b)
-constexpr Rule rule_AndUniform{2478, inst_S_AND_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_AndUniform{2510, inst_S_AND_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_and_part(Selector& s, Node& n) {
   if (n[1].opcode == op_xor && n[1][0].opcode == op_shl && n[1][0][0].opcode == op_imm &&
@@ -2338,22 +2338,52 @@ void emit_like_REG_SEQUENCE_3(Emitter& e, Node* const* in, Inst last) {
 // AndDivergent64, logic.td:8
 // (and $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_AND_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_AND_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-constexpr Rule rule_AndDivergent64{2481, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_3};
+constexpr Rule rule_AndDivergent64{2513, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_3};
 
 // AndUniform64, logic.td:7
 // (and $a, $b)
 // => (S_AND_B64 $a, $b)
-constexpr Rule rule_AndUniform64{2480, inst_S_AND_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_AndUniform64{2512, inst_S_AND_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
-// AndMask, logic.td:12
+// AndDivergent_i16, logic.td:12
 // (and $a, $b)
-// => (S_AND_B64 $a, $b)
-constexpr Rule rule_AndMask{2482, inst_S_AND_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+// => (V_AND_B32_e64 $a, $b)
+constexpr Rule rule_AndDivergent_i16{2515, inst_V_AND_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
-// AndMask32, logic.td:14
+// AndUniform_i16, logic.td:11
 // (and $a, $b)
 // => (S_AND_B32 $a, $b)
-constexpr Rule rule_AndMask32{2483, inst_S_AND_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_AndUniform_i16{2514, inst_S_AND_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// AndMask, logic.td:19
+// (and $a, $b)
+// => (S_AND_B64 $a, $b)
+constexpr Rule rule_AndMask{2520, inst_S_AND_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// AndMask32, logic.td:21
+// (and $a, $b)
+// => (S_AND_B32 $a, $b)
+constexpr Rule rule_AndMask32{2521, inst_S_AND_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// AndDivergent_v2i16, logic.td:12
+// (and $a, $b)
+// => (V_AND_B32_e64 $a, $b)
+constexpr Rule rule_AndDivergent_v2i16{2517, inst_V_AND_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// AndUniform_v2i16, logic.td:11
+// (and $a, $b)
+// => (S_AND_B32 $a, $b)
+constexpr Rule rule_AndUniform_v2i16{2516, inst_S_AND_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// AndDivergent_v2i32, logic.td:15
+// (and $a, $b)
+// => (REG_SEQUENCE VReg_64, (V_AND_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_AND_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
+constexpr Rule rule_AndDivergent_v2i32{2519, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_3};
+
+// AndUniform_v2i32, logic.td:14
+// (and $a, $b)
+// => (S_AND_B64 $a, $b)
+constexpr Rule rule_AndUniform_v2i32{2518, inst_S_AND_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_and(Selector& s, Node& n) {
   switch (n.type) {
@@ -2367,12 +2397,33 @@ Node* match_and(Selector& s, Node& n) {
       return choose_like_SMul24High(s, n, rule_AndUniform64);
     }
     break;
+  case vt_i16:
+    if (n.divergent) {
+      return choose_like_SMul24High(s, n, rule_AndDivergent_i16);
+    } else {
+      return choose_like_SMul24High(s, n, rule_AndUniform_i16);
+    }
+    break;
   case vt_i1:
     if (!(s.answer(ask_isWave64) == 0ull)) {
       return choose_like_SMul24High(s, n, rule_AndMask);
     }
     if (!(s.answer(ask_isWave32) == 0ull)) {
       return choose_like_SMul24High(s, n, rule_AndMask32);
+    }
+    break;
+  case vt_v2i16:
+    if (n.divergent) {
+      return choose_like_SMul24High(s, n, rule_AndDivergent_v2i16);
+    } else {
+      return choose_like_SMul24High(s, n, rule_AndUniform_v2i16);
+    }
+    break;
+  case vt_v2i32:
+    if (n.divergent) {
+      return choose_like_SMul24High(s, n, rule_AndDivergent_v2i32);
+    } else {
+      return choose_like_SMul24High(s, n, rule_AndUniform_v2i32);
     }
     break;
   default:
@@ -2385,12 +2436,12 @@ void emit_like_S_CSELECT_B32(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, 1, 0);
 }
 
-// AnyextBitTo32Uniform, extend.td:10
+// AnyextBitTo16Uniform, extend.td:9
 // (anyext SCC)
 // => (S_CSELECT_B32 1, 0)
-constexpr Rule rule_AnyextBitTo32Uniform{1474, inst_S_CSELECT_B32, do_emit_like_S_CSELECT_B32};
+constexpr Rule rule_AnyextBitTo16Uniform{1485, inst_S_CSELECT_B32, do_emit_like_S_CSELECT_B32};
 
-SHARED Node* choose_like_AnyextBitTo32Uniform(Selector& s, Node& n, Rule rule) {
+SHARED Node* choose_like_AnyextBitTo16Uniform(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {}, {}, {{sym_SCC, n[0]}});
 }
 
@@ -2399,15 +2450,30 @@ void emit_like_V_CNDMASK_B32_e64(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, 0, 0, 0, 1, in_a);
 }
 
-// AnyextBitTo32, extend.td:7
+// AnyextBitTo16, extend.td:8
 // (anyext $a)
 // => (V_CNDMASK_B32_e64 0, 0, 0, 1, $a)
-constexpr Rule rule_AnyextBitTo32{1472, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64};
+constexpr Rule rule_AnyextBitTo16{1484, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64};
 
-// AnyextBitTo64Uniform, extend.td:11
+// AnyextBitTo32Uniform, extend.td:9
+// (anyext SCC)
+// => (S_CSELECT_B32 1, 0)
+constexpr Rule rule_AnyextBitTo32Uniform{1487, inst_S_CSELECT_B32, do_emit_like_S_CSELECT_B32};
+
+// AnyextBitTo32, extend.td:8
+// (anyext $a)
+// => (V_CNDMASK_B32_e64 0, 0, 0, 1, $a)
+constexpr Rule rule_AnyextBitTo32{1486, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64};
+
+// Anyext16, extend.td:24
+// (anyext $a)
+// => (COPY $a)
+constexpr Rule rule_Anyext16{1500, inst_COPY, do_emit_like_S_ABS_I32};
+
+// AnyextBitTo64Uniform, extend.td:13
 // (anyext SCC)
 // => (S_CSELECT_B64 1, 0)
-constexpr Rule rule_AnyextBitTo64Uniform{1475, inst_S_CSELECT_B64, do_emit_like_S_CSELECT_B32};
+constexpr Rule rule_AnyextBitTo64Uniform{1489, inst_S_CSELECT_B64, do_emit_like_S_CSELECT_B32};
 
 void emit_like_REG_SEQUENCE_4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -2416,10 +2482,10 @@ void emit_like_REG_SEQUENCE_4(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-// AnyextBitTo64, extend.td:8
+// AnyextBitTo64, extend.td:11
 // (anyext $a)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, 0, 0, 1, $a), sub0, (V_MOV_B32_e32 0), sub1)
-constexpr Rule rule_AnyextBitTo64{1473, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_4};
+constexpr Rule rule_AnyextBitTo64{1488, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_4};
 
 void emit_like_REG_SEQUENCE_5(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -2427,10 +2493,10 @@ void emit_like_REG_SEQUENCE_5(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VReg_64, in_a, sym_sub0, t0, sym_sub1);
 }
 
-// Anyext32Divergent, extend.td:26
+// Anyext32Divergent, extend.td:28
 // (anyext $a)
 // => (REG_SEQUENCE VReg_64, $a, sub0, (IMPLICIT_DEF), sub1)
-constexpr Rule rule_Anyext32Divergent{1490, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_5};
+constexpr Rule rule_Anyext32Divergent{1506, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_5};
 
 void emit_like_REG_SEQUENCE_6(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -2438,46 +2504,67 @@ void emit_like_REG_SEQUENCE_6(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_SReg_64, in_a, sym_sub0, t0, sym_sub1);
 }
 
-// Anyext32Uniform, extend.td:25
+// Anyext32Uniform, extend.td:27
 // (anyext $a)
 // => (REG_SEQUENCE SReg_64, $a, sub0, (IMPLICIT_DEF), sub1)
-constexpr Rule rule_Anyext32Uniform{1489, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_6};
+constexpr Rule rule_Anyext32Uniform{1505, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_6};
 
-// Anyext16, extend.td:22
+// Anyext16To64Divergent, extend.td:48
 // (anyext $a)
-// => (COPY $a)
-constexpr Rule rule_Anyext16{1484, inst_COPY, do_emit_like_S_ABS_I32};
+// => (REG_SEQUENCE VReg_64, $a, sub0, (IMPLICIT_DEF), sub1)
+constexpr Rule rule_Anyext16To64Divergent{1512, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_5};
+
+// Anyext16To64Uniform, extend.td:47
+// (anyext $a)
+// => (REG_SEQUENCE SReg_64, $a, sub0, (IMPLICIT_DEF), sub1)
+constexpr Rule rule_Anyext16To64Uniform{1511, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_6};
 
 Node* match_anyext(Selector& s, Node& n) {
-  switch (n[0].type) {
-  case vt_i1:
-    switch (n.type) {
-    case vt_i32:
+  switch (n.type) {
+  case vt_i16:
+    if (n[0].type == vt_i1) {
       if (!n.divergent) {
-        return choose_like_AnyextBitTo32Uniform(s, n, rule_AnyextBitTo32Uniform);
+        return choose_like_AnyextBitTo16Uniform(s, n, rule_AnyextBitTo16Uniform);
+      }
+      return choose_like_AbsDivergent(s, n, rule_AnyextBitTo16);
+    }
+    break;
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i1:
+      if (!n.divergent) {
+        return choose_like_AnyextBitTo16Uniform(s, n, rule_AnyextBitTo32Uniform);
       }
       return choose_like_AbsDivergent(s, n, rule_AnyextBitTo32);
-    case vt_i64:
-      if (!n.divergent) {
-        return choose_like_AnyextBitTo32Uniform(s, n, rule_AnyextBitTo64Uniform);
-      }
-      return choose_like_AbsDivergent(s, n, rule_AnyextBitTo64);
+    case vt_i16:
+      return choose_like_AbsDivergent(s, n, rule_Anyext16);
     default:
       break;
     }
     break;
-  case vt_i32:
-    if (n.type == vt_i64) {
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i1:
+      if (!n.divergent) {
+        return choose_like_AnyextBitTo16Uniform(s, n, rule_AnyextBitTo64Uniform);
+      }
+      return choose_like_AbsDivergent(s, n, rule_AnyextBitTo64);
+    case vt_i32:
       if (n.divergent) {
         return choose_like_AbsDivergent(s, n, rule_Anyext32Divergent);
       } else {
         return choose_like_AbsDivergent(s, n, rule_Anyext32Uniform);
       }
-    }
-    break;
-  case vt_i16:
-    if (n.type == vt_i32) {
-      return choose_like_AbsDivergent(s, n, rule_Anyext16);
+      break;
+    case vt_i16:
+      if (n.divergent) {
+        return choose_like_AbsDivergent(s, n, rule_Anyext16To64Divergent);
+      } else {
+        return choose_like_AbsDivergent(s, n, rule_Anyext16To64Uniform);
+      }
+      break;
+    default:
+      break;
     }
     break;
   default:
@@ -7302,7 +7389,7 @@ void emit_like_REG_SEQUENCE_7(Emitter& e, Node* const* in, Inst last) {
 // BuildDivergent_v2i32, elements.td:24
 // (build_vector $e0, $e1)
 // => (REG_SEQUENCE VReg_64, $e0, sub0, $e1, sub1)
-constexpr Rule rule_BuildDivergent_v2i32{1457, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_7};
+constexpr Rule rule_BuildDivergent_v2i32{1467, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_7};
 
 void emit_like_REG_SEQUENCE_8(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_e0 = in[0]->operand, &in_e1 = in[1]->operand;
@@ -7312,7 +7399,7 @@ void emit_like_REG_SEQUENCE_8(Emitter& e, Node* const* in, Inst last) {
 // BuildUniform_v2i32, elements.td:24
 // (build_vector $e0, $e1)
 // => (REG_SEQUENCE SReg_64, $e0, sub0, $e1, sub1)
-constexpr Rule rule_BuildUniform_v2i32{1456, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_8};
+constexpr Rule rule_BuildUniform_v2i32{1466, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_8};
 
 void emit_like_REG_SEQUENCE_9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_e0 = in[0]->operand, &in_e1 = in[1]->operand, &in_e2 = in[2]->operand;
@@ -7322,7 +7409,7 @@ void emit_like_REG_SEQUENCE_9(Emitter& e, Node* const* in, Inst last) {
 // BuildDivergent_v3i32, elements.td:24
 // (build_vector $e0, $e1, $e2)
 // => (REG_SEQUENCE VReg_96, $e0, sub0, $e1, sub1, $e2, sub2)
-constexpr Rule rule_BuildDivergent_v3i32{1459, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_9};
+constexpr Rule rule_BuildDivergent_v3i32{1469, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_9};
 
 void emit_like_REG_SEQUENCE_10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_e0 = in[0]->operand, &in_e1 = in[1]->operand, &in_e2 = in[2]->operand;
@@ -7332,7 +7419,7 @@ void emit_like_REG_SEQUENCE_10(Emitter& e, Node* const* in, Inst last) {
 // BuildUniform_v3i32, elements.td:24
 // (build_vector $e0, $e1, $e2)
 // => (REG_SEQUENCE SReg_96, $e0, sub0, $e1, sub1, $e2, sub2)
-constexpr Rule rule_BuildUniform_v3i32{1458, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_10};
+constexpr Rule rule_BuildUniform_v3i32{1468, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_10};
 
 void emit_like_REG_SEQUENCE_11(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_e0 = in[0]->operand, &in_e1 = in[1]->operand, &in_e2 = in[2]->operand, &in_e3 = in[3]->operand;
@@ -7342,7 +7429,7 @@ void emit_like_REG_SEQUENCE_11(Emitter& e, Node* const* in, Inst last) {
 // BuildDivergent_v4i32, elements.td:24
 // (build_vector $e0, $e1, $e2, $e3)
 // => (REG_SEQUENCE VReg_128, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3)
-constexpr Rule rule_BuildDivergent_v4i32{1461, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_11};
+constexpr Rule rule_BuildDivergent_v4i32{1471, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_11};
 
 SHARED Node* choose_like_BuildDivergent_v4i32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[1], n[2], n[3]});
@@ -7356,37 +7443,37 @@ void emit_like_REG_SEQUENCE_12(Emitter& e, Node* const* in, Inst last) {
 // BuildUniform_v4i32, elements.td:24
 // (build_vector $e0, $e1, $e2, $e3)
 // => (REG_SEQUENCE SReg_128, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3)
-constexpr Rule rule_BuildUniform_v4i32{1460, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_12};
+constexpr Rule rule_BuildUniform_v4i32{1470, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_12};
 
 // BuildDivergent_v2f32, elements.td:24
 // (build_vector $e0, $e1)
 // => (REG_SEQUENCE VReg_64, $e0, sub0, $e1, sub1)
-constexpr Rule rule_BuildDivergent_v2f32{1463, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_7};
+constexpr Rule rule_BuildDivergent_v2f32{1473, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_7};
 
 // BuildUniform_v2f32, elements.td:24
 // (build_vector $e0, $e1)
 // => (REG_SEQUENCE SReg_64, $e0, sub0, $e1, sub1)
-constexpr Rule rule_BuildUniform_v2f32{1462, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_8};
+constexpr Rule rule_BuildUniform_v2f32{1472, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_8};
 
 // BuildDivergent_v3f32, elements.td:24
 // (build_vector $e0, $e1, $e2)
 // => (REG_SEQUENCE VReg_96, $e0, sub0, $e1, sub1, $e2, sub2)
-constexpr Rule rule_BuildDivergent_v3f32{1465, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_9};
+constexpr Rule rule_BuildDivergent_v3f32{1475, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_9};
 
 // BuildUniform_v3f32, elements.td:24
 // (build_vector $e0, $e1, $e2)
 // => (REG_SEQUENCE SReg_96, $e0, sub0, $e1, sub1, $e2, sub2)
-constexpr Rule rule_BuildUniform_v3f32{1464, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_10};
+constexpr Rule rule_BuildUniform_v3f32{1474, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_10};
 
 // BuildDivergent_v4f32, elements.td:24
 // (build_vector $e0, $e1, $e2, $e3)
 // => (REG_SEQUENCE VReg_128, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3)
-constexpr Rule rule_BuildDivergent_v4f32{1467, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_11};
+constexpr Rule rule_BuildDivergent_v4f32{1477, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_11};
 
 // BuildUniform_v4f32, elements.td:24
 // (build_vector $e0, $e1, $e2, $e3)
 // => (REG_SEQUENCE SReg_128, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3)
-constexpr Rule rule_BuildUniform_v4f32{1466, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_12};
+constexpr Rule rule_BuildUniform_v4f32{1476, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_12};
 
 Node* match_build_vector(Selector& s, Node& n) {
   switch (n.type) {
@@ -7589,7 +7676,7 @@ Node* match_cttz_zero_undef(Selector& s, Node& n) {
 // ConstantInlineI64, constants.td:28
 // imm:$c
 // => (S_MOV_B64 $c)
-constexpr Rule rule_ConstantInlineI64{1277, inst_S_MOV_B64, do_emit_like_S_ABS_I32};
+constexpr Rule rule_ConstantInlineI64{1287, inst_S_MOV_B64, do_emit_like_S_ABS_I32};
 
 SHARED Node* choose_like_ConstantInlineI64(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {s.literal(n)});
@@ -7615,27 +7702,27 @@ void emit_like_REG_SEQUENCE_13(Emitter& e, Node* const* in, Inst last) {
 // ConstantI64, constants.td:15
 // imm:$c
 // => (REG_SEQUENCE SReg_64, (S_MOV_B32 (ConstantI64Low $c)), sub0, (S_MOV_B32 (ConstantI64High $c)), sub1)
-constexpr Rule rule_ConstantI64{1275, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_13};
+constexpr Rule rule_ConstantI64{1285, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_13};
 
 // ConstantI16, constants.td:20
 // imm:$c
 // => (S_MOV_B32 $c)
-constexpr Rule rule_ConstantI16{1272, inst_S_MOV_B32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_ConstantI16{1282, inst_S_MOV_B32, do_emit_like_S_ABS_I32};
 
 // ConstantI32, constants.td:21
 // imm:$c
 // => (S_MOV_B32 $c)
-constexpr Rule rule_ConstantI32{1273, inst_S_MOV_B32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_ConstantI32{1283, inst_S_MOV_B32, do_emit_like_S_ABS_I32};
 
 // ConstantI1, constants.td:32
 // imm:$c
 // => (S_MOV_B64 $c)
-constexpr Rule rule_ConstantI1{1278, inst_S_MOV_B64, do_emit_like_S_ABS_I32};
+constexpr Rule rule_ConstantI1{1288, inst_S_MOV_B64, do_emit_like_S_ABS_I32};
 
 // ConstantI1Wave32, constants.td:34
 // imm:$c
 // => (S_MOV_B32 $c)
-constexpr Rule rule_ConstantI1Wave32{1279, inst_S_MOV_B32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_ConstantI1Wave32{1289, inst_S_MOV_B32, do_emit_like_S_ABS_I32};
 
 Node* match_imm(Selector& s, Node& n) {
   switch (n.type) {
@@ -7668,12 +7755,12 @@ Node* match_imm(Selector& s, Node& n) {
 // ConstantF32, constants.td:22
 // fpimm:$c
 // => (S_MOV_B32 (FloatBits32 $c))
-constexpr Rule rule_ConstantF32{1274, inst_S_MOV_B32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_ConstantF32{1284, inst_S_MOV_B32, do_emit_like_S_ABS_I32};
 
 // ConstantF64, constants.td:15
 // fpimm:$c
 // => (REG_SEQUENCE SReg_64, (S_MOV_B32 (ConstantF64Low $c)), sub0, (S_MOV_B32 (ConstantF64High $c)), sub1)
-constexpr Rule rule_ConstantF64{1276, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_13};
+constexpr Rule rule_ConstantF64{1286, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_13};
 
 Node* match_fpimm(Selector& s, Node& n) {
   switch (n.type) {
@@ -7701,7 +7788,7 @@ void emit_like_EXTRACT_SUBREG(Emitter& e, Node* const* in, Inst last) {
 // Extract_v2i32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v2i32_0{1316, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
+constexpr Rule rule_Extract_v2i32_0{1326, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 void emit_like_EXTRACT_SUBREG_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand;
@@ -7711,17 +7798,17 @@ void emit_like_EXTRACT_SUBREG_2(Emitter& e, Node* const* in, Inst last) {
 // Extract_v2i32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v2i32_1{1318, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
+constexpr Rule rule_Extract_v2i32_1{1328, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 // Extract_v3i32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v3i32_0{1320, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
+constexpr Rule rule_Extract_v3i32_0{1330, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Extract_v3i32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v3i32_1{1322, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
+constexpr Rule rule_Extract_v3i32_1{1332, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 void emit_like_EXTRACT_SUBREG_3(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand;
@@ -7731,22 +7818,22 @@ void emit_like_EXTRACT_SUBREG_3(Emitter& e, Node* const* in, Inst last) {
 // Extract_v3i32_2, elements.td:5
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-constexpr Rule rule_Extract_v3i32_2{1324, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
+constexpr Rule rule_Extract_v3i32_2{1334, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
 
 // Extract_v4i32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v4i32_0{1326, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
+constexpr Rule rule_Extract_v4i32_0{1336, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Extract_v4i32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v4i32_1{1328, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
+constexpr Rule rule_Extract_v4i32_1{1338, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 // Extract_v4i32_2, elements.td:5
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-constexpr Rule rule_Extract_v4i32_2{1330, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
+constexpr Rule rule_Extract_v4i32_2{1340, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
 
 void emit_like_EXTRACT_SUBREG_4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand;
@@ -7756,27 +7843,27 @@ void emit_like_EXTRACT_SUBREG_4(Emitter& e, Node* const* in, Inst last) {
 // Extract_v4i32_3, elements.td:5
 // (extractelt $v, 3)
 // => (EXTRACT_SUBREG $v, sub3)
-constexpr Rule rule_Extract_v4i32_3{1332, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_4};
+constexpr Rule rule_Extract_v4i32_3{1342, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_4};
 
 // Extract_v8i32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v8i32_0{1334, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
+constexpr Rule rule_Extract_v8i32_0{1344, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Extract_v8i32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v8i32_1{1336, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
+constexpr Rule rule_Extract_v8i32_1{1346, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 // Extract_v8i32_2, elements.td:5
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-constexpr Rule rule_Extract_v8i32_2{1338, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
+constexpr Rule rule_Extract_v8i32_2{1348, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
 
 // Extract_v8i32_3, elements.td:5
 // (extractelt $v, 3)
 // => (EXTRACT_SUBREG $v, sub3)
-constexpr Rule rule_Extract_v8i32_3{1340, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_4};
+constexpr Rule rule_Extract_v8i32_3{1350, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_4};
 
 void emit_like_EXTRACT_SUBREG_5(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand;
@@ -7786,7 +7873,7 @@ void emit_like_EXTRACT_SUBREG_5(Emitter& e, Node* const* in, Inst last) {
 // Extract_v8i32_4, elements.td:5
 // (extractelt $v, 4)
 // => (EXTRACT_SUBREG $v, sub4)
-constexpr Rule rule_Extract_v8i32_4{1342, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_5};
+constexpr Rule rule_Extract_v8i32_4{1352, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_5};
 
 void emit_like_EXTRACT_SUBREG_6(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand;
@@ -7796,7 +7883,7 @@ void emit_like_EXTRACT_SUBREG_6(Emitter& e, Node* const* in, Inst last) {
 // Extract_v8i32_5, elements.td:5
 // (extractelt $v, 5)
 // => (EXTRACT_SUBREG $v, sub5)
-constexpr Rule rule_Extract_v8i32_5{1344, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_6};
+constexpr Rule rule_Extract_v8i32_5{1354, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_6};
 
 void emit_like_EXTRACT_SUBREG_7(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand;
@@ -7806,7 +7893,7 @@ void emit_like_EXTRACT_SUBREG_7(Emitter& e, Node* const* in, Inst last) {
 // Extract_v8i32_6, elements.td:5
 // (extractelt $v, 6)
 // => (EXTRACT_SUBREG $v, sub6)
-constexpr Rule rule_Extract_v8i32_6{1346, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_7};
+constexpr Rule rule_Extract_v8i32_6{1356, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_7};
 
 void emit_like_EXTRACT_SUBREG_8(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand;
@@ -7816,47 +7903,47 @@ void emit_like_EXTRACT_SUBREG_8(Emitter& e, Node* const* in, Inst last) {
 // Extract_v8i32_7, elements.td:5
 // (extractelt $v, 7)
 // => (EXTRACT_SUBREG $v, sub7)
-constexpr Rule rule_Extract_v8i32_7{1348, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_8};
+constexpr Rule rule_Extract_v8i32_7{1358, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_8};
 
 // Extract_v16i32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v16i32_0{1350, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
+constexpr Rule rule_Extract_v16i32_0{1360, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Extract_v16i32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v16i32_1{1352, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
+constexpr Rule rule_Extract_v16i32_1{1362, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 // Extract_v16i32_2, elements.td:5
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-constexpr Rule rule_Extract_v16i32_2{1354, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
+constexpr Rule rule_Extract_v16i32_2{1364, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
 
 // Extract_v16i32_3, elements.td:5
 // (extractelt $v, 3)
 // => (EXTRACT_SUBREG $v, sub3)
-constexpr Rule rule_Extract_v16i32_3{1356, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_4};
+constexpr Rule rule_Extract_v16i32_3{1366, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_4};
 
 // Extract_v16i32_4, elements.td:5
 // (extractelt $v, 4)
 // => (EXTRACT_SUBREG $v, sub4)
-constexpr Rule rule_Extract_v16i32_4{1358, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_5};
+constexpr Rule rule_Extract_v16i32_4{1368, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_5};
 
 // Extract_v16i32_5, elements.td:5
 // (extractelt $v, 5)
 // => (EXTRACT_SUBREG $v, sub5)
-constexpr Rule rule_Extract_v16i32_5{1360, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_6};
+constexpr Rule rule_Extract_v16i32_5{1370, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_6};
 
 // Extract_v16i32_6, elements.td:5
 // (extractelt $v, 6)
 // => (EXTRACT_SUBREG $v, sub6)
-constexpr Rule rule_Extract_v16i32_6{1362, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_7};
+constexpr Rule rule_Extract_v16i32_6{1372, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_7};
 
 // Extract_v16i32_7, elements.td:5
 // (extractelt $v, 7)
 // => (EXTRACT_SUBREG $v, sub7)
-constexpr Rule rule_Extract_v16i32_7{1364, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_8};
+constexpr Rule rule_Extract_v16i32_7{1374, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_8};
 
 void emit_like_EXTRACT_SUBREG_9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand;
@@ -7866,7 +7953,7 @@ void emit_like_EXTRACT_SUBREG_9(Emitter& e, Node* const* in, Inst last) {
 // Extract_v16i32_8, elements.td:5
 // (extractelt $v, 8)
 // => (EXTRACT_SUBREG $v, sub8)
-constexpr Rule rule_Extract_v16i32_8{1366, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_9};
+constexpr Rule rule_Extract_v16i32_8{1376, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_9};
 
 void emit_like_EXTRACT_SUBREG_10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand;
@@ -7876,7 +7963,7 @@ void emit_like_EXTRACT_SUBREG_10(Emitter& e, Node* const* in, Inst last) {
 // Extract_v16i32_9, elements.td:5
 // (extractelt $v, 9)
 // => (EXTRACT_SUBREG $v, sub9)
-constexpr Rule rule_Extract_v16i32_9{1368, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_10};
+constexpr Rule rule_Extract_v16i32_9{1378, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_10};
 
 void emit_like_EXTRACT_SUBREG_11(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand;
@@ -7886,7 +7973,7 @@ void emit_like_EXTRACT_SUBREG_11(Emitter& e, Node* const* in, Inst last) {
 // Extract_v16i32_10, elements.td:5
 // (extractelt $v, 10)
 // => (EXTRACT_SUBREG $v, sub10)
-constexpr Rule rule_Extract_v16i32_10{1370, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_11};
+constexpr Rule rule_Extract_v16i32_10{1380, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_11};
 
 void emit_like_EXTRACT_SUBREG_12(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand;
@@ -7896,7 +7983,7 @@ void emit_like_EXTRACT_SUBREG_12(Emitter& e, Node* const* in, Inst last) {
 // Extract_v16i32_11, elements.td:5
 // (extractelt $v, 11)
 // => (EXTRACT_SUBREG $v, sub11)
-constexpr Rule rule_Extract_v16i32_11{1372, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_12};
+constexpr Rule rule_Extract_v16i32_11{1382, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_12};
 
 void emit_like_EXTRACT_SUBREG_13(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand;
@@ -7906,7 +7993,7 @@ void emit_like_EXTRACT_SUBREG_13(Emitter& e, Node* const* in, Inst last) {
 // Extract_v16i32_12, elements.td:5
 // (extractelt $v, 12)
 // => (EXTRACT_SUBREG $v, sub12)
-constexpr Rule rule_Extract_v16i32_12{1374, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_13};
+constexpr Rule rule_Extract_v16i32_12{1384, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_13};
 
 void emit_like_EXTRACT_SUBREG_14(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand;
@@ -7916,7 +8003,7 @@ void emit_like_EXTRACT_SUBREG_14(Emitter& e, Node* const* in, Inst last) {
 // Extract_v16i32_13, elements.td:5
 // (extractelt $v, 13)
 // => (EXTRACT_SUBREG $v, sub13)
-constexpr Rule rule_Extract_v16i32_13{1376, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_14};
+constexpr Rule rule_Extract_v16i32_13{1386, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_14};
 
 void emit_like_EXTRACT_SUBREG_15(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand;
@@ -7926,7 +8013,7 @@ void emit_like_EXTRACT_SUBREG_15(Emitter& e, Node* const* in, Inst last) {
 // Extract_v16i32_14, elements.td:5
 // (extractelt $v, 14)
 // => (EXTRACT_SUBREG $v, sub14)
-constexpr Rule rule_Extract_v16i32_14{1378, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_15};
+constexpr Rule rule_Extract_v16i32_14{1388, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_15};
 
 void emit_like_EXTRACT_SUBREG_16(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand;
@@ -7936,7 +8023,7 @@ void emit_like_EXTRACT_SUBREG_16(Emitter& e, Node* const* in, Inst last) {
 // Extract_v16i32_15, elements.td:5
 // (extractelt $v, 15)
 // => (EXTRACT_SUBREG $v, sub15)
-constexpr Rule rule_Extract_v16i32_15{1380, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_16};
+constexpr Rule rule_Extract_v16i32_15{1390, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_16};
 
 Node* match_extractelt_part(Selector& s, Node& n) {
   switch (n[1].value) {
@@ -8146,7 +8233,7 @@ void emit_like_EXTRACT_SUBREG_17(Emitter& e, Node* const* in, Inst last) {
 // Extract_v2i64_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0_sub1)
-constexpr Rule rule_Extract_v2i64_0{1448, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_17};
+constexpr Rule rule_Extract_v2i64_0{1458, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_17};
 
 void emit_like_EXTRACT_SUBREG_18(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand;
@@ -8156,172 +8243,172 @@ void emit_like_EXTRACT_SUBREG_18(Emitter& e, Node* const* in, Inst last) {
 // Extract_v2i64_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub2_sub3)
-constexpr Rule rule_Extract_v2i64_1{1450, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_18};
+constexpr Rule rule_Extract_v2i64_1{1460, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_18};
 
 // Extract_v2f32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v2f32_0{1382, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
+constexpr Rule rule_Extract_v2f32_0{1392, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Extract_v2f32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v2f32_1{1384, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
+constexpr Rule rule_Extract_v2f32_1{1394, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 // Extract_v3f32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v3f32_0{1386, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
+constexpr Rule rule_Extract_v3f32_0{1396, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Extract_v3f32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v3f32_1{1388, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
+constexpr Rule rule_Extract_v3f32_1{1398, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 // Extract_v3f32_2, elements.td:5
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-constexpr Rule rule_Extract_v3f32_2{1390, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
+constexpr Rule rule_Extract_v3f32_2{1400, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
 
 // Extract_v4f32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v4f32_0{1392, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
+constexpr Rule rule_Extract_v4f32_0{1402, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Extract_v4f32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v4f32_1{1394, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
+constexpr Rule rule_Extract_v4f32_1{1404, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 // Extract_v4f32_2, elements.td:5
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-constexpr Rule rule_Extract_v4f32_2{1396, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
+constexpr Rule rule_Extract_v4f32_2{1406, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
 
 // Extract_v4f32_3, elements.td:5
 // (extractelt $v, 3)
 // => (EXTRACT_SUBREG $v, sub3)
-constexpr Rule rule_Extract_v4f32_3{1398, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_4};
+constexpr Rule rule_Extract_v4f32_3{1408, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_4};
 
 // Extract_v8f32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v8f32_0{1400, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
+constexpr Rule rule_Extract_v8f32_0{1410, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Extract_v8f32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v8f32_1{1402, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
+constexpr Rule rule_Extract_v8f32_1{1412, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 // Extract_v8f32_2, elements.td:5
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-constexpr Rule rule_Extract_v8f32_2{1404, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
+constexpr Rule rule_Extract_v8f32_2{1414, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
 
 // Extract_v8f32_3, elements.td:5
 // (extractelt $v, 3)
 // => (EXTRACT_SUBREG $v, sub3)
-constexpr Rule rule_Extract_v8f32_3{1406, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_4};
+constexpr Rule rule_Extract_v8f32_3{1416, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_4};
 
 // Extract_v8f32_4, elements.td:5
 // (extractelt $v, 4)
 // => (EXTRACT_SUBREG $v, sub4)
-constexpr Rule rule_Extract_v8f32_4{1408, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_5};
+constexpr Rule rule_Extract_v8f32_4{1418, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_5};
 
 // Extract_v8f32_5, elements.td:5
 // (extractelt $v, 5)
 // => (EXTRACT_SUBREG $v, sub5)
-constexpr Rule rule_Extract_v8f32_5{1410, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_6};
+constexpr Rule rule_Extract_v8f32_5{1420, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_6};
 
 // Extract_v8f32_6, elements.td:5
 // (extractelt $v, 6)
 // => (EXTRACT_SUBREG $v, sub6)
-constexpr Rule rule_Extract_v8f32_6{1412, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_7};
+constexpr Rule rule_Extract_v8f32_6{1422, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_7};
 
 // Extract_v8f32_7, elements.td:5
 // (extractelt $v, 7)
 // => (EXTRACT_SUBREG $v, sub7)
-constexpr Rule rule_Extract_v8f32_7{1414, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_8};
+constexpr Rule rule_Extract_v8f32_7{1424, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_8};
 
 // Extract_v16f32_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v16f32_0{1416, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
+constexpr Rule rule_Extract_v16f32_0{1426, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
 // Extract_v16f32_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v16f32_1{1418, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
+constexpr Rule rule_Extract_v16f32_1{1428, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_2};
 
 // Extract_v16f32_2, elements.td:5
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-constexpr Rule rule_Extract_v16f32_2{1420, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
+constexpr Rule rule_Extract_v16f32_2{1430, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_3};
 
 // Extract_v16f32_3, elements.td:5
 // (extractelt $v, 3)
 // => (EXTRACT_SUBREG $v, sub3)
-constexpr Rule rule_Extract_v16f32_3{1422, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_4};
+constexpr Rule rule_Extract_v16f32_3{1432, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_4};
 
 // Extract_v16f32_4, elements.td:5
 // (extractelt $v, 4)
 // => (EXTRACT_SUBREG $v, sub4)
-constexpr Rule rule_Extract_v16f32_4{1424, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_5};
+constexpr Rule rule_Extract_v16f32_4{1434, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_5};
 
 // Extract_v16f32_5, elements.td:5
 // (extractelt $v, 5)
 // => (EXTRACT_SUBREG $v, sub5)
-constexpr Rule rule_Extract_v16f32_5{1426, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_6};
+constexpr Rule rule_Extract_v16f32_5{1436, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_6};
 
 // Extract_v16f32_6, elements.td:5
 // (extractelt $v, 6)
 // => (EXTRACT_SUBREG $v, sub6)
-constexpr Rule rule_Extract_v16f32_6{1428, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_7};
+constexpr Rule rule_Extract_v16f32_6{1438, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_7};
 
 // Extract_v16f32_7, elements.td:5
 // (extractelt $v, 7)
 // => (EXTRACT_SUBREG $v, sub7)
-constexpr Rule rule_Extract_v16f32_7{1430, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_8};
+constexpr Rule rule_Extract_v16f32_7{1440, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_8};
 
 // Extract_v16f32_8, elements.td:5
 // (extractelt $v, 8)
 // => (EXTRACT_SUBREG $v, sub8)
-constexpr Rule rule_Extract_v16f32_8{1432, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_9};
+constexpr Rule rule_Extract_v16f32_8{1442, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_9};
 
 // Extract_v16f32_9, elements.td:5
 // (extractelt $v, 9)
 // => (EXTRACT_SUBREG $v, sub9)
-constexpr Rule rule_Extract_v16f32_9{1434, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_10};
+constexpr Rule rule_Extract_v16f32_9{1444, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_10};
 
 // Extract_v16f32_10, elements.td:5
 // (extractelt $v, 10)
 // => (EXTRACT_SUBREG $v, sub10)
-constexpr Rule rule_Extract_v16f32_10{1436, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_11};
+constexpr Rule rule_Extract_v16f32_10{1446, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_11};
 
 // Extract_v16f32_11, elements.td:5
 // (extractelt $v, 11)
 // => (EXTRACT_SUBREG $v, sub11)
-constexpr Rule rule_Extract_v16f32_11{1438, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_12};
+constexpr Rule rule_Extract_v16f32_11{1448, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_12};
 
 // Extract_v16f32_12, elements.td:5
 // (extractelt $v, 12)
 // => (EXTRACT_SUBREG $v, sub12)
-constexpr Rule rule_Extract_v16f32_12{1440, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_13};
+constexpr Rule rule_Extract_v16f32_12{1450, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_13};
 
 // Extract_v16f32_13, elements.td:5
 // (extractelt $v, 13)
 // => (EXTRACT_SUBREG $v, sub13)
-constexpr Rule rule_Extract_v16f32_13{1442, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_14};
+constexpr Rule rule_Extract_v16f32_13{1452, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_14};
 
 // Extract_v16f32_14, elements.td:5
 // (extractelt $v, 14)
 // => (EXTRACT_SUBREG $v, sub14)
-constexpr Rule rule_Extract_v16f32_14{1444, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_15};
+constexpr Rule rule_Extract_v16f32_14{1454, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_15};
 
 // Extract_v16f32_15, elements.td:5
 // (extractelt $v, 15)
 // => (EXTRACT_SUBREG $v, sub15)
-constexpr Rule rule_Extract_v16f32_15{1446, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_16};
+constexpr Rule rule_Extract_v16f32_15{1456, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_16};
 
 Node* match_extractelt_part_2(Selector& s, Node& n) {
   switch (n[1].value) {
@@ -8526,12 +8613,12 @@ Node* match_extractelt_part_2(Selector& s, Node& n) {
 // Extract_v2f64_0, elements.td:5
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0_sub1)
-constexpr Rule rule_Extract_v2f64_0{1452, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_17};
+constexpr Rule rule_Extract_v2f64_0{1462, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_17};
 
 // Extract_v2f64_1, elements.td:5
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub2_sub3)
-constexpr Rule rule_Extract_v2f64_1{1454, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_18};
+constexpr Rule rule_Extract_v2f64_1{1464, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_18};
 
 Node* match_extractelt(Selector& s, Node& n) {
   switch (n[0].type) {
@@ -9044,12 +9131,12 @@ void emit_like_V_AND_B32_e64(Emitter& e, Node* const* in, Inst last) {
 // MagnitudeDivergentF32, copysign.td:24
 // (fabs $a)
 // => (V_AND_B32_e64 (S_MOV_B32 2147483647), $a)
-constexpr Rule rule_MagnitudeDivergentF32{1314, inst_V_AND_B32_e64, do_emit_like_V_AND_B32_e64};
+constexpr Rule rule_MagnitudeDivergentF32{1324, inst_V_AND_B32_e64, do_emit_like_V_AND_B32_e64};
 
 // MagnitudeUniformF32, copysign.td:24
 // (fabs $a)
 // => (S_AND_B32 (S_MOV_B32 2147483647), $a)
-constexpr Rule rule_MagnitudeUniformF32{1312, inst_S_AND_B32, do_emit_like_V_AND_B32_e64};
+constexpr Rule rule_MagnitudeUniformF32{1322, inst_S_AND_B32, do_emit_like_V_AND_B32_e64};
 
 void emit_like_REG_SEQUENCE_14(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -9063,7 +9150,7 @@ void emit_like_REG_SEQUENCE_14(Emitter& e, Node* const* in, Inst last) {
 // MagnitudeDivergentF64, copysign.td:25
 // (fabs $a)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_AND_B32_e64 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1)), sub1)
-constexpr Rule rule_MagnitudeDivergentF64{1315, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_14};
+constexpr Rule rule_MagnitudeDivergentF64{1325, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_14};
 
 void emit_like_REG_SEQUENCE_15(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -9077,7 +9164,7 @@ void emit_like_REG_SEQUENCE_15(Emitter& e, Node* const* in, Inst last) {
 // MagnitudeUniformF64, copysign.td:25
 // (fabs $a)
 // => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_AND_B32 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1)), sub1)
-constexpr Rule rule_MagnitudeUniformF64{1313, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_15};
+constexpr Rule rule_MagnitudeUniformF64{1323, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_15};
 
 Node* match_fabs(Selector& s, Node& n) {
   switch (n.type) {
@@ -9104,22 +9191,22 @@ Node* match_fabs(Selector& s, Node& n) {
 // F32AddUniform, float-scalar.td:11
 // (fadd $a, $b)
 // => (S_ADD_F32 $a, $b)
-constexpr Rule rule_F32AddUniform{1906, inst_S_ADD_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_F32AddUniform{1938, inst_S_ADD_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // F32Add, float-arithmetic.td:30
 // (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_ADD_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32Add{1818, inst_V_ADD_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F32Add{1850, inst_V_ADD_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // F64Add, float-arithmetic.td:30
 // (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_ADD_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64Add{1824, inst_V_ADD_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F64Add{1856, inst_V_ADD_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // Gfx12F64Add, float-arithmetic.td:30
 // (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_ADD_F64_pseudo_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx12F64Add{1831, inst_V_ADD_F64_pseudo_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_Gfx12F64Add{1863, inst_V_ADD_F64_pseudo_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fadd(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9160,7 +9247,7 @@ void emit_like_V_MUL_F32_e64(Emitter& e, Node* const* in, Inst last) {
 // F32Canonicalize, float-arithmetic.td:35
 // (fcanonicalize (VOP3Mods $a, $am))
 // => (V_MUL_F32_e64 0, 1065353216, $am, $a)
-constexpr Rule rule_F32Canonicalize{1822, inst_V_MUL_F32_e64, do_emit_like_V_MUL_F32_e64};
+constexpr Rule rule_F32Canonicalize{1854, inst_V_MUL_F32_e64, do_emit_like_V_MUL_F32_e64};
 
 void emit_like_V_MUL_F64_e64(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_am = in[0]->operand, &in_a = in[1]->operand;
@@ -9170,12 +9257,12 @@ void emit_like_V_MUL_F64_e64(Emitter& e, Node* const* in, Inst last) {
 // F64Canonicalize, float-arithmetic.td:35
 // (fcanonicalize (VOP3Mods $a, $am))
 // => (V_MUL_F64_e64 0, 4607182418800017408, $am, $a)
-constexpr Rule rule_F64Canonicalize{1828, inst_V_MUL_F64_e64, do_emit_like_V_MUL_F64_e64};
+constexpr Rule rule_F64Canonicalize{1860, inst_V_MUL_F64_e64, do_emit_like_V_MUL_F64_e64};
 
 // Gfx12F64Canonicalize, float-arithmetic.td:35
 // (fcanonicalize (VOP3Mods $a, $am))
 // => (V_MUL_F64_pseudo_e64 0, 4607182418800017408, $am, $a)
-constexpr Rule rule_Gfx12F64Canonicalize{1835, inst_V_MUL_F64_pseudo_e64, do_emit_like_V_MUL_F64_e64};
+constexpr Rule rule_Gfx12F64Canonicalize{1867, inst_V_MUL_F64_pseudo_e64, do_emit_like_V_MUL_F64_e64};
 
 Node* match_fcanonicalize(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9204,17 +9291,17 @@ Node* match_fcanonicalize(Selector& s, Node& n) {
 // F32CeilingUniform, float-scalar.td:19
 // (fceil $a)
 // => (S_CEIL_F32 $a)
-constexpr Rule rule_F32CeilingUniform{1913, inst_S_CEIL_F32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_F32CeilingUniform{1945, inst_S_CEIL_F32, do_emit_like_S_ABS_I32};
 
 // F32Ceiling, float-arithmetic.td:16
 // (fceil (VOP3Mods $a, $am))
 // => (V_CEIL_F32_e64 $am, $a)
-constexpr Rule rule_F32Ceiling{1803, inst_V_CEIL_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F32Ceiling{1835, inst_V_CEIL_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // F64Ceiling, float-arithmetic.td:16
 // (fceil (VOP3Mods $a, $am))
 // => (V_CEIL_F64_e64 $am, $a)
-constexpr Rule rule_F64Ceiling{1811, inst_V_CEIL_F64_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F64Ceiling{1843, inst_V_CEIL_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_fceil(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9247,7 +9334,7 @@ void emit_like_V_BFI_B32_e64(Emitter& e, Node* const* in, Inst last) {
 // CopySignDivergentF32, copysign.td:8
 // (fcopysign $a, $sign)
 // => (V_BFI_B32_e64 (S_MOV_B32 2147483647), $a, $sign)
-constexpr Rule rule_CopySignDivergentF32{1304, inst_V_BFI_B32_e64, do_emit_like_V_BFI_B32_e64};
+constexpr Rule rule_CopySignDivergentF32{1314, inst_V_BFI_B32_e64, do_emit_like_V_BFI_B32_e64};
 
 void emit_like_S_OR_B32(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
@@ -9261,7 +9348,7 @@ void emit_like_S_OR_B32(Emitter& e, Node* const* in, Inst last) {
 // CopySignUniformF32, copysign.td:8
 // (fcopysign $a, $sign)
 // => (S_OR_B32 (S_AND_B32 $a, (S_MOV_B32 2147483647)), (S_AND_B32 $sign, (S_MOV_B32 2147483648)))
-constexpr Rule rule_CopySignUniformF32{1300, inst_S_OR_B32, do_emit_like_S_OR_B32};
+constexpr Rule rule_CopySignUniformF32{1310, inst_S_OR_B32, do_emit_like_S_OR_B32};
 
 void emit_like_V_BFI_B32_e64_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
@@ -9273,7 +9360,7 @@ void emit_like_V_BFI_B32_e64_2(Emitter& e, Node* const* in, Inst last) {
 // CopySignDivergentF32FromF64, copysign.td:9
 // (fcopysign $a, $sign)
 // => (V_BFI_B32_e64 (S_MOV_B32 2147483647), $a, (EXTRACT_SUBREG $sign, sub1))
-constexpr Rule rule_CopySignDivergentF32FromF64{1305, inst_V_BFI_B32_e64, do_emit_like_V_BFI_B32_e64_2};
+constexpr Rule rule_CopySignDivergentF32FromF64{1315, inst_V_BFI_B32_e64, do_emit_like_V_BFI_B32_e64_2};
 
 void emit_like_S_OR_B32_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
@@ -9288,7 +9375,7 @@ void emit_like_S_OR_B32_2(Emitter& e, Node* const* in, Inst last) {
 // CopySignUniformF32FromF64, copysign.td:9
 // (fcopysign $a, $sign)
 // => (S_OR_B32 (S_AND_B32 $a, (S_MOV_B32 2147483647)), (S_AND_B32 (EXTRACT_SUBREG $sign, sub1), (S_MOV_B32 2147483648)))
-constexpr Rule rule_CopySignUniformF32FromF64{1301, inst_S_OR_B32, do_emit_like_S_OR_B32_2};
+constexpr Rule rule_CopySignUniformF32FromF64{1311, inst_S_OR_B32, do_emit_like_S_OR_B32_2};
 
 void emit_like_REG_SEQUENCE_16(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
@@ -9302,7 +9389,7 @@ void emit_like_REG_SEQUENCE_16(Emitter& e, Node* const* in, Inst last) {
 // CopySignDivergentF64FromF32, copysign.td:10
 // (fcopysign $a, $sign)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_BFI_B32_e64 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1), $sign), sub1)
-constexpr Rule rule_CopySignDivergentF64FromF32{1306, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_16};
+constexpr Rule rule_CopySignDivergentF64FromF32{1316, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_16};
 
 void emit_like_REG_SEQUENCE_17(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
@@ -9319,7 +9406,7 @@ void emit_like_REG_SEQUENCE_17(Emitter& e, Node* const* in, Inst last) {
 // CopySignUniformF64FromF32, copysign.td:10
 // (fcopysign $a, $sign)
 // => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_OR_B32 (S_AND_B32 (EXTRACT_SUBREG $a, sub1), (S_MOV_B32 2147483647)), (S_AND_B32 $sign, (S_MOV_B32 2147483648))), sub1)
-constexpr Rule rule_CopySignUniformF64FromF32{1302, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_17};
+constexpr Rule rule_CopySignUniformF64FromF32{1312, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_17};
 
 void emit_like_REG_SEQUENCE_18(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
@@ -9334,7 +9421,7 @@ void emit_like_REG_SEQUENCE_18(Emitter& e, Node* const* in, Inst last) {
 // CopySignDivergentF64, copysign.td:12
 // (fcopysign $a, $sign)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_BFI_B32_e64 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $sign, sub1)), sub1)
-constexpr Rule rule_CopySignDivergentF64{1307, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_18};
+constexpr Rule rule_CopySignDivergentF64{1317, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_18};
 
 void emit_like_REG_SEQUENCE_19(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_sign = in[1]->operand;
@@ -9352,7 +9439,7 @@ void emit_like_REG_SEQUENCE_19(Emitter& e, Node* const* in, Inst last) {
 // CopySignUniformF64, copysign.td:12
 // (fcopysign $a, $sign)
 // => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_OR_B32 (S_AND_B32 (EXTRACT_SUBREG $a, sub1), (S_MOV_B32 2147483647)), (S_AND_B32 (EXTRACT_SUBREG $sign, sub1), (S_MOV_B32 2147483648))), sub1)
-constexpr Rule rule_CopySignUniformF64{1303, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_19};
+constexpr Rule rule_CopySignUniformF64{1313, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_19};
 
 Node* match_fcopysign(Selector& s, Node& n) {
   switch (n.type) {
@@ -9405,7 +9492,7 @@ Node* match_fcopysign(Selector& s, Node& n) {
 // Reciprocal, float-approximate.td:21
 // (fdiv fpimm, (VOP3Mods $a, $am))
 // => (V_RCP_F32_e64 $am, $a)
-constexpr Rule rule_Reciprocal{1798, inst_V_RCP_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Reciprocal{1830, inst_V_RCP_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_fdiv(Selector& s, Node& n) {
   Node* n1_0_c3 = nullptr;
@@ -9427,17 +9514,17 @@ Node* match_fdiv(Selector& s, Node& n) {
 // F32FloorUniform, float-scalar.td:18
 // (ffloor $a)
 // => (S_FLOOR_F32 $a)
-constexpr Rule rule_F32FloorUniform{1912, inst_S_FLOOR_F32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_F32FloorUniform{1944, inst_S_FLOOR_F32, do_emit_like_S_ABS_I32};
 
 // F32Floor, float-arithmetic.td:15
 // (ffloor (VOP3Mods $a, $am))
 // => (V_FLOOR_F32_e64 $am, $a)
-constexpr Rule rule_F32Floor{1802, inst_V_FLOOR_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F32Floor{1834, inst_V_FLOOR_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // F64Floor, float-arithmetic.td:15
 // (ffloor (VOP3Mods $a, $am))
 // => (V_FLOOR_F64_e64 $am, $a)
-constexpr Rule rule_F64Floor{1810, inst_V_FLOOR_F64_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F64Floor{1842, inst_V_FLOOR_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_ffloor(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9469,7 +9556,7 @@ void emit_like_V_LDEXP_F32_e64(Emitter& e, Node* const* in, Inst last) {
 // F32Scale, float-arithmetic.td:22
 // (fldexp (VOP3Mods $a, $am), $power)
 // => (V_LDEXP_F32_e64 $am, $a, 0, $power)
-constexpr Rule rule_F32Scale{1809, inst_V_LDEXP_F32_e64, do_emit_like_V_LDEXP_F32_e64};
+constexpr Rule rule_F32Scale{1841, inst_V_LDEXP_F32_e64, do_emit_like_V_LDEXP_F32_e64};
 
 SHARED Node* choose_like_F32Scale(Selector& s, Node& n, Rule rule, Node* n0_c3) {
   return s.choose(n, rule, {(*n0_c3)[1], (*n0_c3)[0], n[1]}, {(*n0_c3)});
@@ -9478,7 +9565,7 @@ SHARED Node* choose_like_F32Scale(Selector& s, Node& n, Rule rule, Node* n0_c3) 
 // F64Scale, float-arithmetic.td:22
 // (fldexp (VOP3Mods $a, $am), $power)
 // => (V_LDEXP_F64_e64 $am, $a, 0, $power)
-constexpr Rule rule_F64Scale{1817, inst_V_LDEXP_F64_e64, do_emit_like_V_LDEXP_F32_e64};
+constexpr Rule rule_F64Scale{1849, inst_V_LDEXP_F64_e64, do_emit_like_V_LDEXP_F32_e64};
 
 Node* match_fldexp(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9502,17 +9589,17 @@ Node* match_fldexp(Selector& s, Node& n) {
 // F32FmaUniform, float-scalar.td:16
 // (fma $a, $b, $c)
 // => (S_FMAC_F32 $a, $b, $c)
-constexpr Rule rule_F32FmaUniform{1911, inst_S_FMAC_F32, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_F32FmaUniform{1943, inst_S_FMAC_F32, do_emit_like_V_BFE_I32_e64};
 
 // F32Fma, float-arithmetic.td:21
 // (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_FMA_F32_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_F32Fma{1808, inst_V_FMA_F32_e64, do_emit_like_V_MAX3_F32_e64};
+constexpr Rule rule_F32Fma{1840, inst_V_FMA_F32_e64, do_emit_like_V_MAX3_F32_e64};
 
 // F64Fma, float-arithmetic.td:21
 // (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_FMA_F64_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_F64Fma{1816, inst_V_FMA_F64_e64, do_emit_like_V_MAX3_F32_e64};
+constexpr Rule rule_F64Fma{1848, inst_V_FMA_F64_e64, do_emit_like_V_MAX3_F32_e64};
 
 Node* match_fma(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9545,7 +9632,7 @@ Node* match_fma(Selector& s, Node& n) {
 // F32MultiplyAdd, float-arithmetic.td:67
 // (fmad (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_MAD_F32_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_F32MultiplyAdd{1847, inst_V_MAD_F32_e64, do_emit_like_V_MAX3_F32_e64};
+constexpr Rule rule_F32MultiplyAdd{1879, inst_V_MAD_F32_e64, do_emit_like_V_MAX3_F32_e64};
 
 Node* match_fmad(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9564,12 +9651,12 @@ Node* match_fmad(Selector& s, Node& n) {
 // F32MaxUniform, float-scalar.td:15
 // (fmaxnum $a, $b)
 // => (S_MAX_F32 $a, $b)
-constexpr Rule rule_F32MaxUniform{1910, inst_S_MAX_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_F32MaxUniform{1942, inst_S_MAX_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // F32MaxLike, float-arithmetic.td:54
 // (fmaxnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32MaxLike{1839, inst_V_MAX_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F32MaxLike{1871, inst_V_MAX_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fmaxnum_part(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9585,12 +9672,12 @@ Node* match_fmaxnum_part(Selector& s, Node& n) {
 // F32Max, float-arithmetic.td:33
 // (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32Max{1821, inst_V_MAX_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F32Max{1853, inst_V_MAX_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // F64MaxLike, float-arithmetic.td:56
 // (fmaxnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64MaxLike{1841, inst_V_MAX_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F64MaxLike{1873, inst_V_MAX_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fmaxnum_part_2(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9605,12 +9692,12 @@ Node* match_fmaxnum_part_2(Selector& s, Node& n) {
 // F64Max, float-arithmetic.td:33
 // (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64Max{1827, inst_V_MAX_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F64Max{1859, inst_V_MAX_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // Gfx12F64Max, float-arithmetic.td:33
 // (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_NUM_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx12F64Max{1834, inst_V_MAX_NUM_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_Gfx12F64Max{1866, inst_V_MAX_NUM_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fmaxnum(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9672,12 +9759,12 @@ Node* match_fmaxnum_ieee(Selector& s, Node& n) {
 // F32MinUniform, float-scalar.td:14
 // (fminnum $a, $b)
 // => (S_MIN_F32 $a, $b)
-constexpr Rule rule_F32MinUniform{1909, inst_S_MIN_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_F32MinUniform{1941, inst_S_MIN_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // F32MinLike, float-arithmetic.td:53
 // (fminnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32MinLike{1838, inst_V_MIN_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F32MinLike{1870, inst_V_MIN_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fminnum_part(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9693,12 +9780,12 @@ Node* match_fminnum_part(Selector& s, Node& n) {
 // F32Min, float-arithmetic.td:32
 // (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32Min{1820, inst_V_MIN_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F32Min{1852, inst_V_MIN_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // F64MinLike, float-arithmetic.td:55
 // (fminnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64MinLike{1840, inst_V_MIN_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F64MinLike{1872, inst_V_MIN_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fminnum_part_2(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9713,12 +9800,12 @@ Node* match_fminnum_part_2(Selector& s, Node& n) {
 // F64Min, float-arithmetic.td:32
 // (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64Min{1826, inst_V_MIN_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F64Min{1858, inst_V_MIN_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // Gfx12F64Min, float-arithmetic.td:32
 // (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_NUM_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx12F64Min{1833, inst_V_MIN_NUM_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_Gfx12F64Min{1865, inst_V_MIN_NUM_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fminnum(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9780,22 +9867,22 @@ Node* match_fminnum_ieee(Selector& s, Node& n) {
 // F32MultiplyUniform, float-scalar.td:13
 // (fmul $a, $b)
 // => (S_MUL_F32 $a, $b)
-constexpr Rule rule_F32MultiplyUniform{1908, inst_S_MUL_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_F32MultiplyUniform{1940, inst_S_MUL_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // F32Multiply, float-arithmetic.td:31
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32Multiply{1819, inst_V_MUL_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F32Multiply{1851, inst_V_MUL_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // F64Multiply, float-arithmetic.td:31
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64Multiply{1825, inst_V_MUL_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F64Multiply{1857, inst_V_MUL_F64_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 // Gfx12F64Multiply, float-arithmetic.td:31
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_F64_pseudo_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx12F64Multiply{1832, inst_V_MUL_F64_pseudo_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_Gfx12F64Multiply{1864, inst_V_MUL_F64_pseudo_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 Node* match_fmul(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9837,12 +9924,12 @@ void emit_like_V_XOR_B32_e64(Emitter& e, Node* const* in, Inst last) {
 // NegateDivergentF32, copysign.td:24
 // (fneg $a)
 // => (V_XOR_B32_e64 (S_MOV_B32 2147483648), $a)
-constexpr Rule rule_NegateDivergentF32{1310, inst_V_XOR_B32_e64, do_emit_like_V_XOR_B32_e64};
+constexpr Rule rule_NegateDivergentF32{1320, inst_V_XOR_B32_e64, do_emit_like_V_XOR_B32_e64};
 
 // NegateUniformF32, copysign.td:24
 // (fneg $a)
 // => (S_XOR_B32 (S_MOV_B32 2147483648), $a)
-constexpr Rule rule_NegateUniformF32{1308, inst_S_XOR_B32, do_emit_like_V_XOR_B32_e64};
+constexpr Rule rule_NegateUniformF32{1318, inst_S_XOR_B32, do_emit_like_V_XOR_B32_e64};
 
 void emit_like_REG_SEQUENCE_20(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -9856,7 +9943,7 @@ void emit_like_REG_SEQUENCE_20(Emitter& e, Node* const* in, Inst last) {
 // NegateDivergentF64, copysign.td:25
 // (fneg $a)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_XOR_B32_e64 (S_MOV_B32 2147483648), (EXTRACT_SUBREG $a, sub1)), sub1)
-constexpr Rule rule_NegateDivergentF64{1311, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_20};
+constexpr Rule rule_NegateDivergentF64{1321, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_20};
 
 void emit_like_REG_SEQUENCE_21(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -9870,7 +9957,7 @@ void emit_like_REG_SEQUENCE_21(Emitter& e, Node* const* in, Inst last) {
 // NegateUniformF64, copysign.td:25
 // (fneg $a)
 // => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_XOR_B32 (S_MOV_B32 2147483648), (EXTRACT_SUBREG $a, sub1)), sub1)
-constexpr Rule rule_NegateUniformF64{1309, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_21};
+constexpr Rule rule_NegateUniformF64{1319, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_21};
 
 Node* match_fneg(Selector& s, Node& n) {
   switch (n.type) {
@@ -9904,7 +9991,7 @@ void emit_like_V_EXP_F32_e32(Emitter& e, Node* const* in, Inst last) {
 // Power, float-approximate.td:26
 // (fpow (VOP3Mods $x, $xm), (VOP3Mods $y, $ym))
 // => (V_EXP_F32_e32 (V_MUL_LEGACY_F32_e64 $ym, $y, 0, (V_LOG_F32_e64 $xm, $x)))
-constexpr Rule rule_Power{1801, inst_V_EXP_F32_e32, do_emit_like_V_EXP_F32_e32};
+constexpr Rule rule_Power{1833, inst_V_EXP_F32_e32, do_emit_like_V_EXP_F32_e32};
 
 Node* match_fpow(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9920,7 +10007,7 @@ Node* match_fpow(Selector& s, Node& n) {
 // ExtendF16Uniform, float-scalar.td:28
 // (fpextend $a)
 // => (S_CVT_F32_F16 $a)
-constexpr Rule rule_ExtendF16Uniform{1921, inst_S_CVT_F32_F16, do_emit_like_S_ABS_I32};
+constexpr Rule rule_ExtendF16Uniform{1953, inst_S_CVT_F32_F16, do_emit_like_S_ABS_I32};
 
 Node* match_VOP3Mods_f16(Selector& s, Node& n) {
   if (n.type == vt_f16) {
@@ -9953,12 +10040,12 @@ Node* match_VOP3Mods_f16(Selector& s, Node& n) {
 // ExtendF16, float-convert.td:12
 // (fpextend (VOP3Mods $a, $am))
 // => (V_CVT_F32_F16_e64 $am, $a)
-constexpr Rule rule_ExtendF16{1894, inst_V_CVT_F32_F16_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ExtendF16{1926, inst_V_CVT_F32_F16_e64, do_emit_like_V_EXP_F32_e64};
 
 // ExtendF32, float-convert.td:7
 // (fpextend (VOP3Mods $a, $am))
 // => (V_CVT_F64_F32_e64 $am, $a)
-constexpr Rule rule_ExtendF32{1892, inst_V_CVT_F64_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ExtendF32{1924, inst_V_CVT_F64_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_fpextend(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -9988,17 +10075,17 @@ Node* match_fpextend(Selector& s, Node& n) {
 // NarrowF32Uniform, float-scalar.td:29
 // (fpround $a)
 // => (S_CVT_F16_F32 $a)
-constexpr Rule rule_NarrowF32Uniform{1922, inst_S_CVT_F16_F32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_NarrowF32Uniform{1954, inst_S_CVT_F16_F32, do_emit_like_S_ABS_I32};
 
 // NarrowF32, float-convert.td:13
 // (fpround (VOP3Mods $a, $am))
 // => (V_CVT_F16_F32_e64 $am, $a)
-constexpr Rule rule_NarrowF32{1895, inst_V_CVT_F16_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_NarrowF32{1927, inst_V_CVT_F16_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // NarrowF64, float-convert.td:8
 // (fpround (VOP3Mods $a, $am))
 // => (V_CVT_F32_F64_e64 $am, $a)
-constexpr Rule rule_NarrowF64{1893, inst_V_CVT_F32_F64_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_NarrowF64{1925, inst_V_CVT_F32_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_fpround(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -10028,27 +10115,27 @@ Node* match_fpround(Selector& s, Node& n) {
 // F32ToSignedUniform, float-scalar.td:24
 // (fp_to_sint $a)
 // => (S_CVT_I32_F32 $a)
-constexpr Rule rule_F32ToSignedUniform{1917, inst_S_CVT_I32_F32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_F32ToSignedUniform{1949, inst_S_CVT_I32_F32, do_emit_like_S_ABS_I32};
 
 // F32HalfUpToSigned, float-convert.td:25
 // (fp_to_sint (ffloor (fadd (VOP3Mods $a, $am), fpimm)))
 // => (V_CVT_RPI_I32_F32_e64 $am, $a)
-constexpr Rule rule_F32HalfUpToSigned{1905, inst_V_CVT_RPI_I32_F32_e64, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_F32HalfUpToSigned{1937, inst_V_CVT_RPI_I32_F32_e64, do_emit_like_V_MUL_I32_I24_e64};
 
 // F32FloorToSigned, float-convert.td:24
 // (fp_to_sint (ffloor (VOP3Mods $a, $am)))
 // => (V_CVT_FLR_I32_F32_e64 $am, $a)
-constexpr Rule rule_F32FloorToSigned{1904, inst_V_CVT_FLR_I32_F32_e64, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_F32FloorToSigned{1936, inst_V_CVT_FLR_I32_F32_e64, do_emit_like_V_MUL_I32_I24_e64};
 
 // F32ToSigned, float-convert.td:18
 // (fp_to_sint (VOP3Mods $a, $am))
 // => (V_CVT_I32_F32_e64 $am, $a)
-constexpr Rule rule_F32ToSigned{1896, inst_V_CVT_I32_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F32ToSigned{1928, inst_V_CVT_I32_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // F64ToSigned, float-convert.td:18
 // (fp_to_sint (VOP3Mods $a, $am))
 // => (V_CVT_I32_F64_e64 $am, $a)
-constexpr Rule rule_F64ToSigned{1900, inst_V_CVT_I32_F64_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F64ToSigned{1932, inst_V_CVT_I32_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_fp_to_sint(Selector& s, Node& n) {
   Node* n0_0_0_c3 = nullptr;
@@ -10097,17 +10184,17 @@ Node* match_fp_to_sint(Selector& s, Node& n) {
 // F32ToUnsignedUniform, float-scalar.td:25
 // (fp_to_uint $a)
 // => (S_CVT_U32_F32 $a)
-constexpr Rule rule_F32ToUnsignedUniform{1918, inst_S_CVT_U32_F32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_F32ToUnsignedUniform{1950, inst_S_CVT_U32_F32, do_emit_like_S_ABS_I32};
 
 // F32ToUnsigned, float-convert.td:19
 // (fp_to_uint (VOP3Mods $a, $am))
 // => (V_CVT_U32_F32_e64 $am, $a)
-constexpr Rule rule_F32ToUnsigned{1897, inst_V_CVT_U32_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F32ToUnsigned{1929, inst_V_CVT_U32_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // F64ToUnsigned, float-convert.td:19
 // (fp_to_uint (VOP3Mods $a, $am))
 // => (V_CVT_U32_F64_e64 $am, $a)
-constexpr Rule rule_F64ToUnsigned{1901, inst_V_CVT_U32_F64_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F64ToUnsigned{1933, inst_V_CVT_U32_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_fp_to_uint(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -10136,52 +10223,52 @@ Node* match_fp_to_uint(Selector& s, Node& n) {
 // Freeze_i1, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-constexpr Rule rule_Freeze_i1{1281, inst_COPY, do_emit_like_S_ABS_I32};
+constexpr Rule rule_Freeze_i1{1291, inst_COPY, do_emit_like_S_ABS_I32};
 
 // Freeze_i16, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-constexpr Rule rule_Freeze_i16{1283, inst_COPY, do_emit_like_S_ABS_I32};
+constexpr Rule rule_Freeze_i16{1293, inst_COPY, do_emit_like_S_ABS_I32};
 
 // Freeze_i32, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-constexpr Rule rule_Freeze_i32{1285, inst_COPY, do_emit_like_S_ABS_I32};
+constexpr Rule rule_Freeze_i32{1295, inst_COPY, do_emit_like_S_ABS_I32};
 
 // Freeze_i64, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-constexpr Rule rule_Freeze_i64{1287, inst_COPY, do_emit_like_S_ABS_I32};
+constexpr Rule rule_Freeze_i64{1297, inst_COPY, do_emit_like_S_ABS_I32};
 
 // Freeze_f32, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-constexpr Rule rule_Freeze_f32{1289, inst_COPY, do_emit_like_S_ABS_I32};
+constexpr Rule rule_Freeze_f32{1299, inst_COPY, do_emit_like_S_ABS_I32};
 
 // Freeze_f64, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-constexpr Rule rule_Freeze_f64{1291, inst_COPY, do_emit_like_S_ABS_I32};
+constexpr Rule rule_Freeze_f64{1301, inst_COPY, do_emit_like_S_ABS_I32};
 
 // Freeze_v2i32, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-constexpr Rule rule_Freeze_v2i32{1293, inst_COPY, do_emit_like_S_ABS_I32};
+constexpr Rule rule_Freeze_v2i32{1303, inst_COPY, do_emit_like_S_ABS_I32};
 
 // Freeze_v4i32, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-constexpr Rule rule_Freeze_v4i32{1297, inst_COPY, do_emit_like_S_ABS_I32};
+constexpr Rule rule_Freeze_v4i32{1307, inst_COPY, do_emit_like_S_ABS_I32};
 
 // Freeze_v2f32, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-constexpr Rule rule_Freeze_v2f32{1295, inst_COPY, do_emit_like_S_ABS_I32};
+constexpr Rule rule_Freeze_v2f32{1305, inst_COPY, do_emit_like_S_ABS_I32};
 
 // Freeze_v4f32, constants.td:38
 // (freeze $a)
 // => (COPY $a)
-constexpr Rule rule_Freeze_v4f32{1299, inst_COPY, do_emit_like_S_ABS_I32};
+constexpr Rule rule_Freeze_v4f32{1309, inst_COPY, do_emit_like_S_ABS_I32};
 
 Node* match_freeze(Selector& s, Node& n) {
   switch (n.type) {
@@ -10214,17 +10301,17 @@ Node* match_freeze(Selector& s, Node& n) {
 // F32RoundNearestUniform, float-scalar.td:22
 // (frint $a)
 // => (S_RNDNE_F32 $a)
-constexpr Rule rule_F32RoundNearestUniform{1916, inst_S_RNDNE_F32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_F32RoundNearestUniform{1948, inst_S_RNDNE_F32, do_emit_like_S_ABS_I32};
 
 // F32RoundNearest, float-arithmetic.td:19
 // (frint (VOP3Mods $a, $am))
 // => (V_RNDNE_F32_e64 $am, $a)
-constexpr Rule rule_F32RoundNearest{1806, inst_V_RNDNE_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F32RoundNearest{1838, inst_V_RNDNE_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // F64RoundNearest, float-arithmetic.td:19
 // (frint (VOP3Mods $a, $am))
 // => (V_RNDNE_F64_e64 $am, $a)
-constexpr Rule rule_F64RoundNearest{1814, inst_V_RNDNE_F64_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F64RoundNearest{1846, inst_V_RNDNE_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_frint(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -10251,17 +10338,17 @@ Node* match_frint(Selector& s, Node& n) {
 // F32RoundEvenUniform, float-scalar.td:21
 // (froundeven $a)
 // => (S_RNDNE_F32 $a)
-constexpr Rule rule_F32RoundEvenUniform{1915, inst_S_RNDNE_F32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_F32RoundEvenUniform{1947, inst_S_RNDNE_F32, do_emit_like_S_ABS_I32};
 
 // F32RoundEven, float-arithmetic.td:18
 // (froundeven (VOP3Mods $a, $am))
 // => (V_RNDNE_F32_e64 $am, $a)
-constexpr Rule rule_F32RoundEven{1805, inst_V_RNDNE_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F32RoundEven{1837, inst_V_RNDNE_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // F64RoundEven, float-arithmetic.td:18
 // (froundeven (VOP3Mods $a, $am))
 // => (V_RNDNE_F64_e64 $am, $a)
-constexpr Rule rule_F64RoundEven{1813, inst_V_RNDNE_F64_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F64RoundEven{1845, inst_V_RNDNE_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_froundeven(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -10296,7 +10383,7 @@ void emit_like_V_ALIGNBIT_B32_e64(Emitter& e, Node* const* in, Inst last) {
 // FunnelLeftDivergent, rotates.td:11
 // (fshl $high, $low, $n)
 // => (V_ALIGNBIT_B32_e64 (V_LSHRREV_B32_e64 1, $high), (V_ALIGNBIT_B32_e64 $high, $low, 1), (V_NOT_B32_e32 $n))
-constexpr Rule rule_FunnelLeftDivergent{2549, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_ALIGNBIT_B32_e64};
+constexpr Rule rule_FunnelLeftDivergent{2599, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_ALIGNBIT_B32_e64};
 
 void emit_like_EXTRACT_SUBREG_19(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_low = in[0]->operand, &in_high = in[1]->operand, &in_n = in[2]->operand;
@@ -10309,14 +10396,18 @@ void emit_like_EXTRACT_SUBREG_19(Emitter& e, Node* const* in, Inst last) {
 // FunnelLeftUniform, rotates.td:25
 // (fshl $high, $low, $n)
 // => (EXTRACT_SUBREG (S_LSHL_B64 (REG_SEQUENCE SReg_64, $low, sub0, $high, sub1), (S_AND_B32 $n, 31)), sub1)
-constexpr Rule rule_FunnelLeftUniform{2553, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_19};
+constexpr Rule rule_FunnelLeftUniform{2603, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_19};
+
+SHARED Node* choose_like_FunnelLeftUniform(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[1], n[0], n[2]});
+}
 
 Node* match_fshl(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
     if (n.divergent) {
       return choose_like_BfeSignedUniform(s, n, rule_FunnelLeftDivergent);
     } else {
-      return s.choose(n, rule_FunnelLeftUniform, {n[1], n[0], n[2]});
+      return choose_like_FunnelLeftUniform(s, n, rule_FunnelLeftUniform);
     }
   }
   return nullptr;
@@ -10325,7 +10416,7 @@ Node* match_fshl(Selector& s, Node& n) {
 // FunnelRightDivergent, rotates.td:8
 // (fshr $high, $low, $n)
 // => (V_ALIGNBIT_B32_e64 $high, $low, $n)
-constexpr Rule rule_FunnelRightDivergent{2548, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_FunnelRightDivergent{2598, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_BFE_I32_e64};
 
 void emit_like_EXTRACT_SUBREG_20(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_low = in[0]->operand, &in_high = in[1]->operand, &in_n = in[2]->operand;
@@ -10338,14 +10429,14 @@ void emit_like_EXTRACT_SUBREG_20(Emitter& e, Node* const* in, Inst last) {
 // FunnelRightUniform, rotates.td:23
 // (fshr $high, $low, $n)
 // => (EXTRACT_SUBREG (S_LSHR_B64 (REG_SEQUENCE SReg_64, $low, sub0, $high, sub1), (S_AND_B32 $n, 31)), sub0)
-constexpr Rule rule_FunnelRightUniform{2552, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_20};
+constexpr Rule rule_FunnelRightUniform{2602, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_20};
 
 Node* match_fshr(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
     if (n.divergent) {
       return choose_like_BfeSignedUniform(s, n, rule_FunnelRightDivergent);
     } else {
-      return s.choose(n, rule_FunnelRightUniform, {n[1], n[0], n[2]});
+      return choose_like_FunnelLeftUniform(s, n, rule_FunnelRightUniform);
     }
   }
   return nullptr;
@@ -10354,7 +10445,7 @@ Node* match_fshr(Selector& s, Node& n) {
 // SquareRoot, float-approximate.td:23
 // (fsqrt (VOP3Mods $a, $am))
 // => (V_SQRT_F32_e64 $am, $a)
-constexpr Rule rule_SquareRoot{1800, inst_V_SQRT_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_SquareRoot{1832, inst_V_SQRT_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_fsqrt(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -10368,12 +10459,12 @@ Node* match_fsqrt(Selector& s, Node& n) {
 // F32SubtractUniform, float-scalar.td:12
 // (fsub $a, $b)
 // => (S_SUB_F32 $a, $b)
-constexpr Rule rule_F32SubtractUniform{1907, inst_S_SUB_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_F32SubtractUniform{1939, inst_S_SUB_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // F32Subtract, float-arithmetic.td:38
 // (fsub (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_SUB_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32Subtract{1823, inst_V_SUB_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
+constexpr Rule rule_F32Subtract{1855, inst_V_SUB_F32_e64, do_emit_like_V_MUL_LEGACY_F32_e64};
 
 void emit_like_V_ADD_F64_e64(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_am = in[0]->operand, &in_a = in[1]->operand, &in_b = in[2]->operand;
@@ -10383,12 +10474,12 @@ void emit_like_V_ADD_F64_e64(Emitter& e, Node* const* in, Inst last) {
 // F64SubtractMagnitude, float-arithmetic.td:44
 // (fsub (VOP3Mods $a, $am), (fabs $b))
 // => (V_ADD_F64_e64 $am, $a, 3, $b)
-constexpr Rule rule_F64SubtractMagnitude{1830, inst_V_ADD_F64_e64, do_emit_like_V_ADD_F64_e64};
+constexpr Rule rule_F64SubtractMagnitude{1862, inst_V_ADD_F64_e64, do_emit_like_V_ADD_F64_e64};
 
 // Gfx12F64SubtractMagnitude, float-arithmetic.td:44
 // (fsub (VOP3Mods $a, $am), (fabs $b))
 // => (V_ADD_F64_pseudo_e64 $am, $a, 3, $b)
-constexpr Rule rule_Gfx12F64SubtractMagnitude{1837, inst_V_ADD_F64_pseudo_e64, do_emit_like_V_ADD_F64_e64};
+constexpr Rule rule_Gfx12F64SubtractMagnitude{1869, inst_V_ADD_F64_pseudo_e64, do_emit_like_V_ADD_F64_e64};
 
 void emit_like_V_ADD_F64_e64_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_am = in[0]->operand, &in_a = in[1]->operand, &in_b = in[2]->operand;
@@ -10398,12 +10489,12 @@ void emit_like_V_ADD_F64_e64_2(Emitter& e, Node* const* in, Inst last) {
 // F64Subtract, float-arithmetic.td:43
 // (fsub (VOP3Mods $a, $am), $b)
 // => (V_ADD_F64_e64 $am, $a, 1, $b)
-constexpr Rule rule_F64Subtract{1829, inst_V_ADD_F64_e64, do_emit_like_V_ADD_F64_e64_2};
+constexpr Rule rule_F64Subtract{1861, inst_V_ADD_F64_e64, do_emit_like_V_ADD_F64_e64_2};
 
 // Gfx12F64Subtract, float-arithmetic.td:43
 // (fsub (VOP3Mods $a, $am), $b)
 // => (V_ADD_F64_pseudo_e64 $am, $a, 1, $b)
-constexpr Rule rule_Gfx12F64Subtract{1836, inst_V_ADD_F64_pseudo_e64, do_emit_like_V_ADD_F64_e64_2};
+constexpr Rule rule_Gfx12F64Subtract{1868, inst_V_ADD_F64_pseudo_e64, do_emit_like_V_ADD_F64_e64_2};
 
 Node* match_fsub(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -10447,17 +10538,17 @@ Node* match_fsub(Selector& s, Node& n) {
 // F32TruncateUniform, float-scalar.td:20
 // (ftrunc $a)
 // => (S_TRUNC_F32 $a)
-constexpr Rule rule_F32TruncateUniform{1914, inst_S_TRUNC_F32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_F32TruncateUniform{1946, inst_S_TRUNC_F32, do_emit_like_S_ABS_I32};
 
 // F32Truncate, float-arithmetic.td:17
 // (ftrunc (VOP3Mods $a, $am))
 // => (V_TRUNC_F32_e64 $am, $a)
-constexpr Rule rule_F32Truncate{1804, inst_V_TRUNC_F32_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F32Truncate{1836, inst_V_TRUNC_F32_e64, do_emit_like_V_EXP_F32_e64};
 
 // F64Truncate, float-arithmetic.td:17
 // (ftrunc (VOP3Mods $a, $am))
 // => (V_TRUNC_F64_e64 $am, $a)
-constexpr Rule rule_F64Truncate{1812, inst_V_TRUNC_F64_e64, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_F64Truncate{1844, inst_V_TRUNC_F64_e64, do_emit_like_V_EXP_F32_e64};
 
 Node* match_ftrunc(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -10489,7 +10580,7 @@ void emit_like_INSERT_SUBREG(Emitter& e, Node* const* in, Inst last) {
 // Insert_v2i32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v2i32_0{1317, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
+constexpr Rule rule_Insert_v2i32_0{1327, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 void emit_like_INSERT_SUBREG_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
@@ -10499,17 +10590,17 @@ void emit_like_INSERT_SUBREG_2(Emitter& e, Node* const* in, Inst last) {
 // Insert_v2i32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v2i32_1{1319, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
+constexpr Rule rule_Insert_v2i32_1{1329, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 // Insert_v3i32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v3i32_0{1321, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
+constexpr Rule rule_Insert_v3i32_0{1331, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 // Insert_v3i32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v3i32_1{1323, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
+constexpr Rule rule_Insert_v3i32_1{1333, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 void emit_like_INSERT_SUBREG_3(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
@@ -10519,22 +10610,22 @@ void emit_like_INSERT_SUBREG_3(Emitter& e, Node* const* in, Inst last) {
 // Insert_v3i32_2, elements.td:6
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-constexpr Rule rule_Insert_v3i32_2{1325, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
+constexpr Rule rule_Insert_v3i32_2{1335, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
 
 // Insert_v4i32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v4i32_0{1327, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
+constexpr Rule rule_Insert_v4i32_0{1337, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 // Insert_v4i32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v4i32_1{1329, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
+constexpr Rule rule_Insert_v4i32_1{1339, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 // Insert_v4i32_2, elements.td:6
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-constexpr Rule rule_Insert_v4i32_2{1331, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
+constexpr Rule rule_Insert_v4i32_2{1341, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
 
 void emit_like_INSERT_SUBREG_4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
@@ -10544,27 +10635,27 @@ void emit_like_INSERT_SUBREG_4(Emitter& e, Node* const* in, Inst last) {
 // Insert_v4i32_3, elements.td:6
 // (insertelt $v, $e, 3)
 // => (INSERT_SUBREG $v, $e, sub3)
-constexpr Rule rule_Insert_v4i32_3{1333, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_4};
+constexpr Rule rule_Insert_v4i32_3{1343, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_4};
 
 // Insert_v8i32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v8i32_0{1335, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
+constexpr Rule rule_Insert_v8i32_0{1345, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 // Insert_v8i32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v8i32_1{1337, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
+constexpr Rule rule_Insert_v8i32_1{1347, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 // Insert_v8i32_2, elements.td:6
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-constexpr Rule rule_Insert_v8i32_2{1339, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
+constexpr Rule rule_Insert_v8i32_2{1349, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
 
 // Insert_v8i32_3, elements.td:6
 // (insertelt $v, $e, 3)
 // => (INSERT_SUBREG $v, $e, sub3)
-constexpr Rule rule_Insert_v8i32_3{1341, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_4};
+constexpr Rule rule_Insert_v8i32_3{1351, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_4};
 
 void emit_like_INSERT_SUBREG_5(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
@@ -10574,7 +10665,7 @@ void emit_like_INSERT_SUBREG_5(Emitter& e, Node* const* in, Inst last) {
 // Insert_v8i32_4, elements.td:6
 // (insertelt $v, $e, 4)
 // => (INSERT_SUBREG $v, $e, sub4)
-constexpr Rule rule_Insert_v8i32_4{1343, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_5};
+constexpr Rule rule_Insert_v8i32_4{1353, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_5};
 
 void emit_like_INSERT_SUBREG_6(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
@@ -10584,7 +10675,7 @@ void emit_like_INSERT_SUBREG_6(Emitter& e, Node* const* in, Inst last) {
 // Insert_v8i32_5, elements.td:6
 // (insertelt $v, $e, 5)
 // => (INSERT_SUBREG $v, $e, sub5)
-constexpr Rule rule_Insert_v8i32_5{1345, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_6};
+constexpr Rule rule_Insert_v8i32_5{1355, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_6};
 
 void emit_like_INSERT_SUBREG_7(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
@@ -10594,7 +10685,7 @@ void emit_like_INSERT_SUBREG_7(Emitter& e, Node* const* in, Inst last) {
 // Insert_v8i32_6, elements.td:6
 // (insertelt $v, $e, 6)
 // => (INSERT_SUBREG $v, $e, sub6)
-constexpr Rule rule_Insert_v8i32_6{1347, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_7};
+constexpr Rule rule_Insert_v8i32_6{1357, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_7};
 
 void emit_like_INSERT_SUBREG_8(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
@@ -10604,47 +10695,47 @@ void emit_like_INSERT_SUBREG_8(Emitter& e, Node* const* in, Inst last) {
 // Insert_v8i32_7, elements.td:6
 // (insertelt $v, $e, 7)
 // => (INSERT_SUBREG $v, $e, sub7)
-constexpr Rule rule_Insert_v8i32_7{1349, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_8};
+constexpr Rule rule_Insert_v8i32_7{1359, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_8};
 
 // Insert_v16i32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v16i32_0{1351, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
+constexpr Rule rule_Insert_v16i32_0{1361, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 // Insert_v16i32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v16i32_1{1353, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
+constexpr Rule rule_Insert_v16i32_1{1363, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 // Insert_v16i32_2, elements.td:6
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-constexpr Rule rule_Insert_v16i32_2{1355, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
+constexpr Rule rule_Insert_v16i32_2{1365, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
 
 // Insert_v16i32_3, elements.td:6
 // (insertelt $v, $e, 3)
 // => (INSERT_SUBREG $v, $e, sub3)
-constexpr Rule rule_Insert_v16i32_3{1357, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_4};
+constexpr Rule rule_Insert_v16i32_3{1367, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_4};
 
 // Insert_v16i32_4, elements.td:6
 // (insertelt $v, $e, 4)
 // => (INSERT_SUBREG $v, $e, sub4)
-constexpr Rule rule_Insert_v16i32_4{1359, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_5};
+constexpr Rule rule_Insert_v16i32_4{1369, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_5};
 
 // Insert_v16i32_5, elements.td:6
 // (insertelt $v, $e, 5)
 // => (INSERT_SUBREG $v, $e, sub5)
-constexpr Rule rule_Insert_v16i32_5{1361, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_6};
+constexpr Rule rule_Insert_v16i32_5{1371, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_6};
 
 // Insert_v16i32_6, elements.td:6
 // (insertelt $v, $e, 6)
 // => (INSERT_SUBREG $v, $e, sub6)
-constexpr Rule rule_Insert_v16i32_6{1363, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_7};
+constexpr Rule rule_Insert_v16i32_6{1373, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_7};
 
 // Insert_v16i32_7, elements.td:6
 // (insertelt $v, $e, 7)
 // => (INSERT_SUBREG $v, $e, sub7)
-constexpr Rule rule_Insert_v16i32_7{1365, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_8};
+constexpr Rule rule_Insert_v16i32_7{1375, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_8};
 
 void emit_like_INSERT_SUBREG_9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
@@ -10654,7 +10745,7 @@ void emit_like_INSERT_SUBREG_9(Emitter& e, Node* const* in, Inst last) {
 // Insert_v16i32_8, elements.td:6
 // (insertelt $v, $e, 8)
 // => (INSERT_SUBREG $v, $e, sub8)
-constexpr Rule rule_Insert_v16i32_8{1367, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_9};
+constexpr Rule rule_Insert_v16i32_8{1377, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_9};
 
 void emit_like_INSERT_SUBREG_10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
@@ -10664,7 +10755,7 @@ void emit_like_INSERT_SUBREG_10(Emitter& e, Node* const* in, Inst last) {
 // Insert_v16i32_9, elements.td:6
 // (insertelt $v, $e, 9)
 // => (INSERT_SUBREG $v, $e, sub9)
-constexpr Rule rule_Insert_v16i32_9{1369, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_10};
+constexpr Rule rule_Insert_v16i32_9{1379, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_10};
 
 void emit_like_INSERT_SUBREG_11(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
@@ -10674,7 +10765,7 @@ void emit_like_INSERT_SUBREG_11(Emitter& e, Node* const* in, Inst last) {
 // Insert_v16i32_10, elements.td:6
 // (insertelt $v, $e, 10)
 // => (INSERT_SUBREG $v, $e, sub10)
-constexpr Rule rule_Insert_v16i32_10{1371, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_11};
+constexpr Rule rule_Insert_v16i32_10{1381, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_11};
 
 void emit_like_INSERT_SUBREG_12(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
@@ -10684,7 +10775,7 @@ void emit_like_INSERT_SUBREG_12(Emitter& e, Node* const* in, Inst last) {
 // Insert_v16i32_11, elements.td:6
 // (insertelt $v, $e, 11)
 // => (INSERT_SUBREG $v, $e, sub11)
-constexpr Rule rule_Insert_v16i32_11{1373, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_12};
+constexpr Rule rule_Insert_v16i32_11{1383, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_12};
 
 void emit_like_INSERT_SUBREG_13(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
@@ -10694,7 +10785,7 @@ void emit_like_INSERT_SUBREG_13(Emitter& e, Node* const* in, Inst last) {
 // Insert_v16i32_12, elements.td:6
 // (insertelt $v, $e, 12)
 // => (INSERT_SUBREG $v, $e, sub12)
-constexpr Rule rule_Insert_v16i32_12{1375, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_13};
+constexpr Rule rule_Insert_v16i32_12{1385, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_13};
 
 void emit_like_INSERT_SUBREG_14(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
@@ -10704,7 +10795,7 @@ void emit_like_INSERT_SUBREG_14(Emitter& e, Node* const* in, Inst last) {
 // Insert_v16i32_13, elements.td:6
 // (insertelt $v, $e, 13)
 // => (INSERT_SUBREG $v, $e, sub13)
-constexpr Rule rule_Insert_v16i32_13{1377, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_14};
+constexpr Rule rule_Insert_v16i32_13{1387, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_14};
 
 void emit_like_INSERT_SUBREG_15(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
@@ -10714,7 +10805,7 @@ void emit_like_INSERT_SUBREG_15(Emitter& e, Node* const* in, Inst last) {
 // Insert_v16i32_14, elements.td:6
 // (insertelt $v, $e, 14)
 // => (INSERT_SUBREG $v, $e, sub14)
-constexpr Rule rule_Insert_v16i32_14{1379, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_15};
+constexpr Rule rule_Insert_v16i32_14{1389, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_15};
 
 void emit_like_INSERT_SUBREG_16(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
@@ -10724,7 +10815,7 @@ void emit_like_INSERT_SUBREG_16(Emitter& e, Node* const* in, Inst last) {
 // Insert_v16i32_15, elements.td:6
 // (insertelt $v, $e, 15)
 // => (INSERT_SUBREG $v, $e, sub15)
-constexpr Rule rule_Insert_v16i32_15{1381, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_16};
+constexpr Rule rule_Insert_v16i32_15{1391, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_16};
 
 Node* match_insertelt_part(Selector& s, Node& n) {
   switch (n[2].value) {
@@ -10934,7 +11025,7 @@ void emit_like_INSERT_SUBREG_17(Emitter& e, Node* const* in, Inst last) {
 // Insert_v2i64_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0_sub1)
-constexpr Rule rule_Insert_v2i64_0{1449, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_17};
+constexpr Rule rule_Insert_v2i64_0{1459, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_17};
 
 void emit_like_INSERT_SUBREG_18(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_v = in[0]->operand, &in_e = in[1]->operand;
@@ -10944,172 +11035,172 @@ void emit_like_INSERT_SUBREG_18(Emitter& e, Node* const* in, Inst last) {
 // Insert_v2i64_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub2_sub3)
-constexpr Rule rule_Insert_v2i64_1{1451, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_18};
+constexpr Rule rule_Insert_v2i64_1{1461, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_18};
 
 // Insert_v2f32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v2f32_0{1383, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
+constexpr Rule rule_Insert_v2f32_0{1393, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 // Insert_v2f32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v2f32_1{1385, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
+constexpr Rule rule_Insert_v2f32_1{1395, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 // Insert_v3f32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v3f32_0{1387, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
+constexpr Rule rule_Insert_v3f32_0{1397, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 // Insert_v3f32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v3f32_1{1389, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
+constexpr Rule rule_Insert_v3f32_1{1399, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 // Insert_v3f32_2, elements.td:6
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-constexpr Rule rule_Insert_v3f32_2{1391, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
+constexpr Rule rule_Insert_v3f32_2{1401, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
 
 // Insert_v4f32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v4f32_0{1393, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
+constexpr Rule rule_Insert_v4f32_0{1403, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 // Insert_v4f32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v4f32_1{1395, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
+constexpr Rule rule_Insert_v4f32_1{1405, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 // Insert_v4f32_2, elements.td:6
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-constexpr Rule rule_Insert_v4f32_2{1397, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
+constexpr Rule rule_Insert_v4f32_2{1407, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
 
 // Insert_v4f32_3, elements.td:6
 // (insertelt $v, $e, 3)
 // => (INSERT_SUBREG $v, $e, sub3)
-constexpr Rule rule_Insert_v4f32_3{1399, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_4};
+constexpr Rule rule_Insert_v4f32_3{1409, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_4};
 
 // Insert_v8f32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v8f32_0{1401, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
+constexpr Rule rule_Insert_v8f32_0{1411, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 // Insert_v8f32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v8f32_1{1403, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
+constexpr Rule rule_Insert_v8f32_1{1413, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 // Insert_v8f32_2, elements.td:6
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-constexpr Rule rule_Insert_v8f32_2{1405, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
+constexpr Rule rule_Insert_v8f32_2{1415, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
 
 // Insert_v8f32_3, elements.td:6
 // (insertelt $v, $e, 3)
 // => (INSERT_SUBREG $v, $e, sub3)
-constexpr Rule rule_Insert_v8f32_3{1407, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_4};
+constexpr Rule rule_Insert_v8f32_3{1417, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_4};
 
 // Insert_v8f32_4, elements.td:6
 // (insertelt $v, $e, 4)
 // => (INSERT_SUBREG $v, $e, sub4)
-constexpr Rule rule_Insert_v8f32_4{1409, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_5};
+constexpr Rule rule_Insert_v8f32_4{1419, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_5};
 
 // Insert_v8f32_5, elements.td:6
 // (insertelt $v, $e, 5)
 // => (INSERT_SUBREG $v, $e, sub5)
-constexpr Rule rule_Insert_v8f32_5{1411, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_6};
+constexpr Rule rule_Insert_v8f32_5{1421, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_6};
 
 // Insert_v8f32_6, elements.td:6
 // (insertelt $v, $e, 6)
 // => (INSERT_SUBREG $v, $e, sub6)
-constexpr Rule rule_Insert_v8f32_6{1413, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_7};
+constexpr Rule rule_Insert_v8f32_6{1423, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_7};
 
 // Insert_v8f32_7, elements.td:6
 // (insertelt $v, $e, 7)
 // => (INSERT_SUBREG $v, $e, sub7)
-constexpr Rule rule_Insert_v8f32_7{1415, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_8};
+constexpr Rule rule_Insert_v8f32_7{1425, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_8};
 
 // Insert_v16f32_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v16f32_0{1417, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
+constexpr Rule rule_Insert_v16f32_0{1427, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG};
 
 // Insert_v16f32_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v16f32_1{1419, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
+constexpr Rule rule_Insert_v16f32_1{1429, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_2};
 
 // Insert_v16f32_2, elements.td:6
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-constexpr Rule rule_Insert_v16f32_2{1421, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
+constexpr Rule rule_Insert_v16f32_2{1431, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_3};
 
 // Insert_v16f32_3, elements.td:6
 // (insertelt $v, $e, 3)
 // => (INSERT_SUBREG $v, $e, sub3)
-constexpr Rule rule_Insert_v16f32_3{1423, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_4};
+constexpr Rule rule_Insert_v16f32_3{1433, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_4};
 
 // Insert_v16f32_4, elements.td:6
 // (insertelt $v, $e, 4)
 // => (INSERT_SUBREG $v, $e, sub4)
-constexpr Rule rule_Insert_v16f32_4{1425, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_5};
+constexpr Rule rule_Insert_v16f32_4{1435, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_5};
 
 // Insert_v16f32_5, elements.td:6
 // (insertelt $v, $e, 5)
 // => (INSERT_SUBREG $v, $e, sub5)
-constexpr Rule rule_Insert_v16f32_5{1427, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_6};
+constexpr Rule rule_Insert_v16f32_5{1437, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_6};
 
 // Insert_v16f32_6, elements.td:6
 // (insertelt $v, $e, 6)
 // => (INSERT_SUBREG $v, $e, sub6)
-constexpr Rule rule_Insert_v16f32_6{1429, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_7};
+constexpr Rule rule_Insert_v16f32_6{1439, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_7};
 
 // Insert_v16f32_7, elements.td:6
 // (insertelt $v, $e, 7)
 // => (INSERT_SUBREG $v, $e, sub7)
-constexpr Rule rule_Insert_v16f32_7{1431, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_8};
+constexpr Rule rule_Insert_v16f32_7{1441, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_8};
 
 // Insert_v16f32_8, elements.td:6
 // (insertelt $v, $e, 8)
 // => (INSERT_SUBREG $v, $e, sub8)
-constexpr Rule rule_Insert_v16f32_8{1433, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_9};
+constexpr Rule rule_Insert_v16f32_8{1443, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_9};
 
 // Insert_v16f32_9, elements.td:6
 // (insertelt $v, $e, 9)
 // => (INSERT_SUBREG $v, $e, sub9)
-constexpr Rule rule_Insert_v16f32_9{1435, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_10};
+constexpr Rule rule_Insert_v16f32_9{1445, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_10};
 
 // Insert_v16f32_10, elements.td:6
 // (insertelt $v, $e, 10)
 // => (INSERT_SUBREG $v, $e, sub10)
-constexpr Rule rule_Insert_v16f32_10{1437, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_11};
+constexpr Rule rule_Insert_v16f32_10{1447, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_11};
 
 // Insert_v16f32_11, elements.td:6
 // (insertelt $v, $e, 11)
 // => (INSERT_SUBREG $v, $e, sub11)
-constexpr Rule rule_Insert_v16f32_11{1439, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_12};
+constexpr Rule rule_Insert_v16f32_11{1449, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_12};
 
 // Insert_v16f32_12, elements.td:6
 // (insertelt $v, $e, 12)
 // => (INSERT_SUBREG $v, $e, sub12)
-constexpr Rule rule_Insert_v16f32_12{1441, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_13};
+constexpr Rule rule_Insert_v16f32_12{1451, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_13};
 
 // Insert_v16f32_13, elements.td:6
 // (insertelt $v, $e, 13)
 // => (INSERT_SUBREG $v, $e, sub13)
-constexpr Rule rule_Insert_v16f32_13{1443, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_14};
+constexpr Rule rule_Insert_v16f32_13{1453, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_14};
 
 // Insert_v16f32_14, elements.td:6
 // (insertelt $v, $e, 14)
 // => (INSERT_SUBREG $v, $e, sub14)
-constexpr Rule rule_Insert_v16f32_14{1445, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_15};
+constexpr Rule rule_Insert_v16f32_14{1455, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_15};
 
 // Insert_v16f32_15, elements.td:6
 // (insertelt $v, $e, 15)
 // => (INSERT_SUBREG $v, $e, sub15)
-constexpr Rule rule_Insert_v16f32_15{1447, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_16};
+constexpr Rule rule_Insert_v16f32_15{1457, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_16};
 
 Node* match_insertelt_part_2(Selector& s, Node& n) {
   switch (n[2].value) {
@@ -11314,12 +11405,12 @@ Node* match_insertelt_part_2(Selector& s, Node& n) {
 // Insert_v2f64_0, elements.td:6
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0_sub1)
-constexpr Rule rule_Insert_v2f64_0{1453, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_17};
+constexpr Rule rule_Insert_v2f64_0{1463, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_17};
 
 // Insert_v2f64_1, elements.td:6
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub2_sub3)
-constexpr Rule rule_Insert_v2f64_1{1455, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_18};
+constexpr Rule rule_Insert_v2f64_1{1465, inst_INSERT_SUBREG, do_emit_like_INSERT_SUBREG_18};
 
 Node* match_insertelt(Selector& s, Node& n) {
   switch (n.type) {
@@ -11850,7 +11941,7 @@ void emit_like_V_CMP_CLASS_F32_e64(Emitter& e, Node* const* in, Inst last) {
 // Class_f32, float-compare.td:25
 // (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
 // => (V_CMP_CLASS_F32_e64 $am, $a, (S_MOV_B32 $mask))
-constexpr Rule rule_Class_f32{1890, inst_V_CMP_CLASS_F32_e64, do_emit_like_V_CMP_CLASS_F32_e64};
+constexpr Rule rule_Class_f32{1922, inst_V_CMP_CLASS_F32_e64, do_emit_like_V_CMP_CLASS_F32_e64};
 
 Node* match_VOP3ModsNonCanonicalizing_f64(Selector& s, Node& n) {
   if (n.type == vt_f64) {
@@ -11873,7 +11964,7 @@ Node* match_VOP3ModsNonCanonicalizing_f64(Selector& s, Node& n) {
 // Class_f64, float-compare.td:25
 // (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
 // => (V_CMP_CLASS_F64_e64 $am, $a, (S_MOV_B32 $mask))
-constexpr Rule rule_Class_f64{1891, inst_V_CMP_CLASS_F64_e64, do_emit_like_V_CMP_CLASS_F32_e64};
+constexpr Rule rule_Class_f64{1923, inst_V_CMP_CLASS_F64_e64, do_emit_like_V_CMP_CLASS_F32_e64};
 
 Node* match_is_fpclass(Selector& s, Node& n) {
   Node* n0_c2 = nullptr;
@@ -12028,7 +12119,7 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
 // ScalarLoad_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORD_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_i32_Both{2554, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_i32_Both{2604, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 SHARED Node* choose_like_ScalarLoad_i32_Both(Selector& s, Node& n, Rule rule, Node* n0_c11) {
   return s.choose(n, rule, {(*n0_c11)[0], (*n0_c11)[1], (*n0_c11)[2]}, {(*n0_c11)});
@@ -12061,7 +12152,7 @@ Node* match_SMRDSgpr_i64(Selector& s, Node& n) {
 // ScalarLoad_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORD_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_i32_Register{2555, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_i32_Register{2605, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 SHARED Node* choose_like_ScalarLoad_i32_Register(Selector& s, Node& n, Rule rule, Node* n0_c12) {
   return s.choose(n, rule, {(*n0_c12)[0], (*n0_c12)[1]}, {(*n0_c12)});
@@ -12099,7 +12190,7 @@ Node* match_SMRDImm_i64(Selector& s, Node& n) {
 // ScalarLoad_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORD_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_i32{2556, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_i32{2606, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 SHARED Node* choose_like_ScalarLoad_i32(Selector& s, Node& n, Rule rule, Node* n0_c10) {
   return s.choose(n, rule, {(*n0_c10)[0], (*n0_c10)[1]}, {(*n0_c10)});
@@ -12108,197 +12199,197 @@ SHARED Node* choose_like_ScalarLoad_i32(Selector& s, Node& n, Rule rule, Node* n
 // GlobalScalarBaseLoad_i32, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_DWORD_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_i32{1624, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBaseLoad_i32{1656, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalLoad_i32, flat-memory.td:6
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_DWORD $base, $offset)
-constexpr Rule rule_GlobalLoad_i32{1566, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalLoad_i32{1598, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatLoad_i32, flat-memory.td:6
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_DWORD $base, $offset)
-constexpr Rule rule_FlatLoad_i32{1508, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_i32{1540, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scalar_extloadi8_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_Scalar_extloadi8_i32_Both{2617, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_extloadi8_i32_Both{2667, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_extloadi16_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U16_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_Scalar_extloadi16_i32_Both{2620, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_extloadi16_i32_Both{2670, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_extloadi8_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_Scalar_extloadi8_i32_Register{2618, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_extloadi8_i32_Register{2668, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_extloadi16_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U16_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_Scalar_extloadi16_i32_Register{2621, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_extloadi16_i32_Register{2671, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_extloadi8_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U8_IMM $base, $offset, 0)
-constexpr Rule rule_Scalar_extloadi8_i32{2619, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_extloadi8_i32{2669, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scalar_extloadi16_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U16_IMM $base, $offset, 0)
-constexpr Rule rule_Scalar_extloadi16_i32{2622, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_extloadi16_i32{2672, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_extloadi8_i32, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_UBYTE_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBase_extloadi8_i32{1653, inst_GLOBAL_LOAD_UBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBase_extloadi8_i32{1685, inst_GLOBAL_LOAD_UBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_extloadi16_i32, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_USHORT_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBase_extloadi16_i32{1654, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBase_extloadi16_i32{1686, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_extloadi8_i32, flat-memory.td:11
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_UBYTE $base, $offset)
-constexpr Rule rule_Global_extloadi8_i32{1595, inst_GLOBAL_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Global_extloadi8_i32{1627, inst_GLOBAL_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Global_extloadi16_i32, flat-memory.td:11
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_USHORT $base, $offset)
-constexpr Rule rule_Global_extloadi16_i32{1596, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Global_extloadi16_i32{1628, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_extloadi8_i32, flat-memory.td:11
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_UBYTE $base, $offset)
-constexpr Rule rule_Flat_extloadi8_i32{1537, inst_FLAT_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Flat_extloadi8_i32{1569, inst_FLAT_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_extloadi16_i32, flat-memory.td:11
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_USHORT $base, $offset)
-constexpr Rule rule_Flat_extloadi16_i32{1538, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Flat_extloadi16_i32{1570, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scalar_zextloadi8_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_Scalar_zextloadi8_i32_Both{2626, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_zextloadi8_i32_Both{2676, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_zextloadi16_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U16_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_Scalar_zextloadi16_i32_Both{2629, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_zextloadi16_i32_Both{2679, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_zextloadi8_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_Scalar_zextloadi8_i32_Register{2627, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_zextloadi8_i32_Register{2677, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_zextloadi16_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U16_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_Scalar_zextloadi16_i32_Register{2630, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_zextloadi16_i32_Register{2680, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_zextloadi8_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U8_IMM $base, $offset, 0)
-constexpr Rule rule_Scalar_zextloadi8_i32{2628, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_zextloadi8_i32{2678, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scalar_zextloadi16_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U16_IMM $base, $offset, 0)
-constexpr Rule rule_Scalar_zextloadi16_i32{2631, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_zextloadi16_i32{2681, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_zextloadi8_i32, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_UBYTE_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBase_zextloadi8_i32{1656, inst_GLOBAL_LOAD_UBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBase_zextloadi8_i32{1688, inst_GLOBAL_LOAD_UBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_zextloadi16_i32, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_USHORT_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBase_zextloadi16_i32{1657, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBase_zextloadi16_i32{1689, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_zextloadi8_i32, flat-memory.td:11
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_UBYTE $base, $offset)
-constexpr Rule rule_Global_zextloadi8_i32{1598, inst_GLOBAL_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Global_zextloadi8_i32{1630, inst_GLOBAL_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Global_zextloadi16_i32, flat-memory.td:11
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_USHORT $base, $offset)
-constexpr Rule rule_Global_zextloadi16_i32{1599, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Global_zextloadi16_i32{1631, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_zextloadi8_i32, flat-memory.td:11
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_UBYTE $base, $offset)
-constexpr Rule rule_Flat_zextloadi8_i32{1540, inst_FLAT_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Flat_zextloadi8_i32{1572, inst_FLAT_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_zextloadi16_i32, flat-memory.td:11
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_USHORT $base, $offset)
-constexpr Rule rule_Flat_zextloadi16_i32{1541, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Flat_zextloadi16_i32{1573, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scalar_sextloadi8_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_I8_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_Scalar_sextloadi8_i32_Both{2635, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_sextloadi8_i32_Both{2685, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_sextloadi16_i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_I16_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_Scalar_sextloadi16_i32_Both{2638, inst_S_LOAD_I16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_sextloadi16_i32_Both{2688, inst_S_LOAD_I16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_sextloadi8_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_I8_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_Scalar_sextloadi8_i32_Register{2636, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_sextloadi8_i32_Register{2686, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_sextloadi16_i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_I16_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_Scalar_sextloadi16_i32_Register{2639, inst_S_LOAD_I16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_sextloadi16_i32_Register{2689, inst_S_LOAD_I16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_sextloadi8_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_I8_IMM $base, $offset, 0)
-constexpr Rule rule_Scalar_sextloadi8_i32{2637, inst_S_LOAD_I8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_sextloadi8_i32{2687, inst_S_LOAD_I8_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scalar_sextloadi16_i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_I16_IMM $base, $offset, 0)
-constexpr Rule rule_Scalar_sextloadi16_i32{2640, inst_S_LOAD_I16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_sextloadi16_i32{2690, inst_S_LOAD_I16_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_sextloadi8_i32, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_SBYTE_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBase_sextloadi8_i32{1659, inst_GLOBAL_LOAD_SBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBase_sextloadi8_i32{1691, inst_GLOBAL_LOAD_SBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBase_sextloadi16_i32, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_SSHORT_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBase_sextloadi16_i32{1660, inst_GLOBAL_LOAD_SSHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBase_sextloadi16_i32{1692, inst_GLOBAL_LOAD_SSHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_sextloadi8_i32, flat-memory.td:11
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_SBYTE $base, $offset)
-constexpr Rule rule_Global_sextloadi8_i32{1601, inst_GLOBAL_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Global_sextloadi8_i32{1633, inst_GLOBAL_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Global_sextloadi16_i32, flat-memory.td:11
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_SSHORT $base, $offset)
-constexpr Rule rule_Global_sextloadi16_i32{1602, inst_GLOBAL_LOAD_SSHORT, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Global_sextloadi16_i32{1634, inst_GLOBAL_LOAD_SSHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_sextloadi8_i32, flat-memory.td:11
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_SBYTE $base, $offset)
-constexpr Rule rule_Flat_sextloadi8_i32{1543, inst_FLAT_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Flat_sextloadi8_i32{1575, inst_FLAT_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_sextloadi16_i32, flat-memory.td:11
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_SSHORT $base, $offset)
-constexpr Rule rule_Flat_sextloadi16_i32{1544, inst_FLAT_LOAD_SSHORT, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Flat_sextloadi16_i32{1576, inst_FLAT_LOAD_SSHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 Node* match_ld_part(Selector& s, Node& n) {
   Node* n0_c11 = nullptr;
@@ -12480,7 +12571,7 @@ Node* match_ld_part(Selector& s, Node& n) {
 // LocalLoad_i32, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B32_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_i32{2402, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_i32{2434, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 void emit_like_DS_READ_B32(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_base = in[0]->operand, &in_offset = in[1]->operand;
@@ -12490,12 +12581,12 @@ void emit_like_DS_READ_B32(Emitter& e, Node* const* in, Inst last) {
 // RegionLoad_i32, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B32 $base, $offset, 1)
-constexpr Rule rule_RegionLoad_i32{2430, inst_DS_READ_B32, do_emit_like_DS_READ_B32};
+constexpr Rule rule_RegionLoad_i32{2462, inst_DS_READ_B32, do_emit_like_DS_READ_B32};
 
 // ScratchScalarBaseLoad_i32, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_DWORD_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_i32{1740, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_i32{1772, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 SHARED Node* choose_like_ScratchScalarBaseLoad_i32(Selector& s, Node& n, Rule rule, Node* n0_c14) {
   return s.choose(n, rule, {(*n0_c14)[0], (*n0_c14)[1]}, {(*n0_c14)});
@@ -12504,7 +12595,7 @@ SHARED Node* choose_like_ScratchScalarBaseLoad_i32(Selector& s, Node& n, Rule ru
 // ScratchLoad_i32, flat-memory.td:6
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_DWORD $base, $offset)
-constexpr Rule rule_ScratchLoad_i32{1682, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_i32{1714, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
 
 SHARED Node* choose_like_ScratchLoad_i32(Selector& s, Node& n, Rule rule, Node* n0_c13) {
   return s.choose(n, rule, {(*n0_c13)[0], (*n0_c13)[1]}, {(*n0_c13)});
@@ -12513,92 +12604,92 @@ SHARED Node* choose_like_ScratchLoad_i32(Selector& s, Node& n, Rule rule, Node* 
 // Local_extloadi8_i32, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U8_gfx9 $base, $offset, 0)
-constexpr Rule rule_Local_extloadi8_i32{2437, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Local_extloadi8_i32{2469, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_extloadi16_i32, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U16_gfx9 $base, $offset, 0)
-constexpr Rule rule_Local_extloadi16_i32{2438, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Local_extloadi16_i32{2470, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBase_extloadi8_i32, flat-memory.td:11
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_UBYTE_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBase_extloadi8_i32{1769, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBase_extloadi8_i32{1801, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBase_extloadi16_i32, flat-memory.td:11
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_USHORT_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBase_extloadi16_i32{1770, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBase_extloadi16_i32{1802, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scratch_extloadi8_i32, flat-memory.td:11
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_UBYTE $base, $offset)
-constexpr Rule rule_Scratch_extloadi8_i32{1711, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scratch_extloadi8_i32{1743, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scratch_extloadi16_i32, flat-memory.td:11
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_USHORT $base, $offset)
-constexpr Rule rule_Scratch_extloadi16_i32{1712, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scratch_extloadi16_i32{1744, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_zextloadi8_i32, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U8_gfx9 $base, $offset, 0)
-constexpr Rule rule_Local_zextloadi8_i32{2440, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Local_zextloadi8_i32{2472, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_zextloadi16_i32, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U16_gfx9 $base, $offset, 0)
-constexpr Rule rule_Local_zextloadi16_i32{2441, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Local_zextloadi16_i32{2473, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBase_zextloadi8_i32, flat-memory.td:11
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_UBYTE_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBase_zextloadi8_i32{1772, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBase_zextloadi8_i32{1804, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBase_zextloadi16_i32, flat-memory.td:11
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_USHORT_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBase_zextloadi16_i32{1773, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBase_zextloadi16_i32{1805, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scratch_zextloadi8_i32, flat-memory.td:11
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_UBYTE $base, $offset)
-constexpr Rule rule_Scratch_zextloadi8_i32{1714, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scratch_zextloadi8_i32{1746, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scratch_zextloadi16_i32, flat-memory.td:11
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_USHORT $base, $offset)
-constexpr Rule rule_Scratch_zextloadi16_i32{1715, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scratch_zextloadi16_i32{1747, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_sextloadi8_i32, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_I8_gfx9 $base, $offset, 0)
-constexpr Rule rule_Local_sextloadi8_i32{2443, inst_DS_READ_I8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Local_sextloadi8_i32{2475, inst_DS_READ_I8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_sextloadi16_i32, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_I16_gfx9 $base, $offset, 0)
-constexpr Rule rule_Local_sextloadi16_i32{2444, inst_DS_READ_I16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Local_sextloadi16_i32{2476, inst_DS_READ_I16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBase_sextloadi8_i32, flat-memory.td:11
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_SBYTE_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBase_sextloadi8_i32{1775, inst_SCRATCH_LOAD_SBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBase_sextloadi8_i32{1807, inst_SCRATCH_LOAD_SBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBase_sextloadi16_i32, flat-memory.td:11
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_SSHORT_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBase_sextloadi16_i32{1776, inst_SCRATCH_LOAD_SSHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBase_sextloadi16_i32{1808, inst_SCRATCH_LOAD_SSHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scratch_sextloadi8_i32, flat-memory.td:11
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_SBYTE $base, $offset)
-constexpr Rule rule_Scratch_sextloadi8_i32{1717, inst_SCRATCH_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scratch_sextloadi8_i32{1749, inst_SCRATCH_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scratch_sextloadi16_i32, flat-memory.td:11
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_SSHORT $base, $offset)
-constexpr Rule rule_Scratch_sextloadi16_i32{1718, inst_SCRATCH_LOAD_SSHORT, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scratch_sextloadi16_i32{1750, inst_SCRATCH_LOAD_SSHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 Node* match_ld_part_2(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -12752,37 +12843,37 @@ bool guard_smrd_load_3(const Selector& s, const Node& p0) {
 // ScalarLoad_i64_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_i64_Both{2566, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_i64_Both{2616, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_i64_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_i64_Register{2567, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_i64_Register{2617, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_i64, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORDX2_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_i64{2568, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_i64{2618, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseLoad_i64, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_DWORDX2_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_i64{1632, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBaseLoad_i64{1664, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalLoad_i64, flat-memory.td:6
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_GlobalLoad_i64{1574, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalLoad_i64{1606, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatLoad_i64, flat-memory.td:6
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_FlatLoad_i64{1516, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_i64{1548, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoad_i64, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B64_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_i64{2410, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_i64{2442, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_9(const Selector& s, const Node& p0) {
   return (sext((p0.value & 0xffffffffull), 32) & 3ull) == 0ull;
@@ -12827,7 +12918,7 @@ Node* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n) {
 // LocalLoadHalves_i64, local-memory.td:46
 // (ld (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_READ2_B32_gfx9 $base, $first, $second, 0)
-constexpr Rule rule_LocalLoadHalves_i64{2462, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalLoadHalves_i64{2494, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 SHARED Node* choose_like_LocalLoadHalves_i64(Selector& s, Node& n, Rule rule, Node* n0_c8) {
   return s.choose(n, rule, {(*n0_c8)[0], (*n0_c8)[1], (*n0_c8)[2]}, {(*n0_c8)});
@@ -12836,17 +12927,17 @@ SHARED Node* choose_like_LocalLoadHalves_i64(Selector& s, Node& n, Rule rule, No
 // RegionLoad_i64, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B64 $base, $offset, 1)
-constexpr Rule rule_RegionLoad_i64{2434, inst_DS_READ_B64, do_emit_like_DS_READ_B32};
+constexpr Rule rule_RegionLoad_i64{2466, inst_DS_READ_B64, do_emit_like_DS_READ_B32};
 
 // ScratchScalarBaseLoad_i64, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_DWORDX2_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_i64{1748, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_i64{1780, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchLoad_i64, flat-memory.td:6
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_ScratchLoad_i64{1690, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_i64{1722, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_smrd_sextloadi8(const Selector& s, const Node& p0) {
   const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
@@ -12871,122 +12962,122 @@ bool guard_smrd_sextloadi8_3(const Selector& s, const Node& p0) {
 // ScalarLoad_i16_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U16_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_i16_Both{2608, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_i16_Both{2658, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_i16_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U16_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_i16_Register{2609, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_i16_Register{2659, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_i16, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U16_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_i16{2610, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_i16{2660, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseLoad_i16, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_USHORT_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_i16{1620, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBaseLoad_i16{1652, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalLoad_i16, flat-memory.td:6
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_USHORT $base, $offset)
-constexpr Rule rule_GlobalLoad_i16{1562, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalLoad_i16{1594, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatLoad_i16, flat-memory.td:6
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_USHORT $base, $offset)
-constexpr Rule rule_FlatLoad_i16{1504, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_i16{1536, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scalar_extloadi8_i16_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_Scalar_extloadi8_i16_Both{2614, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_extloadi8_i16_Both{2664, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_extloadi8_i16_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_Scalar_extloadi8_i16_Register{2615, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_extloadi8_i16_Register{2665, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_extloadi8_i16, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U8_IMM $base, $offset, 0)
-constexpr Rule rule_Scalar_extloadi8_i16{2616, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_extloadi8_i16{2666, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_extloadi8_i16, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_UBYTE_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBase_extloadi8_i16{1652, inst_GLOBAL_LOAD_UBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBase_extloadi8_i16{1684, inst_GLOBAL_LOAD_UBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_extloadi8_i16, flat-memory.td:11
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_UBYTE $base, $offset)
-constexpr Rule rule_Global_extloadi8_i16{1594, inst_GLOBAL_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Global_extloadi8_i16{1626, inst_GLOBAL_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_extloadi8_i16, flat-memory.td:11
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_UBYTE $base, $offset)
-constexpr Rule rule_Flat_extloadi8_i16{1536, inst_FLAT_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Flat_extloadi8_i16{1568, inst_FLAT_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scalar_zextloadi8_i16_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_Scalar_zextloadi8_i16_Both{2623, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_zextloadi8_i16_Both{2673, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_zextloadi8_i16_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U8_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_Scalar_zextloadi8_i16_Register{2624, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_zextloadi8_i16_Register{2674, inst_S_LOAD_U8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_zextloadi8_i16, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U8_IMM $base, $offset, 0)
-constexpr Rule rule_Scalar_zextloadi8_i16{2625, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_zextloadi8_i16{2675, inst_S_LOAD_U8_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_zextloadi8_i16, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_UBYTE_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBase_zextloadi8_i16{1655, inst_GLOBAL_LOAD_UBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBase_zextloadi8_i16{1687, inst_GLOBAL_LOAD_UBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_zextloadi8_i16, flat-memory.td:11
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_UBYTE $base, $offset)
-constexpr Rule rule_Global_zextloadi8_i16{1597, inst_GLOBAL_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Global_zextloadi8_i16{1629, inst_GLOBAL_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_zextloadi8_i16, flat-memory.td:11
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_UBYTE $base, $offset)
-constexpr Rule rule_Flat_zextloadi8_i16{1539, inst_FLAT_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Flat_zextloadi8_i16{1571, inst_FLAT_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scalar_sextloadi8_i16_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_I8_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_Scalar_sextloadi8_i16_Both{2632, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_Scalar_sextloadi8_i16_Both{2682, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Scalar_sextloadi8_i16_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_I8_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_Scalar_sextloadi8_i16_Register{2633, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_Scalar_sextloadi8_i16_Register{2683, inst_S_LOAD_I8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // Scalar_sextloadi8_i16, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_I8_IMM $base, $offset, 0)
-constexpr Rule rule_Scalar_sextloadi8_i16{2634, inst_S_LOAD_I8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scalar_sextloadi8_i16{2684, inst_S_LOAD_I8_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBase_sextloadi8_i16, flat-memory.td:11
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_SBYTE_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBase_sextloadi8_i16{1658, inst_GLOBAL_LOAD_SBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBase_sextloadi8_i16{1690, inst_GLOBAL_LOAD_SBYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // Global_sextloadi8_i16, flat-memory.td:11
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_SBYTE $base, $offset)
-constexpr Rule rule_Global_sextloadi8_i16{1600, inst_GLOBAL_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Global_sextloadi8_i16{1632, inst_GLOBAL_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Flat_sextloadi8_i16, flat-memory.td:11
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_SBYTE $base, $offset)
-constexpr Rule rule_Flat_sextloadi8_i16{1542, inst_FLAT_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Flat_sextloadi8_i16{1574, inst_FLAT_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 Node* match_ld_part_3(Selector& s, Node& n) {
   Node* n0_c11 = nullptr;
@@ -13111,62 +13202,62 @@ Node* match_ld_part_3(Selector& s, Node& n) {
 // LocalLoad_i16, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U16_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_i16{2398, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_i16{2430, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBaseLoad_i16, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_USHORT_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_i16{1736, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_i16{1768, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchLoad_i16, flat-memory.td:6
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_USHORT $base, $offset)
-constexpr Rule rule_ScratchLoad_i16{1678, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_i16{1710, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_extloadi8_i16, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U8_gfx9 $base, $offset, 0)
-constexpr Rule rule_Local_extloadi8_i16{2436, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Local_extloadi8_i16{2468, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBase_extloadi8_i16, flat-memory.td:11
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_UBYTE_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBase_extloadi8_i16{1768, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBase_extloadi8_i16{1800, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scratch_extloadi8_i16, flat-memory.td:11
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_UBYTE $base, $offset)
-constexpr Rule rule_Scratch_extloadi8_i16{1710, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scratch_extloadi8_i16{1742, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_zextloadi8_i16, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U8_gfx9 $base, $offset, 0)
-constexpr Rule rule_Local_zextloadi8_i16{2439, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Local_zextloadi8_i16{2471, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBase_zextloadi8_i16, flat-memory.td:11
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_UBYTE_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBase_zextloadi8_i16{1771, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBase_zextloadi8_i16{1803, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scratch_zextloadi8_i16, flat-memory.td:11
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_UBYTE $base, $offset)
-constexpr Rule rule_Scratch_zextloadi8_i16{1713, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scratch_zextloadi8_i16{1745, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 // Local_sextloadi8_i16, local-memory.td:20
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_I8_gfx9 $base, $offset, 0)
-constexpr Rule rule_Local_sextloadi8_i16{2442, inst_DS_READ_I8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Local_sextloadi8_i16{2474, inst_DS_READ_I8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBase_sextloadi8_i16, flat-memory.td:11
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_SBYTE_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBase_sextloadi8_i16{1774, inst_SCRATCH_LOAD_SBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBase_sextloadi8_i16{1806, inst_SCRATCH_LOAD_SBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // Scratch_sextloadi8_i16, flat-memory.td:11
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_SBYTE $base, $offset)
-constexpr Rule rule_Scratch_sextloadi8_i16{1716, inst_SCRATCH_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scratch_sextloadi8_i16{1748, inst_SCRATCH_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_smrd_load_4(const Selector& s, const Node& p0) {
   const auto t0 = (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16)) ? 2ull : 4ull;
@@ -13184,52 +13275,52 @@ bool guard_smrd_load_5(const Selector& s, const Node& p0) {
 // ScalarLoad_f32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORD_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_f32_Both{2557, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_f32_Both{2607, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_f32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORD_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_f32_Register{2558, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_f32_Register{2608, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_f32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORD_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_f32{2559, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_f32{2609, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseLoad_f32, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_DWORD_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_f32{1626, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBaseLoad_f32{1658, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalLoad_f32, flat-memory.td:6
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_DWORD $base, $offset)
-constexpr Rule rule_GlobalLoad_f32{1568, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalLoad_f32{1600, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatLoad_f32, flat-memory.td:6
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_DWORD $base, $offset)
-constexpr Rule rule_FlatLoad_f32{1510, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_f32{1542, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoad_f32, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B32_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_f32{2404, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_f32{2436, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // RegionLoad_f32, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B32 $base, $offset, 1)
-constexpr Rule rule_RegionLoad_f32{2432, inst_DS_READ_B32, do_emit_like_DS_READ_B32};
+constexpr Rule rule_RegionLoad_f32{2464, inst_DS_READ_B32, do_emit_like_DS_READ_B32};
 
 // ScratchScalarBaseLoad_f32, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_DWORD_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_f32{1742, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_f32{1774, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchLoad_f32, flat-memory.td:6
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_DWORD $base, $offset)
-constexpr Rule rule_ScratchLoad_f32{1684, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_f32{1716, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_smrd_load_6(const Selector& s, const Node& p0) {
   const auto t0 = p0.has_memory_type(vt_f32) || (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16));
@@ -13254,52 +13345,52 @@ bool guard_smrd_load_8(const Selector& s, const Node& p0) {
 // ScalarLoad_f64_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_f64_Both{2569, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_f64_Both{2619, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_f64_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_f64_Register{2570, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_f64_Register{2620, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_f64, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORDX2_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_f64{2571, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_f64{2621, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseLoad_f64, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_DWORDX2_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_f64{1634, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBaseLoad_f64{1666, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalLoad_f64, flat-memory.td:6
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_GlobalLoad_f64{1576, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalLoad_f64{1608, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatLoad_f64, flat-memory.td:6
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_FlatLoad_f64{1518, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_f64{1550, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoad_f64, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B64_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_f64{2412, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_f64{2444, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoadHalves_f64, local-memory.td:46
 // (ld (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_READ2_B32_gfx9 $base, $first, $second, 0)
-constexpr Rule rule_LocalLoadHalves_f64{2464, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalLoadHalves_f64{2496, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseLoad_f64, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_DWORDX2_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_f64{1750, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_f64{1782, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchLoad_f64, flat-memory.td:6
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_ScratchLoad_f64{1692, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_f64{1724, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_smrd_load_9(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
@@ -13310,47 +13401,47 @@ bool guard_smrd_load_9(const Selector& s, const Node& p0) {
 // ScalarLoad_f16_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_U16_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_f16_Both{2611, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_f16_Both{2661, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_f16_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_U16_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_f16_Register{2612, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_f16_Register{2662, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_f16, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_U16_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_f16{2613, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_f16{2663, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseLoad_f16, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_USHORT_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_f16{1622, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBaseLoad_f16{1654, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalLoad_f16, flat-memory.td:6
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_USHORT $base, $offset)
-constexpr Rule rule_GlobalLoad_f16{1564, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalLoad_f16{1596, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatLoad_f16, flat-memory.td:6
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_USHORT $base, $offset)
-constexpr Rule rule_FlatLoad_f16{1506, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_f16{1538, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoad_f16, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_U16_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_f16{2400, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_f16{2432, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBaseLoad_f16, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_USHORT_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_f16{1738, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_f16{1770, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchLoad_f16, flat-memory.td:6
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_USHORT $base, $offset)
-constexpr Rule rule_ScratchLoad_f16{1680, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_f16{1712, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_smrd_load_10(const Selector& s, const Node& p0) {
   const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 4ull);
@@ -13368,47 +13459,47 @@ bool guard_smrd_load_11(const Selector& s, const Node& p0) {
 // ScalarLoad_v2i16_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORD_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2i16_Both{2560, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v2i16_Both{2610, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_v2i16_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORD_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v2i16_Register{2561, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v2i16_Register{2611, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_v2i16, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORD_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2i16{2562, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_v2i16{2612, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseLoad_v2i16, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_DWORD_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v2i16{1628, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBaseLoad_v2i16{1660, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalLoad_v2i16, flat-memory.td:6
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_DWORD $base, $offset)
-constexpr Rule rule_GlobalLoad_v2i16{1570, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalLoad_v2i16{1602, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatLoad_v2i16, flat-memory.td:6
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_DWORD $base, $offset)
-constexpr Rule rule_FlatLoad_v2i16{1512, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_v2i16{1544, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoad_v2i16, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B32_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v2i16{2406, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v2i16{2438, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBaseLoad_v2i16, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_DWORD_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v2i16{1744, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_v2i16{1776, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchLoad_v2i16, flat-memory.td:6
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_DWORD $base, $offset)
-constexpr Rule rule_ScratchLoad_v2i16{1686, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_v2i16{1718, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_smrd_load_12(const Selector& s, const Node& p0) {
   const auto t0 = p0.has_memory_type(vt_v2i16) || (p0.has_memory_type(vt_v2i8) || p0.has_memory_type(vt_v2i1));
@@ -13433,52 +13524,52 @@ bool guard_smrd_load_14(const Selector& s, const Node& p0) {
 // ScalarLoad_v2i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2i32_Both{2572, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v2i32_Both{2622, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_v2i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v2i32_Register{2573, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v2i32_Register{2623, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_v2i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORDX2_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2i32{2574, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_v2i32{2624, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseLoad_v2i32, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_DWORDX2_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v2i32{1636, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBaseLoad_v2i32{1668, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalLoad_v2i32, flat-memory.td:6
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_GlobalLoad_v2i32{1578, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalLoad_v2i32{1610, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatLoad_v2i32, flat-memory.td:6
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_FlatLoad_v2i32{1520, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_v2i32{1552, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoad_v2i32, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B64_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v2i32{2414, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v2i32{2446, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoadHalves_v2i32, local-memory.td:46
 // (ld (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_READ2_B32_gfx9 $base, $first, $second, 0)
-constexpr Rule rule_LocalLoadHalves_v2i32{2466, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalLoadHalves_v2i32{2498, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseLoad_v2i32, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_DWORDX2_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v2i32{1752, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_v2i32{1784, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchLoad_v2i32, flat-memory.td:6
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_ScratchLoad_v2i32{1694, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_v2i32{1726, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_smrd_load_15(const Selector& s, const Node& p0) {
   const auto t0 = (p0.has_memory_type(vt_v4i8) || p0.has_memory_type(vt_v4i1)) || p0.has_memory_type(vt_v4i16);
@@ -13503,37 +13594,37 @@ bool guard_smrd_load_17(const Selector& s, const Node& p0) {
 // ScalarLoad_v4i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v4i32_Both{2578, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v4i32_Both{2628, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_v4i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v4i32_Register{2579, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v4i32_Register{2629, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_v4i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORDX4_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v4i32{2580, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_v4i32{2630, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseLoad_v4i32, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_DWORDX4_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v4i32{1644, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBaseLoad_v4i32{1676, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalLoad_v4i32, flat-memory.td:6
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_GlobalLoad_v4i32{1586, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalLoad_v4i32{1618, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatLoad_v4i32, flat-memory.td:6
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_FlatLoad_v4i32{1528, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_v4i32{1560, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoad_v4i32, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B128_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v4i32{2422, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v4i32{2454, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_10(const Selector& s, const Node& p0) {
   return (sext((p0.value & 0xffffffffull), 32) & 7ull) == 0ull;
@@ -13578,7 +13669,7 @@ Node* match_DS128Bit8ByteAligned_i32(Selector& s, Node& n) {
 // LocalLoadHalves_v4i32, local-memory.td:46
 // (ld (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_READ2_B64_gfx9 $base, $first, $second, 0)
-constexpr Rule rule_LocalLoadHalves_v4i32{2470, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalLoadHalves_v4i32{2502, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 SHARED Node* choose_like_LocalLoadHalves_v4i32(Selector& s, Node& n, Rule rule, Node* n0_c9) {
   return s.choose(n, rule, {(*n0_c9)[0], (*n0_c9)[1], (*n0_c9)[2]}, {(*n0_c9)});
@@ -13587,12 +13678,12 @@ SHARED Node* choose_like_LocalLoadHalves_v4i32(Selector& s, Node& n, Rule rule, 
 // ScratchScalarBaseLoad_v4i32, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_DWORDX4_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v4i32{1760, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_v4i32{1792, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchLoad_v4i32, flat-memory.td:6
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_ScratchLoad_v4i32{1702, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_v4i32{1734, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_smrd_load_18(const Selector& s, const Node& p0) {
   const auto t0 = p0.has_memory_type(vt_v2i16) || (p0.has_memory_type(vt_v2i8) || p0.has_memory_type(vt_v2i1));
@@ -13617,52 +13708,52 @@ bool guard_smrd_load_20(const Selector& s, const Node& p0) {
 // ScalarLoad_v2i64_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2i64_Both{2584, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v2i64_Both{2634, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_v2i64_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v2i64_Register{2585, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v2i64_Register{2635, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_v2i64, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORDX4_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2i64{2586, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_v2i64{2636, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseLoad_v2i64, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_DWORDX4_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v2i64{1648, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBaseLoad_v2i64{1680, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalLoad_v2i64, flat-memory.td:6
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_GlobalLoad_v2i64{1590, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalLoad_v2i64{1622, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatLoad_v2i64, flat-memory.td:6
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_FlatLoad_v2i64{1532, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_v2i64{1564, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoad_v2i64, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B128_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v2i64{2426, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v2i64{2458, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoadHalves_v2i64, local-memory.td:46
 // (ld (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_READ2_B64_gfx9 $base, $first, $second, 0)
-constexpr Rule rule_LocalLoadHalves_v2i64{2474, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalLoadHalves_v2i64{2506, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseLoad_v2i64, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_DWORDX4_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v2i64{1764, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_v2i64{1796, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchLoad_v2i64, flat-memory.td:6
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_ScratchLoad_v2i64{1706, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_v2i64{1738, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_smrd_load_21(const Selector& s, const Node& p0) {
   const auto t0 = (p0.has_memory_type(vt_v8i8) || p0.has_memory_type(vt_v8i1)) || p0.has_memory_type(vt_v8i16);
@@ -13687,17 +13778,17 @@ bool guard_smrd_load_23(const Selector& s, const Node& p0) {
 // ScalarLoad_v8i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORDX8_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v8i32_Both{2590, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v8i32_Both{2640, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_v8i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORDX8_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v8i32_Register{2591, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v8i32_Register{2641, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_v8i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORDX8_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v8i32{2592, inst_S_LOAD_DWORDX8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_v8i32{2642, inst_S_LOAD_DWORDX8_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_smrd_load_24(const Selector& s, const Node& p0) {
   const auto t0 = (p0.has_memory_type(vt_v16i1) || p0.has_memory_type(vt_v16i8)) || p0.has_memory_type(vt_v16i16);
@@ -13722,17 +13813,17 @@ bool guard_smrd_load_26(const Selector& s, const Node& p0) {
 // ScalarLoad_v16i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORDX16_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v16i32_Both{2596, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v16i32_Both{2646, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_v16i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORDX16_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v16i32_Register{2597, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v16i32_Register{2647, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_v16i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORDX16_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v16i32{2598, inst_S_LOAD_DWORDX16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_v16i32{2648, inst_S_LOAD_DWORDX16_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_smrd_load_27(const Selector& s, const Node& p0) {
   const auto t0 = p0.has_memory_type(vt_v3i16) || (p0.has_memory_type(vt_v3i8) || p0.has_memory_type(vt_v3i1));
@@ -13757,47 +13848,47 @@ bool guard_smrd_load_29(const Selector& s, const Node& p0) {
 // ScalarLoad_v3i32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORDX3_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v3i32_Both{2602, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v3i32_Both{2652, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_v3i32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORDX3_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v3i32_Register{2603, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v3i32_Register{2653, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_v3i32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORDX3_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v3i32{2604, inst_S_LOAD_DWORDX3_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_v3i32{2654, inst_S_LOAD_DWORDX3_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseLoad_v3i32, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_DWORDX3_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v3i32{1640, inst_GLOBAL_LOAD_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBaseLoad_v3i32{1672, inst_GLOBAL_LOAD_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalLoad_v3i32, flat-memory.td:6
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_DWORDX3 $base, $offset)
-constexpr Rule rule_GlobalLoad_v3i32{1582, inst_GLOBAL_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalLoad_v3i32{1614, inst_GLOBAL_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatLoad_v3i32, flat-memory.td:6
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_DWORDX3 $base, $offset)
-constexpr Rule rule_FlatLoad_v3i32{1524, inst_FLAT_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_v3i32{1556, inst_FLAT_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoad_v3i32, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B96_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v3i32{2418, inst_DS_READ_B96_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v3i32{2450, inst_DS_READ_B96_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBaseLoad_v3i32, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_DWORDX3_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v3i32{1756, inst_SCRATCH_LOAD_DWORDX3_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_v3i32{1788, inst_SCRATCH_LOAD_DWORDX3_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchLoad_v3i32, flat-memory.td:6
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_DWORDX3 $base, $offset)
-constexpr Rule rule_ScratchLoad_v3i32{1698, inst_SCRATCH_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_v3i32{1730, inst_SCRATCH_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_smrd_load_30(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
@@ -13808,47 +13899,47 @@ bool guard_smrd_load_30(const Selector& s, const Node& p0) {
 // ScalarLoad_v2f16_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORD_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2f16_Both{2563, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v2f16_Both{2613, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_v2f16_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORD_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v2f16_Register{2564, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v2f16_Register{2614, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_v2f16, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORD_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2f16{2565, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_v2f16{2615, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseLoad_v2f16, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_DWORD_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v2f16{1630, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBaseLoad_v2f16{1662, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalLoad_v2f16, flat-memory.td:6
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_DWORD $base, $offset)
-constexpr Rule rule_GlobalLoad_v2f16{1572, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalLoad_v2f16{1604, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatLoad_v2f16, flat-memory.td:6
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_DWORD $base, $offset)
-constexpr Rule rule_FlatLoad_v2f16{1514, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_v2f16{1546, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoad_v2f16, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B32_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v2f16{2408, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v2f16{2440, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchScalarBaseLoad_v2f16, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_DWORD_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v2f16{1746, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_v2f16{1778, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchLoad_v2f16, flat-memory.td:6
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_DWORD $base, $offset)
-constexpr Rule rule_ScratchLoad_v2f16{1688, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_v2f16{1720, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_smrd_load_31(const Selector& s, const Node& p0) {
   const auto t0 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) ? 4ull : 8ull;
@@ -13866,52 +13957,52 @@ bool guard_smrd_load_32(const Selector& s, const Node& p0) {
 // ScalarLoad_v2f32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2f32_Both{2575, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v2f32_Both{2625, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_v2f32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORDX2_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v2f32_Register{2576, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v2f32_Register{2626, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_v2f32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORDX2_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2f32{2577, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_v2f32{2627, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseLoad_v2f32, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_DWORDX2_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v2f32{1638, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBaseLoad_v2f32{1670, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalLoad_v2f32, flat-memory.td:6
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_GlobalLoad_v2f32{1580, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalLoad_v2f32{1612, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatLoad_v2f32, flat-memory.td:6
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_FlatLoad_v2f32{1522, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_v2f32{1554, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoad_v2f32, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B64_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v2f32{2416, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v2f32{2448, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoadHalves_v2f32, local-memory.td:46
 // (ld (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_READ2_B32_gfx9 $base, $first, $second, 0)
-constexpr Rule rule_LocalLoadHalves_v2f32{2468, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalLoadHalves_v2f32{2500, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseLoad_v2f32, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_DWORDX2_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v2f32{1754, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_v2f32{1786, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchLoad_v2f32, flat-memory.td:6
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_DWORDX2 $base, $offset)
-constexpr Rule rule_ScratchLoad_v2f32{1696, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_v2f32{1728, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_smrd_load_33(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
@@ -13929,52 +14020,52 @@ bool guard_smrd_load_34(const Selector& s, const Node& p0) {
 // ScalarLoad_v4f32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v4f32_Both{2581, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v4f32_Both{2631, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_v4f32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v4f32_Register{2582, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v4f32_Register{2632, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_v4f32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORDX4_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v4f32{2583, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_v4f32{2633, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseLoad_v4f32, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_DWORDX4_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v4f32{1646, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBaseLoad_v4f32{1678, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalLoad_v4f32, flat-memory.td:6
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_GlobalLoad_v4f32{1588, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalLoad_v4f32{1620, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatLoad_v4f32, flat-memory.td:6
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_FlatLoad_v4f32{1530, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_v4f32{1562, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoad_v4f32, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B128_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v4f32{2424, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v4f32{2456, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoadHalves_v4f32, local-memory.td:46
 // (ld (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_READ2_B64_gfx9 $base, $first, $second, 0)
-constexpr Rule rule_LocalLoadHalves_v4f32{2472, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalLoadHalves_v4f32{2504, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseLoad_v4f32, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_DWORDX4_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v4f32{1762, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_v4f32{1794, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchLoad_v4f32, flat-memory.td:6
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_ScratchLoad_v4f32{1704, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_v4f32{1736, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_smrd_load_35(const Selector& s, const Node& p0) {
   const auto t0 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) || p0.has_memory_type(vt_v2f32);
@@ -13999,52 +14090,52 @@ bool guard_smrd_load_37(const Selector& s, const Node& p0) {
 // ScalarLoad_v2f64_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2f64_Both{2587, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v2f64_Both{2637, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_v2f64_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORDX4_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v2f64_Register{2588, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v2f64_Register{2638, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_v2f64, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORDX4_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v2f64{2589, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_v2f64{2639, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 // GlobalScalarBaseLoad_v2f64, flat-memory.td:6
 // (ld (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_LOAD_DWORDX4_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v2f64{1650, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalScalarBaseLoad_v2f64{1682, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalLoad_v2f64, flat-memory.td:6
 // (ld (GlobalOffset $base, $offset))
 // => (GLOBAL_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_GlobalLoad_v2f64{1592, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalLoad_v2f64{1624, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
 
 // FlatLoad_v2f64, flat-memory.td:6
 // (ld (FlatOffset $base, $offset))
 // => (FLAT_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_FlatLoad_v2f64{1534, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_v2f64{1566, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoad_v2f64, local-memory.td:7
 // (ld (DS1Addr1Offset $base, $offset))
 // => (DS_READ_B128_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v2f64{2428, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v2f64{2460, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
 
 // LocalLoadHalves_v2f64, local-memory.td:46
 // (ld (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_READ2_B64_gfx9 $base, $first, $second, 0)
-constexpr Rule rule_LocalLoadHalves_v2f64{2476, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalLoadHalves_v2f64{2508, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseLoad_v2f64, flat-memory.td:6
 // (ld (ScratchSAddr $base, $offset))
 // => (SCRATCH_LOAD_DWORDX4_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v2f64{1766, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_v2f64{1798, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
 
 // ScratchLoad_v2f64, flat-memory.td:6
 // (ld (ScratchOffset $base, $offset))
 // => (SCRATCH_LOAD_DWORDX4 $base, $offset)
-constexpr Rule rule_ScratchLoad_v2f64{1708, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_v2f64{1740, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_smrd_load_38(const Selector& s, const Node& p0) {
   const auto t0 = (p0.has_memory_type(vt_v8bf16) || p0.has_memory_type(vt_v8f16)) ? 16ull : 32ull;
@@ -14062,17 +14153,17 @@ bool guard_smrd_load_39(const Selector& s, const Node& p0) {
 // ScalarLoad_v8f32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORDX8_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v8f32_Both{2593, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v8f32_Both{2643, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScalarLoad_v8f32_Register, scalar-memory.td:12
 // (ld (SMRDSgpr $base, $register))
 // => (S_LOAD_DWORDX8_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v8f32_Register{2594, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v8f32_Register{2644, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
 
 // ScalarLoad_v8f32, scalar-memory.td:14
 // (ld (SMRDImm $base, $offset))
 // => (S_LOAD_DWORDX8_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v8f32{2595, inst_S_LOAD_DWORDX8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScalarLoad_v8f32{2645, inst_S_LOAD_DWORDX8_IMM, do_emit_like_V_MUL_I32_I24_e64};
 
 bool guard_smrd_load_40(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
@@ -14090,1087 +14181,6 @@ bool guard_smrd_load_41(const Selector& s, const Node& p0) {
 // ScalarLoad_v16f32_Both, scalar-memory.td:9
 // (ld (SMRDSgprImm $base, $register, $offset))
 // => (S_LOAD_DWORDX16_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v16f32_Both{2599, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScalarLoad_v16f32_Register, scalar-memory.td:12
-// (ld (SMRDSgpr $base, $register))
-// => (S_LOAD_DWORDX16_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v16f32_Register{2600, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-
-// ScalarLoad_v16f32, scalar-memory.td:14
-// (ld (SMRDImm $base, $offset))
-// => (S_LOAD_DWORDX16_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v16f32{2601, inst_S_LOAD_DWORDX16_IMM, do_emit_like_V_MUL_I32_I24_e64};
-
-bool guard_smrd_load_42(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v3f16) || p0.has_memory_type(vt_v3bf16)) ? 6ull : 12ull;
-  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
-}
-
-bool guard_smrd_load_43(const Selector& s, const Node& p0) {
-  const auto t0 = p0.address_space();
-  const auto t1 = (p0.has_memory_type(vt_v3f16) || p0.has_memory_type(vt_v3bf16)) ? 6ull : 12ull;
-  const auto t2 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)));
-  const auto t3 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
-  return t2 ? t3 : ((t0 == 6ull) || (t0 == 4ull));
-}
-
-// ScalarLoad_v3f32_Both, scalar-memory.td:9
-// (ld (SMRDSgprImm $base, $register, $offset))
-// => (S_LOAD_DWORDX3_SGPR_IMM $base, $register, $offset, 0)
-constexpr Rule rule_ScalarLoad_v3f32_Both{2605, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// ScalarLoad_v3f32_Register, scalar-memory.td:12
-// (ld (SMRDSgpr $base, $register))
-// => (S_LOAD_DWORDX3_SGPR_IMM $base, $register, 0, 0)
-constexpr Rule rule_ScalarLoad_v3f32_Register{2606, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
-
-// ScalarLoad_v3f32, scalar-memory.td:14
-// (ld (SMRDImm $base, $offset))
-// => (S_LOAD_DWORDX3_IMM $base, $offset, 0)
-constexpr Rule rule_ScalarLoad_v3f32{2607, inst_S_LOAD_DWORDX3_IMM, do_emit_like_V_MUL_I32_I24_e64};
-
-// GlobalScalarBaseLoad_v3f32, flat-memory.td:6
-// (ld (GlobalSAddr $base, $lane, $offset))
-// => (GLOBAL_LOAD_DWORDX3_SADDR $base, $lane, $offset)
-constexpr Rule rule_GlobalScalarBaseLoad_v3f32{1642, inst_GLOBAL_LOAD_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
-
-// GlobalLoad_v3f32, flat-memory.td:6
-// (ld (GlobalOffset $base, $offset))
-// => (GLOBAL_LOAD_DWORDX3 $base, $offset)
-constexpr Rule rule_GlobalLoad_v3f32{1584, inst_GLOBAL_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
-
-// FlatLoad_v3f32, flat-memory.td:6
-// (ld (FlatOffset $base, $offset))
-// => (FLAT_LOAD_DWORDX3 $base, $offset)
-constexpr Rule rule_FlatLoad_v3f32{1526, inst_FLAT_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
-
-// LocalLoad_v3f32, local-memory.td:7
-// (ld (DS1Addr1Offset $base, $offset))
-// => (DS_READ_B96_gfx9 $base, $offset, 0)
-constexpr Rule rule_LocalLoad_v3f32{2420, inst_DS_READ_B96_gfx9, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchScalarBaseLoad_v3f32, flat-memory.td:6
-// (ld (ScratchSAddr $base, $offset))
-// => (SCRATCH_LOAD_DWORDX3_SADDR $base, $offset)
-constexpr Rule rule_ScratchScalarBaseLoad_v3f32{1758, inst_SCRATCH_LOAD_DWORDX3_SADDR, do_emit_like_V_MUL_I32_I24_e64};
-
-// ScratchLoad_v3f32, flat-memory.td:6
-// (ld (ScratchOffset $base, $offset))
-// => (SCRATCH_LOAD_DWORDX3 $base, $offset)
-constexpr Rule rule_ScratchLoad_v3f32{1700, inst_SCRATCH_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
-
-Node* match_ld(Selector& s, Node& n) {
-  Node* n0_c11 = nullptr;
-  Node* n0_c12 = nullptr;
-  Node* n0_c10 = nullptr;
-  Node* n0_c6 = nullptr;
-  Node* n0_c5 = nullptr;
-  Node* n0_c4 = nullptr;
-  Node* n0_c7 = nullptr;
-  Node* n0_c8 = nullptr;
-  Node* n0_c14 = nullptr;
-  Node* n0_c13 = nullptr;
-  Node* n0_c9 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    switch (n[0].type) {
-    case vt_i64:
-      if (Node* found = match_ld_part(s, n)) return found;
-      break;
-    case vt_i32:
-      if (Node* found = match_ld_part_2(s, n)) return found;
-      break;
-    default:
-      break;
-    }
-    break;
-  case vt_i64:
-    switch (n[0].type) {
-    case vt_i64:
-      if (n.extension() == 0) {
-        if (guard_smrd_load(s, n) && !guard_smrd_load_2(s, n) && !n.divergent &&
-            guard_smrd_load_3(s, n)) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_i64_Both, n0_c11);
-          }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_i64_Register, n0_c12);
-          }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_i64, n0_c10);
-          }
-        }
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_i64, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_i64, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_i64, n0_c4);
-        }
-      }
-      break;
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_i64, n0_c7);
-          }
-          if (!(n.alignment() < 4ull) &&
-              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalLoadHalves_i64(s, n, rule_LocalLoadHalves_i64, n0_c8);
-          }
-        }
-        break;
-      case 2:
-        if (!(s.answer(ask_hasGDS) == 0ull) && n.extension() == 0 && !(n.alignment() < 8ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return choose_like_LocalAtomicLoad_i16(s, n, rule_RegionLoad_i64, n0_c7);
-        }
-        break;
-      case 5:
-        if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_i64, n0_c14);
-          }
-          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_i64, n0_c13);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case vt_i16:
-    switch (n[0].type) {
-    case vt_i64:
-      if (Node* found = match_ld_part_3(s, n)) return found;
-      break;
-    case vt_i32:
-      switch (n.extension()) {
-      case 0:
-        switch (n.address_space()) {
-        case 3:
-          if (!(n.alignment() < 2ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_i16, n0_c7);
-          }
-          break;
-        case 5:
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_i16, n0_c14);
-          }
-          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_i16, n0_c13);
-          }
-          break;
-        default:
-          break;
-        }
-        break;
-      case 1:
-        switch (n.address_space()) {
-        case 3:
-          if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_extloadi8_i16, n0_c7);
-          }
-          break;
-        case 5:
-          if (n.has_memory_type(vt_i8)) {
-            if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-              return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_extloadi8_i16, n0_c14);
-            }
-            if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-              return choose_like_ScratchLoad_i32(s, n, rule_Scratch_extloadi8_i16, n0_c13);
-            }
-          }
-          break;
-        default:
-          break;
-        }
-        break;
-      case 3:
-        switch (n.address_space()) {
-        case 3:
-          if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_zextloadi8_i16, n0_c7);
-          }
-          break;
-        case 5:
-          if (n.has_memory_type(vt_i8)) {
-            if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-              return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_zextloadi8_i16, n0_c14);
-            }
-            if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-              return choose_like_ScratchLoad_i32(s, n, rule_Scratch_zextloadi8_i16, n0_c13);
-            }
-          }
-          break;
-        default:
-          break;
-        }
-        break;
-      case 2:
-        switch (n.address_space()) {
-        case 3:
-          if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_sextloadi8_i16, n0_c7);
-          }
-          break;
-        case 5:
-          if (n.has_memory_type(vt_i8)) {
-            if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-              return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_sextloadi8_i16, n0_c14);
-            }
-            if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-              return choose_like_ScratchLoad_i32(s, n, rule_Scratch_sextloadi8_i16, n0_c13);
-            }
-          }
-          break;
-        default:
-          break;
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case vt_f32:
-    switch (n[0].type) {
-    case vt_i64:
-      if (n.extension() == 0) {
-        if ((n.has_memory_type(vt_f32) || (n.has_memory_type(vt_f16) || n.has_memory_type(vt_bf16))) &&
-            !guard_smrd_load_4(s, n) && !n.divergent && guard_smrd_load_5(s, n)) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_f32_Both, n0_c11);
-          }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_f32_Register, n0_c12);
-          }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_f32, n0_c10);
-          }
-        }
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_f32, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_f32, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_f32, n0_c4);
-        }
-      }
-      break;
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_f32, n0_c7);
-        }
-        break;
-      case 2:
-        if (!(s.answer(ask_hasGDS) == 0ull) && n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return choose_like_LocalAtomicLoad_i16(s, n, rule_RegionLoad_f32, n0_c7);
-        }
-        break;
-      case 5:
-        if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_f32, n0_c14);
-          }
-          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_f32, n0_c13);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case vt_f64:
-    switch (n[0].type) {
-    case vt_i64:
-      if (n.extension() == 0) {
-        if (guard_smrd_load_6(s, n) && !guard_smrd_load_7(s, n) && !n.divergent &&
-            guard_smrd_load_8(s, n)) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_f64_Both, n0_c11);
-          }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_f64_Register, n0_c12);
-          }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_f64, n0_c10);
-          }
-        }
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_f64, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_f64, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_f64, n0_c4);
-        }
-      }
-      break;
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_f64, n0_c7);
-          }
-          if (!(n.alignment() < 4ull) &&
-              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalLoadHalves_i64(s, n, rule_LocalLoadHalves_f64, n0_c8);
-          }
-        }
-        break;
-      case 5:
-        if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_f64, n0_c14);
-          }
-          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_f64, n0_c13);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case vt_f16:
-    switch (n[0].type) {
-    case vt_i64:
-      if (n.extension() == 0) {
-        if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-            (n.has_memory_type(vt_f16) || n.has_memory_type(vt_bf16)) &&
-            guard_smrd_load_9(s, n) && !(n.alignment() < 2ull) && !n.divergent) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_f16_Both, n0_c11);
-          }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_f16_Register, n0_c12);
-          }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_f16, n0_c10);
-          }
-        }
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_f16, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_f16, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_f16, n0_c4);
-        }
-      }
-      break;
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.extension() == 0 && !(n.alignment() < 2ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_f16, n0_c7);
-        }
-        break;
-      case 5:
-        if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_f16, n0_c14);
-          }
-          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_f16, n0_c13);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case vt_v2i16:
-    switch (n[0].type) {
-    case vt_i64:
-      if (n.extension() == 0) {
-        if ((n.has_memory_type(vt_v2i16) || (n.has_memory_type(vt_v2i8) || n.has_memory_type(vt_v2i1))) &&
-            guard_smrd_load_10(s, n) && !guard_smrd_load_11(s, n) && !n.divergent) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2i16_Both, n0_c11);
-          }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2i16_Register, n0_c12);
-          }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2i16, n0_c10);
-          }
-        }
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2i16, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2i16, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2i16, n0_c4);
-        }
-      }
-      break;
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2i16, n0_c7);
-        }
-        break;
-      case 5:
-        if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2i16, n0_c14);
-          }
-          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v2i16, n0_c13);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case vt_v2i32:
-    switch (n[0].type) {
-    case vt_i64:
-      if (n.extension() == 0) {
-        if (guard_smrd_load_12(s, n) && !guard_smrd_load_13(s, n) && !n.divergent &&
-            guard_smrd_load_14(s, n)) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2i32_Both, n0_c11);
-          }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2i32_Register, n0_c12);
-          }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2i32, n0_c10);
-          }
-        }
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2i32, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2i32, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2i32, n0_c4);
-        }
-      }
-      break;
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2i32, n0_c7);
-          }
-          if (!(n.alignment() < 4ull) &&
-              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalLoadHalves_i64(s, n, rule_LocalLoadHalves_v2i32, n0_c8);
-          }
-        }
-        break;
-      case 5:
-        if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2i32, n0_c14);
-          }
-          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v2i32, n0_c13);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case vt_v4i32:
-    switch (n[0].type) {
-    case vt_i64:
-      if (n.extension() == 0) {
-        if (guard_smrd_load_15(s, n) && !guard_smrd_load_16(s, n) && !n.divergent &&
-            guard_smrd_load_17(s, n)) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v4i32_Both, n0_c11);
-          }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v4i32_Register, n0_c12);
-          }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v4i32, n0_c10);
-          }
-        }
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v4i32, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v4i32, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v4i32, n0_c4);
-        }
-      }
-      break;
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v4i32, n0_c7);
-          }
-          if (!(n.alignment() < 8ull) &&
-              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalLoadHalves_v4i32(s, n, rule_LocalLoadHalves_v4i32, n0_c9);
-          }
-        }
-        break;
-      case 5:
-        if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v4i32, n0_c14);
-          }
-          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v4i32, n0_c13);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case vt_v2i64:
-    switch (n[0].type) {
-    case vt_i64:
-      if (n.extension() == 0) {
-        if (guard_smrd_load_18(s, n) && !guard_smrd_load_19(s, n) && !n.divergent &&
-            guard_smrd_load_20(s, n)) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2i64_Both, n0_c11);
-          }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2i64_Register, n0_c12);
-          }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2i64, n0_c10);
-          }
-        }
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2i64, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2i64, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2i64, n0_c4);
-        }
-      }
-      break;
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2i64, n0_c7);
-          }
-          if (!(n.alignment() < 8ull) &&
-              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalLoadHalves_v4i32(s, n, rule_LocalLoadHalves_v2i64, n0_c9);
-          }
-        }
-        break;
-      case 5:
-        if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2i64, n0_c14);
-          }
-          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v2i64, n0_c13);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case vt_v8i32:
-    if (n[0].type == vt_i64 && n.extension() == 0 && guard_smrd_load_21(s, n) &&
-        !guard_smrd_load_22(s, n) && !n.divergent && guard_smrd_load_23(s, n)) {
-      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v8i32_Both, n0_c11);
-      }
-      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v8i32_Register, n0_c12);
-      }
-      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v8i32, n0_c10);
-      }
-    }
-    break;
-  case vt_v16i32:
-    if (n[0].type == vt_i64 && n.extension() == 0 && guard_smrd_load_24(s, n) &&
-        guard_smrd_load_25(s, n) && !guard_smrd_load_26(s, n) && !n.divergent) {
-      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v16i32_Both, n0_c11);
-      }
-      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v16i32_Register, n0_c12);
-      }
-      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v16i32, n0_c10);
-      }
-    }
-    break;
-  case vt_v3i32:
-    switch (n[0].type) {
-    case vt_i64:
-      if (n.extension() == 0) {
-        if (!(s.answer(ask_hasScalarDwordx3Loads) == 0ull) && guard_smrd_load_27(s, n) &&
-            !guard_smrd_load_28(s, n) && !n.divergent && guard_smrd_load_29(s, n)) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v3i32_Both, n0_c11);
-          }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v3i32_Register, n0_c12);
-          }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v3i32, n0_c10);
-          }
-        }
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v3i32, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v3i32, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v3i32, n0_c4);
-        }
-      }
-      break;
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.extension() == 0 && !(n.alignment() < 16ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v3i32, n0_c7);
-        }
-        break;
-      case 5:
-        if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v3i32, n0_c14);
-          }
-          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v3i32, n0_c13);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case vt_v2f16:
-    switch (n[0].type) {
-    case vt_i64:
-      if (n.extension() == 0) {
-        if ((n.has_memory_type(vt_v2bf16) || n.has_memory_type(vt_v2f16)) &&
-            guard_smrd_load_30(s, n) && !(n.alignment() < 4ull) && !n.divergent) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2f16_Both, n0_c11);
-          }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2f16_Register, n0_c12);
-          }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2f16, n0_c10);
-          }
-        }
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2f16, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2f16, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2f16, n0_c4);
-        }
-      }
-      break;
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2f16, n0_c7);
-        }
-        break;
-      case 5:
-        if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2f16, n0_c14);
-          }
-          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v2f16, n0_c13);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case vt_v2f32:
-    switch (n[0].type) {
-    case vt_i64:
-      if (n.extension() == 0) {
-        if (((n.has_memory_type(vt_v2bf16) || n.has_memory_type(vt_v2f16)) || n.has_memory_type(vt_v2f32)) &&
-            !guard_smrd_load_31(s, n) && !n.divergent && guard_smrd_load_32(s, n)) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2f32_Both, n0_c11);
-          }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2f32_Register, n0_c12);
-          }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2f32, n0_c10);
-          }
-        }
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2f32, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2f32, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2f32, n0_c4);
-        }
-      }
-      break;
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2f32, n0_c7);
-          }
-          if (!(n.alignment() < 4ull) &&
-              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalLoadHalves_i64(s, n, rule_LocalLoadHalves_v2f32, n0_c8);
-          }
-        }
-        break;
-      case 5:
-        if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2f32, n0_c14);
-          }
-          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v2f32, n0_c13);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case vt_v4f32:
-    switch (n[0].type) {
-    case vt_i64:
-      if (n.extension() == 0) {
-        if (((n.has_memory_type(vt_v4f16) || n.has_memory_type(vt_v4bf16)) || n.has_memory_type(vt_v4f32)) &&
-            guard_smrd_load_33(s, n) && !guard_smrd_load_34(s, n) && !n.divergent) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v4f32_Both, n0_c11);
-          }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v4f32_Register, n0_c12);
-          }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v4f32, n0_c10);
-          }
-        }
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v4f32, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v4f32, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v4f32, n0_c4);
-        }
-      }
-      break;
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v4f32, n0_c7);
-          }
-          if (!(n.alignment() < 8ull) &&
-              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalLoadHalves_v4i32(s, n, rule_LocalLoadHalves_v4f32, n0_c9);
-          }
-        }
-        break;
-      case 5:
-        if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v4f32, n0_c14);
-          }
-          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v4f32, n0_c13);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case vt_v2f64:
-    switch (n[0].type) {
-    case vt_i64:
-      if (n.extension() == 0) {
-        if (guard_smrd_load_35(s, n) && guard_smrd_load_36(s, n) && !guard_smrd_load_37(s, n) &&
-            !n.divergent) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2f64_Both, n0_c11);
-          }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2f64_Register, n0_c12);
-          }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2f64, n0_c10);
-          }
-        }
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2f64, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2f64, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2f64, n0_c4);
-        }
-      }
-      break;
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2f64, n0_c7);
-          }
-          if (!(n.alignment() < 8ull) &&
-              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr) {
-            return choose_like_LocalLoadHalves_v4i32(s, n, rule_LocalLoadHalves_v2f64, n0_c9);
-          }
-        }
-        break;
-      case 5:
-        if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2f64, n0_c14);
-          }
-          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v2f64, n0_c13);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  case vt_v8f32:
-    if (n[0].type == vt_i64 && n.extension() == 0 &&
-        ((n.has_memory_type(vt_v8bf16) || n.has_memory_type(vt_v8f16)) || n.has_memory_type(vt_v8f32)) &&
-        !guard_smrd_load_38(s, n) && !n.divergent && guard_smrd_load_39(s, n)) {
-      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v8f32_Both, n0_c11);
-      }
-      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v8f32_Register, n0_c12);
-      }
-      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v8f32, n0_c10);
-      }
-    }
-    break;
-  case vt_v16f32:
-    if (n[0].type == vt_i64 && n.extension() == 0 &&
-        ((n.has_memory_type(vt_v16f16) || n.has_memory_type(vt_v16bf16)) || n.has_memory_type(vt_v16f32)) &&
-        guard_smrd_load_40(s, n) && !guard_smrd_load_41(s, n) && !n.divergent) {
-      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v16f32_Both, n0_c11);
-      }
-      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v16f32_Register, n0_c12);
-      }
-      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-        return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v16f32, n0_c10);
-      }
-    }
-    break;
-  case vt_v3f32:
-    switch (n[0].type) {
-    case vt_i64:
-      if (n.extension() == 0) {
-        if (!(s.answer(ask_hasScalarDwordx3Loads) == 0ull) &&
-            (n.has_memory_type(vt_v3f32) || (n.has_memory_type(vt_v3f16) || n.has_memory_type(vt_v3bf16))) &&
-            !guard_smrd_load_42(s, n) && !n.divergent && guard_smrd_load_43(s, n)) {
-          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v3f32_Both, n0_c11);
-          }
-          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v3f32_Register, n0_c12);
-          }
-          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
-            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v3f32, n0_c10);
-          }
-        }
-        if (guard_load_global(s, n)) {
-          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v3f32, n0_c6);
-          }
-          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v3f32, n0_c5);
-          }
-        }
-        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v3f32, n0_c4);
-        }
-      }
-      break;
-    case vt_i32:
-      switch (n.address_space()) {
-      case 3:
-        if (n.extension() == 0 && !(n.alignment() < 16ull) &&
-            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v3f32, n0_c7);
-        }
-        break;
-      case 5:
-        if (n.extension() == 0) {
-          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v3f32, n0_c14);
-          }
-          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v3f32, n0_c13);
-          }
-        }
-        break;
-      default:
-        break;
-      }
-      break;
-    default:
-      break;
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
+constexpr Rule rule_ScalarLoad_v16f32_Both{2649, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 }  // namespace patsel

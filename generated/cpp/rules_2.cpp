@@ -16,37 +16,248 @@
 
 namespace patsel {
 
+void emit_like_V_EXP_F32_e64(Emitter& e, Node* const* in, Inst last);
+void emit_like_V_MUL_I32_I24_e64(Emitter& e, Node* const* in, Inst last);
+void emit_like_GLOBAL_ATOMIC_CMPSWAP(Emitter& e, Node* const* in, Inst last);
+Node* match_ld_part(Selector& s, Node& n);
+Node* match_ld_part_2(Selector& s, Node& n);
+bool guard_smrd_load(const Selector& s, const Node& p0);
+bool guard_smrd_load_2(const Selector& s, const Node& p0);
+bool guard_smrd_load_3(const Selector& s, const Node& p0);
+Node* match_SMRDSgprImm_i64(Selector& s, Node& n);
+constexpr Rule rule_ScalarLoad_i64_Both{2616, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+SHARED Node* choose_like_ScalarLoad_i32_Both(Selector& s, Node& n, Rule rule, Node* n0_c11);
+Node* match_SMRDSgpr_i64(Selector& s, Node& n);
+constexpr Rule rule_ScalarLoad_i64_Register{2617, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+SHARED Node* choose_like_ScalarLoad_i32_Register(Selector& s, Node& n, Rule rule, Node* n0_c12);
+Node* match_SMRDImm_i64(Selector& s, Node& n);
+constexpr Rule rule_ScalarLoad_i64{2618, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
+SHARED Node* choose_like_ScalarLoad_i32(Selector& s, Node& n, Rule rule, Node* n0_c10);
+bool guard_load_global(const Selector& s, const Node& p0);
+Node* match_GlobalSAddr_i64(Selector& s, Node& n);
+constexpr Rule rule_GlobalScalarBaseLoad_i64{1664, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+SHARED Node* choose_like_GlobalScalarBaseAtomicLoad_i16(Selector& s, Node& n, Rule rule, Node* n0_c6);
+Node* match_GlobalOffset_i64(Selector& s, Node& n);
+constexpr Rule rule_GlobalLoad_i64{1606, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+SHARED Node* choose_like_GlobalAtomicLoad_i16(Selector& s, Node& n, Rule rule, Node* n0_c5);
+bool guard_load_flat(const Selector& s, const Node& p0);
+Node* match_FlatOffset_i64(Selector& s, Node& n);
+constexpr Rule rule_FlatLoad_i64{1548, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+SHARED Node* choose_like_FlatAtomicLoad_i16(Selector& s, Node& n, Rule rule, Node* n0_c4);
+Node* match_DS1Addr1Offset_i32(Selector& s, Node& n);
+constexpr Rule rule_LocalLoad_i64{2442, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+SHARED Node* choose_like_LocalAtomicLoad_i16(Selector& s, Node& n, Rule rule, Node* n0_c7);
+Node* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n);
+constexpr Rule rule_LocalLoadHalves_i64{2494, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+SHARED Node* choose_like_LocalLoadHalves_i64(Selector& s, Node& n, Rule rule, Node* n0_c8);
+constexpr Rule rule_RegionLoad_i64{2466, inst_DS_READ_B64, do_emit_like_DS_READ_B32};
+Node* match_ScratchSAddr_i32(Selector& s, Node& n);
+constexpr Rule rule_ScratchScalarBaseLoad_i64{1780, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+SHARED Node* choose_like_ScratchScalarBaseLoad_i32(Selector& s, Node& n, Rule rule, Node* n0_c14);
+Node* match_ScratchOffset_i32(Selector& s, Node& n);
+constexpr Rule rule_ScratchLoad_i64{1722, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+SHARED Node* choose_like_ScratchLoad_i32(Selector& s, Node& n, Rule rule, Node* n0_c13);
+Node* match_ld_part_3(Selector& s, Node& n);
+constexpr Rule rule_LocalLoad_i16{2430, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_i16{1768, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_i16{1710, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Local_extloadi8_i16{2468, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBase_extloadi8_i16{1800, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scratch_extloadi8_i16{1742, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Local_zextloadi8_i16{2471, inst_DS_READ_U8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBase_zextloadi8_i16{1803, inst_SCRATCH_LOAD_UBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scratch_zextloadi8_i16{1745, inst_SCRATCH_LOAD_UBYTE, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Local_sextloadi8_i16{2474, inst_DS_READ_I8_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBase_sextloadi8_i16{1806, inst_SCRATCH_LOAD_SBYTE_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Scratch_sextloadi8_i16{1748, inst_SCRATCH_LOAD_SBYTE, do_emit_like_V_MUL_I32_I24_e64};
+bool guard_smrd_load_4(const Selector& s, const Node& p0);
+bool guard_smrd_load_5(const Selector& s, const Node& p0);
+constexpr Rule rule_ScalarLoad_f32_Both{2607, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_f32_Register{2608, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_f32{2609, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalScalarBaseLoad_f32{1658, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalLoad_f32{1600, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_f32{1542, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_f32{2436, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_RegionLoad_f32{2464, inst_DS_READ_B32, do_emit_like_DS_READ_B32};
+constexpr Rule rule_ScratchScalarBaseLoad_f32{1774, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_f32{1716, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+bool guard_smrd_load_6(const Selector& s, const Node& p0);
+bool guard_smrd_load_7(const Selector& s, const Node& p0);
+bool guard_smrd_load_8(const Selector& s, const Node& p0);
+constexpr Rule rule_ScalarLoad_f64_Both{2619, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_f64_Register{2620, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_f64{2621, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalScalarBaseLoad_f64{1666, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalLoad_f64{1608, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_f64{1550, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_f64{2444, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoadHalves_f64{2496, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseLoad_f64{1782, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_f64{1724, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+bool guard_smrd_load_9(const Selector& s, const Node& p0);
+constexpr Rule rule_ScalarLoad_f16_Both{2661, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_f16_Register{2662, inst_S_LOAD_U16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_f16{2663, inst_S_LOAD_U16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalScalarBaseLoad_f16{1654, inst_GLOBAL_LOAD_USHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalLoad_f16{1596, inst_GLOBAL_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_f16{1538, inst_FLAT_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_f16{2432, inst_DS_READ_U16_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_f16{1770, inst_SCRATCH_LOAD_USHORT_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_f16{1712, inst_SCRATCH_LOAD_USHORT, do_emit_like_V_MUL_I32_I24_e64};
+bool guard_smrd_load_10(const Selector& s, const Node& p0);
+bool guard_smrd_load_11(const Selector& s, const Node& p0);
+constexpr Rule rule_ScalarLoad_v2i16_Both{2610, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v2i16_Register{2611, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v2i16{2612, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalScalarBaseLoad_v2i16{1660, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalLoad_v2i16{1602, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_v2i16{1544, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v2i16{2438, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_v2i16{1776, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_v2i16{1718, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+bool guard_smrd_load_12(const Selector& s, const Node& p0);
+bool guard_smrd_load_13(const Selector& s, const Node& p0);
+bool guard_smrd_load_14(const Selector& s, const Node& p0);
+constexpr Rule rule_ScalarLoad_v2i32_Both{2622, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v2i32_Register{2623, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v2i32{2624, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalScalarBaseLoad_v2i32{1668, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalLoad_v2i32{1610, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_v2i32{1552, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v2i32{2446, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoadHalves_v2i32{2498, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseLoad_v2i32{1784, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_v2i32{1726, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+bool guard_smrd_load_15(const Selector& s, const Node& p0);
+bool guard_smrd_load_16(const Selector& s, const Node& p0);
+bool guard_smrd_load_17(const Selector& s, const Node& p0);
+constexpr Rule rule_ScalarLoad_v4i32_Both{2628, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v4i32_Register{2629, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v4i32{2630, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalScalarBaseLoad_v4i32{1676, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalLoad_v4i32{1618, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_v4i32{1560, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v4i32{2454, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+Node* match_DS128Bit8ByteAligned_i32(Selector& s, Node& n);
+constexpr Rule rule_LocalLoadHalves_v4i32{2502, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+SHARED Node* choose_like_LocalLoadHalves_v4i32(Selector& s, Node& n, Rule rule, Node* n0_c9);
+constexpr Rule rule_ScratchScalarBaseLoad_v4i32{1792, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_v4i32{1734, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+bool guard_smrd_load_18(const Selector& s, const Node& p0);
+bool guard_smrd_load_19(const Selector& s, const Node& p0);
+bool guard_smrd_load_20(const Selector& s, const Node& p0);
+constexpr Rule rule_ScalarLoad_v2i64_Both{2634, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v2i64_Register{2635, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v2i64{2636, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalScalarBaseLoad_v2i64{1680, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalLoad_v2i64{1622, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_v2i64{1564, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v2i64{2458, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoadHalves_v2i64{2506, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseLoad_v2i64{1796, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_v2i64{1738, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+bool guard_smrd_load_21(const Selector& s, const Node& p0);
+bool guard_smrd_load_22(const Selector& s, const Node& p0);
+bool guard_smrd_load_23(const Selector& s, const Node& p0);
+constexpr Rule rule_ScalarLoad_v8i32_Both{2640, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v8i32_Register{2641, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v8i32{2642, inst_S_LOAD_DWORDX8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+bool guard_smrd_load_24(const Selector& s, const Node& p0);
+bool guard_smrd_load_25(const Selector& s, const Node& p0);
+bool guard_smrd_load_26(const Selector& s, const Node& p0);
+constexpr Rule rule_ScalarLoad_v16i32_Both{2646, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v16i32_Register{2647, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v16i32{2648, inst_S_LOAD_DWORDX16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+bool guard_smrd_load_27(const Selector& s, const Node& p0);
+bool guard_smrd_load_28(const Selector& s, const Node& p0);
+bool guard_smrd_load_29(const Selector& s, const Node& p0);
+constexpr Rule rule_ScalarLoad_v3i32_Both{2652, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v3i32_Register{2653, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v3i32{2654, inst_S_LOAD_DWORDX3_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalScalarBaseLoad_v3i32{1672, inst_GLOBAL_LOAD_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalLoad_v3i32{1614, inst_GLOBAL_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_v3i32{1556, inst_FLAT_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v3i32{2450, inst_DS_READ_B96_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_v3i32{1788, inst_SCRATCH_LOAD_DWORDX3_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_v3i32{1730, inst_SCRATCH_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
+bool guard_smrd_load_30(const Selector& s, const Node& p0);
+constexpr Rule rule_ScalarLoad_v2f16_Both{2613, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v2f16_Register{2614, inst_S_LOAD_DWORD_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v2f16{2615, inst_S_LOAD_DWORD_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalScalarBaseLoad_v2f16{1662, inst_GLOBAL_LOAD_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalLoad_v2f16{1604, inst_GLOBAL_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_v2f16{1546, inst_FLAT_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v2f16{2440, inst_DS_READ_B32_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchScalarBaseLoad_v2f16{1778, inst_SCRATCH_LOAD_DWORD_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_v2f16{1720, inst_SCRATCH_LOAD_DWORD, do_emit_like_V_MUL_I32_I24_e64};
+bool guard_smrd_load_31(const Selector& s, const Node& p0);
+bool guard_smrd_load_32(const Selector& s, const Node& p0);
+constexpr Rule rule_ScalarLoad_v2f32_Both{2625, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v2f32_Register{2626, inst_S_LOAD_DWORDX2_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v2f32{2627, inst_S_LOAD_DWORDX2_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalScalarBaseLoad_v2f32{1670, inst_GLOBAL_LOAD_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalLoad_v2f32{1612, inst_GLOBAL_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_v2f32{1554, inst_FLAT_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v2f32{2448, inst_DS_READ_B64_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoadHalves_v2f32{2500, inst_DS_READ2_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseLoad_v2f32{1786, inst_SCRATCH_LOAD_DWORDX2_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_v2f32{1728, inst_SCRATCH_LOAD_DWORDX2, do_emit_like_V_MUL_I32_I24_e64};
+bool guard_smrd_load_33(const Selector& s, const Node& p0);
+bool guard_smrd_load_34(const Selector& s, const Node& p0);
+constexpr Rule rule_ScalarLoad_v4f32_Both{2631, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v4f32_Register{2632, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v4f32{2633, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalScalarBaseLoad_v4f32{1678, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalLoad_v4f32{1620, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_v4f32{1562, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v4f32{2456, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoadHalves_v4f32{2504, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseLoad_v4f32{1794, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_v4f32{1736, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+bool guard_smrd_load_35(const Selector& s, const Node& p0);
+bool guard_smrd_load_36(const Selector& s, const Node& p0);
+bool guard_smrd_load_37(const Selector& s, const Node& p0);
+constexpr Rule rule_ScalarLoad_v2f64_Both{2637, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v2f64_Register{2638, inst_S_LOAD_DWORDX4_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v2f64{2639, inst_S_LOAD_DWORDX4_IMM, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_GlobalScalarBaseLoad_v2f64{1682, inst_GLOBAL_LOAD_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalLoad_v2f64{1624, inst_GLOBAL_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_FlatLoad_v2f64{1566, inst_FLAT_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoad_v2f64{2460, inst_DS_READ_B128_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_LocalLoadHalves_v2f64{2508, inst_DS_READ2_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseLoad_v2f64{1798, inst_SCRATCH_LOAD_DWORDX4_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_ScratchLoad_v2f64{1740, inst_SCRATCH_LOAD_DWORDX4, do_emit_like_V_MUL_I32_I24_e64};
+bool guard_smrd_load_38(const Selector& s, const Node& p0);
+bool guard_smrd_load_39(const Selector& s, const Node& p0);
+constexpr Rule rule_ScalarLoad_v8f32_Both{2643, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScalarLoad_v8f32_Register{2644, inst_S_LOAD_DWORDX8_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+constexpr Rule rule_ScalarLoad_v8f32{2645, inst_S_LOAD_DWORDX8_IMM, do_emit_like_V_MUL_I32_I24_e64};
+bool guard_smrd_load_40(const Selector& s, const Node& p0);
+bool guard_smrd_load_41(const Selector& s, const Node& p0);
+constexpr Rule rule_ScalarLoad_v16f32_Both{2649, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 void emit_like_V_MUL_HI_I32_I24_e64(Emitter& e, Node* const* in, Inst last);
 SHARED Node* choose_like_SMul24High(Selector& s, Node& n, Rule rule);
 void emit_like_V_BFE_I32_e64(Emitter& e, Node* const* in, Inst last);
 void emit_like_DS_READ_B32(Emitter& e, Node* const* in, Inst last);
+SHARED Node* choose_like_FunnelLeftUniform(Selector& s, Node& n, Rule rule);
 void emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR(Emitter& e, Node* const* in, Inst last);
 Node* match_VOP3Mods_f32(Selector& s, Node& n);
 SHARED Node* choose_like_F32MultiplyLegacy(Selector& s, Node& n, Rule rule, Node* n0_c3, Node* n1_c3);
 Node* match_VOP3Mods_f64(Selector& s, Node& n);
 void emit_like_S_ABS_I32(Emitter& e, Node* const* in, Inst last);
-SHARED Node* choose_like_AnyextBitTo32Uniform(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_like_AnyextBitTo16Uniform(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_like_AbsDivergent(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_like_UMad24(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_like_UMad24_2(Selector& s, Node& n, Rule rule);
 void emit_like_V_BFE_U32_e64(Emitter& e, Node* const* in, Inst last);
 bool guard_BfeWidthBelow32(const Selector& s, const Node& p0);
-void emit_like_GLOBAL_ATOMIC_CMPSWAP(Emitter& e, Node* const* in, Inst last);
 void emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN(Emitter& e, Node* const* in, Inst last);
-Node* match_DS1Addr1Offset_i32(Selector& s, Node& n);
-Node* match_ScratchSAddr_i32(Selector& s, Node& n);
-Node* match_ScratchOffset_i32(Selector& s, Node& n);
 SHARED Node* choose_like_LocalAtomicStore8_i16(Selector& s, Node& n, Rule rule, Node* n1_c7);
-Node* match_GlobalSAddr_i64(Selector& s, Node& n);
-Node* match_GlobalOffset_i64(Selector& s, Node& n);
 bool guard_truncstorei16_flat(const Selector& s, const Node& p0);
-Node* match_FlatOffset_i64(Selector& s, Node& n);
 SHARED Node* choose_like_GlobalScalarBaseAtomicStore8_i16(Selector& s, Node& n, Rule rule, Node* n1_c6);
 SHARED Node* choose_like_GlobalAtomicStore8_i16(Selector& s, Node& n, Rule rule, Node* n1_c5);
 SHARED Node* choose_like_FlatAtomicStore8_i16(Selector& s, Node& n, Rule rule, Node* n1_c4);
-Node* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n);
-Node* match_DS128Bit8ByteAligned_i32(Selector& s, Node& n);
-void emit_like_V_MUL_I32_I24_e64(Emitter& e, Node* const* in, Inst last);
 void emit_like_EXTRACT_SUBREG(Emitter& e, Node* const* in, Inst last);
 SHARED Node* choose_like_BfeSignedUniform(Selector& s, Node& n, Rule rule);
 void emit_like_S_CSELECT_B32(Emitter& e, Node* const* in, Inst last);
@@ -56,6 +267,1087 @@ SHARED Node* choose_like_Local_atomic_load_add_noret_i32(Selector& s, Node& n, R
 bool guard_SwizzlePattern(const Selector& s, const Node& p0);
 void emit_like_V_MOV_B32_e32(Emitter& e, Node* const* in, Inst last);
 bool guard_2(const Selector& s, const Node& p0, const Node& p1, const Node& p2);
+
+// ScalarLoad_v16f32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX16_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v16f32_Register{2650, inst_S_LOAD_DWORDX16_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v16f32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX16_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v16f32{2651, inst_S_LOAD_DWORDX16_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+bool guard_smrd_load_42(const Selector& s, const Node& p0) {
+  const auto t0 = (p0.has_memory_type(vt_v3f16) || p0.has_memory_type(vt_v3bf16)) ? 6ull : 12ull;
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
+}
+
+bool guard_smrd_load_43(const Selector& s, const Node& p0) {
+  const auto t0 = p0.address_space();
+  const auto t1 = (p0.has_memory_type(vt_v3f16) || p0.has_memory_type(vt_v3bf16)) ? 6ull : 12ull;
+  const auto t2 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)));
+  const auto t3 = (s.answer(ask_getScalarizeGlobalBehavior) != 0ull) && !p0.is_volatile();
+  return t2 ? t3 : ((t0 == 6ull) || (t0 == 4ull));
+}
+
+// ScalarLoad_v3f32_Both, scalar-memory.td:9
+// (ld (SMRDSgprImm $base, $register, $offset))
+// => (S_LOAD_DWORDX3_SGPR_IMM $base, $register, $offset, 0)
+constexpr Rule rule_ScalarLoad_v3f32_Both{2655, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// ScalarLoad_v3f32_Register, scalar-memory.td:12
+// (ld (SMRDSgpr $base, $register))
+// => (S_LOAD_DWORDX3_SGPR_IMM $base, $register, 0, 0)
+constexpr Rule rule_ScalarLoad_v3f32_Register{2656, inst_S_LOAD_DWORDX3_SGPR_IMM, do_emit_like_V_EXP_F32_e64};
+
+// ScalarLoad_v3f32, scalar-memory.td:14
+// (ld (SMRDImm $base, $offset))
+// => (S_LOAD_DWORDX3_IMM $base, $offset, 0)
+constexpr Rule rule_ScalarLoad_v3f32{2657, inst_S_LOAD_DWORDX3_IMM, do_emit_like_V_MUL_I32_I24_e64};
+
+// GlobalScalarBaseLoad_v3f32, flat-memory.td:6
+// (ld (GlobalSAddr $base, $lane, $offset))
+// => (GLOBAL_LOAD_DWORDX3_SADDR $base, $lane, $offset)
+constexpr Rule rule_GlobalScalarBaseLoad_v3f32{1674, inst_GLOBAL_LOAD_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+
+// GlobalLoad_v3f32, flat-memory.td:6
+// (ld (GlobalOffset $base, $offset))
+// => (GLOBAL_LOAD_DWORDX3 $base, $offset)
+constexpr Rule rule_GlobalLoad_v3f32{1616, inst_GLOBAL_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
+
+// FlatLoad_v3f32, flat-memory.td:6
+// (ld (FlatOffset $base, $offset))
+// => (FLAT_LOAD_DWORDX3 $base, $offset)
+constexpr Rule rule_FlatLoad_v3f32{1558, inst_FLAT_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
+
+// LocalLoad_v3f32, local-memory.td:7
+// (ld (DS1Addr1Offset $base, $offset))
+// => (DS_READ_B96_gfx9 $base, $offset, 0)
+constexpr Rule rule_LocalLoad_v3f32{2452, inst_DS_READ_B96_gfx9, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchScalarBaseLoad_v3f32, flat-memory.td:6
+// (ld (ScratchSAddr $base, $offset))
+// => (SCRATCH_LOAD_DWORDX3_SADDR $base, $offset)
+constexpr Rule rule_ScratchScalarBaseLoad_v3f32{1790, inst_SCRATCH_LOAD_DWORDX3_SADDR, do_emit_like_V_MUL_I32_I24_e64};
+
+// ScratchLoad_v3f32, flat-memory.td:6
+// (ld (ScratchOffset $base, $offset))
+// => (SCRATCH_LOAD_DWORDX3 $base, $offset)
+constexpr Rule rule_ScratchLoad_v3f32{1732, inst_SCRATCH_LOAD_DWORDX3, do_emit_like_V_MUL_I32_I24_e64};
+
+Node* match_ld(Selector& s, Node& n) {
+  Node* n0_c11 = nullptr;
+  Node* n0_c12 = nullptr;
+  Node* n0_c10 = nullptr;
+  Node* n0_c6 = nullptr;
+  Node* n0_c5 = nullptr;
+  Node* n0_c4 = nullptr;
+  Node* n0_c7 = nullptr;
+  Node* n0_c8 = nullptr;
+  Node* n0_c14 = nullptr;
+  Node* n0_c13 = nullptr;
+  Node* n0_c9 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i64:
+      if (Node* found = match_ld_part(s, n)) return found;
+      break;
+    case vt_i32:
+      if (Node* found = match_ld_part_2(s, n)) return found;
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (guard_smrd_load(s, n) && !guard_smrd_load_2(s, n) && !n.divergent &&
+            guard_smrd_load_3(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_i64_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_i64_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_i64, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_i64, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_i64, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_i64, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0) {
+          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_i64, n0_c7);
+          }
+          if (!(n.alignment() < 4ull) &&
+              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalLoadHalves_i64(s, n, rule_LocalLoadHalves_i64, n0_c8);
+          }
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.extension() == 0 && !(n.alignment() < 8ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_RegionLoad_i64, n0_c7);
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_i64, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_i64, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_i16:
+    switch (n[0].type) {
+    case vt_i64:
+      if (Node* found = match_ld_part_3(s, n)) return found;
+      break;
+    case vt_i32:
+      switch (n.extension()) {
+      case 0:
+        switch (n.address_space()) {
+        case 3:
+          if (!(n.alignment() < 2ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_i16, n0_c7);
+          }
+          break;
+        case 5:
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_i16, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_i16, n0_c13);
+          }
+          break;
+        default:
+          break;
+        }
+        break;
+      case 1:
+        switch (n.address_space()) {
+        case 3:
+          if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_extloadi8_i16, n0_c7);
+          }
+          break;
+        case 5:
+          if (n.has_memory_type(vt_i8)) {
+            if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+              return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_extloadi8_i16, n0_c14);
+            }
+            if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+              return choose_like_ScratchLoad_i32(s, n, rule_Scratch_extloadi8_i16, n0_c13);
+            }
+          }
+          break;
+        default:
+          break;
+        }
+        break;
+      case 3:
+        switch (n.address_space()) {
+        case 3:
+          if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_zextloadi8_i16, n0_c7);
+          }
+          break;
+        case 5:
+          if (n.has_memory_type(vt_i8)) {
+            if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+              return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_zextloadi8_i16, n0_c14);
+            }
+            if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+              return choose_like_ScratchLoad_i32(s, n, rule_Scratch_zextloadi8_i16, n0_c13);
+            }
+          }
+          break;
+        default:
+          break;
+        }
+        break;
+      case 2:
+        switch (n.address_space()) {
+        case 3:
+          if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
+              (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_Local_sextloadi8_i16, n0_c7);
+          }
+          break;
+        case 5:
+          if (n.has_memory_type(vt_i8)) {
+            if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+              return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBase_sextloadi8_i16, n0_c14);
+            }
+            if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+              return choose_like_ScratchLoad_i32(s, n, rule_Scratch_sextloadi8_i16, n0_c13);
+            }
+          }
+          break;
+        default:
+          break;
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_f32:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if ((n.has_memory_type(vt_f32) || (n.has_memory_type(vt_f16) || n.has_memory_type(vt_bf16))) &&
+            !guard_smrd_load_4(s, n) && !n.divergent && guard_smrd_load_5(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_f32_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_f32_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_f32, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_f32, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_f32, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_f32, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0 && !(n.alignment() < 4ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_f32, n0_c7);
+        }
+        break;
+      case 2:
+        if (!(s.answer(ask_hasGDS) == 0ull) && n.extension() == 0 && !(n.alignment() < 4ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_RegionLoad_f32, n0_c7);
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_f32, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_f32, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_f64:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (guard_smrd_load_6(s, n) && !guard_smrd_load_7(s, n) && !n.divergent &&
+            guard_smrd_load_8(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_f64_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_f64_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_f64, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_f64, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_f64, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_f64, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0) {
+          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_f64, n0_c7);
+          }
+          if (!(n.alignment() < 4ull) &&
+              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalLoadHalves_i64(s, n, rule_LocalLoadHalves_f64, n0_c8);
+          }
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_f64, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_f64, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_f16:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+            (n.has_memory_type(vt_f16) || n.has_memory_type(vt_bf16)) &&
+            guard_smrd_load_9(s, n) && !(n.alignment() < 2ull) && !n.divergent) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_f16_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_f16_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_f16, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_f16, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_f16, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_f16, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0 && !(n.alignment() < 2ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_f16, n0_c7);
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_f16, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_f16, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2i16:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if ((n.has_memory_type(vt_v2i16) || (n.has_memory_type(vt_v2i8) || n.has_memory_type(vt_v2i1))) &&
+            guard_smrd_load_10(s, n) && !guard_smrd_load_11(s, n) && !n.divergent) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2i16_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2i16_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2i16, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2i16, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2i16, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2i16, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0 && !(n.alignment() < 4ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2i16, n0_c7);
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2i16, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v2i16, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2i32:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (guard_smrd_load_12(s, n) && !guard_smrd_load_13(s, n) && !n.divergent &&
+            guard_smrd_load_14(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2i32_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2i32_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2i32, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2i32, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2i32, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2i32, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0) {
+          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2i32, n0_c7);
+          }
+          if (!(n.alignment() < 4ull) &&
+              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalLoadHalves_i64(s, n, rule_LocalLoadHalves_v2i32, n0_c8);
+          }
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2i32, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v2i32, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v4i32:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (guard_smrd_load_15(s, n) && !guard_smrd_load_16(s, n) && !n.divergent &&
+            guard_smrd_load_17(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v4i32_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v4i32_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v4i32, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v4i32, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v4i32, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v4i32, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0) {
+          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v4i32, n0_c7);
+          }
+          if (!(n.alignment() < 8ull) &&
+              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalLoadHalves_v4i32(s, n, rule_LocalLoadHalves_v4i32, n0_c9);
+          }
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v4i32, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v4i32, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2i64:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (guard_smrd_load_18(s, n) && !guard_smrd_load_19(s, n) && !n.divergent &&
+            guard_smrd_load_20(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2i64_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2i64_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2i64, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2i64, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2i64, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2i64, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0) {
+          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2i64, n0_c7);
+          }
+          if (!(n.alignment() < 8ull) &&
+              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalLoadHalves_v4i32(s, n, rule_LocalLoadHalves_v2i64, n0_c9);
+          }
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2i64, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v2i64, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v8i32:
+    if (n[0].type == vt_i64 && n.extension() == 0 && guard_smrd_load_21(s, n) &&
+        !guard_smrd_load_22(s, n) && !n.divergent && guard_smrd_load_23(s, n)) {
+      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v8i32_Both, n0_c11);
+      }
+      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v8i32_Register, n0_c12);
+      }
+      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v8i32, n0_c10);
+      }
+    }
+    break;
+  case vt_v16i32:
+    if (n[0].type == vt_i64 && n.extension() == 0 && guard_smrd_load_24(s, n) &&
+        guard_smrd_load_25(s, n) && !guard_smrd_load_26(s, n) && !n.divergent) {
+      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v16i32_Both, n0_c11);
+      }
+      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v16i32_Register, n0_c12);
+      }
+      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v16i32, n0_c10);
+      }
+    }
+    break;
+  case vt_v3i32:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (!(s.answer(ask_hasScalarDwordx3Loads) == 0ull) && guard_smrd_load_27(s, n) &&
+            !guard_smrd_load_28(s, n) && !n.divergent && guard_smrd_load_29(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v3i32_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v3i32_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v3i32, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v3i32, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v3i32, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v3i32, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0 && !(n.alignment() < 16ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v3i32, n0_c7);
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v3i32, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v3i32, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2f16:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if ((n.has_memory_type(vt_v2bf16) || n.has_memory_type(vt_v2f16)) &&
+            guard_smrd_load_30(s, n) && !(n.alignment() < 4ull) && !n.divergent) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2f16_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2f16_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2f16, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2f16, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2f16, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2f16, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0 && !(n.alignment() < 4ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2f16, n0_c7);
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2f16, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v2f16, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2f32:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (((n.has_memory_type(vt_v2bf16) || n.has_memory_type(vt_v2f16)) || n.has_memory_type(vt_v2f32)) &&
+            !guard_smrd_load_31(s, n) && !n.divergent && guard_smrd_load_32(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2f32_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2f32_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2f32, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2f32, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2f32, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2f32, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0) {
+          if (!(n.alignment() < 8ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2f32, n0_c7);
+          }
+          if (!(n.alignment() < 4ull) &&
+              (n0_c8 = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalLoadHalves_i64(s, n, rule_LocalLoadHalves_v2f32, n0_c8);
+          }
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2f32, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v2f32, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v4f32:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (((n.has_memory_type(vt_v4f16) || n.has_memory_type(vt_v4bf16)) || n.has_memory_type(vt_v4f32)) &&
+            guard_smrd_load_33(s, n) && !guard_smrd_load_34(s, n) && !n.divergent) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v4f32_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v4f32_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v4f32, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v4f32, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v4f32, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v4f32, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0) {
+          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v4f32, n0_c7);
+          }
+          if (!(n.alignment() < 8ull) &&
+              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalLoadHalves_v4i32(s, n, rule_LocalLoadHalves_v4f32, n0_c9);
+          }
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v4f32, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v4f32, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v2f64:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (guard_smrd_load_35(s, n) && guard_smrd_load_36(s, n) && !guard_smrd_load_37(s, n) &&
+            !n.divergent) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v2f64_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v2f64_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v2f64, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v2f64, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v2f64, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v2f64, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0) {
+          if (!(n.alignment() < 16ull) && (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v2f64, n0_c7);
+          }
+          if (!(n.alignment() < 8ull) &&
+              (n0_c9 = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr) {
+            return choose_like_LocalLoadHalves_v4i32(s, n, rule_LocalLoadHalves_v2f64, n0_c9);
+          }
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v2f64, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v2f64, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case vt_v8f32:
+    if (n[0].type == vt_i64 && n.extension() == 0 &&
+        ((n.has_memory_type(vt_v8bf16) || n.has_memory_type(vt_v8f16)) || n.has_memory_type(vt_v8f32)) &&
+        !guard_smrd_load_38(s, n) && !n.divergent && guard_smrd_load_39(s, n)) {
+      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v8f32_Both, n0_c11);
+      }
+      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v8f32_Register, n0_c12);
+      }
+      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v8f32, n0_c10);
+      }
+    }
+    break;
+  case vt_v16f32:
+    if (n[0].type == vt_i64 && n.extension() == 0 &&
+        ((n.has_memory_type(vt_v16f16) || n.has_memory_type(vt_v16bf16)) || n.has_memory_type(vt_v16f32)) &&
+        guard_smrd_load_40(s, n) && !guard_smrd_load_41(s, n) && !n.divergent) {
+      if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v16f32_Both, n0_c11);
+      }
+      if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v16f32_Register, n0_c12);
+      }
+      if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+        return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v16f32, n0_c10);
+      }
+    }
+    break;
+  case vt_v3f32:
+    switch (n[0].type) {
+    case vt_i64:
+      if (n.extension() == 0) {
+        if (!(s.answer(ask_hasScalarDwordx3Loads) == 0ull) &&
+            (n.has_memory_type(vt_v3f32) || (n.has_memory_type(vt_v3f16) || n.has_memory_type(vt_v3bf16))) &&
+            !guard_smrd_load_42(s, n) && !n.divergent && guard_smrd_load_43(s, n)) {
+          if ((n0_c11 = match_SMRDSgprImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Both(s, n, rule_ScalarLoad_v3f32_Both, n0_c11);
+          }
+          if ((n0_c12 = match_SMRDSgpr_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32_Register(s, n, rule_ScalarLoad_v3f32_Register, n0_c12);
+          }
+          if ((n0_c10 = match_SMRDImm_i64(s, n[0])) != nullptr) {
+            return choose_like_ScalarLoad_i32(s, n, rule_ScalarLoad_v3f32, n0_c10);
+          }
+        }
+        if (guard_load_global(s, n)) {
+          if ((n0_c6 = match_GlobalSAddr_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalScalarBaseAtomicLoad_i16(s, n, rule_GlobalScalarBaseLoad_v3f32, n0_c6);
+          }
+          if ((n0_c5 = match_GlobalOffset_i64(s, n[0])) != nullptr) {
+            return choose_like_GlobalAtomicLoad_i16(s, n, rule_GlobalLoad_v3f32, n0_c5);
+          }
+        }
+        if (guard_load_flat(s, n) && (n0_c4 = match_FlatOffset_i64(s, n[0])) != nullptr) {
+          return choose_like_FlatAtomicLoad_i16(s, n, rule_FlatLoad_v3f32, n0_c4);
+        }
+      }
+      break;
+    case vt_i32:
+      switch (n.address_space()) {
+      case 3:
+        if (n.extension() == 0 && !(n.alignment() < 16ull) &&
+            (n0_c7 = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
+          return choose_like_LocalAtomicLoad_i16(s, n, rule_LocalLoad_v3f32, n0_c7);
+        }
+        break;
+      case 5:
+        if (n.extension() == 0) {
+          if ((n0_c14 = match_ScratchSAddr_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchScalarBaseLoad_i32(s, n, rule_ScratchScalarBaseLoad_v3f32, n0_c14);
+          }
+          if ((n0_c13 = match_ScratchOffset_i32(s, n[0])) != nullptr) {
+            return choose_like_ScratchLoad_i32(s, n, rule_ScratchLoad_v3f32, n0_c13);
+          }
+        }
+        break;
+      default:
+        break;
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
 
 // MulDivergent, arithmetic.td:6
 // (mul $a, $b)
@@ -166,7 +1458,7 @@ void emit_like_V_BFI_B32_e64_3(Emitter& e, Node* const* in, Inst last) {
 // Sha256Ma, sha256.td:18
 // (or (and $x, $z), (and $y, (or $x, $z)))
 // => (V_BFI_B32_e64 (V_XOR_B32_e64 $x, $y), $z, $y)
-constexpr Rule rule_Sha256Ma{2643, inst_V_BFI_B32_e64, do_emit_like_V_BFI_B32_e64_3};
+constexpr Rule rule_Sha256Ma{2693, inst_V_BFI_B32_e64, do_emit_like_V_BFI_B32_e64_3};
 
 Node* match_or_part(Selector& s, Node& n) {
   if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
@@ -263,12 +1555,12 @@ Node* match_or_part(Selector& s, Node& n) {
 // OrDivergent, logic.td:6
 // (or $a, $b)
 // => (V_OR_B32_e64 $a, $b)
-constexpr Rule rule_OrDivergent{2485, inst_V_OR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrDivergent{2523, inst_V_OR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrUniform, logic.td:5
 // (or $a, $b)
 // => (S_OR_B32 $a, $b)
-constexpr Rule rule_OrUniform{2484, inst_S_OR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrUniform{2522, inst_S_OR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 void emit_like_REG_SEQUENCE_22(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_x = in[0]->operand, &in_y = in[1]->operand, &in_z = in[2]->operand;
@@ -306,7 +1598,7 @@ void emit_like_REG_SEQUENCE_23(Emitter& e, Node* const* in, Inst last) {
 // Sha512Ma, sha256.td:18
 // (or (and $x, $z), (and $y, (or $x, $z)))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0)), (EXTRACT_SUBREG $z, sub0), (EXTRACT_SUBREG $y, sub0)), sub0, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1)), (EXTRACT_SUBREG $z, sub1), (EXTRACT_SUBREG $y, sub1)), sub1)
-constexpr Rule rule_Sha512Ma{2647, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_23};
+constexpr Rule rule_Sha512Ma{2697, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_23};
 
 Node* match_or_part_2(Selector& s, Node& n) {
   if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
@@ -414,22 +1706,52 @@ void emit_like_REG_SEQUENCE_24(Emitter& e, Node* const* in, Inst last) {
 // OrDivergent64, logic.td:8
 // (or $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_OR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_OR_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-constexpr Rule rule_OrDivergent64{2487, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_24};
+constexpr Rule rule_OrDivergent64{2525, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_24};
 
 // OrUniform64, logic.td:7
 // (or $a, $b)
 // => (S_OR_B64 $a, $b)
-constexpr Rule rule_OrUniform64{2486, inst_S_OR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrUniform64{2524, inst_S_OR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
-// OrMask, logic.td:12
+// OrDivergent_i16, logic.td:12
 // (or $a, $b)
-// => (S_OR_B64 $a, $b)
-constexpr Rule rule_OrMask{2488, inst_S_OR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+// => (V_OR_B32_e64 $a, $b)
+constexpr Rule rule_OrDivergent_i16{2527, inst_V_OR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
-// OrMask32, logic.td:14
+// OrUniform_i16, logic.td:11
 // (or $a, $b)
 // => (S_OR_B32 $a, $b)
-constexpr Rule rule_OrMask32{2489, inst_S_OR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrUniform_i16{2526, inst_S_OR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// OrMask, logic.td:19
+// (or $a, $b)
+// => (S_OR_B64 $a, $b)
+constexpr Rule rule_OrMask{2532, inst_S_OR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// OrMask32, logic.td:21
+// (or $a, $b)
+// => (S_OR_B32 $a, $b)
+constexpr Rule rule_OrMask32{2533, inst_S_OR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// OrDivergent_v2i16, logic.td:12
+// (or $a, $b)
+// => (V_OR_B32_e64 $a, $b)
+constexpr Rule rule_OrDivergent_v2i16{2529, inst_V_OR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// OrUniform_v2i16, logic.td:11
+// (or $a, $b)
+// => (S_OR_B32 $a, $b)
+constexpr Rule rule_OrUniform_v2i16{2528, inst_S_OR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// OrDivergent_v2i32, logic.td:15
+// (or $a, $b)
+// => (REG_SEQUENCE VReg_64, (V_OR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_OR_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
+constexpr Rule rule_OrDivergent_v2i32{2531, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_24};
+
+// OrUniform_v2i32, logic.td:14
+// (or $a, $b)
+// => (S_OR_B64 $a, $b)
+constexpr Rule rule_OrUniform_v2i32{2530, inst_S_OR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_or(Selector& s, Node& n) {
   switch (n.type) {
@@ -453,12 +1775,33 @@ Node* match_or(Selector& s, Node& n) {
       return choose_like_SMul24High(s, n, rule_OrUniform64);
     }
     break;
+  case vt_i16:
+    if (n.divergent) {
+      return choose_like_SMul24High(s, n, rule_OrDivergent_i16);
+    } else {
+      return choose_like_SMul24High(s, n, rule_OrUniform_i16);
+    }
+    break;
   case vt_i1:
     if (!(s.answer(ask_isWave64) == 0ull)) {
       return choose_like_SMul24High(s, n, rule_OrMask);
     }
     if (!(s.answer(ask_isWave32) == 0ull)) {
       return choose_like_SMul24High(s, n, rule_OrMask32);
+    }
+    break;
+  case vt_v2i16:
+    if (n.divergent) {
+      return choose_like_SMul24High(s, n, rule_OrDivergent_v2i16);
+    } else {
+      return choose_like_SMul24High(s, n, rule_OrUniform_v2i16);
+    }
+    break;
+  case vt_v2i32:
+    if (n.divergent) {
+      return choose_like_SMul24High(s, n, rule_OrDivergent_v2i32);
+    } else {
+      return choose_like_SMul24High(s, n, rule_OrUniform_v2i32);
     }
     break;
   default:
@@ -497,7 +1840,7 @@ void emit_like_V_ALIGNBIT_B32_e64_2(Emitter& e, Node* const* in, Inst last) {
 // RotateLeftDivergent, rotates.td:5
 // (rotl $a, $n)
 // => (V_ALIGNBIT_B32_e64 $a, $a, (V_SUB_U32_e64 0, $n))
-constexpr Rule rule_RotateLeftDivergent{2547, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_ALIGNBIT_B32_e64_2};
+constexpr Rule rule_RotateLeftDivergent{2597, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_ALIGNBIT_B32_e64_2};
 
 void emit_like_EXTRACT_SUBREG_21(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_n = in[1]->operand;
@@ -510,7 +1853,7 @@ void emit_like_EXTRACT_SUBREG_21(Emitter& e, Node* const* in, Inst last) {
 // RotateLeftUniform, rotates.td:22
 // (rotl $a, $n)
 // => (EXTRACT_SUBREG (S_LSHL_B64 (REG_SEQUENCE SReg_64, $a, sub0, $a, sub1), (S_AND_B32 $n, 31)), sub1)
-constexpr Rule rule_RotateLeftUniform{2551, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_21};
+constexpr Rule rule_RotateLeftUniform{2601, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_21};
 
 Node* match_rotl(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[1].type == vt_i32) {
@@ -531,7 +1874,7 @@ void emit_like_V_ALIGNBIT_B32_e64_3(Emitter& e, Node* const* in, Inst last) {
 // RotateRightDivergent, rotates.td:4
 // (rotr $a, $n)
 // => (V_ALIGNBIT_B32_e64 $a, $a, $n)
-constexpr Rule rule_RotateRightDivergent{2546, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_ALIGNBIT_B32_e64_3};
+constexpr Rule rule_RotateRightDivergent{2596, inst_V_ALIGNBIT_B32_e64, do_emit_like_V_ALIGNBIT_B32_e64_3};
 
 void emit_like_EXTRACT_SUBREG_22(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_n = in[1]->operand;
@@ -544,7 +1887,7 @@ void emit_like_EXTRACT_SUBREG_22(Emitter& e, Node* const* in, Inst last) {
 // RotateRightUniform, rotates.td:21
 // (rotr $a, $n)
 // => (EXTRACT_SUBREG (S_LSHR_B64 (REG_SEQUENCE SReg_64, $a, sub0, $a, sub1), (S_AND_B32 $n, 31)), sub0)
-constexpr Rule rule_RotateRightUniform{2550, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_22};
+constexpr Rule rule_RotateRightUniform{2600, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_22};
 
 Node* match_rotr(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[1].type == vt_i32) {
@@ -572,7 +1915,7 @@ Node* match_saddsat(Selector& s, Node& n) {
 // SelectUniform_i16, compare.td:35
 // (select SCC, $a, $b)
 // => (S_CSELECT_B32 $a, $b)
-constexpr Rule rule_SelectUniform_i16{1266, inst_S_CSELECT_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SelectUniform_i16{1270, inst_S_CSELECT_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 SHARED Node* choose_like_SelectUniform_i16(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[1], n[2]}, {}, {{sym_SCC, n[0]}});
@@ -595,7 +1938,7 @@ SHARED Node* choose_like_Select_i16(Selector& s, Node& n, Rule rule) {
 // SelectUniform_i32, compare.td:35
 // (select SCC, $a, $b)
 // => (S_CSELECT_B32 $a, $b)
-constexpr Rule rule_SelectUniform_i32{1268, inst_S_CSELECT_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SelectUniform_i32{1272, inst_S_CSELECT_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Select_i32, compare.td:27
 // (select $mask, $a, $b)
@@ -605,7 +1948,7 @@ constexpr Rule rule_Select_i32{1262, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDM
 // SelectUniform_i64, compare.td:35
 // (select SCC, $a, $b)
 // => (S_CSELECT_B64 $a, $b)
-constexpr Rule rule_SelectUniform_i64{1270, inst_S_CSELECT_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SelectUniform_i64{1276, inst_S_CSELECT_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 void emit_like_REG_SEQUENCE_25(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_b = in[0]->operand, &in_a = in[1]->operand, &in_mask = in[2]->operand;
@@ -621,12 +1964,36 @@ void emit_like_REG_SEQUENCE_25(Emitter& e, Node* const* in, Inst last) {
 // Select_i64, compare.td:30
 // (select $mask, $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), $mask), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), $mask), sub1)
-constexpr Rule rule_Select_i64{1264, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_25};
+constexpr Rule rule_Select_i64{1266, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_25};
+
+void emit_like_S_OR_B64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand, &in_mask = in[1]->operand, &in_b = in[2]->operand;
+  const auto t0 = e.emit(inst_S_AND_B64, in_a, in_mask);
+  const auto t1 = e.emit(inst_S_ANDN2_B64, in_b, in_mask);
+  e.emit(last, t0, t1);
+}
+
+// SelectMask, compare.td:39
+// (select $mask, $a, $b)
+// => (S_OR_B64 (S_AND_B64 $a, $mask), (S_ANDN2_B64 $b, $mask))
+constexpr Rule rule_SelectMask{1280, inst_S_OR_B64, do_emit_like_S_OR_B64};
+
+void emit_like_S_OR_B32_3(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand, &in_mask = in[1]->operand, &in_b = in[2]->operand;
+  const auto t0 = e.emit(inst_S_AND_B32, in_a, in_mask);
+  const auto t1 = e.emit(inst_S_ANDN2_B32, in_b, in_mask);
+  e.emit(last, t0, t1);
+}
+
+// SelectMask32, compare.td:41
+// (select $mask, $a, $b)
+// => (S_OR_B32 (S_AND_B32 $a, $mask), (S_ANDN2_B32 $b, $mask))
+constexpr Rule rule_SelectMask32{1281, inst_S_OR_B32, do_emit_like_S_OR_B32_3};
 
 // SelectUniform_f16, compare.td:35
 // (select SCC, $a, $b)
 // => (S_CSELECT_B32 $a, $b)
-constexpr Rule rule_SelectUniform_f16{1267, inst_S_CSELECT_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SelectUniform_f16{1271, inst_S_CSELECT_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Select_f16, compare.td:27
 // (select $mask, $a, $b)
@@ -636,7 +2003,7 @@ constexpr Rule rule_Select_f16{1261, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDM
 // SelectUniform_f32, compare.td:35
 // (select SCC, $a, $b)
 // => (S_CSELECT_B32 $a, $b)
-constexpr Rule rule_SelectUniform_f32{1269, inst_S_CSELECT_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SelectUniform_f32{1273, inst_S_CSELECT_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Select_f32, compare.td:27
 // (select $mask, $a, $b)
@@ -646,12 +2013,52 @@ constexpr Rule rule_Select_f32{1263, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDM
 // SelectUniform_f64, compare.td:35
 // (select SCC, $a, $b)
 // => (S_CSELECT_B64 $a, $b)
-constexpr Rule rule_SelectUniform_f64{1271, inst_S_CSELECT_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SelectUniform_f64{1277, inst_S_CSELECT_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Select_f64, compare.td:30
 // (select $mask, $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), $mask), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), $mask), sub1)
-constexpr Rule rule_Select_f64{1265, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_25};
+constexpr Rule rule_Select_f64{1267, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_25};
+
+// SelectUniform_v2i16, compare.td:35
+// (select SCC, $a, $b)
+// => (S_CSELECT_B32 $a, $b)
+constexpr Rule rule_SelectUniform_v2i16{1274, inst_S_CSELECT_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// Select_v2i16, compare.td:27
+// (select $mask, $a, $b)
+// => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
+constexpr Rule rule_Select_v2i16{1264, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_2};
+
+// SelectUniform_v2i32, compare.td:35
+// (select SCC, $a, $b)
+// => (S_CSELECT_B64 $a, $b)
+constexpr Rule rule_SelectUniform_v2i32{1278, inst_S_CSELECT_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// Select_v2i32, compare.td:30
+// (select $mask, $a, $b)
+// => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), $mask), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), $mask), sub1)
+constexpr Rule rule_Select_v2i32{1268, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_25};
+
+// SelectUniform_v2f16, compare.td:35
+// (select SCC, $a, $b)
+// => (S_CSELECT_B32 $a, $b)
+constexpr Rule rule_SelectUniform_v2f16{1275, inst_S_CSELECT_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// Select_v2f16, compare.td:27
+// (select $mask, $a, $b)
+// => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
+constexpr Rule rule_Select_v2f16{1265, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_2};
+
+// SelectUniform_v2f32, compare.td:35
+// (select SCC, $a, $b)
+// => (S_CSELECT_B64 $a, $b)
+constexpr Rule rule_SelectUniform_v2f32{1279, inst_S_CSELECT_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// Select_v2f32, compare.td:30
+// (select $mask, $a, $b)
+// => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), $mask), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), $mask), sub1)
+constexpr Rule rule_Select_v2f32{1269, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_25};
 
 Node* match_select(Selector& s, Node& n) {
   switch (n.type) {
@@ -679,6 +2086,16 @@ Node* match_select(Selector& s, Node& n) {
       return choose_like_Select_i16(s, n, rule_Select_i64);
     }
     break;
+  case vt_i1:
+    if (n[0].type == vt_i1) {
+      if (!(s.answer(ask_isWave64) == 0ull)) {
+        return choose_like_FunnelLeftUniform(s, n, rule_SelectMask);
+      }
+      if (!(s.answer(ask_isWave32) == 0ull)) {
+        return choose_like_FunnelLeftUniform(s, n, rule_SelectMask32);
+      }
+    }
+    break;
   case vt_f16:
     if (n[0].type == vt_i1) {
       if (!n.divergent) {
@@ -703,6 +2120,38 @@ Node* match_select(Selector& s, Node& n) {
       return choose_like_Select_i16(s, n, rule_Select_f64);
     }
     break;
+  case vt_v2i16:
+    if (n[0].type == vt_i1) {
+      if (!n.divergent) {
+        return choose_like_SelectUniform_i16(s, n, rule_SelectUniform_v2i16);
+      }
+      return choose_like_Select_i16(s, n, rule_Select_v2i16);
+    }
+    break;
+  case vt_v2i32:
+    if (n[0].type == vt_i1) {
+      if (!n.divergent) {
+        return choose_like_SelectUniform_i16(s, n, rule_SelectUniform_v2i32);
+      }
+      return choose_like_Select_i16(s, n, rule_Select_v2i32);
+    }
+    break;
+  case vt_v2f16:
+    if (n[0].type == vt_i1) {
+      if (!n.divergent) {
+        return choose_like_SelectUniform_i16(s, n, rule_SelectUniform_v2f16);
+      }
+      return choose_like_Select_i16(s, n, rule_Select_v2f16);
+    }
+    break;
+  case vt_v2f32:
+    if (n[0].type == vt_i1) {
+      if (!n.divergent) {
+        return choose_like_SelectUniform_i16(s, n, rule_SelectUniform_v2f32);
+      }
+      return choose_like_Select_i16(s, n, rule_Select_v2f32);
+    }
+    break;
   default:
     break;
   }
@@ -712,42 +2161,42 @@ Node* match_select(Selector& s, Node& n) {
 // OrderedUniform, float-compare.td:10
 // (setcc $a, $b, SETO)
 // => (S_CMP_O_F32 $a, $b)
-constexpr Rule rule_OrderedUniform{1850, inst_S_CMP_O_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedUniform{1882, inst_S_CMP_O_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Ordered_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
 // => (V_CMP_O_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Ordered_f32{1848, inst_V_CMP_O_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_Ordered_f32{1880, inst_V_CMP_O_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // Ordered_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
 // => (V_CMP_O_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Ordered_f64{1849, inst_V_CMP_O_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_Ordered_f64{1881, inst_V_CMP_O_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedUniform, float-compare.td:10
 // (setcc $a, $b, SETUO)
 // => (S_CMP_U_F32 $a, $b)
-constexpr Rule rule_UnorderedUniform{1853, inst_S_CMP_U_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedUniform{1885, inst_S_CMP_U_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Unordered_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
 // => (V_CMP_U_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Unordered_f32{1851, inst_V_CMP_U_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_Unordered_f32{1883, inst_V_CMP_U_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // Unordered_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
 // => (V_CMP_U_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Unordered_f64{1852, inst_V_CMP_U_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_Unordered_f64{1884, inst_V_CMP_U_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // OrderedEQUniform, float-compare.td:10
 // (setcc $a, $b, COND_OEQ)
 // => (S_CMP_EQ_F32 $a, $b)
-constexpr Rule rule_OrderedEQUniform{1856, inst_S_CMP_EQ_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedEQUniform{1888, inst_S_CMP_EQ_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedEQ_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
 // => (V_CMP_EQ_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedEQ_f32{1854, inst_V_CMP_EQ_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedEQ_f32{1886, inst_V_CMP_EQ_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -767,7 +2216,7 @@ Node* match_setcc_part(Selector& s, Node& n) {
 // OrderedEQ_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
 // => (V_CMP_EQ_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedEQ_f64{1855, inst_V_CMP_EQ_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedEQ_f64{1887, inst_V_CMP_EQ_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_2(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -802,27 +2251,27 @@ constexpr Rule rule_Equal_i64{1229, inst_V_CMP_EQ_U64_e64, do_emit_like_V_MUL_HI
 // UnorderedEQUniform, float-compare.td:10
 // (setcc $a, $b, SETUEQ)
 // => (S_CMP_NLG_F32 $a, $b)
-constexpr Rule rule_UnorderedEQUniform{1859, inst_S_CMP_NLG_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedEQUniform{1891, inst_S_CMP_NLG_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedEQ_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
 // => (V_CMP_NLG_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedEQ_f32{1857, inst_V_CMP_NLG_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedEQ_f32{1889, inst_V_CMP_NLG_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedEQ_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
 // => (V_CMP_NLG_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedEQ_f64{1858, inst_V_CMP_NLG_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedEQ_f64{1890, inst_V_CMP_NLG_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // OrderedNEUniform, float-compare.td:10
 // (setcc $a, $b, COND_ONE)
 // => (S_CMP_LG_F32 $a, $b)
-constexpr Rule rule_OrderedNEUniform{1862, inst_S_CMP_LG_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedNEUniform{1894, inst_S_CMP_LG_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedNE_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
 // => (V_CMP_LG_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedNE_f32{1860, inst_V_CMP_LG_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedNE_f32{1892, inst_V_CMP_LG_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_3(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -842,7 +2291,7 @@ Node* match_setcc_part_3(Selector& s, Node& n) {
 // OrderedNE_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
 // => (V_CMP_LG_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedNE_f64{1861, inst_V_CMP_LG_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedNE_f64{1893, inst_V_CMP_LG_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_4(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -877,27 +2326,27 @@ constexpr Rule rule_NotEqual_i64{1233, inst_V_CMP_NE_U64_e64, do_emit_like_V_MUL
 // UnorderedNEUniform, float-compare.td:10
 // (setcc $a, $b, SETUNE)
 // => (S_CMP_NEQ_F32 $a, $b)
-constexpr Rule rule_UnorderedNEUniform{1865, inst_S_CMP_NEQ_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedNEUniform{1897, inst_S_CMP_NEQ_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedNE_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
 // => (V_CMP_NEQ_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedNE_f32{1863, inst_V_CMP_NEQ_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedNE_f32{1895, inst_V_CMP_NEQ_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedNE_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
 // => (V_CMP_NEQ_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedNE_f64{1864, inst_V_CMP_NEQ_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedNE_f64{1896, inst_V_CMP_NEQ_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // OrderedLTUniform, float-compare.td:10
 // (setcc $a, $b, COND_OLT)
 // => (S_CMP_LT_F32 $a, $b)
-constexpr Rule rule_OrderedLTUniform{1868, inst_S_CMP_LT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedLTUniform{1900, inst_S_CMP_LT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedLT_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
 // => (V_CMP_LT_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLT_f32{1866, inst_V_CMP_LT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedLT_f32{1898, inst_V_CMP_LT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_5(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -917,7 +2366,7 @@ Node* match_setcc_part_5(Selector& s, Node& n) {
 // OrderedLT_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
 // => (V_CMP_LT_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLT_f64{1867, inst_V_CMP_LT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedLT_f64{1899, inst_V_CMP_LT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_6(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -947,17 +2396,17 @@ constexpr Rule rule_SignedLT_i64{1237, inst_V_CMP_LT_I64_e64, do_emit_like_V_MUL
 // UnorderedLTUniform, float-compare.td:10
 // (setcc $a, $b, SETULT)
 // => (S_CMP_NGE_F32 $a, $b)
-constexpr Rule rule_UnorderedLTUniform{1871, inst_S_CMP_NGE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedLTUniform{1903, inst_S_CMP_NGE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedLT_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
 // => (V_CMP_NGE_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLT_f32{1869, inst_V_CMP_NGE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedLT_f32{1901, inst_V_CMP_NGE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedLT_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
 // => (V_CMP_NGE_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLT_f64{1870, inst_V_CMP_NGE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedLT_f64{1902, inst_V_CMP_NGE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnsignedLTUniform_i32, compare.td:12
 // (setcc $a, $b, SETULT)
@@ -977,12 +2426,12 @@ constexpr Rule rule_UnsignedLT_i64{1240, inst_V_CMP_LT_U64_e64, do_emit_like_V_M
 // OrderedLEUniform, float-compare.td:10
 // (setcc $a, $b, COND_OLE)
 // => (S_CMP_LE_F32 $a, $b)
-constexpr Rule rule_OrderedLEUniform{1874, inst_S_CMP_LE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedLEUniform{1906, inst_S_CMP_LE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedLE_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
 // => (V_CMP_LE_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLE_f32{1872, inst_V_CMP_LE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedLE_f32{1904, inst_V_CMP_LE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_7(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -1002,7 +2451,7 @@ Node* match_setcc_part_7(Selector& s, Node& n) {
 // OrderedLE_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
 // => (V_CMP_LE_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLE_f64{1873, inst_V_CMP_LE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedLE_f64{1905, inst_V_CMP_LE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_8(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -1032,17 +2481,17 @@ constexpr Rule rule_SignedLE_i64{1243, inst_V_CMP_LE_I64_e64, do_emit_like_V_MUL
 // UnorderedLEUniform, float-compare.td:10
 // (setcc $a, $b, SETULE)
 // => (S_CMP_NGT_F32 $a, $b)
-constexpr Rule rule_UnorderedLEUniform{1877, inst_S_CMP_NGT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedLEUniform{1909, inst_S_CMP_NGT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedLE_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
 // => (V_CMP_NGT_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLE_f32{1875, inst_V_CMP_NGT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedLE_f32{1907, inst_V_CMP_NGT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedLE_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
 // => (V_CMP_NGT_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLE_f64{1876, inst_V_CMP_NGT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedLE_f64{1908, inst_V_CMP_NGT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnsignedLEUniform_i32, compare.td:12
 // (setcc $a, $b, SETULE)
@@ -1062,12 +2511,12 @@ constexpr Rule rule_UnsignedLE_i64{1246, inst_V_CMP_LE_U64_e64, do_emit_like_V_M
 // OrderedGTUniform, float-compare.td:10
 // (setcc $a, $b, COND_OGT)
 // => (S_CMP_GT_F32 $a, $b)
-constexpr Rule rule_OrderedGTUniform{1880, inst_S_CMP_GT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedGTUniform{1912, inst_S_CMP_GT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedGT_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
 // => (V_CMP_GT_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGT_f32{1878, inst_V_CMP_GT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedGT_f32{1910, inst_V_CMP_GT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_9(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -1087,7 +2536,7 @@ Node* match_setcc_part_9(Selector& s, Node& n) {
 // OrderedGT_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
 // => (V_CMP_GT_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGT_f64{1879, inst_V_CMP_GT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedGT_f64{1911, inst_V_CMP_GT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_10(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -1117,17 +2566,17 @@ constexpr Rule rule_SignedGT_i64{1249, inst_V_CMP_GT_I64_e64, do_emit_like_V_MUL
 // UnorderedGTUniform, float-compare.td:10
 // (setcc $a, $b, SETUGT)
 // => (S_CMP_NLE_F32 $a, $b)
-constexpr Rule rule_UnorderedGTUniform{1883, inst_S_CMP_NLE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedGTUniform{1915, inst_S_CMP_NLE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedGT_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
 // => (V_CMP_NLE_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGT_f32{1881, inst_V_CMP_NLE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedGT_f32{1913, inst_V_CMP_NLE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedGT_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
 // => (V_CMP_NLE_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGT_f64{1882, inst_V_CMP_NLE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedGT_f64{1914, inst_V_CMP_NLE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnsignedGTUniform_i32, compare.td:12
 // (setcc $a, $b, SETUGT)
@@ -1147,12 +2596,12 @@ constexpr Rule rule_UnsignedGT_i64{1252, inst_V_CMP_GT_U64_e64, do_emit_like_V_M
 // OrderedGEUniform, float-compare.td:10
 // (setcc $a, $b, COND_OGE)
 // => (S_CMP_GE_F32 $a, $b)
-constexpr Rule rule_OrderedGEUniform{1886, inst_S_CMP_GE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_OrderedGEUniform{1918, inst_S_CMP_GE_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // OrderedGE_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
 // => (V_CMP_GE_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGE_f32{1884, inst_V_CMP_GE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedGE_f32{1916, inst_V_CMP_GE_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_11(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -1172,7 +2621,7 @@ Node* match_setcc_part_11(Selector& s, Node& n) {
 // OrderedGE_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
 // => (V_CMP_GE_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGE_f64{1885, inst_V_CMP_GE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_OrderedGE_f64{1917, inst_V_CMP_GE_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 Node* match_setcc_part_12(Selector& s, Node& n) {
   Node* n0_c3 = nullptr;
@@ -1202,17 +2651,17 @@ constexpr Rule rule_SignedGE_i64{1255, inst_V_CMP_GE_I64_e64, do_emit_like_V_MUL
 // UnorderedGEUniform, float-compare.td:10
 // (setcc $a, $b, SETUGE)
 // => (S_CMP_NLT_F32 $a, $b)
-constexpr Rule rule_UnorderedGEUniform{1889, inst_S_CMP_NLT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_UnorderedGEUniform{1921, inst_S_CMP_NLT_F32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // UnorderedGE_f32, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
 // => (V_CMP_NLT_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGE_f32{1887, inst_V_CMP_NLT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedGE_f32{1919, inst_V_CMP_NLT_F32_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnorderedGE_f64, float-compare.td:6
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
 // => (V_CMP_NLT_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGE_f64{1888, inst_V_CMP_NLT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_UnorderedGE_f64{1920, inst_V_CMP_NLT_F64_e64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // UnsignedGEUniform_i32, compare.td:12
 // (setcc $a, $b, SETUGE)
@@ -1706,7 +3155,7 @@ Node* match_setcc(Selector& s, Node& n) {
 // ShlDivergent, shifts.td:6
 // (shl $a, $n)
 // => (V_LSHLREV_B32_e64 $n, $a)
-constexpr Rule rule_ShlDivergent{2650, inst_V_LSHLREV_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_ShlDivergent{2700, inst_V_LSHLREV_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 SHARED Node* choose_like_ShlDivergent(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[1], n[0]});
@@ -1715,17 +3164,17 @@ SHARED Node* choose_like_ShlDivergent(Selector& s, Node& n, Rule rule) {
 // ShlUniform, shifts.td:5
 // (shl $a, $n)
 // => (S_LSHL_B32 $a, $n)
-constexpr Rule rule_ShlUniform{2649, inst_S_LSHL_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_ShlUniform{2699, inst_S_LSHL_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Shl64Divergent, shifts.td:6
 // (shl $a, $n)
 // => (V_LSHLREV_B64_e64 $n, $a)
-constexpr Rule rule_Shl64Divergent{2656, inst_V_LSHLREV_B64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Shl64Divergent{2706, inst_V_LSHLREV_B64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Shl64Uniform, shifts.td:5
 // (shl $a, $n)
 // => (S_LSHL_B64 $a, $n)
-constexpr Rule rule_Shl64Uniform{2655, inst_S_LSHL_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Shl64Uniform{2705, inst_S_LSHL_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_shl(Selector& s, Node& n) {
   switch (n.type) {
@@ -1757,25 +3206,50 @@ void emit_like_S_CSELECT_B32_2(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, -1, 0);
 }
 
-// SextBitTo32Uniform, extend.td:10
+// SextBitTo16Uniform, extend.td:9
 // (sext SCC)
 // => (S_CSELECT_B32 -1, 0)
-constexpr Rule rule_SextBitTo32Uniform{1478, inst_S_CSELECT_B32, do_emit_like_S_CSELECT_B32_2};
+constexpr Rule rule_SextBitTo16Uniform{1491, inst_S_CSELECT_B32, do_emit_like_S_CSELECT_B32_2};
 
 void emit_like_V_CNDMASK_B32_e64_3(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   e.emit(last, 0, 0, 0, -1, in_a);
 }
 
-// SextBitTo32, extend.td:7
+// SextBitTo16, extend.td:8
 // (sext $a)
 // => (V_CNDMASK_B32_e64 0, 0, 0, -1, $a)
-constexpr Rule rule_SextBitTo32{1476, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_3};
+constexpr Rule rule_SextBitTo16{1490, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_3};
 
-// SextBitTo64Uniform, extend.td:11
+// SextBitTo32Uniform, extend.td:9
+// (sext SCC)
+// => (S_CSELECT_B32 -1, 0)
+constexpr Rule rule_SextBitTo32Uniform{1493, inst_S_CSELECT_B32, do_emit_like_S_CSELECT_B32_2};
+
+// SextBitTo32, extend.td:8
+// (sext $a)
+// => (V_CNDMASK_B32_e64 0, 0, 0, -1, $a)
+constexpr Rule rule_SextBitTo32{1492, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64_3};
+
+void emit_like_V_BFE_I32_e64_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  e.emit(last, in_a, 0, 16);
+}
+
+// Sext16Divergent, extend.td:23
+// (sext $a)
+// => (V_BFE_I32_e64 $a, 0, 16)
+constexpr Rule rule_Sext16Divergent{1499, inst_V_BFE_I32_e64, do_emit_like_V_BFE_I32_e64_2};
+
+// Sext16Uniform, extend.td:22
+// (sext $a)
+// => (S_SEXT_I32_I16 $a)
+constexpr Rule rule_Sext16Uniform{1498, inst_S_SEXT_I32_I16, do_emit_like_S_ABS_I32};
+
+// SextBitTo64Uniform, extend.td:13
 // (sext SCC)
 // => (S_CSELECT_B64 -1, 0)
-constexpr Rule rule_SextBitTo64Uniform{1479, inst_S_CSELECT_B64, do_emit_like_S_CSELECT_B32_2};
+constexpr Rule rule_SextBitTo64Uniform{1495, inst_S_CSELECT_B64, do_emit_like_S_CSELECT_B32_2};
 
 void emit_like_REG_SEQUENCE_26(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -1783,25 +3257,10 @@ void emit_like_REG_SEQUENCE_26(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VReg_64, t0, sym_sub0, t0, sym_sub1);
 }
 
-// SextBitTo64, extend.td:8
+// SextBitTo64, extend.td:11
 // (sext $a)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, 0, 0, -1, $a), sub0, (V_CNDMASK_B32_e64 0, 0, 0, -1, $a), sub1)
-constexpr Rule rule_SextBitTo64{1477, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_26};
-
-void emit_like_V_BFE_I32_e64_2(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in_a = in[0]->operand;
-  e.emit(last, in_a, 0, 16);
-}
-
-// Sext16Divergent, extend.td:21
-// (sext $a)
-// => (V_BFE_I32_e64 $a, 0, 16)
-constexpr Rule rule_Sext16Divergent{1483, inst_V_BFE_I32_e64, do_emit_like_V_BFE_I32_e64_2};
-
-// Sext16Uniform, extend.td:20
-// (sext $a)
-// => (S_SEXT_I32_I16 $a)
-constexpr Rule rule_Sext16Uniform{1482, inst_S_SEXT_I32_I16, do_emit_like_S_ABS_I32};
+constexpr Rule rule_SextBitTo64{1494, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_26};
 
 void emit_like_REG_SEQUENCE_27(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -1809,10 +3268,10 @@ void emit_like_REG_SEQUENCE_27(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VReg_64, in_a, sym_sub0, t0, sym_sub1);
 }
 
-// Sext32Divergent, extend.td:26
+// Sext32Divergent, extend.td:28
 // (sext $a)
 // => (REG_SEQUENCE VReg_64, $a, sub0, (V_ASHRREV_I32_e64 31, $a), sub1)
-constexpr Rule rule_Sext32Divergent{1488, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_27};
+constexpr Rule rule_Sext32Divergent{1504, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_27};
 
 void emit_like_REG_SEQUENCE_28(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -1820,45 +3279,86 @@ void emit_like_REG_SEQUENCE_28(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_SReg_64, in_a, sym_sub0, t0, sym_sub1);
 }
 
-// Sext32Uniform, extend.td:25
+// Sext32Uniform, extend.td:27
 // (sext $a)
 // => (REG_SEQUENCE SReg_64, $a, sub0, (S_ASHR_I32 $a, 31), sub1)
-constexpr Rule rule_Sext32Uniform{1487, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_28};
+constexpr Rule rule_Sext32Uniform{1503, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_28};
+
+void emit_like_REG_SEQUENCE_29(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_V_BFE_I32_e64, in_a, 0, 16);
+  const auto t1 = e.emit(inst_V_ASHRREV_I32_e64, 31, t0);
+  e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+}
+
+// Sext16To64Divergent, extend.td:46
+// (sext $a)
+// => (REG_SEQUENCE VReg_64, (V_BFE_I32_e64 $a, 0, 16), sub0, (V_ASHRREV_I32_e64 31, (V_BFE_I32_e64 $a, 0, 16)), sub1)
+constexpr Rule rule_Sext16To64Divergent{1510, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_29};
+
+void emit_like_S_BFE_I64(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_IMPLICIT_DEF);
+  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, in_a, sym_sub0, t0, sym_sub1);
+  e.emit(last, t1, 0x100000);
+}
+
+// Sext16To64Uniform, extend.td:43
+// (sext $a)
+// => (S_BFE_I64 (REG_SEQUENCE SReg_64, $a, sub0, (IMPLICIT_DEF), sub1), 1048576)
+constexpr Rule rule_Sext16To64Uniform{1508, inst_S_BFE_I64, do_emit_like_S_BFE_I64};
 
 Node* match_sext(Selector& s, Node& n) {
-  switch (n[0].type) {
-  case vt_i1:
-    switch (n.type) {
-    case vt_i32:
+  switch (n.type) {
+  case vt_i16:
+    if (n[0].type == vt_i1) {
       if (!n.divergent) {
-        return choose_like_AnyextBitTo32Uniform(s, n, rule_SextBitTo32Uniform);
+        return choose_like_AnyextBitTo16Uniform(s, n, rule_SextBitTo16Uniform);
       }
-      return choose_like_AbsDivergent(s, n, rule_SextBitTo32);
-    case vt_i64:
-      if (!n.divergent) {
-        return choose_like_AnyextBitTo32Uniform(s, n, rule_SextBitTo64Uniform);
-      }
-      return choose_like_AbsDivergent(s, n, rule_SextBitTo64);
-    default:
-      break;
+      return choose_like_AbsDivergent(s, n, rule_SextBitTo16);
     }
     break;
-  case vt_i16:
-    if (n.type == vt_i32) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i1:
+      if (!n.divergent) {
+        return choose_like_AnyextBitTo16Uniform(s, n, rule_SextBitTo32Uniform);
+      }
+      return choose_like_AbsDivergent(s, n, rule_SextBitTo32);
+    case vt_i16:
       if (n.divergent) {
         return choose_like_AbsDivergent(s, n, rule_Sext16Divergent);
       } else {
         return choose_like_AbsDivergent(s, n, rule_Sext16Uniform);
       }
+      break;
+    default:
+      break;
     }
     break;
-  case vt_i32:
-    if (n.type == vt_i64) {
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i1:
+      if (!n.divergent) {
+        return choose_like_AnyextBitTo16Uniform(s, n, rule_SextBitTo64Uniform);
+      }
+      return choose_like_AbsDivergent(s, n, rule_SextBitTo64);
+    case vt_i32:
       if (n.divergent) {
         return choose_like_AbsDivergent(s, n, rule_Sext32Divergent);
       } else {
         return choose_like_AbsDivergent(s, n, rule_Sext32Uniform);
       }
+      break;
+    case vt_i16:
+      if (n.divergent) {
+        return choose_like_AbsDivergent(s, n, rule_Sext16To64Divergent);
+      } else {
+        return choose_like_AbsDivergent(s, n, rule_Sext16To64Uniform);
+      }
+      break;
+    default:
+      break;
     }
     break;
   default:
@@ -1872,72 +3372,200 @@ void emit_like_V_BFE_I32_e64_3(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_a, 0, 1);
 }
 
-// SextInReg1Divergent, extend.td:37
+// SextInReg1Divergent, extend.td:55
 // (sext_inreg $a, i1)
 // => (V_BFE_I32_e64 $a, 0, 1)
-constexpr Rule rule_SextInReg1Divergent{1492, inst_V_BFE_I32_e64, do_emit_like_V_BFE_I32_e64_3};
+constexpr Rule rule_SextInReg1Divergent{1514, inst_V_BFE_I32_e64, do_emit_like_V_BFE_I32_e64_3};
 
 void emit_like_S_BFE_I32_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   e.emit(last, in_a, 0x10000);
 }
 
-// SextInReg1Uniform, extend.td:36
+// SextInReg1Uniform, extend.td:54
 // (sext_inreg $a, i1)
 // => (S_BFE_I32 $a, 65536)
-constexpr Rule rule_SextInReg1Uniform{1491, inst_S_BFE_I32, do_emit_like_S_BFE_I32_2};
+constexpr Rule rule_SextInReg1Uniform{1513, inst_S_BFE_I32, do_emit_like_S_BFE_I32_2};
+
+void emit_like_REG_SEQUENCE_30(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
+  const auto t1 = e.emit(inst_V_BFE_I32_e64, t0, 0, 1);
+  const auto t2 = e.emit(inst_V_ASHRREV_I32_e64, 31, t1);
+  e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+}
+
+// SextInReg1To64Divergent, extend.td:66
+// (sext_inreg $a, i1)
+// => (REG_SEQUENCE VReg_64, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 1), sub0, (V_ASHRREV_I32_e64 31, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 1)), sub1)
+constexpr Rule rule_SextInReg1To64Divergent{1520, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_30};
+
+// SextInReg1To64Uniform, extend.td:64
+// (sext_inreg $a, i1)
+// => (S_BFE_I64 $a, 65536)
+constexpr Rule rule_SextInReg1To64Uniform{1519, inst_S_BFE_I64, do_emit_like_S_BFE_I32_2};
 
 void emit_like_V_BFE_I32_e64_4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   e.emit(last, in_a, 0, 8);
 }
 
-// SextInReg8Divergent, extend.td:37
+// SextInReg8Divergent, extend.td:55
 // (sext_inreg $a, i8)
 // => (V_BFE_I32_e64 $a, 0, 8)
-constexpr Rule rule_SextInReg8Divergent{1494, inst_V_BFE_I32_e64, do_emit_like_V_BFE_I32_e64_4};
+constexpr Rule rule_SextInReg8Divergent{1516, inst_V_BFE_I32_e64, do_emit_like_V_BFE_I32_e64_4};
 
-// SextInReg8Uniform, extend.td:36
+// SextInReg8Uniform, extend.td:54
 // (sext_inreg $a, i8)
 // => (S_SEXT_I32_I8 $a)
-constexpr Rule rule_SextInReg8Uniform{1493, inst_S_SEXT_I32_I8, do_emit_like_S_ABS_I32};
+constexpr Rule rule_SextInReg8Uniform{1515, inst_S_SEXT_I32_I8, do_emit_like_S_ABS_I32};
 
-// SextInReg16Divergent, extend.td:37
+void emit_like_REG_SEQUENCE_31(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
+  const auto t1 = e.emit(inst_V_BFE_I32_e64, t0, 0, 8);
+  const auto t2 = e.emit(inst_V_ASHRREV_I32_e64, 31, t1);
+  e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+}
+
+// SextInReg8To64Divergent, extend.td:66
+// (sext_inreg $a, i8)
+// => (REG_SEQUENCE VReg_64, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 8), sub0, (V_ASHRREV_I32_e64 31, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 8)), sub1)
+constexpr Rule rule_SextInReg8To64Divergent{1522, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_31};
+
+void emit_like_S_BFE_I64_2(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  e.emit(last, in_a, 0x80000);
+}
+
+// SextInReg8To64Uniform, extend.td:64
+// (sext_inreg $a, i8)
+// => (S_BFE_I64 $a, 524288)
+constexpr Rule rule_SextInReg8To64Uniform{1521, inst_S_BFE_I64, do_emit_like_S_BFE_I64_2};
+
+// SextInReg16Divergent, extend.td:55
 // (sext_inreg $a, i16)
 // => (V_BFE_I32_e64 $a, 0, 16)
-constexpr Rule rule_SextInReg16Divergent{1496, inst_V_BFE_I32_e64, do_emit_like_V_BFE_I32_e64_2};
+constexpr Rule rule_SextInReg16Divergent{1518, inst_V_BFE_I32_e64, do_emit_like_V_BFE_I32_e64_2};
 
-// SextInReg16Uniform, extend.td:36
+// SextInReg16Uniform, extend.td:54
 // (sext_inreg $a, i16)
 // => (S_SEXT_I32_I16 $a)
-constexpr Rule rule_SextInReg16Uniform{1495, inst_S_SEXT_I32_I16, do_emit_like_S_ABS_I32};
+constexpr Rule rule_SextInReg16Uniform{1517, inst_S_SEXT_I32_I16, do_emit_like_S_ABS_I32};
+
+void emit_like_REG_SEQUENCE_32(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
+  const auto t1 = e.emit(inst_V_BFE_I32_e64, t0, 0, 16);
+  const auto t2 = e.emit(inst_V_ASHRREV_I32_e64, 31, t1);
+  e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+}
+
+// SextInReg16To64Divergent, extend.td:66
+// (sext_inreg $a, i16)
+// => (REG_SEQUENCE VReg_64, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 16), sub0, (V_ASHRREV_I32_e64 31, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 16)), sub1)
+constexpr Rule rule_SextInReg16To64Divergent{1524, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_32};
+
+void emit_like_S_BFE_I64_3(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  e.emit(last, in_a, 0x100000);
+}
+
+// SextInReg16To64Uniform, extend.td:64
+// (sext_inreg $a, i16)
+// => (S_BFE_I64 $a, 1048576)
+constexpr Rule rule_SextInReg16To64Uniform{1523, inst_S_BFE_I64, do_emit_like_S_BFE_I64_3};
+
+void emit_like_REG_SEQUENCE_33(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
+  const auto t1 = e.emit(inst_V_ASHRREV_I32_e64, 31, t0);
+  e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+}
+
+// SextInReg32To64Divergent, extend.td:66
+// (sext_inreg $a, i32)
+// => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_ASHRREV_I32_e64 31, (EXTRACT_SUBREG $a, sub0)), sub1)
+constexpr Rule rule_SextInReg32To64Divergent{1526, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_33};
+
+void emit_like_S_BFE_I64_4(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  e.emit(last, in_a, 0x200000);
+}
+
+// SextInReg32To64Uniform, extend.td:64
+// (sext_inreg $a, i32)
+// => (S_BFE_I64 $a, 2097152)
+constexpr Rule rule_SextInReg32To64Uniform{1525, inst_S_BFE_I64, do_emit_like_S_BFE_I64_4};
 
 Node* match_sext_inreg(Selector& s, Node& n) {
   switch (n[1].symbol) {
   case sym_i1:
-    if (n.type == vt_i32) {
+    switch (n.type) {
+    case vt_i32:
       if (n.divergent) {
         return choose_like_AbsDivergent(s, n, rule_SextInReg1Divergent);
       } else {
         return choose_like_AbsDivergent(s, n, rule_SextInReg1Uniform);
       }
+      break;
+    case vt_i64:
+      if (n.divergent) {
+        return choose_like_AbsDivergent(s, n, rule_SextInReg1To64Divergent);
+      } else {
+        return choose_like_AbsDivergent(s, n, rule_SextInReg1To64Uniform);
+      }
+      break;
+    default:
+      break;
     }
     break;
   case sym_i8:
-    if (n.type == vt_i32) {
+    switch (n.type) {
+    case vt_i32:
       if (n.divergent) {
         return choose_like_AbsDivergent(s, n, rule_SextInReg8Divergent);
       } else {
         return choose_like_AbsDivergent(s, n, rule_SextInReg8Uniform);
       }
+      break;
+    case vt_i64:
+      if (n.divergent) {
+        return choose_like_AbsDivergent(s, n, rule_SextInReg8To64Divergent);
+      } else {
+        return choose_like_AbsDivergent(s, n, rule_SextInReg8To64Uniform);
+      }
+      break;
+    default:
+      break;
     }
     break;
   case sym_i16:
-    if (n.type == vt_i32) {
+    switch (n.type) {
+    case vt_i32:
       if (n.divergent) {
         return choose_like_AbsDivergent(s, n, rule_SextInReg16Divergent);
       } else {
         return choose_like_AbsDivergent(s, n, rule_SextInReg16Uniform);
+      }
+      break;
+    case vt_i64:
+      if (n.divergent) {
+        return choose_like_AbsDivergent(s, n, rule_SextInReg16To64Divergent);
+      } else {
+        return choose_like_AbsDivergent(s, n, rule_SextInReg16To64Uniform);
+      }
+      break;
+    default:
+      break;
+    }
+    break;
+  case sym_i32:
+    if (n.type == vt_i64) {
+      if (n.divergent) {
+        return choose_like_AbsDivergent(s, n, rule_SextInReg32To64Divergent);
+      } else {
+        return choose_like_AbsDivergent(s, n, rule_SextInReg32To64Uniform);
       }
     }
     break;
@@ -1950,17 +3578,17 @@ Node* match_sext_inreg(Selector& s, Node& n) {
 // SignedToF32Uniform, float-scalar.td:26
 // (sint_to_fp $a)
 // => (S_CVT_F32_I32 $a)
-constexpr Rule rule_SignedToF32Uniform{1919, inst_S_CVT_F32_I32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_SignedToF32Uniform{1951, inst_S_CVT_F32_I32, do_emit_like_S_ABS_I32};
 
 // SignedToF32, float-convert.td:20
 // (sint_to_fp $a)
 // => (V_CVT_F32_I32_e32 $a)
-constexpr Rule rule_SignedToF32{1898, inst_V_CVT_F32_I32_e32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_SignedToF32{1930, inst_V_CVT_F32_I32_e32, do_emit_like_S_ABS_I32};
 
 // SignedToF64, float-convert.td:20
 // (sint_to_fp $a)
 // => (V_CVT_F64_I32_e32 $a)
-constexpr Rule rule_SignedToF64{1902, inst_V_CVT_F64_I32_e32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_SignedToF64{1934, inst_V_CVT_F64_I32_e32, do_emit_like_S_ABS_I32};
 
 Node* match_sint_to_fp(Selector& s, Node& n) {
   switch (n.type) {
@@ -1986,7 +3614,7 @@ Node* match_sint_to_fp(Selector& s, Node& n) {
 // SMed3OfMax, med3.td:10
 // (smax (smin $a, $b), (smin (smax $a, $b), $c))
 // => (V_MED3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMed3OfMax{2533, inst_V_MED3_I32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_SMed3OfMax{2583, inst_V_MED3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_smax_part_2(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
@@ -2109,7 +3737,7 @@ Node* match_smax_part(Selector& s, Node& n) {
 // SMax3, med3.td:19
 // (smax (smax $a, $b), $c)
 // => (V_MAX3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMax3{2540, inst_V_MAX3_I32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_SMax3{2590, inst_V_MAX3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 // SMaxDivergent, arithmetic.td:6
 // (smax $a, $b)
@@ -2152,7 +3780,7 @@ Node* match_smax(Selector& s, Node& n) {
 // SMed3OfMin, med3.td:8
 // (smin (smax $a, $b), (smax (smin $a, $b), $c))
 // => (V_MED3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMed3OfMin{2532, inst_V_MED3_I32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_SMed3OfMin{2582, inst_V_MED3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_smin_part_2(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
@@ -2259,7 +3887,7 @@ Node* match_smin_part(Selector& s, Node& n) {
 // SMin3, med3.td:19
 // (smin (smin $a, $b), $c)
 // => (V_MIN3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMin3{2538, inst_V_MIN3_I32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_SMin3{2588, inst_V_MIN3_I32_e64, do_emit_like_V_BFE_I32_e64};
 
 // SMinDivergent, arithmetic.td:6
 // (smin $a, $b)
@@ -2344,22 +3972,22 @@ constexpr Rule rule_BfeShiftPairSigned{405, inst_V_BFE_I32_e64, do_emit_like_V_B
 // SraDivergent, shifts.td:6
 // (sra $a, $n)
 // => (V_ASHRREV_I32_e64 $n, $a)
-constexpr Rule rule_SraDivergent{2654, inst_V_ASHRREV_I32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SraDivergent{2704, inst_V_ASHRREV_I32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // SraUniform, shifts.td:5
 // (sra $a, $n)
 // => (S_ASHR_I32 $a, $n)
-constexpr Rule rule_SraUniform{2653, inst_S_ASHR_I32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SraUniform{2703, inst_S_ASHR_I32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Sra64Divergent, shifts.td:6
 // (sra $a, $n)
 // => (V_ASHRREV_I64_e64 $n, $a)
-constexpr Rule rule_Sra64Divergent{2660, inst_V_ASHRREV_I64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Sra64Divergent{2710, inst_V_ASHRREV_I64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Sra64Uniform, shifts.td:5
 // (sra $a, $n)
 // => (S_ASHR_I64 $a, $n)
-constexpr Rule rule_Sra64Uniform{2659, inst_S_ASHR_I64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Sra64Uniform{2709, inst_S_ASHR_I64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_sra(Selector& s, Node& n) {
   switch (n.type) {
@@ -2402,22 +4030,22 @@ constexpr Rule rule_BfeShiftPairUnsigned{404, inst_V_BFE_U32_e64, do_emit_like_V
 // SrlDivergent, shifts.td:6
 // (srl $a, $n)
 // => (V_LSHRREV_B32_e64 $n, $a)
-constexpr Rule rule_SrlDivergent{2652, inst_V_LSHRREV_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SrlDivergent{2702, inst_V_LSHRREV_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // SrlUniform, shifts.td:5
 // (srl $a, $n)
 // => (S_LSHR_B32 $a, $n)
-constexpr Rule rule_SrlUniform{2651, inst_S_LSHR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_SrlUniform{2701, inst_S_LSHR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Srl64Divergent, shifts.td:6
 // (srl $a, $n)
 // => (V_LSHRREV_B64_e64 $n, $a)
-constexpr Rule rule_Srl64Divergent{2658, inst_V_LSHRREV_B64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Srl64Divergent{2708, inst_V_LSHRREV_B64_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Srl64Uniform, shifts.td:5
 // (srl $a, $n)
 // => (S_LSHR_B64 $a, $n)
-constexpr Rule rule_Srl64Uniform{2657, inst_S_LSHR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_Srl64Uniform{2707, inst_S_LSHR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_srl(Selector& s, Node& n) {
   switch (n.type) {
@@ -2467,57 +4095,57 @@ Node* match_ssubsat(Selector& s, Node& n) {
 // LocalStoreHighByte, local-memory.td:26
 // (st (srl $value, 16), (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B8_D16_HI $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreHighByte{2448, inst_DS_WRITE_B8_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStoreHighByte{2480, inst_DS_WRITE_B8_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHighShort, local-memory.td:27
 // (st (srl $value, 16), (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_D16_HI $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreHighShort{2449, inst_DS_WRITE_B16_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStoreHighShort{2481, inst_DS_WRITE_B16_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStoreHighByte, flat-memory.td:17
 // (st (srl $value, 16), (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_BYTE_D16_HI_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStoreHighByte{1780, inst_SCRATCH_STORE_BYTE_D16_HI_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStoreHighByte{1812, inst_SCRATCH_STORE_BYTE_D16_HI_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStoreHighShort, flat-memory.td:18
 // (st (srl $value, 16), (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_SHORT_D16_HI_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStoreHighShort{1781, inst_SCRATCH_STORE_SHORT_D16_HI_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStoreHighShort{1813, inst_SCRATCH_STORE_SHORT_D16_HI_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStoreHighByte, flat-memory.td:17
 // (st (srl $value, 16), (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_BYTE_D16_HI $value, $base, $offset)
-constexpr Rule rule_ScratchStoreHighByte{1722, inst_SCRATCH_STORE_BYTE_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStoreHighByte{1754, inst_SCRATCH_STORE_BYTE_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStoreHighShort, flat-memory.td:18
 // (st (srl $value, 16), (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_SHORT_D16_HI $value, $base, $offset)
-constexpr Rule rule_ScratchStoreHighShort{1723, inst_SCRATCH_STORE_SHORT_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStoreHighShort{1755, inst_SCRATCH_STORE_SHORT_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_i32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_i32{2403, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_i32{2435, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreByte_i32, local-memory.td:24
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B8_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreByte_i32{2446, inst_DS_WRITE_B8_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStoreByte_i32{2478, inst_DS_WRITE_B8_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreShort, local-memory.td:25
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreShort{2447, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStoreShort{2479, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // RegionStore_i32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32 $base, $value, $offset, 1)
-constexpr Rule rule_RegionStore_i32{2431, inst_DS_WRITE_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
+constexpr Rule rule_RegionStore_i32{2463, inst_DS_WRITE_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // ScratchScalarBaseStore_i32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORD_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_i32{1741, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_i32{1773, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 SHARED Node* choose_like_ScratchScalarBaseStore_i32(Selector& s, Node& n, Rule rule, Node* n1_c14) {
   return s.choose(n, rule, {n[0], (*n1_c14)[0], (*n1_c14)[1]}, {(*n1_c14)});
@@ -2526,17 +4154,17 @@ SHARED Node* choose_like_ScratchScalarBaseStore_i32(Selector& s, Node& n, Rule r
 // ScratchScalarBaseStoreByte_i32, flat-memory.td:15
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_BYTE_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStoreByte_i32{1778, inst_SCRATCH_STORE_BYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStoreByte_i32{1810, inst_SCRATCH_STORE_BYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStoreShort, flat-memory.td:16
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_SHORT_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStoreShort{1779, inst_SCRATCH_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStoreShort{1811, inst_SCRATCH_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_i32, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORD $value, $base, $offset)
-constexpr Rule rule_ScratchStore_i32{1683, inst_SCRATCH_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_i32{1715, inst_SCRATCH_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 SHARED Node* choose_like_ScratchStore_i32(Selector& s, Node& n, Rule rule, Node* n1_c13) {
   return s.choose(n, rule, {n[0], (*n1_c13)[0], (*n1_c13)[1]}, {(*n1_c13)});
@@ -2545,12 +4173,12 @@ SHARED Node* choose_like_ScratchStore_i32(Selector& s, Node& n, Rule rule, Node*
 // ScratchStoreByte_i32, flat-memory.td:15
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_BYTE $value, $base, $offset)
-constexpr Rule rule_ScratchStoreByte_i32{1720, inst_SCRATCH_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStoreByte_i32{1752, inst_SCRATCH_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStoreShort, flat-memory.td:16
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_SHORT $value, $base, $offset)
-constexpr Rule rule_ScratchStoreShort{1721, inst_SCRATCH_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStoreShort{1753, inst_SCRATCH_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 Node* match_st_part(Selector& s, Node& n) {
   Node* n1_c7 = nullptr;
@@ -2645,77 +4273,77 @@ Node* match_st_part(Selector& s, Node& n) {
 // GlobalScalarBaseStoreHighByte, flat-memory.td:17
 // (st (srl $value, 16), (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_BYTE_D16_HI_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStoreHighByte{1664, inst_GLOBAL_STORE_BYTE_D16_HI_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStoreHighByte{1696, inst_GLOBAL_STORE_BYTE_D16_HI_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBaseStoreHighShort, flat-memory.td:18
 // (st (srl $value, 16), (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_SHORT_D16_HI_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStoreHighShort{1665, inst_GLOBAL_STORE_SHORT_D16_HI_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStoreHighShort{1697, inst_GLOBAL_STORE_SHORT_D16_HI_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStoreHighByte, flat-memory.td:17
 // (st (srl $value, 16), (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_BYTE_D16_HI $base, $value, $offset)
-constexpr Rule rule_GlobalStoreHighByte{1606, inst_GLOBAL_STORE_BYTE_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStoreHighByte{1638, inst_GLOBAL_STORE_BYTE_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalStoreHighShort, flat-memory.td:18
 // (st (srl $value, 16), (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_SHORT_D16_HI $base, $value, $offset)
-constexpr Rule rule_GlobalStoreHighShort{1607, inst_GLOBAL_STORE_SHORT_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStoreHighShort{1639, inst_GLOBAL_STORE_SHORT_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStoreHighByte, flat-memory.td:17
 // (st (srl $value, 16), (FlatOffset $base, $offset))
 // => (FLAT_STORE_BYTE_D16_HI $base, $value, $offset)
-constexpr Rule rule_FlatStoreHighByte{1548, inst_FLAT_STORE_BYTE_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStoreHighByte{1580, inst_FLAT_STORE_BYTE_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStoreHighShort, flat-memory.td:18
 // (st (srl $value, 16), (FlatOffset $base, $offset))
 // => (FLAT_STORE_SHORT_D16_HI $base, $value, $offset)
-constexpr Rule rule_FlatStoreHighShort{1549, inst_FLAT_STORE_SHORT_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStoreHighShort{1581, inst_FLAT_STORE_SHORT_D16_HI, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_i32, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORD_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_i32{1625, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_i32{1657, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBaseStoreByte_i32, flat-memory.td:15
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_BYTE_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStoreByte_i32{1662, inst_GLOBAL_STORE_BYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStoreByte_i32{1694, inst_GLOBAL_STORE_BYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBaseStoreShort, flat-memory.td:16
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_SHORT_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStoreShort{1663, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStoreShort{1695, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_i32, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_GlobalStore_i32{1567, inst_GLOBAL_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_i32{1599, inst_GLOBAL_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalStoreByte_i32, flat-memory.td:15
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_BYTE $base, $value, $offset)
-constexpr Rule rule_GlobalStoreByte_i32{1604, inst_GLOBAL_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStoreByte_i32{1636, inst_GLOBAL_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalStoreShort, flat-memory.td:16
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_GlobalStoreShort{1605, inst_GLOBAL_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStoreShort{1637, inst_GLOBAL_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_i32, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_FlatStore_i32{1509, inst_FLAT_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_i32{1541, inst_FLAT_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStoreByte_i32, flat-memory.td:15
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_BYTE $base, $value, $offset)
-constexpr Rule rule_FlatStoreByte_i32{1546, inst_FLAT_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStoreByte_i32{1578, inst_FLAT_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStoreShort, flat-memory.td:16
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_FlatStoreShort{1547, inst_FLAT_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStoreShort{1579, inst_FLAT_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 Node* match_st_part_2(Selector& s, Node& n) {
   Node* n1_c6 = nullptr;
@@ -2789,192 +4417,192 @@ Node* match_st_part_2(Selector& s, Node& n) {
 // LocalStore_i16, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_i16{2399, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_i16{2431, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreByte_i16, local-memory.td:24
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B8_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreByte_i16{2445, inst_DS_WRITE_B8_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStoreByte_i16{2477, inst_DS_WRITE_B8_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStore_i16, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_SHORT_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_i16{1737, inst_SCRATCH_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_i16{1769, inst_SCRATCH_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStoreByte_i16, flat-memory.td:15
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_BYTE_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStoreByte_i16{1777, inst_SCRATCH_STORE_BYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStoreByte_i16{1809, inst_SCRATCH_STORE_BYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_i16, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_SHORT $value, $base, $offset)
-constexpr Rule rule_ScratchStore_i16{1679, inst_SCRATCH_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_i16{1711, inst_SCRATCH_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStoreByte_i16, flat-memory.td:15
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_BYTE $value, $base, $offset)
-constexpr Rule rule_ScratchStoreByte_i16{1719, inst_SCRATCH_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStoreByte_i16{1751, inst_SCRATCH_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_i16, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_SHORT_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_i16{1621, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_i16{1653, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalScalarBaseStoreByte_i16, flat-memory.td:15
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_BYTE_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStoreByte_i16{1661, inst_GLOBAL_STORE_BYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStoreByte_i16{1693, inst_GLOBAL_STORE_BYTE_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_i16, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_GlobalStore_i16{1563, inst_GLOBAL_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_i16{1595, inst_GLOBAL_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalStoreByte_i16, flat-memory.td:15
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_BYTE $base, $value, $offset)
-constexpr Rule rule_GlobalStoreByte_i16{1603, inst_GLOBAL_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStoreByte_i16{1635, inst_GLOBAL_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_i16, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_FlatStore_i16{1505, inst_FLAT_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_i16{1537, inst_FLAT_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStoreByte_i16, flat-memory.td:15
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_BYTE $base, $value, $offset)
-constexpr Rule rule_FlatStoreByte_i16{1545, inst_FLAT_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStoreByte_i16{1577, inst_FLAT_STORE_BYTE, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_f16, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_f16{2401, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_f16{2433, inst_DS_WRITE_B16_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStore_f16, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_SHORT_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_f16{1739, inst_SCRATCH_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_f16{1771, inst_SCRATCH_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_f16, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_SHORT $value, $base, $offset)
-constexpr Rule rule_ScratchStore_f16{1681, inst_SCRATCH_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_f16{1713, inst_SCRATCH_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_f16, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_SHORT_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_f16{1623, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_f16{1655, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_f16, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_GlobalStore_f16{1565, inst_GLOBAL_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_f16{1597, inst_GLOBAL_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_f16, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_FlatStore_f16{1507, inst_FLAT_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_f16{1539, inst_FLAT_STORE_SHORT, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_f32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_f32{2405, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_f32{2437, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // RegionStore_f32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32 $base, $value, $offset, 1)
-constexpr Rule rule_RegionStore_f32{2433, inst_DS_WRITE_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
+constexpr Rule rule_RegionStore_f32{2465, inst_DS_WRITE_B32, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // ScratchScalarBaseStore_f32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORD_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_f32{1743, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_f32{1775, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_f32, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORD $value, $base, $offset)
-constexpr Rule rule_ScratchStore_f32{1685, inst_SCRATCH_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_f32{1717, inst_SCRATCH_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_f32, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORD_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_f32{1627, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_f32{1659, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_f32, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_GlobalStore_f32{1569, inst_GLOBAL_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_f32{1601, inst_GLOBAL_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_f32, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_FlatStore_f32{1511, inst_FLAT_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_f32{1543, inst_FLAT_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v2i16, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2i16{2407, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v2i16{2439, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStore_v2i16, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORD_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v2i16{1745, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v2i16{1777, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v2i16, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORD $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v2i16{1687, inst_SCRATCH_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v2i16{1719, inst_SCRATCH_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v2i16, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORD_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v2i16{1629, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v2i16{1661, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v2i16, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v2i16{1571, inst_GLOBAL_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v2i16{1603, inst_GLOBAL_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v2i16, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_FlatStore_v2i16{1513, inst_FLAT_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v2i16{1545, inst_FLAT_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v2f16, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2f16{2409, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v2f16{2441, inst_DS_WRITE_B32_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStore_v2f16, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORD_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v2f16{1747, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v2f16{1779, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v2f16, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORD $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v2f16{1689, inst_SCRATCH_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v2f16{1721, inst_SCRATCH_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v2f16, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORD_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v2f16{1631, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v2f16{1663, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v2f16, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v2f16{1573, inst_GLOBAL_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v2f16{1605, inst_GLOBAL_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v2f16, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_FlatStore_v2f16{1515, inst_FLAT_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v2f16{1547, inst_FLAT_STORE_DWORD, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_i64, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_i64{2411, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_i64{2443, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 void emit_like_DS_WRITE2_B32_gfx9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_base = in[0]->operand, &in_value = in[1]->operand, &in_first = in[2]->operand, &in_second = in[3]->operand;
@@ -2986,7 +4614,7 @@ void emit_like_DS_WRITE2_B32_gfx9(Emitter& e, Node* const* in, Inst last) {
 // LocalStoreHalves_i64, local-memory.td:48
 // (st $value, (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B32_gfx9 $base, (EXTRACT_SUBREG $value, sub0), (EXTRACT_SUBREG $value, sub1), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_i64{2463, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
+constexpr Rule rule_LocalStoreHalves_i64{2495, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
 
 SHARED Node* choose_like_LocalStoreHalves_i64(Selector& s, Node& n, Rule rule, Node* n1_c8) {
   return s.choose(n, rule, {(*n1_c8)[0], n[0], (*n1_c8)[1], (*n1_c8)[2]}, {(*n1_c8)});
@@ -2995,202 +4623,202 @@ SHARED Node* choose_like_LocalStoreHalves_i64(Selector& s, Node& n, Rule rule, N
 // RegionStore_i64, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64 $base, $value, $offset, 1)
-constexpr Rule rule_RegionStore_i64{2435, inst_DS_WRITE_B64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
+constexpr Rule rule_RegionStore_i64{2467, inst_DS_WRITE_B64, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_RTN};
 
 // ScratchScalarBaseStore_i64, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX2_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_i64{1749, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_i64{1781, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_i64, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX2 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_i64{1691, inst_SCRATCH_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_i64{1723, inst_SCRATCH_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_i64, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_i64{1633, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_i64{1665, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_i64, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_i64{1575, inst_GLOBAL_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_i64{1607, inst_GLOBAL_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_i64, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_FlatStore_i64{1517, inst_FLAT_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_i64{1549, inst_FLAT_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_f64, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_f64{2413, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_f64{2445, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHalves_f64, local-memory.td:48
 // (st $value, (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B32_gfx9 $base, (EXTRACT_SUBREG $value, sub0), (EXTRACT_SUBREG $value, sub1), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_f64{2465, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
+constexpr Rule rule_LocalStoreHalves_f64{2497, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
 
 // ScratchScalarBaseStore_f64, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX2_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_f64{1751, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_f64{1783, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_f64, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX2 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_f64{1693, inst_SCRATCH_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_f64{1725, inst_SCRATCH_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_f64, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_f64{1635, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_f64{1667, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_f64, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_f64{1577, inst_GLOBAL_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_f64{1609, inst_GLOBAL_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_f64, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_FlatStore_f64{1519, inst_FLAT_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_f64{1551, inst_FLAT_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v2i32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2i32{2415, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v2i32{2447, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHalves_v2i32, local-memory.td:48
 // (st $value, (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B32_gfx9 $base, (EXTRACT_SUBREG $value, sub0), (EXTRACT_SUBREG $value, sub1), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v2i32{2467, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
+constexpr Rule rule_LocalStoreHalves_v2i32{2499, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
 
 // ScratchScalarBaseStore_v2i32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX2_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v2i32{1753, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v2i32{1785, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v2i32, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX2 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v2i32{1695, inst_SCRATCH_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v2i32{1727, inst_SCRATCH_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v2i32, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v2i32{1637, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v2i32{1669, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v2i32, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v2i32{1579, inst_GLOBAL_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v2i32{1611, inst_GLOBAL_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v2i32, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v2i32{1521, inst_FLAT_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v2i32{1553, inst_FLAT_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v2f32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2f32{2417, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v2f32{2449, inst_DS_WRITE_B64_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHalves_v2f32, local-memory.td:48
 // (st $value, (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B32_gfx9 $base, (EXTRACT_SUBREG $value, sub0), (EXTRACT_SUBREG $value, sub1), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v2f32{2469, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
+constexpr Rule rule_LocalStoreHalves_v2f32{2501, inst_DS_WRITE2_B32_gfx9, do_emit_like_DS_WRITE2_B32_gfx9};
 
 // ScratchScalarBaseStore_v2f32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX2_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v2f32{1755, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v2f32{1787, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v2f32, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX2 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v2f32{1697, inst_SCRATCH_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v2f32{1729, inst_SCRATCH_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v2f32, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v2f32{1639, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v2f32{1671, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v2f32, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v2f32{1581, inst_GLOBAL_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v2f32{1613, inst_GLOBAL_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v2f32, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v2f32{1523, inst_FLAT_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v2f32{1555, inst_FLAT_STORE_DWORDX2, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v3i32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B96_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v3i32{2419, inst_DS_WRITE_B96_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v3i32{2451, inst_DS_WRITE_B96_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStore_v3i32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX3_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v3i32{1757, inst_SCRATCH_STORE_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v3i32{1789, inst_SCRATCH_STORE_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v3i32, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX3 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v3i32{1699, inst_SCRATCH_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v3i32{1731, inst_SCRATCH_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v3i32, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX3_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v3i32{1641, inst_GLOBAL_STORE_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v3i32{1673, inst_GLOBAL_STORE_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v3i32, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX3 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v3i32{1583, inst_GLOBAL_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v3i32{1615, inst_GLOBAL_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v3i32, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX3 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v3i32{1525, inst_FLAT_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v3i32{1557, inst_FLAT_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v3f32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B96_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v3f32{2421, inst_DS_WRITE_B96_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v3f32{2453, inst_DS_WRITE_B96_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchScalarBaseStore_v3f32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX3_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v3f32{1759, inst_SCRATCH_STORE_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v3f32{1791, inst_SCRATCH_STORE_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v3f32, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX3 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v3f32{1701, inst_SCRATCH_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v3f32{1733, inst_SCRATCH_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v3f32, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX3_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v3f32{1643, inst_GLOBAL_STORE_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v3f32{1675, inst_GLOBAL_STORE_DWORDX3_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v3f32, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX3 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v3f32{1585, inst_GLOBAL_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v3f32{1617, inst_GLOBAL_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v3f32, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX3 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v3f32{1527, inst_FLAT_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v3f32{1559, inst_FLAT_STORE_DWORDX3, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v4i32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B128_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v4i32{2423, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v4i32{2455, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 void emit_like_DS_WRITE2_B64_gfx9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_base = in[0]->operand, &in_value = in[1]->operand, &in_first = in[2]->operand, &in_second = in[3]->operand;
@@ -3202,7 +4830,7 @@ void emit_like_DS_WRITE2_B64_gfx9(Emitter& e, Node* const* in, Inst last) {
 // LocalStoreHalves_v4i32, local-memory.td:48
 // (st $value, (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B64_gfx9 $base, (EXTRACT_SUBREG $value, sub0_sub1), (EXTRACT_SUBREG $value, sub2_sub3), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v4i32{2471, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
+constexpr Rule rule_LocalStoreHalves_v4i32{2503, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
 
 SHARED Node* choose_like_LocalStoreHalves_v4i32(Selector& s, Node& n, Rule rule, Node* n1_c9) {
   return s.choose(n, rule, {(*n1_c9)[0], n[0], (*n1_c9)[1], (*n1_c9)[2]}, {(*n1_c9)});
@@ -3211,132 +4839,132 @@ SHARED Node* choose_like_LocalStoreHalves_v4i32(Selector& s, Node& n, Rule rule,
 // ScratchScalarBaseStore_v4i32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX4_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v4i32{1761, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v4i32{1793, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v4i32, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX4 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v4i32{1703, inst_SCRATCH_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v4i32{1735, inst_SCRATCH_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v4i32, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX4_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v4i32{1645, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v4i32{1677, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v4i32, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v4i32{1587, inst_GLOBAL_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v4i32{1619, inst_GLOBAL_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v4i32, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v4i32{1529, inst_FLAT_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v4i32{1561, inst_FLAT_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v4f32, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B128_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v4f32{2425, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v4f32{2457, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHalves_v4f32, local-memory.td:48
 // (st $value, (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B64_gfx9 $base, (EXTRACT_SUBREG $value, sub0_sub1), (EXTRACT_SUBREG $value, sub2_sub3), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v4f32{2473, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
+constexpr Rule rule_LocalStoreHalves_v4f32{2505, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
 
 // ScratchScalarBaseStore_v4f32, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX4_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v4f32{1763, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v4f32{1795, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v4f32, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX4 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v4f32{1705, inst_SCRATCH_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v4f32{1737, inst_SCRATCH_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v4f32, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX4_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v4f32{1647, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v4f32{1679, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v4f32, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v4f32{1589, inst_GLOBAL_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v4f32{1621, inst_GLOBAL_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v4f32, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v4f32{1531, inst_FLAT_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v4f32{1563, inst_FLAT_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v2i64, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B128_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2i64{2427, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v2i64{2459, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHalves_v2i64, local-memory.td:48
 // (st $value, (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B64_gfx9 $base, (EXTRACT_SUBREG $value, sub0_sub1), (EXTRACT_SUBREG $value, sub2_sub3), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v2i64{2475, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
+constexpr Rule rule_LocalStoreHalves_v2i64{2507, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
 
 // ScratchScalarBaseStore_v2i64, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX4_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v2i64{1765, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v2i64{1797, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v2i64, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX4 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v2i64{1707, inst_SCRATCH_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v2i64{1739, inst_SCRATCH_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v2i64, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX4_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v2i64{1649, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v2i64{1681, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v2i64, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v2i64{1591, inst_GLOBAL_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v2i64{1623, inst_GLOBAL_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v2i64, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v2i64{1533, inst_FLAT_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v2i64{1565, inst_FLAT_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStore_v2f64, local-memory.td:9
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B128_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2f64{2429, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_LocalStore_v2f64{2461, inst_DS_WRITE_B128_gfx9, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // LocalStoreHalves_v2f64, local-memory.td:48
 // (st $value, (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B64_gfx9 $base, (EXTRACT_SUBREG $value, sub0_sub1), (EXTRACT_SUBREG $value, sub2_sub3), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v2f64{2477, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
+constexpr Rule rule_LocalStoreHalves_v2f64{2509, inst_DS_WRITE2_B64_gfx9, do_emit_like_DS_WRITE2_B64_gfx9};
 
 // ScratchScalarBaseStore_v2f64, flat-memory.td:7
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX4_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v2f64{1767, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchScalarBaseStore_v2f64{1799, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // ScratchStore_v2f64, flat-memory.td:7
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX4 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v2f64{1709, inst_SCRATCH_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_ScratchStore_v2f64{1741, inst_SCRATCH_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // GlobalScalarBaseStore_v2f64, flat-memory.td:7
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX4_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v2f64{1651, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
+constexpr Rule rule_GlobalScalarBaseStore_v2f64{1683, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_like_GLOBAL_ATOMIC_CMPSWAP_SADDR};
 
 // GlobalStore_v2f64, flat-memory.td:7
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v2f64{1593, inst_GLOBAL_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_GlobalStore_v2f64{1625, inst_GLOBAL_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 // FlatStore_v2f64, flat-memory.td:7
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v2f64{1535, inst_FLAT_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
+constexpr Rule rule_FlatStore_v2f64{1567, inst_FLAT_STORE_DWORDX4, do_emit_like_GLOBAL_ATOMIC_CMPSWAP};
 
 Node* match_st(Selector& s, Node& n) {
   Node* n1_c7 = nullptr;
@@ -4189,10 +5817,10 @@ void emit_like_S_CMP_EQ_U32(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t0, 1);
 }
 
-// Trunc32ToBitUniform, extend.td:51
+// Trunc16ToBitUniform, extend.td:75
 // (trunc $a)
 // => (S_CMP_EQ_U32 (S_AND_B32 1, $a), 1)
-constexpr Rule rule_Trunc32ToBitUniform{1502, inst_S_CMP_EQ_U32, do_emit_like_S_CMP_EQ_U32};
+constexpr Rule rule_Trunc16ToBitUniform{1531, inst_S_CMP_EQ_U32, do_emit_like_S_CMP_EQ_U32};
 
 void emit_like_V_CMP_EQ_U32_e64(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -4200,10 +5828,20 @@ void emit_like_V_CMP_EQ_U32_e64(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t0, 1);
 }
 
-// Trunc32ToBit, extend.td:49
+// Trunc16ToBit, extend.td:74
 // (trunc $a)
 // => (V_CMP_EQ_U32_e64 (V_AND_B32_e64 1, $a), 1)
-constexpr Rule rule_Trunc32ToBit{1500, inst_V_CMP_EQ_U32_e64, do_emit_like_V_CMP_EQ_U32_e64};
+constexpr Rule rule_Trunc16ToBit{1530, inst_V_CMP_EQ_U32_e64, do_emit_like_V_CMP_EQ_U32_e64};
+
+// Trunc32ToBitUniform, extend.td:75
+// (trunc $a)
+// => (S_CMP_EQ_U32 (S_AND_B32 1, $a), 1)
+constexpr Rule rule_Trunc32ToBitUniform{1533, inst_S_CMP_EQ_U32, do_emit_like_S_CMP_EQ_U32};
+
+// Trunc32ToBit, extend.td:74
+// (trunc $a)
+// => (V_CMP_EQ_U32_e64 (V_AND_B32_e64 1, $a), 1)
+constexpr Rule rule_Trunc32ToBit{1532, inst_V_CMP_EQ_U32_e64, do_emit_like_V_CMP_EQ_U32_e64};
 
 void emit_like_S_CMP_EQ_U32_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -4212,10 +5850,10 @@ void emit_like_S_CMP_EQ_U32_2(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t1, 1);
 }
 
-// Trunc64ToBitUniform, extend.td:52
+// Trunc64ToBitUniform, extend.td:79
 // (trunc $a)
 // => (S_CMP_EQ_U32 (S_AND_B32 1, (EXTRACT_SUBREG $a, sub0)), 1)
-constexpr Rule rule_Trunc64ToBitUniform{1503, inst_S_CMP_EQ_U32, do_emit_like_S_CMP_EQ_U32_2};
+constexpr Rule rule_Trunc64ToBitUniform{1535, inst_S_CMP_EQ_U32, do_emit_like_S_CMP_EQ_U32_2};
 
 void emit_like_V_CMP_EQ_U32_e64_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -4224,30 +5862,35 @@ void emit_like_V_CMP_EQ_U32_e64_2(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t1, 1);
 }
 
-// Trunc64ToBit, extend.td:50
+// Trunc64ToBit, extend.td:78
 // (trunc $a)
 // => (V_CMP_EQ_U32_e64 (V_AND_B32_e64 1, (EXTRACT_SUBREG $a, sub0)), 1)
-constexpr Rule rule_Trunc64ToBit{1501, inst_V_CMP_EQ_U32_e64, do_emit_like_V_CMP_EQ_U32_e64_2};
+constexpr Rule rule_Trunc64ToBit{1534, inst_V_CMP_EQ_U32_e64, do_emit_like_V_CMP_EQ_U32_e64_2};
 
-// Trunc64To32, extend.td:46
+// Trunc64To32, extend.td:70
 // (trunc $a)
 // => (EXTRACT_SUBREG $a, sub0)
-constexpr Rule rule_Trunc64To32{1497, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
+constexpr Rule rule_Trunc64To32{1527, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
-// Trunc64To16, extend.td:47
+// Trunc64To16, extend.td:71
 // (trunc $a)
 // => (EXTRACT_SUBREG $a, sub0)
-constexpr Rule rule_Trunc64To16{1498, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
+constexpr Rule rule_Trunc64To16{1528, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG};
 
-// Trunc32To16, extend.td:48
+// Trunc32To16, extend.td:72
 // (trunc $a)
 // => (COPY $a)
-constexpr Rule rule_Trunc32To16{1499, inst_COPY, do_emit_like_S_ABS_I32};
+constexpr Rule rule_Trunc32To16{1529, inst_COPY, do_emit_like_S_ABS_I32};
 
 Node* match_trunc(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i1:
     switch (n[0].type) {
+    case vt_i16:
+      if (!n.divergent) {
+        return choose_like_AbsDivergent(s, n, rule_Trunc16ToBitUniform);
+      }
+      return choose_like_AbsDivergent(s, n, rule_Trunc16ToBit);
     case vt_i32:
       if (!n.divergent) {
         return choose_like_AbsDivergent(s, n, rule_Trunc32ToBitUniform);
@@ -4340,17 +5983,17 @@ Node* match_uaddsat(Selector& s, Node& n) {
 // UnsignedToF32Uniform, float-scalar.td:27
 // (uint_to_fp $a)
 // => (S_CVT_F32_U32 $a)
-constexpr Rule rule_UnsignedToF32Uniform{1920, inst_S_CVT_F32_U32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_UnsignedToF32Uniform{1952, inst_S_CVT_F32_U32, do_emit_like_S_ABS_I32};
 
 // UnsignedToF32, float-convert.td:21
 // (uint_to_fp $a)
 // => (V_CVT_F32_U32_e32 $a)
-constexpr Rule rule_UnsignedToF32{1899, inst_V_CVT_F32_U32_e32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_UnsignedToF32{1931, inst_V_CVT_F32_U32_e32, do_emit_like_S_ABS_I32};
 
 // UnsignedToF64, float-convert.td:21
 // (uint_to_fp $a)
 // => (V_CVT_F64_U32_e32 $a)
-constexpr Rule rule_UnsignedToF64{1903, inst_V_CVT_F64_U32_e32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_UnsignedToF64{1935, inst_V_CVT_F64_U32_e32, do_emit_like_S_ABS_I32};
 
 Node* match_uint_to_fp(Selector& s, Node& n) {
   switch (n.type) {
@@ -4376,7 +6019,7 @@ Node* match_uint_to_fp(Selector& s, Node& n) {
 // UMed3OfMax, med3.td:10
 // (umax (umin $a, $b), (umin (umax $a, $b), $c))
 // => (V_MED3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMed3OfMax{2536, inst_V_MED3_U32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_UMed3OfMax{2586, inst_V_MED3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_umax_part_2(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
@@ -4483,7 +6126,7 @@ Node* match_umax_part(Selector& s, Node& n) {
 // UMax3, med3.td:19
 // (umax (umax $a, $b), $c)
 // => (V_MAX3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMax3{2544, inst_V_MAX3_U32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_UMax3{2594, inst_V_MAX3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 // UMaxDivergent, arithmetic.td:6
 // (umax $a, $b)
@@ -4526,7 +6169,7 @@ Node* match_umax(Selector& s, Node& n) {
 // UMed3OfMin, med3.td:8
 // (umin (umax $a, $b), (umax (umin $a, $b), $c))
 // => (V_MED3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMed3OfMin{2535, inst_V_MED3_U32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_UMed3OfMin{2585, inst_V_MED3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_umin_part_2(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
@@ -4633,7 +6276,7 @@ Node* match_umin_part(Selector& s, Node& n) {
 // UMin3, med3.td:19
 // (umin (umin $a, $b), $c)
 // => (V_MIN3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMin3{2542, inst_V_MIN3_U32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_UMin3{2592, inst_V_MIN3_U32_e64, do_emit_like_V_BFE_I32_e64};
 
 // UMinDivergent, arithmetic.td:6
 // (umin $a, $b)
@@ -4717,7 +6360,7 @@ void emit_like_IMPLICIT_DEF(Emitter& e, Node* const* in, Inst last) {
 // Undef_i1, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_i1{1280, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_i1{1290, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 SHARED Node* choose_like_Undef_i1(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {});
@@ -4726,47 +6369,47 @@ SHARED Node* choose_like_Undef_i1(Selector& s, Node& n, Rule rule) {
 // Undef_i16, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_i16{1282, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_i16{1292, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 // Undef_i32, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_i32{1284, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_i32{1294, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 // Undef_i64, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_i64{1286, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_i64{1296, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 // Undef_f32, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_f32{1288, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_f32{1298, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 // Undef_f64, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_f64{1290, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_f64{1300, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 // Undef_v2i32, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_v2i32{1292, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_v2i32{1302, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 // Undef_v4i32, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_v4i32{1296, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_v4i32{1306, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 // Undef_v2f32, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_v2f32{1294, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_v2f32{1304, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 // Undef_v4f32, constants.td:37
 // undef
 // => (IMPLICIT_DEF)
-constexpr Rule rule_Undef_v4f32{1298, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
+constexpr Rule rule_Undef_v4f32{1308, inst_IMPLICIT_DEF, do_emit_like_IMPLICIT_DEF};
 
 Node* match_undef(Selector& s, Node& n) {
   switch (n.type) {
@@ -4853,12 +6496,12 @@ Node* match_usubsat(Selector& s, Node& n) {
 // Sha256ChStandard, sha256.td:16
 // (xor (and $x, $y), (and (xor $x, -1), $z))
 // => (V_BFI_B32_e64 $x, $y, $z)
-constexpr Rule rule_Sha256ChStandard{2642, inst_V_BFI_B32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_Sha256ChStandard{2692, inst_V_BFI_B32_e64, do_emit_like_V_BFE_I32_e64};
 
 // Sha256MaStandard, sha256.td:20
 // (xor (xor (and $x, $y), (and $x, $z)), (and $y, $z))
 // => (V_BFI_B32_e64 (V_XOR_B32_e64 $x, $y), $z, $y)
-constexpr Rule rule_Sha256MaStandard{2644, inst_V_BFI_B32_e64, do_emit_like_V_BFI_B32_e64_3};
+constexpr Rule rule_Sha256MaStandard{2694, inst_V_BFI_B32_e64, do_emit_like_V_BFI_B32_e64_3};
 
 DEEP Node* match_xor_part_2(Selector& s, Node& n) {
   if (n[0][0][0].same(n[0][1][0])) {
@@ -4931,7 +6574,7 @@ DEEP Node* match_xor_part_2(Selector& s, Node& n) {
 // Sha256Ch, sha256.td:15
 // (xor $z, (and $x, (xor $y, $z)))
 // => (V_BFI_B32_e64 $x, $y, $z)
-constexpr Rule rule_Sha256Ch{2641, inst_V_BFI_B32_e64, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_Sha256Ch{2691, inst_V_BFI_B32_e64, do_emit_like_V_BFE_I32_e64};
 
 Node* match_xor_part(Selector& s, Node& n) {
   switch (n[0].opcode) {
@@ -5094,35 +6737,35 @@ DEEP Node* match_xor_part_3(Selector& s, Node& n) {
   return nullptr;
 }
 
-// NotUniform, logic.td:21
+// NotUniform, logic.td:28
 // (xor $a, -1)
 // => (S_NOT_B32 $a)
-constexpr Rule rule_NotUniform{2496, inst_S_NOT_B32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_NotUniform{2546, inst_S_NOT_B32, do_emit_like_S_ABS_I32};
 
-// NotDivergent, logic.td:22
+// NotDivergent, logic.td:29
 // (xor $a, -1)
 // => (V_NOT_B32_e32 $a)
-constexpr Rule rule_NotDivergent{2497, inst_V_NOT_B32_e32, do_emit_like_S_ABS_I32};
+constexpr Rule rule_NotDivergent{2547, inst_V_NOT_B32_e32, do_emit_like_S_ABS_I32};
 
 // XorDivergent, logic.td:6
 // (xor $a, $b)
 // => (V_XOR_B32_e64 $a, $b)
-constexpr Rule rule_XorDivergent{2491, inst_V_XOR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorDivergent{2535, inst_V_XOR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // XorUniform, logic.td:5
 // (xor $a, $b)
 // => (S_XOR_B32 $a, $b)
-constexpr Rule rule_XorUniform{2490, inst_S_XOR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorUniform{2534, inst_S_XOR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 // Sha512ChStandard, sha256.td:16
 // (xor (and $x, $y), (and (xor $x, -1), $z))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0), (EXTRACT_SUBREG $z, sub0)), sub0, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1), (EXTRACT_SUBREG $z, sub1)), sub1)
-constexpr Rule rule_Sha512ChStandard{2646, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_22};
+constexpr Rule rule_Sha512ChStandard{2696, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_22};
 
 // Sha512MaStandard, sha256.td:20
 // (xor (xor (and $x, $y), (and $x, $z)), (and $y, $z))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0)), (EXTRACT_SUBREG $z, sub0), (EXTRACT_SUBREG $y, sub0)), sub0, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1)), (EXTRACT_SUBREG $z, sub1), (EXTRACT_SUBREG $y, sub1)), sub1)
-constexpr Rule rule_Sha512MaStandard{2648, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_23};
+constexpr Rule rule_Sha512MaStandard{2698, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_23};
 
 DEEP Node* match_xor_part_9(Selector& s, Node& n) {
   if (n[0][0][0].same(n[0][1][0])) {
@@ -5195,7 +6838,7 @@ DEEP Node* match_xor_part_9(Selector& s, Node& n) {
 // Sha512Ch, sha256.td:15
 // (xor $z, (and $x, (xor $y, $z)))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0), (EXTRACT_SUBREG $z, sub0)), sub0, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1), (EXTRACT_SUBREG $z, sub1)), sub1)
-constexpr Rule rule_Sha512Ch{2645, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_22};
+constexpr Rule rule_Sha512Ch{2695, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_22};
 
 Node* match_xor_part_8(Selector& s, Node& n) {
   switch (n[0].opcode) {
@@ -5358,12 +7001,12 @@ DEEP Node* match_xor_part_10(Selector& s, Node& n) {
   return nullptr;
 }
 
-// NotUniform64, logic.td:23
+// NotUniform64, logic.td:30
 // (xor $a, -1)
 // => (S_NOT_B64 $a)
-constexpr Rule rule_NotUniform64{2498, inst_S_NOT_B64, do_emit_like_S_ABS_I32};
+constexpr Rule rule_NotUniform64{2548, inst_S_NOT_B64, do_emit_like_S_ABS_I32};
 
-void emit_like_REG_SEQUENCE_29(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_34(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_V_NOT_B32_e32, t0);
@@ -5372,12 +7015,12 @@ void emit_like_REG_SEQUENCE_29(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VReg_64, t1, sym_sub0, t3, sym_sub1);
 }
 
-// NotDivergent64, logic.td:24
+// NotDivergent64, logic.td:31
 // (xor $a, -1)
 // => (REG_SEQUENCE VReg_64, (V_NOT_B32_e32 (EXTRACT_SUBREG $a, sub0)), sub0, (V_NOT_B32_e32 (EXTRACT_SUBREG $a, sub1)), sub1)
-constexpr Rule rule_NotDivergent64{2499, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_29};
+constexpr Rule rule_NotDivergent64{2549, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_34};
 
-void emit_like_REG_SEQUENCE_30(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_35(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand, &in_b = in[1]->operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in_a, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in_b, sym_sub0);
@@ -5391,22 +7034,52 @@ void emit_like_REG_SEQUENCE_30(Emitter& e, Node* const* in, Inst last) {
 // XorDivergent64, logic.td:8
 // (xor $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-constexpr Rule rule_XorDivergent64{2493, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_30};
+constexpr Rule rule_XorDivergent64{2537, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_35};
 
 // XorUniform64, logic.td:7
 // (xor $a, $b)
 // => (S_XOR_B64 $a, $b)
-constexpr Rule rule_XorUniform64{2492, inst_S_XOR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorUniform64{2536, inst_S_XOR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
-// XorMask, logic.td:12
+// XorDivergent_i16, logic.td:12
 // (xor $a, $b)
-// => (S_XOR_B64 $a, $b)
-constexpr Rule rule_XorMask{2494, inst_S_XOR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+// => (V_XOR_B32_e64 $a, $b)
+constexpr Rule rule_XorDivergent_i16{2539, inst_V_XOR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
-// XorMask32, logic.td:14
+// XorUniform_i16, logic.td:11
 // (xor $a, $b)
 // => (S_XOR_B32 $a, $b)
-constexpr Rule rule_XorMask32{2495, inst_S_XOR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+constexpr Rule rule_XorUniform_i16{2538, inst_S_XOR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// XorMask, logic.td:19
+// (xor $a, $b)
+// => (S_XOR_B64 $a, $b)
+constexpr Rule rule_XorMask{2544, inst_S_XOR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// XorMask32, logic.td:21
+// (xor $a, $b)
+// => (S_XOR_B32 $a, $b)
+constexpr Rule rule_XorMask32{2545, inst_S_XOR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// XorDivergent_v2i16, logic.td:12
+// (xor $a, $b)
+// => (V_XOR_B32_e64 $a, $b)
+constexpr Rule rule_XorDivergent_v2i16{2541, inst_V_XOR_B32_e64, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// XorUniform_v2i16, logic.td:11
+// (xor $a, $b)
+// => (S_XOR_B32 $a, $b)
+constexpr Rule rule_XorUniform_v2i16{2540, inst_S_XOR_B32, do_emit_like_V_MUL_HI_I32_I24_e64};
+
+// XorDivergent_v2i32, logic.td:15
+// (xor $a, $b)
+// => (REG_SEQUENCE VReg_64, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
+constexpr Rule rule_XorDivergent_v2i32{2543, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_35};
+
+// XorUniform_v2i32, logic.td:14
+// (xor $a, $b)
+// => (S_XOR_B64 $a, $b)
+constexpr Rule rule_XorUniform_v2i32{2542, inst_S_XOR_B64, do_emit_like_V_MUL_HI_I32_I24_e64};
 
 Node* match_xor(Selector& s, Node& n) {
   switch (n.type) {
@@ -5500,6 +7173,13 @@ Node* match_xor(Selector& s, Node& n) {
       return choose_like_SMul24High(s, n, rule_XorUniform64);
     }
     break;
+  case vt_i16:
+    if (n.divergent) {
+      return choose_like_SMul24High(s, n, rule_XorDivergent_i16);
+    } else {
+      return choose_like_SMul24High(s, n, rule_XorUniform_i16);
+    }
+    break;
   case vt_i1:
     if (!(s.answer(ask_isWave64) == 0ull)) {
       return choose_like_SMul24High(s, n, rule_XorMask);
@@ -5508,36 +7188,50 @@ Node* match_xor(Selector& s, Node& n) {
       return choose_like_SMul24High(s, n, rule_XorMask32);
     }
     break;
+  case vt_v2i16:
+    if (n.divergent) {
+      return choose_like_SMul24High(s, n, rule_XorDivergent_v2i16);
+    } else {
+      return choose_like_SMul24High(s, n, rule_XorUniform_v2i16);
+    }
+    break;
+  case vt_v2i32:
+    if (n.divergent) {
+      return choose_like_SMul24High(s, n, rule_XorDivergent_v2i32);
+    } else {
+      return choose_like_SMul24High(s, n, rule_XorUniform_v2i32);
+    }
+    break;
   default:
     break;
   }
   return nullptr;
 }
 
-// ZextBitTo32Uniform, extend.td:10
+// ZextBitTo16Uniform, extend.td:9
 // (zext SCC)
 // => (S_CSELECT_B32 1, 0)
-constexpr Rule rule_ZextBitTo32Uniform{1470, inst_S_CSELECT_B32, do_emit_like_S_CSELECT_B32};
+constexpr Rule rule_ZextBitTo16Uniform{1479, inst_S_CSELECT_B32, do_emit_like_S_CSELECT_B32};
 
-// ZextBitTo32, extend.td:7
+// ZextBitTo16, extend.td:8
 // (zext $a)
 // => (V_CNDMASK_B32_e64 0, 0, 0, 1, $a)
-constexpr Rule rule_ZextBitTo32{1468, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64};
+constexpr Rule rule_ZextBitTo16{1478, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64};
 
-// ZextBitTo64Uniform, extend.td:11
+// ZextBitTo32Uniform, extend.td:9
 // (zext SCC)
-// => (S_CSELECT_B64 1, 0)
-constexpr Rule rule_ZextBitTo64Uniform{1471, inst_S_CSELECT_B64, do_emit_like_S_CSELECT_B32};
+// => (S_CSELECT_B32 1, 0)
+constexpr Rule rule_ZextBitTo32Uniform{1481, inst_S_CSELECT_B32, do_emit_like_S_CSELECT_B32};
 
-// ZextBitTo64, extend.td:8
+// ZextBitTo32, extend.td:8
 // (zext $a)
-// => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, 0, 0, 1, $a), sub0, (V_MOV_B32_e32 0), sub1)
-constexpr Rule rule_ZextBitTo64{1469, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_4};
+// => (V_CNDMASK_B32_e64 0, 0, 0, 1, $a)
+constexpr Rule rule_ZextBitTo32{1480, inst_V_CNDMASK_B32_e64, do_emit_like_V_CNDMASK_B32_e64};
 
-// Zext16Divergent, extend.td:19
+// Zext16Divergent, extend.td:21
 // (zext $a)
 // => (V_BFE_U32_e64 $a, 0, 16)
-constexpr Rule rule_Zext16Divergent{1481, inst_V_BFE_U32_e64, do_emit_like_V_BFE_I32_e64_2};
+constexpr Rule rule_Zext16Divergent{1497, inst_V_BFE_U32_e64, do_emit_like_V_BFE_I32_e64_2};
 
 void emit_like_S_AND_B32(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
@@ -5545,67 +7239,111 @@ void emit_like_S_AND_B32(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t0, in_a);
 }
 
-// Zext16Uniform, extend.td:18
+// Zext16Uniform, extend.td:20
 // (zext $a)
 // => (S_AND_B32 (S_MOV_B32 65535), $a)
-constexpr Rule rule_Zext16Uniform{1480, inst_S_AND_B32, do_emit_like_S_AND_B32};
+constexpr Rule rule_Zext16Uniform{1496, inst_S_AND_B32, do_emit_like_S_AND_B32};
 
-void emit_like_REG_SEQUENCE_31(Emitter& e, Node* const* in, Inst last) {
+// ZextBitTo64Uniform, extend.td:13
+// (zext SCC)
+// => (S_CSELECT_B64 1, 0)
+constexpr Rule rule_ZextBitTo64Uniform{1483, inst_S_CSELECT_B64, do_emit_like_S_CSELECT_B32};
+
+// ZextBitTo64, extend.td:11
+// (zext $a)
+// => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, 0, 0, 1, $a), sub0, (V_MOV_B32_e32 0), sub1)
+constexpr Rule rule_ZextBitTo64{1482, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_4};
+
+void emit_like_REG_SEQUENCE_36(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_V_MOV_B32_e32, 0);
   e.emit(last, sym_VReg_64, in_a, sym_sub0, t0, sym_sub1);
 }
 
-// Zext32Divergent, extend.td:26
+// Zext32Divergent, extend.td:28
 // (zext $a)
 // => (REG_SEQUENCE VReg_64, $a, sub0, (V_MOV_B32_e32 0), sub1)
-constexpr Rule rule_Zext32Divergent{1486, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_31};
+constexpr Rule rule_Zext32Divergent{1502, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_36};
 
-void emit_like_REG_SEQUENCE_32(Emitter& e, Node* const* in, Inst last) {
+void emit_like_REG_SEQUENCE_37(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_a = in[0]->operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0);
   e.emit(last, sym_SReg_64, in_a, sym_sub0, t0, sym_sub1);
 }
 
-// Zext32Uniform, extend.td:25
+// Zext32Uniform, extend.td:27
 // (zext $a)
 // => (REG_SEQUENCE SReg_64, $a, sub0, (S_MOV_B32 0), sub1)
-constexpr Rule rule_Zext32Uniform{1485, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_32};
+constexpr Rule rule_Zext32Uniform{1501, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_37};
+
+void emit_like_REG_SEQUENCE_38(Emitter& e, Node* const* in, Inst last) {
+  const Operand &in_a = in[0]->operand;
+  const auto t0 = e.emit(inst_V_BFE_U32_e64, in_a, 0, 16);
+  const auto t1 = e.emit(inst_V_MOV_B32_e32, 0);
+  e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+}
+
+// Zext16To64Divergent, extend.td:44
+// (zext $a)
+// => (REG_SEQUENCE VReg_64, (V_BFE_U32_e64 $a, 0, 16), sub0, (V_MOV_B32_e32 0), sub1)
+constexpr Rule rule_Zext16To64Divergent{1509, inst_REG_SEQUENCE, do_emit_like_REG_SEQUENCE_38};
+
+// Zext16To64Uniform, extend.td:42
+// (zext $a)
+// => (S_BFE_U64 (REG_SEQUENCE SReg_64, $a, sub0, (IMPLICIT_DEF), sub1), 1048576)
+constexpr Rule rule_Zext16To64Uniform{1507, inst_S_BFE_U64, do_emit_like_S_BFE_I64};
 
 Node* match_zext(Selector& s, Node& n) {
-  switch (n[0].type) {
-  case vt_i1:
-    switch (n.type) {
-    case vt_i32:
+  switch (n.type) {
+  case vt_i16:
+    if (n[0].type == vt_i1) {
       if (!n.divergent) {
-        return choose_like_AnyextBitTo32Uniform(s, n, rule_ZextBitTo32Uniform);
+        return choose_like_AnyextBitTo16Uniform(s, n, rule_ZextBitTo16Uniform);
       }
-      return choose_like_AbsDivergent(s, n, rule_ZextBitTo32);
-    case vt_i64:
-      if (!n.divergent) {
-        return choose_like_AnyextBitTo32Uniform(s, n, rule_ZextBitTo64Uniform);
-      }
-      return choose_like_AbsDivergent(s, n, rule_ZextBitTo64);
-    default:
-      break;
+      return choose_like_AbsDivergent(s, n, rule_ZextBitTo16);
     }
     break;
-  case vt_i16:
-    if (n.type == vt_i32) {
+  case vt_i32:
+    switch (n[0].type) {
+    case vt_i1:
+      if (!n.divergent) {
+        return choose_like_AnyextBitTo16Uniform(s, n, rule_ZextBitTo32Uniform);
+      }
+      return choose_like_AbsDivergent(s, n, rule_ZextBitTo32);
+    case vt_i16:
       if (n.divergent) {
         return choose_like_AbsDivergent(s, n, rule_Zext16Divergent);
       } else {
         return choose_like_AbsDivergent(s, n, rule_Zext16Uniform);
       }
+      break;
+    default:
+      break;
     }
     break;
-  case vt_i32:
-    if (n.type == vt_i64) {
+  case vt_i64:
+    switch (n[0].type) {
+    case vt_i1:
+      if (!n.divergent) {
+        return choose_like_AnyextBitTo16Uniform(s, n, rule_ZextBitTo64Uniform);
+      }
+      return choose_like_AbsDivergent(s, n, rule_ZextBitTo64);
+    case vt_i32:
       if (n.divergent) {
         return choose_like_AbsDivergent(s, n, rule_Zext32Divergent);
       } else {
         return choose_like_AbsDivergent(s, n, rule_Zext32Uniform);
       }
+      break;
+    case vt_i16:
+      if (n.divergent) {
+        return choose_like_AbsDivergent(s, n, rule_Zext16To64Divergent);
+      } else {
+        return choose_like_AbsDivergent(s, n, rule_Zext16To64Uniform);
+      }
+      break;
+    default:
+      break;
     }
     break;
   default:
@@ -5617,7 +7355,7 @@ Node* match_zext(Selector& s, Node& n) {
 // PermuteBackward, intrinsics.td:17
 // (int_amdgcn_ds_bpermute (DS1Addr1Offset $base, $offset), $data)
 // => (DS_BPERMUTE_B32 $base, $data, $offset)
-constexpr Rule rule_PermuteBackward{2390, inst_DS_BPERMUTE_B32, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_PermuteBackward{2422, inst_DS_BPERMUTE_B32, do_emit_like_V_BFE_I32_e64};
 
 Node* match_int_amdgcn_ds_bpermute(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -5630,7 +7368,7 @@ Node* match_int_amdgcn_ds_bpermute(Selector& s, Node& n) {
 // PermuteForward, intrinsics.td:16
 // (int_amdgcn_ds_permute (DS1Addr1Offset $base, $offset), $data)
 // => (DS_PERMUTE_B32 $base, $data, $offset)
-constexpr Rule rule_PermuteForward{2389, inst_DS_PERMUTE_B32, do_emit_like_V_BFE_I32_e64};
+constexpr Rule rule_PermuteForward{2421, inst_DS_PERMUTE_B32, do_emit_like_V_BFE_I32_e64};
 
 Node* match_int_amdgcn_ds_permute(Selector& s, Node& n) {
   Node* n0_c7 = nullptr;
@@ -5647,7 +7385,7 @@ bool guard_offset_is_0_to_65535(const Selector& s, const Node& p0) {
 // PermuteByPattern, intrinsics.td:21
 // (int_amdgcn_ds_swizzle $data, timm:$pattern)
 // => (DS_SWIZZLE_B32 $data, (SwizzlePattern $pattern), 0)
-constexpr Rule rule_PermuteByPattern{2391, inst_DS_SWIZZLE_B32, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_PermuteByPattern{2423, inst_DS_SWIZZLE_B32, do_emit_like_V_MUL_I32_I24_e64};
 
 Node* match_int_amdgcn_ds_swizzle(Selector& s, Node& n) {
   if (n[1].opcode == op_imm && guard_offset_is_0_to_65535(s, n[1]) &&
@@ -5655,6 +7393,11 @@ Node* match_int_amdgcn_ds_swizzle(Selector& s, Node& n) {
     return s.choose(n, rule_PermuteByPattern, {n[0], s.immediate(n[1].value & 0xffffffffull, 32)});
   }
   return nullptr;
+}
+
+bool guard_only_cache_bits(const Selector& s, const Node& p0) {
+  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
+  return (sext((p0.value & 0xffffffffull), 32) & (t0 ^ 0xffffffffffffffffull)) == 0ull;
 }
 
 bool guard_extract_cpol_clear_glc(const Selector& s, const Node& p0) {
@@ -5668,10 +7411,10 @@ void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi(Emitter& e, Node* const* in, Inst
   e.emit(last, in_value, in_c0, in_descriptor, 1, 1, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx9_1d_add_noret_i32, images.td:99
+// ImageGfx9_1d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_add_noret_i32{1966, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_add_noret_i32{1998, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 u64 immediate_4(const Selector& s, const Node& p0) {
   const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
@@ -5687,35 +7430,35 @@ void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a(Emitter& e, Node* const* in, 
   e.emit(last, in_value, in_c0, in_descriptor, 1, 1, in_bits, 0, 0, 0);
 }
 
-// ImageGfx90a_1d_add_noret_i32, images.td:99
+// ImageGfx90a_1d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_add_noret_i32{2058, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_add_noret_i32{2090, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
 void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_descriptor = in[2]->operand, &in_bits = in[3]->operand;
   e.emit(last, in_value, in_c0, in_descriptor, 1, 0, 1, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx10_1d_add_noret_i32, images.td:99
+// ImageGfx10_1d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_add_noret_i32{2150, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_add_noret_i32{2182, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_add_noret_i32, images.td:99
+// ImageGfx11_1d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_add_noret_i32{2242, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_add_noret_i32{2274, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
 void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_descriptor = in[2]->operand, &in_bits = in[3]->operand;
   e.emit(last, in_value, in_c0, in_descriptor, 1, 0, in_bits, 0, 0, 0);
 }
 
-// ImageGfx12_1d_add_noret_i32, images.td:99
+// ImageGfx12_1d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_add_noret_i32{2334, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_add_noret_i32{2366, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0) {
   const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
@@ -5723,10 +7466,10 @@ bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0) {
   return ((t1 >> 8ull) == 0ull) || (sext((t1 & 255ull), 8) == t1);
 }
 
-// ImageGfx9_1d_add_i32, images.td:95
+// ImageGfx9_1d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_add_i32{1965, inst_IMAGE_ATOMIC_ADD_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_add_i32{1997, inst_IMAGE_ATOMIC_ADD_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
 u64 immediate_5(const Selector& s, const Node& p0) {
   const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
@@ -5737,29 +7480,29 @@ SHARED Node* choose_like_ImageGfx9_1d_add_i32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[1], n[2], s.immediate(immediate_5(s, n[4]), 8)});
 }
 
-// ImageGfx90a_1d_add_i32, images.td:95
+// ImageGfx90a_1d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_add_i32{2057, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_add_i32{2089, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_add_i32, images.td:95
+// ImageGfx10_1d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_add_i32{2149, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_add_i32{2181, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_add_i32, images.td:95
+// ImageGfx11_1d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_add_i32{2241, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_add_i32{2273, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_add_i32, images.td:95
+// ImageGfx12_1d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_add_i32{2333, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_add_i32{2365, inst_IMAGE_ATOMIC_ADD_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_add_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
-      n[4].opcode == op_imm) {
+      n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_add_noret_i32);
@@ -5807,10 +7550,10 @@ void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12(Emitter& e, Node* const* in, I
   e.emit(last, in_value, in_c0, in_c1, in_descriptor, 1, 1, in_bits, 0, 0, 0);
 }
 
-// ImageGfx12_2d_add_noret_i32, images.td:99
+// ImageGfx12_2d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_add_noret_i32{2360, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_add_noret_i32{2392, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2d_add_noret_i32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[1], n[2], n[3], s.immediate(immediate_4(s, n[5]), 8)});
@@ -5822,10 +7565,10 @@ void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi(Emitter& e, Node* const* in, Inst
   e.emit(last, in_value, t0, in_descriptor, 1, 1, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx9_2d_add_noret_i32, images.td:99
+// ImageGfx9_2d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_add_noret_i32{1992, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_add_noret_i32{2024, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
 void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -5833,10 +7576,10 @@ void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a(Emitter& e, Node* const* in, 
   e.emit(last, in_value, t0, in_descriptor, 1, 1, in_bits, 0, 0, 0);
 }
 
-// ImageGfx90a_2d_add_noret_i32, images.td:99
+// ImageGfx90a_2d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_add_noret_i32{2084, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_add_noret_i32{2116, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
 void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -5844,48 +7587,48 @@ void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10(Emitter& e, Node* const* in, I
   e.emit(last, in_value, t0, in_descriptor, 1, 1, 1, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx10_2d_add_noret_i32, images.td:99
+// ImageGfx10_2d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_add_noret_i32{2176, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_add_noret_i32{2208, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_add_noret_i32, images.td:99
+// ImageGfx11_2d_add_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_add_noret_i32{2268, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_add_noret_i32{2300, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx12_2d_add_i32, images.td:95
+// ImageGfx12_2d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_add_i32{2359, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_add_i32{2391, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2d_add_i32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[1], n[2], n[3], s.immediate(immediate_5(s, n[5]), 8)});
 }
 
-// ImageGfx9_2d_add_i32, images.td:95
+// ImageGfx9_2d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_add_i32{1991, inst_IMAGE_ATOMIC_ADD_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_add_i32{2023, inst_IMAGE_ATOMIC_ADD_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_add_i32, images.td:95
+// ImageGfx90a_2d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_add_i32{2083, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_add_i32{2115, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_add_i32, images.td:95
+// ImageGfx10_2d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_add_i32{2175, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_add_i32{2207, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_add_i32, images.td:95
+// ImageGfx11_2d_add_i32, images.td:113
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_add_i32{2267, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_add_i32{2299, inst_IMAGE_ATOMIC_ADD_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_add_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
-      n[5].opcode == op_imm) {
+      n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_add_noret_i32);
@@ -5928,59 +7671,59 @@ Node* match_int_amdgcn_image_atomic_add_2d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx9_1d_and_noret_i32, images.td:99
+// ImageGfx9_1d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_and_noret_i32{1970, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_and_noret_i32{2002, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_and_noret_i32, images.td:99
+// ImageGfx90a_1d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_and_noret_i32{2062, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_and_noret_i32{2094, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_and_noret_i32, images.td:99
+// ImageGfx10_1d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_and_noret_i32{2154, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_and_noret_i32{2186, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_and_noret_i32, images.td:99
+// ImageGfx11_1d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_and_noret_i32{2246, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_and_noret_i32{2278, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_and_noret_i32, images.td:99
+// ImageGfx12_1d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_and_noret_i32{2338, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_and_noret_i32{2370, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
-// ImageGfx9_1d_and_i32, images.td:95
+// ImageGfx9_1d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_and_i32{1969, inst_IMAGE_ATOMIC_AND_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_and_i32{2001, inst_IMAGE_ATOMIC_AND_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_and_i32, images.td:95
+// ImageGfx90a_1d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_and_i32{2061, inst_IMAGE_ATOMIC_AND_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_and_i32{2093, inst_IMAGE_ATOMIC_AND_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_and_i32, images.td:95
+// ImageGfx10_1d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_and_i32{2153, inst_IMAGE_ATOMIC_AND_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_and_i32{2185, inst_IMAGE_ATOMIC_AND_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_and_i32, images.td:95
+// ImageGfx11_1d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_and_i32{2245, inst_IMAGE_ATOMIC_AND_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_and_i32{2277, inst_IMAGE_ATOMIC_AND_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_and_i32, images.td:95
+// ImageGfx12_1d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_and_i32{2337, inst_IMAGE_ATOMIC_AND_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_and_i32{2369, inst_IMAGE_ATOMIC_AND_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_and_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
-      n[4].opcode == op_imm) {
+      n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_and_noret_i32);
@@ -6023,59 +7766,59 @@ Node* match_int_amdgcn_image_atomic_and_1d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx12_2d_and_noret_i32, images.td:99
+// ImageGfx12_2d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_and_noret_i32{2364, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_and_noret_i32{2396, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_and_noret_i32, images.td:99
+// ImageGfx9_2d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_and_noret_i32{1996, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_and_noret_i32{2028, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_and_noret_i32, images.td:99
+// ImageGfx90a_2d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_and_noret_i32{2088, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_and_noret_i32{2120, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_and_noret_i32, images.td:99
+// ImageGfx10_2d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_and_noret_i32{2180, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_and_noret_i32{2212, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_and_noret_i32, images.td:99
+// ImageGfx11_2d_and_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_and_noret_i32{2272, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_and_noret_i32{2304, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx12_2d_and_i32, images.td:95
+// ImageGfx12_2d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_and_i32{2363, inst_IMAGE_ATOMIC_AND_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_and_i32{2395, inst_IMAGE_ATOMIC_AND_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_and_i32, images.td:95
+// ImageGfx9_2d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_and_i32{1995, inst_IMAGE_ATOMIC_AND_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_and_i32{2027, inst_IMAGE_ATOMIC_AND_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_and_i32, images.td:95
+// ImageGfx90a_2d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_and_i32{2087, inst_IMAGE_ATOMIC_AND_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_and_i32{2119, inst_IMAGE_ATOMIC_AND_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_and_i32, images.td:95
+// ImageGfx10_2d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_and_i32{2179, inst_IMAGE_ATOMIC_AND_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_and_i32{2211, inst_IMAGE_ATOMIC_AND_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_and_i32, images.td:95
+// ImageGfx11_2d_and_i32, images.td:113
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_and_i32{2271, inst_IMAGE_ATOMIC_AND_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_and_i32{2303, inst_IMAGE_ATOMIC_AND_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_and_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
-      n[5].opcode == op_imm) {
+      n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_and_noret_i32);
@@ -6124,10 +7867,10 @@ void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi(Emitter& e, Node* const* in, 
   e.emit(last, t0, in_c0, in_descriptor, 3, 1, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx9_1d_cmpswap_noret_i32, images.td:99
+// ImageGfx9_1d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_cmpswap_noret_i32{1988, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_cmpswap_noret_i32{2020, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi};
 
 void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -6135,10 +7878,10 @@ void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a(Emitter& e, Node* const* 
   e.emit(last, t0, in_c0, in_descriptor, 3, 1, in_bits, 0, 0, 0);
 }
 
-// ImageGfx90a_1d_cmpswap_noret_i32, images.td:99
+// ImageGfx90a_1d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_cmpswap_noret_i32{2080, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_cmpswap_noret_i32{2112, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a};
 
 void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -6146,15 +7889,15 @@ void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10(Emitter& e, Node* const* i
   e.emit(last, t0, in_c0, in_descriptor, 3, 0, 1, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx10_1d_cmpswap_noret_i32, images.td:99
+// ImageGfx10_1d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_cmpswap_noret_i32{2172, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_cmpswap_noret_i32{2204, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10};
 
-// ImageGfx11_1d_cmpswap_noret_i32, images.td:99
+// ImageGfx11_1d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_cmpswap_noret_i32{2264, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_cmpswap_noret_i32{2296, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10};
 
 void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -6162,10 +7905,10 @@ void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12(Emitter& e, Node* const* i
   e.emit(last, t0, in_c0, in_descriptor, 3, 0, in_bits, 0, 0, 0);
 }
 
-// ImageGfx12_1d_cmpswap_noret_i32, images.td:99
+// ImageGfx12_1d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_cmpswap_noret_i32{2356, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_cmpswap_noret_i32{2388, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12};
 
 void emit_like_EXTRACT_SUBREG_23(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -6174,10 +7917,10 @@ void emit_like_EXTRACT_SUBREG_23(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t1, sym_sub0);
 }
 
-// ImageGfx9_1d_cmpswap_i32, images.td:95
+// ImageGfx9_1d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_vi (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx9_1d_cmpswap_i32{1987, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_23};
+constexpr Rule rule_ImageGfx9_1d_cmpswap_i32{2019, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_23};
 
 void emit_like_EXTRACT_SUBREG_24(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -6186,10 +7929,10 @@ void emit_like_EXTRACT_SUBREG_24(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t1, sym_sub0);
 }
 
-// ImageGfx90a_1d_cmpswap_i32, images.td:95
+// ImageGfx90a_1d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx90a_1d_cmpswap_i32{2079, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_24};
+constexpr Rule rule_ImageGfx90a_1d_cmpswap_i32{2111, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_24};
 
 void emit_like_EXTRACT_SUBREG_25(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -6198,10 +7941,10 @@ void emit_like_EXTRACT_SUBREG_25(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t1, sym_sub0);
 }
 
-// ImageGfx10_1d_cmpswap_i32, images.td:95
+// ImageGfx10_1d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx10_1d_cmpswap_i32{2171, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_25};
+constexpr Rule rule_ImageGfx10_1d_cmpswap_i32{2203, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_25};
 
 void emit_like_EXTRACT_SUBREG_26(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -6210,10 +7953,10 @@ void emit_like_EXTRACT_SUBREG_26(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t1, sym_sub0);
 }
 
-// ImageGfx11_1d_cmpswap_i32, images.td:95
+// ImageGfx11_1d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx11_1d_cmpswap_i32{2263, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_26};
+constexpr Rule rule_ImageGfx11_1d_cmpswap_i32{2295, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_26};
 
 void emit_like_EXTRACT_SUBREG_27(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_descriptor = in[3]->operand, &in_bits = in[4]->operand;
@@ -6222,14 +7965,15 @@ void emit_like_EXTRACT_SUBREG_27(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t1, sym_sub0);
 }
 
-// ImageGfx12_1d_cmpswap_i32, images.td:95
+// ImageGfx12_1d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, (extract_cpol_set_glc $bits), 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx12_1d_cmpswap_i32{2355, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_27};
+constexpr Rule rule_ImageGfx12_1d_cmpswap_i32{2387, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_27};
 
 Node* match_int_amdgcn_image_atomic_cmpswap_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[1].type == vt_i32 &&
-      n[4].opcode == op_imm && n[4].value == 0 && n[5].opcode == op_imm) {
+      n[4].opcode == op_imm && n[4].value == 0 && n[5].opcode == op_imm &&
+      guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx9_1d_cmpswap_noret_i32);
@@ -6278,10 +8022,10 @@ void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12(Emitter& e, Node* const* i
   e.emit(last, t0, in_c0, in_c1, in_descriptor, 3, 1, in_bits, 0, 0, 0);
 }
 
-// ImageGfx12_2d_cmpswap_noret_i32, images.td:99
+// ImageGfx12_2d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $c1, $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_cmpswap_noret_i32{2382, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_cmpswap_noret_i32{2414, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2d_cmpswap_noret_i32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[1], n[2], n[3], n[4], s.immediate(immediate_4(s, n[6]), 8)});
@@ -6294,10 +8038,10 @@ void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi(Emitter& e, Node* const* in, 
   e.emit(last, t0, t1, in_descriptor, 3, 1, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx9_2d_cmpswap_noret_i32, images.td:99
+// ImageGfx9_2d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_cmpswap_noret_i32{2014, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_cmpswap_noret_i32{2046, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi};
 
 void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
@@ -6306,10 +8050,10 @@ void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a(Emitter& e, Node* const* 
   e.emit(last, t0, t1, in_descriptor, 3, 1, in_bits, 0, 0, 0);
 }
 
-// ImageGfx90a_2d_cmpswap_noret_i32, images.td:99
+// ImageGfx90a_2d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_cmpswap_noret_i32{2106, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_cmpswap_noret_i32{2138, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a};
 
 void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
@@ -6318,15 +8062,15 @@ void emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10(Emitter& e, Node* const* i
   e.emit(last, t0, t1, in_descriptor, 3, 1, 1, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx10_2d_cmpswap_noret_i32, images.td:99
+// ImageGfx10_2d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_cmpswap_noret_i32{2198, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_cmpswap_noret_i32{2230, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10};
 
-// ImageGfx11_2d_cmpswap_noret_i32, images.td:99
+// ImageGfx11_2d_cmpswap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_cmpswap_noret_i32{2290, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_cmpswap_noret_i32{2322, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11, do_emit_like_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10};
 
 void emit_like_EXTRACT_SUBREG_28(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
@@ -6335,10 +8079,10 @@ void emit_like_EXTRACT_SUBREG_28(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t1, sym_sub0);
 }
 
-// ImageGfx12_2d_cmpswap_i32, images.td:95
+// ImageGfx12_2d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $c1, $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx12_2d_cmpswap_i32{2381, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_28};
+constexpr Rule rule_ImageGfx12_2d_cmpswap_i32{2413, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_28};
 
 SHARED Node* choose_like_ImageGfx12_2d_cmpswap_i32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[1], n[2], n[3], n[4], s.immediate(immediate_5(s, n[6]), 8)});
@@ -6352,10 +8096,10 @@ void emit_like_EXTRACT_SUBREG_29(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t2, sym_sub0);
 }
 
-// ImageGfx9_2d_cmpswap_i32, images.td:95
+// ImageGfx9_2d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_vi (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx9_2d_cmpswap_i32{2013, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_29};
+constexpr Rule rule_ImageGfx9_2d_cmpswap_i32{2045, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_29};
 
 void emit_like_EXTRACT_SUBREG_30(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
@@ -6365,10 +8109,10 @@ void emit_like_EXTRACT_SUBREG_30(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t2, sym_sub0);
 }
 
-// ImageGfx90a_2d_cmpswap_i32, images.td:95
+// ImageGfx90a_2d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx90a_2d_cmpswap_i32{2105, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_30};
+constexpr Rule rule_ImageGfx90a_2d_cmpswap_i32{2137, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_30};
 
 void emit_like_EXTRACT_SUBREG_31(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
@@ -6378,10 +8122,10 @@ void emit_like_EXTRACT_SUBREG_31(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t2, sym_sub0);
 }
 
-// ImageGfx10_2d_cmpswap_i32, images.td:95
+// ImageGfx10_2d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx10_2d_cmpswap_i32{2197, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_31};
+constexpr Rule rule_ImageGfx10_2d_cmpswap_i32{2229, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_31};
 
 void emit_like_EXTRACT_SUBREG_32(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_expected = in[1]->operand, &in_c0 = in[2]->operand, &in_c1 = in[3]->operand, &in_descriptor = in[4]->operand, &in_bits = in[5]->operand;
@@ -6391,14 +8135,15 @@ void emit_like_EXTRACT_SUBREG_32(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t2, sym_sub0);
 }
 
-// ImageGfx11_2d_cmpswap_i32, images.td:95
+// ImageGfx11_2d_cmpswap_i32, images.td:113
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx11_2d_cmpswap_i32{2289, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_32};
+constexpr Rule rule_ImageGfx11_2d_cmpswap_i32{2321, inst_EXTRACT_SUBREG, do_emit_like_EXTRACT_SUBREG_32};
 
 Node* match_int_amdgcn_image_atomic_cmpswap_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[1].type == vt_i32 &&
-      n[5].opcode == op_imm && n[5].value == 0 && n[6].opcode == op_imm) {
+      n[5].opcode == op_imm && n[5].value == 0 && n[6].opcode == op_imm &&
+      guard_only_cache_bits(s, n[6])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_cmpswap_noret_i32(s, n, rule_ImageGfx12_2d_cmpswap_noret_i32);
@@ -6441,59 +8186,59 @@ Node* match_int_amdgcn_image_atomic_cmpswap_2d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx9_1d_dec_noret_i32, images.td:99
+// ImageGfx9_1d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_dec_noret_i32{1986, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_dec_noret_i32{2018, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_dec_noret_i32, images.td:99
+// ImageGfx90a_1d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_dec_noret_i32{2078, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_dec_noret_i32{2110, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_dec_noret_i32, images.td:99
+// ImageGfx10_1d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_dec_noret_i32{2170, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_dec_noret_i32{2202, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_dec_noret_i32, images.td:99
+// ImageGfx11_1d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_dec_noret_i32{2262, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_dec_noret_i32{2294, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_dec_noret_i32, images.td:99
+// ImageGfx12_1d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_dec_noret_i32{2354, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_dec_noret_i32{2386, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
-// ImageGfx9_1d_dec_i32, images.td:95
+// ImageGfx9_1d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_dec_i32{1985, inst_IMAGE_ATOMIC_DEC_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_dec_i32{2017, inst_IMAGE_ATOMIC_DEC_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_dec_i32, images.td:95
+// ImageGfx90a_1d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_dec_i32{2077, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_dec_i32{2109, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_dec_i32, images.td:95
+// ImageGfx10_1d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_dec_i32{2169, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_dec_i32{2201, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_dec_i32, images.td:95
+// ImageGfx11_1d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_dec_i32{2261, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_dec_i32{2293, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_dec_i32, images.td:95
+// ImageGfx12_1d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_dec_i32{2353, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_dec_i32{2385, inst_IMAGE_ATOMIC_DEC_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_dec_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
-      n[4].opcode == op_imm) {
+      n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_dec_noret_i32);
@@ -6536,59 +8281,59 @@ Node* match_int_amdgcn_image_atomic_dec_1d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx12_2d_dec_noret_i32, images.td:99
+// ImageGfx12_2d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_dec_noret_i32{2380, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_dec_noret_i32{2412, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_dec_noret_i32, images.td:99
+// ImageGfx9_2d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_dec_noret_i32{2012, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_dec_noret_i32{2044, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_dec_noret_i32, images.td:99
+// ImageGfx90a_2d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_dec_noret_i32{2104, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_dec_noret_i32{2136, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_dec_noret_i32, images.td:99
+// ImageGfx10_2d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_dec_noret_i32{2196, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_dec_noret_i32{2228, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_dec_noret_i32, images.td:99
+// ImageGfx11_2d_dec_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_dec_noret_i32{2288, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_dec_noret_i32{2320, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx12_2d_dec_i32, images.td:95
+// ImageGfx12_2d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_dec_i32{2379, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_dec_i32{2411, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_dec_i32, images.td:95
+// ImageGfx9_2d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_dec_i32{2011, inst_IMAGE_ATOMIC_DEC_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_dec_i32{2043, inst_IMAGE_ATOMIC_DEC_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_dec_i32, images.td:95
+// ImageGfx90a_2d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_dec_i32{2103, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_dec_i32{2135, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_dec_i32, images.td:95
+// ImageGfx10_2d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_dec_i32{2195, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_dec_i32{2227, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_dec_i32, images.td:95
+// ImageGfx11_2d_dec_i32, images.td:113
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_dec_i32{2287, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_dec_i32{2319, inst_IMAGE_ATOMIC_DEC_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_dec_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
-      n[5].opcode == op_imm) {
+      n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_dec_noret_i32);
@@ -6631,59 +8376,59 @@ Node* match_int_amdgcn_image_atomic_dec_2d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx9_1d_inc_noret_i32, images.td:99
+// ImageGfx9_1d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_inc_noret_i32{1984, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_inc_noret_i32{2016, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_inc_noret_i32, images.td:99
+// ImageGfx90a_1d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_inc_noret_i32{2076, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_inc_noret_i32{2108, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_inc_noret_i32, images.td:99
+// ImageGfx10_1d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_inc_noret_i32{2168, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_inc_noret_i32{2200, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_inc_noret_i32, images.td:99
+// ImageGfx11_1d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_inc_noret_i32{2260, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_inc_noret_i32{2292, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_inc_noret_i32, images.td:99
+// ImageGfx12_1d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_inc_noret_i32{2352, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_inc_noret_i32{2384, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
-// ImageGfx9_1d_inc_i32, images.td:95
+// ImageGfx9_1d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_inc_i32{1983, inst_IMAGE_ATOMIC_INC_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_inc_i32{2015, inst_IMAGE_ATOMIC_INC_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_inc_i32, images.td:95
+// ImageGfx90a_1d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_inc_i32{2075, inst_IMAGE_ATOMIC_INC_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_inc_i32{2107, inst_IMAGE_ATOMIC_INC_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_inc_i32, images.td:95
+// ImageGfx10_1d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_inc_i32{2167, inst_IMAGE_ATOMIC_INC_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_inc_i32{2199, inst_IMAGE_ATOMIC_INC_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_inc_i32, images.td:95
+// ImageGfx11_1d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_inc_i32{2259, inst_IMAGE_ATOMIC_INC_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_inc_i32{2291, inst_IMAGE_ATOMIC_INC_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_inc_i32, images.td:95
+// ImageGfx12_1d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_inc_i32{2351, inst_IMAGE_ATOMIC_INC_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_inc_i32{2383, inst_IMAGE_ATOMIC_INC_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_inc_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
-      n[4].opcode == op_imm) {
+      n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_inc_noret_i32);
@@ -6726,59 +8471,59 @@ Node* match_int_amdgcn_image_atomic_inc_1d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx12_2d_inc_noret_i32, images.td:99
+// ImageGfx12_2d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_inc_noret_i32{2378, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_inc_noret_i32{2410, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_inc_noret_i32, images.td:99
+// ImageGfx9_2d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_inc_noret_i32{2010, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_inc_noret_i32{2042, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_inc_noret_i32, images.td:99
+// ImageGfx90a_2d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_inc_noret_i32{2102, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_inc_noret_i32{2134, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_inc_noret_i32, images.td:99
+// ImageGfx10_2d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_inc_noret_i32{2194, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_inc_noret_i32{2226, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_inc_noret_i32, images.td:99
+// ImageGfx11_2d_inc_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_inc_noret_i32{2286, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_inc_noret_i32{2318, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx12_2d_inc_i32, images.td:95
+// ImageGfx12_2d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_inc_i32{2377, inst_IMAGE_ATOMIC_INC_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_inc_i32{2409, inst_IMAGE_ATOMIC_INC_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_inc_i32, images.td:95
+// ImageGfx9_2d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_inc_i32{2009, inst_IMAGE_ATOMIC_INC_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_inc_i32{2041, inst_IMAGE_ATOMIC_INC_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_inc_i32, images.td:95
+// ImageGfx90a_2d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_inc_i32{2101, inst_IMAGE_ATOMIC_INC_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_inc_i32{2133, inst_IMAGE_ATOMIC_INC_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_inc_i32, images.td:95
+// ImageGfx10_2d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_inc_i32{2193, inst_IMAGE_ATOMIC_INC_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_inc_i32{2225, inst_IMAGE_ATOMIC_INC_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_inc_i32, images.td:95
+// ImageGfx11_2d_inc_i32, images.td:113
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_inc_i32{2285, inst_IMAGE_ATOMIC_INC_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_inc_i32{2317, inst_IMAGE_ATOMIC_INC_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_inc_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
-      n[5].opcode == op_imm) {
+      n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_inc_noret_i32);
@@ -6821,59 +8566,59 @@ Node* match_int_amdgcn_image_atomic_inc_2d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx9_1d_or_noret_i32, images.td:99
+// ImageGfx9_1d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_or_noret_i32{1972, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_or_noret_i32{2004, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_or_noret_i32, images.td:99
+// ImageGfx90a_1d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_or_noret_i32{2064, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_or_noret_i32{2096, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_or_noret_i32, images.td:99
+// ImageGfx10_1d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_or_noret_i32{2156, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_or_noret_i32{2188, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_or_noret_i32, images.td:99
+// ImageGfx11_1d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_or_noret_i32{2248, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_or_noret_i32{2280, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_or_noret_i32, images.td:99
+// ImageGfx12_1d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_or_noret_i32{2340, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_or_noret_i32{2372, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
-// ImageGfx9_1d_or_i32, images.td:95
+// ImageGfx9_1d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_or_i32{1971, inst_IMAGE_ATOMIC_OR_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_or_i32{2003, inst_IMAGE_ATOMIC_OR_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_or_i32, images.td:95
+// ImageGfx90a_1d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_or_i32{2063, inst_IMAGE_ATOMIC_OR_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_or_i32{2095, inst_IMAGE_ATOMIC_OR_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_or_i32, images.td:95
+// ImageGfx10_1d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_or_i32{2155, inst_IMAGE_ATOMIC_OR_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_or_i32{2187, inst_IMAGE_ATOMIC_OR_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_or_i32, images.td:95
+// ImageGfx11_1d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_or_i32{2247, inst_IMAGE_ATOMIC_OR_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_or_i32{2279, inst_IMAGE_ATOMIC_OR_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_or_i32, images.td:95
+// ImageGfx12_1d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_or_i32{2339, inst_IMAGE_ATOMIC_OR_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_or_i32{2371, inst_IMAGE_ATOMIC_OR_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_or_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
-      n[4].opcode == op_imm) {
+      n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_or_noret_i32);
@@ -6916,59 +8661,59 @@ Node* match_int_amdgcn_image_atomic_or_1d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx12_2d_or_noret_i32, images.td:99
+// ImageGfx12_2d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_or_noret_i32{2366, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_or_noret_i32{2398, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_or_noret_i32, images.td:99
+// ImageGfx9_2d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_or_noret_i32{1998, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_or_noret_i32{2030, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_or_noret_i32, images.td:99
+// ImageGfx90a_2d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_or_noret_i32{2090, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_or_noret_i32{2122, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_or_noret_i32, images.td:99
+// ImageGfx10_2d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_or_noret_i32{2182, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_or_noret_i32{2214, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_or_noret_i32, images.td:99
+// ImageGfx11_2d_or_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_or_noret_i32{2274, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_or_noret_i32{2306, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx12_2d_or_i32, images.td:95
+// ImageGfx12_2d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_or_i32{2365, inst_IMAGE_ATOMIC_OR_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_or_i32{2397, inst_IMAGE_ATOMIC_OR_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_or_i32, images.td:95
+// ImageGfx9_2d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_or_i32{1997, inst_IMAGE_ATOMIC_OR_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_or_i32{2029, inst_IMAGE_ATOMIC_OR_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_or_i32, images.td:95
+// ImageGfx90a_2d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_or_i32{2089, inst_IMAGE_ATOMIC_OR_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_or_i32{2121, inst_IMAGE_ATOMIC_OR_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_or_i32, images.td:95
+// ImageGfx10_2d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_or_i32{2181, inst_IMAGE_ATOMIC_OR_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_or_i32{2213, inst_IMAGE_ATOMIC_OR_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_or_i32, images.td:95
+// ImageGfx11_2d_or_i32, images.td:113
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_or_i32{2273, inst_IMAGE_ATOMIC_OR_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_or_i32{2305, inst_IMAGE_ATOMIC_OR_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_or_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
-      n[5].opcode == op_imm) {
+      n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_or_noret_i32);
@@ -7011,59 +8756,59 @@ Node* match_int_amdgcn_image_atomic_or_2d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx9_1d_smax_noret_i32, images.td:99
+// ImageGfx9_1d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_smax_noret_i32{1978, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_smax_noret_i32{2010, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_smax_noret_i32, images.td:99
+// ImageGfx90a_1d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_smax_noret_i32{2070, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_smax_noret_i32{2102, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_smax_noret_i32, images.td:99
+// ImageGfx10_1d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_smax_noret_i32{2162, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_smax_noret_i32{2194, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_smax_noret_i32, images.td:99
+// ImageGfx11_1d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_smax_noret_i32{2254, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_smax_noret_i32{2286, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_smax_noret_i32, images.td:99
+// ImageGfx12_1d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_smax_noret_i32{2346, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_smax_noret_i32{2378, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
-// ImageGfx9_1d_smax_i32, images.td:95
+// ImageGfx9_1d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_smax_i32{1977, inst_IMAGE_ATOMIC_SMAX_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_smax_i32{2009, inst_IMAGE_ATOMIC_SMAX_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_smax_i32, images.td:95
+// ImageGfx90a_1d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_smax_i32{2069, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_smax_i32{2101, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_smax_i32, images.td:95
+// ImageGfx10_1d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_smax_i32{2161, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_smax_i32{2193, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_smax_i32, images.td:95
+// ImageGfx11_1d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_smax_i32{2253, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_smax_i32{2285, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_smax_i32, images.td:95
+// ImageGfx12_1d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_smax_i32{2345, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_smax_i32{2377, inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_smax_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
-      n[4].opcode == op_imm) {
+      n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_smax_noret_i32);
@@ -7106,59 +8851,59 @@ Node* match_int_amdgcn_image_atomic_smax_1d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx12_2d_smax_noret_i32, images.td:99
+// ImageGfx12_2d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_smax_noret_i32{2372, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_smax_noret_i32{2404, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_smax_noret_i32, images.td:99
+// ImageGfx9_2d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_smax_noret_i32{2004, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_smax_noret_i32{2036, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_smax_noret_i32, images.td:99
+// ImageGfx90a_2d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_smax_noret_i32{2096, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_smax_noret_i32{2128, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_smax_noret_i32, images.td:99
+// ImageGfx10_2d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_smax_noret_i32{2188, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_smax_noret_i32{2220, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_smax_noret_i32, images.td:99
+// ImageGfx11_2d_smax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_smax_noret_i32{2280, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_smax_noret_i32{2312, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx12_2d_smax_i32, images.td:95
+// ImageGfx12_2d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_smax_i32{2371, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_smax_i32{2403, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_smax_i32, images.td:95
+// ImageGfx9_2d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_smax_i32{2003, inst_IMAGE_ATOMIC_SMAX_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_smax_i32{2035, inst_IMAGE_ATOMIC_SMAX_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_smax_i32, images.td:95
+// ImageGfx90a_2d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_smax_i32{2095, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_smax_i32{2127, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_smax_i32, images.td:95
+// ImageGfx10_2d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_smax_i32{2187, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_smax_i32{2219, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_smax_i32, images.td:95
+// ImageGfx11_2d_smax_i32, images.td:113
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_smax_i32{2279, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_smax_i32{2311, inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_smax_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
-      n[5].opcode == op_imm) {
+      n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_smax_noret_i32);
@@ -7201,59 +8946,59 @@ Node* match_int_amdgcn_image_atomic_smax_2d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx9_1d_smin_noret_i32, images.td:99
+// ImageGfx9_1d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_smin_noret_i32{1976, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_smin_noret_i32{2008, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_smin_noret_i32, images.td:99
+// ImageGfx90a_1d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_smin_noret_i32{2068, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_smin_noret_i32{2100, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_smin_noret_i32, images.td:99
+// ImageGfx10_1d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_smin_noret_i32{2160, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_smin_noret_i32{2192, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_smin_noret_i32, images.td:99
+// ImageGfx11_1d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_smin_noret_i32{2252, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_smin_noret_i32{2284, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_smin_noret_i32, images.td:99
+// ImageGfx12_1d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_smin_noret_i32{2344, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_smin_noret_i32{2376, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
-// ImageGfx9_1d_smin_i32, images.td:95
+// ImageGfx9_1d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_smin_i32{1975, inst_IMAGE_ATOMIC_SMIN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_smin_i32{2007, inst_IMAGE_ATOMIC_SMIN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_smin_i32, images.td:95
+// ImageGfx90a_1d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_smin_i32{2067, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_smin_i32{2099, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_smin_i32, images.td:95
+// ImageGfx10_1d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_smin_i32{2159, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_smin_i32{2191, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_smin_i32, images.td:95
+// ImageGfx11_1d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_smin_i32{2251, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_smin_i32{2283, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_smin_i32, images.td:95
+// ImageGfx12_1d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_smin_i32{2343, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_smin_i32{2375, inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_smin_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
-      n[4].opcode == op_imm) {
+      n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_smin_noret_i32);
@@ -7296,59 +9041,59 @@ Node* match_int_amdgcn_image_atomic_smin_1d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx12_2d_smin_noret_i32, images.td:99
+// ImageGfx12_2d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_smin_noret_i32{2370, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_smin_noret_i32{2402, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_smin_noret_i32, images.td:99
+// ImageGfx9_2d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_smin_noret_i32{2002, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_smin_noret_i32{2034, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_smin_noret_i32, images.td:99
+// ImageGfx90a_2d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_smin_noret_i32{2094, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_smin_noret_i32{2126, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_smin_noret_i32, images.td:99
+// ImageGfx10_2d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_smin_noret_i32{2186, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_smin_noret_i32{2218, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_smin_noret_i32, images.td:99
+// ImageGfx11_2d_smin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_smin_noret_i32{2278, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_smin_noret_i32{2310, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx12_2d_smin_i32, images.td:95
+// ImageGfx12_2d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_smin_i32{2369, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_smin_i32{2401, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_smin_i32, images.td:95
+// ImageGfx9_2d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_smin_i32{2001, inst_IMAGE_ATOMIC_SMIN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_smin_i32{2033, inst_IMAGE_ATOMIC_SMIN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_smin_i32, images.td:95
+// ImageGfx90a_2d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_smin_i32{2093, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_smin_i32{2125, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_smin_i32, images.td:95
+// ImageGfx10_2d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_smin_i32{2185, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_smin_i32{2217, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_smin_i32, images.td:95
+// ImageGfx11_2d_smin_i32, images.td:113
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_smin_i32{2277, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_smin_i32{2309, inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_smin_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
-      n[5].opcode == op_imm) {
+      n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_smin_noret_i32);
@@ -7391,59 +9136,59 @@ Node* match_int_amdgcn_image_atomic_smin_2d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx9_1d_sub_noret_i32, images.td:99
+// ImageGfx9_1d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_sub_noret_i32{1968, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_sub_noret_i32{2000, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_sub_noret_i32, images.td:99
+// ImageGfx90a_1d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_sub_noret_i32{2060, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_sub_noret_i32{2092, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_sub_noret_i32, images.td:99
+// ImageGfx10_1d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_sub_noret_i32{2152, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_sub_noret_i32{2184, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_sub_noret_i32, images.td:99
+// ImageGfx11_1d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_sub_noret_i32{2244, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_sub_noret_i32{2276, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_sub_noret_i32, images.td:99
+// ImageGfx12_1d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_sub_noret_i32{2336, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_sub_noret_i32{2368, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
-// ImageGfx9_1d_sub_i32, images.td:95
+// ImageGfx9_1d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_sub_i32{1967, inst_IMAGE_ATOMIC_SUB_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_sub_i32{1999, inst_IMAGE_ATOMIC_SUB_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_sub_i32, images.td:95
+// ImageGfx90a_1d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_sub_i32{2059, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_sub_i32{2091, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_sub_i32, images.td:95
+// ImageGfx10_1d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_sub_i32{2151, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_sub_i32{2183, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_sub_i32, images.td:95
+// ImageGfx11_1d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_sub_i32{2243, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_sub_i32{2275, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_sub_i32, images.td:95
+// ImageGfx12_1d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_sub_i32{2335, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_sub_i32{2367, inst_IMAGE_ATOMIC_SUB_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_sub_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
-      n[4].opcode == op_imm) {
+      n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_sub_noret_i32);
@@ -7486,59 +9231,59 @@ Node* match_int_amdgcn_image_atomic_sub_1d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx12_2d_sub_noret_i32, images.td:99
+// ImageGfx12_2d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_sub_noret_i32{2362, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_sub_noret_i32{2394, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_sub_noret_i32, images.td:99
+// ImageGfx9_2d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_sub_noret_i32{1994, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_sub_noret_i32{2026, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_sub_noret_i32, images.td:99
+// ImageGfx90a_2d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_sub_noret_i32{2086, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_sub_noret_i32{2118, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_sub_noret_i32, images.td:99
+// ImageGfx10_2d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_sub_noret_i32{2178, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_sub_noret_i32{2210, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_sub_noret_i32, images.td:99
+// ImageGfx11_2d_sub_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_sub_noret_i32{2270, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_sub_noret_i32{2302, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx12_2d_sub_i32, images.td:95
+// ImageGfx12_2d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_sub_i32{2361, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_sub_i32{2393, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_sub_i32, images.td:95
+// ImageGfx9_2d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_sub_i32{1993, inst_IMAGE_ATOMIC_SUB_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_sub_i32{2025, inst_IMAGE_ATOMIC_SUB_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_sub_i32, images.td:95
+// ImageGfx90a_2d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_sub_i32{2085, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_sub_i32{2117, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_sub_i32, images.td:95
+// ImageGfx10_2d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_sub_i32{2177, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_sub_i32{2209, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_sub_i32, images.td:95
+// ImageGfx11_2d_sub_i32, images.td:113
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_sub_i32{2269, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_sub_i32{2301, inst_IMAGE_ATOMIC_SUB_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_sub_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
-      n[5].opcode == op_imm) {
+      n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_sub_noret_i32);
@@ -7581,59 +9326,59 @@ Node* match_int_amdgcn_image_atomic_sub_2d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx9_1d_swap_noret_i32, images.td:99
+// ImageGfx9_1d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_swap_noret_i32{1964, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_swap_noret_i32{1996, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_swap_noret_i32, images.td:99
+// ImageGfx90a_1d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_swap_noret_i32{2056, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_swap_noret_i32{2088, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_swap_noret_i32, images.td:99
+// ImageGfx10_1d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_swap_noret_i32{2148, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_swap_noret_i32{2180, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_swap_noret_i32, images.td:99
+// ImageGfx11_1d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_swap_noret_i32{2240, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_swap_noret_i32{2272, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_swap_noret_i32, images.td:99
+// ImageGfx12_1d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_swap_noret_i32{2332, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_swap_noret_i32{2364, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
-// ImageGfx9_1d_swap_i32, images.td:95
+// ImageGfx9_1d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_swap_i32{1963, inst_IMAGE_ATOMIC_SWAP_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_swap_i32{1995, inst_IMAGE_ATOMIC_SWAP_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_swap_i32, images.td:95
+// ImageGfx90a_1d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_swap_i32{2055, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_swap_i32{2087, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_swap_i32, images.td:95
+// ImageGfx10_1d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_swap_i32{2147, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_swap_i32{2179, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_swap_i32, images.td:95
+// ImageGfx11_1d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_swap_i32{2239, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_swap_i32{2271, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_swap_i32, images.td:95
+// ImageGfx12_1d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_swap_i32{2331, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_swap_i32{2363, inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_swap_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
-      n[4].opcode == op_imm) {
+      n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_swap_noret_i32);
@@ -7676,59 +9421,59 @@ Node* match_int_amdgcn_image_atomic_swap_1d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx12_2d_swap_noret_i32, images.td:99
+// ImageGfx12_2d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_swap_noret_i32{2358, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_swap_noret_i32{2390, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_swap_noret_i32, images.td:99
+// ImageGfx9_2d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_swap_noret_i32{1990, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_swap_noret_i32{2022, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_swap_noret_i32, images.td:99
+// ImageGfx90a_2d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_swap_noret_i32{2082, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_swap_noret_i32{2114, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_swap_noret_i32, images.td:99
+// ImageGfx10_2d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_swap_noret_i32{2174, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_swap_noret_i32{2206, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_swap_noret_i32, images.td:99
+// ImageGfx11_2d_swap_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_swap_noret_i32{2266, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_swap_noret_i32{2298, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx12_2d_swap_i32, images.td:95
+// ImageGfx12_2d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_swap_i32{2357, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_swap_i32{2389, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_swap_i32, images.td:95
+// ImageGfx9_2d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_swap_i32{1989, inst_IMAGE_ATOMIC_SWAP_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_swap_i32{2021, inst_IMAGE_ATOMIC_SWAP_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_swap_i32, images.td:95
+// ImageGfx90a_2d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_swap_i32{2081, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_swap_i32{2113, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_swap_i32, images.td:95
+// ImageGfx10_2d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_swap_i32{2173, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_swap_i32{2205, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_swap_i32, images.td:95
+// ImageGfx11_2d_swap_i32, images.td:113
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_swap_i32{2265, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_swap_i32{2297, inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_swap_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
-      n[5].opcode == op_imm) {
+      n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_swap_noret_i32);
@@ -7771,59 +9516,59 @@ Node* match_int_amdgcn_image_atomic_swap_2d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx9_1d_umax_noret_i32, images.td:99
+// ImageGfx9_1d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_umax_noret_i32{1982, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_umax_noret_i32{2014, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_umax_noret_i32, images.td:99
+// ImageGfx90a_1d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_umax_noret_i32{2074, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_umax_noret_i32{2106, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_umax_noret_i32, images.td:99
+// ImageGfx10_1d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_umax_noret_i32{2166, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_umax_noret_i32{2198, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_umax_noret_i32, images.td:99
+// ImageGfx11_1d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_umax_noret_i32{2258, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_umax_noret_i32{2290, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_umax_noret_i32, images.td:99
+// ImageGfx12_1d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_umax_noret_i32{2350, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_umax_noret_i32{2382, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
-// ImageGfx9_1d_umax_i32, images.td:95
+// ImageGfx9_1d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_umax_i32{1981, inst_IMAGE_ATOMIC_UMAX_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_umax_i32{2013, inst_IMAGE_ATOMIC_UMAX_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_umax_i32, images.td:95
+// ImageGfx90a_1d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_umax_i32{2073, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_umax_i32{2105, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_umax_i32, images.td:95
+// ImageGfx10_1d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_umax_i32{2165, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_umax_i32{2197, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_umax_i32, images.td:95
+// ImageGfx11_1d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_umax_i32{2257, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_umax_i32{2289, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_umax_i32, images.td:95
+// ImageGfx12_1d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_umax_i32{2349, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_umax_i32{2381, inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_umax_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
-      n[4].opcode == op_imm) {
+      n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_umax_noret_i32);
@@ -7866,59 +9611,59 @@ Node* match_int_amdgcn_image_atomic_umax_1d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx12_2d_umax_noret_i32, images.td:99
+// ImageGfx12_2d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_umax_noret_i32{2376, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_umax_noret_i32{2408, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_umax_noret_i32, images.td:99
+// ImageGfx9_2d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_umax_noret_i32{2008, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_umax_noret_i32{2040, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_umax_noret_i32, images.td:99
+// ImageGfx90a_2d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_umax_noret_i32{2100, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_umax_noret_i32{2132, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_umax_noret_i32, images.td:99
+// ImageGfx10_2d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_umax_noret_i32{2192, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_umax_noret_i32{2224, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_umax_noret_i32, images.td:99
+// ImageGfx11_2d_umax_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_umax_noret_i32{2284, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_umax_noret_i32{2316, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx12_2d_umax_i32, images.td:95
+// ImageGfx12_2d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_umax_i32{2375, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_umax_i32{2407, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_umax_i32, images.td:95
+// ImageGfx9_2d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_umax_i32{2007, inst_IMAGE_ATOMIC_UMAX_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_umax_i32{2039, inst_IMAGE_ATOMIC_UMAX_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_umax_i32, images.td:95
+// ImageGfx90a_2d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_umax_i32{2099, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_umax_i32{2131, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_umax_i32, images.td:95
+// ImageGfx10_2d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_umax_i32{2191, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_umax_i32{2223, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_umax_i32, images.td:95
+// ImageGfx11_2d_umax_i32, images.td:113
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_umax_i32{2283, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_umax_i32{2315, inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_umax_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
-      n[5].opcode == op_imm) {
+      n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_umax_noret_i32);
@@ -7961,59 +9706,59 @@ Node* match_int_amdgcn_image_atomic_umax_2d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx9_1d_umin_noret_i32, images.td:99
+// ImageGfx9_1d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_umin_noret_i32{1980, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_umin_noret_i32{2012, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_umin_noret_i32, images.td:99
+// ImageGfx90a_1d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_umin_noret_i32{2072, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_umin_noret_i32{2104, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_umin_noret_i32, images.td:99
+// ImageGfx10_1d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_umin_noret_i32{2164, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_umin_noret_i32{2196, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_umin_noret_i32, images.td:99
+// ImageGfx11_1d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_umin_noret_i32{2256, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_umin_noret_i32{2288, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_umin_noret_i32, images.td:99
+// ImageGfx12_1d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_umin_noret_i32{2348, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_umin_noret_i32{2380, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
-// ImageGfx9_1d_umin_i32, images.td:95
+// ImageGfx9_1d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_umin_i32{1979, inst_IMAGE_ATOMIC_UMIN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_umin_i32{2011, inst_IMAGE_ATOMIC_UMIN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_umin_i32, images.td:95
+// ImageGfx90a_1d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_umin_i32{2071, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_umin_i32{2103, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_umin_i32, images.td:95
+// ImageGfx10_1d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_umin_i32{2163, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_umin_i32{2195, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_umin_i32, images.td:95
+// ImageGfx11_1d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_umin_i32{2255, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_umin_i32{2287, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_umin_i32, images.td:95
+// ImageGfx12_1d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_umin_i32{2347, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_umin_i32{2379, inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_umin_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
-      n[4].opcode == op_imm) {
+      n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_umin_noret_i32);
@@ -8056,59 +9801,59 @@ Node* match_int_amdgcn_image_atomic_umin_1d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx12_2d_umin_noret_i32, images.td:99
+// ImageGfx12_2d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_umin_noret_i32{2374, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_umin_noret_i32{2406, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_umin_noret_i32, images.td:99
+// ImageGfx9_2d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_umin_noret_i32{2006, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_umin_noret_i32{2038, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_umin_noret_i32, images.td:99
+// ImageGfx90a_2d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_umin_noret_i32{2098, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_umin_noret_i32{2130, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_umin_noret_i32, images.td:99
+// ImageGfx10_2d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_umin_noret_i32{2190, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_umin_noret_i32{2222, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_umin_noret_i32, images.td:99
+// ImageGfx11_2d_umin_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_umin_noret_i32{2282, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_umin_noret_i32{2314, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx12_2d_umin_i32, images.td:95
+// ImageGfx12_2d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_umin_i32{2373, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_umin_i32{2405, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_umin_i32, images.td:95
+// ImageGfx9_2d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_umin_i32{2005, inst_IMAGE_ATOMIC_UMIN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_umin_i32{2037, inst_IMAGE_ATOMIC_UMIN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_umin_i32, images.td:95
+// ImageGfx90a_2d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_umin_i32{2097, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_umin_i32{2129, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_umin_i32, images.td:95
+// ImageGfx10_2d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_umin_i32{2189, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_umin_i32{2221, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_umin_i32, images.td:95
+// ImageGfx11_2d_umin_i32, images.td:113
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_umin_i32{2281, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_umin_i32{2313, inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_umin_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
-      n[5].opcode == op_imm) {
+      n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_umin_noret_i32);
@@ -8151,59 +9896,59 @@ Node* match_int_amdgcn_image_atomic_umin_2d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx9_1d_xor_noret_i32, images.td:99
+// ImageGfx9_1d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_xor_noret_i32{1974, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_xor_noret_i32{2006, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_xor_noret_i32, images.td:99
+// ImageGfx90a_1d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_xor_noret_i32{2066, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_xor_noret_i32{2098, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_xor_noret_i32, images.td:99
+// ImageGfx10_1d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_xor_noret_i32{2158, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_xor_noret_i32{2190, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_xor_noret_i32, images.td:99
+// ImageGfx11_1d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_xor_noret_i32{2250, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_xor_noret_i32{2282, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_xor_noret_i32, images.td:99
+// ImageGfx12_1d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_xor_noret_i32{2342, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_xor_noret_i32{2374, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
-// ImageGfx9_1d_xor_i32, images.td:95
+// ImageGfx9_1d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_xor_i32{1973, inst_IMAGE_ATOMIC_XOR_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
+constexpr Rule rule_ImageGfx9_1d_xor_i32{2005, inst_IMAGE_ATOMIC_XOR_V1_V1_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi};
 
-// ImageGfx90a_1d_xor_i32, images.td:95
+// ImageGfx90a_1d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_xor_i32{2065, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_xor_i32{2097, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a};
 
-// ImageGfx10_1d_xor_i32, images.td:95
+// ImageGfx10_1d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_xor_i32{2157, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_xor_i32{2189, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx11_1d_xor_i32, images.td:95
+// ImageGfx11_1d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_xor_i32{2249, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_xor_i32{2281, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10};
 
-// ImageGfx12_1d_xor_i32, images.td:95
+// ImageGfx12_1d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_xor_i32{2341, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_xor_i32{2373, inst_IMAGE_ATOMIC_XOR_V1_V1_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_atomic_xor_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[3].opcode == op_imm && n[3].value == 0 &&
-      n[4].opcode == op_imm) {
+      n[4].opcode == op_imm && guard_only_cache_bits(s, n[4])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_add_noret_i32(s, n, rule_ImageGfx9_1d_xor_noret_i32);
@@ -8246,59 +9991,59 @@ Node* match_int_amdgcn_image_atomic_xor_1d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx12_2d_xor_noret_i32, images.td:99
+// ImageGfx12_2d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_xor_noret_i32{2368, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_xor_noret_i32{2400, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_xor_noret_i32, images.td:99
+// ImageGfx9_2d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_xor_noret_i32{2000, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_xor_noret_i32{2032, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_xor_noret_i32, images.td:99
+// ImageGfx90a_2d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_xor_noret_i32{2092, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_xor_noret_i32{2124, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_xor_noret_i32, images.td:99
+// ImageGfx10_2d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_xor_noret_i32{2184, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_xor_noret_i32{2216, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_xor_noret_i32, images.td:99
+// ImageGfx11_2d_xor_noret_i32, images.td:117
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_xor_noret_i32{2276, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_xor_noret_i32{2308, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx12_2d_xor_i32, images.td:95
+// ImageGfx12_2d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_xor_i32{2367, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_xor_i32{2399, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx12, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12};
 
-// ImageGfx9_2d_xor_i32, images.td:95
+// ImageGfx9_2d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_xor_i32{1999, inst_IMAGE_ATOMIC_XOR_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
+constexpr Rule rule_ImageGfx9_2d_xor_i32{2031, inst_IMAGE_ATOMIC_XOR_V1_V2_vi, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi};
 
-// ImageGfx90a_2d_xor_i32, images.td:95
+// ImageGfx90a_2d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_xor_i32{2091, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_xor_i32{2123, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx90a, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a};
 
-// ImageGfx10_2d_xor_i32, images.td:95
+// ImageGfx10_2d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_xor_i32{2183, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_xor_i32{2215, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx10, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
-// ImageGfx11_2d_xor_i32, images.td:95
+// ImageGfx11_2d_xor_i32, images.td:113
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_xor_i32{2275, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_xor_i32{2307, inst_IMAGE_ATOMIC_XOR_V1_V2_gfx11, do_emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_atomic_xor_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[4].opcode == op_imm && n[4].value == 0 &&
-      n[5].opcode == op_imm) {
+      n[5].opcode == op_imm && guard_only_cache_bits(s, n[5])) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_add_noret_i32(s, n, rule_ImageGfx12_2d_xor_noret_i32);
@@ -8357,10 +10102,10 @@ void emit_like_IMAGE_LOAD_V1_V1(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_c0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0, 0);
 }
 
-// ImageGfx9_1d_load_f32, images.td:74
+// ImageGfx9_1d_load_f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V1 $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_load_f32{1923, inst_IMAGE_LOAD_V1_V1, do_emit_like_IMAGE_LOAD_V1_V1};
+constexpr Rule rule_ImageGfx9_1d_load_f32{1955, inst_IMAGE_LOAD_V1_V1, do_emit_like_IMAGE_LOAD_V1_V1};
 
 u64 immediate_6(const Selector& s, const Node& p0) {
   const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
@@ -8376,110 +10121,110 @@ void emit_like_IMAGE_LOAD_V1_V1_gfx90a(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_c0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx90a_1d_load_f32, images.td:74
+// ImageGfx90a_1d_load_f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V1_gfx90a $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_load_f32{2015, inst_IMAGE_LOAD_V1_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_load_f32{2047, inst_IMAGE_LOAD_V1_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
 
 void emit_like_IMAGE_LOAD_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_descriptor = in[1]->operand, &in_dmask = in[2]->operand, &in_bits = in[3]->operand;
   e.emit(last, in_c0, in_descriptor, in_dmask, 0, 1, in_bits, 0, 0, 0, 0, 0);
 }
 
-// ImageGfx10_1d_load_f32, images.td:74
+// ImageGfx10_1d_load_f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V1_gfx10 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_load_f32{2107, inst_IMAGE_LOAD_V1_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_load_f32{2139, inst_IMAGE_LOAD_V1_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
 
-// ImageGfx11_1d_load_f32, images.td:74
+// ImageGfx11_1d_load_f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V1_gfx11 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_load_f32{2199, inst_IMAGE_LOAD_V1_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_load_f32{2231, inst_IMAGE_LOAD_V1_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
 
 void emit_like_IMAGE_LOAD_V1_V1_gfx12(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_descriptor = in[1]->operand, &in_dmask = in[2]->operand, &in_bits = in[3]->operand;
   e.emit(last, in_c0, in_descriptor, in_dmask, 0, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx12_1d_load_f32, images.td:74
+// ImageGfx12_1d_load_f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V1_gfx12 $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_load_f32{2291, inst_IMAGE_LOAD_V1_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_load_f32{2323, inst_IMAGE_LOAD_V1_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
 
-// ImageGfx9_1d_load_v2f32, images.td:74
+// ImageGfx9_1d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V1 $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_load_v2f32{1925, inst_IMAGE_LOAD_V2_V1, do_emit_like_IMAGE_LOAD_V1_V1};
+constexpr Rule rule_ImageGfx9_1d_load_v2f32{1957, inst_IMAGE_LOAD_V2_V1, do_emit_like_IMAGE_LOAD_V1_V1};
 
-// ImageGfx90a_1d_load_v2f32, images.td:74
+// ImageGfx90a_1d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V1_gfx90a $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_load_v2f32{2017, inst_IMAGE_LOAD_V2_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_load_v2f32{2049, inst_IMAGE_LOAD_V2_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
 
-// ImageGfx10_1d_load_v2f32, images.td:74
+// ImageGfx10_1d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V1_gfx10 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_load_v2f32{2109, inst_IMAGE_LOAD_V2_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_load_v2f32{2141, inst_IMAGE_LOAD_V2_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
 
-// ImageGfx11_1d_load_v2f32, images.td:74
+// ImageGfx11_1d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V1_gfx11 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_load_v2f32{2201, inst_IMAGE_LOAD_V2_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_load_v2f32{2233, inst_IMAGE_LOAD_V2_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
 
-// ImageGfx12_1d_load_v2f32, images.td:74
+// ImageGfx12_1d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V1_gfx12 $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_load_v2f32{2293, inst_IMAGE_LOAD_V2_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_load_v2f32{2325, inst_IMAGE_LOAD_V2_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
 
-// ImageGfx9_1d_load_v3f32, images.td:74
+// ImageGfx9_1d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V1 $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_load_v3f32{1927, inst_IMAGE_LOAD_V3_V1, do_emit_like_IMAGE_LOAD_V1_V1};
+constexpr Rule rule_ImageGfx9_1d_load_v3f32{1959, inst_IMAGE_LOAD_V3_V1, do_emit_like_IMAGE_LOAD_V1_V1};
 
-// ImageGfx90a_1d_load_v3f32, images.td:74
+// ImageGfx90a_1d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V1_gfx90a $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_load_v3f32{2019, inst_IMAGE_LOAD_V3_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_load_v3f32{2051, inst_IMAGE_LOAD_V3_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
 
-// ImageGfx10_1d_load_v3f32, images.td:74
+// ImageGfx10_1d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V1_gfx10 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_load_v3f32{2111, inst_IMAGE_LOAD_V3_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_load_v3f32{2143, inst_IMAGE_LOAD_V3_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
 
-// ImageGfx11_1d_load_v3f32, images.td:74
+// ImageGfx11_1d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V1_gfx11 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_load_v3f32{2203, inst_IMAGE_LOAD_V3_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_load_v3f32{2235, inst_IMAGE_LOAD_V3_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
 
-// ImageGfx12_1d_load_v3f32, images.td:74
+// ImageGfx12_1d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V1_gfx12 $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_load_v3f32{2295, inst_IMAGE_LOAD_V3_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_load_v3f32{2327, inst_IMAGE_LOAD_V3_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
 
-// ImageGfx9_1d_load_v4f32, images.td:74
+// ImageGfx9_1d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V1 $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_load_v4f32{1929, inst_IMAGE_LOAD_V4_V1, do_emit_like_IMAGE_LOAD_V1_V1};
+constexpr Rule rule_ImageGfx9_1d_load_v4f32{1961, inst_IMAGE_LOAD_V4_V1, do_emit_like_IMAGE_LOAD_V1_V1};
 
-// ImageGfx90a_1d_load_v4f32, images.td:74
+// ImageGfx90a_1d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V1_gfx90a $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_load_v4f32{2021, inst_IMAGE_LOAD_V4_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
+constexpr Rule rule_ImageGfx90a_1d_load_v4f32{2053, inst_IMAGE_LOAD_V4_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V1_gfx90a};
 
-// ImageGfx10_1d_load_v4f32, images.td:74
+// ImageGfx10_1d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V1_gfx10 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_load_v4f32{2113, inst_IMAGE_LOAD_V4_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_load_v4f32{2145, inst_IMAGE_LOAD_V4_V1_gfx10, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
 
-// ImageGfx11_1d_load_v4f32, images.td:74
+// ImageGfx11_1d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V1_gfx11 $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_load_v4f32{2205, inst_IMAGE_LOAD_V4_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_load_v4f32{2237, inst_IMAGE_LOAD_V4_V1_gfx11, do_emit_like_IMAGE_LOAD_V1_V1_gfx10};
 
-// ImageGfx12_1d_load_v4f32, images.td:74
+// ImageGfx12_1d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_1d timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V1_gfx12 $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_load_v4f32{2297, inst_IMAGE_LOAD_V4_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_load_v4f32{2329, inst_IMAGE_LOAD_V4_V1_gfx12, do_emit_like_IMAGE_LOAD_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_load_1d(Selector& s, Node& n) {
   switch (n.type) {
@@ -8487,7 +10232,7 @@ Node* match_int_amdgcn_image_load_1d(Selector& s, Node& n) {
     if (n[0].opcode == op_imm && n[3].opcode == op_imm && n[3].value == 0 &&
         n[4].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
-        guard_extract_cpol(s, n[4])) {
+        guard_only_cache_bits(s, n[4]) && guard_extract_cpol(s, n[4])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx9_1d_load_f32);
       }
@@ -8510,7 +10255,8 @@ Node* match_int_amdgcn_image_load_1d(Selector& s, Node& n) {
   case vt_v2f32:
     if (n[0].opcode == op_imm && n[3].opcode == op_imm && n[3].value == 0 &&
         n[4].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 2ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[4])) {
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[4]) &&
+        guard_extract_cpol(s, n[4])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx9_1d_load_v2f32);
       }
@@ -8534,7 +10280,7 @@ Node* match_int_amdgcn_image_load_1d(Selector& s, Node& n) {
     if (n[0].opcode == op_imm && n[3].opcode == op_imm && n[3].value == 0 &&
         n[4].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
-        guard_extract_cpol(s, n[4])) {
+        guard_only_cache_bits(s, n[4]) && guard_extract_cpol(s, n[4])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx9_1d_load_v3f32);
       }
@@ -8557,7 +10303,8 @@ Node* match_int_amdgcn_image_load_1d(Selector& s, Node& n) {
   case vt_v4f32:
     if (n[0].opcode == op_imm && n[3].opcode == op_imm && n[3].value == 0 &&
         n[4].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 4ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[4])) {
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[4]) &&
+        guard_extract_cpol(s, n[4])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_load_f32(s, n, rule_ImageGfx9_1d_load_v4f32);
       }
@@ -8588,10 +10335,10 @@ void emit_like_IMAGE_LOAD_V1_V2_gfx12(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_c0, in_c1, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx12_2d_load_f32, images.td:74
+// ImageGfx12_2d_load_f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V2_gfx12 $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_load_f32{2299, inst_IMAGE_LOAD_V1_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_load_f32{2331, inst_IMAGE_LOAD_V1_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2d_load_f32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[1], n[2], n[3], s.literal(n[0]), s.immediate(immediate_6(s, n[5]), 8)});
@@ -8603,10 +10350,10 @@ void emit_like_IMAGE_LOAD_V1_V2(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0, 0);
 }
 
-// ImageGfx9_2d_load_f32, images.td:74
+// ImageGfx9_2d_load_f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V2 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_load_f32{1931, inst_IMAGE_LOAD_V1_V2, do_emit_like_IMAGE_LOAD_V1_V2};
+constexpr Rule rule_ImageGfx9_2d_load_f32{1963, inst_IMAGE_LOAD_V1_V2, do_emit_like_IMAGE_LOAD_V1_V2};
 
 void emit_like_IMAGE_LOAD_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_descriptor = in[2]->operand, &in_dmask = in[3]->operand, &in_bits = in[4]->operand;
@@ -8614,10 +10361,10 @@ void emit_like_IMAGE_LOAD_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx90a_2d_load_f32, images.td:74
+// ImageGfx90a_2d_load_f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V2_gfx90a (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_load_f32{2023, inst_IMAGE_LOAD_V1_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_load_f32{2055, inst_IMAGE_LOAD_V1_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
 
 void emit_like_IMAGE_LOAD_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_descriptor = in[2]->operand, &in_dmask = in[3]->operand, &in_bits = in[4]->operand;
@@ -8625,90 +10372,90 @@ void emit_like_IMAGE_LOAD_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t0, in_descriptor, in_dmask, 1, 1, in_bits, 0, 0, 0, 0, 0);
 }
 
-// ImageGfx10_2d_load_f32, images.td:74
+// ImageGfx10_2d_load_f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V2_gfx10 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_load_f32{2115, inst_IMAGE_LOAD_V1_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_load_f32{2147, inst_IMAGE_LOAD_V1_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
 
-// ImageGfx11_2d_load_f32, images.td:74
+// ImageGfx11_2d_load_f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V2_gfx11 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_load_f32{2207, inst_IMAGE_LOAD_V1_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_load_f32{2239, inst_IMAGE_LOAD_V1_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
 
-// ImageGfx12_2d_load_v2f32, images.td:74
+// ImageGfx12_2d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V2_gfx12 $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_load_v2f32{2301, inst_IMAGE_LOAD_V2_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_load_v2f32{2333, inst_IMAGE_LOAD_V2_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
 
-// ImageGfx9_2d_load_v2f32, images.td:74
+// ImageGfx9_2d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V2 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_load_v2f32{1933, inst_IMAGE_LOAD_V2_V2, do_emit_like_IMAGE_LOAD_V1_V2};
+constexpr Rule rule_ImageGfx9_2d_load_v2f32{1965, inst_IMAGE_LOAD_V2_V2, do_emit_like_IMAGE_LOAD_V1_V2};
 
-// ImageGfx90a_2d_load_v2f32, images.td:74
+// ImageGfx90a_2d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V2_gfx90a (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_load_v2f32{2025, inst_IMAGE_LOAD_V2_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_load_v2f32{2057, inst_IMAGE_LOAD_V2_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
 
-// ImageGfx10_2d_load_v2f32, images.td:74
+// ImageGfx10_2d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V2_gfx10 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_load_v2f32{2117, inst_IMAGE_LOAD_V2_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_load_v2f32{2149, inst_IMAGE_LOAD_V2_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
 
-// ImageGfx11_2d_load_v2f32, images.td:74
+// ImageGfx11_2d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V2_gfx11 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_load_v2f32{2209, inst_IMAGE_LOAD_V2_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_load_v2f32{2241, inst_IMAGE_LOAD_V2_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
 
-// ImageGfx12_2d_load_v3f32, images.td:74
+// ImageGfx12_2d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V2_gfx12 $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_load_v3f32{2303, inst_IMAGE_LOAD_V3_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_load_v3f32{2335, inst_IMAGE_LOAD_V3_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
 
-// ImageGfx9_2d_load_v3f32, images.td:74
+// ImageGfx9_2d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V2 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_load_v3f32{1935, inst_IMAGE_LOAD_V3_V2, do_emit_like_IMAGE_LOAD_V1_V2};
+constexpr Rule rule_ImageGfx9_2d_load_v3f32{1967, inst_IMAGE_LOAD_V3_V2, do_emit_like_IMAGE_LOAD_V1_V2};
 
-// ImageGfx90a_2d_load_v3f32, images.td:74
+// ImageGfx90a_2d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V2_gfx90a (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_load_v3f32{2027, inst_IMAGE_LOAD_V3_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_load_v3f32{2059, inst_IMAGE_LOAD_V3_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
 
-// ImageGfx10_2d_load_v3f32, images.td:74
+// ImageGfx10_2d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V2_gfx10 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_load_v3f32{2119, inst_IMAGE_LOAD_V3_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_load_v3f32{2151, inst_IMAGE_LOAD_V3_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
 
-// ImageGfx11_2d_load_v3f32, images.td:74
+// ImageGfx11_2d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V2_gfx11 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_load_v3f32{2211, inst_IMAGE_LOAD_V3_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_load_v3f32{2243, inst_IMAGE_LOAD_V3_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
 
-// ImageGfx12_2d_load_v4f32, images.td:74
+// ImageGfx12_2d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V2_gfx12 $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_load_v4f32{2305, inst_IMAGE_LOAD_V4_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx12_2d_load_v4f32{2337, inst_IMAGE_LOAD_V4_V2_gfx12, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
 
-// ImageGfx9_2d_load_v4f32, images.td:74
+// ImageGfx9_2d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V2 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_load_v4f32{1937, inst_IMAGE_LOAD_V4_V2, do_emit_like_IMAGE_LOAD_V1_V2};
+constexpr Rule rule_ImageGfx9_2d_load_v4f32{1969, inst_IMAGE_LOAD_V4_V2, do_emit_like_IMAGE_LOAD_V1_V2};
 
-// ImageGfx90a_2d_load_v4f32, images.td:74
+// ImageGfx90a_2d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V2_gfx90a (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_load_v4f32{2029, inst_IMAGE_LOAD_V4_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_load_v4f32{2061, inst_IMAGE_LOAD_V4_V2_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx90a};
 
-// ImageGfx10_2d_load_v4f32, images.td:74
+// ImageGfx10_2d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V2_gfx10 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_load_v4f32{2121, inst_IMAGE_LOAD_V4_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_load_v4f32{2153, inst_IMAGE_LOAD_V4_V2_gfx10, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
 
-// ImageGfx11_2d_load_v4f32, images.td:74
+// ImageGfx11_2d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2d timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V2_gfx11 (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_load_v4f32{2213, inst_IMAGE_LOAD_V4_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_load_v4f32{2245, inst_IMAGE_LOAD_V4_V2_gfx11, do_emit_like_IMAGE_LOAD_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_load_2d(Selector& s, Node& n) {
   switch (n.type) {
@@ -8716,7 +10463,7 @@ Node* match_int_amdgcn_image_load_2d(Selector& s, Node& n) {
     if (n[0].opcode == op_imm && n[4].opcode == op_imm && n[4].value == 0 &&
         n[5].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
-        guard_extract_cpol(s, n[5])) {
+        guard_only_cache_bits(s, n[5]) && guard_extract_cpol(s, n[5])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx12_2d_load_f32);
       }
@@ -8739,7 +10486,8 @@ Node* match_int_amdgcn_image_load_2d(Selector& s, Node& n) {
   case vt_v2f32:
     if (n[0].opcode == op_imm && n[4].opcode == op_imm && n[4].value == 0 &&
         n[5].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 2ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[5])) {
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[5]) &&
+        guard_extract_cpol(s, n[5])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx12_2d_load_v2f32);
       }
@@ -8763,7 +10511,7 @@ Node* match_int_amdgcn_image_load_2d(Selector& s, Node& n) {
     if (n[0].opcode == op_imm && n[4].opcode == op_imm && n[4].value == 0 &&
         n[5].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
-        guard_extract_cpol(s, n[5])) {
+        guard_only_cache_bits(s, n[5]) && guard_extract_cpol(s, n[5])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx12_2d_load_v3f32);
       }
@@ -8786,7 +10534,8 @@ Node* match_int_amdgcn_image_load_2d(Selector& s, Node& n) {
   case vt_v4f32:
     if (n[0].opcode == op_imm && n[4].opcode == op_imm && n[4].value == 0 &&
         n[5].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 4ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[5])) {
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[5]) &&
+        guard_extract_cpol(s, n[5])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_load_f32(s, n, rule_ImageGfx12_2d_load_v4f32);
       }
@@ -8817,10 +10566,10 @@ void emit_like_IMAGE_LOAD_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_c0, in_c1, in_c2, in_descriptor, in_dmask, 5, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx12_2darray_load_f32, images.td:74
+// ImageGfx12_2darray_load_f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_load_f32{2315, inst_IMAGE_LOAD_V1_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2darray_load_f32{2347, inst_IMAGE_LOAD_V1_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2darray_load_f32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[1], n[2], n[3], n[4], s.literal(n[0]), s.immediate(immediate_6(s, n[6]), 8)});
@@ -8832,10 +10581,10 @@ void emit_like_IMAGE_LOAD_V1_V3(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 1, 0);
 }
 
-// ImageGfx9_2darray_load_f32, images.td:74
+// ImageGfx9_2darray_load_f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_load_f32{1947, inst_IMAGE_LOAD_V1_V3, do_emit_like_IMAGE_LOAD_V1_V3};
+constexpr Rule rule_ImageGfx9_2darray_load_f32{1979, inst_IMAGE_LOAD_V1_V3, do_emit_like_IMAGE_LOAD_V1_V3};
 
 void emit_like_IMAGE_LOAD_V1_V3_gfx90a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
@@ -8843,10 +10592,10 @@ void emit_like_IMAGE_LOAD_V1_V3_gfx90a(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 1, 0);
 }
 
-// ImageGfx90a_2darray_load_f32, images.td:74
+// ImageGfx90a_2darray_load_f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_load_f32{2039, inst_IMAGE_LOAD_V1_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
+constexpr Rule rule_ImageGfx90a_2darray_load_f32{2071, inst_IMAGE_LOAD_V1_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
 
 void emit_like_IMAGE_LOAD_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
@@ -8854,90 +10603,90 @@ void emit_like_IMAGE_LOAD_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t0, in_descriptor, in_dmask, 5, 1, in_bits, 0, 0, 0, 0, 0);
 }
 
-// ImageGfx10_2darray_load_f32, images.td:74
+// ImageGfx10_2darray_load_f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_load_f32{2131, inst_IMAGE_LOAD_V1_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2darray_load_f32{2163, inst_IMAGE_LOAD_V1_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
 
-// ImageGfx11_2darray_load_f32, images.td:74
+// ImageGfx11_2darray_load_f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_load_f32{2223, inst_IMAGE_LOAD_V1_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2darray_load_f32{2255, inst_IMAGE_LOAD_V1_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
 
-// ImageGfx12_2darray_load_v2f32, images.td:74
+// ImageGfx12_2darray_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_load_v2f32{2317, inst_IMAGE_LOAD_V2_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2darray_load_v2f32{2349, inst_IMAGE_LOAD_V2_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
 
-// ImageGfx9_2darray_load_v2f32, images.td:74
+// ImageGfx9_2darray_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_load_v2f32{1949, inst_IMAGE_LOAD_V2_V3, do_emit_like_IMAGE_LOAD_V1_V3};
+constexpr Rule rule_ImageGfx9_2darray_load_v2f32{1981, inst_IMAGE_LOAD_V2_V3, do_emit_like_IMAGE_LOAD_V1_V3};
 
-// ImageGfx90a_2darray_load_v2f32, images.td:74
+// ImageGfx90a_2darray_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_load_v2f32{2041, inst_IMAGE_LOAD_V2_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
+constexpr Rule rule_ImageGfx90a_2darray_load_v2f32{2073, inst_IMAGE_LOAD_V2_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
 
-// ImageGfx10_2darray_load_v2f32, images.td:74
+// ImageGfx10_2darray_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_load_v2f32{2133, inst_IMAGE_LOAD_V2_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2darray_load_v2f32{2165, inst_IMAGE_LOAD_V2_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
 
-// ImageGfx11_2darray_load_v2f32, images.td:74
+// ImageGfx11_2darray_load_v2f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_load_v2f32{2225, inst_IMAGE_LOAD_V2_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2darray_load_v2f32{2257, inst_IMAGE_LOAD_V2_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
 
-// ImageGfx12_2darray_load_v3f32, images.td:74
+// ImageGfx12_2darray_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_load_v3f32{2319, inst_IMAGE_LOAD_V3_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2darray_load_v3f32{2351, inst_IMAGE_LOAD_V3_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
 
-// ImageGfx9_2darray_load_v3f32, images.td:74
+// ImageGfx9_2darray_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_load_v3f32{1951, inst_IMAGE_LOAD_V3_V3, do_emit_like_IMAGE_LOAD_V1_V3};
+constexpr Rule rule_ImageGfx9_2darray_load_v3f32{1983, inst_IMAGE_LOAD_V3_V3, do_emit_like_IMAGE_LOAD_V1_V3};
 
-// ImageGfx90a_2darray_load_v3f32, images.td:74
+// ImageGfx90a_2darray_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_load_v3f32{2043, inst_IMAGE_LOAD_V3_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
+constexpr Rule rule_ImageGfx90a_2darray_load_v3f32{2075, inst_IMAGE_LOAD_V3_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
 
-// ImageGfx10_2darray_load_v3f32, images.td:74
+// ImageGfx10_2darray_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_load_v3f32{2135, inst_IMAGE_LOAD_V3_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2darray_load_v3f32{2167, inst_IMAGE_LOAD_V3_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
 
-// ImageGfx11_2darray_load_v3f32, images.td:74
+// ImageGfx11_2darray_load_v3f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_load_v3f32{2227, inst_IMAGE_LOAD_V3_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2darray_load_v3f32{2259, inst_IMAGE_LOAD_V3_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
 
-// ImageGfx12_2darray_load_v4f32, images.td:74
+// ImageGfx12_2darray_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_load_v4f32{2321, inst_IMAGE_LOAD_V4_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2darray_load_v4f32{2353, inst_IMAGE_LOAD_V4_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12};
 
-// ImageGfx9_2darray_load_v4f32, images.td:74
+// ImageGfx9_2darray_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_load_v4f32{1953, inst_IMAGE_LOAD_V4_V3, do_emit_like_IMAGE_LOAD_V1_V3};
+constexpr Rule rule_ImageGfx9_2darray_load_v4f32{1985, inst_IMAGE_LOAD_V4_V3, do_emit_like_IMAGE_LOAD_V1_V3};
 
-// ImageGfx90a_2darray_load_v4f32, images.td:74
+// ImageGfx90a_2darray_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_load_v4f32{2045, inst_IMAGE_LOAD_V4_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
+constexpr Rule rule_ImageGfx90a_2darray_load_v4f32{2077, inst_IMAGE_LOAD_V4_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a};
 
-// ImageGfx10_2darray_load_v4f32, images.td:74
+// ImageGfx10_2darray_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_load_v4f32{2137, inst_IMAGE_LOAD_V4_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2darray_load_v4f32{2169, inst_IMAGE_LOAD_V4_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
 
-// ImageGfx11_2darray_load_v4f32, images.td:74
+// ImageGfx11_2darray_load_v4f32, images.td:92
 // (int_amdgcn_image_load_2darray timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_load_v4f32{2229, inst_IMAGE_LOAD_V4_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2darray_load_v4f32{2261, inst_IMAGE_LOAD_V4_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10};
 
 Node* match_int_amdgcn_image_load_2darray(Selector& s, Node& n) {
   switch (n.type) {
@@ -8945,7 +10694,7 @@ Node* match_int_amdgcn_image_load_2darray(Selector& s, Node& n) {
     if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
         n[6].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
-        guard_extract_cpol(s, n[6])) {
+        guard_only_cache_bits(s, n[6]) && guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2darray_load_f32);
       }
@@ -8968,7 +10717,8 @@ Node* match_int_amdgcn_image_load_2darray(Selector& s, Node& n) {
   case vt_v2f32:
     if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
         n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 2ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[6])) {
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[6]) &&
+        guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2darray_load_v2f32);
       }
@@ -8992,7 +10742,7 @@ Node* match_int_amdgcn_image_load_2darray(Selector& s, Node& n) {
     if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
         n[6].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
-        guard_extract_cpol(s, n[6])) {
+        guard_only_cache_bits(s, n[6]) && guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2darray_load_v3f32);
       }
@@ -9015,7 +10765,8 @@ Node* match_int_amdgcn_image_load_2darray(Selector& s, Node& n) {
   case vt_v4f32:
     if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
         n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 4ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[6])) {
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[6]) &&
+        guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2darray_load_v4f32);
       }
@@ -9046,10 +10797,10 @@ void emit_like_IMAGE_LOAD_V1_V3_gfx12_2(Emitter& e, Node* const* in, Inst last) 
   e.emit(last, in_c0, in_c1, in_c2, in_descriptor, in_dmask, 2, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx12_3d_load_f32, images.td:74
+// ImageGfx12_3d_load_f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_load_f32{2307, inst_IMAGE_LOAD_V1_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
+constexpr Rule rule_ImageGfx12_3d_load_f32{2339, inst_IMAGE_LOAD_V1_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
 
 void emit_like_IMAGE_LOAD_V1_V3_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
@@ -9057,10 +10808,10 @@ void emit_like_IMAGE_LOAD_V1_V3_2(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0, 0);
 }
 
-// ImageGfx9_3d_load_f32, images.td:74
+// ImageGfx9_3d_load_f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_load_f32{1939, inst_IMAGE_LOAD_V1_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+constexpr Rule rule_ImageGfx9_3d_load_f32{1971, inst_IMAGE_LOAD_V1_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
 
 void emit_like_IMAGE_LOAD_V1_V3_gfx90a_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
@@ -9068,10 +10819,10 @@ void emit_like_IMAGE_LOAD_V1_V3_gfx90a_2(Emitter& e, Node* const* in, Inst last)
   e.emit(last, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx90a_3d_load_f32, images.td:74
+// ImageGfx90a_3d_load_f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_load_f32{2031, inst_IMAGE_LOAD_V1_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_3d_load_f32{2063, inst_IMAGE_LOAD_V1_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
 
 void emit_like_IMAGE_LOAD_V1_V3_gfx10_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
@@ -9079,90 +10830,90 @@ void emit_like_IMAGE_LOAD_V1_V3_gfx10_2(Emitter& e, Node* const* in, Inst last) 
   e.emit(last, t0, in_descriptor, in_dmask, 2, 1, in_bits, 0, 0, 0, 0, 0);
 }
 
-// ImageGfx10_3d_load_f32, images.td:74
+// ImageGfx10_3d_load_f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_load_f32{2123, inst_IMAGE_LOAD_V1_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx10_3d_load_f32{2155, inst_IMAGE_LOAD_V1_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
 
-// ImageGfx11_3d_load_f32, images.td:74
+// ImageGfx11_3d_load_f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V1_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_load_f32{2215, inst_IMAGE_LOAD_V1_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx11_3d_load_f32{2247, inst_IMAGE_LOAD_V1_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
 
-// ImageGfx12_3d_load_v2f32, images.td:74
+// ImageGfx12_3d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_load_v2f32{2309, inst_IMAGE_LOAD_V2_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
+constexpr Rule rule_ImageGfx12_3d_load_v2f32{2341, inst_IMAGE_LOAD_V2_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
 
-// ImageGfx9_3d_load_v2f32, images.td:74
+// ImageGfx9_3d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_load_v2f32{1941, inst_IMAGE_LOAD_V2_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+constexpr Rule rule_ImageGfx9_3d_load_v2f32{1973, inst_IMAGE_LOAD_V2_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
 
-// ImageGfx90a_3d_load_v2f32, images.td:74
+// ImageGfx90a_3d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_load_v2f32{2033, inst_IMAGE_LOAD_V2_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_3d_load_v2f32{2065, inst_IMAGE_LOAD_V2_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
 
-// ImageGfx10_3d_load_v2f32, images.td:74
+// ImageGfx10_3d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_load_v2f32{2125, inst_IMAGE_LOAD_V2_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx10_3d_load_v2f32{2157, inst_IMAGE_LOAD_V2_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
 
-// ImageGfx11_3d_load_v2f32, images.td:74
+// ImageGfx11_3d_load_v2f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V2_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_load_v2f32{2217, inst_IMAGE_LOAD_V2_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx11_3d_load_v2f32{2249, inst_IMAGE_LOAD_V2_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
 
-// ImageGfx12_3d_load_v3f32, images.td:74
+// ImageGfx12_3d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_load_v3f32{2311, inst_IMAGE_LOAD_V3_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
+constexpr Rule rule_ImageGfx12_3d_load_v3f32{2343, inst_IMAGE_LOAD_V3_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
 
-// ImageGfx9_3d_load_v3f32, images.td:74
+// ImageGfx9_3d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_load_v3f32{1943, inst_IMAGE_LOAD_V3_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+constexpr Rule rule_ImageGfx9_3d_load_v3f32{1975, inst_IMAGE_LOAD_V3_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
 
-// ImageGfx90a_3d_load_v3f32, images.td:74
+// ImageGfx90a_3d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_load_v3f32{2035, inst_IMAGE_LOAD_V3_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_3d_load_v3f32{2067, inst_IMAGE_LOAD_V3_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
 
-// ImageGfx10_3d_load_v3f32, images.td:74
+// ImageGfx10_3d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_load_v3f32{2127, inst_IMAGE_LOAD_V3_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx10_3d_load_v3f32{2159, inst_IMAGE_LOAD_V3_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
 
-// ImageGfx11_3d_load_v3f32, images.td:74
+// ImageGfx11_3d_load_v3f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V3_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_load_v3f32{2219, inst_IMAGE_LOAD_V3_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx11_3d_load_v3f32{2251, inst_IMAGE_LOAD_V3_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
 
-// ImageGfx12_3d_load_v4f32, images.td:74
+// ImageGfx12_3d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_load_v4f32{2313, inst_IMAGE_LOAD_V4_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
+constexpr Rule rule_ImageGfx12_3d_load_v4f32{2345, inst_IMAGE_LOAD_V4_V3_gfx12, do_emit_like_IMAGE_LOAD_V1_V3_gfx12_2};
 
-// ImageGfx9_3d_load_v4f32, images.td:74
+// ImageGfx9_3d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_load_v4f32{1945, inst_IMAGE_LOAD_V4_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+constexpr Rule rule_ImageGfx9_3d_load_v4f32{1977, inst_IMAGE_LOAD_V4_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
 
-// ImageGfx90a_3d_load_v4f32, images.td:74
+// ImageGfx90a_3d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_load_v4f32{2037, inst_IMAGE_LOAD_V4_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_3d_load_v4f32{2069, inst_IMAGE_LOAD_V4_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
 
-// ImageGfx10_3d_load_v4f32, images.td:74
+// ImageGfx10_3d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_load_v4f32{2129, inst_IMAGE_LOAD_V4_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx10_3d_load_v4f32{2161, inst_IMAGE_LOAD_V4_V3_gfx10, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
 
-// ImageGfx11_3d_load_v4f32, images.td:74
+// ImageGfx11_3d_load_v4f32, images.td:92
 // (int_amdgcn_image_load_3d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_V4_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_load_v4f32{2221, inst_IMAGE_LOAD_V4_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx11_3d_load_v4f32{2253, inst_IMAGE_LOAD_V4_V3_gfx11, do_emit_like_IMAGE_LOAD_V1_V3_gfx10_2};
 
 Node* match_int_amdgcn_image_load_3d(Selector& s, Node& n) {
   switch (n.type) {
@@ -9170,7 +10921,7 @@ Node* match_int_amdgcn_image_load_3d(Selector& s, Node& n) {
     if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
         n[6].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
-        guard_extract_cpol(s, n[6])) {
+        guard_only_cache_bits(s, n[6]) && guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_3d_load_f32);
       }
@@ -9193,7 +10944,8 @@ Node* match_int_amdgcn_image_load_3d(Selector& s, Node& n) {
   case vt_v2f32:
     if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
         n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 2ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[6])) {
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[6]) &&
+        guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_3d_load_v2f32);
       }
@@ -9217,7 +10969,7 @@ Node* match_int_amdgcn_image_load_3d(Selector& s, Node& n) {
     if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
         n[6].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
-        guard_extract_cpol(s, n[6])) {
+        guard_only_cache_bits(s, n[6]) && guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_3d_load_v3f32);
       }
@@ -9240,7 +10992,8 @@ Node* match_int_amdgcn_image_load_3d(Selector& s, Node& n) {
   case vt_v4f32:
     if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
         n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 4ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[6])) {
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[6]) &&
+        guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_3d_load_v4f32);
       }
@@ -9271,20 +11024,20 @@ void emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last
   e.emit(last, in_c0, in_c1, in_c2, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx12_2d_load_mip_f32, images.td:74
+// ImageGfx12_2d_load_mip_f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V1_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_load_mip_f32{2323, inst_IMAGE_LOAD_MIP_V1_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_load_mip_f32{2355, inst_IMAGE_LOAD_MIP_V1_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
 
-// ImageGfx9_2d_load_mip_f32, images.td:74
+// ImageGfx9_2d_load_mip_f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V1_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_load_mip_f32{1955, inst_IMAGE_LOAD_MIP_V1_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+constexpr Rule rule_ImageGfx9_2d_load_mip_f32{1987, inst_IMAGE_LOAD_MIP_V1_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
 
-// ImageGfx90a_2d_load_mip_f32, images.td:74
+// ImageGfx90a_2d_load_mip_f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V1_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_load_mip_f32{2047, inst_IMAGE_LOAD_MIP_V1_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_2d_load_mip_f32{2079, inst_IMAGE_LOAD_MIP_V1_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
 
 void emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_c0 = in[0]->operand, &in_c1 = in[1]->operand, &in_c2 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
@@ -9292,90 +11045,90 @@ void emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last
   e.emit(last, t0, in_descriptor, in_dmask, 1, 1, in_bits, 0, 0, 0, 0, 0);
 }
 
-// ImageGfx10_2d_load_mip_f32, images.td:74
+// ImageGfx10_2d_load_mip_f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V1_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_load_mip_f32{2139, inst_IMAGE_LOAD_MIP_V1_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2d_load_mip_f32{2171, inst_IMAGE_LOAD_MIP_V1_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
 
-// ImageGfx11_2d_load_mip_f32, images.td:74
+// ImageGfx11_2d_load_mip_f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V1_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_load_mip_f32{2231, inst_IMAGE_LOAD_MIP_V1_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2d_load_mip_f32{2263, inst_IMAGE_LOAD_MIP_V1_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
 
-// ImageGfx12_2d_load_mip_v2f32, images.td:74
+// ImageGfx12_2d_load_mip_v2f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V2_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_load_mip_v2f32{2325, inst_IMAGE_LOAD_MIP_V2_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_load_mip_v2f32{2357, inst_IMAGE_LOAD_MIP_V2_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
 
-// ImageGfx9_2d_load_mip_v2f32, images.td:74
+// ImageGfx9_2d_load_mip_v2f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V2_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_load_mip_v2f32{1957, inst_IMAGE_LOAD_MIP_V2_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+constexpr Rule rule_ImageGfx9_2d_load_mip_v2f32{1989, inst_IMAGE_LOAD_MIP_V2_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
 
-// ImageGfx90a_2d_load_mip_v2f32, images.td:74
+// ImageGfx90a_2d_load_mip_v2f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V2_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_load_mip_v2f32{2049, inst_IMAGE_LOAD_MIP_V2_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_2d_load_mip_v2f32{2081, inst_IMAGE_LOAD_MIP_V2_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
 
-// ImageGfx10_2d_load_mip_v2f32, images.td:74
+// ImageGfx10_2d_load_mip_v2f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V2_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_load_mip_v2f32{2141, inst_IMAGE_LOAD_MIP_V2_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2d_load_mip_v2f32{2173, inst_IMAGE_LOAD_MIP_V2_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
 
-// ImageGfx11_2d_load_mip_v2f32, images.td:74
+// ImageGfx11_2d_load_mip_v2f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V2_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_load_mip_v2f32{2233, inst_IMAGE_LOAD_MIP_V2_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2d_load_mip_v2f32{2265, inst_IMAGE_LOAD_MIP_V2_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
 
-// ImageGfx12_2d_load_mip_v3f32, images.td:74
+// ImageGfx12_2d_load_mip_v3f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V3_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_load_mip_v3f32{2327, inst_IMAGE_LOAD_MIP_V3_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_load_mip_v3f32{2359, inst_IMAGE_LOAD_MIP_V3_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
 
-// ImageGfx9_2d_load_mip_v3f32, images.td:74
+// ImageGfx9_2d_load_mip_v3f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V3_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_load_mip_v3f32{1959, inst_IMAGE_LOAD_MIP_V3_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+constexpr Rule rule_ImageGfx9_2d_load_mip_v3f32{1991, inst_IMAGE_LOAD_MIP_V3_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
 
-// ImageGfx90a_2d_load_mip_v3f32, images.td:74
+// ImageGfx90a_2d_load_mip_v3f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V3_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_load_mip_v3f32{2051, inst_IMAGE_LOAD_MIP_V3_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_2d_load_mip_v3f32{2083, inst_IMAGE_LOAD_MIP_V3_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
 
-// ImageGfx10_2d_load_mip_v3f32, images.td:74
+// ImageGfx10_2d_load_mip_v3f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V3_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_load_mip_v3f32{2143, inst_IMAGE_LOAD_MIP_V3_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2d_load_mip_v3f32{2175, inst_IMAGE_LOAD_MIP_V3_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
 
-// ImageGfx11_2d_load_mip_v3f32, images.td:74
+// ImageGfx11_2d_load_mip_v3f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V3_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_load_mip_v3f32{2235, inst_IMAGE_LOAD_MIP_V3_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2d_load_mip_v3f32{2267, inst_IMAGE_LOAD_MIP_V3_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
 
-// ImageGfx12_2d_load_mip_v4f32, images.td:74
+// ImageGfx12_2d_load_mip_v4f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V4_V3_gfx12 $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_load_mip_v4f32{2329, inst_IMAGE_LOAD_MIP_V4_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_load_mip_v4f32{2361, inst_IMAGE_LOAD_MIP_V4_V3_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
 
-// ImageGfx9_2d_load_mip_v4f32, images.td:74
+// ImageGfx9_2d_load_mip_v4f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V4_V3 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_load_mip_v4f32{1961, inst_IMAGE_LOAD_MIP_V4_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
+constexpr Rule rule_ImageGfx9_2d_load_mip_v4f32{1993, inst_IMAGE_LOAD_MIP_V4_V3, do_emit_like_IMAGE_LOAD_V1_V3_2};
 
-// ImageGfx90a_2d_load_mip_v4f32, images.td:74
+// ImageGfx90a_2d_load_mip_v4f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V4_V3_gfx90a (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_load_mip_v4f32{2053, inst_IMAGE_LOAD_MIP_V4_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_2d_load_mip_v4f32{2085, inst_IMAGE_LOAD_MIP_V4_V3_gfx90a, do_emit_like_IMAGE_LOAD_V1_V3_gfx90a_2};
 
-// ImageGfx10_2d_load_mip_v4f32, images.td:74
+// ImageGfx10_2d_load_mip_v4f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V4_V3_gfx10 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_load_mip_v4f32{2145, inst_IMAGE_LOAD_MIP_V4_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2d_load_mip_v4f32{2177, inst_IMAGE_LOAD_MIP_V4_V3_gfx10, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
 
-// ImageGfx11_2d_load_mip_v4f32, images.td:74
+// ImageGfx11_2d_load_mip_v4f32, images.td:92
 // (int_amdgcn_image_load_mip_2d timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_LOAD_MIP_V4_V3_gfx11 (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_load_mip_v4f32{2237, inst_IMAGE_LOAD_MIP_V4_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2d_load_mip_v4f32{2269, inst_IMAGE_LOAD_MIP_V4_V3_gfx11, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx10};
 
 Node* match_int_amdgcn_image_load_mip_2d(Selector& s, Node& n) {
   switch (n.type) {
@@ -9383,7 +11136,7 @@ Node* match_int_amdgcn_image_load_mip_2d(Selector& s, Node& n) {
     if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
         n[6].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
-        guard_extract_cpol(s, n[6])) {
+        guard_only_cache_bits(s, n[6]) && guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2d_load_mip_f32);
       }
@@ -9406,7 +11159,8 @@ Node* match_int_amdgcn_image_load_mip_2d(Selector& s, Node& n) {
   case vt_v2f32:
     if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
         n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 2ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[6])) {
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[6]) &&
+        guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2d_load_mip_v2f32);
       }
@@ -9430,7 +11184,7 @@ Node* match_int_amdgcn_image_load_mip_2d(Selector& s, Node& n) {
     if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
         n[6].opcode == op_imm && guard_dmask_has_4_of_4_bits(s, n[0]) &&
         (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
-        guard_extract_cpol(s, n[6])) {
+        guard_only_cache_bits(s, n[6]) && guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2d_load_mip_v3f32);
       }
@@ -9453,7 +11207,8 @@ Node* match_int_amdgcn_image_load_mip_2d(Selector& s, Node& n) {
   case vt_v4f32:
     if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
         n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 4ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_extract_cpol(s, n[6])) {
+        guard_dmask_has_4_of_4_bits(s, n[0]) && guard_only_cache_bits(s, n[6]) &&
+        guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_load_f32(s, n, rule_ImageGfx12_2d_load_mip_v4f32);
       }
@@ -9484,126 +11239,127 @@ void emit_like_IMAGE_STORE_V1_V1(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_value, in_c0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0, 0);
 }
 
-// ImageGfx9_1d_store_f32, images.td:76
+// ImageGfx9_1d_store_f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V1 $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_store_f32{1924, inst_IMAGE_STORE_V1_V1, do_emit_like_IMAGE_STORE_V1_V1};
+constexpr Rule rule_ImageGfx9_1d_store_f32{1956, inst_IMAGE_STORE_V1_V1, do_emit_like_IMAGE_STORE_V1_V1};
 
 SHARED Node* choose_like_ImageGfx9_1d_store_f32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[2], n[3], s.literal(n[1]), s.immediate(immediate_6(s, n[5]), 8)});
 }
 
-// ImageGfx90a_1d_store_f32, images.td:76
+// ImageGfx90a_1d_store_f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V1_gfx90a $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_store_f32{2016, inst_IMAGE_STORE_V1_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx90a_1d_store_f32{2048, inst_IMAGE_STORE_V1_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
 
 void emit_like_IMAGE_STORE_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_descriptor = in[2]->operand, &in_dmask = in[3]->operand, &in_bits = in[4]->operand;
   e.emit(last, in_value, in_c0, in_descriptor, in_dmask, 0, 1, in_bits, 0, 0, 0, 0, 0);
 }
 
-// ImageGfx10_1d_store_f32, images.td:76
+// ImageGfx10_1d_store_f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V1_gfx10 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_store_f32{2108, inst_IMAGE_STORE_V1_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_store_f32{2140, inst_IMAGE_STORE_V1_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
 
-// ImageGfx11_1d_store_f32, images.td:76
+// ImageGfx11_1d_store_f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V1_gfx11 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_store_f32{2200, inst_IMAGE_STORE_V1_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_store_f32{2232, inst_IMAGE_STORE_V1_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
 
 void emit_like_IMAGE_STORE_V1_V1_gfx12(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_descriptor = in[2]->operand, &in_dmask = in[3]->operand, &in_bits = in[4]->operand;
   e.emit(last, in_value, in_c0, in_descriptor, in_dmask, 0, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx12_1d_store_f32, images.td:76
+// ImageGfx12_1d_store_f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V1_gfx12 $value, $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_store_f32{2292, inst_IMAGE_STORE_V1_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_store_f32{2324, inst_IMAGE_STORE_V1_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
 
-// ImageGfx9_1d_store_v2f32, images.td:76
+// ImageGfx9_1d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V1 $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_store_v2f32{1926, inst_IMAGE_STORE_V2_V1, do_emit_like_IMAGE_STORE_V1_V1};
+constexpr Rule rule_ImageGfx9_1d_store_v2f32{1958, inst_IMAGE_STORE_V2_V1, do_emit_like_IMAGE_STORE_V1_V1};
 
-// ImageGfx90a_1d_store_v2f32, images.td:76
+// ImageGfx90a_1d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V1_gfx90a $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_store_v2f32{2018, inst_IMAGE_STORE_V2_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx90a_1d_store_v2f32{2050, inst_IMAGE_STORE_V2_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
 
-// ImageGfx10_1d_store_v2f32, images.td:76
+// ImageGfx10_1d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V1_gfx10 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_store_v2f32{2110, inst_IMAGE_STORE_V2_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_store_v2f32{2142, inst_IMAGE_STORE_V2_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
 
-// ImageGfx11_1d_store_v2f32, images.td:76
+// ImageGfx11_1d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V1_gfx11 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_store_v2f32{2202, inst_IMAGE_STORE_V2_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_store_v2f32{2234, inst_IMAGE_STORE_V2_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
 
-// ImageGfx12_1d_store_v2f32, images.td:76
+// ImageGfx12_1d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V1_gfx12 $value, $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_store_v2f32{2294, inst_IMAGE_STORE_V2_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_store_v2f32{2326, inst_IMAGE_STORE_V2_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
 
-// ImageGfx9_1d_store_v3f32, images.td:76
+// ImageGfx9_1d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V1 $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_store_v3f32{1928, inst_IMAGE_STORE_V3_V1, do_emit_like_IMAGE_STORE_V1_V1};
+constexpr Rule rule_ImageGfx9_1d_store_v3f32{1960, inst_IMAGE_STORE_V3_V1, do_emit_like_IMAGE_STORE_V1_V1};
 
-// ImageGfx90a_1d_store_v3f32, images.td:76
+// ImageGfx90a_1d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V1_gfx90a $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_store_v3f32{2020, inst_IMAGE_STORE_V3_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx90a_1d_store_v3f32{2052, inst_IMAGE_STORE_V3_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
 
-// ImageGfx10_1d_store_v3f32, images.td:76
+// ImageGfx10_1d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V1_gfx10 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_store_v3f32{2112, inst_IMAGE_STORE_V3_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_store_v3f32{2144, inst_IMAGE_STORE_V3_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
 
-// ImageGfx11_1d_store_v3f32, images.td:76
+// ImageGfx11_1d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V1_gfx11 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_store_v3f32{2204, inst_IMAGE_STORE_V3_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_store_v3f32{2236, inst_IMAGE_STORE_V3_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
 
-// ImageGfx12_1d_store_v3f32, images.td:76
+// ImageGfx12_1d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V1_gfx12 $value, $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_store_v3f32{2296, inst_IMAGE_STORE_V3_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_store_v3f32{2328, inst_IMAGE_STORE_V3_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
 
-// ImageGfx9_1d_store_v4f32, images.td:76
+// ImageGfx9_1d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V1 $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_store_v4f32{1930, inst_IMAGE_STORE_V4_V1, do_emit_like_IMAGE_STORE_V1_V1};
+constexpr Rule rule_ImageGfx9_1d_store_v4f32{1962, inst_IMAGE_STORE_V4_V1, do_emit_like_IMAGE_STORE_V1_V1};
 
-// ImageGfx90a_1d_store_v4f32, images.td:76
+// ImageGfx90a_1d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V1_gfx90a $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_store_v4f32{2022, inst_IMAGE_STORE_V4_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
+constexpr Rule rule_ImageGfx90a_1d_store_v4f32{2054, inst_IMAGE_STORE_V4_V1_gfx90a, do_emit_like_IMAGE_LOAD_V1_V2_gfx12};
 
-// ImageGfx10_1d_store_v4f32, images.td:76
+// ImageGfx10_1d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V1_gfx10 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_store_v4f32{2114, inst_IMAGE_STORE_V4_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx10_1d_store_v4f32{2146, inst_IMAGE_STORE_V4_V1_gfx10, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
 
-// ImageGfx11_1d_store_v4f32, images.td:76
+// ImageGfx11_1d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V1_gfx11 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_store_v4f32{2206, inst_IMAGE_STORE_V4_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
+constexpr Rule rule_ImageGfx11_1d_store_v4f32{2238, inst_IMAGE_STORE_V4_V1_gfx11, do_emit_like_IMAGE_STORE_V1_V1_gfx10};
 
-// ImageGfx12_1d_store_v4f32, images.td:76
+// ImageGfx12_1d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V1_gfx12 $value, $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_store_v4f32{2298, inst_IMAGE_STORE_V4_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
+constexpr Rule rule_ImageGfx12_1d_store_v4f32{2330, inst_IMAGE_STORE_V4_V1_gfx12, do_emit_like_IMAGE_STORE_V1_V1_gfx12};
 
 Node* match_int_amdgcn_image_store_1d(Selector& s, Node& n) {
   switch (n[0].type) {
   case vt_f32:
     if (n[1].opcode == op_imm && n[4].opcode == op_imm && n[4].value == 0 &&
         n[5].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 1ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[5])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[5]) &&
+        guard_extract_cpol(s, n[5])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx9_1d_store_f32);
       }
@@ -9626,7 +11382,8 @@ Node* match_int_amdgcn_image_store_1d(Selector& s, Node& n) {
   case vt_v2f32:
     if (n[1].opcode == op_imm && n[4].opcode == op_imm && n[4].value == 0 &&
         n[5].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 2ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[5])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[5]) &&
+        guard_extract_cpol(s, n[5])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx9_1d_store_v2f32);
       }
@@ -9649,7 +11406,8 @@ Node* match_int_amdgcn_image_store_1d(Selector& s, Node& n) {
   case vt_v3f32:
     if (n[1].opcode == op_imm && n[4].opcode == op_imm && n[4].value == 0 &&
         n[5].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 3ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[5])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[5]) &&
+        guard_extract_cpol(s, n[5])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx9_1d_store_v3f32);
       }
@@ -9672,7 +11430,8 @@ Node* match_int_amdgcn_image_store_1d(Selector& s, Node& n) {
   case vt_v4f32:
     if (n[1].opcode == op_imm && n[4].opcode == op_imm && n[4].value == 0 &&
         n[5].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 4ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[5])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[5]) &&
+        guard_extract_cpol(s, n[5])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0) {
         return choose_like_ImageGfx9_1d_store_f32(s, n, rule_ImageGfx9_1d_store_v4f32);
       }
@@ -9698,10 +11457,10 @@ Node* match_int_amdgcn_image_store_1d(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ImageGfx12_2d_store_f32, images.td:76
+// ImageGfx12_2d_store_f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V2_gfx12 $value, $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_f32{2300, inst_IMAGE_STORE_V1_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_store_f32{2332, inst_IMAGE_STORE_V1_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2d_store_f32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[2], n[3], n[4], s.literal(n[1]), s.immediate(immediate_6(s, n[6]), 8)});
@@ -9713,10 +11472,10 @@ void emit_like_IMAGE_STORE_V1_V2(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_value, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0, 0);
 }
 
-// ImageGfx9_2d_store_f32, images.td:76
+// ImageGfx9_2d_store_f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V2 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_f32{1932, inst_IMAGE_STORE_V1_V2, do_emit_like_IMAGE_STORE_V1_V2};
+constexpr Rule rule_ImageGfx9_2d_store_f32{1964, inst_IMAGE_STORE_V1_V2, do_emit_like_IMAGE_STORE_V1_V2};
 
 void emit_like_IMAGE_STORE_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
@@ -9724,10 +11483,10 @@ void emit_like_IMAGE_STORE_V1_V2_gfx90a(Emitter& e, Node* const* in, Inst last) 
   e.emit(last, in_value, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx90a_2d_store_f32, images.td:76
+// ImageGfx90a_2d_store_f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_f32{2024, inst_IMAGE_STORE_V1_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_store_f32{2056, inst_IMAGE_STORE_V1_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
 
 void emit_like_IMAGE_STORE_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_descriptor = in[3]->operand, &in_dmask = in[4]->operand, &in_bits = in[5]->operand;
@@ -9735,97 +11494,98 @@ void emit_like_IMAGE_STORE_V1_V2_gfx10(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_value, t0, in_descriptor, in_dmask, 1, 1, in_bits, 0, 0, 0, 0, 0);
 }
 
-// ImageGfx10_2d_store_f32, images.td:76
+// ImageGfx10_2d_store_f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_f32{2116, inst_IMAGE_STORE_V1_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_store_f32{2148, inst_IMAGE_STORE_V1_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
 
-// ImageGfx11_2d_store_f32, images.td:76
+// ImageGfx11_2d_store_f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_f32{2208, inst_IMAGE_STORE_V1_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_store_f32{2240, inst_IMAGE_STORE_V1_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
 
-// ImageGfx12_2d_store_v2f32, images.td:76
+// ImageGfx12_2d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V2_gfx12 $value, $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_v2f32{2302, inst_IMAGE_STORE_V2_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_store_v2f32{2334, inst_IMAGE_STORE_V2_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
 
-// ImageGfx9_2d_store_v2f32, images.td:76
+// ImageGfx9_2d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V2 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_v2f32{1934, inst_IMAGE_STORE_V2_V2, do_emit_like_IMAGE_STORE_V1_V2};
+constexpr Rule rule_ImageGfx9_2d_store_v2f32{1966, inst_IMAGE_STORE_V2_V2, do_emit_like_IMAGE_STORE_V1_V2};
 
-// ImageGfx90a_2d_store_v2f32, images.td:76
+// ImageGfx90a_2d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_v2f32{2026, inst_IMAGE_STORE_V2_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_store_v2f32{2058, inst_IMAGE_STORE_V2_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
 
-// ImageGfx10_2d_store_v2f32, images.td:76
+// ImageGfx10_2d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_v2f32{2118, inst_IMAGE_STORE_V2_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_store_v2f32{2150, inst_IMAGE_STORE_V2_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
 
-// ImageGfx11_2d_store_v2f32, images.td:76
+// ImageGfx11_2d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_v2f32{2210, inst_IMAGE_STORE_V2_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_store_v2f32{2242, inst_IMAGE_STORE_V2_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
 
-// ImageGfx12_2d_store_v3f32, images.td:76
+// ImageGfx12_2d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V2_gfx12 $value, $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_v3f32{2304, inst_IMAGE_STORE_V3_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_store_v3f32{2336, inst_IMAGE_STORE_V3_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
 
-// ImageGfx9_2d_store_v3f32, images.td:76
+// ImageGfx9_2d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V2 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_v3f32{1936, inst_IMAGE_STORE_V3_V2, do_emit_like_IMAGE_STORE_V1_V2};
+constexpr Rule rule_ImageGfx9_2d_store_v3f32{1968, inst_IMAGE_STORE_V3_V2, do_emit_like_IMAGE_STORE_V1_V2};
 
-// ImageGfx90a_2d_store_v3f32, images.td:76
+// ImageGfx90a_2d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_v3f32{2028, inst_IMAGE_STORE_V3_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_store_v3f32{2060, inst_IMAGE_STORE_V3_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
 
-// ImageGfx10_2d_store_v3f32, images.td:76
+// ImageGfx10_2d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_v3f32{2120, inst_IMAGE_STORE_V3_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_store_v3f32{2152, inst_IMAGE_STORE_V3_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
 
-// ImageGfx11_2d_store_v3f32, images.td:76
+// ImageGfx11_2d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_v3f32{2212, inst_IMAGE_STORE_V3_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_store_v3f32{2244, inst_IMAGE_STORE_V3_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
 
-// ImageGfx12_2d_store_v4f32, images.td:76
+// ImageGfx12_2d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V2_gfx12 $value, $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_v4f32{2306, inst_IMAGE_STORE_V4_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_store_v4f32{2338, inst_IMAGE_STORE_V4_V2_gfx12, do_emit_like_IMAGE_LOAD_MIP_V1_V3_gfx12};
 
-// ImageGfx9_2d_store_v4f32, images.td:76
+// ImageGfx9_2d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V2 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_v4f32{1938, inst_IMAGE_STORE_V4_V2, do_emit_like_IMAGE_STORE_V1_V2};
+constexpr Rule rule_ImageGfx9_2d_store_v4f32{1970, inst_IMAGE_STORE_V4_V2, do_emit_like_IMAGE_STORE_V1_V2};
 
-// ImageGfx90a_2d_store_v4f32, images.td:76
+// ImageGfx90a_2d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_v4f32{2030, inst_IMAGE_STORE_V4_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
+constexpr Rule rule_ImageGfx90a_2d_store_v4f32{2062, inst_IMAGE_STORE_V4_V2_gfx90a, do_emit_like_IMAGE_STORE_V1_V2_gfx90a};
 
-// ImageGfx10_2d_store_v4f32, images.td:76
+// ImageGfx10_2d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_v4f32{2122, inst_IMAGE_STORE_V4_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx10_2d_store_v4f32{2154, inst_IMAGE_STORE_V4_V2_gfx10, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
 
-// ImageGfx11_2d_store_v4f32, images.td:76
+// ImageGfx11_2d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_v4f32{2214, inst_IMAGE_STORE_V4_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
+constexpr Rule rule_ImageGfx11_2d_store_v4f32{2246, inst_IMAGE_STORE_V4_V2_gfx11, do_emit_like_IMAGE_STORE_V1_V2_gfx10};
 
 Node* match_int_amdgcn_image_store_2d(Selector& s, Node& n) {
   switch (n[0].type) {
   case vt_f32:
     if (n[1].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
         n[6].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 1ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[6])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[6]) &&
+        guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx12_2d_store_f32);
       }
@@ -9848,7 +11608,8 @@ Node* match_int_amdgcn_image_store_2d(Selector& s, Node& n) {
   case vt_v2f32:
     if (n[1].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
         n[6].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 2ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[6])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[6]) &&
+        guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx12_2d_store_v2f32);
       }
@@ -9871,7 +11632,8 @@ Node* match_int_amdgcn_image_store_2d(Selector& s, Node& n) {
   case vt_v3f32:
     if (n[1].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
         n[6].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 3ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[6])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[6]) &&
+        guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx12_2d_store_v3f32);
       }
@@ -9894,7 +11656,8 @@ Node* match_int_amdgcn_image_store_2d(Selector& s, Node& n) {
   case vt_v4f32:
     if (n[1].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
         n[6].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 4ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[6])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[6]) &&
+        guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2d_store_f32(s, n, rule_ImageGfx12_2d_store_v4f32);
       }
@@ -9925,10 +11688,10 @@ void emit_like_IMAGE_STORE_V1_V3_gfx12(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_value, in_c0, in_c1, in_c2, in_descriptor, in_dmask, 5, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx12_2darray_store_f32, images.td:76
+// ImageGfx12_2darray_store_f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_store_f32{2316, inst_IMAGE_STORE_V1_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2darray_store_f32{2348, inst_IMAGE_STORE_V1_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
 
 SHARED Node* choose_like_ImageGfx12_2darray_store_f32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[0], n[2], n[3], n[4], n[5], s.literal(n[1]), s.immediate(immediate_6(s, n[7]), 8)});
@@ -9940,10 +11703,10 @@ void emit_like_IMAGE_STORE_V1_V3(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_value, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 1, 0);
 }
 
-// ImageGfx9_2darray_store_f32, images.td:76
+// ImageGfx9_2darray_store_f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_store_f32{1948, inst_IMAGE_STORE_V1_V3, do_emit_like_IMAGE_STORE_V1_V3};
+constexpr Rule rule_ImageGfx9_2darray_store_f32{1980, inst_IMAGE_STORE_V1_V3, do_emit_like_IMAGE_STORE_V1_V3};
 
 void emit_like_IMAGE_STORE_V1_V3_gfx90a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
@@ -9951,10 +11714,10 @@ void emit_like_IMAGE_STORE_V1_V3_gfx90a(Emitter& e, Node* const* in, Inst last) 
   e.emit(last, in_value, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 1, 0);
 }
 
-// ImageGfx90a_2darray_store_f32, images.td:76
+// ImageGfx90a_2darray_store_f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_store_f32{2040, inst_IMAGE_STORE_V1_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
+constexpr Rule rule_ImageGfx90a_2darray_store_f32{2072, inst_IMAGE_STORE_V1_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
 
 void emit_like_IMAGE_STORE_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
@@ -9962,97 +11725,98 @@ void emit_like_IMAGE_STORE_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_value, t0, in_descriptor, in_dmask, 5, 1, in_bits, 0, 0, 0, 0, 0);
 }
 
-// ImageGfx10_2darray_store_f32, images.td:76
+// ImageGfx10_2darray_store_f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_store_f32{2132, inst_IMAGE_STORE_V1_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2darray_store_f32{2164, inst_IMAGE_STORE_V1_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
 
-// ImageGfx11_2darray_store_f32, images.td:76
+// ImageGfx11_2darray_store_f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_store_f32{2224, inst_IMAGE_STORE_V1_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2darray_store_f32{2256, inst_IMAGE_STORE_V1_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
 
-// ImageGfx12_2darray_store_v2f32, images.td:76
+// ImageGfx12_2darray_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_store_v2f32{2318, inst_IMAGE_STORE_V2_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2darray_store_v2f32{2350, inst_IMAGE_STORE_V2_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
 
-// ImageGfx9_2darray_store_v2f32, images.td:76
+// ImageGfx9_2darray_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_store_v2f32{1950, inst_IMAGE_STORE_V2_V3, do_emit_like_IMAGE_STORE_V1_V3};
+constexpr Rule rule_ImageGfx9_2darray_store_v2f32{1982, inst_IMAGE_STORE_V2_V3, do_emit_like_IMAGE_STORE_V1_V3};
 
-// ImageGfx90a_2darray_store_v2f32, images.td:76
+// ImageGfx90a_2darray_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_store_v2f32{2042, inst_IMAGE_STORE_V2_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
+constexpr Rule rule_ImageGfx90a_2darray_store_v2f32{2074, inst_IMAGE_STORE_V2_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
 
-// ImageGfx10_2darray_store_v2f32, images.td:76
+// ImageGfx10_2darray_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_store_v2f32{2134, inst_IMAGE_STORE_V2_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2darray_store_v2f32{2166, inst_IMAGE_STORE_V2_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
 
-// ImageGfx11_2darray_store_v2f32, images.td:76
+// ImageGfx11_2darray_store_v2f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_store_v2f32{2226, inst_IMAGE_STORE_V2_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2darray_store_v2f32{2258, inst_IMAGE_STORE_V2_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
 
-// ImageGfx12_2darray_store_v3f32, images.td:76
+// ImageGfx12_2darray_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_store_v3f32{2320, inst_IMAGE_STORE_V3_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2darray_store_v3f32{2352, inst_IMAGE_STORE_V3_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
 
-// ImageGfx9_2darray_store_v3f32, images.td:76
+// ImageGfx9_2darray_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_store_v3f32{1952, inst_IMAGE_STORE_V3_V3, do_emit_like_IMAGE_STORE_V1_V3};
+constexpr Rule rule_ImageGfx9_2darray_store_v3f32{1984, inst_IMAGE_STORE_V3_V3, do_emit_like_IMAGE_STORE_V1_V3};
 
-// ImageGfx90a_2darray_store_v3f32, images.td:76
+// ImageGfx90a_2darray_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_store_v3f32{2044, inst_IMAGE_STORE_V3_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
+constexpr Rule rule_ImageGfx90a_2darray_store_v3f32{2076, inst_IMAGE_STORE_V3_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
 
-// ImageGfx10_2darray_store_v3f32, images.td:76
+// ImageGfx10_2darray_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_store_v3f32{2136, inst_IMAGE_STORE_V3_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2darray_store_v3f32{2168, inst_IMAGE_STORE_V3_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
 
-// ImageGfx11_2darray_store_v3f32, images.td:76
+// ImageGfx11_2darray_store_v3f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_store_v3f32{2228, inst_IMAGE_STORE_V3_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2darray_store_v3f32{2260, inst_IMAGE_STORE_V3_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
 
-// ImageGfx12_2darray_store_v4f32, images.td:76
+// ImageGfx12_2darray_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_store_v4f32{2322, inst_IMAGE_STORE_V4_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2darray_store_v4f32{2354, inst_IMAGE_STORE_V4_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12};
 
-// ImageGfx9_2darray_store_v4f32, images.td:76
+// ImageGfx9_2darray_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_store_v4f32{1954, inst_IMAGE_STORE_V4_V3, do_emit_like_IMAGE_STORE_V1_V3};
+constexpr Rule rule_ImageGfx9_2darray_store_v4f32{1986, inst_IMAGE_STORE_V4_V3, do_emit_like_IMAGE_STORE_V1_V3};
 
-// ImageGfx90a_2darray_store_v4f32, images.td:76
+// ImageGfx90a_2darray_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_store_v4f32{2046, inst_IMAGE_STORE_V4_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
+constexpr Rule rule_ImageGfx90a_2darray_store_v4f32{2078, inst_IMAGE_STORE_V4_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a};
 
-// ImageGfx10_2darray_store_v4f32, images.td:76
+// ImageGfx10_2darray_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_store_v4f32{2138, inst_IMAGE_STORE_V4_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2darray_store_v4f32{2170, inst_IMAGE_STORE_V4_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
 
-// ImageGfx11_2darray_store_v4f32, images.td:76
+// ImageGfx11_2darray_store_v4f32, images.td:94
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_store_v4f32{2230, inst_IMAGE_STORE_V4_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2darray_store_v4f32{2262, inst_IMAGE_STORE_V4_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10};
 
 Node* match_int_amdgcn_image_store_2darray(Selector& s, Node& n) {
   switch (n[0].type) {
   case vt_f32:
     if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 1ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
+        guard_extract_cpol(s, n[7])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2darray_store_f32);
       }
@@ -10075,7 +11839,8 @@ Node* match_int_amdgcn_image_store_2darray(Selector& s, Node& n) {
   case vt_v2f32:
     if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 2ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
+        guard_extract_cpol(s, n[7])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2darray_store_v2f32);
       }
@@ -10098,7 +11863,8 @@ Node* match_int_amdgcn_image_store_2darray(Selector& s, Node& n) {
   case vt_v3f32:
     if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 3ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
+        guard_extract_cpol(s, n[7])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2darray_store_v3f32);
       }
@@ -10121,7 +11887,8 @@ Node* match_int_amdgcn_image_store_2darray(Selector& s, Node& n) {
   case vt_v4f32:
     if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 4ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
+        guard_extract_cpol(s, n[7])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2darray_store_v4f32);
       }
@@ -10152,10 +11919,10 @@ void emit_like_IMAGE_STORE_V1_V3_gfx12_2(Emitter& e, Node* const* in, Inst last)
   e.emit(last, in_value, in_c0, in_c1, in_c2, in_descriptor, in_dmask, 2, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx12_3d_store_f32, images.td:76
+// ImageGfx12_3d_store_f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_store_f32{2308, inst_IMAGE_STORE_V1_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
+constexpr Rule rule_ImageGfx12_3d_store_f32{2340, inst_IMAGE_STORE_V1_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
 
 void emit_like_IMAGE_STORE_V1_V3_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
@@ -10163,10 +11930,10 @@ void emit_like_IMAGE_STORE_V1_V3_2(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, in_value, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0, 0);
 }
 
-// ImageGfx9_3d_store_f32, images.td:76
+// ImageGfx9_3d_store_f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_store_f32{1940, inst_IMAGE_STORE_V1_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+constexpr Rule rule_ImageGfx9_3d_store_f32{1972, inst_IMAGE_STORE_V1_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
 
 void emit_like_IMAGE_STORE_V1_V3_gfx90a_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
@@ -10174,10 +11941,10 @@ void emit_like_IMAGE_STORE_V1_V3_gfx90a_2(Emitter& e, Node* const* in, Inst last
   e.emit(last, in_value, t0, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx90a_3d_store_f32, images.td:76
+// ImageGfx90a_3d_store_f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_store_f32{2032, inst_IMAGE_STORE_V1_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_3d_store_f32{2064, inst_IMAGE_STORE_V1_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
 
 void emit_like_IMAGE_STORE_V1_V3_gfx10_2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
@@ -10185,97 +11952,98 @@ void emit_like_IMAGE_STORE_V1_V3_gfx10_2(Emitter& e, Node* const* in, Inst last)
   e.emit(last, in_value, t0, in_descriptor, in_dmask, 2, 1, in_bits, 0, 0, 0, 0, 0);
 }
 
-// ImageGfx10_3d_store_f32, images.td:76
+// ImageGfx10_3d_store_f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_store_f32{2124, inst_IMAGE_STORE_V1_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx10_3d_store_f32{2156, inst_IMAGE_STORE_V1_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
 
-// ImageGfx11_3d_store_f32, images.td:76
+// ImageGfx11_3d_store_f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_store_f32{2216, inst_IMAGE_STORE_V1_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx11_3d_store_f32{2248, inst_IMAGE_STORE_V1_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
 
-// ImageGfx12_3d_store_v2f32, images.td:76
+// ImageGfx12_3d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_store_v2f32{2310, inst_IMAGE_STORE_V2_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
+constexpr Rule rule_ImageGfx12_3d_store_v2f32{2342, inst_IMAGE_STORE_V2_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
 
-// ImageGfx9_3d_store_v2f32, images.td:76
+// ImageGfx9_3d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_store_v2f32{1942, inst_IMAGE_STORE_V2_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+constexpr Rule rule_ImageGfx9_3d_store_v2f32{1974, inst_IMAGE_STORE_V2_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
 
-// ImageGfx90a_3d_store_v2f32, images.td:76
+// ImageGfx90a_3d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_store_v2f32{2034, inst_IMAGE_STORE_V2_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_3d_store_v2f32{2066, inst_IMAGE_STORE_V2_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
 
-// ImageGfx10_3d_store_v2f32, images.td:76
+// ImageGfx10_3d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_store_v2f32{2126, inst_IMAGE_STORE_V2_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx10_3d_store_v2f32{2158, inst_IMAGE_STORE_V2_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
 
-// ImageGfx11_3d_store_v2f32, images.td:76
+// ImageGfx11_3d_store_v2f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_store_v2f32{2218, inst_IMAGE_STORE_V2_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx11_3d_store_v2f32{2250, inst_IMAGE_STORE_V2_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
 
-// ImageGfx12_3d_store_v3f32, images.td:76
+// ImageGfx12_3d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_store_v3f32{2312, inst_IMAGE_STORE_V3_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
+constexpr Rule rule_ImageGfx12_3d_store_v3f32{2344, inst_IMAGE_STORE_V3_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
 
-// ImageGfx9_3d_store_v3f32, images.td:76
+// ImageGfx9_3d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_store_v3f32{1944, inst_IMAGE_STORE_V3_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+constexpr Rule rule_ImageGfx9_3d_store_v3f32{1976, inst_IMAGE_STORE_V3_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
 
-// ImageGfx90a_3d_store_v3f32, images.td:76
+// ImageGfx90a_3d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_store_v3f32{2036, inst_IMAGE_STORE_V3_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_3d_store_v3f32{2068, inst_IMAGE_STORE_V3_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
 
-// ImageGfx10_3d_store_v3f32, images.td:76
+// ImageGfx10_3d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_store_v3f32{2128, inst_IMAGE_STORE_V3_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx10_3d_store_v3f32{2160, inst_IMAGE_STORE_V3_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
 
-// ImageGfx11_3d_store_v3f32, images.td:76
+// ImageGfx11_3d_store_v3f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_store_v3f32{2220, inst_IMAGE_STORE_V3_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx11_3d_store_v3f32{2252, inst_IMAGE_STORE_V3_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
 
-// ImageGfx12_3d_store_v4f32, images.td:76
+// ImageGfx12_3d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_store_v4f32{2314, inst_IMAGE_STORE_V4_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
+constexpr Rule rule_ImageGfx12_3d_store_v4f32{2346, inst_IMAGE_STORE_V4_V3_gfx12, do_emit_like_IMAGE_STORE_V1_V3_gfx12_2};
 
-// ImageGfx9_3d_store_v4f32, images.td:76
+// ImageGfx9_3d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_store_v4f32{1946, inst_IMAGE_STORE_V4_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+constexpr Rule rule_ImageGfx9_3d_store_v4f32{1978, inst_IMAGE_STORE_V4_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
 
-// ImageGfx90a_3d_store_v4f32, images.td:76
+// ImageGfx90a_3d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_store_v4f32{2038, inst_IMAGE_STORE_V4_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_3d_store_v4f32{2070, inst_IMAGE_STORE_V4_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
 
-// ImageGfx10_3d_store_v4f32, images.td:76
+// ImageGfx10_3d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_store_v4f32{2130, inst_IMAGE_STORE_V4_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx10_3d_store_v4f32{2162, inst_IMAGE_STORE_V4_V3_gfx10, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
 
-// ImageGfx11_3d_store_v4f32, images.td:76
+// ImageGfx11_3d_store_v4f32, images.td:94
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_store_v4f32{2222, inst_IMAGE_STORE_V4_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
+constexpr Rule rule_ImageGfx11_3d_store_v4f32{2254, inst_IMAGE_STORE_V4_V3_gfx11, do_emit_like_IMAGE_STORE_V1_V3_gfx10_2};
 
 Node* match_int_amdgcn_image_store_3d(Selector& s, Node& n) {
   switch (n[0].type) {
   case vt_f32:
     if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 1ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
+        guard_extract_cpol(s, n[7])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_3d_store_f32);
       }
@@ -10298,7 +12066,8 @@ Node* match_int_amdgcn_image_store_3d(Selector& s, Node& n) {
   case vt_v2f32:
     if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 2ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
+        guard_extract_cpol(s, n[7])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_3d_store_v2f32);
       }
@@ -10321,7 +12090,8 @@ Node* match_int_amdgcn_image_store_3d(Selector& s, Node& n) {
   case vt_v3f32:
     if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 3ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
+        guard_extract_cpol(s, n[7])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_3d_store_v3f32);
       }
@@ -10344,7 +12114,8 @@ Node* match_int_amdgcn_image_store_3d(Selector& s, Node& n) {
   case vt_v4f32:
     if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 4ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
+        guard_extract_cpol(s, n[7])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_3d_store_v4f32);
       }
@@ -10375,20 +12146,20 @@ void emit_like_IMAGE_STORE_MIP_V1_V3_gfx12(Emitter& e, Node* const* in, Inst las
   e.emit(last, in_value, in_c0, in_c1, in_c2, in_descriptor, in_dmask, 1, in_bits, 0, 0, 0, 0);
 }
 
-// ImageGfx12_2d_store_mip_f32, images.td:76
+// ImageGfx12_2d_store_mip_f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V1_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_mip_f32{2324, inst_IMAGE_STORE_MIP_V1_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_store_mip_f32{2356, inst_IMAGE_STORE_MIP_V1_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
 
-// ImageGfx9_2d_store_mip_f32, images.td:76
+// ImageGfx9_2d_store_mip_f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V1_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_mip_f32{1956, inst_IMAGE_STORE_MIP_V1_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+constexpr Rule rule_ImageGfx9_2d_store_mip_f32{1988, inst_IMAGE_STORE_MIP_V1_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
 
-// ImageGfx90a_2d_store_mip_f32, images.td:76
+// ImageGfx90a_2d_store_mip_f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V1_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_mip_f32{2048, inst_IMAGE_STORE_MIP_V1_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_2d_store_mip_f32{2080, inst_IMAGE_STORE_MIP_V1_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
 
 void emit_like_IMAGE_STORE_MIP_V1_V3_gfx10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_value = in[0]->operand, &in_c0 = in[1]->operand, &in_c1 = in[2]->operand, &in_c2 = in[3]->operand, &in_descriptor = in[4]->operand, &in_dmask = in[5]->operand, &in_bits = in[6]->operand;
@@ -10396,97 +12167,98 @@ void emit_like_IMAGE_STORE_MIP_V1_V3_gfx10(Emitter& e, Node* const* in, Inst las
   e.emit(last, in_value, t0, in_descriptor, in_dmask, 1, 1, in_bits, 0, 0, 0, 0, 0);
 }
 
-// ImageGfx10_2d_store_mip_f32, images.td:76
+// ImageGfx10_2d_store_mip_f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V1_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_mip_f32{2140, inst_IMAGE_STORE_MIP_V1_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2d_store_mip_f32{2172, inst_IMAGE_STORE_MIP_V1_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
 
-// ImageGfx11_2d_store_mip_f32, images.td:76
+// ImageGfx11_2d_store_mip_f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V1_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_mip_f32{2232, inst_IMAGE_STORE_MIP_V1_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2d_store_mip_f32{2264, inst_IMAGE_STORE_MIP_V1_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
 
-// ImageGfx12_2d_store_mip_v2f32, images.td:76
+// ImageGfx12_2d_store_mip_v2f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V2_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_mip_v2f32{2326, inst_IMAGE_STORE_MIP_V2_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_store_mip_v2f32{2358, inst_IMAGE_STORE_MIP_V2_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
 
-// ImageGfx9_2d_store_mip_v2f32, images.td:76
+// ImageGfx9_2d_store_mip_v2f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V2_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_mip_v2f32{1958, inst_IMAGE_STORE_MIP_V2_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+constexpr Rule rule_ImageGfx9_2d_store_mip_v2f32{1990, inst_IMAGE_STORE_MIP_V2_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
 
-// ImageGfx90a_2d_store_mip_v2f32, images.td:76
+// ImageGfx90a_2d_store_mip_v2f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V2_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_mip_v2f32{2050, inst_IMAGE_STORE_MIP_V2_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_2d_store_mip_v2f32{2082, inst_IMAGE_STORE_MIP_V2_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
 
-// ImageGfx10_2d_store_mip_v2f32, images.td:76
+// ImageGfx10_2d_store_mip_v2f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V2_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_mip_v2f32{2142, inst_IMAGE_STORE_MIP_V2_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2d_store_mip_v2f32{2174, inst_IMAGE_STORE_MIP_V2_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
 
-// ImageGfx11_2d_store_mip_v2f32, images.td:76
+// ImageGfx11_2d_store_mip_v2f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V2_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_mip_v2f32{2234, inst_IMAGE_STORE_MIP_V2_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2d_store_mip_v2f32{2266, inst_IMAGE_STORE_MIP_V2_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
 
-// ImageGfx12_2d_store_mip_v3f32, images.td:76
+// ImageGfx12_2d_store_mip_v3f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V3_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_mip_v3f32{2328, inst_IMAGE_STORE_MIP_V3_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_store_mip_v3f32{2360, inst_IMAGE_STORE_MIP_V3_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
 
-// ImageGfx9_2d_store_mip_v3f32, images.td:76
+// ImageGfx9_2d_store_mip_v3f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V3_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_mip_v3f32{1960, inst_IMAGE_STORE_MIP_V3_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+constexpr Rule rule_ImageGfx9_2d_store_mip_v3f32{1992, inst_IMAGE_STORE_MIP_V3_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
 
-// ImageGfx90a_2d_store_mip_v3f32, images.td:76
+// ImageGfx90a_2d_store_mip_v3f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V3_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_mip_v3f32{2052, inst_IMAGE_STORE_MIP_V3_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_2d_store_mip_v3f32{2084, inst_IMAGE_STORE_MIP_V3_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
 
-// ImageGfx10_2d_store_mip_v3f32, images.td:76
+// ImageGfx10_2d_store_mip_v3f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V3_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_mip_v3f32{2144, inst_IMAGE_STORE_MIP_V3_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2d_store_mip_v3f32{2176, inst_IMAGE_STORE_MIP_V3_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
 
-// ImageGfx11_2d_store_mip_v3f32, images.td:76
+// ImageGfx11_2d_store_mip_v3f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V3_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_mip_v3f32{2236, inst_IMAGE_STORE_MIP_V3_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2d_store_mip_v3f32{2268, inst_IMAGE_STORE_MIP_V3_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
 
-// ImageGfx12_2d_store_mip_v4f32, images.td:76
+// ImageGfx12_2d_store_mip_v4f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V4_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_mip_v4f32{2330, inst_IMAGE_STORE_MIP_V4_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
+constexpr Rule rule_ImageGfx12_2d_store_mip_v4f32{2362, inst_IMAGE_STORE_MIP_V4_V3_gfx12, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx12};
 
-// ImageGfx9_2d_store_mip_v4f32, images.td:76
+// ImageGfx9_2d_store_mip_v4f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V4_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_mip_v4f32{1962, inst_IMAGE_STORE_MIP_V4_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
+constexpr Rule rule_ImageGfx9_2d_store_mip_v4f32{1994, inst_IMAGE_STORE_MIP_V4_V3, do_emit_like_IMAGE_STORE_V1_V3_2};
 
-// ImageGfx90a_2d_store_mip_v4f32, images.td:76
+// ImageGfx90a_2d_store_mip_v4f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V4_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_mip_v4f32{2054, inst_IMAGE_STORE_MIP_V4_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
+constexpr Rule rule_ImageGfx90a_2d_store_mip_v4f32{2086, inst_IMAGE_STORE_MIP_V4_V3_gfx90a, do_emit_like_IMAGE_STORE_V1_V3_gfx90a_2};
 
-// ImageGfx10_2d_store_mip_v4f32, images.td:76
+// ImageGfx10_2d_store_mip_v4f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V4_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_mip_v4f32{2146, inst_IMAGE_STORE_MIP_V4_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx10_2d_store_mip_v4f32{2178, inst_IMAGE_STORE_MIP_V4_V3_gfx10, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
 
-// ImageGfx11_2d_store_mip_v4f32, images.td:76
+// ImageGfx11_2d_store_mip_v4f32, images.td:94
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V4_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_mip_v4f32{2238, inst_IMAGE_STORE_MIP_V4_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
+constexpr Rule rule_ImageGfx11_2d_store_mip_v4f32{2270, inst_IMAGE_STORE_MIP_V4_V3_gfx11, do_emit_like_IMAGE_STORE_MIP_V1_V3_gfx10};
 
 Node* match_int_amdgcn_image_store_mip_2d(Selector& s, Node& n) {
   switch (n[0].type) {
   case vt_f32:
     if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 1ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
+        guard_extract_cpol(s, n[7])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2d_store_mip_f32);
       }
@@ -10509,7 +12281,8 @@ Node* match_int_amdgcn_image_store_mip_2d(Selector& s, Node& n) {
   case vt_v2f32:
     if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 2ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
+        guard_extract_cpol(s, n[7])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2d_store_mip_v2f32);
       }
@@ -10532,7 +12305,8 @@ Node* match_int_amdgcn_image_store_mip_2d(Selector& s, Node& n) {
   case vt_v3f32:
     if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 3ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
+        guard_extract_cpol(s, n[7])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2d_store_mip_v3f32);
       }
@@ -10555,7 +12329,8 @@ Node* match_int_amdgcn_image_store_mip_2d(Selector& s, Node& n) {
   case vt_v4f32:
     if (n[1].opcode == op_imm && n[6].opcode == op_imm && n[6].value == 0 &&
         n[7].opcode == op_imm && (count_ones((n[1].value & 0xffffffffull)) == 4ull) &&
-        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_extract_cpol(s, n[7])) {
+        guard_dmask_has_4_of_4_bits(s, n[1]) && guard_only_cache_bits(s, n[7]) &&
+        guard_extract_cpol(s, n[7])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32)) {
         return choose_like_ImageGfx12_2darray_store_f32(s, n, rule_ImageGfx12_2d_store_mip_v4f32);
       }
@@ -10584,7 +12359,7 @@ Node* match_int_amdgcn_image_store_mip_2d(Selector& s, Node& n) {
 // Gfx11DirectLoad_i32, intrinsics.td:30
 // (int_amdgcn_lds_direct_load M0)
 // => (LDS_DIRECT_LOAD 0)
-constexpr Rule rule_Gfx11DirectLoad_i32{2392, inst_LDS_DIRECT_LOAD, do_emit_like_V_MOV_B32_e32};
+constexpr Rule rule_Gfx11DirectLoad_i32{2424, inst_LDS_DIRECT_LOAD, do_emit_like_V_MOV_B32_e32};
 
 SHARED Node* choose_like_Gfx11DirectLoad_i32(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {}, {}, {{sym_M0, n[0]}});
@@ -10597,17 +12372,17 @@ void emit_like_DS_DIRECT_LOAD(Emitter& e, Node* const* in, Inst last) {
 // Gfx12DirectLoad_i32, intrinsics.td:30
 // (int_amdgcn_lds_direct_load M0)
 // => (DS_DIRECT_LOAD 0, 1)
-constexpr Rule rule_Gfx12DirectLoad_i32{2395, inst_DS_DIRECT_LOAD, do_emit_like_DS_DIRECT_LOAD};
+constexpr Rule rule_Gfx12DirectLoad_i32{2427, inst_DS_DIRECT_LOAD, do_emit_like_DS_DIRECT_LOAD};
 
 // Gfx11DirectLoad_f32, intrinsics.td:30
 // (int_amdgcn_lds_direct_load M0)
 // => (LDS_DIRECT_LOAD 0)
-constexpr Rule rule_Gfx11DirectLoad_f32{2393, inst_LDS_DIRECT_LOAD, do_emit_like_V_MOV_B32_e32};
+constexpr Rule rule_Gfx11DirectLoad_f32{2425, inst_LDS_DIRECT_LOAD, do_emit_like_V_MOV_B32_e32};
 
 // Gfx12DirectLoad_f32, intrinsics.td:30
 // (int_amdgcn_lds_direct_load M0)
 // => (DS_DIRECT_LOAD 0, 1)
-constexpr Rule rule_Gfx12DirectLoad_f32{2396, inst_DS_DIRECT_LOAD, do_emit_like_DS_DIRECT_LOAD};
+constexpr Rule rule_Gfx12DirectLoad_f32{2428, inst_DS_DIRECT_LOAD, do_emit_like_DS_DIRECT_LOAD};
 
 Node* match_int_amdgcn_lds_direct_load(Selector& s, Node& n) {
   switch (n.type) {
@@ -10644,7 +12419,7 @@ bool guard_attr_is_0_to_63(const Selector& s, const Node& p0) {
 // Gfx11ParameterLoad, intrinsics.td:31
 // (int_amdgcn_lds_param_load timm:$channel, timm:$attribute, M0)
 // => (LDS_PARAM_LOAD $attribute, $channel, 0)
-constexpr Rule rule_Gfx11ParameterLoad{2394, inst_LDS_PARAM_LOAD, do_emit_like_V_MUL_I32_I24_e64};
+constexpr Rule rule_Gfx11ParameterLoad{2426, inst_LDS_PARAM_LOAD, do_emit_like_V_MUL_I32_I24_e64};
 
 void emit_like_DS_PARAM_LOAD(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_attribute = in[0]->operand, &in_channel = in[1]->operand;
@@ -10654,7 +12429,7 @@ void emit_like_DS_PARAM_LOAD(Emitter& e, Node* const* in, Inst last) {
 // Gfx12ParameterLoad, intrinsics.td:31
 // (int_amdgcn_lds_param_load timm:$channel, timm:$attribute, M0)
 // => (DS_PARAM_LOAD $attribute, $channel, 0, 1)
-constexpr Rule rule_Gfx12ParameterLoad{2397, inst_DS_PARAM_LOAD, do_emit_like_DS_PARAM_LOAD};
+constexpr Rule rule_Gfx12ParameterLoad{2429, inst_DS_PARAM_LOAD, do_emit_like_DS_PARAM_LOAD};
 
 Node* match_int_amdgcn_lds_param_load(Selector& s, Node& n) {
   if (n[0].opcode == op_imm && n[1].opcode == op_imm && guard_attrchan_is_0_to_3(s, n[0]) &&
@@ -12636,1715 +14411,6 @@ Node* match_int_amdgcn_raw_buffer_atomic_smin(Selector& s, Node& n) {
             (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
             (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
           return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_smin_i64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferRawConstant_sub_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_sub_noret_i32{519, inst_BUFFER_ATOMIC_SUB_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_sub_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_sub_noret_i32{879, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_sub_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_sub_i32{518, inst_BUFFER_ATOMIC_SUB_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_sub_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_sub_i32{878, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_sub_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_sub_noret_i32{609, inst_BUFFER_ATOMIC_SUB_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_sub_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_sub_noret_i32{969, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_sub_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_sub_i32{608, inst_BUFFER_ATOMIC_SUB_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_sub_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_sub_i32{968, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstant_sub_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_sub_noret_i64{545, inst_BUFFER_ATOMIC_SUB_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_sub_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_sub_noret_i64{905, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_sub_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_sub_i64{544, inst_BUFFER_ATOMIC_SUB_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_sub_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_sub_i64{904, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_sub_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_sub_noret_i64{635, inst_BUFFER_ATOMIC_SUB_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_sub_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_sub_noret_i64{995, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_sub_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_sub_i64{634, inst_BUFFER_ATOMIC_SUB_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_sub_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_sub_i64{994, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-Node* match_int_amdgcn_raw_buffer_atomic_sub(Selector& s, Node& n) {
-  Node* n3_c0 = nullptr;
-  Node* n2_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_sub_noret_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_sub_noret_i32, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_sub_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_sub_i32, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_sub_noret_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_sub_noret_i32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_sub_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_sub_i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_sub_noret_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_sub_noret_i64, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_sub_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_sub_i64, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_sub_noret_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_sub_noret_i64, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_sub_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_sub_i64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferRawConstant_swap_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_swap_noret_i32{515, inst_BUFFER_ATOMIC_SWAP_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_swap_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_swap_noret_i32{875, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_swap_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_swap_i32{514, inst_BUFFER_ATOMIC_SWAP_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_swap_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_swap_i32{874, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_swap_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_swap_noret_i32{605, inst_BUFFER_ATOMIC_SWAP_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_swap_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_swap_noret_i32{965, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_swap_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_swap_i32{604, inst_BUFFER_ATOMIC_SWAP_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_swap_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_swap_i32{964, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstant_swap_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_swap_noret_i64{541, inst_BUFFER_ATOMIC_SWAP_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_swap_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_swap_noret_i64{901, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_swap_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_swap_i64{540, inst_BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_swap_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_swap_i64{900, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_swap_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_swap_noret_i64{631, inst_BUFFER_ATOMIC_SWAP_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_swap_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_swap_noret_i64{991, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_swap_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_swap_i64{630, inst_BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_swap_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_swap_i64{990, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-Node* match_int_amdgcn_raw_buffer_atomic_swap(Selector& s, Node& n) {
-  Node* n3_c0 = nullptr;
-  Node* n2_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_swap_noret_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_swap_noret_i32, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_swap_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_swap_i32, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_swap_noret_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_swap_noret_i32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_swap_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_swap_i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_swap_noret_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_swap_noret_i64, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_swap_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_swap_i64, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_swap_noret_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_swap_noret_i64, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_swap_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_swap_i64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferRawConstant_umax_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_umax_noret_i32{533, inst_BUFFER_ATOMIC_UMAX_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_umax_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umax_noret_i32{893, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_umax_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_umax_i32{532, inst_BUFFER_ATOMIC_UMAX_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_umax_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umax_i32{892, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_umax_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_umax_noret_i32{623, inst_BUFFER_ATOMIC_UMAX_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_umax_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umax_noret_i32{983, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_umax_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_umax_i32{622, inst_BUFFER_ATOMIC_UMAX_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_umax_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umax_i32{982, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstant_umax_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_umax_noret_i64{559, inst_BUFFER_ATOMIC_UMAX_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_umax_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umax_noret_i64{919, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_umax_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_umax_i64{558, inst_BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_umax_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umax_i64{918, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_umax_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_umax_noret_i64{649, inst_BUFFER_ATOMIC_UMAX_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_umax_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umax_noret_i64{1009, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_umax_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_umax_i64{648, inst_BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_umax_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umax_i64{1008, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-Node* match_int_amdgcn_raw_buffer_atomic_umax(Selector& s, Node& n) {
-  Node* n3_c0 = nullptr;
-  Node* n2_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_umax_noret_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_umax_noret_i32, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_umax_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_umax_i32, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_umax_noret_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_umax_noret_i32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_umax_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_umax_i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_umax_noret_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_umax_noret_i64, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_umax_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_umax_i64, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_umax_noret_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_umax_noret_i64, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_umax_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_umax_i64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferRawConstant_umin_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_umin_noret_i32{531, inst_BUFFER_ATOMIC_UMIN_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_umin_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umin_noret_i32{891, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_umin_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_umin_i32{530, inst_BUFFER_ATOMIC_UMIN_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_umin_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umin_i32{890, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_umin_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_umin_noret_i32{621, inst_BUFFER_ATOMIC_UMIN_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_umin_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umin_noret_i32{981, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_umin_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_umin_i32{620, inst_BUFFER_ATOMIC_UMIN_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_umin_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umin_i32{980, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstant_umin_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_umin_noret_i64{557, inst_BUFFER_ATOMIC_UMIN_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_umin_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umin_noret_i64{917, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_umin_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_umin_i64{556, inst_BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_umin_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umin_i64{916, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_umin_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_umin_noret_i64{647, inst_BUFFER_ATOMIC_UMIN_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_umin_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umin_noret_i64{1007, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_umin_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_umin_i64{646, inst_BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_umin_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umin_i64{1006, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-Node* match_int_amdgcn_raw_buffer_atomic_umin(Selector& s, Node& n) {
-  Node* n3_c0 = nullptr;
-  Node* n2_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_umin_noret_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_umin_noret_i32, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_umin_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_umin_i32, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_umin_noret_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_umin_noret_i32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_umin_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_umin_i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_umin_noret_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_umin_noret_i64, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_umin_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_umin_i64, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_umin_noret_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_umin_noret_i64, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_umin_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_umin_i64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferRawConstant_xor_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_xor_noret_i32{525, inst_BUFFER_ATOMIC_XOR_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_xor_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_xor_noret_i32{885, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_xor_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_xor_i32{524, inst_BUFFER_ATOMIC_XOR_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_xor_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_xor_i32{884, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_xor_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_xor_noret_i32{615, inst_BUFFER_ATOMIC_XOR_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_xor_noret_i32, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_xor_noret_i32{975, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_xor_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_xor_i32{614, inst_BUFFER_ATOMIC_XOR_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_xor_i32, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_xor_i32{974, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstant_xor_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_xor_noret_i64{551, inst_BUFFER_ATOMIC_XOR_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_xor_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_xor_noret_i64{911, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawConstant_xor_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRawConstant_xor_i64{550, inst_BUFFER_ATOMIC_XOR_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstant_xor_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_xor_i64{910, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRaw_xor_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_xor_noret_i64{641, inst_BUFFER_ATOMIC_XOR_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_xor_noret_i64, buffers.td:37
-// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_xor_noret_i64{1001, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRaw_xor_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_BufferRaw_xor_i64{640, inst_BUFFER_ATOMIC_XOR_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRaw_xor_i64, buffers.td:33
-// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_xor_i64{1000, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-Node* match_int_amdgcn_raw_buffer_atomic_xor(Selector& s, Node& n) {
-  Node* n3_c0 = nullptr;
-  Node* n2_c1 = nullptr;
-  switch (n.type) {
-  case vt_i32:
-    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_xor_noret_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_xor_noret_i32, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_xor_i32, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_xor_i32, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_xor_noret_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_xor_noret_i32, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_xor_i32, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_xor_i32, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (n[2].opcode == op_imm) {
-        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_xor_noret_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_xor_noret_i64, n3_c0);
-          }
-        }
-        if (guard_extract_cpol_set_glc(s, n[4])) {
-          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_xor_i64, n3_c0);
-          }
-          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_xor_i64, n3_c0);
-          }
-        }
-      }
-      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_xor_noret_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_xor_noret_i64, n2_c1, n3_c0);
-        }
-      }
-      if (guard_extract_cpol_set_glc(s, n[4])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_xor_i64, n2_c1, n3_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
-          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_xor_i64, n2_c1, n3_c0);
-        }
-      }
-    }
-    break;
-  default:
-    break;
-  }
-  return nullptr;
-}
-
-// BufferRawConstantLoad_i16, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_USHORT_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_i16{482, inst_BUFFER_LOAD_USHORT_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-u64 immediate_7(const Selector& s, const Node& p0) {
-  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 64ull : 8ull), 32);
-  return u64(((t0 & (p0.value & 0xffffffffull)) != 0ull));
-}
-
-SHARED Node* choose_like_BufferRawConstantLoad_i16(Selector& s, Node& n, Rule rule, Node* n2_c0) {
-  return s.choose(n, rule, {n[0], (*n2_c0)[0], s.literal(n[1]), s.immediate(immediate_6(s, n[3]), 8), s.immediate(immediate_7(s, n[3]), 8)}, {(*n2_c0)});
-}
-
-// Gfx12BufferRawConstantLoad_i16, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_USHORT_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_i16{842, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawLoad_i16, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_USHORT_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_i16{572, inst_BUFFER_LOAD_USHORT_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-SHARED Node* choose_like_BufferRawLoad_i16(Selector& s, Node& n, Rule rule, Node* n1_c1, Node* n2_c0) {
-  return s.choose(n, rule, {(*n1_c1)[0], n[0], (*n2_c0)[0], (*n1_c1)[1], s.immediate(immediate_6(s, n[3]), 8), s.immediate(immediate_7(s, n[3]), 8)}, {(*n1_c1), (*n2_c0)});
-}
-
-// Gfx12BufferRawLoad_i16, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_USHORT_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_i16{932, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstantLoad_i32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_i32{486, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstantLoad_i32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_i32{846, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawLoad_i32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_i32{576, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawLoad_i32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_i32{936, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstantLoad_i64, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_i64{494, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstantLoad_i64, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_i64{854, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawLoad_i64, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_i64{584, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawLoad_i64, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_i64{944, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstantLoad_f16, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_USHORT_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_f16{484, inst_BUFFER_LOAD_USHORT_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstantLoad_f16, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_USHORT_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_f16{844, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawLoad_f16, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_USHORT_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_f16{574, inst_BUFFER_LOAD_USHORT_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawLoad_f16, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_USHORT_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_f16{934, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstantLoad_f32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_f32{488, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstantLoad_f32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_f32{848, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawLoad_f32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_f32{578, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawLoad_f32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_f32{938, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstantLoad_f64, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_f64{496, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstantLoad_f64, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_f64{856, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawLoad_f64, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_f64{586, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawLoad_f64, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_f64{946, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstantLoad_v2i16, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v2i16{490, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstantLoad_v2i16, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v2i16{850, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawLoad_v2i16, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v2i16{580, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawLoad_v2i16, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v2i16{940, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstantLoad_v2i32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v2i32{498, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstantLoad_v2i32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v2i32{858, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawLoad_v2i32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v2i32{588, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawLoad_v2i32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v2i32{948, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstantLoad_v3i32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX3_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v3i32{502, inst_BUFFER_LOAD_DWORDX3_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstantLoad_v3i32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v3i32{862, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawLoad_v3i32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX3_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v3i32{592, inst_BUFFER_LOAD_DWORDX3_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawLoad_v3i32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v3i32{952, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstantLoad_v4i32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v4i32{506, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstantLoad_v4i32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v4i32{866, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawLoad_v4i32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v4i32{596, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawLoad_v4i32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v4i32{956, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstantLoad_v2i64, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v2i64{510, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstantLoad_v2i64, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v2i64{870, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawLoad_v2i64, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v2i64{600, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawLoad_v2i64, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v2i64{960, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstantLoad_v2f16, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v2f16{492, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstantLoad_v2f16, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v2f16{852, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawLoad_v2f16, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v2f16{582, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawLoad_v2f16, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORD_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v2f16{942, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstantLoad_v2f32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v2f32{500, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstantLoad_v2f32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v2f32{860, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawLoad_v2f32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v2f32{590, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawLoad_v2f32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v2f32{950, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstantLoad_v3f32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX3_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v3f32{504, inst_BUFFER_LOAD_DWORDX3_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstantLoad_v3f32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v3f32{864, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawLoad_v3f32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX3_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v3f32{594, inst_BUFFER_LOAD_DWORDX3_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawLoad_v3f32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v3f32{954, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstantLoad_v4f32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v4f32{508, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstantLoad_v4f32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v4f32{868, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawLoad_v4f32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v4f32{598, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawLoad_v4f32, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v4f32{958, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// BufferRawConstantLoad_v2f64, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantLoad_v2f64{512, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// Gfx12BufferRawConstantLoad_v2f64, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantLoad_v2f64{872, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
-
-// BufferRawLoad_v2f64, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawLoad_v2f64{602, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-// Gfx12BufferRawLoad_v2f64, buffers.td:44
-// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
-// => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawLoad_v2f64{962, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
-
-Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
-  Node* n2_c0 = nullptr;
-  Node* n1_c1 = nullptr;
-  switch (n.type) {
-  case vt_i16:
-    if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_i16, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_i16, n2_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_i16, n1_c1, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_i16, n1_c1, n2_c0);
-        }
-      }
-    }
-    break;
-  case vt_i32:
-    if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_i32, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_i32, n2_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_i32, n1_c1, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_i32, n1_c1, n2_c0);
-        }
-      }
-    }
-    break;
-  case vt_i64:
-    if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_i64, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_i64, n2_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_i64, n1_c1, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_i64, n1_c1, n2_c0);
-        }
-      }
-    }
-    break;
-  case vt_f16:
-    if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_f16, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_f16, n2_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_f16, n1_c1, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_f16, n1_c1, n2_c0);
-        }
-      }
-    }
-    break;
-  case vt_f32:
-    if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_f32, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_f32, n2_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_f32, n1_c1, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_f32, n1_c1, n2_c0);
-        }
-      }
-    }
-    break;
-  case vt_f64:
-    if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_f64, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_f64, n2_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_f64, n1_c1, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_f64, n1_c1, n2_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2i16:
-    if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v2i16, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v2i16, n2_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v2i16, n1_c1, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2i16, n1_c1, n2_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2i32:
-    if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v2i32, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v2i32, n2_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v2i32, n1_c1, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2i32, n1_c1, n2_c0);
-        }
-      }
-    }
-    break;
-  case vt_v3i32:
-    if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v3i32, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v3i32, n2_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v3i32, n1_c1, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v3i32, n1_c1, n2_c0);
-        }
-      }
-    }
-    break;
-  case vt_v4i32:
-    if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v4i32, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v4i32, n2_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v4i32, n1_c1, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v4i32, n1_c1, n2_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2i64:
-    if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v2i64, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v2i64, n2_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v2i64, n1_c1, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2i64, n1_c1, n2_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2f16:
-    if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v2f16, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v2f16, n2_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v2f16, n1_c1, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2f16, n1_c1, n2_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2f32:
-    if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v2f32, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v2f32, n2_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v2f32, n1_c1, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2f32, n1_c1, n2_c0);
-        }
-      }
-    }
-    break;
-  case vt_v3f32:
-    if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v3f32, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v3f32, n2_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v3f32, n1_c1, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v3f32, n1_c1, n2_c0);
-        }
-      }
-    }
-    break;
-  case vt_v4f32:
-    if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v4f32, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v4f32, n2_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v4f32, n1_c1, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v4f32, n1_c1, n2_c0);
-        }
-      }
-    }
-    break;
-  case vt_v2f64:
-    if (n[3].opcode == op_imm) {
-      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v2f64, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v2f64, n2_c0);
-        }
-      }
-      if (guard_extract_cpol(s, n[3])) {
-        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v2f64, n1_c1, n2_c0);
-        }
-        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
-          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2f64, n1_c1, n2_c0);
         }
       }
     }

@@ -16,23 +16,1735 @@
 
 namespace patsel {
 
+void emit_like_BUFFER_ATOMIC_ADD_OFFSET(Emitter& e, Node* const* in, Inst last);
 void emit_like_BUFFER_ATOMIC_ADD_OFFEN(Emitter& e, Node* const* in, Inst last);
-u64 immediate_6(const Selector& s, const Node& p0);
-u64 immediate_7(const Selector& s, const Node& p0);
-bool guard_extract_cpol(const Selector& s, const Node& p0);
+bool guard_extract_cpol_clear_glc(const Selector& s, const Node& p0);
 bool guard_BufferOffset12(const Selector& s, const Node& p0);
 Node* match_BUFSOffset_i32(Selector& s, Node& n);
+SHARED Node* choose_like_BufferRawConstant_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n3_c0);
 bool guard_BufferOffset23(const Selector& s, const Node& p0);
+bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0);
+SHARED Node* choose_like_BufferRawConstant_add_i32(Selector& s, Node& n, Rule rule, Node* n3_c0);
 Node* match_BufferOffset_i32(Selector& s, Node& n);
+SHARED Node* choose_like_BufferRaw_add_noret_i32(Selector& s, Node& n, Rule rule, Node* n2_c1, Node* n3_c0);
+SHARED Node* choose_like_BufferRaw_add_i32(Selector& s, Node& n, Rule rule, Node* n2_c1, Node* n3_c0);
+u64 immediate_6(const Selector& s, const Node& p0);
+bool guard_extract_cpol(const Selector& s, const Node& p0);
 u64 immediate_4(const Selector& s, const Node& p0);
 u64 immediate_5(const Selector& s, const Node& p0);
-bool guard_extract_cpol_clear_glc(const Selector& s, const Node& p0);
-bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0);
 void emit_like_BUFFER_ATOMIC_CMPSWAP_OFFEN(Emitter& e, Node* const* in, Inst last);
 void emit_like_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN(Emitter& e, Node* const* in, Inst last);
-void emit_like_BUFFER_ATOMIC_ADD_OFFSET(Emitter& e, Node* const* in, Inst last);
 SHARED Node* choose_like_Undef_i1(Selector& s, Node& n, Rule rule);
 void emit_like_S_CSELECT_B32_2(Emitter& e, Node* const* in, Inst last);
+
+// BufferRawConstant_sub_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_sub_noret_i32{519, inst_BUFFER_ATOMIC_SUB_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_sub_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_sub_noret_i32{879, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_sub_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_sub_i32{518, inst_BUFFER_ATOMIC_SUB_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_sub_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_sub_i32{878, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_sub_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_sub_noret_i32{609, inst_BUFFER_ATOMIC_SUB_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_sub_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_sub_noret_i32{969, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_sub_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_sub_i32{608, inst_BUFFER_ATOMIC_SUB_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_sub_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_sub_i32{968, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstant_sub_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_sub_noret_i64{545, inst_BUFFER_ATOMIC_SUB_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_sub_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_sub_noret_i64{905, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_sub_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_sub_i64{544, inst_BUFFER_ATOMIC_SUB_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_sub_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_sub_i64{904, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_sub_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_sub_noret_i64{635, inst_BUFFER_ATOMIC_SUB_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_sub_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_sub_noret_i64{995, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_sub_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_sub_i64{634, inst_BUFFER_ATOMIC_SUB_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_sub_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_sub_i64{994, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_sub(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_sub_noret_i32, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_sub_noret_i32, n3_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_sub_i32, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_sub_i32, n3_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_sub_noret_i32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_sub_noret_i32, n2_c1, n3_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_sub_i32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_sub_i32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_sub_noret_i64, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_sub_noret_i64, n3_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_sub_i64, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_sub_i64, n3_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_sub_noret_i64, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_sub_noret_i64, n2_c1, n3_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_sub_i64, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_sub_i64, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_swap_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_swap_noret_i32{515, inst_BUFFER_ATOMIC_SWAP_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_swap_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_swap_noret_i32{875, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_swap_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_swap_i32{514, inst_BUFFER_ATOMIC_SWAP_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_swap_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_swap_i32{874, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_swap_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_swap_noret_i32{605, inst_BUFFER_ATOMIC_SWAP_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_swap_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_swap_noret_i32{965, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_swap_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_swap_i32{604, inst_BUFFER_ATOMIC_SWAP_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_swap_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_swap_i32{964, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstant_swap_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_swap_noret_i64{541, inst_BUFFER_ATOMIC_SWAP_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_swap_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_swap_noret_i64{901, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_swap_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_swap_i64{540, inst_BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_swap_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_swap_i64{900, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_swap_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_swap_noret_i64{631, inst_BUFFER_ATOMIC_SWAP_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_swap_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_swap_noret_i64{991, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_swap_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_swap_i64{630, inst_BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_swap_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_swap_i64{990, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_swap(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_swap_noret_i32, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_swap_noret_i32, n3_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_swap_i32, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_swap_i32, n3_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_swap_noret_i32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_swap_noret_i32, n2_c1, n3_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_swap_i32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_swap_i32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_swap_noret_i64, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_swap_noret_i64, n3_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_swap_i64, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_swap_i64, n3_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_swap_noret_i64, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_swap_noret_i64, n2_c1, n3_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_swap_i64, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_swap_i64, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_umax_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_umax_noret_i32{533, inst_BUFFER_ATOMIC_UMAX_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_umax_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_umax_noret_i32{893, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_umax_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_umax_i32{532, inst_BUFFER_ATOMIC_UMAX_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_umax_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_umax_i32{892, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_umax_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_umax_noret_i32{623, inst_BUFFER_ATOMIC_UMAX_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_umax_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_umax_noret_i32{983, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_umax_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_umax_i32{622, inst_BUFFER_ATOMIC_UMAX_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_umax_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_umax_i32{982, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstant_umax_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_umax_noret_i64{559, inst_BUFFER_ATOMIC_UMAX_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_umax_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_umax_noret_i64{919, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_umax_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_umax_i64{558, inst_BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_umax_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_umax_i64{918, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_umax_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_umax_noret_i64{649, inst_BUFFER_ATOMIC_UMAX_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_umax_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_umax_noret_i64{1009, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_umax_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_umax_i64{648, inst_BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_umax_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_umax_i64{1008, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_umax(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_umax_noret_i32, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_umax_noret_i32, n3_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_umax_i32, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_umax_i32, n3_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_umax_noret_i32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_umax_noret_i32, n2_c1, n3_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_umax_i32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_umax_i32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_umax_noret_i64, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_umax_noret_i64, n3_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_umax_i64, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_umax_i64, n3_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_umax_noret_i64, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_umax_noret_i64, n2_c1, n3_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_umax_i64, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_umax_i64, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_umin_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_umin_noret_i32{531, inst_BUFFER_ATOMIC_UMIN_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_umin_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_umin_noret_i32{891, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_umin_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_umin_i32{530, inst_BUFFER_ATOMIC_UMIN_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_umin_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_umin_i32{890, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_umin_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_umin_noret_i32{621, inst_BUFFER_ATOMIC_UMIN_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_umin_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_umin_noret_i32{981, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_umin_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_umin_i32{620, inst_BUFFER_ATOMIC_UMIN_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_umin_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_umin_i32{980, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstant_umin_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_umin_noret_i64{557, inst_BUFFER_ATOMIC_UMIN_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_umin_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_umin_noret_i64{917, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_umin_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_umin_i64{556, inst_BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_umin_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_umin_i64{916, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_umin_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_umin_noret_i64{647, inst_BUFFER_ATOMIC_UMIN_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_umin_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_umin_noret_i64{1007, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_umin_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_umin_i64{646, inst_BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_umin_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_umin_i64{1006, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_umin(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_umin_noret_i32, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_umin_noret_i32, n3_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_umin_i32, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_umin_i32, n3_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_umin_noret_i32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_umin_noret_i32, n2_c1, n3_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_umin_i32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_umin_i32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_umin_noret_i64, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_umin_noret_i64, n3_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_umin_i64, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_umin_i64, n3_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_umin_noret_i64, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_umin_noret_i64, n2_c1, n3_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_umin_i64, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_umin_i64, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferRawConstant_xor_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_xor_noret_i32{525, inst_BUFFER_ATOMIC_XOR_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_xor_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_xor_noret_i32{885, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_xor_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_xor_i32{524, inst_BUFFER_ATOMIC_XOR_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_xor_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_xor_i32{884, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_xor_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_xor_noret_i32{615, inst_BUFFER_ATOMIC_XOR_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_xor_noret_i32, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_xor_noret_i32{975, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_xor_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_xor_i32{614, inst_BUFFER_ATOMIC_XOR_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_xor_i32, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_xor_i32{974, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstant_xor_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRawConstant_xor_noret_i64{551, inst_BUFFER_ATOMIC_XOR_X2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_xor_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_xor_noret_i64{911, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawConstant_xor_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_X2_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRawConstant_xor_i64{550, inst_BUFFER_ATOMIC_XOR_X2_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstant_xor_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN $value, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRawConstant_xor_i64{910, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRaw_xor_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_BufferRaw_xor_noret_i64{641, inst_BUFFER_ATOMIC_XOR_X2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_xor_noret_i64, buffers.td:37
+// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_xor_noret_i64{1001, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRaw_xor_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_X2_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_BufferRaw_xor_i64{640, inst_BUFFER_ATOMIC_XOR_X2_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRaw_xor_i64, buffers.td:33
+// (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits))
+constexpr Rule rule_Gfx12BufferRaw_xor_i64{1000, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_atomic_xor(Selector& s, Node& n) {
+  Node* n3_c0 = nullptr;
+  Node* n2_c1 = nullptr;
+  switch (n.type) {
+  case vt_i32:
+    if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_xor_noret_i32, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_xor_noret_i32, n3_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_xor_i32, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_xor_i32, n3_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_xor_noret_i32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_xor_noret_i32, n2_c1, n3_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_xor_i32, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_xor_i32, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
+      if (n[2].opcode == op_imm) {
+        if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_BufferRawConstant_xor_noret_i64, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_noret_i32(s, n, rule_Gfx12BufferRawConstant_xor_noret_i64, n3_c0);
+          }
+        }
+        if (guard_extract_cpol_set_glc(s, n[4])) {
+          if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_BufferRawConstant_xor_i64, n3_c0);
+          }
+          if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
+              (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+            return choose_like_BufferRawConstant_add_i32(s, n, rule_Gfx12BufferRawConstant_xor_i64, n3_c0);
+          }
+        }
+      }
+      if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_BufferRaw_xor_noret_i64, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_noret_i32(s, n, rule_Gfx12BufferRaw_xor_noret_i64, n2_c1, n3_c0);
+        }
+      }
+      if (guard_extract_cpol_set_glc(s, n[4])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_BufferRaw_xor_i64, n2_c1, n3_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n2_c1 = match_BufferOffset_i32(s, n[2])) != nullptr &&
+            (n3_c0 = match_BUFSOffset_i32(s, n[3])) != nullptr) {
+          return choose_like_BufferRaw_add_i32(s, n, rule_Gfx12BufferRaw_xor_i64, n2_c1, n3_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
+
+// BufferRawConstantLoad_i16, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_USHORT_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantLoad_i16{482, inst_BUFFER_LOAD_USHORT_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+u64 immediate_7(const Selector& s, const Node& p0) {
+  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 64ull : 8ull), 32);
+  return u64(((t0 & (p0.value & 0xffffffffull)) != 0ull));
+}
+
+SHARED Node* choose_like_BufferRawConstantLoad_i16(Selector& s, Node& n, Rule rule, Node* n2_c0) {
+  return s.choose(n, rule, {n[0], (*n2_c0)[0], s.literal(n[1]), s.immediate(immediate_6(s, n[3]), 8), s.immediate(immediate_7(s, n[3]), 8)}, {(*n2_c0)});
+}
+
+// Gfx12BufferRawConstantLoad_i16, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_USHORT_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantLoad_i16{842, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawLoad_i16, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_USHORT_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawLoad_i16{572, inst_BUFFER_LOAD_USHORT_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+SHARED Node* choose_like_BufferRawLoad_i16(Selector& s, Node& n, Rule rule, Node* n1_c1, Node* n2_c0) {
+  return s.choose(n, rule, {(*n1_c1)[0], n[0], (*n2_c0)[0], (*n1_c1)[1], s.immediate(immediate_6(s, n[3]), 8), s.immediate(immediate_7(s, n[3]), 8)}, {(*n1_c1), (*n2_c0)});
+}
+
+// Gfx12BufferRawLoad_i16, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_USHORT_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawLoad_i16{932, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstantLoad_i32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantLoad_i32{486, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstantLoad_i32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantLoad_i32{846, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawLoad_i32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawLoad_i32{576, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawLoad_i32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawLoad_i32{936, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstantLoad_i64, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantLoad_i64{494, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstantLoad_i64, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantLoad_i64{854, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawLoad_i64, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawLoad_i64{584, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawLoad_i64, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawLoad_i64{944, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstantLoad_f16, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_USHORT_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantLoad_f16{484, inst_BUFFER_LOAD_USHORT_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstantLoad_f16, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_USHORT_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantLoad_f16{844, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawLoad_f16, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_USHORT_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawLoad_f16{574, inst_BUFFER_LOAD_USHORT_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawLoad_f16, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_USHORT_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawLoad_f16{934, inst_BUFFER_LOAD_USHORT_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstantLoad_f32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantLoad_f32{488, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstantLoad_f32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantLoad_f32{848, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawLoad_f32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawLoad_f32{578, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawLoad_f32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawLoad_f32{938, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstantLoad_f64, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantLoad_f64{496, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstantLoad_f64, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantLoad_f64{856, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawLoad_f64, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawLoad_f64{586, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawLoad_f64, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawLoad_f64{946, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstantLoad_v2i16, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantLoad_v2i16{490, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstantLoad_v2i16, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v2i16{850, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawLoad_v2i16, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawLoad_v2i16{580, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawLoad_v2i16, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawLoad_v2i16{940, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstantLoad_v2i32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantLoad_v2i32{498, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstantLoad_v2i32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v2i32{858, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawLoad_v2i32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawLoad_v2i32{588, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawLoad_v2i32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawLoad_v2i32{948, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstantLoad_v3i32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX3_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantLoad_v3i32{502, inst_BUFFER_LOAD_DWORDX3_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstantLoad_v3i32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v3i32{862, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawLoad_v3i32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX3_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawLoad_v3i32{592, inst_BUFFER_LOAD_DWORDX3_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawLoad_v3i32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawLoad_v3i32{952, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstantLoad_v4i32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantLoad_v4i32{506, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstantLoad_v4i32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v4i32{866, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawLoad_v4i32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawLoad_v4i32{596, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawLoad_v4i32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawLoad_v4i32{956, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstantLoad_v2i64, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantLoad_v2i64{510, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstantLoad_v2i64, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v2i64{870, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawLoad_v2i64, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawLoad_v2i64{600, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawLoad_v2i64, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawLoad_v2i64{960, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstantLoad_v2f16, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantLoad_v2f16{492, inst_BUFFER_LOAD_DWORD_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstantLoad_v2f16, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v2f16{852, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawLoad_v2f16, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawLoad_v2f16{582, inst_BUFFER_LOAD_DWORD_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawLoad_v2f16, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORD_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawLoad_v2f16{942, inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstantLoad_v2f32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantLoad_v2f32{500, inst_BUFFER_LOAD_DWORDX2_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstantLoad_v2f32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v2f32{860, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawLoad_v2f32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawLoad_v2f32{590, inst_BUFFER_LOAD_DWORDX2_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawLoad_v2f32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawLoad_v2f32{950, inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstantLoad_v3f32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX3_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantLoad_v3f32{504, inst_BUFFER_LOAD_DWORDX3_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstantLoad_v3f32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v3f32{864, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawLoad_v3f32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX3_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawLoad_v3f32{594, inst_BUFFER_LOAD_DWORDX3_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawLoad_v3f32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawLoad_v3f32{954, inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstantLoad_v4f32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantLoad_v4f32{508, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstantLoad_v4f32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v4f32{868, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawLoad_v4f32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawLoad_v4f32{598, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawLoad_v4f32, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawLoad_v4f32{958, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// BufferRawConstantLoad_v2f64, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawConstantLoad_v2f64{512, inst_BUFFER_LOAD_DWORDX4_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// Gfx12BufferRawConstantLoad_v2f64, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawConstantLoad_v2f64{872, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+
+// BufferRawLoad_v2f64, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_BufferRawLoad_v2f64{602, inst_BUFFER_LOAD_DWORDX4_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+// Gfx12BufferRawLoad_v2f64, buffers.td:44
+// (int_amdgcn_raw_buffer_load $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
+// => (BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
+constexpr Rule rule_Gfx12BufferRawLoad_v2f64{962, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_like_BUFFER_ATOMIC_ADD_OFFEN};
+
+Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
+  Node* n2_c0 = nullptr;
+  Node* n1_c1 = nullptr;
+  switch (n.type) {
+  case vt_i16:
+    if (n[3].opcode == op_imm) {
+      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_i16, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_i16, n2_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_i16, n1_c1, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_i16, n1_c1, n2_c0);
+        }
+      }
+    }
+    break;
+  case vt_i32:
+    if (n[3].opcode == op_imm) {
+      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_i32, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_i32, n2_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_i32, n1_c1, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_i32, n1_c1, n2_c0);
+        }
+      }
+    }
+    break;
+  case vt_i64:
+    if (n[3].opcode == op_imm) {
+      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_i64, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_i64, n2_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_i64, n1_c1, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_i64, n1_c1, n2_c0);
+        }
+      }
+    }
+    break;
+  case vt_f16:
+    if (n[3].opcode == op_imm) {
+      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_f16, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_f16, n2_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_f16, n1_c1, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_f16, n1_c1, n2_c0);
+        }
+      }
+    }
+    break;
+  case vt_f32:
+    if (n[3].opcode == op_imm) {
+      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_f32, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_f32, n2_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_f32, n1_c1, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_f32, n1_c1, n2_c0);
+        }
+      }
+    }
+    break;
+  case vt_f64:
+    if (n[3].opcode == op_imm) {
+      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_f64, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_f64, n2_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_f64, n1_c1, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_f64, n1_c1, n2_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2i16:
+    if (n[3].opcode == op_imm) {
+      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v2i16, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v2i16, n2_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v2i16, n1_c1, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2i16, n1_c1, n2_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2i32:
+    if (n[3].opcode == op_imm) {
+      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v2i32, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v2i32, n2_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v2i32, n1_c1, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2i32, n1_c1, n2_c0);
+        }
+      }
+    }
+    break;
+  case vt_v3i32:
+    if (n[3].opcode == op_imm) {
+      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v3i32, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v3i32, n2_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v3i32, n1_c1, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v3i32, n1_c1, n2_c0);
+        }
+      }
+    }
+    break;
+  case vt_v4i32:
+    if (n[3].opcode == op_imm) {
+      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v4i32, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v4i32, n2_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v4i32, n1_c1, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v4i32, n1_c1, n2_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2i64:
+    if (n[3].opcode == op_imm) {
+      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v2i64, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v2i64, n2_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v2i64, n1_c1, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2i64, n1_c1, n2_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2f16:
+    if (n[3].opcode == op_imm) {
+      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v2f16, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v2f16, n2_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v2f16, n1_c1, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2f16, n1_c1, n2_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2f32:
+    if (n[3].opcode == op_imm) {
+      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v2f32, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v2f32, n2_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v2f32, n1_c1, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2f32, n1_c1, n2_c0);
+        }
+      }
+    }
+    break;
+  case vt_v3f32:
+    if (n[3].opcode == op_imm) {
+      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v3f32, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v3f32, n2_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v3f32, n1_c1, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v3f32, n1_c1, n2_c0);
+        }
+      }
+    }
+    break;
+  case vt_v4f32:
+    if (n[3].opcode == op_imm) {
+      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v4f32, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v4f32, n2_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v4f32, n1_c1, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v4f32, n1_c1, n2_c0);
+        }
+      }
+    }
+    break;
+  case vt_v2f64:
+    if (n[3].opcode == op_imm) {
+      if (n[1].opcode == op_imm && guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_BufferRawConstantLoad_v2f64, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawConstantLoad_i16(s, n, rule_Gfx12BufferRawConstantLoad_v2f64, n2_c0);
+        }
+      }
+      if (guard_extract_cpol(s, n[3])) {
+        if (s.answer(ask_hasRestrictedSOffset) == 0 &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_BufferRawLoad_v2f64, n1_c1, n2_c0);
+        }
+        if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
+            (n1_c1 = match_BufferOffset_i32(s, n[1])) != nullptr &&
+            (n2_c0 = match_BUFSOffset_i32(s, n[2])) != nullptr) {
+          return choose_like_BufferRawLoad_i16(s, n, rule_Gfx12BufferRawLoad_v2f64, n1_c1, n2_c0);
+        }
+      }
+    }
+    break;
+  default:
+    break;
+  }
+  return nullptr;
+}
 
 // BufferRawConstantStore_i16, buffers.td:46
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -5196,7 +6908,7 @@ void emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr(Emitter& e, Node* const* 
 // Sparse_BF16_16X16X32_BF16_v8i16, matrices.td:20
 // (int_amdgcn_swmmac_bf16_16x16x32_bf16 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_BF16_16X16X32_BF16_v8i16{2516, inst_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+constexpr Rule rule_Sparse_BF16_16X16X32_BF16_v8i16{2566, inst_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
 
 SHARED Node* choose_like_Sparse_BF16_16X16X32_BF16_v8i16(Selector& s, Node& n, Rule rule, Node* n3_c16) {
   return s.choose(n, rule, {n[0], n[1], n[2], (*n3_c16)[0], (*n3_c16)[1]}, {(*n3_c16)});
@@ -5233,7 +6945,7 @@ Node* match_SWMMACIndex8_i32(Selector& s, Node& n) {
 // Sparse_BF16_16X16X32_BF16_v4i16, matrices.td:20
 // (int_amdgcn_swmmac_bf16_16x16x32_bf16 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_BF16_16X16X32_BF16_v4i16{2517, inst_V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+constexpr Rule rule_Sparse_BF16_16X16X32_BF16_v4i16{2567, inst_V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
 
 SHARED Node* choose_like_Sparse_BF16_16X16X32_BF16_v4i16(Selector& s, Node& n, Rule rule, Node* n3_c15) {
   return s.choose(n, rule, {n[0], n[1], n[2], (*n3_c15)[0], (*n3_c15)[1]}, {(*n3_c15)});
@@ -5268,12 +6980,12 @@ Node* match_int_amdgcn_swmmac_bf16_16x16x32_bf16(Selector& s, Node& n) {
 // Sparse_F16_16X16X32_F16_v8f16, matrices.td:20
 // (int_amdgcn_swmmac_f16_16x16x32_f16 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F16_16X16X32_F16_w32_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F16_16X16X32_F16_v8f16{2514, inst_V_SWMMAC_F16_16X16X32_F16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+constexpr Rule rule_Sparse_F16_16X16X32_F16_v8f16{2564, inst_V_SWMMAC_F16_16X16X32_F16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
 
 // Sparse_F16_16X16X32_F16_v4f16, matrices.td:20
 // (int_amdgcn_swmmac_f16_16x16x32_f16 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F16_16X16X32_F16_w64_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F16_16X16X32_F16_v4f16{2515, inst_V_SWMMAC_F16_16X16X32_F16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+constexpr Rule rule_Sparse_F16_16X16X32_F16_v4f16{2565, inst_V_SWMMAC_F16_16X16X32_F16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
 
 Node* match_int_amdgcn_swmmac_f16_16x16x32_f16(Selector& s, Node& n) {
   Node* n3_c16 = nullptr;
@@ -5304,12 +7016,12 @@ Node* match_int_amdgcn_swmmac_f16_16x16x32_f16(Selector& s, Node& n) {
 // Sparse_F32_16X16X32_BF16_v8f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_bf16 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_BF16_v8f32{2512, inst_V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+constexpr Rule rule_Sparse_F32_16X16X32_BF16_v8f32{2562, inst_V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
 
 // Sparse_F32_16X16X32_BF16_v4f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_bf16 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_BF16_v4f32{2513, inst_V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+constexpr Rule rule_Sparse_F32_16X16X32_BF16_v4f32{2563, inst_V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_bf16(Selector& s, Node& n) {
   Node* n3_c16 = nullptr;
@@ -5340,12 +7052,12 @@ Node* match_int_amdgcn_swmmac_f32_16x16x32_bf16(Selector& s, Node& n) {
 // Sparse_F32_16X16X32_BF8_BF8_v8f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_bf8_bf8 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_BF8_BF8_v8f32{2530, inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Sparse_F32_16X16X32_BF8_BF8_v8f32{2580, inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 // Sparse_F32_16X16X32_BF8_BF8_v4f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_bf8_bf8 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_BF8_BF8_v4f32{2531, inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Sparse_F32_16X16X32_BF8_BF8_v4f32{2581, inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8(Selector& s, Node& n) {
   Node* n3_c16 = nullptr;
@@ -5376,12 +7088,12 @@ Node* match_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8(Selector& s, Node& n) {
 // Sparse_F32_16X16X32_BF8_FP8_v8f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_bf8_fp8 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_BF8_FP8_v8f32{2528, inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Sparse_F32_16X16X32_BF8_FP8_v8f32{2578, inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 // Sparse_F32_16X16X32_BF8_FP8_v4f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_bf8_fp8 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_BF8_FP8_v4f32{2529, inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Sparse_F32_16X16X32_BF8_FP8_v4f32{2579, inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8(Selector& s, Node& n) {
   Node* n3_c16 = nullptr;
@@ -5412,12 +7124,12 @@ Node* match_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8(Selector& s, Node& n) {
 // Sparse_F32_16X16X32_F16_v8f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_f16 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_F16_w32_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_F16_v8f32{2510, inst_V_SWMMAC_F32_16X16X32_F16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+constexpr Rule rule_Sparse_F32_16X16X32_F16_v8f32{2560, inst_V_SWMMAC_F32_16X16X32_F16_w32_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
 
 // Sparse_F32_16X16X32_F16_v4f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_f16 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_F16_w64_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_F16_v4f32{2511, inst_V_SWMMAC_F32_16X16X32_F16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
+constexpr Rule rule_Sparse_F32_16X16X32_F16_v4f32{2561, inst_V_SWMMAC_F32_16X16X32_F16_w64_twoaddr, do_emit_like_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_f16(Selector& s, Node& n) {
   Node* n3_c16 = nullptr;
@@ -5448,12 +7160,12 @@ Node* match_int_amdgcn_swmmac_f32_16x16x32_f16(Selector& s, Node& n) {
 // Sparse_F32_16X16X32_FP8_BF8_v8f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_fp8_bf8 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_FP8_BF8_v8f32{2526, inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Sparse_F32_16X16X32_FP8_BF8_v8f32{2576, inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 // Sparse_F32_16X16X32_FP8_BF8_v4f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_fp8_bf8 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_FP8_BF8_v4f32{2527, inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Sparse_F32_16X16X32_FP8_BF8_v4f32{2577, inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8(Selector& s, Node& n) {
   Node* n3_c16 = nullptr;
@@ -5484,12 +7196,12 @@ Node* match_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8(Selector& s, Node& n) {
 // Sparse_F32_16X16X32_FP8_FP8_v8f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_fp8_fp8 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_FP8_FP8_v8f32{2524, inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Sparse_F32_16X16X32_FP8_FP8_v8f32{2574, inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 // Sparse_F32_16X16X32_FP8_FP8_v4f32, matrices.td:20
 // (int_amdgcn_swmmac_f32_16x16x32_fp8_fp8 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_FP8_FP8_v4f32{2525, inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
+constexpr Rule rule_Sparse_F32_16X16X32_FP8_FP8_v4f32{2575, inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr, do_emit_like_BUFFER_ATOMIC_ADD_OFFSET};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8(Selector& s, Node& n) {
   Node* n3_c16 = nullptr;
@@ -5530,7 +7242,7 @@ void emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr(Emitter& e, Node* const* in
 // Sparse_I32_16X16X32_IU4_v8i32, matrices.td:20
 // (int_amdgcn_swmmac_i32_16x16x32_iu4 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex16 $indices, $key), timm:$clamp)
 // => (V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
-constexpr Rule rule_Sparse_I32_16X16X32_IU4_v8i32{2520, inst_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
+constexpr Rule rule_Sparse_I32_16X16X32_IU4_v8i32{2570, inst_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
 
 u64 immediate_8(const Selector& s, const Node& p0) {
   return (u64(((p0.value & 1ull) != 0)) | 8ull) & 0xffffffffull;
@@ -5543,7 +7255,7 @@ SHARED Node* choose_like_Sparse_I32_16X16X32_IU4_v8i32(Selector& s, Node& n, Rul
 // Sparse_I32_16X16X32_IU4_v4i32, matrices.td:20
 // (int_amdgcn_swmmac_i32_16x16x32_iu4 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex16 $indices, $key), timm:$clamp)
 // => (V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
-constexpr Rule rule_Sparse_I32_16X16X32_IU4_v4i32{2521, inst_V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
+constexpr Rule rule_Sparse_I32_16X16X32_IU4_v4i32{2571, inst_V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
 
 Node* match_int_amdgcn_swmmac_i32_16x16x32_iu4(Selector& s, Node& n) {
   Node* n5_c16 = nullptr;
@@ -5577,12 +7289,12 @@ Node* match_int_amdgcn_swmmac_i32_16x16x32_iu4(Selector& s, Node& n) {
 // Sparse_I32_16X16X32_IU8_v8i32, matrices.td:20
 // (int_amdgcn_swmmac_i32_16x16x32_iu8 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex16 $indices, $key), timm:$clamp)
 // => (V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
-constexpr Rule rule_Sparse_I32_16X16X32_IU8_v8i32{2518, inst_V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
+constexpr Rule rule_Sparse_I32_16X16X32_IU8_v8i32{2568, inst_V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
 
 // Sparse_I32_16X16X32_IU8_v4i32, matrices.td:20
 // (int_amdgcn_swmmac_i32_16x16x32_iu8 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex8 $indices, $key), timm:$clamp)
 // => (V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
-constexpr Rule rule_Sparse_I32_16X16X32_IU8_v4i32{2519, inst_V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
+constexpr Rule rule_Sparse_I32_16X16X32_IU8_v4i32{2569, inst_V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
 
 Node* match_int_amdgcn_swmmac_i32_16x16x32_iu8(Selector& s, Node& n) {
   Node* n5_c16 = nullptr;
@@ -5617,7 +7329,7 @@ Node* match_int_amdgcn_swmmac_i32_16x16x32_iu8(Selector& s, Node& n) {
 // Sparse_I32_16X16X64_IU4_v4i32, matrices.td:20
 // (int_amdgcn_swmmac_i32_16x16x64_iu4 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex16 $indices, $key), timm:$clamp)
 // => (V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
-constexpr Rule rule_Sparse_I32_16X16X64_IU4_v4i32{2523, inst_V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
+constexpr Rule rule_Sparse_I32_16X16X64_IU4_v4i32{2573, inst_V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr};
 
 void emit_like_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr(Emitter& e, Node* const* in, Inst last) {
   const Operand &in_asigned = in[0]->operand, &in_a = in[1]->operand, &in_bsigned = in[2]->operand, &in_b = in[3]->operand, &in_sum = in[4]->operand, &in_indices = in[5]->operand, &in_clamp = in[6]->operand;
@@ -5627,7 +7339,7 @@ void emit_like_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr(Emitter& e, Node* const* in
 // Sparse_I32_16X16X64_IU4_v8i32, matrices.td:20
 // (int_amdgcn_swmmac_i32_16x16x64_iu4 timm:$asigned, $a, timm:$bsigned, $b, $sum, $indices, timm:$clamp)
 // => (V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $clamp)
-constexpr Rule rule_Sparse_I32_16X16X64_IU4_v8i32{2522, inst_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr};
+constexpr Rule rule_Sparse_I32_16X16X64_IU4_v8i32{2572, inst_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr, do_emit_like_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr};
 
 Node* match_int_amdgcn_swmmac_i32_16x16x64_iu4(Selector& s, Node& n) {
   Node* n5_c16 = nullptr;
@@ -5664,7 +7376,7 @@ void emit_like_COPY(Emitter& e, Node* const* in, Inst last) {
 // WorkItem_x, intrinsics.td:9
 // int_amdgcn_workitem_id_x
 // => (COPY VGPR0)
-constexpr Rule rule_WorkItem_x{2383, inst_COPY, do_emit_like_COPY};
+constexpr Rule rule_WorkItem_x{2415, inst_COPY, do_emit_like_COPY};
 
 void emit_like_V_BFE_U32_e64_2(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VGPR0, 0, 10);
@@ -5673,7 +7385,7 @@ void emit_like_V_BFE_U32_e64_2(Emitter& e, Node* const* in, Inst last) {
 // PackedWorkItem_x, intrinsics.td:11
 // int_amdgcn_workitem_id_x
 // => (V_BFE_U32_e64 VGPR0, 0, 10)
-constexpr Rule rule_PackedWorkItem_x{2384, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64_2};
+constexpr Rule rule_PackedWorkItem_x{2416, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64_2};
 
 Node* match_int_amdgcn_workitem_id_x(Selector& s, Node& n) {
   if (s.answer(ask_hasPackedTID) == 0) {
@@ -5692,7 +7404,7 @@ void emit_like_COPY_2(Emitter& e, Node* const* in, Inst last) {
 // WorkItem_y, intrinsics.td:9
 // int_amdgcn_workitem_id_y
 // => (COPY VGPR1)
-constexpr Rule rule_WorkItem_y{2385, inst_COPY, do_emit_like_COPY_2};
+constexpr Rule rule_WorkItem_y{2417, inst_COPY, do_emit_like_COPY_2};
 
 void emit_like_V_BFE_U32_e64_3(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VGPR0, 10, 10);
@@ -5701,7 +7413,7 @@ void emit_like_V_BFE_U32_e64_3(Emitter& e, Node* const* in, Inst last) {
 // PackedWorkItem_y, intrinsics.td:11
 // int_amdgcn_workitem_id_y
 // => (V_BFE_U32_e64 VGPR0, 10, 10)
-constexpr Rule rule_PackedWorkItem_y{2386, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64_3};
+constexpr Rule rule_PackedWorkItem_y{2418, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64_3};
 
 Node* match_int_amdgcn_workitem_id_y(Selector& s, Node& n) {
   if (s.answer(ask_hasPackedTID) == 0) {
@@ -5720,7 +7432,7 @@ void emit_like_COPY_3(Emitter& e, Node* const* in, Inst last) {
 // WorkItem_z, intrinsics.td:9
 // int_amdgcn_workitem_id_z
 // => (COPY VGPR2)
-constexpr Rule rule_WorkItem_z{2387, inst_COPY, do_emit_like_COPY_3};
+constexpr Rule rule_WorkItem_z{2419, inst_COPY, do_emit_like_COPY_3};
 
 void emit_like_V_BFE_U32_e64_4(Emitter& e, Node* const* in, Inst last) {
   e.emit(last, sym_VGPR0, 20, 10);
@@ -5729,7 +7441,7 @@ void emit_like_V_BFE_U32_e64_4(Emitter& e, Node* const* in, Inst last) {
 // PackedWorkItem_z, intrinsics.td:11
 // int_amdgcn_workitem_id_z
 // => (V_BFE_U32_e64 VGPR0, 20, 10)
-constexpr Rule rule_PackedWorkItem_z{2388, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64_4};
+constexpr Rule rule_PackedWorkItem_z{2420, inst_V_BFE_U32_e64, do_emit_like_V_BFE_U32_e64_4};
 
 Node* match_int_amdgcn_workitem_id_z(Selector& s, Node& n) {
   if (s.answer(ask_hasPackedTID) == 0) {

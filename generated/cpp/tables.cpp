@@ -382,15 +382,26 @@ void emit_like_V_ALIGNBIT_B32_e64_3(Emitter& e, Node* const* in, Inst last);
 void emit_like_EXTRACT_SUBREG_22(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_CNDMASK_B32_e64_2(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_25(Emitter& e, Node* const* in, Inst last);
+void emit_like_S_OR_B64(Emitter& e, Node* const* in, Inst last);
+void emit_like_S_OR_B32_3(Emitter& e, Node* const* in, Inst last);
 void emit_like_S_CSELECT_B32_2(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_CNDMASK_B32_e64_3(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_26(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_BFE_I32_e64_2(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_26(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_27(Emitter& e, Node* const* in, Inst last);
 void emit_like_REG_SEQUENCE_28(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_29(Emitter& e, Node* const* in, Inst last);
+void emit_like_S_BFE_I64(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_BFE_I32_e64_3(Emitter& e, Node* const* in, Inst last);
 void emit_like_S_BFE_I32_2(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_30(Emitter& e, Node* const* in, Inst last);
 void emit_like_V_BFE_I32_e64_4(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_31(Emitter& e, Node* const* in, Inst last);
+void emit_like_S_BFE_I64_2(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_32(Emitter& e, Node* const* in, Inst last);
+void emit_like_S_BFE_I64_3(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_33(Emitter& e, Node* const* in, Inst last);
+void emit_like_S_BFE_I64_4(Emitter& e, Node* const* in, Inst last);
 void emit_like_SPLIT_B64_PSEUDO(Emitter& e, Node* const* in, Inst last);
 void emit_like_SPLIT_B64_PSEUDO_2(Emitter& e, Node* const* in, Inst last);
 void emit_like_DS_WRITE2_B32_gfx9(Emitter& e, Node* const* in, Inst last);
@@ -402,11 +413,12 @@ void emit_like_V_CMP_EQ_U32_e64_2(Emitter& e, Node* const* in, Inst last);
 void emit_like_SPLIT_B64_PSEUDO_3(Emitter& e, Node* const* in, Inst last);
 void emit_like_SPLIT_B64_PSEUDO_4(Emitter& e, Node* const* in, Inst last);
 void emit_like_IMPLICIT_DEF(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_29(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_30(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_34(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_35(Emitter& e, Node* const* in, Inst last);
 void emit_like_S_AND_B32(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_31(Emitter& e, Node* const* in, Inst last);
-void emit_like_REG_SEQUENCE_32(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_36(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_37(Emitter& e, Node* const* in, Inst last);
+void emit_like_REG_SEQUENCE_38(Emitter& e, Node* const* in, Inst last);
 void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi(Emitter& e, Node* const* in, Inst last);
 void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a(Emitter& e, Node* const* in, Inst last);
 void emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10(Emitter& e, Node* const* in, Inst last);
@@ -997,15 +1009,26 @@ void (*const actions[])(Emitter&, Node* const*, Inst) = {
   emit_like_EXTRACT_SUBREG_22,
   emit_like_V_CNDMASK_B32_e64_2,
   emit_like_REG_SEQUENCE_25,
+  emit_like_S_OR_B64,
+  emit_like_S_OR_B32_3,
   emit_like_S_CSELECT_B32_2,
   emit_like_V_CNDMASK_B32_e64_3,
-  emit_like_REG_SEQUENCE_26,
   emit_like_V_BFE_I32_e64_2,
+  emit_like_REG_SEQUENCE_26,
   emit_like_REG_SEQUENCE_27,
   emit_like_REG_SEQUENCE_28,
+  emit_like_REG_SEQUENCE_29,
+  emit_like_S_BFE_I64,
   emit_like_V_BFE_I32_e64_3,
   emit_like_S_BFE_I32_2,
+  emit_like_REG_SEQUENCE_30,
   emit_like_V_BFE_I32_e64_4,
+  emit_like_REG_SEQUENCE_31,
+  emit_like_S_BFE_I64_2,
+  emit_like_REG_SEQUENCE_32,
+  emit_like_S_BFE_I64_3,
+  emit_like_REG_SEQUENCE_33,
+  emit_like_S_BFE_I64_4,
   emit_like_SPLIT_B64_PSEUDO,
   emit_like_SPLIT_B64_PSEUDO_2,
   emit_like_DS_WRITE2_B32_gfx9,
@@ -1017,11 +1040,12 @@ void (*const actions[])(Emitter&, Node* const*, Inst) = {
   emit_like_SPLIT_B64_PSEUDO_3,
   emit_like_SPLIT_B64_PSEUDO_4,
   emit_like_IMPLICIT_DEF,
-  emit_like_REG_SEQUENCE_29,
-  emit_like_REG_SEQUENCE_30,
+  emit_like_REG_SEQUENCE_34,
+  emit_like_REG_SEQUENCE_35,
   emit_like_S_AND_B32,
-  emit_like_REG_SEQUENCE_31,
-  emit_like_REG_SEQUENCE_32,
+  emit_like_REG_SEQUENCE_36,
+  emit_like_REG_SEQUENCE_37,
+  emit_like_REG_SEQUENCE_38,
   emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi,
   emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a,
   emit_like_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10,
@@ -1265,42 +1289,42 @@ const std::uint16_t def_counts[] = {
  1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
  1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
  1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1,
- 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0,
- 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 1,
- 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
- 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 2, 2, 1, 1, 1, 1, 1, 2, 2, 1, 1, 1, 1, 1, 1, 0, 0,
+ 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1, 1, 0, 1, 1, 0, 1, 0, 1,
+ 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1,
+ 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+ 1, 2, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+ 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 2, 2, 1, 1, 1, 1, 1, 2, 2, 1, 1, 1, 1, 1,
+ 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1,
+ 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0,
  0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0,
  0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1,
  1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1,
  1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1,
  0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0,
  0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0,
- 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1,
- 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1,
+ 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
  1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+ 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
  0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
  0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
- 0, 0, 1, 1, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
+ 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
- 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
+ 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+ 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
  1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
- 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 1, 1,
- 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
- 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+ 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0, 0,
+ 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+ 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
 };
 
 constexpr Constant constants[] = {{0ull, 32}, {3ull, 32}, {1ull, 32}, {2ull, 32}, {0, 1}};
@@ -1895,1317 +1919,1324 @@ constexpr struct Layout {
   {10772, 0, 0, 0, 1},  // V_OR_B32_e64
   {10785, 3, 1, 0, 0},  // S_OR_B64
   {10794, 0, 0, 0, 1},  // V_ADD_I32_e64
-  {10808, 3, 1, 0, 0},  // S_CMP_O_F32
-  {10820, 0, 0, 0, 1},  // V_CMP_O_F32_e64
-  {10836, 0, 0, 0, 1},  // V_CMP_O_F64_e64
-  {10852, 3, 1, 0, 0},  // S_CMP_U_F32
-  {10864, 0, 0, 0, 1},  // V_CMP_U_F32_e64
-  {10880, 0, 0, 0, 1},  // V_CMP_U_F64_e64
-  {10896, 3, 1, 0, 0},  // S_CMP_EQ_F32
-  {10909, 0, 0, 0, 1},  // V_CMP_EQ_F32_e64
-  {10926, 0, 0, 0, 1},  // V_CMP_EQ_F64_e64
-  {10943, 3, 1, 0, 0},  // S_CMP_EQ_U32
-  {10956, 0, 0, 0, 1},  // V_CMP_EQ_U32_e64
-  {10973, 3, 1, 0, 0},  // S_CMP_EQ_U64
-  {10986, 0, 0, 0, 1},  // V_CMP_EQ_U64_e64
-  {11003, 3, 1, 0, 0},  // S_CMP_NLG_F32
-  {11017, 0, 0, 0, 1},  // V_CMP_NLG_F32_e64
-  {11035, 0, 0, 0, 1},  // V_CMP_NLG_F64_e64
-  {11053, 3, 1, 0, 0},  // S_CMP_LG_F32
-  {11066, 0, 0, 0, 1},  // V_CMP_LG_F32_e64
-  {11083, 0, 0, 0, 1},  // V_CMP_LG_F64_e64
-  {11100, 3, 1, 0, 0},  // S_CMP_LG_U32
-  {11113, 0, 0, 0, 1},  // V_CMP_NE_U32_e64
-  {11130, 3, 1, 0, 0},  // S_CMP_LG_U64
-  {11143, 0, 0, 0, 1},  // V_CMP_NE_U64_e64
-  {11160, 3, 1, 0, 0},  // S_CMP_NEQ_F32
-  {11174, 0, 0, 0, 1},  // V_CMP_NEQ_F32_e64
-  {11192, 0, 0, 0, 1},  // V_CMP_NEQ_F64_e64
-  {11210, 3, 1, 0, 0},  // S_CMP_LT_F32
-  {11223, 0, 0, 0, 1},  // V_CMP_LT_F32_e64
-  {11240, 0, 0, 0, 1},  // V_CMP_LT_F64_e64
-  {11257, 3, 1, 0, 0},  // S_CMP_LT_I32
-  {11270, 0, 0, 0, 1},  // V_CMP_LT_I32_e64
-  {11287, 0, 0, 0, 1},  // V_CMP_LT_I64_e64
-  {11304, 3, 1, 0, 0},  // S_CMP_NGE_F32
-  {11318, 0, 0, 0, 1},  // V_CMP_NGE_F32_e64
-  {11336, 0, 0, 0, 1},  // V_CMP_NGE_F64_e64
-  {11354, 3, 1, 0, 0},  // S_CMP_LT_U32
-  {11367, 0, 0, 0, 1},  // V_CMP_LT_U32_e64
-  {11384, 0, 0, 0, 1},  // V_CMP_LT_U64_e64
-  {11401, 3, 1, 0, 0},  // S_CMP_LE_F32
-  {11414, 0, 0, 0, 1},  // V_CMP_LE_F32_e64
-  {11431, 0, 0, 0, 1},  // V_CMP_LE_F64_e64
-  {11448, 3, 1, 0, 0},  // S_CMP_LE_I32
-  {11461, 0, 0, 0, 1},  // V_CMP_LE_I32_e64
-  {11478, 0, 0, 0, 1},  // V_CMP_LE_I64_e64
-  {11495, 3, 1, 0, 0},  // S_CMP_NGT_F32
-  {11509, 0, 0, 0, 1},  // V_CMP_NGT_F32_e64
-  {11527, 0, 0, 0, 1},  // V_CMP_NGT_F64_e64
-  {11545, 3, 1, 0, 0},  // S_CMP_LE_U32
-  {11558, 0, 0, 0, 1},  // V_CMP_LE_U32_e64
-  {11575, 0, 0, 0, 1},  // V_CMP_LE_U64_e64
-  {11592, 3, 1, 0, 0},  // S_CMP_GT_F32
-  {11605, 0, 0, 0, 1},  // V_CMP_GT_F32_e64
-  {11622, 0, 0, 0, 1},  // V_CMP_GT_F64_e64
-  {11639, 3, 1, 0, 0},  // S_CMP_GT_I32
-  {11652, 0, 0, 0, 1},  // V_CMP_GT_I32_e64
-  {11669, 0, 0, 0, 1},  // V_CMP_GT_I64_e64
-  {11686, 3, 1, 0, 0},  // S_CMP_NLE_F32
-  {11700, 0, 0, 0, 1},  // V_CMP_NLE_F32_e64
-  {11718, 0, 0, 0, 1},  // V_CMP_NLE_F64_e64
-  {11736, 3, 1, 0, 0},  // S_CMP_GT_U32
-  {11749, 0, 0, 0, 1},  // V_CMP_GT_U32_e64
-  {11766, 0, 0, 0, 1},  // V_CMP_GT_U64_e64
-  {11783, 3, 1, 0, 0},  // S_CMP_GE_F32
-  {11796, 0, 0, 0, 1},  // V_CMP_GE_F32_e64
-  {11813, 0, 0, 0, 1},  // V_CMP_GE_F64_e64
-  {11830, 3, 1, 0, 0},  // S_CMP_GE_I32
-  {11843, 0, 0, 0, 1},  // V_CMP_GE_I32_e64
-  {11860, 0, 0, 0, 1},  // V_CMP_GE_I64_e64
-  {11877, 3, 1, 0, 0},  // S_CMP_NLT_F32
-  {11891, 0, 0, 0, 1},  // V_CMP_NLT_F32_e64
-  {11909, 0, 0, 0, 1},  // V_CMP_NLT_F64_e64
-  {11927, 3, 1, 0, 0},  // S_CMP_GE_U32
-  {11940, 0, 0, 0, 1},  // V_CMP_GE_U32_e64
-  {11957, 0, 0, 0, 1},  // V_CMP_GE_U64_e64
-  {11974, 0, 0, 0, 1},  // V_LSHLREV_B32_e64
-  {11992, 3, 1, 0, 0},  // S_LSHL_B32
-  {12003, 0, 0, 0, 1},  // V_LSHLREV_B64_e64
-  {12021, 0, 0, 0, 0},  // S_SEXT_I32_I16
-  {12036, 0, 0, 0, 1},  // V_ASHRREV_I32_e64
-  {12054, 3, 1, 0, 0},  // S_ASHR_I32
-  {12065, 0, 0, 0, 0},  // S_SEXT_I32_I8
-  {12079, 0, 0, 0, 0},  // S_CVT_F32_I32
-  {12093, 0, 0, 0, 1},  // V_CVT_F32_I32_e32
-  {12111, 0, 0, 0, 1},  // V_CVT_F64_I32_e32
-  {12129, 3, 1, 0, 0},  // S_MAX_I32
-  {12139, 0, 0, 0, 1},  // V_MIN_I32_e64
-  {12153, 3, 1, 0, 0},  // S_MIN_I32
-  {12163, 0, 0, 0, 0},  // SPLIT_B64_PSEUDO
-  {12180, 0, 0, 0, 1},  // V_ASHRREV_I64_e64
-  {12198, 3, 1, 0, 0},  // S_ASHR_I64
-  {12209, 3, 1, 0, 0},  // S_LSHR_B32
-  {12220, 0, 0, 0, 1},  // V_LSHRREV_B64_e64
-  {12238, 0, 0, 0, 1},  // V_SUB_I32_e64
-  {12252, 0, 0, 0, 1},  // DS_WRITE_B8_D16_HI
-  {12271, 0, 0, 0, 1},  // DS_WRITE_B16_D16_HI
-  {12291, 0, 0, 1, 2},  // SCRATCH_STORE_BYTE_D16_HI_SADDR
-  {12323, 0, 0, 1, 2},  // SCRATCH_STORE_SHORT_D16_HI_SADDR
-  {12356, 0, 0, 1, 2},  // SCRATCH_STORE_BYTE_D16_HI
-  {12382, 0, 0, 1, 2},  // SCRATCH_STORE_SHORT_D16_HI
-  {12409, 0, 0, 7, 2},  // DS_WRITE_B32
-  {12422, 0, 0, 1, 2},  // SCRATCH_STORE_DWORD_SADDR
-  {12448, 0, 0, 1, 2},  // SCRATCH_STORE_BYTE_SADDR
-  {12473, 0, 0, 1, 2},  // SCRATCH_STORE_SHORT_SADDR
-  {12499, 0, 0, 1, 2},  // SCRATCH_STORE_DWORD
-  {12519, 0, 0, 1, 2},  // SCRATCH_STORE_BYTE
-  {12538, 0, 0, 1, 2},  // SCRATCH_STORE_SHORT
-  {12558, 0, 0, 0, 1},  // GLOBAL_STORE_BYTE_D16_HI_SADDR
-  {12589, 0, 0, 0, 1},  // GLOBAL_STORE_SHORT_D16_HI_SADDR
-  {12621, 0, 0, 0, 1},  // GLOBAL_STORE_BYTE_D16_HI
-  {12646, 0, 0, 0, 1},  // GLOBAL_STORE_SHORT_D16_HI
-  {12672, 0, 0, 1, 2},  // FLAT_STORE_BYTE_D16_HI
-  {12695, 0, 0, 1, 2},  // FLAT_STORE_SHORT_D16_HI
-  {12719, 0, 0, 0, 1},  // DS_WRITE2_B32_gfx9
-  {12738, 0, 0, 7, 2},  // DS_WRITE_B64
-  {12751, 0, 0, 1, 2},  // SCRATCH_STORE_DWORDX2_SADDR
-  {12779, 0, 0, 1, 2},  // SCRATCH_STORE_DWORDX2
-  {12801, 0, 0, 0, 1},  // DS_WRITE_B96_gfx9
-  {12819, 0, 0, 1, 2},  // SCRATCH_STORE_DWORDX3_SADDR
-  {12847, 0, 0, 1, 2},  // SCRATCH_STORE_DWORDX3
-  {12869, 0, 0, 0, 1},  // GLOBAL_STORE_DWORDX3_SADDR
-  {12896, 0, 0, 0, 1},  // GLOBAL_STORE_DWORDX3
-  {12917, 0, 0, 1, 2},  // FLAT_STORE_DWORDX3
-  {12936, 0, 0, 0, 1},  // DS_WRITE_B128_gfx9
-  {12955, 0, 0, 0, 1},  // DS_WRITE2_B64_gfx9
-  {12974, 0, 0, 1, 2},  // SCRATCH_STORE_DWORDX4_SADDR
-  {13002, 0, 0, 1, 2},  // SCRATCH_STORE_DWORDX4
-  {13024, 0, 0, 0, 1},  // GLOBAL_STORE_DWORDX4_SADDR
-  {13051, 0, 0, 0, 1},  // GLOBAL_STORE_DWORDX4
-  {13072, 0, 0, 1, 2},  // FLAT_STORE_DWORDX4
-  {13091, 3, 1, 0, 0},  // S_SUB_I32
-  {13101, 4, 1, 0, 1},  // V_SUB_U64_PSEUDO
-  {13118, 3, 1, 0, 0},  // S_SUB_U64_PSEUDO
-  {13135, 4, 1, 0, 1},  // V_SUB_CO_U32_e32
-  {13152, 3, 1, 0, 0},  // S_SUB_U32
-  {13162, 4, 1, 5, 2},  // V_SUBB_U32_e32
-  {13177, 3, 1, 3, 1},  // S_SUBB_U32
-  {13188, 0, 0, 0, 1},  // V_ADD_CO_U32_e64
-  {13205, 0, 0, 0, 1},  // V_ADDC_U32_e64
-  {13220, 0, 0, 0, 0},  // S_CVT_F32_U32
-  {13234, 0, 0, 0, 1},  // V_CVT_F32_U32_e32
-  {13252, 0, 0, 0, 1},  // V_CVT_F64_U32_e32
-  {13270, 0, 0, 0, 1},  // V_MAX_U32_e64
-  {13284, 3, 1, 0, 0},  // S_MAX_U32
-  {13294, 0, 0, 0, 1},  // V_SUB_CO_U32_e64
-  {13311, 0, 0, 0, 1},  // V_SUBB_U32_e64
-  {13326, 3, 1, 0, 0},  // S_NOT_B32
-  {13336, 3, 1, 0, 0},  // S_NOT_B64
-  {13346, 3, 1, 0, 0},  // S_XOR_B64
-  {13356, 0, 0, 0, 1},  // DS_BPERMUTE_B32
-  {13372, 0, 0, 0, 1},  // DS_PERMUTE_B32
-  {13387, 0, 0, 0, 1},  // DS_SWIZZLE_B32
-  {13402, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi
-  {13434, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a
-  {13470, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10
-  {13505, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11
-  {13540, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12
-  {13575, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_vi
-  {13601, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_gfx90a
-  {13631, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_gfx10
-  {13660, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_gfx11
-  {13689, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_gfx12
-  {13718, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12
-  {13753, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi
-  {13785, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a
-  {13821, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10
-  {13856, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11
-  {13891, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_gfx12
-  {13920, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_vi
-  {13946, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_gfx90a
-  {13976, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_gfx10
-  {14005, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_gfx11
-  {14034, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_vi
-  {14066, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a
-  {14102, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10
-  {14137, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11
-  {14172, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12
-  {14207, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_vi
-  {14233, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_gfx90a
-  {14263, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_gfx10
-  {14292, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_gfx11
-  {14321, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_gfx12
-  {14350, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12
-  {14385, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_vi
-  {14417, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a
-  {14453, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10
-  {14488, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11
-  {14523, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_gfx12
-  {14552, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_vi
-  {14578, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_gfx90a
-  {14608, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_gfx10
-  {14637, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_gfx11
-  {14666, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi
-  {14702, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a
-  {14742, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10
-  {14781, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11
-  {14820, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12
-  {14859, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_vi
-  {14889, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a
-  {14923, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10
-  {14956, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11
-  {14989, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12
-  {15022, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12
-  {15061, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi
-  {15097, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a
-  {15137, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10
-  {15176, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11
-  {15215, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12
-  {15248, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_vi
-  {15278, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a
-  {15312, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10
-  {15345, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11
-  {15378, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi
-  {15410, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a
-  {15446, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10
-  {15481, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11
-  {15516, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12
-  {15551, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_vi
-  {15577, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_gfx90a
-  {15607, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_gfx10
-  {15636, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_gfx11
-  {15665, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_gfx12
-  {15694, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12
-  {15729, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi
-  {15761, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a
-  {15797, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10
-  {15832, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11
-  {15867, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_gfx12
-  {15896, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_vi
-  {15922, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_gfx90a
-  {15952, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_gfx10
-  {15981, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_gfx11
-  {16010, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_vi
-  {16042, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a
-  {16078, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10
-  {16113, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11
-  {16148, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12
-  {16183, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_vi
-  {16209, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_gfx90a
-  {16239, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_gfx10
-  {16268, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_gfx11
-  {16297, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_gfx12
-  {16326, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12
-  {16361, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_vi
-  {16393, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a
-  {16429, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10
-  {16464, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11
-  {16499, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_gfx12
-  {16528, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_vi
-  {16554, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_gfx90a
-  {16584, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_gfx10
-  {16613, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_gfx11
-  {16642, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_vi
-  {16673, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a
-  {16708, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10
-  {16742, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11
-  {16776, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12
-  {16810, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_vi
-  {16835, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_gfx90a
-  {16864, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_gfx10
-  {16892, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_gfx11
-  {16920, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_gfx12
-  {16948, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12
-  {16982, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_vi
-  {17013, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a
-  {17048, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10
-  {17082, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11
-  {17116, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_gfx12
-  {17144, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_vi
-  {17169, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_gfx90a
-  {17198, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_gfx10
-  {17226, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_gfx11
-  {17254, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi
-  {17287, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a
-  {17324, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10
-  {17360, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11
-  {17396, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12
-  {17432, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_vi
-  {17459, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx90a
-  {17490, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx10
-  {17520, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx11
-  {17550, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx12
-  {17580, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12
-  {17616, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi
-  {17649, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a
-  {17686, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10
-  {17722, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11
-  {17758, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx12
-  {17788, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_vi
-  {17815, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx90a
-  {17846, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx10
-  {17876, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx11
-  {17906, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi
-  {17939, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a
-  {17976, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10
-  {18012, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11
-  {18048, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12
-  {18084, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_vi
-  {18111, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx90a
-  {18142, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx10
-  {18172, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx11
-  {18202, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx12
-  {18232, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12
-  {18268, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi
-  {18301, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a
-  {18338, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10
-  {18374, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11
-  {18410, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx12
-  {18440, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_vi
-  {18467, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx90a
-  {18498, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx10
-  {18528, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx11
-  {18558, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi
-  {18590, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a
-  {18626, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10
-  {18661, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11
-  {18696, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12
-  {18731, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_vi
-  {18757, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_gfx90a
-  {18787, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_gfx10
-  {18816, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_gfx11
-  {18845, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_gfx12
-  {18874, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12
-  {18909, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi
-  {18941, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a
-  {18977, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10
-  {19012, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11
-  {19047, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_gfx12
-  {19076, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_vi
-  {19102, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_gfx90a
-  {19132, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_gfx10
-  {19161, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_gfx11
-  {19190, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi
-  {19223, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a
-  {19260, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10
-  {19296, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11
-  {19332, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12
-  {19368, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_vi
-  {19395, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx90a
-  {19426, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx10
-  {19456, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx11
-  {19486, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx12
-  {19516, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12
-  {19552, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi
-  {19585, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a
-  {19622, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10
-  {19658, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11
-  {19694, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx12
-  {19724, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_vi
-  {19751, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx90a
-  {19782, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx10
-  {19812, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx11
-  {19842, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi
-  {19875, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a
-  {19912, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10
-  {19948, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11
-  {19984, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12
-  {20020, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_vi
-  {20047, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx90a
-  {20078, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx10
-  {20108, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx11
-  {20138, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx12
-  {20168, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12
-  {20204, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi
-  {20237, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a
-  {20274, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10
-  {20310, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11
-  {20346, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx12
-  {20376, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_vi
-  {20403, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx90a
-  {20434, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx10
-  {20464, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx11
-  {20494, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi
-  {20527, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a
-  {20564, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10
-  {20600, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11
-  {20636, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12
-  {20672, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_vi
-  {20699, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx90a
-  {20730, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx10
-  {20760, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx11
-  {20790, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx12
-  {20820, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12
-  {20856, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi
-  {20889, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a
-  {20926, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10
-  {20962, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11
-  {20998, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx12
-  {21028, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_vi
-  {21055, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx90a
-  {21086, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx10
-  {21116, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx11
-  {21146, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi
-  {21178, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a
-  {21214, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10
-  {21249, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11
-  {21284, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12
-  {21319, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_vi
-  {21345, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_gfx90a
-  {21375, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_gfx10
-  {21404, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_gfx11
-  {21433, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_gfx12
-  {21462, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12
-  {21497, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi
-  {21529, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a
-  {21565, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10
-  {21600, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11
-  {21635, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_gfx12
-  {21664, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_vi
-  {21690, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_gfx90a
-  {21720, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_gfx10
-  {21749, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_gfx11
-  {21778, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1
-  {21795, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1_gfx90a
-  {21819, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1_gfx10
-  {21842, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1_gfx11
-  {21865, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1_gfx12
-  {21888, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1
-  {21905, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1_gfx90a
-  {21929, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1_gfx10
-  {21952, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1_gfx11
-  {21975, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1_gfx12
-  {21998, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1
-  {22015, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1_gfx90a
-  {22039, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1_gfx10
-  {22062, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1_gfx11
-  {22085, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1_gfx12
-  {22108, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1
-  {22125, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1_gfx90a
-  {22149, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1_gfx10
-  {22172, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1_gfx11
-  {22195, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1_gfx12
-  {22218, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2_gfx12
-  {22241, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2
-  {22258, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2_gfx90a
-  {22282, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2_gfx10
-  {22305, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2_gfx11
-  {22328, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2_gfx12
-  {22351, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2
-  {22368, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2_gfx90a
-  {22392, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2_gfx10
-  {22415, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2_gfx11
-  {22438, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2_gfx12
-  {22461, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2
-  {22478, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2_gfx90a
-  {22502, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2_gfx10
-  {22525, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2_gfx11
-  {22548, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2_gfx12
-  {22571, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2
-  {22588, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2_gfx90a
-  {22612, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2_gfx10
-  {22635, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2_gfx11
-  {22658, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3_gfx12
-  {22681, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3
-  {22698, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3_gfx90a
-  {22722, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3_gfx10
-  {22745, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3_gfx11
-  {22768, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3_gfx12
-  {22791, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3
-  {22808, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3_gfx90a
-  {22832, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3_gfx10
-  {22855, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3_gfx11
-  {22878, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3_gfx12
-  {22901, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3
-  {22918, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3_gfx90a
-  {22942, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3_gfx10
-  {22965, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3_gfx11
-  {22988, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3_gfx12
-  {23011, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3
-  {23028, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3_gfx90a
-  {23052, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3_gfx10
-  {23075, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3_gfx11
-  {23098, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3_gfx12
-  {23125, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3
-  {23146, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3_gfx90a
-  {23174, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3_gfx10
-  {23201, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3_gfx11
-  {23228, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3_gfx12
-  {23255, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3
-  {23276, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3_gfx90a
-  {23304, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3_gfx10
-  {23331, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3_gfx11
-  {23358, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3_gfx12
-  {23385, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3
-  {23406, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3_gfx90a
-  {23434, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3_gfx10
-  {23461, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3_gfx11
-  {23488, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3_gfx12
-  {23515, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3
-  {23536, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3_gfx90a
-  {23564, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3_gfx10
-  {23591, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3_gfx11
-  {23618, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1
-  {23636, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1_gfx90a
-  {23661, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1_gfx10
-  {23685, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1_gfx11
-  {23709, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1_gfx12
-  {23733, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1
-  {23751, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1_gfx90a
-  {23776, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1_gfx10
-  {23800, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1_gfx11
-  {23824, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1_gfx12
-  {23848, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1
-  {23866, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1_gfx90a
-  {23891, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1_gfx10
-  {23915, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1_gfx11
-  {23939, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1_gfx12
-  {23963, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1
-  {23981, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1_gfx90a
-  {24006, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1_gfx10
-  {24030, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1_gfx11
-  {24054, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1_gfx12
-  {24078, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2_gfx12
-  {24102, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2
-  {24120, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2_gfx90a
-  {24145, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2_gfx10
-  {24169, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2_gfx11
-  {24193, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2_gfx12
-  {24217, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2
-  {24235, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2_gfx90a
-  {24260, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2_gfx10
-  {24284, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2_gfx11
-  {24308, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2_gfx12
-  {24332, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2
-  {24350, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2_gfx90a
-  {24375, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2_gfx10
-  {24399, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2_gfx11
-  {24423, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2_gfx12
-  {24447, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2
-  {24465, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2_gfx90a
-  {24490, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2_gfx10
-  {24514, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2_gfx11
-  {24538, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3_gfx12
-  {24562, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3
-  {24580, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3_gfx90a
-  {24605, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3_gfx10
-  {24629, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3_gfx11
-  {24653, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3_gfx12
-  {24677, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3
-  {24695, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3_gfx90a
-  {24720, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3_gfx10
-  {24744, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3_gfx11
-  {24768, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3_gfx12
-  {24792, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3
-  {24810, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3_gfx90a
-  {24835, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3_gfx10
-  {24859, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3_gfx11
-  {24883, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3_gfx12
-  {24907, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3
-  {24925, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3_gfx90a
-  {24950, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3_gfx10
-  {24974, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3_gfx11
-  {24998, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3_gfx12
-  {25026, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3
-  {25048, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3_gfx90a
-  {25077, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3_gfx10
-  {25105, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3_gfx11
-  {25133, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3_gfx12
-  {25161, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3
-  {25183, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3_gfx90a
-  {25212, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3_gfx10
-  {25240, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3_gfx11
-  {25268, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3_gfx12
-  {25296, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3
-  {25318, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3_gfx90a
-  {25347, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3_gfx10
-  {25375, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3_gfx11
-  {25403, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3_gfx12
-  {25431, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3
-  {25453, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3_gfx90a
-  {25482, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3_gfx10
-  {25510, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3_gfx11
-  {25538, 0, 0, 7, 2},  // LDS_DIRECT_LOAD
-  {25554, 0, 0, 7, 2},  // DS_DIRECT_LOAD
-  {25569, 0, 0, 7, 2},  // LDS_PARAM_LOAD
-  {25584, 0, 0, 7, 2},  // DS_PARAM_LOAD
-  {25598, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFSET
-  {25623, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFSET
-  {25656, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFSET_RTN
-  {25685, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN
-  {25722, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFEN
-  {25746, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFEN
-  {25778, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFEN_RTN
-  {25806, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN
-  {25842, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFSET
-  {25870, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET
-  {25906, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFSET_RTN
-  {25938, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN
-  {25978, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFEN
-  {26005, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN
-  {26040, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFEN_RTN
-  {26071, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN
-  {26110, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFSET
-  {26135, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFSET
-  {26168, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFSET_RTN
-  {26197, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN
-  {26234, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFEN
-  {26258, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFEN
-  {26290, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFEN_RTN
-  {26318, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN
-  {26354, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFSET
-  {26382, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET
-  {26418, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFSET_RTN
-  {26450, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN
-  {26490, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFEN
-  {26517, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN
-  {26552, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFEN_RTN
-  {26583, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN
-  {26622, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFSET
-  {26651, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET
-  {26688, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN
-  {26721, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN
-  {26762, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFEN
-  {26790, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN
-  {26826, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN
-  {26858, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN
-  {26898, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFSET
-  {26930, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET
-  {26970, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN
-  {27006, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN
-  {27050, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFEN
-  {27081, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN
-  {27120, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN
-  {27155, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN
-  {27198, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFSET
-  {27223, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFSET
-  {27256, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFSET_RTN
-  {27285, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN
-  {27322, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFEN
-  {27346, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFEN
-  {27378, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFEN_RTN
-  {27406, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN
-  {27442, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFSET
-  {27470, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET
-  {27506, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFSET_RTN
-  {27538, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN
-  {27578, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFEN
-  {27605, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN
-  {27640, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFEN_RTN
-  {27671, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN
-  {27710, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFSET
-  {27739, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET
-  {27776, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFSET_RTN
-  {27809, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN
-  {27850, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFEN
-  {27878, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN
-  {27914, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFEN_RTN
-  {27946, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN
-  {27986, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFSET
-  {28012, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET
-  {28046, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFSET_RTN
-  {28076, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN
-  {28114, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFEN
-  {28139, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN
-  {28172, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFEN_RTN
-  {28201, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN
-  {28238, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFSET
-  {28264, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET
-  {28298, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFSET_RTN
-  {28328, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN
-  {28366, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFEN
-  {28391, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN
-  {28424, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFEN_RTN
-  {28453, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN
-  {28490, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFSET
-  {28515, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFSET
-  {28548, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFSET_RTN
-  {28577, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN
-  {28614, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFEN
-  {28638, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFEN
-  {28670, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFEN_RTN
-  {28698, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN
-  {28734, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFSET
-  {28762, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET
-  {28798, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFSET_RTN
-  {28830, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN
-  {28870, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFEN
-  {28897, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN
-  {28932, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFEN_RTN
-  {28963, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN
-  {29002, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFSET
-  {29026, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFSET
-  {29058, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFSET_RTN
-  {29086, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN
-  {29122, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFEN
-  {29145, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFEN
-  {29176, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFEN_RTN
-  {29203, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN
-  {29238, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFSET
-  {29265, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET
-  {29300, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFSET_RTN
-  {29331, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN
-  {29370, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFEN
-  {29396, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN
-  {29430, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFEN_RTN
-  {29460, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN
-  {29498, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFSET
-  {29524, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET
-  {29558, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFSET_RTN
-  {29588, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN
-  {29626, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFEN
-  {29651, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN
-  {29684, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFEN_RTN
-  {29713, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN
-  {29750, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFSET
-  {29779, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET
-  {29816, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN
-  {29849, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN
-  {29890, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFEN
-  {29918, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN
-  {29954, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN
-  {29986, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN
-  {30026, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFSET
-  {30052, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET
-  {30086, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFSET_RTN
-  {30116, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN
-  {30154, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFEN
-  {30179, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN
-  {30212, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFEN_RTN
-  {30241, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN
-  {30278, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFSET
-  {30307, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET
-  {30344, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN
-  {30377, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN
-  {30418, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFEN
-  {30446, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN
-  {30482, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN
-  {30514, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN
-  {30554, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFSET
-  {30579, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFSET
-  {30612, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFSET_RTN
-  {30641, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN
-  {30678, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFEN
-  {30702, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFEN
-  {30734, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFEN_RTN
-  {30762, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN
-  {30798, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFSET
-  {30826, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET
-  {30862, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFSET_RTN
-  {30894, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN
-  {30934, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFEN
-  {30961, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN
-  {30996, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFEN_RTN
-  {31027, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN
-  {31066, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFSET
-  {31092, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET
-  {31126, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFSET_RTN
-  {31156, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN
-  {31194, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFEN
-  {31219, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN
-  {31252, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFEN_RTN
-  {31281, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN
-  {31318, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFSET
-  {31347, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET
-  {31384, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN
-  {31417, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN
-  {31458, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFEN
-  {31486, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN
-  {31522, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN
-  {31554, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN
-  {31594, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFSET
-  {31620, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET
-  {31654, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFSET_RTN
-  {31684, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN
-  {31722, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFEN
-  {31747, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN
-  {31780, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFEN_RTN
-  {31809, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN
-  {31846, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFSET
-  {31875, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET
-  {31912, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN
-  {31945, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN
-  {31986, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFEN
-  {32014, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN
-  {32050, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN
-  {32082, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN
-  {32122, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFSET
-  {32148, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET
-  {32182, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFSET_RTN
-  {32212, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN
-  {32250, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFEN
-  {32275, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN
-  {32308, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFEN_RTN
-  {32337, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN
-  {32374, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFSET
-  {32403, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET
-  {32440, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN
-  {32473, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN
-  {32514, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFEN
-  {32542, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN
-  {32578, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN
-  {32610, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN
-  {32650, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFSET
-  {32675, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFSET
-  {32708, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFSET_RTN
-  {32737, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN
-  {32774, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFEN
-  {32798, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFEN
-  {32830, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFEN_RTN
-  {32858, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN
-  {32894, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFSET
-  {32922, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET
-  {32958, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFSET_RTN
-  {32990, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN
-  {33030, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFEN
-  {33057, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN
-  {33092, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFEN_RTN
-  {33123, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN
-  {33162, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_OFFSET
-  {33188, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_OFFSET
-  {33222, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_OFFEN
-  {33247, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_OFFEN
-  {33280, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_OFFSET
-  {33305, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_OFFSET
-  {33338, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_OFFEN
-  {33362, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_OFFEN
-  {33394, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_OFFSET
-  {33421, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET
-  {33456, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_OFFEN
-  {33482, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN
-  {33516, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_OFFSET
-  {33543, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET
-  {33578, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_OFFEN
-  {33604, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN
-  {33638, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_OFFSET
-  {33665, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET
-  {33700, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_OFFEN
-  {33726, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN
-  {33760, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_OFFSET_exact
-  {33792, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact
-  {33832, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_OFFEN_exact
-  {33863, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact
-  {33902, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_OFFSET_exact
-  {33934, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact
-  {33974, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_OFFEN_exact
-  {34005, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact
-  {34044, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_OFFSET_exact
-  {34078, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact
-  {34120, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_OFFEN_exact
-  {34153, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact
-  {34194, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_OFFSET_exact
-  {34228, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact
-  {34270, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_OFFEN_exact
-  {34303, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact
-  {34344, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_OFFSET_exact
-  {34378, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact
-  {34420, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_OFFEN_exact
-  {34453, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact
-  {34494, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_IDXEN
-  {34518, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_IDXEN
-  {34550, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_IDXEN_RTN
-  {34578, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN
-  {34614, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_BOTHEN
-  {34639, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN
-  {34672, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_BOTHEN_RTN
-  {34701, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN
-  {34738, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_IDXEN
-  {34765, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN
-  {34800, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_IDXEN_RTN
-  {34831, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN
-  {34870, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_BOTHEN
-  {34898, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN
-  {34934, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN
-  {34966, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN
-  {35006, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_IDXEN
-  {35030, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_IDXEN
-  {35062, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_IDXEN_RTN
-  {35090, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN
-  {35126, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_BOTHEN
-  {35151, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_BOTHEN
-  {35184, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_BOTHEN_RTN
-  {35213, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN
-  {35250, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_IDXEN
-  {35277, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN
-  {35312, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_IDXEN_RTN
-  {35343, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN
-  {35382, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_BOTHEN
-  {35410, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN
-  {35446, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_BOTHEN_RTN
-  {35478, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN
-  {35518, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_IDXEN
-  {35546, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN
-  {35582, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN
-  {35614, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN
-  {35654, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_BOTHEN
-  {35683, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN
-  {35720, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN
-  {35753, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN
-  {35794, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_IDXEN
-  {35825, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN
-  {35864, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN
-  {35899, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN
-  {35942, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN
-  {35974, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN
-  {36014, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN
-  {36050, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN
-  {36094, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_IDXEN
-  {36118, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_IDXEN
-  {36150, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_IDXEN_RTN
-  {36178, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN
-  {36214, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_BOTHEN
-  {36239, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN
-  {36272, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_BOTHEN_RTN
-  {36301, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN
-  {36338, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_IDXEN
-  {36365, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN
-  {36400, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_IDXEN_RTN
-  {36431, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN
-  {36470, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_BOTHEN
-  {36498, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN
-  {36534, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN
-  {36566, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN
-  {36606, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_IDXEN
-  {36634, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN
-  {36670, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_IDXEN_RTN
-  {36702, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN
-  {36742, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_BOTHEN
-  {36771, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN
-  {36808, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN
-  {36841, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN
-  {36882, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_IDXEN
-  {36907, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN
-  {36940, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_IDXEN_RTN
-  {36969, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN
-  {37006, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_BOTHEN
-  {37032, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN
-  {37066, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_BOTHEN_RTN
-  {37096, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN
-  {37134, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_IDXEN
-  {37159, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN
-  {37192, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_IDXEN_RTN
-  {37221, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN
-  {37258, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_BOTHEN
-  {37284, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN
-  {37318, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_BOTHEN_RTN
-  {37348, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN
-  {37386, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_IDXEN
-  {37410, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_IDXEN
-  {37442, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_IDXEN_RTN
-  {37470, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN
-  {37506, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_BOTHEN
-  {37531, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_BOTHEN
-  {37564, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_BOTHEN_RTN
-  {37593, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN
-  {37630, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_IDXEN
-  {37657, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN
-  {37692, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_IDXEN_RTN
-  {37723, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN
-  {37762, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_BOTHEN
-  {37790, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN
-  {37826, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_BOTHEN_RTN
-  {37858, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN
-  {37898, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_IDXEN
-  {37921, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_IDXEN
-  {37952, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_IDXEN_RTN
-  {37979, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN
-  {38014, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_BOTHEN
-  {38038, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_BOTHEN
-  {38070, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_BOTHEN_RTN
-  {38098, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN
-  {38134, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_IDXEN
-  {38160, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN
-  {38194, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_IDXEN_RTN
-  {38224, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN
-  {38262, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_BOTHEN
-  {38289, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN
-  {38324, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_BOTHEN_RTN
-  {38355, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN
-  {38394, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_IDXEN
-  {38419, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN
-  {38452, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_IDXEN_RTN
-  {38481, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN
-  {38518, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_BOTHEN
-  {38544, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN
-  {38578, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_BOTHEN_RTN
-  {38608, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN
-  {38646, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_IDXEN
-  {38674, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN
-  {38710, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN
-  {38742, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN
-  {38782, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_BOTHEN
-  {38811, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN
-  {38848, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN
-  {38881, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN
-  {38922, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_IDXEN
-  {38947, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN
-  {38980, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_IDXEN_RTN
-  {39009, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN
-  {39046, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_BOTHEN
-  {39072, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN
-  {39106, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_BOTHEN_RTN
-  {39136, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN
-  {39174, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_IDXEN
-  {39202, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN
-  {39238, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN
-  {39270, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN
-  {39310, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_BOTHEN
-  {39339, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN
-  {39376, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN
-  {39409, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN
-  {39450, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_IDXEN
-  {39474, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_IDXEN
-  {39506, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_IDXEN_RTN
-  {39534, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN
-  {39570, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_BOTHEN
-  {39595, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN
-  {39628, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_BOTHEN_RTN
-  {39657, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN
-  {39694, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_IDXEN
-  {39721, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN
-  {39756, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_IDXEN_RTN
-  {39787, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN
-  {39826, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_BOTHEN
-  {39854, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN
-  {39890, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN
-  {39922, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN
-  {39962, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_IDXEN
-  {39987, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN
-  {40020, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_IDXEN_RTN
-  {40049, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN
-  {40086, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_BOTHEN
-  {40112, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN
-  {40146, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_BOTHEN_RTN
-  {40176, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN
-  {40214, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_IDXEN
-  {40242, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN
-  {40278, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN
-  {40310, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN
-  {40350, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_BOTHEN
-  {40379, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN
-  {40416, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN
-  {40449, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN
-  {40490, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_IDXEN
-  {40515, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN
-  {40548, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_IDXEN_RTN
-  {40577, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN
-  {40614, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_BOTHEN
-  {40640, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN
-  {40674, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_BOTHEN_RTN
-  {40704, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN
-  {40742, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_IDXEN
-  {40770, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN
-  {40806, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN
-  {40838, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN
-  {40878, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_BOTHEN
-  {40907, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN
-  {40944, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN
-  {40977, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN
-  {41018, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_IDXEN
-  {41043, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN
-  {41076, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_IDXEN_RTN
-  {41105, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN
-  {41142, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_BOTHEN
-  {41168, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN
-  {41202, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_BOTHEN_RTN
-  {41232, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN
-  {41270, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_IDXEN
-  {41298, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN
-  {41334, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN
-  {41366, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN
-  {41406, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_BOTHEN
-  {41435, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN
-  {41472, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN
-  {41505, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN
-  {41546, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_IDXEN
-  {41570, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_IDXEN
-  {41602, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_IDXEN_RTN
-  {41630, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN
-  {41666, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_BOTHEN
-  {41691, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN
-  {41724, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_BOTHEN_RTN
-  {41753, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN
-  {41790, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_IDXEN
-  {41817, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN
-  {41852, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_IDXEN_RTN
-  {41883, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN
-  {41922, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_BOTHEN
-  {41950, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN
-  {41986, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN
-  {42018, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN
-  {42058, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_IDXEN
-  {42083, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_IDXEN
-  {42116, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_BOTHEN
-  {42142, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_BOTHEN
-  {42176, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_IDXEN
-  {42200, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_IDXEN
-  {42232, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_BOTHEN
-  {42257, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_BOTHEN
-  {42290, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_IDXEN
-  {42316, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN
-  {42350, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_BOTHEN
-  {42377, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN
-  {42412, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_IDXEN
-  {42438, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN
-  {42472, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_BOTHEN
-  {42499, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN
-  {42534, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_IDXEN
-  {42560, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN
-  {42594, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_BOTHEN
-  {42621, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN
-  {42656, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_IDXEN_exact
-  {42687, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact
-  {42726, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_BOTHEN_exact
-  {42758, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact
-  {42798, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_IDXEN_exact
-  {42829, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact
-  {42868, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_BOTHEN_exact
-  {42900, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact
-  {42940, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_IDXEN_exact
-  {42973, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact
-  {43014, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_BOTHEN_exact
-  {43048, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact
-  {43090, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_IDXEN_exact
-  {43123, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact
-  {43164, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_BOTHEN_exact
-  {43198, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact
-  {43240, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_IDXEN_exact
-  {43273, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact
-  {43314, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_BOTHEN_exact
-  {43348, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact
-  {43390, 0, 0, 0, 1},  // V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr
-  {43430, 0, 0, 0, 1},  // V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr
-  {43470, 0, 0, 0, 1},  // V_SWMMAC_F16_16X16X32_F16_w32_twoaddr
-  {43508, 0, 0, 0, 1},  // V_SWMMAC_F16_16X16X32_F16_w64_twoaddr
-  {43546, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr
-  {43585, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr
-  {43624, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr
-  {43666, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr
-  {43708, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr
-  {43750, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr
-  {43792, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_F16_w32_twoaddr
-  {43830, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_F16_w64_twoaddr
-  {43868, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr
-  {43910, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr
-  {43952, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr
-  {43994, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr
-  {44036, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr
-  {44074, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr
-  {44112, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr
-  {44150, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr
-  {44188, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr
-  {44226, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr
+  {10808, 3, 1, 0, 0},  // S_ANDN2_B64
+  {10820, 3, 1, 0, 0},  // S_ANDN2_B32
+  {10832, 3, 1, 0, 0},  // S_CMP_O_F32
+  {10844, 0, 0, 0, 1},  // V_CMP_O_F32_e64
+  {10860, 0, 0, 0, 1},  // V_CMP_O_F64_e64
+  {10876, 3, 1, 0, 0},  // S_CMP_U_F32
+  {10888, 0, 0, 0, 1},  // V_CMP_U_F32_e64
+  {10904, 0, 0, 0, 1},  // V_CMP_U_F64_e64
+  {10920, 3, 1, 0, 0},  // S_CMP_EQ_F32
+  {10933, 0, 0, 0, 1},  // V_CMP_EQ_F32_e64
+  {10950, 0, 0, 0, 1},  // V_CMP_EQ_F64_e64
+  {10967, 3, 1, 0, 0},  // S_CMP_EQ_U32
+  {10980, 0, 0, 0, 1},  // V_CMP_EQ_U32_e64
+  {10997, 3, 1, 0, 0},  // S_CMP_EQ_U64
+  {11010, 0, 0, 0, 1},  // V_CMP_EQ_U64_e64
+  {11027, 3, 1, 0, 0},  // S_CMP_NLG_F32
+  {11041, 0, 0, 0, 1},  // V_CMP_NLG_F32_e64
+  {11059, 0, 0, 0, 1},  // V_CMP_NLG_F64_e64
+  {11077, 3, 1, 0, 0},  // S_CMP_LG_F32
+  {11090, 0, 0, 0, 1},  // V_CMP_LG_F32_e64
+  {11107, 0, 0, 0, 1},  // V_CMP_LG_F64_e64
+  {11124, 3, 1, 0, 0},  // S_CMP_LG_U32
+  {11137, 0, 0, 0, 1},  // V_CMP_NE_U32_e64
+  {11154, 3, 1, 0, 0},  // S_CMP_LG_U64
+  {11167, 0, 0, 0, 1},  // V_CMP_NE_U64_e64
+  {11184, 3, 1, 0, 0},  // S_CMP_NEQ_F32
+  {11198, 0, 0, 0, 1},  // V_CMP_NEQ_F32_e64
+  {11216, 0, 0, 0, 1},  // V_CMP_NEQ_F64_e64
+  {11234, 3, 1, 0, 0},  // S_CMP_LT_F32
+  {11247, 0, 0, 0, 1},  // V_CMP_LT_F32_e64
+  {11264, 0, 0, 0, 1},  // V_CMP_LT_F64_e64
+  {11281, 3, 1, 0, 0},  // S_CMP_LT_I32
+  {11294, 0, 0, 0, 1},  // V_CMP_LT_I32_e64
+  {11311, 0, 0, 0, 1},  // V_CMP_LT_I64_e64
+  {11328, 3, 1, 0, 0},  // S_CMP_NGE_F32
+  {11342, 0, 0, 0, 1},  // V_CMP_NGE_F32_e64
+  {11360, 0, 0, 0, 1},  // V_CMP_NGE_F64_e64
+  {11378, 3, 1, 0, 0},  // S_CMP_LT_U32
+  {11391, 0, 0, 0, 1},  // V_CMP_LT_U32_e64
+  {11408, 0, 0, 0, 1},  // V_CMP_LT_U64_e64
+  {11425, 3, 1, 0, 0},  // S_CMP_LE_F32
+  {11438, 0, 0, 0, 1},  // V_CMP_LE_F32_e64
+  {11455, 0, 0, 0, 1},  // V_CMP_LE_F64_e64
+  {11472, 3, 1, 0, 0},  // S_CMP_LE_I32
+  {11485, 0, 0, 0, 1},  // V_CMP_LE_I32_e64
+  {11502, 0, 0, 0, 1},  // V_CMP_LE_I64_e64
+  {11519, 3, 1, 0, 0},  // S_CMP_NGT_F32
+  {11533, 0, 0, 0, 1},  // V_CMP_NGT_F32_e64
+  {11551, 0, 0, 0, 1},  // V_CMP_NGT_F64_e64
+  {11569, 3, 1, 0, 0},  // S_CMP_LE_U32
+  {11582, 0, 0, 0, 1},  // V_CMP_LE_U32_e64
+  {11599, 0, 0, 0, 1},  // V_CMP_LE_U64_e64
+  {11616, 3, 1, 0, 0},  // S_CMP_GT_F32
+  {11629, 0, 0, 0, 1},  // V_CMP_GT_F32_e64
+  {11646, 0, 0, 0, 1},  // V_CMP_GT_F64_e64
+  {11663, 3, 1, 0, 0},  // S_CMP_GT_I32
+  {11676, 0, 0, 0, 1},  // V_CMP_GT_I32_e64
+  {11693, 0, 0, 0, 1},  // V_CMP_GT_I64_e64
+  {11710, 3, 1, 0, 0},  // S_CMP_NLE_F32
+  {11724, 0, 0, 0, 1},  // V_CMP_NLE_F32_e64
+  {11742, 0, 0, 0, 1},  // V_CMP_NLE_F64_e64
+  {11760, 3, 1, 0, 0},  // S_CMP_GT_U32
+  {11773, 0, 0, 0, 1},  // V_CMP_GT_U32_e64
+  {11790, 0, 0, 0, 1},  // V_CMP_GT_U64_e64
+  {11807, 3, 1, 0, 0},  // S_CMP_GE_F32
+  {11820, 0, 0, 0, 1},  // V_CMP_GE_F32_e64
+  {11837, 0, 0, 0, 1},  // V_CMP_GE_F64_e64
+  {11854, 3, 1, 0, 0},  // S_CMP_GE_I32
+  {11867, 0, 0, 0, 1},  // V_CMP_GE_I32_e64
+  {11884, 0, 0, 0, 1},  // V_CMP_GE_I64_e64
+  {11901, 3, 1, 0, 0},  // S_CMP_NLT_F32
+  {11915, 0, 0, 0, 1},  // V_CMP_NLT_F32_e64
+  {11933, 0, 0, 0, 1},  // V_CMP_NLT_F64_e64
+  {11951, 3, 1, 0, 0},  // S_CMP_GE_U32
+  {11964, 0, 0, 0, 1},  // V_CMP_GE_U32_e64
+  {11981, 0, 0, 0, 1},  // V_CMP_GE_U64_e64
+  {11998, 0, 0, 0, 1},  // V_LSHLREV_B32_e64
+  {12016, 3, 1, 0, 0},  // S_LSHL_B32
+  {12027, 0, 0, 0, 1},  // V_LSHLREV_B64_e64
+  {12045, 0, 0, 0, 0},  // S_SEXT_I32_I16
+  {12060, 0, 0, 0, 1},  // V_ASHRREV_I32_e64
+  {12078, 3, 1, 0, 0},  // S_ASHR_I32
+  {12089, 3, 1, 0, 0},  // S_BFE_I64
+  {12099, 0, 0, 0, 0},  // S_SEXT_I32_I8
+  {12113, 0, 0, 0, 0},  // S_CVT_F32_I32
+  {12127, 0, 0, 0, 1},  // V_CVT_F32_I32_e32
+  {12145, 0, 0, 0, 1},  // V_CVT_F64_I32_e32
+  {12163, 3, 1, 0, 0},  // S_MAX_I32
+  {12173, 0, 0, 0, 1},  // V_MIN_I32_e64
+  {12187, 3, 1, 0, 0},  // S_MIN_I32
+  {12197, 0, 0, 0, 0},  // SPLIT_B64_PSEUDO
+  {12214, 0, 0, 0, 1},  // V_ASHRREV_I64_e64
+  {12232, 3, 1, 0, 0},  // S_ASHR_I64
+  {12243, 3, 1, 0, 0},  // S_LSHR_B32
+  {12254, 0, 0, 0, 1},  // V_LSHRREV_B64_e64
+  {12272, 0, 0, 0, 1},  // V_SUB_I32_e64
+  {12286, 0, 0, 0, 1},  // DS_WRITE_B8_D16_HI
+  {12305, 0, 0, 0, 1},  // DS_WRITE_B16_D16_HI
+  {12325, 0, 0, 1, 2},  // SCRATCH_STORE_BYTE_D16_HI_SADDR
+  {12357, 0, 0, 1, 2},  // SCRATCH_STORE_SHORT_D16_HI_SADDR
+  {12390, 0, 0, 1, 2},  // SCRATCH_STORE_BYTE_D16_HI
+  {12416, 0, 0, 1, 2},  // SCRATCH_STORE_SHORT_D16_HI
+  {12443, 0, 0, 7, 2},  // DS_WRITE_B32
+  {12456, 0, 0, 1, 2},  // SCRATCH_STORE_DWORD_SADDR
+  {12482, 0, 0, 1, 2},  // SCRATCH_STORE_BYTE_SADDR
+  {12507, 0, 0, 1, 2},  // SCRATCH_STORE_SHORT_SADDR
+  {12533, 0, 0, 1, 2},  // SCRATCH_STORE_DWORD
+  {12553, 0, 0, 1, 2},  // SCRATCH_STORE_BYTE
+  {12572, 0, 0, 1, 2},  // SCRATCH_STORE_SHORT
+  {12592, 0, 0, 0, 1},  // GLOBAL_STORE_BYTE_D16_HI_SADDR
+  {12623, 0, 0, 0, 1},  // GLOBAL_STORE_SHORT_D16_HI_SADDR
+  {12655, 0, 0, 0, 1},  // GLOBAL_STORE_BYTE_D16_HI
+  {12680, 0, 0, 0, 1},  // GLOBAL_STORE_SHORT_D16_HI
+  {12706, 0, 0, 1, 2},  // FLAT_STORE_BYTE_D16_HI
+  {12729, 0, 0, 1, 2},  // FLAT_STORE_SHORT_D16_HI
+  {12753, 0, 0, 0, 1},  // DS_WRITE2_B32_gfx9
+  {12772, 0, 0, 7, 2},  // DS_WRITE_B64
+  {12785, 0, 0, 1, 2},  // SCRATCH_STORE_DWORDX2_SADDR
+  {12813, 0, 0, 1, 2},  // SCRATCH_STORE_DWORDX2
+  {12835, 0, 0, 0, 1},  // DS_WRITE_B96_gfx9
+  {12853, 0, 0, 1, 2},  // SCRATCH_STORE_DWORDX3_SADDR
+  {12881, 0, 0, 1, 2},  // SCRATCH_STORE_DWORDX3
+  {12903, 0, 0, 0, 1},  // GLOBAL_STORE_DWORDX3_SADDR
+  {12930, 0, 0, 0, 1},  // GLOBAL_STORE_DWORDX3
+  {12951, 0, 0, 1, 2},  // FLAT_STORE_DWORDX3
+  {12970, 0, 0, 0, 1},  // DS_WRITE_B128_gfx9
+  {12989, 0, 0, 0, 1},  // DS_WRITE2_B64_gfx9
+  {13008, 0, 0, 1, 2},  // SCRATCH_STORE_DWORDX4_SADDR
+  {13036, 0, 0, 1, 2},  // SCRATCH_STORE_DWORDX4
+  {13058, 0, 0, 0, 1},  // GLOBAL_STORE_DWORDX4_SADDR
+  {13085, 0, 0, 0, 1},  // GLOBAL_STORE_DWORDX4
+  {13106, 0, 0, 1, 2},  // FLAT_STORE_DWORDX4
+  {13125, 3, 1, 0, 0},  // S_SUB_I32
+  {13135, 4, 1, 0, 1},  // V_SUB_U64_PSEUDO
+  {13152, 3, 1, 0, 0},  // S_SUB_U64_PSEUDO
+  {13169, 4, 1, 0, 1},  // V_SUB_CO_U32_e32
+  {13186, 3, 1, 0, 0},  // S_SUB_U32
+  {13196, 4, 1, 5, 2},  // V_SUBB_U32_e32
+  {13211, 3, 1, 3, 1},  // S_SUBB_U32
+  {13222, 0, 0, 0, 1},  // V_ADD_CO_U32_e64
+  {13239, 0, 0, 0, 1},  // V_ADDC_U32_e64
+  {13254, 0, 0, 0, 0},  // S_CVT_F32_U32
+  {13268, 0, 0, 0, 1},  // V_CVT_F32_U32_e32
+  {13286, 0, 0, 0, 1},  // V_CVT_F64_U32_e32
+  {13304, 0, 0, 0, 1},  // V_MAX_U32_e64
+  {13318, 3, 1, 0, 0},  // S_MAX_U32
+  {13328, 0, 0, 0, 1},  // V_SUB_CO_U32_e64
+  {13345, 0, 0, 0, 1},  // V_SUBB_U32_e64
+  {13360, 3, 1, 0, 0},  // S_NOT_B32
+  {13370, 3, 1, 0, 0},  // S_NOT_B64
+  {13380, 3, 1, 0, 0},  // S_XOR_B64
+  {13390, 3, 1, 0, 0},  // S_BFE_U64
+  {13400, 0, 0, 0, 1},  // DS_BPERMUTE_B32
+  {13416, 0, 0, 0, 1},  // DS_PERMUTE_B32
+  {13431, 0, 0, 0, 1},  // DS_SWIZZLE_B32
+  {13446, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi
+  {13478, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a
+  {13514, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10
+  {13549, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11
+  {13584, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12
+  {13619, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_vi
+  {13645, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_gfx90a
+  {13675, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_gfx10
+  {13704, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_gfx11
+  {13733, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V1_gfx12
+  {13762, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12
+  {13797, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi
+  {13829, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a
+  {13865, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10
+  {13900, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11
+  {13935, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_gfx12
+  {13964, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_vi
+  {13990, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_gfx90a
+  {14020, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_gfx10
+  {14049, 0, 0, 0, 1},  // IMAGE_ATOMIC_ADD_V1_V2_gfx11
+  {14078, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_vi
+  {14110, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a
+  {14146, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10
+  {14181, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11
+  {14216, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12
+  {14251, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_vi
+  {14277, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_gfx90a
+  {14307, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_gfx10
+  {14336, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_gfx11
+  {14365, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V1_gfx12
+  {14394, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12
+  {14429, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_vi
+  {14461, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a
+  {14497, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10
+  {14532, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11
+  {14567, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_gfx12
+  {14596, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_vi
+  {14622, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_gfx90a
+  {14652, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_gfx10
+  {14681, 0, 0, 0, 1},  // IMAGE_ATOMIC_AND_V1_V2_gfx11
+  {14710, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi
+  {14746, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a
+  {14786, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10
+  {14825, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11
+  {14864, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12
+  {14903, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_vi
+  {14933, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a
+  {14967, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10
+  {15000, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11
+  {15033, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12
+  {15066, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12
+  {15105, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi
+  {15141, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a
+  {15181, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10
+  {15220, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11
+  {15259, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12
+  {15292, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_vi
+  {15322, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a
+  {15356, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10
+  {15389, 0, 0, 0, 1},  // IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11
+  {15422, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi
+  {15454, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a
+  {15490, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10
+  {15525, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11
+  {15560, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12
+  {15595, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_vi
+  {15621, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_gfx90a
+  {15651, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_gfx10
+  {15680, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_gfx11
+  {15709, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V1_gfx12
+  {15738, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12
+  {15773, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi
+  {15805, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a
+  {15841, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10
+  {15876, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11
+  {15911, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_gfx12
+  {15940, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_vi
+  {15966, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_gfx90a
+  {15996, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_gfx10
+  {16025, 0, 0, 0, 1},  // IMAGE_ATOMIC_DEC_V1_V2_gfx11
+  {16054, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_vi
+  {16086, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a
+  {16122, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10
+  {16157, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11
+  {16192, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12
+  {16227, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_vi
+  {16253, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_gfx90a
+  {16283, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_gfx10
+  {16312, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_gfx11
+  {16341, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V1_gfx12
+  {16370, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12
+  {16405, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_vi
+  {16437, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a
+  {16473, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10
+  {16508, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11
+  {16543, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_gfx12
+  {16572, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_vi
+  {16598, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_gfx90a
+  {16628, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_gfx10
+  {16657, 0, 0, 0, 1},  // IMAGE_ATOMIC_INC_V1_V2_gfx11
+  {16686, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_vi
+  {16717, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a
+  {16752, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10
+  {16786, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11
+  {16820, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12
+  {16854, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_vi
+  {16879, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_gfx90a
+  {16908, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_gfx10
+  {16936, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_gfx11
+  {16964, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V1_gfx12
+  {16992, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12
+  {17026, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_vi
+  {17057, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a
+  {17092, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10
+  {17126, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11
+  {17160, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_gfx12
+  {17188, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_vi
+  {17213, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_gfx90a
+  {17242, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_gfx10
+  {17270, 0, 0, 0, 1},  // IMAGE_ATOMIC_OR_V1_V2_gfx11
+  {17298, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi
+  {17331, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a
+  {17368, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10
+  {17404, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11
+  {17440, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12
+  {17476, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_vi
+  {17503, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx90a
+  {17534, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx10
+  {17564, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx11
+  {17594, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V1_gfx12
+  {17624, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12
+  {17660, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi
+  {17693, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a
+  {17730, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10
+  {17766, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11
+  {17802, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx12
+  {17832, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_vi
+  {17859, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx90a
+  {17890, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx10
+  {17920, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMAX_V1_V2_gfx11
+  {17950, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi
+  {17983, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a
+  {18020, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10
+  {18056, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11
+  {18092, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12
+  {18128, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_vi
+  {18155, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx90a
+  {18186, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx10
+  {18216, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx11
+  {18246, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V1_gfx12
+  {18276, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12
+  {18312, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi
+  {18345, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a
+  {18382, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10
+  {18418, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11
+  {18454, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx12
+  {18484, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_vi
+  {18511, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx90a
+  {18542, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx10
+  {18572, 0, 0, 0, 1},  // IMAGE_ATOMIC_SMIN_V1_V2_gfx11
+  {18602, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi
+  {18634, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a
+  {18670, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10
+  {18705, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11
+  {18740, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12
+  {18775, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_vi
+  {18801, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_gfx90a
+  {18831, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_gfx10
+  {18860, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_gfx11
+  {18889, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V1_gfx12
+  {18918, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12
+  {18953, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi
+  {18985, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a
+  {19021, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10
+  {19056, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11
+  {19091, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_gfx12
+  {19120, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_vi
+  {19146, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_gfx90a
+  {19176, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_gfx10
+  {19205, 0, 0, 0, 1},  // IMAGE_ATOMIC_SUB_V1_V2_gfx11
+  {19234, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi
+  {19267, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a
+  {19304, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10
+  {19340, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11
+  {19376, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12
+  {19412, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_vi
+  {19439, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx90a
+  {19470, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx10
+  {19500, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx11
+  {19530, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V1_gfx12
+  {19560, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12
+  {19596, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi
+  {19629, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a
+  {19666, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10
+  {19702, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11
+  {19738, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx12
+  {19768, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_vi
+  {19795, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx90a
+  {19826, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx10
+  {19856, 0, 0, 0, 1},  // IMAGE_ATOMIC_SWAP_V1_V2_gfx11
+  {19886, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi
+  {19919, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a
+  {19956, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10
+  {19992, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11
+  {20028, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12
+  {20064, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_vi
+  {20091, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx90a
+  {20122, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx10
+  {20152, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx11
+  {20182, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V1_gfx12
+  {20212, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12
+  {20248, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi
+  {20281, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a
+  {20318, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10
+  {20354, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11
+  {20390, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx12
+  {20420, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_vi
+  {20447, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx90a
+  {20478, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx10
+  {20508, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMAX_V1_V2_gfx11
+  {20538, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi
+  {20571, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a
+  {20608, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10
+  {20644, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11
+  {20680, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12
+  {20716, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_vi
+  {20743, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx90a
+  {20774, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx10
+  {20804, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx11
+  {20834, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V1_gfx12
+  {20864, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12
+  {20900, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi
+  {20933, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a
+  {20970, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10
+  {21006, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11
+  {21042, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx12
+  {21072, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_vi
+  {21099, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx90a
+  {21130, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx10
+  {21160, 0, 0, 0, 1},  // IMAGE_ATOMIC_UMIN_V1_V2_gfx11
+  {21190, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi
+  {21222, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a
+  {21258, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10
+  {21293, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11
+  {21328, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12
+  {21363, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_vi
+  {21389, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_gfx90a
+  {21419, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_gfx10
+  {21448, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_gfx11
+  {21477, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V1_gfx12
+  {21506, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12
+  {21541, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi
+  {21573, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a
+  {21609, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10
+  {21644, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11
+  {21679, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_gfx12
+  {21708, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_vi
+  {21734, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_gfx90a
+  {21764, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_gfx10
+  {21793, 0, 0, 0, 1},  // IMAGE_ATOMIC_XOR_V1_V2_gfx11
+  {21822, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1
+  {21839, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1_gfx90a
+  {21863, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1_gfx10
+  {21886, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1_gfx11
+  {21909, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V1_gfx12
+  {21932, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1
+  {21949, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1_gfx90a
+  {21973, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1_gfx10
+  {21996, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1_gfx11
+  {22019, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V1_gfx12
+  {22042, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1
+  {22059, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1_gfx90a
+  {22083, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1_gfx10
+  {22106, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1_gfx11
+  {22129, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V1_gfx12
+  {22152, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1
+  {22169, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1_gfx90a
+  {22193, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1_gfx10
+  {22216, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1_gfx11
+  {22239, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V1_gfx12
+  {22262, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2_gfx12
+  {22285, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2
+  {22302, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2_gfx90a
+  {22326, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2_gfx10
+  {22349, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V2_gfx11
+  {22372, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2_gfx12
+  {22395, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2
+  {22412, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2_gfx90a
+  {22436, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2_gfx10
+  {22459, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V2_gfx11
+  {22482, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2_gfx12
+  {22505, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2
+  {22522, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2_gfx90a
+  {22546, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2_gfx10
+  {22569, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V2_gfx11
+  {22592, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2_gfx12
+  {22615, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2
+  {22632, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2_gfx90a
+  {22656, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2_gfx10
+  {22679, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V2_gfx11
+  {22702, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3_gfx12
+  {22725, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3
+  {22742, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3_gfx90a
+  {22766, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3_gfx10
+  {22789, 0, 0, 0, 1},  // IMAGE_LOAD_V1_V3_gfx11
+  {22812, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3_gfx12
+  {22835, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3
+  {22852, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3_gfx90a
+  {22876, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3_gfx10
+  {22899, 0, 0, 0, 1},  // IMAGE_LOAD_V2_V3_gfx11
+  {22922, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3_gfx12
+  {22945, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3
+  {22962, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3_gfx90a
+  {22986, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3_gfx10
+  {23009, 0, 0, 0, 1},  // IMAGE_LOAD_V3_V3_gfx11
+  {23032, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3_gfx12
+  {23055, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3
+  {23072, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3_gfx90a
+  {23096, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3_gfx10
+  {23119, 0, 0, 0, 1},  // IMAGE_LOAD_V4_V3_gfx11
+  {23142, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3_gfx12
+  {23169, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3
+  {23190, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3_gfx90a
+  {23218, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3_gfx10
+  {23245, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V1_V3_gfx11
+  {23272, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3_gfx12
+  {23299, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3
+  {23320, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3_gfx90a
+  {23348, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3_gfx10
+  {23375, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V2_V3_gfx11
+  {23402, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3_gfx12
+  {23429, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3
+  {23450, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3_gfx90a
+  {23478, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3_gfx10
+  {23505, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V3_V3_gfx11
+  {23532, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3_gfx12
+  {23559, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3
+  {23580, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3_gfx90a
+  {23608, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3_gfx10
+  {23635, 0, 0, 0, 1},  // IMAGE_LOAD_MIP_V4_V3_gfx11
+  {23662, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1
+  {23680, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1_gfx90a
+  {23705, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1_gfx10
+  {23729, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1_gfx11
+  {23753, 0, 0, 0, 1},  // IMAGE_STORE_V1_V1_gfx12
+  {23777, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1
+  {23795, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1_gfx90a
+  {23820, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1_gfx10
+  {23844, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1_gfx11
+  {23868, 0, 0, 0, 1},  // IMAGE_STORE_V2_V1_gfx12
+  {23892, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1
+  {23910, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1_gfx90a
+  {23935, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1_gfx10
+  {23959, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1_gfx11
+  {23983, 0, 0, 0, 1},  // IMAGE_STORE_V3_V1_gfx12
+  {24007, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1
+  {24025, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1_gfx90a
+  {24050, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1_gfx10
+  {24074, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1_gfx11
+  {24098, 0, 0, 0, 1},  // IMAGE_STORE_V4_V1_gfx12
+  {24122, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2_gfx12
+  {24146, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2
+  {24164, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2_gfx90a
+  {24189, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2_gfx10
+  {24213, 0, 0, 0, 1},  // IMAGE_STORE_V1_V2_gfx11
+  {24237, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2_gfx12
+  {24261, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2
+  {24279, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2_gfx90a
+  {24304, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2_gfx10
+  {24328, 0, 0, 0, 1},  // IMAGE_STORE_V2_V2_gfx11
+  {24352, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2_gfx12
+  {24376, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2
+  {24394, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2_gfx90a
+  {24419, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2_gfx10
+  {24443, 0, 0, 0, 1},  // IMAGE_STORE_V3_V2_gfx11
+  {24467, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2_gfx12
+  {24491, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2
+  {24509, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2_gfx90a
+  {24534, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2_gfx10
+  {24558, 0, 0, 0, 1},  // IMAGE_STORE_V4_V2_gfx11
+  {24582, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3_gfx12
+  {24606, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3
+  {24624, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3_gfx90a
+  {24649, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3_gfx10
+  {24673, 0, 0, 0, 1},  // IMAGE_STORE_V1_V3_gfx11
+  {24697, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3_gfx12
+  {24721, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3
+  {24739, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3_gfx90a
+  {24764, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3_gfx10
+  {24788, 0, 0, 0, 1},  // IMAGE_STORE_V2_V3_gfx11
+  {24812, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3_gfx12
+  {24836, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3
+  {24854, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3_gfx90a
+  {24879, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3_gfx10
+  {24903, 0, 0, 0, 1},  // IMAGE_STORE_V3_V3_gfx11
+  {24927, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3_gfx12
+  {24951, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3
+  {24969, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3_gfx90a
+  {24994, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3_gfx10
+  {25018, 0, 0, 0, 1},  // IMAGE_STORE_V4_V3_gfx11
+  {25042, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3_gfx12
+  {25070, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3
+  {25092, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3_gfx90a
+  {25121, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3_gfx10
+  {25149, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V1_V3_gfx11
+  {25177, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3_gfx12
+  {25205, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3
+  {25227, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3_gfx90a
+  {25256, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3_gfx10
+  {25284, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V2_V3_gfx11
+  {25312, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3_gfx12
+  {25340, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3
+  {25362, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3_gfx90a
+  {25391, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3_gfx10
+  {25419, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V3_V3_gfx11
+  {25447, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3_gfx12
+  {25475, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3
+  {25497, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3_gfx90a
+  {25526, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3_gfx10
+  {25554, 0, 0, 0, 1},  // IMAGE_STORE_MIP_V4_V3_gfx11
+  {25582, 0, 0, 7, 2},  // LDS_DIRECT_LOAD
+  {25598, 0, 0, 7, 2},  // DS_DIRECT_LOAD
+  {25613, 0, 0, 7, 2},  // LDS_PARAM_LOAD
+  {25628, 0, 0, 7, 2},  // DS_PARAM_LOAD
+  {25642, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFSET
+  {25667, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFSET
+  {25700, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFSET_RTN
+  {25729, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN
+  {25766, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFEN
+  {25790, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFEN
+  {25822, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_OFFEN_RTN
+  {25850, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN
+  {25886, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFSET
+  {25914, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET
+  {25950, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFSET_RTN
+  {25982, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN
+  {26022, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFEN
+  {26049, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN
+  {26084, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_OFFEN_RTN
+  {26115, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN
+  {26154, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFSET
+  {26179, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFSET
+  {26212, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFSET_RTN
+  {26241, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN
+  {26278, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFEN
+  {26302, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFEN
+  {26334, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_OFFEN_RTN
+  {26362, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN
+  {26398, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFSET
+  {26426, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET
+  {26462, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFSET_RTN
+  {26494, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN
+  {26534, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFEN
+  {26561, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN
+  {26596, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_OFFEN_RTN
+  {26627, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN
+  {26666, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFSET
+  {26695, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET
+  {26732, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN
+  {26765, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN
+  {26806, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFEN
+  {26834, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN
+  {26870, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN
+  {26902, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN
+  {26942, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFSET
+  {26974, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET
+  {27014, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN
+  {27050, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN
+  {27094, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFEN
+  {27125, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN
+  {27164, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN
+  {27199, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN
+  {27242, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFSET
+  {27267, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFSET
+  {27300, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFSET_RTN
+  {27329, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN
+  {27366, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFEN
+  {27390, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFEN
+  {27422, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_OFFEN_RTN
+  {27450, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN
+  {27486, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFSET
+  {27514, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET
+  {27550, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFSET_RTN
+  {27582, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN
+  {27622, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFEN
+  {27649, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN
+  {27684, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_OFFEN_RTN
+  {27715, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN
+  {27754, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFSET
+  {27783, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET
+  {27820, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFSET_RTN
+  {27853, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN
+  {27894, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFEN
+  {27922, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN
+  {27958, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_OFFEN_RTN
+  {27990, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN
+  {28030, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFSET
+  {28056, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET
+  {28090, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFSET_RTN
+  {28120, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN
+  {28158, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFEN
+  {28183, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN
+  {28216, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_OFFEN_RTN
+  {28245, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN
+  {28282, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFSET
+  {28308, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET
+  {28342, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFSET_RTN
+  {28372, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN
+  {28410, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFEN
+  {28435, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN
+  {28468, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_OFFEN_RTN
+  {28497, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN
+  {28534, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFSET
+  {28559, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFSET
+  {28592, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFSET_RTN
+  {28621, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN
+  {28658, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFEN
+  {28682, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFEN
+  {28714, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_OFFEN_RTN
+  {28742, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN
+  {28778, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFSET
+  {28806, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET
+  {28842, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFSET_RTN
+  {28874, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN
+  {28914, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFEN
+  {28941, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN
+  {28976, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_OFFEN_RTN
+  {29007, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN
+  {29046, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFSET
+  {29070, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFSET
+  {29102, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFSET_RTN
+  {29130, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN
+  {29166, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFEN
+  {29189, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFEN
+  {29220, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_OFFEN_RTN
+  {29247, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN
+  {29282, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFSET
+  {29309, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET
+  {29344, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFSET_RTN
+  {29375, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN
+  {29414, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFEN
+  {29440, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN
+  {29474, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_OFFEN_RTN
+  {29504, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN
+  {29542, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFSET
+  {29568, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET
+  {29602, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFSET_RTN
+  {29632, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN
+  {29670, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFEN
+  {29695, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN
+  {29728, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_OFFEN_RTN
+  {29757, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN
+  {29794, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFSET
+  {29823, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET
+  {29860, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN
+  {29893, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN
+  {29934, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFEN
+  {29962, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN
+  {29998, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN
+  {30030, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN
+  {30070, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFSET
+  {30096, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET
+  {30130, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFSET_RTN
+  {30160, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN
+  {30198, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFEN
+  {30223, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN
+  {30256, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_OFFEN_RTN
+  {30285, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN
+  {30322, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFSET
+  {30351, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET
+  {30388, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN
+  {30421, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN
+  {30462, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFEN
+  {30490, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN
+  {30526, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN
+  {30558, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN
+  {30598, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFSET
+  {30623, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFSET
+  {30656, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFSET_RTN
+  {30685, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN
+  {30722, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFEN
+  {30746, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFEN
+  {30778, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_OFFEN_RTN
+  {30806, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN
+  {30842, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFSET
+  {30870, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET
+  {30906, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFSET_RTN
+  {30938, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN
+  {30978, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFEN
+  {31005, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN
+  {31040, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_OFFEN_RTN
+  {31071, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN
+  {31110, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFSET
+  {31136, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET
+  {31170, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFSET_RTN
+  {31200, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN
+  {31238, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFEN
+  {31263, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN
+  {31296, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_OFFEN_RTN
+  {31325, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN
+  {31362, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFSET
+  {31391, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET
+  {31428, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN
+  {31461, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN
+  {31502, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFEN
+  {31530, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN
+  {31566, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN
+  {31598, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN
+  {31638, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFSET
+  {31664, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET
+  {31698, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFSET_RTN
+  {31728, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN
+  {31766, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFEN
+  {31791, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN
+  {31824, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_OFFEN_RTN
+  {31853, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN
+  {31890, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFSET
+  {31919, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET
+  {31956, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN
+  {31989, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN
+  {32030, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFEN
+  {32058, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN
+  {32094, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN
+  {32126, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN
+  {32166, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFSET
+  {32192, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET
+  {32226, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFSET_RTN
+  {32256, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN
+  {32294, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFEN
+  {32319, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN
+  {32352, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_OFFEN_RTN
+  {32381, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN
+  {32418, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFSET
+  {32447, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET
+  {32484, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN
+  {32517, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN
+  {32558, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFEN
+  {32586, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN
+  {32622, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN
+  {32654, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN
+  {32694, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFSET
+  {32719, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFSET
+  {32752, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFSET_RTN
+  {32781, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN
+  {32818, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFEN
+  {32842, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFEN
+  {32874, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_OFFEN_RTN
+  {32902, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN
+  {32938, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFSET
+  {32966, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET
+  {33002, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFSET_RTN
+  {33034, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN
+  {33074, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFEN
+  {33101, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN
+  {33136, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_OFFEN_RTN
+  {33167, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN
+  {33206, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_OFFSET
+  {33232, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_OFFSET
+  {33266, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_OFFEN
+  {33291, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_OFFEN
+  {33324, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_OFFSET
+  {33349, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_OFFSET
+  {33382, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_OFFEN
+  {33406, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_OFFEN
+  {33438, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_OFFSET
+  {33465, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET
+  {33500, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_OFFEN
+  {33526, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN
+  {33560, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_OFFSET
+  {33587, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET
+  {33622, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_OFFEN
+  {33648, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN
+  {33682, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_OFFSET
+  {33709, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET
+  {33744, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_OFFEN
+  {33770, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN
+  {33804, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_OFFSET_exact
+  {33836, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact
+  {33876, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_OFFEN_exact
+  {33907, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact
+  {33946, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_OFFSET_exact
+  {33978, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact
+  {34018, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_OFFEN_exact
+  {34049, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact
+  {34088, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_OFFSET_exact
+  {34122, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact
+  {34164, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_OFFEN_exact
+  {34197, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact
+  {34238, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_OFFSET_exact
+  {34272, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact
+  {34314, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_OFFEN_exact
+  {34347, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact
+  {34388, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_OFFSET_exact
+  {34422, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact
+  {34464, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_OFFEN_exact
+  {34497, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact
+  {34538, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_IDXEN
+  {34562, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_IDXEN
+  {34594, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_IDXEN_RTN
+  {34622, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN
+  {34658, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_BOTHEN
+  {34683, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN
+  {34716, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_BOTHEN_RTN
+  {34745, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN
+  {34782, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_IDXEN
+  {34809, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN
+  {34844, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_IDXEN_RTN
+  {34875, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN
+  {34914, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_BOTHEN
+  {34942, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN
+  {34978, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN
+  {35010, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN
+  {35050, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_IDXEN
+  {35074, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_IDXEN
+  {35106, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_IDXEN_RTN
+  {35134, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN
+  {35170, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_BOTHEN
+  {35195, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_BOTHEN
+  {35228, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_BOTHEN_RTN
+  {35257, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN
+  {35294, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_IDXEN
+  {35321, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN
+  {35356, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_IDXEN_RTN
+  {35387, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN
+  {35426, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_BOTHEN
+  {35454, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN
+  {35490, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_BOTHEN_RTN
+  {35522, 0, 0, 0, 1},  // BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN
+  {35562, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_IDXEN
+  {35590, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN
+  {35626, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN
+  {35658, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN
+  {35698, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_BOTHEN
+  {35727, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN
+  {35764, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN
+  {35797, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN
+  {35838, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_IDXEN
+  {35869, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN
+  {35908, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN
+  {35943, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN
+  {35986, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN
+  {36018, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN
+  {36058, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN
+  {36094, 0, 0, 0, 1},  // BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN
+  {36138, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_IDXEN
+  {36162, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_IDXEN
+  {36194, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_IDXEN_RTN
+  {36222, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN
+  {36258, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_BOTHEN
+  {36283, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN
+  {36316, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_BOTHEN_RTN
+  {36345, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN
+  {36382, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_IDXEN
+  {36409, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN
+  {36444, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_IDXEN_RTN
+  {36475, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN
+  {36514, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_BOTHEN
+  {36542, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN
+  {36578, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN
+  {36610, 0, 0, 0, 1},  // BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN
+  {36650, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_IDXEN
+  {36678, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN
+  {36714, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_IDXEN_RTN
+  {36746, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN
+  {36786, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_BOTHEN
+  {36815, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN
+  {36852, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN
+  {36885, 0, 0, 0, 1},  // BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN
+  {36926, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_IDXEN
+  {36951, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN
+  {36984, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_IDXEN_RTN
+  {37013, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN
+  {37050, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_BOTHEN
+  {37076, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN
+  {37110, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_BOTHEN_RTN
+  {37140, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN
+  {37178, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_IDXEN
+  {37203, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN
+  {37236, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_IDXEN_RTN
+  {37265, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN
+  {37302, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_BOTHEN
+  {37328, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN
+  {37362, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_BOTHEN_RTN
+  {37392, 0, 0, 0, 1},  // BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN
+  {37430, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_IDXEN
+  {37454, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_IDXEN
+  {37486, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_IDXEN_RTN
+  {37514, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN
+  {37550, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_BOTHEN
+  {37575, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_BOTHEN
+  {37608, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_BOTHEN_RTN
+  {37637, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN
+  {37674, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_IDXEN
+  {37701, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN
+  {37736, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_IDXEN_RTN
+  {37767, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN
+  {37806, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_BOTHEN
+  {37834, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN
+  {37870, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_BOTHEN_RTN
+  {37902, 0, 0, 0, 1},  // BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN
+  {37942, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_IDXEN
+  {37965, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_IDXEN
+  {37996, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_IDXEN_RTN
+  {38023, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN
+  {38058, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_BOTHEN
+  {38082, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_BOTHEN
+  {38114, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_BOTHEN_RTN
+  {38142, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN
+  {38178, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_IDXEN
+  {38204, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN
+  {38238, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_IDXEN_RTN
+  {38268, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN
+  {38306, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_BOTHEN
+  {38333, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN
+  {38368, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_BOTHEN_RTN
+  {38399, 0, 0, 0, 1},  // BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN
+  {38438, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_IDXEN
+  {38463, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN
+  {38496, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_IDXEN_RTN
+  {38525, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN
+  {38562, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_BOTHEN
+  {38588, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN
+  {38622, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_BOTHEN_RTN
+  {38652, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN
+  {38690, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_IDXEN
+  {38718, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN
+  {38754, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN
+  {38786, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN
+  {38826, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_BOTHEN
+  {38855, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN
+  {38892, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN
+  {38925, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN
+  {38966, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_IDXEN
+  {38991, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN
+  {39024, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_IDXEN_RTN
+  {39053, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN
+  {39090, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_BOTHEN
+  {39116, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN
+  {39150, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_BOTHEN_RTN
+  {39180, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN
+  {39218, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_IDXEN
+  {39246, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN
+  {39282, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN
+  {39314, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN
+  {39354, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_BOTHEN
+  {39383, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN
+  {39420, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN
+  {39453, 0, 0, 0, 1},  // BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN
+  {39494, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_IDXEN
+  {39518, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_IDXEN
+  {39550, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_IDXEN_RTN
+  {39578, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN
+  {39614, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_BOTHEN
+  {39639, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN
+  {39672, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_BOTHEN_RTN
+  {39701, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN
+  {39738, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_IDXEN
+  {39765, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN
+  {39800, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_IDXEN_RTN
+  {39831, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN
+  {39870, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_BOTHEN
+  {39898, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN
+  {39934, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN
+  {39966, 0, 0, 0, 1},  // BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN
+  {40006, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_IDXEN
+  {40031, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN
+  {40064, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_IDXEN_RTN
+  {40093, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN
+  {40130, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_BOTHEN
+  {40156, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN
+  {40190, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_BOTHEN_RTN
+  {40220, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN
+  {40258, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_IDXEN
+  {40286, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN
+  {40322, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN
+  {40354, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN
+  {40394, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_BOTHEN
+  {40423, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN
+  {40460, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN
+  {40493, 0, 0, 0, 1},  // BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN
+  {40534, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_IDXEN
+  {40559, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN
+  {40592, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_IDXEN_RTN
+  {40621, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN
+  {40658, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_BOTHEN
+  {40684, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN
+  {40718, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_BOTHEN_RTN
+  {40748, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN
+  {40786, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_IDXEN
+  {40814, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN
+  {40850, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN
+  {40882, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN
+  {40922, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_BOTHEN
+  {40951, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN
+  {40988, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN
+  {41021, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN
+  {41062, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_IDXEN
+  {41087, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN
+  {41120, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_IDXEN_RTN
+  {41149, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN
+  {41186, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_BOTHEN
+  {41212, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN
+  {41246, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_BOTHEN_RTN
+  {41276, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN
+  {41314, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_IDXEN
+  {41342, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN
+  {41378, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN
+  {41410, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN
+  {41450, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_BOTHEN
+  {41479, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN
+  {41516, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN
+  {41549, 0, 0, 0, 1},  // BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN
+  {41590, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_IDXEN
+  {41614, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_IDXEN
+  {41646, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_IDXEN_RTN
+  {41674, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN
+  {41710, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_BOTHEN
+  {41735, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN
+  {41768, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_BOTHEN_RTN
+  {41797, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN
+  {41834, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_IDXEN
+  {41861, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN
+  {41896, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_IDXEN_RTN
+  {41927, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN
+  {41966, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_BOTHEN
+  {41994, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN
+  {42030, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN
+  {42062, 0, 0, 0, 1},  // BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN
+  {42102, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_IDXEN
+  {42127, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_IDXEN
+  {42160, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_BOTHEN
+  {42186, 0, 0, 0, 1},  // BUFFER_LOAD_USHORT_VBUFFER_BOTHEN
+  {42220, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_IDXEN
+  {42244, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_IDXEN
+  {42276, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_BOTHEN
+  {42301, 0, 0, 0, 1},  // BUFFER_LOAD_DWORD_VBUFFER_BOTHEN
+  {42334, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_IDXEN
+  {42360, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN
+  {42394, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_BOTHEN
+  {42421, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN
+  {42456, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_IDXEN
+  {42482, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN
+  {42516, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_BOTHEN
+  {42543, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN
+  {42578, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_IDXEN
+  {42604, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN
+  {42638, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_BOTHEN
+  {42665, 0, 0, 0, 1},  // BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN
+  {42700, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_IDXEN_exact
+  {42731, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact
+  {42770, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_BOTHEN_exact
+  {42802, 0, 0, 0, 1},  // BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact
+  {42842, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_IDXEN_exact
+  {42873, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact
+  {42912, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_BOTHEN_exact
+  {42944, 0, 0, 0, 1},  // BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact
+  {42984, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_IDXEN_exact
+  {43017, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact
+  {43058, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_BOTHEN_exact
+  {43092, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact
+  {43134, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_IDXEN_exact
+  {43167, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact
+  {43208, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_BOTHEN_exact
+  {43242, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact
+  {43284, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_IDXEN_exact
+  {43317, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact
+  {43358, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_BOTHEN_exact
+  {43392, 0, 0, 0, 1},  // BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact
+  {43434, 0, 0, 0, 1},  // V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr
+  {43474, 0, 0, 0, 1},  // V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr
+  {43514, 0, 0, 0, 1},  // V_SWMMAC_F16_16X16X32_F16_w32_twoaddr
+  {43552, 0, 0, 0, 1},  // V_SWMMAC_F16_16X16X32_F16_w64_twoaddr
+  {43590, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr
+  {43629, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr
+  {43668, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr
+  {43710, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr
+  {43752, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr
+  {43794, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr
+  {43836, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_F16_w32_twoaddr
+  {43874, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_F16_w64_twoaddr
+  {43912, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr
+  {43954, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr
+  {43996, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr
+  {44038, 0, 0, 0, 1},  // V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr
+  {44080, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr
+  {44118, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr
+  {44156, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr
+  {44194, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr
+  {44232, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr
+  {44270, 0, 0, 0, 1},  // V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr
 };
 
 constexpr std::uint32_t rule_names[] = {
- 47227, 47214, 75071, 75058, 69909, 69896, 69943, 69920, 69989, 69964, 71985, 71971, 71942, 71928, 75483, 75469,
- 75440, 75426, 47189, 47176, 70224, 72179, 75352, 75718, 48522, 49084, 49772, 48611, 49245, 49273, 48709, 49444,
- 49472, 48807, 49643, 49671, 58190, 58473, 58211, 58494, 58516, 58619, 48501, 49063, 49751, 48581, 49184, 49214,
- 48679, 49383, 49413, 48777, 49582, 49612, 58143, 58402, 58166, 58425, 58449, 58595, 48470, 49032, 49720, 48541,
- 49103, 49143, 48639, 49302, 49342, 48737, 49501, 49541, 58076, 58301, 58109, 58334, 58368, 58561, 48363, 48835,
- 49700, 48383, 48855, 48884, 48412, 48914, 48943, 48441, 48973, 49002, 58031, 58233, 58053, 58255, 58278, 58538,
- 58837, 58810, 50080, 50049, 54660, 54629, 50648, 50617, 54101, 54071, 57752, 57721, 53542, 53511, 52974, 52943,
- 57175, 57143, 56589, 56557, 55958, 55921, 55282, 55245, 48016, 47985, 44465, 44428, 59031, 59004, 50334, 50303,
- 54914, 54883, 50902, 50871, 54347, 54317, 58006, 57975, 53796, 53765, 53228, 53197, 57437, 57405, 56851, 56819,
- 56260, 56223, 55584, 55547, 48338, 48307, 44697, 44660, 51225, 51193, 51487, 51455, 52397, 52365, 52659, 52627,
- 51811, 51779, 52073, 52041, 58787, 58758, 50022, 49989, 54602, 54569, 50590, 50557, 54045, 54013, 57694, 57661,
- 53484, 53451, 52916, 52883, 57115, 57081, 56529, 56495, 55888, 55849, 55212, 55173, 47958, 47925, 44395, 44356,
- 58981, 58952, 50276, 50243, 54856, 54823, 50844, 50811, 54291, 54259, 57948, 57915, 53738, 53705, 53170, 53137,
- 57377, 57343, 56791, 56757, 56190, 56151, 55514, 55475, 48280, 48247, 44627, 44588, 51165, 51131, 51427, 51393,
- 52337, 52303, 52599, 52565, 51751, 51717, 52013, 51979, 58725, 58686, 49952, 49909, 54532, 54489, 50520, 50477,
- 53977, 53935, 57624, 57581, 53414, 53371, 52846, 52803, 57043, 56999, 56457, 56413, 55806, 55757, 55130, 55081,
- 47888, 47845, 44313, 44264, 58919, 58880, 50206, 50163, 54786, 54743, 50774, 50731, 54223, 54181, 57878, 57835,
- 53668, 53625, 53100, 53057, 57305, 57261, 56719, 56675, 56108, 56059, 55432, 55383, 48210, 48167, 44545, 44496,
- 51093, 51049, 51355, 51311, 52265, 52221, 52527, 52483, 51679, 51635, 51941, 51897, 58641, 49823, 49791, 54403,
- 54371, 50391, 50359, 53852, 53821, 57495, 57463, 53285, 53253, 52717, 52685, 56910, 56877, 56324, 56291, 55653,
- 55615, 54977, 54939, 52132, 52099, 51546, 51513, 47658, 47589, 47684, 47621, 58858, 50137, 50105, 54717, 54685,
- 50705, 50673, 54156, 54125, 57809, 57777, 53599, 53567, 53031, 52999, 57234, 57201, 56648, 56615, 56027, 55989,
- 55351, 55313, 52456, 52423, 51870, 51837, 48110, 48041, 48136, 48073, 50960, 50927, 51284, 51251, 58663, 49882,
- 49849, 54462, 54429, 50450, 50417, 53909, 53877, 57554, 57521, 53344, 53311, 52776, 52743, 56971, 56937, 56385,
- 56351, 55724, 55685, 55048, 55009, 52193, 52159, 51607, 51573, 47786, 47715, 47813, 47748, 51021, 50987, 47398,
- 47347, 47361, 47328, 47378, 72106, 72035, 44778, 44745, 44759, 44728, 70012, 70047, 44794, 59172, 59052, 59188,
- 59292, 59769, 59068, 59310, 59787, 59084, 59204, 59805, 59102, 59222, 59328, 59240, 59348, 59825, 59120, 59366,
- 59843, 59136, 59256, 59861, 59154, 59274, 59384, 59881, 59444, 59901, 59464, 59961, 59524, 59484, 59981, 59544,
- 59921, 60001, 59564, 59941, 59504, 60021, 59624, 60041, 59686, 59708, 59404, 60063, 59424, 59728, 59584, 60083,
- 59604, 59748, 59644, 60103, 59665, 60141, 60124, 60478, 60447, 60621, 60589, 60427, 60405, 60568, 60545, 60527,
- 60507, 60156, 94774, 96422, 95068, 96524, 94872, 96626, 95166, 96728, 95362, 96830, 95892, 96940, 94970, 97050,
- 95264, 97152, 95468, 97254, 95998, 97364, 95574, 97474, 96104, 97584, 95680, 97694, 96210, 97804, 95786, 97914,
- 96316, 98024, 93037, 92966, 88311, 88242, 92595, 92526, 88751, 88682, 91257, 91190, 94403, 94334, 92141, 92070,
- 91685, 91614, 93949, 93878, 93493, 93422, 90819, 90750, 89695, 89626, 89199, 89122, 93265, 93194, 88531, 88462,
- 92815, 92746, 88971, 88902, 91469, 91402, 94623, 94554, 92369, 92298, 91913, 91842, 94177, 94106, 93721, 93650,
- 91039, 90970, 89915, 89846, 89451, 89374, 90137, 90066, 90593, 90522, 90365, 90294, 94831, 96481, 95125, 96583,
- 94929, 96685, 95223, 96787, 95423, 96893, 95953, 97003, 95027, 97109, 95321, 97211, 95529, 97317, 96059, 97427,
- 95635, 97537, 96165, 97647, 95741, 97757, 96271, 97867, 95847, 97977, 96377, 98087, 93151, 93096, 88421, 88368,
- 92705, 92652, 88861, 88808, 91363, 91312, 94513, 94460, 92255, 92200, 91799, 91744, 94063, 94008, 93607, 93552,
- 90929, 90876, 89805, 89752, 89325, 89264, 93379, 93324, 88641, 88588, 92925, 92872, 89081, 89028, 91575, 91524,
- 94733, 94680, 92483, 92428, 92027, 91972, 94291, 94236, 93835, 93780, 91149, 91096, 90025, 89972, 89577, 89516,
- 90251, 90196, 90707, 90652, 90479, 90424, 105362, 107202, 105692, 107316, 105472, 107430, 105802, 107544, 106022, 107658,
- 106612, 107780, 105582, 107902, 105912, 108016, 106140, 108130, 106730, 108252, 106258, 108374, 106848, 108496, 106376, 108618,
- 106966, 108740, 106494, 108862, 107084, 108984, 103439, 103362, 98209, 98134, 102949, 102874, 98697, 98622, 101467, 101394,
- 104949, 104874, 102447, 102370, 101943, 101866, 104447, 104370, 103943, 103866, 100981, 100906, 99737, 99662, 99193, 99110,
- 103691, 103614, 98453, 98378, 103193, 103118, 98941, 98866, 101703, 101630, 105193, 105118, 102699, 102622, 102195, 102118,
- 104699, 104622, 104195, 104118, 101225, 101150, 99981, 99906, 99469, 99386, 100227, 100150, 100731, 100654, 100479, 100402,
- 105425, 107267, 105755, 107381, 105535, 107495, 105865, 107609, 106089, 107727, 106679, 107849, 105645, 107967, 105975, 108081,
- 106207, 108199, 106797, 108321, 106325, 108443, 106915, 108565, 106443, 108687, 107033, 108809, 106561, 108931, 107151, 109053,
- 103565, 103504, 98331, 98272, 103071, 103012, 98819, 98760, 101585, 101528, 105071, 105012, 102573, 102512, 102069, 102008,
- 104573, 104512, 104069, 104008, 101103, 101044, 99859, 99800, 99331, 99264, 103817, 103756, 98575, 98516, 103315, 103256,
- 99063, 99004, 101821, 101764, 105315, 105256, 102825, 102764, 102321, 102260, 104825, 104764, 104321, 104260, 101347, 101288,
- 100103, 100044, 99607, 99540, 100353, 100292, 100857, 100796, 100605, 100544, 94800, 96449, 95094, 96551, 94898, 96653,
- 95192, 96755, 95390, 96859, 95920, 96969, 94996, 97077, 95290, 97179, 95496, 97283, 96026, 97393, 95602, 97503,
- 96132, 97613, 95708, 97723, 96238, 97833, 95814, 97943, 96344, 98053, 93064, 92999, 88337, 88274, 92621, 92558,
- 88777, 88714, 91282, 91221, 94429, 94366, 92168, 92103, 91712, 91647, 93976, 93911, 93520, 93455, 90845, 90782,
- 89721, 89658, 89229, 89158, 93292, 93227, 88557, 88494, 92841, 92778, 88997, 88934, 91494, 91433, 94649, 94586,
- 92396, 92331, 91940, 91875, 94204, 94139, 93748, 93683, 91065, 91002, 89941, 89878, 89481, 89410, 90164, 90099,
- 90620, 90555, 90392, 90327, 94849, 96500, 95143, 96602, 94947, 96704, 95241, 96806, 95443, 96914, 95973, 97024,
- 95045, 97128, 95339, 97230, 95549, 97338, 96079, 97448, 95655, 97558, 96185, 97668, 95761, 97778, 96291, 97888,
- 95867, 97998, 96397, 98108, 93170, 93121, 88439, 88392, 92723, 92676, 88879, 88832, 91380, 91335, 94531, 94484,
- 92274, 92225, 91818, 91769, 94082, 94033, 93626, 93577, 90947, 90900, 89823, 89776, 89347, 89292, 93398, 93349,
- 88659, 88612, 92943, 92896, 89099, 89052, 91592, 91547, 94751, 94704, 92502, 92453, 92046, 91997, 94310, 94261,
- 93854, 93805, 91167, 91120, 90043, 89996, 89599, 89544, 90270, 90221, 90726, 90677, 90498, 90449, 105391, 107232,
- 105721, 107346, 105501, 107460, 105831, 107574, 106053, 107690, 106643, 107812, 105611, 107932, 105941, 108046, 106171, 108162,
- 106761, 108284, 106289, 108406, 106879, 108528, 106407, 108650, 106997, 108772, 106525, 108894, 107115, 109016, 103469, 103398,
- 98238, 98169, 102978, 102909, 98726, 98657, 101495, 101428, 104978, 104909, 102477, 102406, 101973, 101902, 104477, 104406,
- 103973, 103902, 101010, 100941, 99766, 99697, 99226, 99149, 103721, 103650, 98482, 98413, 103222, 103153, 98970, 98901,
- 101731, 101664, 105222, 105153, 102729, 102658, 102225, 102154, 104729, 104658, 104225, 104154, 101254, 101185, 100010, 99941,
- 99502, 99425, 100257, 100186, 100761, 100690, 100509, 100438, 105446, 107289, 105776, 107403, 105556, 107517, 105886, 107631,
- 106112, 107751, 106702, 107873, 105666, 107989, 105996, 108103, 106230, 108223, 106820, 108345, 106348, 108467, 106938, 108589,
- 106466, 108711, 107056, 108833, 106584, 108955, 107174, 109077, 103587, 103532, 98352, 98299, 103092, 103039, 98840, 98787,
- 101605, 101554, 105092, 105039, 102595, 102540, 102091, 102036, 104595, 104540, 104091, 104036, 101124, 101071, 99880, 99827,
- 99356, 99295, 103839, 103784, 98596, 98543, 103336, 103283, 99084, 99031, 101841, 101790, 105336, 105283, 102847, 102792,
- 102343, 102288, 104847, 104792, 104343, 104288, 101368, 101315, 100124, 100071, 99632, 99571, 100375, 100320, 100879, 100824,
- 100627, 100572, 47253, 47238, 75097, 75082, 70126, 70104, 47282, 47266, 47313, 47296, 75126, 75110, 75157, 75140,
- 75295, 75274, 75661, 75640, 75334, 75314, 75700, 75680, 75515, 75495, 72017, 71997, 70552, 70579, 70535, 70562,
- 70705, 70738, 70685, 70718, 70867, 70880, 70847, 70966, 70981, 70944, 71061, 71074, 71041, 71160, 71175, 71138,
- 71255, 71268, 71235, 71354, 71369, 71332, 71449, 71462, 71429, 71548, 71563, 71526, 70250, 70337, 70279, 70366,
- 70308, 70395, 70232, 70319, 70261, 70348, 70290, 70377, 60681, 60693, 60733, 60669, 60745, 60651, 60705, 60716,
- 75533, 62895, 75542, 62905, 75552, 62916, 75562, 62927, 75572, 62938, 75582, 62949, 75592, 62960, 75616, 62986,
- 75604, 62973, 75628, 62999, 62159, 62206, 62260, 62307, 62138, 62178, 62232, 62286, 62635, 62671, 62616, 62652,
- 61943, 61985, 61921, 61963, 60757, 63352, 60773, 63367, 60789, 63382, 60805, 63397, 60821, 63412, 60837, 63427,
- 60853, 63442, 60869, 63457, 60885, 63472, 60901, 63487, 60917, 63502, 60933, 63517, 60949, 63532, 60965, 63547,
- 60981, 63562, 60997, 63577, 61013, 63592, 61029, 63607, 61046, 63623, 61063, 63639, 61080, 63655, 61097, 63671,
- 61114, 63687, 61131, 63703, 61148, 63719, 61165, 63735, 61182, 63751, 61199, 63767, 61217, 63784, 61235, 63801,
- 61253, 63818, 61271, 63835, 61289, 63852, 61339, 63899, 61355, 63914, 61371, 63929, 61387, 63944, 61403, 63959,
- 61419, 63974, 61435, 63989, 61451, 64004, 61467, 64019, 61483, 64034, 61499, 64049, 61515, 64064, 61531, 64079,
- 61547, 64094, 61563, 64109, 61579, 64124, 61595, 64139, 61611, 64154, 61628, 64170, 61645, 64186, 61662, 64202,
- 61679, 64218, 61696, 64234, 61713, 64250, 61730, 64266, 61747, 64282, 61764, 64298, 61781, 64314, 61799, 64331,
- 61817, 64348, 61835, 64365, 61853, 64382, 61871, 64399, 61307, 63869, 61323, 63884, 61889, 64416, 61905, 64431,
- 60186, 60165, 60226, 60205, 60266, 60245, 60306, 60285, 60346, 60325, 60386, 60365, 75953, 75984, 75934, 75965,
- 47497, 47532, 47476, 47511, 71649, 71680, 71630, 71661, 76012, 75996, 71708, 71692, 47580, 76042, 76026, 71738,
- 71722, 47564, 47546, 71772, 71752, 71810, 71790, 71849, 71828, 75238, 75250, 75262, 75192, 75225, 75172, 75205,
- 66346, 73084, 67569, 73217, 64565, 72815, 67198, 73348, 67747, 73473, 68876, 73600, 66143, 73754, 67381, 73890,
- 67933, 74038, 69062, 74188, 68690, 74315, 69819, 74442, 68141, 74592, 69270, 74742, 68349, 74892, 69478, 75042,
- 66488, 64841, 64860, 66641, 65153, 65173, 66795, 65467, 65487, 73098, 72829, 72847, 72642, 72660, 46055, 46200,
- 46747, 46940, 46375, 46556, 45017, 45162, 45709, 45902, 45337, 45518, 66331, 73048, 67554, 73201, 64550, 72762,
- 67183, 73332, 67730, 73455, 68859, 73582, 66128, 73738, 67366, 73874, 67916, 74020, 69045, 74170, 68673, 74297,
- 69802, 74424, 68124, 74574, 69253, 74724, 68332, 74874, 69461, 75024, 66467, 64798, 64819, 66619, 65108, 65130,
- 66773, 65422, 65444, 73064, 72778, 72798, 72601, 72621, 46034, 46179, 46718, 46911, 46348, 46529, 44996, 45141,
- 45680, 45873, 45310, 45491, 66306, 72992, 67529, 73175, 64525, 72679, 67158, 73306, 67703, 73427, 68832, 73554,
- 66103, 73712, 67341, 73848, 67889, 73992, 69018, 74142, 68646, 74269, 69775, 74396, 68097, 74546, 69226, 74696,
- 68305, 74846, 69434, 74996, 66436, 64735, 64766, 66587, 65043, 65075, 66741, 65357, 65389, 73018, 72705, 72735,
- 72540, 72570, 46003, 46148, 46679, 46872, 46311, 46492, 44965, 45110, 45641, 45834, 45273, 45454, 66855, 72954,
- 67622, 73158, 65563, 72484, 67266, 73289, 67806, 73408, 68935, 73535, 66231, 73695, 67454, 73831, 68014, 73973,
- 69143, 74123, 68749, 74250, 69878, 74377, 68222, 74527, 69351, 74677, 68430, 74827, 69559, 74977, 66923, 65685,
- 65707, 66999, 65840, 65863, 67076, 65997, 66020, 72971, 72501, 72522, 72289, 72310, 45981, 46126, 46649, 46842,
- 46283, 46464, 44943, 45088, 45611, 45804, 45245, 45426, 66829, 72896, 67596, 73131, 65537, 72398, 67240, 73262,
- 67778, 73379, 68907, 73506, 66205, 73668, 67428, 73804, 67986, 73944, 69115, 74094, 68721, 74221, 69850, 74348,
- 68194, 74498, 69323, 74648, 68402, 74798, 69531, 74948, 66891, 65620, 65652, 66966, 65773, 65806, 67043, 65930,
- 65963, 72923, 72425, 72456, 72226, 72257, 45949, 46094, 46609, 46802, 46245, 46426, 44911, 45056, 45571, 45764,
- 45207, 45388, 47074, 47093, 46967, 44811, 62326, 47059, 63191, 62688, 62353, 62116, 63328, 63087, 63035, 44867,
- 62403, 62371, 62362, 62127, 63340, 63100, 63051, 44879, 62410, 62380, 62019, 62575, 62519, 62457, 62045, 63221,
- 62026, 62587, 62537, 62475, 62061, 63280, 63233, 62033, 62599, 62544, 62482, 62077, 63292, 63254, 62508, 62446,
- 62526, 62464, 44849, 44841, 44823, 44831, 44802, 62417, 70421, 70433, 70406, 70462, 70476, 70445, 70507, 70521,
- 70490, 70608, 70624, 70589, 70657, 70671, 70640, 70770, 70786, 70751, 70819, 70833, 70802, 70912, 70928, 70893,
- 71013, 71027, 70996, 71106, 71122, 71087, 71207, 71221, 71190, 71300, 71316, 71281, 71401, 71415, 71384, 71494,
- 71510, 71475, 64446, 64456, 62721, 62758, 62711, 62748, 62822, 62867, 71887, 75381, 62834, 62881, 71899, 75395,
- 62805, 62787, 62005, 63202, 62556, 62494, 62432, 62389, 62337, 62098, 63309, 63067, 63012, 62768, 62846, 71868,
- 75360, 62694, 62731, 82764, 85394, 82879, 85514, 83004, 85644, 83129, 85774, 83277, 85928, 83394, 86050, 83519,
- 86180, 83644, 86310, 84357, 87048, 84474, 87170, 84599, 87300, 84724, 87430, 83772, 86443, 83914, 86590, 84064,
- 86745, 84214, 86900, 84851, 87562, 84988, 87704, 85133, 87854, 85278, 88004, 80849, 80704, 76244, 76104, 80344,
- 80204, 76744, 76604, 78819, 78684, 82404, 82264, 79829, 79684, 79309, 79164, 81889, 81744, 81369, 81224, 78324,
- 78184, 77824, 77684, 77264, 77104, 81132, 80993, 76516, 76382, 80616, 80482, 77016, 76882, 79080, 78951, 82676,
- 82542, 80112, 79973, 79592, 79453, 82172, 82033, 81652, 81513, 78596, 78462, 78096, 77962, 77580, 77426, 82786,
- 85417, 82903, 85539, 83028, 85669, 83153, 85799, 83299, 85951, 83418, 86075, 83543, 86205, 83668, 86335, 84379,
- 87071, 84498, 87195, 84623, 87325, 84748, 87455, 83799, 86471, 83943, 86620, 84093, 86775, 84243, 86930, 84877,
- 87589, 85016, 87733, 85161, 87883, 85306, 88033, 80871, 80732, 76265, 76131, 80365, 80231, 76765, 76631, 78839,
- 78710, 82425, 82291, 79851, 79712, 79331, 79192, 81911, 81772, 81391, 81252, 78345, 78211, 77845, 77711, 77289,
- 77135, 81154, 81021, 76537, 76409, 80637, 80509, 77037, 76909, 79100, 78977, 82697, 82569, 80134, 80001, 79614,
- 79481, 82194, 82061, 81674, 81541, 78617, 78489, 78117, 77989, 77605, 77457, 82810, 85442, 82929, 85566, 83054,
- 85696, 83179, 85826, 83323, 85976, 83444, 86102, 83569, 86232, 83694, 86362, 84403, 87096, 84524, 87222, 84649,
- 87352, 84774, 87482, 83828, 86501, 83974, 86652, 84124, 86807, 84274, 86962, 84905, 87618, 85046, 87764, 85191,
- 87914, 85336, 88064, 80895, 80762, 76288, 76160, 80388, 80260, 76788, 76660, 78861, 78738, 82448, 82320, 79875,
- 79742, 79355, 79222, 81935, 81802, 81415, 81282, 78368, 78240, 77868, 77740, 77316, 77168, 81178, 81051, 76560,
- 76438, 80660, 80538, 77060, 76938, 79122, 79005, 82720, 82598, 80158, 80031, 79638, 79511, 82218, 82091, 81698,
- 81571, 78640, 78518, 78140, 78018, 77632, 77490, 82833, 85466, 82954, 85592, 83079, 85722, 83204, 85852, 83346,
- 86000, 83469, 86128, 83594, 86258, 83719, 86388, 84426, 87120, 84549, 87248, 84674, 87378, 84799, 87508, 83856,
- 86530, 84004, 86683, 84154, 86838, 84304, 86993, 84932, 87646, 85075, 87794, 85220, 87944, 85365, 88094, 80918,
- 80791, 76310, 76188, 80410, 80288, 76810, 76688, 78882, 78765, 82470, 82348, 79898, 79771, 79378, 79251, 81958,
- 81831, 81438, 81311, 78390, 78268, 77890, 77768, 77342, 77200, 81201, 81080, 76582, 76466, 80682, 80566, 77082,
- 76966, 79143, 79032, 82742, 82626, 80181, 80060, 79661, 79540, 82241, 82120, 81721, 81600, 78662, 78546, 78162,
- 78046, 77658, 77522, 82856, 85490, 82979, 85618, 83104, 85748, 83229, 85878, 83254, 85904, 83369, 86024, 83494,
- 86154, 83619, 86284, 84334, 87024, 84449, 87144, 84574, 87274, 84699, 87404, 83744, 86414, 83884, 86559, 84034,
- 86714, 84184, 86869, 84824, 87534, 84959, 87674, 85104, 87824, 85249, 87974, 80941, 80820, 76332, 76216, 80432,
- 80316, 76832, 76716, 78903, 78792, 82492, 82376, 79921, 79800, 79401, 79280, 81981, 81860, 81461, 81340, 78412,
- 78296, 77912, 77796, 77368, 77232, 81109, 80964, 76494, 76354, 80594, 80454, 76994, 76854, 79059, 78924, 82654,
- 82514, 80089, 79944, 79569, 79424, 82149, 82004, 81629, 81484, 78574, 78434, 78074, 77934, 77554, 77394, 109804,
- 109815, 109832, 109843, 109860, 109871, 76072, 76056, 76087, 88124, 88164, 88204, 88144, 88184, 88223, 66815, 72862,
- 67582, 73116, 65508, 72332, 67211, 73231, 67762, 73362, 68891, 73489, 66156, 73616, 67394, 73768, 67948, 73904,
- 69077, 74054, 68705, 74204, 69834, 74331, 68156, 74458, 69285, 74608, 68364, 74758, 69493, 74908, 65522, 72382,
- 67225, 73246, 66190, 73652, 66871, 65579, 65599, 66945, 65730, 65751, 67022, 65887, 65908, 72877, 72347, 72366,
- 72187, 72206, 45929, 46581, 46219, 46074, 46774, 46400, 44891, 45543, 45181, 45036, 45736, 45362, 66170, 73631,
- 67408, 73783, 67964, 73921, 69093, 74071, 68172, 74475, 69301, 74625, 68380, 74775, 69509, 74925, 47419, 47406,
- 47445, 47430, 47458, 47466, 70037, 70025, 70076, 70062, 70088, 70095, 75806, 75793, 75903, 75888, 75916, 75924,
- 75769, 75780, 75860, 75873, 47023, 47001, 47030, 47207, 46979, 47041, 47012, 47048, 47200, 46990, 109428, 109458,
- 109230, 109261, 109170, 109200, 109106, 109138, 109684, 109714, 109624, 109654, 109774, 109744, 109556, 109590, 109488, 109522,
- 109360, 109394, 109292, 109326, 71954, 71911, 47126, 75452, 75409, 47156, 71965, 47136, 71922, 47116, 75463, 47166,
- 75420, 47146, 70184, 70146, 63151, 63113, 70205, 70166, 63172, 63133, 64466, 64486, 64510, 67099, 67119, 67143,
- 67638, 67660, 67686, 68767, 68789, 68815, 66044, 66064, 66088, 67282, 67302, 67326, 67824, 67846, 67872, 68953,
- 68975, 69001, 68032, 68054, 68080, 69161, 69183, 69209, 68240, 68262, 68288, 69369, 69391, 69417, 68448, 68470,
- 68496, 69577, 69599, 69625, 68513, 68536, 68563, 69642, 69665, 69692, 68581, 68603, 68629, 69710, 69732, 69758,
- 66247, 66267, 66291, 67470, 67490, 67514, 66359, 66385, 66415, 64578, 64631, 64692, 64604, 64661, 64713, 66507,
- 66534, 66565, 64880, 64935, 64998, 64907, 64966, 65020, 66661, 66688, 66719, 65194, 65249, 65312, 65221, 65280,
- 65334, 75760, 75726, 70016, 75743, 75851, 75817, 70053, 75834, 71591, 71578, 72140, 72127, 72067, 72054, 71617,
- 71602, 72166, 72151, 72093, 72078, 0,
+ 47271, 47258, 75807, 75794, 70134, 70121, 70168, 70145, 70214, 70189, 72721, 72707, 72678, 72664, 76252, 76238,
+ 76209, 76195, 47233, 47220, 70547, 72915, 76121, 76487, 48747, 49309, 49997, 48836, 49470, 49498, 48934, 49669,
+ 49697, 49032, 49868, 49896, 58415, 58698, 58436, 58719, 58741, 58844, 48726, 49288, 49976, 48806, 49409, 49439,
+ 48904, 49608, 49638, 49002, 49807, 49837, 58368, 58627, 58391, 58650, 58674, 58820, 48695, 49257, 49945, 48766,
+ 49328, 49368, 48864, 49527, 49567, 48962, 49726, 49766, 58301, 58526, 58334, 58559, 58593, 58786, 48588, 49060,
+ 49925, 48608, 49080, 49109, 48637, 49139, 49168, 48666, 49198, 49227, 58256, 58458, 58278, 58480, 58503, 58763,
+ 59062, 59035, 50305, 50274, 54885, 54854, 50873, 50842, 54326, 54296, 57977, 57946, 53767, 53736, 53199, 53168,
+ 57400, 57368, 56814, 56782, 56183, 56146, 55507, 55470, 48241, 48210, 44509, 44472, 59256, 59229, 50559, 50528,
+ 55139, 55108, 51127, 51096, 54572, 54542, 58231, 58200, 54021, 53990, 53453, 53422, 57662, 57630, 57076, 57044,
+ 56485, 56448, 55809, 55772, 48563, 48532, 44741, 44704, 51450, 51418, 51712, 51680, 52622, 52590, 52884, 52852,
+ 52036, 52004, 52298, 52266, 59012, 58983, 50247, 50214, 54827, 54794, 50815, 50782, 54270, 54238, 57919, 57886,
+ 53709, 53676, 53141, 53108, 57340, 57306, 56754, 56720, 56113, 56074, 55437, 55398, 48183, 48150, 44439, 44400,
+ 59206, 59177, 50501, 50468, 55081, 55048, 51069, 51036, 54516, 54484, 58173, 58140, 53963, 53930, 53395, 53362,
+ 57602, 57568, 57016, 56982, 56415, 56376, 55739, 55700, 48505, 48472, 44671, 44632, 51390, 51356, 51652, 51618,
+ 52562, 52528, 52824, 52790, 51976, 51942, 52238, 52204, 58950, 58911, 50177, 50134, 54757, 54714, 50745, 50702,
+ 54202, 54160, 57849, 57806, 53639, 53596, 53071, 53028, 57268, 57224, 56682, 56638, 56031, 55982, 55355, 55306,
+ 48113, 48070, 44357, 44308, 59144, 59105, 50431, 50388, 55011, 54968, 50999, 50956, 54448, 54406, 58103, 58060,
+ 53893, 53850, 53325, 53282, 57530, 57486, 56944, 56900, 56333, 56284, 55657, 55608, 48435, 48392, 44589, 44540,
+ 51318, 51274, 51580, 51536, 52490, 52446, 52752, 52708, 51904, 51860, 52166, 52122, 58866, 50048, 50016, 54628,
+ 54596, 50616, 50584, 54077, 54046, 57720, 57688, 53510, 53478, 52942, 52910, 57135, 57102, 56549, 56516, 55878,
+ 55840, 55202, 55164, 52357, 52324, 51771, 51738, 47883, 47814, 47909, 47846, 59083, 50362, 50330, 54942, 54910,
+ 50930, 50898, 54381, 54350, 58034, 58002, 53824, 53792, 53256, 53224, 57459, 57426, 56873, 56840, 56252, 56214,
+ 55576, 55538, 52681, 52648, 52095, 52062, 48335, 48266, 48361, 48298, 51185, 51152, 51509, 51476, 58888, 50107,
+ 50074, 54687, 54654, 50675, 50642, 54134, 54102, 57779, 57746, 53569, 53536, 53001, 52968, 57196, 57162, 56610,
+ 56576, 55949, 55910, 55273, 55234, 52418, 52384, 51832, 51798, 48011, 47940, 48038, 47973, 51246, 51212, 47442,
+ 47391, 47405, 47372, 47422, 72842, 72771, 44822, 44789, 44803, 44772, 70237, 70272, 44838, 59397, 59277, 59413,
+ 59517, 59994, 59293, 59535, 60012, 59309, 59429, 60030, 59327, 59447, 59553, 59465, 59573, 60050, 59345, 59591,
+ 60068, 59361, 59481, 60086, 59379, 59499, 59609, 60106, 59669, 60126, 59689, 60186, 59749, 59709, 60206, 59769,
+ 60146, 60226, 59789, 60166, 59729, 60246, 59849, 60266, 59911, 59933, 59629, 60288, 59649, 59953, 59809, 60308,
+ 59829, 59973, 59869, 60328, 59890, 60366, 60349, 60703, 60672, 60846, 60814, 60652, 60630, 60793, 60770, 60752,
+ 60732, 60381, 95716, 97364, 96010, 97466, 95814, 97568, 96108, 97670, 96304, 97772, 96834, 97882, 95912, 97992,
+ 96206, 98094, 96410, 98196, 96940, 98306, 96516, 98416, 97046, 98526, 96622, 98636, 97152, 98746, 96728, 98856,
+ 97258, 98966, 93979, 93908, 89253, 89184, 93537, 93468, 89693, 89624, 92199, 92132, 95345, 95276, 93083, 93012,
+ 92627, 92556, 94891, 94820, 94435, 94364, 91761, 91692, 90637, 90568, 90141, 90064, 94207, 94136, 89473, 89404,
+ 93757, 93688, 89913, 89844, 92411, 92344, 95565, 95496, 93311, 93240, 92855, 92784, 95119, 95048, 94663, 94592,
+ 91981, 91912, 90857, 90788, 90393, 90316, 91079, 91008, 91535, 91464, 91307, 91236, 95773, 97423, 96067, 97525,
+ 95871, 97627, 96165, 97729, 96365, 97835, 96895, 97945, 95969, 98051, 96263, 98153, 96471, 98259, 97001, 98369,
+ 96577, 98479, 97107, 98589, 96683, 98699, 97213, 98809, 96789, 98919, 97319, 99029, 94093, 94038, 89363, 89310,
+ 93647, 93594, 89803, 89750, 92305, 92254, 95455, 95402, 93197, 93142, 92741, 92686, 95005, 94950, 94549, 94494,
+ 91871, 91818, 90747, 90694, 90267, 90206, 94321, 94266, 89583, 89530, 93867, 93814, 90023, 89970, 92517, 92466,
+ 95675, 95622, 93425, 93370, 92969, 92914, 95233, 95178, 94777, 94722, 92091, 92038, 90967, 90914, 90519, 90458,
+ 91193, 91138, 91649, 91594, 91421, 91366, 106304, 108144, 106634, 108258, 106414, 108372, 106744, 108486, 106964, 108600,
+ 107554, 108722, 106524, 108844, 106854, 108958, 107082, 109072, 107672, 109194, 107200, 109316, 107790, 109438, 107318, 109560,
+ 107908, 109682, 107436, 109804, 108026, 109926, 104381, 104304, 99151, 99076, 103891, 103816, 99639, 99564, 102409, 102336,
+ 105891, 105816, 103389, 103312, 102885, 102808, 105389, 105312, 104885, 104808, 101923, 101848, 100679, 100604, 100135, 100052,
+ 104633, 104556, 99395, 99320, 104135, 104060, 99883, 99808, 102645, 102572, 106135, 106060, 103641, 103564, 103137, 103060,
+ 105641, 105564, 105137, 105060, 102167, 102092, 100923, 100848, 100411, 100328, 101169, 101092, 101673, 101596, 101421, 101344,
+ 106367, 108209, 106697, 108323, 106477, 108437, 106807, 108551, 107031, 108669, 107621, 108791, 106587, 108909, 106917, 109023,
+ 107149, 109141, 107739, 109263, 107267, 109385, 107857, 109507, 107385, 109629, 107975, 109751, 107503, 109873, 108093, 109995,
+ 104507, 104446, 99273, 99214, 104013, 103954, 99761, 99702, 102527, 102470, 106013, 105954, 103515, 103454, 103011, 102950,
+ 105515, 105454, 105011, 104950, 102045, 101986, 100801, 100742, 100273, 100206, 104759, 104698, 99517, 99458, 104257, 104198,
+ 100005, 99946, 102763, 102706, 106257, 106198, 103767, 103706, 103263, 103202, 105767, 105706, 105263, 105202, 102289, 102230,
+ 101045, 100986, 100549, 100482, 101295, 101234, 101799, 101738, 101547, 101486, 95742, 97391, 96036, 97493, 95840, 97595,
+ 96134, 97697, 96332, 97801, 96862, 97911, 95938, 98019, 96232, 98121, 96438, 98225, 96968, 98335, 96544, 98445,
+ 97074, 98555, 96650, 98665, 97180, 98775, 96756, 98885, 97286, 98995, 94006, 93941, 89279, 89216, 93563, 93500,
+ 89719, 89656, 92224, 92163, 95371, 95308, 93110, 93045, 92654, 92589, 94918, 94853, 94462, 94397, 91787, 91724,
+ 90663, 90600, 90171, 90100, 94234, 94169, 89499, 89436, 93783, 93720, 89939, 89876, 92436, 92375, 95591, 95528,
+ 93338, 93273, 92882, 92817, 95146, 95081, 94690, 94625, 92007, 91944, 90883, 90820, 90423, 90352, 91106, 91041,
+ 91562, 91497, 91334, 91269, 95791, 97442, 96085, 97544, 95889, 97646, 96183, 97748, 96385, 97856, 96915, 97966,
+ 95987, 98070, 96281, 98172, 96491, 98280, 97021, 98390, 96597, 98500, 97127, 98610, 96703, 98720, 97233, 98830,
+ 96809, 98940, 97339, 99050, 94112, 94063, 89381, 89334, 93665, 93618, 89821, 89774, 92322, 92277, 95473, 95426,
+ 93216, 93167, 92760, 92711, 95024, 94975, 94568, 94519, 91889, 91842, 90765, 90718, 90289, 90234, 94340, 94291,
+ 89601, 89554, 93885, 93838, 90041, 89994, 92534, 92489, 95693, 95646, 93444, 93395, 92988, 92939, 95252, 95203,
+ 94796, 94747, 92109, 92062, 90985, 90938, 90541, 90486, 91212, 91163, 91668, 91619, 91440, 91391, 106333, 108174,
+ 106663, 108288, 106443, 108402, 106773, 108516, 106995, 108632, 107585, 108754, 106553, 108874, 106883, 108988, 107113, 109104,
+ 107703, 109226, 107231, 109348, 107821, 109470, 107349, 109592, 107939, 109714, 107467, 109836, 108057, 109958, 104411, 104340,
+ 99180, 99111, 103920, 103851, 99668, 99599, 102437, 102370, 105920, 105851, 103419, 103348, 102915, 102844, 105419, 105348,
+ 104915, 104844, 101952, 101883, 100708, 100639, 100168, 100091, 104663, 104592, 99424, 99355, 104164, 104095, 99912, 99843,
+ 102673, 102606, 106164, 106095, 103671, 103600, 103167, 103096, 105671, 105600, 105167, 105096, 102196, 102127, 100952, 100883,
+ 100444, 100367, 101199, 101128, 101703, 101632, 101451, 101380, 106388, 108231, 106718, 108345, 106498, 108459, 106828, 108573,
+ 107054, 108693, 107644, 108815, 106608, 108931, 106938, 109045, 107172, 109165, 107762, 109287, 107290, 109409, 107880, 109531,
+ 107408, 109653, 107998, 109775, 107526, 109897, 108116, 110019, 104529, 104474, 99294, 99241, 104034, 103981, 99782, 99729,
+ 102547, 102496, 106034, 105981, 103537, 103482, 103033, 102978, 105537, 105482, 105033, 104978, 102066, 102013, 100822, 100769,
+ 100298, 100237, 104781, 104726, 99538, 99485, 104278, 104225, 100026, 99973, 102783, 102732, 106278, 106225, 103789, 103734,
+ 103285, 103230, 105789, 105734, 105285, 105230, 102310, 102257, 101066, 101013, 100574, 100513, 101317, 101262, 101821, 101766,
+ 101569, 101514, 47297, 47282, 75833, 75818, 70449, 70427, 47326, 47310, 47357, 47340, 75862, 75846, 75893, 75876,
+ 76064, 76043, 76430, 76409, 76103, 76083, 76469, 76449, 76284, 76264, 72753, 72733, 71031, 71058, 71014, 71041,
+ 71184, 71217, 71164, 71197, 71346, 71359, 71326, 71445, 71460, 71423, 71540, 71553, 71520, 71639, 71654, 71617,
+ 71734, 71747, 71714, 71833, 71848, 71811, 71928, 71941, 71908, 72027, 72042, 72005, 70573, 70684, 70602, 70713,
+ 70773, 70839, 70631, 70742, 70806, 70872, 70555, 70666, 70584, 70695, 70753, 70819, 70613, 70724, 70786, 70852,
+ 70642, 70653, 60906, 60918, 60958, 60894, 60970, 60876, 60930, 60941, 76302, 63120, 76311, 63130, 76321, 63141,
+ 76331, 63152, 76341, 63163, 76351, 63174, 76361, 63185, 76385, 63211, 76373, 63198, 76397, 63224, 62384, 62431,
+ 62485, 62532, 62363, 62403, 62457, 62511, 62860, 62896, 62841, 62877, 62168, 62210, 62146, 62188, 60982, 63577,
+ 60998, 63592, 61014, 63607, 61030, 63622, 61046, 63637, 61062, 63652, 61078, 63667, 61094, 63682, 61110, 63697,
+ 61126, 63712, 61142, 63727, 61158, 63742, 61174, 63757, 61190, 63772, 61206, 63787, 61222, 63802, 61238, 63817,
+ 61254, 63832, 61271, 63848, 61288, 63864, 61305, 63880, 61322, 63896, 61339, 63912, 61356, 63928, 61373, 63944,
+ 61390, 63960, 61407, 63976, 61424, 63992, 61442, 64009, 61460, 64026, 61478, 64043, 61496, 64060, 61514, 64077,
+ 61564, 64124, 61580, 64139, 61596, 64154, 61612, 64169, 61628, 64184, 61644, 64199, 61660, 64214, 61676, 64229,
+ 61692, 64244, 61708, 64259, 61724, 64274, 61740, 64289, 61756, 64304, 61772, 64319, 61788, 64334, 61804, 64349,
+ 61820, 64364, 61836, 64379, 61853, 64395, 61870, 64411, 61887, 64427, 61904, 64443, 61921, 64459, 61938, 64475,
+ 61955, 64491, 61972, 64507, 61989, 64523, 62006, 64539, 62024, 64556, 62042, 64573, 62060, 64590, 62078, 64607,
+ 62096, 64624, 61532, 64094, 61548, 64109, 62114, 64641, 62130, 64656, 60411, 60390, 60451, 60430, 60491, 60470,
+ 60531, 60510, 60571, 60550, 60611, 60590, 76826, 76807, 76857, 76838, 76918, 76899, 47645, 47624, 47680, 47659,
+ 47724, 47703, 72128, 72109, 72159, 72140, 72220, 72201, 76885, 76869, 72187, 72171, 47694, 76946, 76930, 72248,
+ 72232, 47756, 47738, 76980, 72282, 76960, 72262, 47794, 47772, 72320, 72300, 72404, 72384, 72489, 72468, 72362,
+ 72338, 72446, 72422, 72533, 72508, 72581, 72556, 76007, 76019, 76031, 75928, 75908, 75961, 75941, 75994, 75974,
+ 66571, 73820, 67794, 73953, 64790, 73551, 67423, 74084, 67972, 74209, 69101, 74336, 66368, 74490, 67606, 74626,
+ 68158, 74774, 69287, 74924, 68915, 75051, 70044, 75178, 68366, 75328, 69495, 75478, 68574, 75628, 69703, 75778,
+ 66713, 65066, 65085, 66866, 65378, 65398, 67020, 65692, 65712, 73834, 73565, 73583, 73378, 73396, 46099, 46244,
+ 46791, 46984, 46419, 46600, 45061, 45206, 45753, 45946, 45381, 45562, 66556, 73784, 67779, 73937, 64775, 73498,
+ 67408, 74068, 67955, 74191, 69084, 74318, 66353, 74474, 67591, 74610, 68141, 74756, 69270, 74906, 68898, 75033,
+ 70027, 75160, 68349, 75310, 69478, 75460, 68557, 75610, 69686, 75760, 66692, 65023, 65044, 66844, 65333, 65355,
+ 66998, 65647, 65669, 73800, 73514, 73534, 73337, 73357, 46078, 46223, 46762, 46955, 46392, 46573, 45040, 45185,
+ 45724, 45917, 45354, 45535, 66531, 73728, 67754, 73911, 64750, 73415, 67383, 74042, 67928, 74163, 69057, 74290,
+ 66328, 74448, 67566, 74584, 68114, 74728, 69243, 74878, 68871, 75005, 70000, 75132, 68322, 75282, 69451, 75432,
+ 68530, 75582, 69659, 75732, 66661, 64960, 64991, 66812, 65268, 65300, 66966, 65582, 65614, 73754, 73441, 73471,
+ 73276, 73306, 46047, 46192, 46723, 46916, 46355, 46536, 45009, 45154, 45685, 45878, 45317, 45498, 67080, 73690,
+ 67847, 73894, 65788, 73220, 67491, 74025, 68031, 74144, 69160, 74271, 66456, 74431, 67679, 74567, 68239, 74709,
+ 69368, 74859, 68974, 74986, 70103, 75113, 68447, 75263, 69576, 75413, 68655, 75563, 69784, 75713, 67148, 65910,
+ 65932, 67224, 66065, 66088, 67301, 66222, 66245, 73707, 73237, 73258, 73025, 73046, 46025, 46170, 46693, 46886,
+ 46327, 46508, 44987, 45132, 45655, 45848, 45289, 45470, 67054, 73632, 67821, 73867, 65762, 73134, 67465, 73998,
+ 68003, 74115, 69132, 74242, 66430, 74404, 67653, 74540, 68211, 74680, 69340, 74830, 68946, 74957, 70075, 75084,
+ 68419, 75234, 69548, 75384, 68627, 75534, 69756, 75684, 67116, 65845, 65877, 67191, 65998, 66031, 67268, 66155,
+ 66188, 73659, 73161, 73192, 72962, 72993, 45993, 46138, 46653, 46846, 46289, 46470, 44955, 45100, 45615, 45808,
+ 45251, 45432, 47118, 47137, 47011, 44855, 62551, 47103, 63416, 62913, 62578, 62341, 63553, 63312, 63260, 44911,
+ 62628, 62596, 62587, 62352, 63565, 63325, 63276, 44923, 62635, 62605, 62244, 62800, 62744, 62682, 62270, 63446,
+ 62251, 62812, 62762, 62700, 62286, 63505, 63458, 62258, 62824, 62769, 62707, 62302, 63517, 63479, 62733, 62671,
+ 62751, 62689, 44893, 44885, 44867, 44875, 44846, 62642, 70900, 70912, 70885, 70941, 70955, 70924, 70986, 71000,
+ 70969, 71087, 71103, 71068, 71136, 71150, 71119, 71249, 71265, 71230, 71298, 71312, 71281, 71391, 71407, 71372,
+ 71492, 71506, 71475, 71585, 71601, 71566, 71686, 71700, 71669, 71779, 71795, 71760, 71880, 71894, 71863, 71973,
+ 71989, 71954, 64671, 64681, 62946, 62983, 62936, 62973, 63047, 63092, 72623, 76150, 63059, 63106, 72635, 76164,
+ 63030, 63012, 62230, 63427, 62781, 62719, 62657, 62614, 62562, 62323, 63534, 63292, 63237, 62993, 63071, 72604,
+ 76129, 62919, 62956, 83706, 86336, 83821, 86456, 83946, 86586, 84071, 86716, 84219, 86870, 84336, 86992, 84461,
+ 87122, 84586, 87252, 85299, 87990, 85416, 88112, 85541, 88242, 85666, 88372, 84714, 87385, 84856, 87532, 85006,
+ 87687, 85156, 87842, 85793, 88504, 85930, 88646, 86075, 88796, 86220, 88946, 81791, 81646, 77186, 77046, 81286,
+ 81146, 77686, 77546, 79761, 79626, 83346, 83206, 80771, 80626, 80251, 80106, 82831, 82686, 82311, 82166, 79266,
+ 79126, 78766, 78626, 78206, 78046, 82074, 81935, 77458, 77324, 81558, 81424, 77958, 77824, 80022, 79893, 83618,
+ 83484, 81054, 80915, 80534, 80395, 83114, 82975, 82594, 82455, 79538, 79404, 79038, 78904, 78522, 78368, 83728,
+ 86359, 83845, 86481, 83970, 86611, 84095, 86741, 84241, 86893, 84360, 87017, 84485, 87147, 84610, 87277, 85321,
+ 88013, 85440, 88137, 85565, 88267, 85690, 88397, 84741, 87413, 84885, 87562, 85035, 87717, 85185, 87872, 85819,
+ 88531, 85958, 88675, 86103, 88825, 86248, 88975, 81813, 81674, 77207, 77073, 81307, 81173, 77707, 77573, 79781,
+ 79652, 83367, 83233, 80793, 80654, 80273, 80134, 82853, 82714, 82333, 82194, 79287, 79153, 78787, 78653, 78231,
+ 78077, 82096, 81963, 77479, 77351, 81579, 81451, 77979, 77851, 80042, 79919, 83639, 83511, 81076, 80943, 80556,
+ 80423, 83136, 83003, 82616, 82483, 79559, 79431, 79059, 78931, 78547, 78399, 83752, 86384, 83871, 86508, 83996,
+ 86638, 84121, 86768, 84265, 86918, 84386, 87044, 84511, 87174, 84636, 87304, 85345, 88038, 85466, 88164, 85591,
+ 88294, 85716, 88424, 84770, 87443, 84916, 87594, 85066, 87749, 85216, 87904, 85847, 88560, 85988, 88706, 86133,
+ 88856, 86278, 89006, 81837, 81704, 77230, 77102, 81330, 81202, 77730, 77602, 79803, 79680, 83390, 83262, 80817,
+ 80684, 80297, 80164, 82877, 82744, 82357, 82224, 79310, 79182, 78810, 78682, 78258, 78110, 82120, 81993, 77502,
+ 77380, 81602, 81480, 78002, 77880, 80064, 79947, 83662, 83540, 81100, 80973, 80580, 80453, 83160, 83033, 82640,
+ 82513, 79582, 79460, 79082, 78960, 78574, 78432, 83775, 86408, 83896, 86534, 84021, 86664, 84146, 86794, 84288,
+ 86942, 84411, 87070, 84536, 87200, 84661, 87330, 85368, 88062, 85491, 88190, 85616, 88320, 85741, 88450, 84798,
+ 87472, 84946, 87625, 85096, 87780, 85246, 87935, 85874, 88588, 86017, 88736, 86162, 88886, 86307, 89036, 81860,
+ 81733, 77252, 77130, 81352, 81230, 77752, 77630, 79824, 79707, 83412, 83290, 80840, 80713, 80320, 80193, 82900,
+ 82773, 82380, 82253, 79332, 79210, 78832, 78710, 78284, 78142, 82143, 82022, 77524, 77408, 81624, 81508, 78024,
+ 77908, 80085, 79974, 83684, 83568, 81123, 81002, 80603, 80482, 83183, 83062, 82663, 82542, 79604, 79488, 79104,
+ 78988, 78600, 78464, 83798, 86432, 83921, 86560, 84046, 86690, 84171, 86820, 84196, 86846, 84311, 86966, 84436,
+ 87096, 84561, 87226, 85276, 87966, 85391, 88086, 85516, 88216, 85641, 88346, 84686, 87356, 84826, 87501, 84976,
+ 87656, 85126, 87811, 85766, 88476, 85901, 88616, 86046, 88766, 86191, 88916, 81883, 81762, 77274, 77158, 81374,
+ 81258, 77774, 77658, 79845, 79734, 83434, 83318, 80863, 80742, 80343, 80222, 82923, 82802, 82403, 82282, 79354,
+ 79238, 78854, 78738, 78310, 78174, 82051, 81906, 77436, 77296, 81536, 81396, 77936, 77796, 80001, 79866, 83596,
+ 83456, 81031, 80886, 80511, 80366, 83091, 82946, 82571, 82426, 79516, 79376, 79016, 78876, 78496, 78336, 110746,
+ 110757, 110774, 110785, 110802, 110813, 77014, 76998, 77029, 89066, 89106, 89146, 89086, 89126, 89165, 67040, 73598,
+ 67807, 73852, 65733, 73068, 67436, 73967, 67987, 74098, 69116, 74225, 66381, 74352, 67619, 74504, 68173, 74640,
+ 69302, 74790, 68930, 74940, 70059, 75067, 68381, 75194, 69510, 75344, 68589, 75494, 69718, 75644, 65747, 73118,
+ 67450, 73982, 66415, 74388, 67096, 65804, 65824, 67170, 65955, 65976, 67247, 66112, 66133, 73613, 73083, 73102,
+ 72923, 72942, 45973, 46625, 46263, 46118, 46818, 46444, 44935, 45587, 45225, 45080, 45780, 45406, 66395, 74367,
+ 67633, 74519, 68189, 74657, 69318, 74807, 68397, 75211, 69526, 75361, 68605, 75511, 69734, 75661, 47463, 47450,
+ 47489, 47474, 47519, 47502, 47571, 47552, 47607, 47588, 47534, 47542, 70262, 70250, 70301, 70287, 70329, 70313,
+ 70377, 70359, 70411, 70393, 70343, 70350, 76575, 76562, 76672, 76657, 76702, 76685, 76754, 76735, 76790, 76771,
+ 76717, 76725, 76538, 76549, 76629, 76642, 47067, 47045, 47074, 47251, 47023, 47085, 47056, 47092, 47244, 47034,
+ 110370, 110400, 110172, 110203, 110112, 110142, 110048, 110080, 110626, 110656, 110566, 110596, 110716, 110686, 110498, 110532,
+ 110430, 110464, 110302, 110336, 110234, 110268, 72690, 72647, 47170, 76221, 76178, 47200, 72701, 47180, 72658, 47160,
+ 76232, 47210, 76189, 47190, 70507, 70469, 63376, 63338, 70528, 70489, 63397, 63358, 64691, 64711, 64735, 67324,
+ 67344, 67368, 67863, 67885, 67911, 68992, 69014, 69040, 66269, 66289, 66313, 67507, 67527, 67551, 68049, 68071,
+ 68097, 69178, 69200, 69226, 68257, 68279, 68305, 69386, 69408, 69434, 68465, 68487, 68513, 69594, 69616, 69642,
+ 68673, 68695, 68721, 69802, 69824, 69850, 68738, 68761, 68788, 69867, 69890, 69917, 68806, 68828, 68854, 69935,
+ 69957, 69983, 66472, 66492, 66516, 67695, 67715, 67739, 66584, 66610, 66640, 64803, 64856, 64917, 64829, 64886,
+ 64938, 66732, 66759, 66790, 65105, 65160, 65223, 65132, 65191, 65245, 66886, 66913, 66944, 65419, 65474, 65537,
+ 65446, 65505, 65559, 76529, 76495, 70241, 76512, 76620, 76586, 70278, 76603, 72070, 72057, 72876, 72863, 72803,
+ 72790, 72096, 72081, 72902, 72887, 72829, 72814, 0,
 };
 
 constexpr char texts[] =
@@ -3760,6 +3791,8 @@ constexpr char texts[] =
   "V_OR_B32_e64\000"
   "S_OR_B64\000"
   "V_ADD_I32_e64\000"
+  "S_ANDN2_B64\000"
+  "S_ANDN2_B32\000"
   "S_CMP_O_F32\000"
   "V_CMP_O_F32_e64\000"
   "V_CMP_O_F64_e64\000"
@@ -3840,6 +3873,7 @@ constexpr char texts[] =
   "S_SEXT_I32_I16\000"
   "V_ASHRREV_I32_e64\000"
   "S_ASHR_I32\000"
+  "S_BFE_I64\000"
   "S_SEXT_I32_I8\000"
   "S_CVT_F32_I32\000"
   "V_CVT_F32_I32_e32\000"
@@ -3908,6 +3942,7 @@ constexpr char texts[] =
   "S_NOT_B32\000"
   "S_NOT_B64\000"
   "S_XOR_B64\000"
+  "S_BFE_U64\000"
   "DS_BPERMUTE_B32\000"
   "DS_PERMUTE_B32\000"
   "DS_SWIZZLE_B32\000"
@@ -5037,15 +5072,25 @@ constexpr char texts[] =
   "AndUniform\000"
   "AndDivergent64\000"
   "AndUniform64\000"
+  "AndDivergent_i16\000"
+  "AndUniform_i16\000"
   "AndMask\000"
   "AndMask32\000"
+  "AndDivergent_v2i16\000"
+  "AndUniform_v2i16\000"
+  "AndDivergent_v2i32\000"
+  "AndUniform_v2i32\000"
+  "AnyextBitTo16Uniform\000"
+  "AnyextBitTo16\000"
   "AnyextBitTo32Uniform\000"
   "AnyextBitTo32\000"
+  "Anyext16\000"
   "AnyextBitTo64Uniform\000"
   "AnyextBitTo64\000"
   "Anyext32Divergent\000"
   "Anyext32Uniform\000"
-  "Anyext16\000"
+  "Anyext16To64Divergent\000"
+  "Anyext16To64Uniform\000"
   "Local_atomic_cmp_swap_noret_i32\000"
   "LocalGfx11_atomic_cmp_swap_noret_i32\000"
   "Local_atomic_cmp_swap_i32\000"
@@ -5999,8 +6044,14 @@ constexpr char texts[] =
   "Sha512Ma\000"
   "OrDivergent64\000"
   "OrUniform64\000"
+  "OrDivergent_i16\000"
+  "OrUniform_i16\000"
   "OrMask\000"
   "OrMask32\000"
+  "OrDivergent_v2i16\000"
+  "OrUniform_v2i16\000"
+  "OrDivergent_v2i32\000"
+  "OrUniform_v2i32\000"
   "PointerAdd64Divergent\000"
   "PointerAdd64Uniform\000"
   "RotateLeftDivergent\000"
@@ -6014,12 +6065,22 @@ constexpr char texts[] =
   "Select_i32\000"
   "SelectUniform_i64\000"
   "Select_i64\000"
+  "SelectMask\000"
+  "SelectMask32\000"
   "SelectUniform_f16\000"
   "Select_f16\000"
   "SelectUniform_f32\000"
   "Select_f32\000"
   "SelectUniform_f64\000"
   "Select_f64\000"
+  "SelectUniform_v2i16\000"
+  "Select_v2i16\000"
+  "SelectUniform_v2i32\000"
+  "Select_v2i32\000"
+  "SelectUniform_v2f16\000"
+  "Select_v2f16\000"
+  "SelectUniform_v2f32\000"
+  "Select_v2f32\000"
   "OrderedUniform\000"
   "Ordered_f32\000"
   "Ordered_f64\000"
@@ -6098,20 +6159,32 @@ constexpr char texts[] =
   "ShlUniform\000"
   "Shl64Divergent\000"
   "Shl64Uniform\000"
+  "SextBitTo16Uniform\000"
+  "SextBitTo16\000"
   "SextBitTo32Uniform\000"
   "SextBitTo32\000"
-  "SextBitTo64Uniform\000"
-  "SextBitTo64\000"
   "Sext16Divergent\000"
   "Sext16Uniform\000"
+  "SextBitTo64Uniform\000"
+  "SextBitTo64\000"
   "Sext32Divergent\000"
   "Sext32Uniform\000"
+  "Sext16To64Divergent\000"
+  "Sext16To64Uniform\000"
   "SextInReg1Divergent\000"
   "SextInReg1Uniform\000"
+  "SextInReg1To64Divergent\000"
+  "SextInReg1To64Uniform\000"
   "SextInReg8Divergent\000"
   "SextInReg8Uniform\000"
+  "SextInReg8To64Divergent\000"
+  "SextInReg8To64Uniform\000"
   "SextInReg16Divergent\000"
   "SextInReg16Uniform\000"
+  "SextInReg16To64Divergent\000"
+  "SextInReg16To64Uniform\000"
+  "SextInReg32To64Divergent\000"
+  "SextInReg32To64Uniform\000"
   "SignedToF32Uniform\000"
   "SignedToF32\000"
   "SignedToF64\000"
@@ -6281,6 +6354,8 @@ constexpr char texts[] =
   "SubLowUniform\000"
   "SubHighDivergent\000"
   "SubHighUniform\000"
+  "Trunc16ToBitUniform\000"
+  "Trunc16ToBit\000"
   "Trunc32ToBitUniform\000"
   "Trunc32ToBit\000"
   "Trunc64ToBitUniform\000"
@@ -6335,16 +6410,26 @@ constexpr char texts[] =
   "NotDivergent64\000"
   "XorDivergent64\000"
   "XorUniform64\000"
+  "XorDivergent_i16\000"
+  "XorUniform_i16\000"
   "XorMask\000"
   "XorMask32\000"
+  "XorDivergent_v2i16\000"
+  "XorUniform_v2i16\000"
+  "XorDivergent_v2i32\000"
+  "XorUniform_v2i32\000"
+  "ZextBitTo16Uniform\000"
+  "ZextBitTo16\000"
   "ZextBitTo32Uniform\000"
   "ZextBitTo32\000"
-  "ZextBitTo64Uniform\000"
-  "ZextBitTo64\000"
   "Zext16Divergent\000"
   "Zext16Uniform\000"
+  "ZextBitTo64Uniform\000"
+  "ZextBitTo64\000"
   "Zext32Divergent\000"
   "Zext32Uniform\000"
+  "Zext16To64Divergent\000"
+  "Zext16To64Uniform\000"
   "PermuteBackward\000"
   "PermuteForward\000"
   "PermuteByPattern\000"
