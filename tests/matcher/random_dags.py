@@ -15,10 +15,12 @@ _PLAIN = ("add", "sub", "mul", "and", "xor", "shl", "srl", "sra")
 
 
 def _passing(guard):
-    asked = variables(guard)
+    """On the oldest processor, if it asks. Later ones allow more."""
+    oldest = {each.name: 0 for each in variables(guard) if Fact.of(each).ask is Ask.SUBTARGET}
+    asked = [each for each in variables(guard) if each.name not in oldest]
     if [Fact.of(each).ask for each in asked] != [Ask.VALUE]:
         return []
-    return [value for value in range(64) if evaluate(guard, {each.name: value for each in asked})]
+    return [value for value in range(64) if evaluate(guard, {**oldest, asked[0].name: value})]
 
 
 class RandomDags:
