@@ -94,11 +94,12 @@ def _is_near(miss: Miss) -> bool:
 
 def _outranks(first: Entry, second: Entry) -> str:
     """By the parts of `Entry.rank`."""
+    cost = second.rank[3]
     reasons = (
         "its result is a vector",
         "its result is a float",
         f"its complexity is {second.complexity}, against {first.complexity}",
-        f"its result costs {second.rank[3]} instructions, against {first.rank[3]}",
+        f"its result costs {cost} instruction{'s' * (cost != 1)}, against {first.rank[3]}",
         f"its code has {second.rank[4]} bytes, against {first.rank[4]}",
         "they rank alike, and this form of it is a variant",
     )

@@ -37,6 +37,31 @@ class Part:
         return var(f"{self.number} {what}", width)
 
 
+def _homes(source: Tree, root: Path = ()) -> dict[Path, tuple[Path, Tree]]:
+    """Places that names tie together are one value. Each maps to the one whose tree says the most."""
+    trees = {(*root, *path): tree for path, tree in walk(source)}
+    named = {name: path for path, tree in trees.items() for name in tree.names}
+    tied = [(path, named[name]) for path, tree in trees.items() for name in tree.names]
+    moved: dict[Path, Path] = {}
+
+    def home(path: Path) -> Path:
+        while path in moved:
+            path = moved[path]
+        return path
+
+    def detail(path: Path) -> tuple[bool, int, bool, Path]:
+        tree = trees[path]
+        return tree.kind is not Kind.VALUE, len(tree.operands), tree.kind is Kind.INT, path
+
+    while tied:
+        poorer, richer = sorted(map(home, tied.pop()), key=detail)
+        if poorer != richer:
+            moved[poorer] = richer
+            if trees[poorer].kind is trees[richer].kind is Kind.NODE:
+                tied += [((*poorer, n), (*richer, n)) for n in range(len(trees[poorer].operands))]
+    return {path: (home(path), trees[home(path)]) for path in trees}
+
+
 class Sketch:
     def __init__(self, matcher: Matcher, source: Tree, shapes: Mapping[Path, Tree] | None = None) -> None:
         """`shapes` has, for the ComplexPattern at a path, the source of one of its alternatives."""
@@ -44,38 +69,31 @@ class Sketch:
         self.parts: list[Part] = []  # Each after its operands.
         self.type_numbers = {name: number for number, name in enumerate(matcher.rules.types)}
         self._shapes = shapes or {}
-        self.root = self._build(source, (), (), self._homes(source), {})
+        self.root = self._build((), (), _homes(source), {})
         self._uses = Counter(operand for part in self.parts for operand in part.operands)
-
-    def _homes(self, source: Tree) -> dict[str, tuple[Path, Tree]]:
-        """A name stands for the tree that says the most about it."""
-        found = sorted(walk(source), key=lambda each: (each[1].kind is not Kind.VALUE, len(each[1].operands)))
-        return {name: (path, tree) for path, tree in found for name in tree.names}
 
     def _build(
         self,
-        tree: Tree,
         path: Path,
         inherited: tuple[str, ...],
-        homes: Mapping[str, tuple[Path, Tree]],
-        made: dict[Path, Part],
+        homes: Mapping[Path, tuple[Path, Tree]],
+        made: dict[Path, Part | None],
     ) -> Part:
-        path, tree = homes[tree.names[0]] if tree.names else (path, tree)
-        if path in made:
-            return made[path]
+        path, tree = homes[path]
         types = tree.types or inherited
+        if path in made:
+            # No value is a part of itself. A new leaf stands there, and fails the test that asks for that.
+            return made[path] or self._part(Tree(Kind.VALUE), types, [])
+        made[path] = None
         if tree.kind is Kind.COMPLEX and path in self._shapes:
-            part = self._build(self._shapes[path], (-1,), types, self._inside(self._shapes[path]), {})
+            part = self._build((-1,), types, _homes(self._shapes[path], (-1,)), {})
         else:
             below = () if tree.kind is Kind.COMPLEX else tree.operands
             passed = () if tree.types else types
-            operands = [self._build(each, (*path, n), passed, homes, made) for n, each in enumerate(below)]
+            operands = [self._build((*path, n), passed, homes, made) for n in range(len(below))]
             part = self._part(tree, types, operands)
         made[path] = part
         return part
-
-    def _inside(self, shape: Tree) -> dict[str, tuple[Path, Tree]]:
-        return {name: ((-1, *path), tree) for name, (path, tree) in self._homes(shape).items()}
 
     def _part(self, tree: Tree, types: tuple[str, ...], operands: list[Part]) -> Part:
         part = Part(len(self.parts), ARG, ARG, types, operands)

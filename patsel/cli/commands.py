@@ -154,6 +154,7 @@ def select(
       patsel select -e '(add i32:$x, 5)' --uniform x
       llc crash.ll 2>&1 | patsel select - -p llvm/lib/Target/AMDGPU
     """
+    from patsel.matcher import CannotSelect
     from patsel.report import assembly, selection
 
     if given["show_encoding"] and format != "asm":
@@ -167,12 +168,17 @@ def select(
             selected = patterns.select(read, mcpu=mcpu, checks=checks, check=given["check"])
     except api.PatselError as error:
         if node is not None and not isinstance(error, api.InputError):
-            emit(explaining.beside(patterns.explain(read, node, mcpu=mcpu), "", format))
+            without = [*error.without] if isinstance(error, CannotSelect) else []
+            emit(explaining.beside(patterns.explain(read, node, mcpu=mcpu, without=without), "", format))
         raise
     _warn_of_rules(selected)
+    without = [verdict.rule for verdict in selected.dropped]
+    why = None if node is None else patterns.explain(read, node, mcpu=mcpu, without=without)
     if selected.checked:
         tell(verdicts.of_selection(selected.checked))
         if not selected.checked.acceptable:
+            if why is not None:
+                emit(explaining.beside(why, "", format))
             return FAILED
     if format == "json":
         text = selected.code.json_text()
@@ -180,10 +186,7 @@ def select(
         text = assembly.text(patterns.assemble(selected), given["show_encoding"])
     else:
         text = (selection.dot if format == "dot" else selection.text)(selected.dag, selected.code)
-    if node is not None:
-        without = [verdict.rule for verdict in selected.dropped]
-        text = explaining.beside(patterns.explain(read, node, mcpu=mcpu, without=without), text, format)
-    emit(text, output)
+    emit(text if why is None else explaining.beside(why, text, format), output)
     return DONE
 
 
@@ -266,7 +269,9 @@ def records(file: Path, of_class: str | None, output: Path | None, **given: Any)
 @options.formats("text", "json", "sarif")
 @options.output
 @options.mcpu(help="Lint for this processor alone, and list its gaps.")
-@click.option("--disable", metavar="NAME", multiple=True, help="Switch off this lint.")
+@click.option(
+    "--disable", metavar="NAME", multiple=True, shell_complete=completion.lints, help="Switch off this lint."
+)
 @options.reading
 def lint(
     paths: Sequence[Path], format: str, output: Path | None, disable: Sequence[str], **given: Any

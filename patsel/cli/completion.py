@@ -55,3 +55,9 @@ def processors(context: click.Context, option: click.Parameter, start: str) -> l
     with contextlib.suppress(api.PatselError):
         return [name for name in api.load().processors if name.startswith(start)]
     return []
+
+
+def lints(context: click.Context, option: click.Parameter, start: str) -> list[str]:
+    from patsel.analysis.lint import LINTS
+
+    return [name for name in LINTS if name.startswith(start)]

@@ -1,6 +1,6 @@
 """A set of rules as a matcher. Each opcode's tree is built when a DAG first needs it."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ from patsel.matcher.tables import Layout, Procedure, Stuck, Tables, Traits
 from patsel.matcher.tree import Block, TreeBuilder
 from patsel.matcher.vertex import Vertex
 from patsel.matcher.vocabulary import vocabulary_of
-from patsel.rules.model import Entry, Instruction, RuleSet
+from patsel.rules.model import Entry, Instruction, Rule, RuleSet
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.selection import Selection
 
@@ -30,9 +30,10 @@ _NEAREST = 3
 class CannotSelect(PatselError):
     """A node of a well-formed DAG gets no instruction."""
 
-    def __init__(self, node: str, message: str, notes: Iterable[Note] = ()) -> None:
+    def __init__(self, node: str, message: str, notes: Iterable[Note], without: Sequence[Rule]) -> None:
         super().__init__(message, None, list(notes))
         self.node = node
+        self.without = without  # The rules that had been dropped.
 
 
 class LeftOut(NamedTuple):
@@ -63,7 +64,7 @@ class Matcher:
         self.planner = planner = Planner(rules, selection)
         self._pointers = pointer_types(rules)
         self._entries: dict[str, list[Entry]] = {}
-        skipped = frozenset(without)
+        self._skipped = skipped = frozenset(without)
         for entry in rules.entries:
             if entry.rule not in skipped:
                 for opcode in planner.root_opcodes(entry.source) or ("",):
@@ -216,17 +217,19 @@ class Matcher:
         message = (
             f"cannot select node `{node.id}`, {self.shape(dag, node)}: {stuck.reason or 'no rule matches'}"
         )
+        rules = self.rules.rules
+        without = [rules[index] for index in sorted(self._skipped)]
+        dropped = [Note(f"`{rule.name}` was dropped, since it isn't proved", rule.span) for rule in without]
         if stuck.reason:
-            return CannotSelect(node.id, message)
+            return CannotSelect(node.id, message, dropped, without)
         plans, refused = self._planned(node.opcode)
         misses = self.misses(selector, node, plans, mcpu)
         nearest = [(miss.rule, miss.reason) for miss in misses[:_NEAREST]] + refused[:1]
-        rules = self.rules.rules
         notes = [
             Note(f"`{rules[rule].name}` doesn't match: {why}", rules[rule].span) for rule, why in nearest
         ]
         operator = self.op_names.get(node.opcode, node.opcode)
-        notes = notes or [Note(f"no rule has `{operator}` at its root")]
+        notes = notes or [Note(f"no {'other ' * bool(dropped)}rule has `{operator}` at its root")]
         if advice := self.rules.advice.get(operator):
             notes.append(Note(advice))
-        return CannotSelect(node.id, message, notes)
+        return CannotSelect(node.id, message, dropped + notes, without)

@@ -9,6 +9,7 @@ from patsel.analysis.lint import LINTS
 from patsel.matcher import CannotSelect
 from patsel.report import lint as spelled
 from tests.report.test_sarif import checked
+from tests.tools import ROOT
 
 XY = "i32:$x, i32:$y"
 AND = f"def First : GCNPat<(and {XY}), (V_AND_B32_e64 $x, $y)>;"
@@ -205,3 +206,39 @@ def test_the_formats_agree(load):
     assert [result["ruleId"] for result in checked(spelled.as_sarif(found))["results"]] == names
     assert [each["lint"] for each in json.loads(spelled.as_json(found))["findings"]] == names
     assert spelled.as_text(found).endswith("2 findings: 1 shadowed, 1 unused-fragment\n")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "overlap"),
+    [
+        ("(sub (shl i32:$x, i32:$y), i32:$z)", "(sub i32:$x, (shl i32:$y, i32:$z))", True),
+        ("(sub (shl i32:$x, i32:$y), i32:$z)", "(sub (shl i32:$x, i32:$y), i32:$y)", True),
+        ("(sub (shl i32:$x, i32:$z), i32:$y)", "(sub i32:$x, (shl i32:$x, i32:$y))", True),
+        # Only a value that is its own operand would match both.
+        ("(sub i32:$x, (shl i32:$x, i32:$y))", "(sub (shl i32:$x, i32:$y), i32:$x)", False),
+    ],
+)
+def test_repeated_operands_count_for_ambiguity_in_either_order(load, first, second, overlap):
+    def written(source, opcode):
+        last = "$z" if "$z" in source else "$x"
+        return rule(source, f"({opcode}_U32_e64 $x, $y, {last})", opcode)
+
+    rules = [written(first, "V_MIN3"), written(second, "V_MAX3")]
+    for order in rules, rules[::-1]:
+        assert bool(only(load("".join(order)), "ambiguous")) == overlap
+
+
+def test_an_ambiguity_says_when_the_order_in_the_files_is_not_what_decides(load):
+    rules = (
+        rule(f"(mul ({op} {XY}), i32:$z)", "(V_MIN3_U32_e64 $x, $y, $z)", op.title()) for op in ("shl", "srl")
+    )
+    found = only(load("".join(rules)), "ambiguous")
+    assert found and all("before a variant" in each.notes[0].message for each in found)
+
+
+@pytest.mark.parametrize(("requires", "count"), [("", 1), (", Requires<[HasZbb]>", 0)])
+def test_an_instruction_may_be_missing_in_a_target_of_ones_own(tmp_path, requires, count):
+    bad = f"def Bad : Pat<(i32 (ctlz_zero_undef GPR:$a)), (CLZ $a)>{requires};"
+    (path := tmp_path / "own.td").write_text(f'include "rv32.td"\n{bad}')
+    found = only(api.load(path, include_dirs=[ROOT / "examples/rv32"]), "missing-instruction")
+    assert [each.message for each in found] == ["`Bad` is enabled on rv32im, which has no CLZ"] * count

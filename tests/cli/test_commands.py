@@ -220,3 +220,16 @@ def test_a_processor_that_no_rule_is_for_is_not_a_success(patsel):
         "verify a.td --mcpu gfx900", a_td="let SubtargetPredicate = isGFX11Plus in " + RIGHT
     )
     assert code == 3 and "the processor chosen" in output
+
+
+def test_a_selection_that_fails_its_check_is_still_explained(patsel):
+    line = "select d.json -p a.td --no-verify --check --explain"
+    code, out, err = patsel(line, a_td=WRONG, d_json=binary("add"))
+    assert code == 1 and "picked Wrong" in out and "%0" not in out and "doesn't refine" in err
+
+
+def test_a_node_whose_only_rule_was_dropped_says_so(patsel):
+    code, out, err = patsel(
+        "select d.json -p a.td --drop-refuted --explain", a_td=WRONG, d_json=binary("add")
+    )
+    assert code == 1 and "`Wrong` was dropped" in err and "picked" not in out

@@ -51,6 +51,7 @@ def test_each_help_has_examples_that_parse(patsel, name):
         ("verify a.td --format s", ["plain,sarif"]),
         ("select --un", ["plain,--uniform", "plain,--unknown-as-input"]),
         ("select --mcpu gfx9", ["plain,gfx900", "plain,gfx90a"]),
+        ("lint --disable sh", ["plain,shadowed"]),
         ("verify -I ll", ["dir,ll"]),
         ("verify pat", ["file,pat"]),
     ],

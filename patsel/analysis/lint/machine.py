@@ -57,6 +57,8 @@ def _scalar_inputs(subject: Subject, plan: Plan) -> dict[Path, str]:
 
 def lacking(subject: Subject) -> Iterator[Found]:
     search, rules = subject.search, subject.target.rules
+    # A target of one's own is proved on one machine with open features, which lacks nothing.
+    known = [each for each in search.machines if each.processor] or search.processors
     seen = set()
     for entry in rules.entries:
         names = (tree.op for _, tree in walk(entry.result) if tree.kind is Kind.INSTRUCTION)
@@ -66,9 +68,7 @@ def lacking(subject: Subject) -> Iterator[Found]:
             needed = [p for p in instruction.predicates if p not in entry.predicates]
             absent = allowed & ~_all_hold(subject, tuple(needed))
             # An option that a processor leaves open is no proof that the instruction is absent.
-            machines = (
-                [m for m, left in search.on_each(absent, search.machines) if left.is_const] if needed else []
-            )
+            machines = [m for m, left in search.on_each(absent, known) if left.is_const] if needed else []
             if machines and _can_match(subject, entry):
                 seen.add(entry.rule)
                 where = f" on {machines[0].name}" if machines[0].name else ""

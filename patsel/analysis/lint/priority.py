@@ -72,11 +72,12 @@ def ambiguous(subject: Subject) -> Iterator[Found]:
                 plans, [n for n, plan in level if has_shape(plan)]
             ).items():
                 tried = (_both(search, opcode, *pair) for pair in pairs if loser not in reported)
-                if witness := next(filter(None, tried), None):
+                if found := next(filter(None, tried), None):
+                    witness, why = found
                     reported.add(loser)
                     names = f"{named(rules[loser])} and {named(rules[winner])}"
                     message = f"{names} match the same DAG at equal priority, with different results"
-                    note = Note(f"{named(rules[winner])} wins there, by its place alone", rules[winner].span)
+                    note = Note(f"{named(rules[winner])} wins there, {why}", rules[winner].span)
                     yield Found(message, rules[loser], [note], witness)
 
 
@@ -108,7 +109,8 @@ def _result(plan: Plan) -> object:
     return plan.leaf.action._replace(inputs=()), plan.leaf.inputs
 
 
-def _both(search: Search, opcode: str, first: int, second: int) -> Witness | None:
+def _both(search: Search, opcode: str, first: int, second: int) -> tuple[Witness, str] | None:
+    """A DAG at which the second entry loses to the first, and why it does."""
     plans = search.matcher.plans(opcode)
     if not search.enabled_on(plans[first]) & search.enabled_on(plans[second]):
         return None
@@ -120,7 +122,8 @@ def _both(search: Search, opcode: str, first: int, second: int) -> Witness | Non
             lambda run: run(plans[first]) and run(plans[second]) and not any(map(run, plans[:first])),
         )
         if found:
-            return found
+            alike = plans[first].entry.rank == plans[second].entry.rank
+            return found, "by its place alone" if alike else "since a written form goes before a variant"
     return None
 
 
