@@ -1,0 +1,105 @@
+"""Whole processes that are interrupted, cut off, or short of disk."""
+
+import contextlib
+import json
+import os
+import resource
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.tools import ROOT
+
+TOY = (ROOT / "examples/toy.td").read_text()
+WRONG = "def Wrong : Pat<(xor GPR:$a, GPR:$b), (ADD $a, $b)>;"
+# True, and far beyond the solver: a quotient times its divisor, plus the remainder.
+HARD = """def MOVE : Binary;
+def : Meaning<(MOVE i32:$a, i32:$b), (udiv (udiv $a, $b), (or (srl $b, (i32 16)), (i32 1)))>;
+def Hard : Pat<(udiv (udiv GPR:$a, (or (srl GPR:$b, (i32 16)), 1)), GPR:$b), (MOVE $a, $b)>;"""
+
+
+@pytest.fixture
+def start(tmp_path):
+    (tmp_path / "a.td").write_text(TOY + WRONG)
+    environment = os.environ | {"PATSEL_CACHE_DIR": str(tmp_path / "cache"), "PYTHONPATH": str(ROOT)}
+
+    def started(line, file_bytes=resource.RLIM_INFINITY, stdout=subprocess.PIPE):
+        return subprocess.Popen(
+            [sys.executable, "-m", "patsel", *line.split()],
+            cwd=tmp_path,
+            env=environment,
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes)),
+        )
+
+    return started
+
+
+def group(process):
+    listed = subprocess.run(["ps", "-o", "stat=", "-s", str(process.pid)], capture_output=True, text=True)
+    return [state for state in listed.stdout.split() if not state.startswith("Z")]
+
+
+def until(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.05)
+    pytest.fail("it never happened")
+
+
+def summary(process):
+    output, errors = process.communicate()
+    assert (process.returncode, errors) == (1, "")
+    return {verdict: count for verdict, count in json.loads(output)["summary"].items() if count}
+
+
+@pytest.mark.parametrize(
+    ("send", "number", "code"), [(os.killpg, signal.SIGINT, 130), (os.kill, signal.SIGKILL, -9)]
+)
+def test_a_stopped_run_leaves_no_process(start, tmp_path, send, number, code):
+    (tmp_path / "hard.td").write_text(TOY + HARD)
+    process = start("verify hard.td --only Hard --timeout 600 -j2")
+    until(lambda: len(group(process)) > 2)
+    time.sleep(0.5)
+    send(process.pid, number)
+    assert "Traceback" not in process.communicate()[1] and process.returncode == code
+    until(lambda: not group(process))
+
+
+def test_a_closed_pipe_ends_it_quietly(start):
+    reader, writer = os.pipe()
+    os.close(reader)
+    process = start("verify a.td", stdout=writer)
+    os.close(writer)
+    assert (process.communicate()[1], process.returncode, group(process)) == ("", 141, [])
+
+
+def test_no_state_of_the_cache_changes_a_verdict(start, tmp_path):
+    line, expected = "verify a.td --format json --no-hints", {"proved": 6, "refuted": 1}
+    assert summary(start(line, file_bytes=8192)) == expected  # Full.
+    assert [*map(summary, [start(line), start(line)])] == [expected] * 2  # Shared.
+    with contextlib.closing(sqlite3.connect(tmp_path / "cache/cache.sqlite3")) as database, database:
+        database.execute("UPDATE results SET value = CAST(replace(value, 'refuted', 'trusted') AS BLOB)")
+    assert summary(start(line)) == expected  # Damaged.
+    assert summary(start(line, file_bytes=0)) == expected  # Read-only, even for root.
+
+
+def test_a_full_disk_leaves_the_old_files(start, tmp_path):
+    assert start("gen a.td --lang cpp -o out --no-verify").wait() == 0
+    (tmp_path / "out/report.json").write_text("old")
+    before = {path: path.read_bytes() for path in (tmp_path / "out").iterdir()}
+    for line, room in [
+        ("gen a.td --lang cpp -o out --no-verify --namespace other", max(map(len, before.values())) - 100),
+        ("rules a.td --format json -o out/report.json", 100),
+    ]:
+        process = start(line, file_bytes=room)
+        assert "error: can't write" in process.communicate()[1] and process.returncode == 2
+        assert {path: path.read_bytes() for path in (tmp_path / "out").iterdir()} == before

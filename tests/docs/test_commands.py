@@ -1,0 +1,105 @@
+"""Runs the commands that the README and the manual show, and follows their links."""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.dag.test_dump import PERM
+from tests.tools import ROOT, tool
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+RULE = "def : GCNPat<(add i32:$x, i32:$y), (V_ADD_U32_e64 $x, $y)>;\n"
+OWN = f'include "AMDGPU.td"\n{RULE}'
+# The commands that show a refutation or a node with no rule.
+FAILING = ("wrong-bfe.td", "crash.ll")
+NEEDS = ("g++", "cmake", "dot", "llc-19")
+
+
+def commands(page):
+    """Each with the output that the page shows, if any."""
+    for kind, block in re.findall(r"^```(sh|console)\n(.*?)^```", page.read_text(), re.M | re.S):
+        if kind == "sh":
+            yield from ((line, None) for line in block.splitlines() if line)
+        else:
+            yield from (each.partition("\n")[::2] for each in re.split(r"^\$ ", block, flags=re.M)[1:])
+
+
+def lay_out(directory):
+    """A user's files, with the library's target in the place of LLVM's."""
+    for name in ("examples", "patterns"):
+        (directory / name).symlink_to(ROOT / name)
+    target = directory / "llvm/lib/Target/AMDGPU"
+    shutil.copytree(ROOT / "patterns/amdgpu", target / "amdgpu")
+    (directory / "llvm/include").mkdir()
+    (directory / "llvm-project").symlink_to(".")
+    places = {"SIInstructions.td": 2101, "VOP3Instructions.td": 927}
+    for name, line in places.items():
+        (target / name).write_text("\n" * (line - 1) + RULE)
+    includes = "".join(f'include "{name}"\n' for name in places)
+    (target / "AMDGPU.td").write_text((ROOT / "patterns/AMDGPU.td").read_text() + includes)
+    for name, text in {
+        "my-rules.td": OWN,
+        "mine.td": OWN,
+        "main.json": '{"version": 1, "rules": []}',
+    }.items():
+        (directory / name).write_text(text)
+    (directory / "crash.ll").write_text(f'target triple = "amdgcn"\n{PERM}')
+    git = "git -c user.name=Test -c user.email=test@example.org -c commit.gpgsign=false"
+    script = (
+        f"git init -b main && git add llvm && {git} commit -m first && git remote add origin . && git fetch"
+    )
+    subprocess.run(script, shell=True, cwd=directory, check=True, capture_output=True)
+    (directory / ".venv/bin").mkdir(parents=True)
+    programs = {"patsel": f"{sys.executable} -m patsel", "python": sys.executable, "llc": "llc-19"}
+    for name, command in programs.items():
+        (script := directory / ".venv/bin" / name).write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+        script.chmod(0o755)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if any(commands(page))], ids=lambda page: page.stem)
+def test_the_commands_work(page, tmp_path):
+    lay_out(tmp_path)
+    environment = os.environ | {
+        "PATH": f"{tmp_path / '.venv/bin'}:{os.environ['PATH']}",
+        "PYTHONPATH": str(ROOT),
+    }
+    for command, shown in commands(page):
+        if command.startswith("python3 -m venv"):
+            assert command in (ROOT / ".ci/run").read_text()
+            continue
+        for name in {*NEEDS} & {*command.replace("llc ", "llc-19 ").split()}:
+            tool(name)
+        done = subprocess.run(
+            ["bash", "-c", command], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == any(name in command for name in FAILING), f"{command}\n{done.stderr}"
+        assert "Traceback" not in done.stderr
+        if shown:
+            assert doctest.OutputChecker().check_output(f"{shown}...", done.stdout, doctest.ELLIPSIS), command
+
+
+def test_the_example_of_the_api_runs(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.S)[1], {})
+    assert capsys.readouterr().out.startswith("LowBits {")
+
+
+def test_every_link_leads_somewhere():
+    def anchors(path):
+        titles = re.findall(r"^#+ (.*)", path.read_text(), re.M)
+        return {"", *(re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles)}
+
+    broken = [
+        f"{page.name}: {name}#{anchor}"
+        for page in PAGES
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text())
+        if not (path := Path(page.parent, name or page.name)).exists()
+        or (anchor and anchor not in anchors(path))
+    ]
+    assert not broken
