@@ -242,3 +242,9 @@ def test_an_instruction_may_be_missing_in_a_target_of_ones_own(tmp_path, require
     (path := tmp_path / "own.td").write_text(f'include "rv32.td"\n{bad}')
     found = only(api.load(path, include_dirs=[ROOT / "examples/rv32"]), "missing-instruction")
     assert [each.message for each in found] == ["`Bad` is enabled on rv32im, which has no CLZ"] * count
+
+
+def test_the_scalar_instruction_that_is_named_is_the_one_with_the_divergent_value(load):
+    bad = rule(f"(or {uniform('xor')}, i32:$z)", "(S_OR_B32 (S_XOR_B32 $x, $y), $z)")
+    (found,) = only(load(bad), "divergent-scalar")
+    assert "gives S_OR_B32" in found.message

@@ -20,11 +20,14 @@ def scalar(subject: Subject) -> Iterator[Found]:
     for rule, places in entries_by_rule(search).items():
         for opcode, number in places:
             read = _scalar_inputs(subject, search.matcher.plans(opcode)[number])
-
-            if read and (witness := search.winning(opcode, number, partial(_divergent, read))):
-                message = (
-                    f"{named(rules[rule])} gives {next(iter(read.values()))} a value that may be divergent"
-                )
+            witnesses = (
+                (instruction, search.winning(opcode, number, partial(_divergent, paths)))
+                for instruction, paths in read.items()
+                if paths
+            )
+            if found := next((each for each in witnesses if each[1]), None):
+                instruction, witness = found
+                message = f"{named(rules[rule])} gives {instruction} a value that may be divergent"
                 note = Note("a scalar instruction computes one value for all lanes")
                 yield Found(message, rules[rule], [note], witness)
                 break
@@ -36,10 +39,10 @@ def _divergent(paths: Iterable[Path], contest: Contest) -> Term:
     return any_of(contest.sketch.fact(part, Fact(Ask.DIVERGENT)) for part in parts)
 
 
-def _scalar_inputs(subject: Subject, plan: Plan) -> dict[Path, str]:
-    """The places whose values a scalar instruction reads, straight or through copies."""
+def _scalar_inputs(subject: Subject, plan: Plan) -> dict[str, list[Path]]:
+    """The places whose values each scalar instruction reads, straight or through copies."""
     assert isinstance(plan.leaf, Choice)
-    found: dict[Path, str] = {}
+    found: dict[str, list[Path]] = {}
     carried: list[list[Path]] = []
     for step in plan.leaf.action.steps:
         paths = []
@@ -51,7 +54,7 @@ def _scalar_inputs(subject: Subject, plan: Plan) -> dict[Path, str]:
                 paths.append(use.path[:-2] if is_output(use.path) else use.path)
         carried.append(paths if step.instruction in pseudo.INSTRUCTIONS else [])
         if subject.target.is_scalar(step.instruction):
-            found |= dict.fromkeys(paths, step.instruction)
+            found.setdefault(step.instruction, []).extend(paths)
     return found
 
 
