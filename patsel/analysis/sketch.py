@@ -69,6 +69,7 @@ class Sketch:
         self.parts: list[Part] = []  # Each after its operands.
         self.type_numbers = {name: number for number, name in enumerate(matcher.rules.types)}
         self._shapes = shapes or {}
+        self._matched: dict[object, Part] = {}
         self.root = self._build((), (), _homes(source), {})
         self._uses = Counter(operand for part in self.parts for operand in part.operands)
 
@@ -86,7 +87,11 @@ class Sketch:
             return made[path] or self._part(Tree(Kind.VALUE), types, [])
         made[path] = None
         if tree.kind is Kind.COMPLEX and path in self._shapes:
-            part = self._build((-1,), types, _homes(self._shapes[path], (-1,)), {})
+            # A ComplexPattern that is written twice must give the same outputs, as one node does.
+            outputs = (tree.op, *(operand.names for operand in tree.operands)) if tree.operands else path
+            if outputs not in self._matched:
+                self._matched[outputs] = self._build((-1,), types, _homes(self._shapes[path], (-1,)), {})
+            part = self._matched[outputs]
         else:
             below = () if tree.kind is Kind.COMPLEX else tree.operands
             passed = () if tree.types else types
