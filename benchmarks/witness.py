@@ -72,7 +72,7 @@ class _Unposed(Case):
     """Keeps its terms as they are, to be evaluated beside the steps' operands."""
 
     def _pose(self, allowed: Term) -> None:
-        self.allowed = allowed & ~self._source.undefined
+        self.allowed = allowed & ~self.source.undefined
         self.wrong = any_of(failure for _, failure in self._failures)
 
 

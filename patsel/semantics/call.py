@@ -34,9 +34,8 @@ class Call:
     flags: Mapping[str, Term] = field(default_factory=dict)
     memory: MemoryOperand | None = None
     is_root: bool = False  # Of a source.
-    uniform: Callable[[int], Term] = lambda index: (
-        FALSE
-    )  # Whether an operand is known to be alike in all lanes.
+    # Whether an operand is known to be alike in all lanes.
+    uniform: Callable[[int], Term] = lambda index: FALSE
     carry_in: Term | None = None  # These two travel in glue.
     carry_out: Term | None = None
     carry_given: Term | None = None  # What `carry_in` is to be, if it isn't an input.
@@ -60,6 +59,14 @@ class Call:
 
     def flag(self, name: str) -> Term:
         return self.flags.get(name, FALSE)
+
+    def boolean(self, truth: Term, type: ValueType) -> Term:
+        """A truth value as a lane of that type. The target's C++ decides its form, so we state ours."""
+        width = element_of(type).bits
+        if width > 1:
+            true = "all ones" if type.lanes else "1"
+            self.context.assume(f"true is {true} in a boolean of type {type.name}")
+        return truth.sext(width) if type.lanes else truth.zext(width)
 
     def unsupported(self, reason: str) -> Unsupported:
         return Unsupported(self.operator.name, reason)

@@ -32,18 +32,11 @@ _OUTCOMES: dict[str | ValueType, int] = {f"SET{name}": number for number, name i
 _IGNORES_NAN = 16
 
 
-def _boolean(call: Call, truth: Term, type: ValueType, width: int) -> Term:
-    """A truth value in a wider type. The target's C++ decides its form, so we state ours."""
-    if width > 1:
-        call.context.assume(f"true is {'all ones' if type.lanes else '1'} in a boolean of type {type.name}")
-    return truth.sext(width) if type.lanes else truth.zext(width)
-
-
 def _compare(call: Call, a: Term, b: Term) -> Term:
     code = call.symbols[0] if len(call.symbols) == 1 else ""
     if call.args[0].type.kind != "int" or code not in _INTEGER:
         raise call.unsupported(f"has no meaning with {code or 'no condition'} on {call.args[0].type.name}")
-    return _boolean(call, _INTEGER[code](a, b), call.type, call.element.bits)
+    return call.boolean(_INTEGER[code](a, b), call.type)
 
 
 def _compare_floats(call: Call, f: Format, a: Term, b: Term) -> Term:
@@ -53,13 +46,12 @@ def _compare_floats(call: Call, f: Format, a: Term, b: Term) -> Term:
     truth = relation(f, a, b, _OUTCOMES[code])
     if _OUTCOMES[code] & _IGNORES_NAN:
         truth = ite(floats.unordered(f, a, b), call.context.new_choice("compare of a NaN", 1), truth)
-    return _boolean(call, truth, call.type, call.element.bits)
+    return call.boolean(truth, call.type)
 
 
 def _set(call: Call) -> Sequence[Value]:
-    return (floating(2, _compare_floats) if call.args[0].type.kind == "float" else lanewise(2, _compare))(
-        call
-    )
+    meaning = floating(2, _compare_floats) if call.args[0].type.kind == "float" else lanewise(2, _compare)
+    return meaning(call)
 
 
 def _select(call: Call) -> list[Value]:
@@ -67,7 +59,7 @@ def _select(call: Call) -> list[Value]:
 
     def choose(test: Value, a: Value, b: Value) -> Value:
         truth = test.bits.bit(0)
-        malformed = test.bits.ne(_boolean(call, truth, condition.type, test.bits.width))
+        malformed = test.bits.ne(call.boolean(truth, condition.type))
         return with_flags(call, pick(truth, a, b)).poisoned(test.any_poison | malformed)
 
     if not condition.type.lanes:

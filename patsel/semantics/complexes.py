@@ -10,8 +10,9 @@ from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.selection import Alternative
 from patsel.terms import Term
 
+Outputs: TypeAlias = Sequence[Register | Immediate]
 # From the matched type and the outputs: what is promised of the outputs, and the matched value's bits.
-Contract: TypeAlias = Callable[[Context, ValueType, Sequence[Register | Immediate]], tuple[Term, Term]]
+Contract: TypeAlias = Callable[[Context, ValueType, Outputs], tuple[Term, Term]]
 
 
 @dataclass(frozen=True)

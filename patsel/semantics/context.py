@@ -88,7 +88,8 @@ class Context:
         self.approximations[reason] = None
 
     def require(self, condition: Term) -> None:
-        self.given &= condition
+        """Were a choice left in it, the source could be right by choosing to break it."""
+        self.given &= self.settled(condition)
 
     def _new(self, label: str, width: int) -> Term:
         name, count = label, 1

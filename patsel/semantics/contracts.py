@@ -12,12 +12,12 @@ from patsel.diagnostics import InputError, Note, Span
 from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import ComplexAlternative, Entry, Kind, Meaning, Tree, ValueType
 from patsel.rules.show import show
-from patsel.semantics.complexes import ComplexModel
+from patsel.semantics.complexes import ComplexModel, Outputs
 from patsel.semantics.context import Context
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.features import getters
 from patsel.semantics.interpreter import Interpreter
-from patsel.semantics.registers import Immediate, Register
+from patsel.semantics.registers import Immediate
 from patsel.semantics.selection import Alternative, Build, Output, Physical
 from patsel.semantics.values import Unsupported, Value, width_of
 from patsel.terms import Term, all_of, const, postorder, substitute, variables
@@ -46,9 +46,7 @@ class Contracts:
         written = [(each.entry.result.types[0], each) for each in self._rules.alternatives.get(name, ())]
         alternatives = [(key, self._alternative(each, records[key].head)) for key, each in written]
 
-        def contract(
-            context: Context, type: ValueType, outputs: Sequence[Register | Immediate]
-        ) -> tuple[Term, Term]:
+        def contract(context: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
             if type.name not in records:
                 raise Unsupported(name, f"has no meaning at type {type.name}")
             return self._apply(context, records[type.name], promises[type.name], outputs)
@@ -64,7 +62,7 @@ class Contracts:
         context: Context,
         record: Meaning,
         promises: Sequence[Term],
-        outputs: Sequence[Register | Immediate],
+        outputs: Outputs,
     ) -> tuple[Term, Term]:
         interpreter = Interpreter(self._target, Effects(World(context)))
         args, holds = [], []

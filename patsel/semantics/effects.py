@@ -43,6 +43,9 @@ class Access:
             return self.place.eq(place)
         return place.memory.eq(self.place.memory) & (place.address - self.place.address).ule(self.size - size)
 
+    def overlaps(self, other: "Access") -> Term:
+        return self.holds(other.place) | other.holds(self.place)
+
     def piece(self, data: Term, place: Place) -> Term:
         """The part of `data` for a byte that this access holds. `data` has as many bits for each."""
         width = data.width // self.size

@@ -112,9 +112,7 @@ def to_bits(narrow: Format, call: Call, f: Format, a: Term) -> Lane:
 
 
 def class_test(call: Call, a: Term, mask: Term) -> Term:
-    if call.element.bits != 1:
-        raise call.unsupported("has a meaning only with an i1 result")
-    return functions.in_classes(format_of(call.args[0].type), a, mask)
+    return call.boolean(functions.in_classes(format_of(call.args[0].type), a, mask), call.type)
 
 
 def _sign_change(meaning: NodeMeaning, call: Call) -> list[Value]:

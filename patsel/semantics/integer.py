@@ -159,7 +159,7 @@ def _with_overflow(function: Binary, signed: bool, count: int) -> NodeMeaning:
         return wide if carry is None else function(wide, carry.bit(0).zext(wide.width))
 
     def overflow(call: Call, *args: Term) -> Term:
-        return (~math.fits(exact(*args), args[0].width, signed)).zext(element_of(call.types[1]).bits)
+        return call.boolean(~math.fits(exact(*args), args[0].width, signed), call.types[1])
 
     return lanewise(count, lambda _, *args: exact(*args).zext(args[0].width), overflow)
 

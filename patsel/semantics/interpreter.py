@@ -1,5 +1,6 @@
 """Finds and applies the meaning of a node or an instruction: a `Meaning<>` record, or a built-in one."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from patsel.semantics.effects import Effects
 from patsel.semantics.records import Evaluated, evaluate
 from patsel.semantics.registers import Execution, Immediate, Register
 from patsel.semantics.values import BIT, Unsupported, Value, width_of
-from patsel.terms import Term, const
+from patsel.terms import Term, any_of, const
 
 if TYPE_CHECKING:
     from patsel.semantics.target import Target
@@ -22,6 +23,7 @@ GENERIC: Mapping[str, NodeMeaning] = {
     for part in (integer, compare, shuffle, memory, floats)
     for name, meaning in part.NODES.items()
 }
+_PLAIN_IMMEDIATE = re.compile(r"[if]\d+imm")
 
 
 class Interpreter:
@@ -118,12 +120,17 @@ class Interpreter:
             if uses and uses[0] in run.physical
             else None
         )
-        accesses = self.effects.accesses
-        first = len(accesses)
+        accesses, events = self.effects.accesses, self.effects.events
+        first, first_event = len(accesses), len(events)
         body = self.expand(record, args, carry)
         accesses[first:] = [replace(access, may_tear=not access.atomic) for access in accesses[first:]]
         # What the body leaves free or poison, the hardware decides, and not in the rule's favour.
-        run.undefined = self.context.settled(body.undefined)
+        settled = self.context.settled
+        run.undefined = settled(any_of([body.undefined, *(event.free for event in events[first_event:])]))
+        events[first_event:] = [
+            replace(event, operands={key: settled(term) for key, term in event.operands.items()})
+            for event in events[first_event:]
+        ]
         if body.carry_out is not None and defs:
             run.defined[defs[0]] = self.context.held(
                 Value.of(BIT, body.carry_out, body.values[0].any_poison), defs[0]
@@ -136,7 +143,9 @@ class Interpreter:
         if field and isinstance(operand, Immediate):
             kept = operand.read(field.bits)
             return Value.of(type, kept.sext(width) if field.signed else kept.zext(width))
-        if field and not port.register_class:
+        if (
+            field or (operand.value is None and _PLAIN_IMMEDIATE.fullmatch(port.record))
+        ) and not port.register_class:
             raise run.unsupported(f"has no meaning with a register as its immediate `{port.name}`")
         if isinstance(operand, Immediate) and not port.register_class:
             return Value.of(type, operand.read(width))

@@ -9,7 +9,7 @@ from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.context import Context
 from patsel.semantics.effects import Place
 from patsel.semantics.values import Value, element_of, width_of
-from patsel.terms import FALSE, Term, concat, ite
+from patsel.terms import FALSE, Term, any_of, concat, ite
 
 # The new value, from the old one and the operand.
 Update = Callable[[Term, Term], Term]
@@ -111,9 +111,7 @@ def _store(atomic: bool, call: Call) -> list[Value]:
 def update(call: Call, pointer: Value, new: Callable[..., Term], *operands: Value) -> list[Value]:
     """An atomic that writes `new(old, *operands)` and yields the old value."""
     size = size_of(call)
-    poison = FALSE
-    for operand in operands:
-        poison |= operand.any_poison
+    poison = any_of(operand.any_poison for operand in operands)
     bits = [operand.bits.zext(8 * size) for operand in operands]
     old = call.effects.update(place_of(call, pointer, writes=True), size, lambda old: new(old, *bits), poison)
     return [_widened(call, old, "anyext")]

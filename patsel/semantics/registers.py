@@ -22,7 +22,7 @@ class Register:
         self._label = label
         self._bits = bits
         self.written = 0 if bits is None else bits.width
-        self.value = value  # The source value that it holds, should an immediate field ask for it.
+        self.value = value  # What an immediate field gets. None if it is surely no constant.
         self.role = ""  # What a ComplexPattern's contract says that it is, beyond its bits.
 
     def read(self, width: int) -> Term:

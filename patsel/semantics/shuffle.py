@@ -12,6 +12,7 @@ from patsel.semantics import integer
 from patsel.semantics.call import Call, NodeMeaning, plain
 from patsel.semantics.values import Value, element_of, lane_count, pick, width_of
 from patsel.terms import FALSE, TRUE, Term, concat, const
+from patsel.terms.floats import with_sign
 
 
 def _bit_cast(call: Call) -> list[Value]:
@@ -97,10 +98,6 @@ def _reduce(function: Callable[[Term, Term], Term], call: Call) -> list[Value]:
 def _steps(call: Call) -> list[Value]:
     step = call.args[0].bits.zext(call.element.bits)
     return _vector(call, [Value.of(call.element, step * number) for number in range(call.type.lanes)])
-
-
-def with_sign(a: Term, sign: Term) -> Term:
-    return concat(sign, a.zext(a.width - 1))
 
 
 NODES: dict[str, NodeMeaning] = {

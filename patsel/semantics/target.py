@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from patsel.dag.assembly import Assembly
 from patsel.diagnostics import InputError
-from patsel.rules.model import ComplexPattern, Instruction, Kind, Operand, Operator, RuleSet
+from patsel.rules.model import ComplexPattern, Entry, Instruction, Kind, Operand, Operator, RuleSet
 from patsel.rules.walk import walk
 from patsel.semantics.assembling import Assembling, ReadLibrary
 from patsel.semantics.call import Call, NodeMeaning
@@ -115,6 +115,9 @@ class Target:
 
     def precondition(self, call: Call) -> None:
         """State when the legalizer lets a node reach selection, by `context.require` and `assume`."""
+
+    def admit(self, entry: Entry) -> None:
+        """Raise `Unsupported` if its model of the machine can't judge the entry."""
 
     def locate(
         self, context: Context, space: Term, address: Term, size: int, writes: bool

@@ -41,6 +41,7 @@ class Case:
         forms: Forms,
         premise: Premise | None = None,
     ) -> None:
+        target.admit(entry)
         self.context = context
         self.forms = forms
         self._target = target
@@ -51,8 +52,8 @@ class Case:
         self.source = source = Source(Interpreter(target, self._effects[0]), entry.source, asked, forms)
         self._answers = Answers(target, context, source.root)
         guards = all_of(self._answers.value(condition) for condition in conditions)
-        # Were a choice left in a guard, the source could be right by choosing to fail that guard.
-        guards &= context.settled(premise(source)) if premise else TRUE
+        if premise:
+            context.require(premise(source))
         self.result = Result(Interpreter(target, self._effects[1]), entry, source, self._answers, made)
         self._yielded: list[Term] = []
         self._failures = self._compare()

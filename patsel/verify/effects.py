@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 from patsel.semantics.effects import Access, Effects, Event, Place
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, ite
@@ -17,8 +18,7 @@ def failures(source: Effects, result: Effects) -> Iterator[Failure]:
     yield "the result reads a byte that the source doesn't", any_of(strays)
     yield "writes differ", _writes_differ(source, result)
     atomic = (access for access in source.accesses if access.atomic)
-    weaker = (~any_of(_as_atomic(ours, theirs) for theirs in result.accesses) for ours in atomic)
-    yield "the result is less atomic", any_of(weaker)
+    yield "the result is less atomic", any_of(_weaker(ours, source, result) for ours in atomic)
 
 
 def _bytes(access: Access) -> list[Place]:
@@ -29,6 +29,14 @@ def _strays(access: Access, allowed: Sequence[Access]) -> Term:
     if len(allowed) == 1:
         return ~allowed[0].holds(access.place, access.size)
     return ~all_of(any_of(other.holds(byte) for other in allowed) for byte in _bytes(access))
+
+
+def _weaker(ours: Access, source: Effects, result: Effects) -> Term:
+    """One access must do it all: between two of the same bytes, another thread may write."""
+    matched = any_of(_as_atomic(ours, theirs) for theirs in result.accesses)
+    repeated = any_of(ours.overlaps(a) & ours.overlaps(b) for a, b in combinations(result.accesses, 2))
+    alone = ~any_of(ours.overlaps(other) for other in source.accesses if other is not ours)
+    return ~matched | (repeated & alone)
 
 
 def _as_atomic(ours: Access, theirs: Access) -> Term:

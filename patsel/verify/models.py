@@ -28,6 +28,28 @@ def patterns_of(rules: RuleSet, indices: Iterable[int]) -> set[str]:
     return {tree.op for entry in entries for _, tree in walk(entry.source) if tree.kind is Kind.COMPLEX}
 
 
+def grounds(target: Target, name: str) -> str:
+    """All that the proofs of a built-in model take from the files, but for their processors."""
+    rules = target.rules
+    by_type = {type: found for (owner, type), found in target.selection.alternatives.items() if owner == name}
+    alternatives = [each for found in by_type.values() for each in found]
+    trees = [each.source for each in alternatives]
+    for tree in trees:  # `select` waits on this walk, so it keeps no paths.
+        trees += tree.operands
+    nodes = [rules.operators[op] for op in sorted({tree.op for tree in trees if tree.kind is Kind.NODE})]
+    builds = sorted(
+        {o.instruction.name for each in alternatives for o in each.outputs if isinstance(o, Build)}
+    )
+    return repr(
+        [
+            (rules.target, rules.complex_patterns[name].function),
+            [(rules.types[type], [each.name for each in found]) for type, found in by_type.items()],
+            [(node.opcode, sorted(node.properties), rules.meanings.get(node.opcode)) for node in nodes],
+            [(target.instructions[op].inputs, rules.meanings.get(op)) for op in builds],
+        ]
+    )
+
+
 def trials(target: Target, judge: Judge, patterns: Iterable[str]) -> Iterator[tuple[Subject, Trial]]:
     for name in sorted(patterns):
         pattern = target.rules.complex_patterns[name]

@@ -29,7 +29,7 @@ def pose(
     known = narrowed(allowed, context.inputs) | fixed
     terms = (allowed, ~undefined & ~all_poison, allowed & ~undefined & failing)
     allowed, defined, wrong = (substitute(term, known) for term in terms)
-    choices = among(context.choices, wrong)
+    choices = among(context.choices, wrong, defined)
     zeros = {choice: choice.like(0) for choice in context.choices}
     settled = zeros | known
     guesses = tuple(tuple(substitute(g[c], settled) for c in choices) for g in (guess(choices, pairs), zeros))

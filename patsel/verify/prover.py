@@ -79,12 +79,10 @@ class Prover:
         target, found = self.target, set()
         machines = repr([machine.facts for machine in self.machines])
         for name in patterns:
-            types = [type for owner, type in target.selection.alternatives if owner == name]
-            pattern = target.rules.complex_patterns[name]
             if target.is_written(name):  # It changes with the files, which the key below doesn't cover.
                 found |= {s for s, verdict in self.alternatives([name]).items() if is_fault(verdict)}
                 continue
-            key = digest("unusable", target.rules.target, pattern.function, repr(types), machines)
+            key = digest("unusable", models.grounds(target, name), machines)
             if stored := self.cache.get(key):
                 found |= {Subject(name, alternative) for alternative in json.loads(stored)}
                 continue

@@ -53,9 +53,8 @@ class Queries:
             inputs = {name: found.get(name, 0) for name in names}
             if program.run(inputs)[0]:
                 return inputs
-        if (simpler := without_products(term)) is not None and self._impossible(
-            smt.lower(simpler) == 1, 10 * BRIEFLY
-        ):
+        simpler = without_products(term)
+        if simpler is not None and self._impossible(smt.lower(simpler) == 1, 10 * BRIEFLY):
             return None
         if limbs.has_wide_product(term) and self._impossible(limbs.as_integers(term)):
             return None

@@ -151,6 +151,8 @@ class Result:
             raise Unsupported("its result", "uses the node that it replaces")
         if node not in self._registers:
             self._registers[node] = self._held(node, node.label)
+            if not (node.constant or node.may_be_immediate):
+                self._registers[node].value = None
         return self._registers[node], node.label
 
     def _transform(self, tree: Tree) -> tuple[Operand, str]:

@@ -27,6 +27,7 @@ class _Running:
     key: Any
     trial: Generator[Obligation, Outcome, Any]
     seconds: float  # What is left of the rule's time.
+    asked: Obligation | None = None
 
 
 def run_trials(
@@ -40,7 +41,7 @@ def run_trials(
     queue = _Queue(cache, Workers(jobs))
     try:
         for key, trial in trials:
-            yield from queue.advance(_Running(key, trial, timeout), None)
+            yield from queue.advance(_Running(key, trial, timeout))
             # Enough to keep the workers busy, without holding every rule's terms at once.
             while queue.size > 16 * jobs:
                 yield from queue.collect()
@@ -60,6 +61,7 @@ class _Queue:
         self._cache = cache
         self._workers = workers
         self._known: dict[str, Outcome] = {}
+        self._allowed: dict[str, float] = {}  # The seconds that the last try at each was given.
         self._unsaved: dict[str, bytes] = {}
         self._saved_at = time.monotonic()
         self._keys: dict[Pending, str] = {}
@@ -69,12 +71,15 @@ class _Queue:
     def size(self) -> int:
         return len(self._keys)
 
-    def advance(self, running: _Running, outcome: Outcome | None) -> Iterator[tuple[Any, Any]]:
-        """Resume a trial until it ends or has to wait for a worker."""
+    def advance(self, running: _Running, outcome: Outcome | None = None) -> Iterator[tuple[Any, Any]]:
+        """Resume a trial until it ends or has to wait for a worker. With no outcome, it asks again."""
         try:
-            obligation = next(running.trial) if outcome is None else running.trial.send(outcome)
-            while (outcome := self._answer(obligation, running)) is not None:
-                obligation = running.trial.send(outcome)
+            if outcome is not None:
+                running.asked = running.trial.send(outcome)
+            elif running.asked is None:
+                running.asked = next(running.trial)
+            while (outcome := self._answer(running.asked, running)) is not None:
+                running.asked = running.trial.send(outcome)
         except StopIteration as end:
             yield running.key, end.value
 
@@ -85,26 +90,32 @@ class _Queue:
         key = digest("outcome", solver_version(), repr(packed))
         if key not in self._known and key not in self._waiting and (stored := self._cache.get(key)):
             self._known[key] = msgspec.json.decode(stored, type=Outcome)
-        if key in self._known:
+        if key in self._known and self._stands(key, running):
             return self._known[key]
         if key not in self._waiting:
             if running.seconds <= 0:
                 return Outcome(Finding.UNDECIDED, reason="time ran out")
             self._keys[self._workers.start(packed, running.seconds)] = key
+            self._allowed[key] = running.seconds
         self._waiting.setdefault(key, []).append(running)
         return None
+
+    def _stands(self, key: str, running: _Running) -> bool:
+        """One rule's last moments are no reason to give up on another, which has far more time."""
+        return self._known[key].finding is not Finding.UNDECIDED or running.seconds <= 2 * self._allowed[key]
 
     def collect(self) -> Iterator[tuple[Any, Any]]:
         for pending in wait(self._keys, return_when=FIRST_COMPLETED).done:
             key = self._keys.pop(pending)
             waiting = self._waiting.pop(key)
-            outcome, seconds = finish(pending, waiting[0].seconds)
+            outcome, seconds = finish(pending, self._allowed[key])
             self._known[key] = outcome
             if outcome.finding is not Finding.UNDECIDED:
                 self._unsaved[key] = msgspec.json.encode(outcome)
-            for running in waiting:
+            served = [self._stands(key, running) for running in waiting]
+            for running, stands in zip(waiting, served, strict=True):
                 running.seconds -= seconds
-                yield from self.advance(running, outcome)
+                yield from self.advance(running, outcome if stands else None)
         if time.monotonic() > self._saved_at + _SAVE_SECONDS:
             self._save()
 

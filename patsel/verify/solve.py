@@ -7,10 +7,10 @@ from collections.abc import Iterable
 
 import z3
 
-from patsel.terms import FALSE, TRUE, Op, Program, Term, all_of, const, postorder, substitute
+from patsel.terms import FALSE, TRUE, Op, Program, Term, all_of, const, postorder, substitute, variables
 from patsel.terms.program import Packed
 from patsel.verify.abstraction import abstractions
-from patsel.verify.obligation import Finding, Obligation, Outcome
+from patsel.verify.obligation import Finding, Obligation, Outcome, among
 from patsel.verify.queries import BRIEFLY, Queries, Spent, Undecided
 from patsel.verify.sampling import Inputs, samples, shrink
 from patsel.verify.splitting import is_never_true
@@ -31,8 +31,8 @@ def solve(packed: tuple[Packed, int, int], seconds: float, sampling: bool = True
         return Outcome(Finding.UNDECIDED, reason=f"the solver gave up: {error}")
 
 
-def _fixed(variables: Iterable[Term], inputs: Inputs) -> dict[Term, Term]:
-    return {variable: const(inputs.get(variable.name, 0), variable.width) for variable in variables}
+def _fixed(unknowns: Iterable[Term], inputs: Inputs) -> dict[Term, Term]:
+    return {variable: const(inputs.get(variable.name, 0), variable.width) for variable in unknowns}
 
 
 def _sample_count(wrong: Term) -> int:
@@ -69,11 +69,27 @@ class _Solver:
                 return Outcome(Finding.FAILS_IF_OPAQUE_DOES)
         if found is not None:
             return Outcome(Finding.FAILS, {name: hex(value) for name, value in self._shrunk(found).items()})
-        if self._example(goal.allowed & goal.defined) is not None:
+        if self._is_ever_defined():
             return Outcome(Finding.HOLDS)
         return Outcome(
             Finding.NEVER_ALLOWED if self._example(goal.allowed) is None else Finding.NEVER_DEFINED
         )
+
+    def _is_ever_defined(self) -> bool:
+        """For every choice: where one makes the source poison or undefined, any result is right."""
+        wanted = self._goal.allowed & self._goal.defined
+        choices = among(self._goal.choices, wanted)
+        if not choices:
+            return self._example(wanted) is not None
+        others = [variable for variable in variables(wanted) if variable not in choices]
+        demanded = substitute(wanted, _fixed(choices, {}))
+        for _ in range(_EXCUSES):
+            if (found := self._example(demanded)) is None:
+                return False
+            if (excuse := self._example(~substitute(wanted, _fixed(others, found)))) is None:
+                return True
+            demanded &= substitute(wanted, _fixed(choices, excuse))
+        return self._queries.model(wanted, choices) is not None
 
     def _suspects(self) -> list[Inputs]:
         goal = self._goal

@@ -1,6 +1,6 @@
 """The values of a rule's source, for any DAG that its shape matches."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -16,6 +16,9 @@ from patsel.verify.accesses import Form, Forms
 from patsel.verify.trace import Line
 
 _CONSTANTS = ("ISD::Constant", "ISD::TargetConstant", "ISD::ConstantFP", "ISD::TargetConstantFP")
+# The generic nodes that hold a target constant, which a pattern may write as any value.
+_WITH_IMMEDIATES = ("ISD::IS_FPCLASS", "ISD::FPTRUNC_ROUND")
+_OUTPUT_BITS = 32
 _SPLATS = {"immAllOnesV": -1, "immAllZerosV": 0}
 
 
@@ -28,6 +31,7 @@ class Matched:
     values: Sequence[Value] = ()
     operands: Sequence["Matched"] = ()
     constant: bool = False
+    may_be_immediate: bool = False  # It is an operand of a node that may take only a constant there.
     operand: Register | Immediate | None = None  # For an output of a ComplexPattern.
     access: tuple[Form, MemoryOperand] | None = None
     facts: dict[tuple[Ask, str], Term] = field(default_factory=dict)
@@ -44,6 +48,22 @@ class Matched:
         return all_of(poison for value in self.values for poison in value.poison) if self.values else FALSE
 
 
+def _tested_outputs(source: Tree) -> Iterator[str]:
+    """The ComplexPatterns on whose outputs the source puts a guard, or a name that it binds elsewhere too."""
+    parts = dict(walk(source))
+    binders: dict[str, tuple[object, str]] = {}
+    for path, tree in parts.items():
+        parent = parts[path[:-1]]
+        pattern = parent.op if path and parent.kind is Kind.COMPLEX else ""
+        if pattern and (tree.guards or tree.kind is Kind.INT):
+            yield pattern
+        # With the same names throughout, two uses match one node, and LLVM does test that.
+        binder = [output.names for output in parent.operands] if pattern else None, pattern
+        for name in tree.names:
+            if binders.setdefault(name, binder) != binder:
+                yield from filter(None, (pattern, binders[name][1]))
+
+
 class Source:
     def __init__(self, interpreter: Interpreter, tree: Tree, asked: Collection[Fact], forms: Forms) -> None:
         self._interpreter = interpreter
@@ -57,7 +77,12 @@ class Source:
         for path, part in sorted(walk(tree), key=lambda found: found[1].kind is Kind.VALUE):
             for name in part.names:
                 self._homes.setdefault(name, (path, part))
+        for pattern in _tested_outputs(tree):
+            if not interpreter.target.is_written(pattern):
+                raise Unsupported(pattern, "has a guard or a shared name on an output, which LLVM ignores")
+            self._context.assume(f"the matcher tests {pattern}'s outputs: patsel's do, and LLVM's doesn't")
         self._open: set[Path] = set()
+        self._wide: set[str] = set()  # The names of immediate outputs that may not fit their types.
         self.inputs: dict[str, Value] = {}
         self.physical: dict[str, Matched] = {}
         self.lines: list[Line] = []
@@ -92,8 +117,7 @@ class Source:
     def _same(self, a: Value, b: Value) -> None:
         if a.type != b.type:
             raise Unsupported("a name", f"that stands for both {a.type.name} and {b.type.name}")
-        equal = a.any_poison | b.any_poison | a.bits.eq(b.bits)
-        self._context.require(self._context.settled(equal))
+        self._context.require(a.any_poison | b.any_poison | a.bits.eq(b.bits))
 
     def _match(self, path: Path, tree: Tree) -> Matched:
         interpreter = self._interpreter
@@ -121,6 +145,12 @@ class Source:
     def _input(self, tree: Tree, constant: bool = False) -> Matched:
         type = self._interpreter.type(tree.types[0])
         label = next(iter([*tree.names, *(guard.name for guard in tree.guards)]), tree.op or "value")
+        if width_of(type) < _OUTPUT_BITS and label in self._wide:
+            bits = self._context.new_input(label, _OUTPUT_BITS)
+            self.inputs[bits.name] = Value.of(self._interpreter.type(f"i{_OUTPUT_BITS}"), bits)
+            return Matched(
+                tree, f"${bits.name}", [Value.of(type, bits.zext(type.bits))], operand=Immediate(bits)
+            )
         bits = self._context.new_input(label, width_of(type))
         if constant and type.lanes:  # Inference allows it, but a constant node is a scalar.
             self._context.require(FALSE)
@@ -132,10 +162,12 @@ class Source:
         target, context = self._interpreter.target, self._context
         pattern = self._interpreter.rules.complex_patterns[tree.op]
         model, type = target.model(pattern), self._interpreter.type(tree.types[0])
-        if len(tree.operands) > len(model.outputs) or any(
-            o.kind is Kind.NODE and o.operands for o in tree.operands
-        ):
+        if len(tree.operands) > len(model.outputs) or any(output.operands for output in tree.operands):
             raise Unsupported(tree.op, "has a meaning only with a name for each output")
+        if not target.is_written(pattern.name):
+            # The function makes its immediates as it likes, whatever types the rule gives them.
+            letters = zip(tree.operands, model.outputs, strict=False)
+            self._wide.update(name for output, letter in letters if letter == "i" for name in output.names)
         outputs = [self._visit((*path, index), operand) for index, operand in enumerate(tree.operands)]
         # A rule may leave the last outputs unnamed.
         outputs += [self._input(Tree(Kind.VALUE, types=("i32",))) for _ in model.outputs[len(outputs) :]]
@@ -174,6 +206,9 @@ class Source:
         operands = [self._visit((*path, index), operand) for index, operand in enumerate(tree.operands)]
         call = self._interpreter.call(tree, [o.value for o in operands if o.tree.kind is not Kind.SYMBOL])
         matched = Matched(tree, f"t{len(self.lines)}", operands=operands)
+        if not call.operator.opcode.startswith("ISD::") or call.operator.opcode in _WITH_IMMEDIATES:
+            for operand in operands:
+                operand.may_be_immediate |= operand.tree.kind is Kind.VALUE
         flags = sorted({fact.detail for fact in self._asked if fact.ask is Ask.FLAG and fact.path == path})
         call.flags = {flag: self._context.new_input(f"{matched.label} is {flag}", 1) for flag in flags}
         matched.facts = {(Ask.FLAG, flag): term for flag, term in call.flags.items()}

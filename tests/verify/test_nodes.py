@@ -45,3 +45,11 @@ def test_every_node_of_the_prelude_has_a_meaning():
     generic = [o for o in operators if o.opcode.startswith("ISD::") and o.name not in leaves]
     assert len(generic) > 80
     assert [operator.name for operator in generic if operator.opcode not in GENERIC] == []
+
+
+def test_an_overflow_is_a_boolean_like_any_other():
+    pair, context = ValueType("v2i8", "int", 16, 2, "i8"), Context(Machine())
+    args = [Value.of(pair, const(0x01FF, 16))] * 2
+    call = Call(Effects(World(context)), Operator("uaddo", "ISD::UADDO", 2, 2, frozenset()), [pair] * 2, args)
+    assert GENERIC["ISD::UADDO"](call)[1].bits is const(0x00FF, 16)
+    assert [*context.assumptions] == ["true is all ones in a boolean of type v2i8"]

@@ -1,14 +1,16 @@
 from pathlib import Path
 
+import pytest
+
 from patsel import api
 from tests.verify.helpers import expectations, verdicts
 
-FILE = Path(__file__).with_name("subtle.td")
 
-
-def test_every_rule_gets_its_expected_verdict():
-    report = api.load(FILE, cache=False).verify(jobs=1, timeout=120, hints=False)
-    assert {verdict.rule.name: [verdict.status] for verdict in report.rules} == expectations(FILE)
+@pytest.mark.parametrize("name", ["subtle.td", "false_proofs.td"])
+def test_every_rule_gets_its_expected_verdict(name):
+    file = Path(__file__).with_name(name)
+    report = api.load(file, cache=False).verify(jobs=1, timeout=120, hints=False)
+    assert {verdict.rule.name: [verdict.status] for verdict in report.rules} == expectations(file)
 
 
 def test_a_counterexample_names_the_node_whose_free_bits_it_sets(tmp_path):

@@ -151,3 +151,15 @@ def test_a_proof_lists_what_it_assumes(tmp_path):
     ).values()
     assert verdict.status == "proved"
     assert verdict.assumptions == ("where a guard asks about result 0 of a node, the rule uses that result",)
+
+
+def test_a_register_is_no_immediate(tmp_path):
+    found = verdicts(
+        tmp_path,
+        """def ADDI : Op<(ins GPR:$a, i32imm:$k)>;
+           def : Meaning<(ADDI i32:$a, i32:$k), (add $a, $k)>;
+           def Constant : Pat<(add i32:$x, imm:$k), (ADDI $x, imm:$k)>;
+           def Variable : Pat<(add i32:$x, i32:$y), (ADDI $x, $y)>;""",
+        head=TOY,
+    )
+    assert [verdict.status for verdict in found.values()] == ["proved", "unsupported"]

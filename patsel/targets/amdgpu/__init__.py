@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from patsel.cxx.environment import Environment
 from patsel.dag.assembly import Assembly
-from patsel.rules.model import ComplexPattern, Instruction, Operand, Operator, RuleSet
+from patsel.rules.model import ComplexPattern, Entry, Instruction, Operand, Operator, RuleSet
 from patsel.semantics.assembling import Assembling, ReadLibrary
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.context import Context, Machine
@@ -121,6 +121,9 @@ class AMDGPU(Target):
         for part in _PARTS:
             if state := part.preconditions.get(call.operator.opcode):
                 state(call)
+
+    def admit(self, entry: Entry) -> None:
+        ballots.admit(self.rules, entry)
 
     def locate(
         self, context: Context, space: Term, address: Term, size: int, writes: bool

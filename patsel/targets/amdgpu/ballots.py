@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.semantics import compare
-from patsel.semantics.call import Call
+from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.registers import Execution, InstructionMeaning
-from patsel.semantics.values import BIT, Value
+from patsel.semantics.values import BIT, Unsupported, Value
 from patsel.targets.amdgpu import lanes
 from patsel.targets.amdgpu.part import Part
 from patsel.targets.amdgpu.subtargets import wave_size
@@ -50,12 +51,28 @@ def _copy(width: int) -> InstructionMeaning:
     return meaning
 
 
+_BALLOTS: dict[str, NodeMeaning] = {
+    "AMDGPUISD::SETCC": _compare,
+    "int_amdgcn_icmp": _integer_compare,
+    "int_amdgcn_ballot": lambda call: _ballot(call, *call.args),
+}
+
+
+def admit(rules: RuleSet, entry: Entry) -> None:
+    """A ballot's bits are checked each in its own lane, which is enough only if all lanes get one mask."""
+    root = rules.operators.get(entry.source.op) if entry.source.kind is Kind.NODE else None
+    if root and root.opcode in _BALLOTS and (name := _per_lane(entry.result)):
+        raise Unsupported(name, "gives each lane a value of its own, where a ballot has one for all")
+
+
+def _per_lane(tree: Tree) -> str:
+    """A vector instruction that the value comes from, other than through a compare's mask."""
+    if tree.kind is not Kind.INSTRUCTION or tree.op.startswith("V_CMP"):
+        return ""
+    return tree.op if tree.op.startswith("V_") else next(filter(None, map(_per_lane, tree.operands)), "")
+
+
 PART = Part(
     instruction={f"S_INVERSE_BALLOT_U{width}": _copy(width) for width in (32, 64)}.get,
-    nodes={
-        "AMDGPUISD::SETCC": _compare,
-        "int_amdgcn_icmp": _integer_compare,
-        "int_amdgcn_ballot": lambda call: _ballot(call, *call.args),
-        "int_amdgcn_inverse_ballot": _inverse,
-    },
+    nodes={**_BALLOTS, "int_amdgcn_inverse_ballot": _inverse},
 )

@@ -2,7 +2,7 @@
 
 from patsel.semantics.registers import Execution
 from patsel.targets.amdgpu.subtargets import GFX9, generation
-from patsel.terms import Term, concat, const, ite
+from patsel.terms import Term, concat, const, floats, ite
 
 # The bits of a `srcN_modifiers` operand. In src0's, OP_SEL_HI picks the result's half, unless it is packed.
 NEG, ABS, OP_SEL, OP_SEL_HI = range(4)
@@ -10,6 +10,10 @@ NEG, ABS, OP_SEL, OP_SEL_HI = range(4)
 
 def modifiers(run: Execution, index: int) -> Term:
     return run.field(f"src{index}_modifiers", 4)
+
+
+def signed_by(a: Term, modifiers: Term) -> Term:
+    return floats.with_sign(a, (a.sign & ~modifiers.bit(ABS)) ^ modifiers.bit(NEG))
 
 
 def read_half(run: Execution, index: int) -> Term:

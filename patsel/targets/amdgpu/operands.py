@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from patsel.semantics.context import Context
 from patsel.semantics.registers import Execution, Immediate, InstructionMeaning
-from patsel.terms import Term, any_of, ite
+from patsel.terms import FALSE, Term, any_of, ite
 
 # The bits of 0.5, 1, 2 and 4 as doubles; each is inline with either sign.
 _INLINE_DOUBLES = [exponent << 52 for exponent in (0x3FE, 0x3FF, 0x400, 0x401)]
@@ -19,6 +19,24 @@ INLINE_FLOATS = {
     | {INVERSE_TWO_PI[width]: inverse}
     for width, layout, inverse in ((32, ">f", "0.15915494"), (64, ">d", "0.15915494309189532"))
 }
+
+
+class Doubts:
+    """Where the ISA doesn't say what an operand does, the result is opaque."""
+
+    def __init__(self, run: Execution) -> None:
+        self.run = run
+        self._unclear = FALSE
+
+    def unclear(self, condition: Term) -> None:
+        self._unclear |= condition
+
+    def settled(self, value: Term) -> Term:
+        if self._unclear is FALSE:
+            return value
+        name = self.run.instruction.name
+        reason = f"what {name} does with a modifier or a value that its manual leaves open"
+        return ite(self._unclear, self.run.context.new_opaque(name, value.width, reason), value)
 
 
 def is_inline64(context: Context, value: Term) -> Term:

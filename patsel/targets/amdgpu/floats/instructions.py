@@ -12,8 +12,8 @@ from patsel.targets.amdgpu import halves, lanes
 from patsel.targets.amdgpu.floats import operations as ops
 from patsel.targets.amdgpu.floats.families import FAMILIES, Family
 from patsel.targets.amdgpu.floats.modes import MODES
-from patsel.targets.amdgpu.floats.ports import Ports, Type, half_of, joined, signed_by
-from patsel.targets.amdgpu.halves import OP_SEL, OP_SEL_HI
+from patsel.targets.amdgpu.floats.ports import Ports, Type, half_of, joined
+from patsel.targets.amdgpu.halves import OP_SEL, OP_SEL_HI, signed_by
 from patsel.targets.amdgpu.operands import sources
 from patsel.terms import FALSE, TRUE, Term, floats, ite
 from patsel.terms.floats import BF16, F16, F32, F64

@@ -22,6 +22,10 @@ def _denormals(context: Context, single: bool) -> Term:
     return context.shared_input(flushing_label(single), 2)
 
 
+def _keeps_some(context: Context, single: bool) -> Term:
+    return _denormals(context, single).ne(FLUSHES_BOTH)
+
+
 def ieee(context: Context) -> Term:
     return context.shared_input(IEEE_LABEL, 1)
 
@@ -58,17 +62,11 @@ _FACTS: dict[str, tuple[Callable[[Context], Term], int]] = {
     f"{MODE}.DX10Clamp": (_dx10_clamp, 1),
     "DenormalMode::getPreserveSign()": (lambda _: const(FLUSHES_BOTH, 2), FLUSHES_BOTH),
     "DenormalMode::getIEEE()": (lambda _: const(0, 2), 0),
-    # Older trees ask only whether denormals are fully kept.
-    **{
-        question: (lambda context, single=single: _denormals(context, single).ne(FLUSHES_BOTH), 1)
-        for question, single in [
-            (f"{MODE}.allFP32Denormals()", True),
-            (f"{MODE}.allFP64FP16Denormals()", False),
-            ("hasFP32Denormals()", True),
-            ("hasFP64Denormals()", False),
-            ("hasFP16Denormals()", False),
-        ]
-    },
+    # Older trees ask whether all denormals are kept.
+    f"{MODE}.allFP32Denormals()": (lambda context: _denormals(context, True).eq(0), 1),
+    f"{MODE}.allFP64FP16Denormals()": (lambda context: _denormals(context, False).eq(0), 1),
+    # The oldest have one switch for inputs and outputs, so off means that both are flushed.
+    **{f"hasFP{bits}Denormals()": (partial(_keeps_some, single=bits == 32), 1) for bits in (16, 32, 64)},
 }
 
 

@@ -9,17 +9,15 @@ from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import Kind, Tree, ValueType
 from patsel.rules.walk import Path
 from patsel.semantics.arithmetic import pieces
-from patsel.semantics.complexes import ComplexModel
+from patsel.semantics.complexes import ComplexModel, Outputs
 from patsel.semantics.context import Context
-from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.selection import Alternative
 from patsel.semantics.values import element_of
 from patsel.targets.amdgpu.floats.instructions import mixed_source
 from patsel.targets.amdgpu.floats.modes import MODES
-from patsel.targets.amdgpu.floats.ports import joined, packed_lanes, signed_by
+from patsel.targets.amdgpu.floats.ports import joined, packed_lanes
+from patsel.targets.amdgpu.halves import signed_by
 from patsel.terms import TRUE, Term, all_of, concat, const, floats, ite
-
-Outputs = Sequence[Register | Immediate]
 
 NEG, ABS, OP_SEL, OP_SEL_HI = 1, 2, 4, 8
 CONSTANTS = {

@@ -143,9 +143,9 @@ def bounded(operation: Operation, legacy: bool) -> Operation:
     return finite
 
 
-def wired(name: str, width: int = 0) -> Operation:
-    """Of which only the operands are checked. Its result is as wide as the format, unless `width` says."""
-    return lambda context, f, *args: context.wired(f"{name} e{f.exponent}", args, width or f.width)
+def wired(name: str) -> Operation:
+    """Of which only the operands are checked. Its result is as wide as the format."""
+    return lambda context, f, *args: context.wired(f"{name} e{f.exponent}", args, f.width)
 
 
 def byte_to_float(index: int, _: Context, f: Format, a: Term) -> Term:

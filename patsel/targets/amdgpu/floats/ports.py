@@ -6,18 +6,14 @@ from patsel.semantics.registers import Execution, Immediate
 from patsel.targets.amdgpu import halves
 from patsel.targets.amdgpu.floats import modes, operations
 from patsel.targets.amdgpu.floats.modes import MODES
-from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI
-from patsel.targets.amdgpu.operands import is_inline64
+from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI, signed_by
+from patsel.targets.amdgpu.operands import Doubts, is_inline64
 from patsel.targets.amdgpu.subtargets import GFX9, generation
 from patsel.terms import FALSE, TRUE, Term, concat, floats, ite, mask
 from patsel.terms.ieee import Format
 
 # A float's format, or an integer's width.
 Type: TypeAlias = Format | int
-
-
-def signed_by(a: Term, modifiers: Term) -> Term:
-    return floats.with_sign(a, (a.sign & ~modifiers.bit(ABS)) ^ modifiers.bit(NEG))
 
 
 def half_of(a: Term, high: Term) -> Term:
@@ -33,17 +29,11 @@ def packed_lanes(a: Term, modifiers: Term) -> list[Term]:
     ]
 
 
-class Ports:
-    """Where the ISA doesn't say what a setting does, the result is opaque."""
-
+class Ports(Doubts):
     def __init__(self, run: Execution, follows_modes: Term = TRUE) -> None:
-        self.run = run
+        super().__init__(run)
         self.context = run.context
         self._follows_modes = follows_modes
-        self._unclear = FALSE
-
-    def unclear(self, condition: Term) -> None:
-        self._unclear |= condition
 
     def unused(self, *fields: str) -> None:
         for name in fields:
@@ -128,13 +118,6 @@ class Ports:
             self.unclear(halves.modifiers(run, 0).bit(OP_SEL_HI))
         whole = value.width == 16 and not name.startswith(("S_", "V_S_")) and "_t16" not in name
         return self.settled(value.zext(32) if whole and generation(self.context) <= clears_until else value)
-
-    def settled(self, value: Term) -> Term:
-        if self._unclear is FALSE:
-            return value
-        name = self.run.instruction.name
-        reason = f"what {name} does with a modifier or a value that its manual leaves open"
-        return ite(self._unclear, self.context.new_opaque(name, value.width, reason), value)
 
 
 def joined(lanes: list[Term]) -> Term:

@@ -22,7 +22,7 @@ def _flushed(call: Call) -> None:
 def _quieted(call: Call) -> None:
     f, context = format_of(call.type), call.context
     for lane in (lane for arg in call.args for lane in arg.lanes):
-        context.require(context.settled(lane.any_poison | ~floats.is_signalling(f, lane.bits)))
+        context.require(lane.any_poison | ~floats.is_signalling(f, lane.bits))
     context.assume(
         "fminnum_ieee and fmaxnum_ieee get no signalling NaN (TargetLowering::expandFMINNUM_FMAXNUM)"
     )
@@ -35,7 +35,7 @@ def _approximated(name: str, operation: Operation, lowering: str, call: Call) ->
         return
     for lane in call.args[0].lanes:
         for a in (lane.bits, floats.flush(f, lane.bits, TRUE)):
-            context.require(context.settled(APPROXIMATIONS[name](context, f, a).eq(operation(context, f, a))))
+            context.require(APPROXIMATIONS[name](context, f, a).eq(operation(context, f, a)))
     context.approximate(f"V_{name}_F16 stands for {call.operator.name} ({lowering} makes it legal at f16)")
 
 

@@ -1,15 +1,14 @@
 """Integer dot products: instructions, intrinsics, and the operand that says which side is signed."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import Kind, Tree, ValueType
 from patsel.semantics import arithmetic as math
 from patsel.semantics.call import NodeMeaning
-from patsel.semantics.complexes import ComplexModel
+from patsel.semantics.complexes import ComplexModel, Outputs
 from patsel.semantics.context import Context
-from patsel.semantics.registers import Execution, Immediate, InstructionMeaning, Register
+from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.semantics.selection import Alternative
 from patsel.targets.amdgpu import halves
 from patsel.targets.amdgpu.halves import NEG, OP_SEL_HI
@@ -61,7 +60,7 @@ def _mixed(size: int, run: Execution) -> list[Term]:
     return [ports.settled(_dot(size, True, *a, *b, _unmoved(ports, 2), run.field("clamp", 1)))]
 
 
-def _sign_contract(_: Context, type: ValueType, outputs: Sequence[Register | Immediate]) -> tuple[Term, Term]:
+def _sign_contract(_: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     modifiers = outputs[0].read(32)
     return (modifiers & ~(1 << NEG)).eq(_AS_IT_IS), modifiers.bit(NEG).zext(type.bits)
 

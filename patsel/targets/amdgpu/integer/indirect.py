@@ -1,14 +1,13 @@
 """Reading and writing a vector's element at an index that only the running program knows."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import Kind, Tree, ValueType
 from patsel.semantics.arithmetic import pieces
-from patsel.semantics.complexes import ComplexModel
+from patsel.semantics.complexes import ComplexModel, Outputs
 from patsel.semantics.context import Context
-from patsel.semantics.registers import Execution, Immediate, InstructionMeaning, Register
+from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.semantics.selection import Alternative
 from patsel.terms import Term, concat, const, ite
 
@@ -35,7 +34,7 @@ def _write(length: int, run: Execution) -> list[Term]:
     return [concat(*reversed([ite(position.eq(number), value, element) for number, element in elements]))]
 
 
-def _contract(_: Context, type: ValueType, outputs: Sequence[Register | Immediate]) -> tuple[Term, Term]:
+def _contract(_: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     base, offset = (output.read(type.bits) for output in outputs)
     return offset.sle(0) | ~base.sign | (base + offset).sign, base + offset
 

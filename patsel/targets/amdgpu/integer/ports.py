@@ -7,24 +7,18 @@ from patsel.semantics import arithmetic as math
 from patsel.semantics.registers import Execution, Immediate
 from patsel.targets.amdgpu import halves
 from patsel.targets.amdgpu.halves import OP_SEL, OP_SEL_HI
-from patsel.targets.amdgpu.operands import source
+from patsel.targets.amdgpu.operands import Doubts, source
 from patsel.targets.amdgpu.subtargets import GFX9
-from patsel.terms import FALSE, Term, concat, ite
+from patsel.terms import Term, concat, ite
 
 Function = Callable[..., Term]
 
 
-class Ports:
-    """Where the ISA doesn't say what a modifier does, the result is opaque."""
-
+class Ports(Doubts):
     def __init__(self, run: Execution) -> None:
-        self.run = run
-        self._unclear = FALSE
+        super().__init__(run)
         # A true16 operand's register names its half, so there the op_sel bits are the encoder's to set.
         self._picks_halves = run.has("op_sel") and "_t16" not in run.instruction.name
-
-    def unclear(self, condition: Term) -> None:
-        self._unclear |= condition
 
     def bits(self, index: int, width: int, signed: bool = False) -> Term:
         """A source, or the half of it that its modifiers select."""
@@ -56,13 +50,6 @@ class Ports:
         if value.width == 16 and not self.run.has("op_sel"):
             value = halves.write_half(self.run, value, clears_until=GFX9)
         return self.settled(value)
-
-    def settled(self, value: Term) -> Term:
-        if self._unclear is FALSE:
-            return value
-        name = self.run.instruction.name
-        reason = f"what {name} does with a modifier or a value that its manual leaves open"
-        return ite(self._unclear, self.run.context.new_opaque(name, value.width, reason), value)
 
 
 def clamped(clamp: Term, wrapped: Term, exact: Term, signed: bool) -> Term:

@@ -5,9 +5,7 @@ from functools import partial
 
 from patsel.semantics import arithmetic as math
 from patsel.semantics.registers import Execution, InstructionMeaning
-from patsel.semantics.shuffle import with_sign
 from patsel.targets.amdgpu import halves, lanes
-from patsel.targets.amdgpu.halves import ABS, NEG
 from patsel.targets.amdgpu.integer import operations as ops
 from patsel.targets.amdgpu.integer.families import OPERATIONS
 from patsel.targets.amdgpu.integer.ports import Function, Ports, clamped
@@ -43,8 +41,7 @@ def _select(width: int, run: Execution) -> list[Term]:
     ports = Ports(run)
 
     def modified(index: int) -> Term:
-        value, modifiers = ports.bits(index, width), halves.modifiers(run, index)
-        return with_sign(value, (value.sign & ~modifiers.bit(ABS)) ^ modifiers.bit(NEG))
+        return halves.signed_by(ports.bits(index, width), halves.modifiers(run, index))
 
     return [ports.register(ite(lanes.read_mask(run, "src2"), modified(1), modified(0)))]
 

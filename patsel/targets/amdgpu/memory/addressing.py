@@ -7,7 +7,7 @@ from functools import partial
 from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import ValueType
 from patsel.rules.walk import Path
-from patsel.semantics.complexes import ComplexModel
+from patsel.semantics.complexes import ComplexModel, Outputs
 from patsel.semantics.context import Context
 from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.selection import Alternative, Output
@@ -15,8 +15,6 @@ from patsel.targets.amdgpu.memory import flat, shapes, spaces
 from patsel.targets.amdgpu.memory.shapes import VECTOR_ZERO, ZERO, node, subtarget, value, with_offset
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX7, GFX9, GFX10, GFX12
 from patsel.terms import FALSE, TRUE, Term, const, ite
-
-Outputs = Sequence[Register | Immediate]
 
 
 def never(type: ValueType) -> tuple[Term, Term]:

@@ -4,12 +4,12 @@ from functools import partial
 
 from patsel.rules.model import Tree, ValueType
 from patsel.semantics import arithmetic as math
-from patsel.semantics.complexes import ComplexModel
+from patsel.semantics.complexes import ComplexModel, Outputs
 from patsel.semantics.context import Context
 from patsel.semantics.registers import Register
 from patsel.semantics.selection import Alternative, Physical
 from patsel.targets.amdgpu.memory import buffer, scalar, shapes
-from patsel.targets.amdgpu.memory.addressing import Outputs, never, unsigned
+from patsel.targets.amdgpu.memory.addressing import never, unsigned
 from patsel.targets.amdgpu.memory.shapes import ZERO, node, subtarget, value, with_offset
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX8, GFX12
 from patsel.terms import TRUE, Term, const, ite

@@ -56,13 +56,8 @@ def _shuffle(name: str, call: Call) -> list[Value]:
 
 def _direct_load(call: Call) -> list[Value]:
     (m0,) = call.args
-    return [
-        Value.of(
-            call.type,
-            call.effects.perform("direct LDS load", {"M0": m0.bits}, m0.any_poison)(32),
-            m0.any_poison,
-        )
-    ]
+    result = call.effects.perform("direct LDS load", {"M0": m0.bits}, m0.any_poison)
+    return [Value.of(call.type, result(32), m0.any_poison)]
 
 
 NODES: dict[str, NodeMeaning] = {

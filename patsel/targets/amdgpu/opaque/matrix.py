@@ -1,23 +1,19 @@
 """Matrix multiplies, and the ComplexPatterns of their operands."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import Kind, Tree, ValueType
 from patsel.semantics.arithmetic import pieces
-from patsel.semantics.complexes import ComplexModel
+from patsel.semantics.complexes import ComplexModel, Outputs
 from patsel.semantics.context import Context
-from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.selection import Alternative
-from patsel.targets.amdgpu.floats.ports import joined, signed_by
-from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI
+from patsel.targets.amdgpu.floats.ports import joined
+from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI, signed_by
 from patsel.targets.amdgpu.opaque.operation import Operation
 from patsel.targets.amdgpu.opaque.wires import Reader, Wire, field, register, signed
 from patsel.targets.amdgpu.subtargets import GFX12, since
 from patsel.terms import TRUE, Term, concat, const, floats
-
-Outputs = Sequence[Register | Immediate]
 
 _PLAIN = 1 << OP_SEL_HI  # The modifiers of a source that has none. The instructions ignore that bit.
 

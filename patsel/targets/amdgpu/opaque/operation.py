@@ -50,7 +50,7 @@ class Operation:
         if not call.types:
             return []
         if uniform is not FALSE:
-            call.context.require(call.context.settled(~uniform | bits.zext(width).eq(call.args[0].bits)))
+            call.context.require(~uniform | bits.zext(width).eq(call.args[0].bits))
         return [Value.of(call.type, bits.zext(width), poison)]
 
     def instruction(self, name: str, run: Execution) -> list[Term]:

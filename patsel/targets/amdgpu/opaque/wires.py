@@ -8,8 +8,8 @@ from patsel.rules.model import Operand
 from patsel.semantics.arithmetic import pieces
 from patsel.semantics.registers import Execution
 from patsel.targets.amdgpu import halves
-from patsel.targets.amdgpu.floats.ports import half_of, joined, packed_lanes, signed_by
-from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI
+from patsel.targets.amdgpu.floats.ports import half_of, joined, packed_lanes
+from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI, signed_by
 from patsel.terms import FALSE, Term, any_of, concat
 
 
