@@ -31,6 +31,9 @@ def run(arguments: list[str]) -> int:
     except PatselError as error:
         tell(str(error))
         return BAD_INPUT if isinstance(error, InputError) else FAILED
+    except MemoryError:
+        tell("error: out of memory; is an input too large?")
+        return BAD_INPUT
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
@@ -39,5 +42,6 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> NoReturn:
-    gc.set_threshold(50_000)  # Rules and terms live long, and the default would walk them again and again.
+    # Rules and terms live long, and a DAG to the end. The defaults would walk them again and again.
+    gc.set_threshold(50_000, 1000 if sys.argv[1:2] == ["select"] else 10)
     sys.exit(run(sys.argv[1:]))

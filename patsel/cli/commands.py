@@ -63,7 +63,7 @@ def _checks(given: dict[str, Any]) -> Iterator[api.Checks]:
 def _warn(warnings: Sequence[tuple[str, Span]], what: str) -> None:
     tell(*(render("warning", text, Span(s.file, s.line, s.column)) for text, s in warnings[:_LISTED]))
     if len(warnings) > _LISTED:
-        tell(render("warning", f"{len(warnings) - _LISTED} more rules are {what}", None))
+        tell(render("warning", f"and {len(warnings) - _LISTED} more {what}", None))
 
 
 def _warn_of_rules(outcome: api.Selected | api.Generated) -> None:

@@ -1,13 +1,15 @@
 """The ways to give `select` its DAG."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 import click
 
-from patsel import api
+from patsel import api, files
 from patsel.cli import options
 from patsel.cli.terminal import tell
+from patsel.dag.inputs import check_size
 from patsel.diagnostics import render
 
 dag = options.together(
@@ -30,6 +32,8 @@ def files_of(dag: Path | None, given: dict[str, Any]) -> list[Path]:
 
 
 def read(patterns: api.Patterns, dag: Path | None, given: dict[str, Any]) -> api.Input:
+    if dag is not None and dag != files.STDIN and os.path.isfile(dag):
+        check_size(os.path.getsize(dag), str(dag))
     source = api.Expression(given["expression"]) if dag is None else dag
     passed = {name: given[name] for name in ("uniform", "block", "unknown_as_input")}
     found = patterns.read_dag(source, **passed)

@@ -7,11 +7,7 @@ from typing import ClassVar, TypeAlias
 
 from patsel.codegen.expressions import Step, Syntax
 from patsel.codegen.text import Identifiers, comment
-from patsel.matcher.plan import (
-    Outcome,
-    Path,
-    Test,
-)
+from patsel.matcher.plan import Outcome, Path, Test
 from patsel.matcher.tree import Block
 from patsel.terms import Term
 

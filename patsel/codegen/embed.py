@@ -6,11 +6,12 @@ from importlib import resources
 # Each after those that it imports.
 MODULES = (
     *("dag/model", "dag/vocabulary", "dag/constants", "dag/memory", "dag/build", "dag/code"),
+    *("dag/limits", "dag/text"),
     *("matcher/adapter", "matcher/vertex", "matcher/tables", "matcher/graph"),
     *("matcher/emitter", "matcher/selector"),
 )
 # What the template's own code needs.
-_TEMPLATE_IMPORTS = ("argparse", "collections", "gc", "json", "os", "sys")
+_TEMPLATE_IMPORTS = ("argparse", "collections", "gc", "itertools", "json", "os", "sys")
 
 
 def embedded_runtime() -> tuple[list[str], list[tuple[str, str]]]:

@@ -120,7 +120,7 @@ class LeafWriter(Dialect):
 
     @abstractmethod
     def made(self, action: Action) -> str:
-        """The same for `made`."""
+        """The arguments of `made` that say how to emit its instruction."""
 
     def _instruction(self, name: str) -> str:
         self.instructions[name] = None

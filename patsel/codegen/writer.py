@@ -7,14 +7,7 @@ from patsel.codegen.dialect import Cases, Scope
 from patsel.codegen.expressions import number
 from patsel.codegen.leaves import LeafWriter
 from patsel.matcher import Matcher, knownbits
-from patsel.matcher.plan import (
-    Binder,
-    Check,
-    Outcome,
-    Path,
-    Test,
-    is_output,
-)
+from patsel.matcher.plan import Binder, Check, Outcome, Path, Test, is_output
 from patsel.matcher.tree import Block, Switch, blocks
 from patsel.terms import Term
 

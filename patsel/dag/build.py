@@ -6,18 +6,14 @@ from typing import Any
 
 from patsel.dag.constants import constant_bits
 from patsel.dag.memory import read_memory
-from patsel.dag.model import ARG, CONSTANT, FLAGS, FLOAT_CONSTANT, TARGET_CONSTANT, Dag, Node, Value
-from patsel.dag.vocabulary import SYMBOL_TYPE, Mistake, Signature, Type, Vocabulary, check_types, unknown
+from patsel.dag.model import ARG, CONSTANTS, FLAGS, Dag, Node, Value
+from patsel.dag.vocabulary import SYMBOL_TYPE, Mistake, Signature, Vocabulary, check_types, counted, unknown
 
 _NO_FLAGS: frozenset[str] = frozenset()
 
 
 def build_dag(nodes: Sequence[Mapping[str, Any]], roots: Sequence[str], vocabulary: Vocabulary) -> Dag:
     return _Builder(nodes, vocabulary).build(roots)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 class _Builder:
@@ -84,14 +80,14 @@ class _Builder:
             if name not in known:
                 raise Mistake(unknown("type", name, list(known)))
         if len(types) != signature.results:
-            results = _count(signature.results, "result")
+            results = counted(signature.results, "result")
             raise Mistake(f"`{node['op']}` has {results}, but `type` gives {len(types)}")
         self.signatures.append(signature)
         self.types.append(types)
 
     def _define(self, index: int, node: Mapping[str, Any]) -> None:
         signature, results = self.signatures[index], self.types[index]
-        constant = signature.opcode in (CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT)
+        constant = signature.opcode in CONSTANTS
         for key, allowed, needed in (
             ("value", constant, constant),
             ("divergent", signature.opcode == ARG, False),
@@ -102,16 +98,16 @@ class _Builder:
                 raise Mistake(f"`{node['op']}` {'needs a' if needed else 'takes no'} `{key}`")
         names, glue = self._split_glue(node.get("operands", ()), signature)
         if len(names) < signature.operands or (len(names) > signature.operands and not signature.variadic):
-            wanted = "at least " * signature.variadic + _count(signature.operands, "operand")
+            wanted = "at least " * signature.variadic + counted(signature.operands, "operand")
             raise Mistake(f"`{node['op']}` takes {wanted}, but is given {len(names)}")
-        symbols = [each.first for each in signature.constraints if each.kind == "symbol"]
+        symbols = signature.positions("symbol")
         operands = tuple(
             self._symbol(name) if number in symbols else self._value(name)
             for number, name in enumerate(names, len(results))
         )
         given = [*results, *(o if isinstance(o, str) else self.types[o.node][o.result] for o in operands)]
         if (signature.name, *given) not in self.well_typed:
-            check_types(signature, self._types(given))
+            check_types(signature, self.vocabulary.typed(given))
             self.well_typed.add((signature.name, *given))
         for flag in node.get("flags", ()):
             if flag not in FLAGS:
@@ -123,19 +119,16 @@ class _Builder:
                 signature.opcode,
                 results,
                 operands,
-                constant_bits(node["value"], self._types(given)[0]) if constant else 0,
+                constant_bits(node["value"], self.vocabulary.typed(given)[0]) if constant else 0,
                 node.get("divergent", signature.opcode == ARG),
                 frozenset(node["flags"]) if "flags" in node else _NO_FLAGS,
-                read_memory(node["mem"], signature, self._types(given), self.vocabulary)
+                read_memory(node["mem"], signature, self.vocabulary.typed(given), self.vocabulary)
                 if "mem" in node
                 else None,
                 self._chain(index, node) if signature.effect else (),
                 glue,
             )
         )
-
-    def _types(self, names: Sequence[str]) -> list[Type]:
-        return [self.vocabulary.types.get(name) or Type(name, "condition", 0) for name in names]
 
     def _find(self, name: str) -> Value:
         if name in self.indices:
@@ -148,12 +141,12 @@ class _Builder:
     def _value(self, name: str) -> Value:
         value = self._find(name)
         if value.result >= len(self.types[value.node]):
-            results = _count(len(self.types[value.node]), "result")
+            results = counted(len(self.types[value.node]), "result")
             raise Mistake(f"`{name}` is no value: `{self.listed[value.node]['id']}` has {results}")
         return value
 
     def _symbol(self, name: str) -> Value | str:
-        if name in self.vocabulary.types or name in self.vocabulary.condition_codes:
+        if self.vocabulary.is_symbol(name):
             return name
         if name in self.indices and self.types[self.indices[name]] == (SYMBOL_TYPE,):
             return Value(self.indices[name])
@@ -170,7 +163,7 @@ class _Builder:
                 self.glued.add(maker)
                 return names[:-1], maker
         if signature.takes_glue == "must":
-            operands = _count(signature.operands, "operand")
+            operands = counted(signature.operands, "operand")
             raise Mistake(f'`{signature.name}` takes {operands} and then glue, such as "low:1"')
         return names, None
 

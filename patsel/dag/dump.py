@@ -5,6 +5,7 @@ and chain operands become each effect's `chain`.
 """
 
 import re
+from collections import deque
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -35,21 +36,20 @@ class _Reader:
     def __init__(self, log: Log, vocabulary: Vocabulary, lenient: bool) -> None:
         self.warnings: list[Note] = []
         self._vocabulary, self._lenient = vocabulary, lenient
-        self._translator = Translator(vocabulary, log.version, self._warn)
+        self._translator = Translator(vocabulary, log.version, self.warnings)
         self._failed = log.nodes[0] if log.failed else None
         self._printed: dict[str, Printed] = {}
         for node in log.nodes:
             # An error prints a node once for each of its uses.
             first = self._printed.setdefault(node.id, node)
-            if _identity(first) != _identity(node):
+            if first is not node and _identity(first) != _identity(node):
                 raise InputError(f"`{node.id}` is defined twice", node.span, [Note("first here", first.span)])
         for node in log.nodes:
             self._printed |= {leaf.id: leaf for leaf in node.operands if isinstance(leaf, Printed)}
         # An error follows no chain operand, so it shows neither the entry nor the effects on the way.
         self._has_chains = any(node.name == "EntryToken" for node in log.nodes)
         self._made: dict[str, dict[str, Any]] = {}
-        self._needs: dict[str, list[str]] = {}
-        self._roots: list[str] = []
+        self._roots: deque[str] = deque()
 
     def _warn(self, message: str, node: Printed) -> None:
         self.warnings.append(Note(message, node.span))
@@ -61,10 +61,11 @@ class _Reader:
         work = [node.id for node in ends]
         if not self._failed:
             work += [node.id for node in order if "ch" in node.types and node.operands]
+        visited = set()
         while work:
-            if (id := work.pop()) not in self._needs:
-                self._needs[id] = self._visit(self._printed[id])
-                work += self._needs[id]
+            if (id := work.pop()) not in visited:
+                visited.add(id)
+                work += self._visit(self._printed[id])
         for node in ends:
             self._roots += [self._operand(node, n).name for n in range(len(values_of(node)))]
         self._chain(order)
@@ -72,7 +73,7 @@ class _Reader:
         if not listed:
             raise InputError("this DAG has nothing to select", next(iter(self._printed.values())).span)
         try:
-            return build_dag(listed, self._roots, self._vocabulary)
+            return build_dag(listed, [*self._roots], self._vocabulary)
         except Mistake as mistake:
             raise InputError(str(mistake), self._printed[listed[mistake.node or 0]["id"]].span) from None
 
@@ -97,9 +98,8 @@ class _Reader:
             elif maker.types[result] == "glue":
                 glue.append(Operand(f"{maker.id}:{len(values_of(maker))}", "", maker))
             elif maker.types[result] != "ch" or not (maker.operands or maker.name == "EntryToken"):
-                values.append(
-                    self._operand(maker, sum(t not in ("ch", "glue") for t in maker.types[:result]))
-                )
+                number = result and sum(t not in ("ch", "glue") for t in maker.types[:result])
+                values.append(self._operand(maker, number))
         return values, glue, absent
 
     def _operand(self, maker: Printed, result: int) -> Operand:
@@ -136,7 +136,7 @@ class _Reader:
                 self._warn(f"left out `{node.name}`, since a DAG has no control flow", node)
             kept = [v for v in values[node.name == "CopyToReg" :] if values_of(v.maker)]
             kept = [v for v in kept if v.maker.operands] if leaves else kept
-            self._roots[:0] = [operand.name for operand in kept]
+            self._roots.extendleft(operand.name for operand in reversed(kept))
             return [operand.maker.id for operand in kept]
         try:
             return self._translate(node, values, glue)
@@ -172,6 +172,8 @@ class _Reader:
         """Gives each effect the nearest effects that its chain leads to."""
         after: dict[str, dict[str, None]] = {}
         for node in order:
+            if "ch" not in node.types and "chain" not in self._made.get(node.id, ()):
+                continue
             before: dict[str, None] = {}
             for each in node.operands:
                 if each.id in after and isinstance(each, Reference):

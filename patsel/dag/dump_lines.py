@@ -1,7 +1,9 @@
 """One line of the text that LLVM prints for a SelectionDAG, such as `t5: i32 = add nsw # D:1 t2, t4`."""
 
 import re
+import sys
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -18,7 +20,10 @@ _INLINE = re.compile(rf"({_NAME}):(?=[A-Za-z])({_TYPES})")
 _MARK = re.compile(r" # +D:([01])")
 _REMARK = re.compile(r" \[(?:ORD=|ID=|NoOfDbgValues|pcsections |mmra )[^\]]*\]| DbgVal\(.*?:\"[^\"]*\"")
 _SOURCE_PLACE = re.compile(r"[^,]*:\d+(?: +@\[.*)? *")
-_WORD = re.compile(r"\w+")
+_OPERATOR = re.compile(_NAME)
+_OPERAND = re.compile(rf"{_REFERENCE.pattern},?(?![^ ])|(?!D:){_INLINE.pattern}")
+_FLAGS = re.compile(r"\w[\w ]*")
+_PUNCTUATION = re.compile(r"\"[^\"]*\"|'[^']*'|->|[<(\[\])>]| +")
 
 
 class Reference(NamedTuple):
@@ -38,69 +43,69 @@ class Printed(NamedTuple):
     span: Span
 
 
-def parse(line: Span) -> Printed | None:
-    """`line` holds the text. Gives None if that is no node."""
+def parse(line: Span) -> Printed:
+    """`line` holds the text, in which `START` is found."""
+    file, number = line.file, line.line
     start = START.search(line.text)
-    if start is None:
-        return None
+    assert start is not None
     # Blanks take the place of what is dropped, so that columns stay true.
     text = _REMARK.sub(lambda found: " " * len(found[0]), line.text)
-    here = replace(line, column=start.end() + 1)
-    name = re.compile(_NAME).match(text, start.end())
+    here = Span(file, number, start.end() + 1, line.text)
+    name = _OPERATOR.match(text, start.end())
     if name is None:
         unnamed = text.startswith("<<", start.end())
         raise InputError("LLVM printed no name for this node" if unnamed else "expected a node's name", here)
     (_, head), *pieces = _pieces(text, name.end(), line)
     operands: list[Reference | Printed] = []
     for offset, piece in pieces:
-        span = replace(line, column=offset + 1)
+        span = Span(file, number, offset + 1, line.text)
         if found := _REFERENCE.fullmatch(piece):
-            operands.append(Reference(found[1], int(found[2] or 0), span))
+            operands.append(Reference(sys.intern(found[1]), int(found[2] or 0), span))
         elif found := _INLINE.match(piece):
             spelled = " ".join(_MARK.sub("", piece).split())
-            operands.append(_node(spelled, found[1], found[2], piece[found.end() :], (), span))
+            operands.append(Printed(spelled, *_parts(found[1], found[2], piece[found.end() :]), (), span))
         else:
             raise InputError("expected an operand, such as `t5` or `Constant:i32<1>`", span)
-    return _node(start["id"], name[0], start["types"], head, tuple(operands), here)
+    return Printed(sys.intern(start["id"]), *_parts(name[0], start["types"], head), tuple(operands), here)
 
 
-def _node(
-    id: str, name: str, types: str, rest: str, operands: tuple[Reference | Printed, ...], span: Span
-) -> Printed:
+@lru_cache(maxsize=1024)
+def _parts(
+    name: str, types: str, rest: str
+) -> tuple[str, tuple[str, ...], tuple[str, ...], str, bool | None]:
+    """The fields of a `Printed` from `name` to `divergent`, which many nodes share."""
     mark = _MARK.search(rest)
     rest = " ".join(_MARK.sub("", rest).split())
-    flags = []
-    while flag := _WORD.match(rest):
-        flags.append(flag[0])
-        rest = rest[flag.end() :].lstrip()
-    divergent = mark[1] == "1" if mark else None
-    return Printed(id, name, tuple(types.split(",")), tuple(flags), rest, divergent, operands, span)
+    details = rest[found.end() :] if (found := _FLAGS.match(rest)) else rest
+    flags = rest[: len(rest) - len(details)].split()
+    return name, tuple(types.split(",")), tuple(flags), details, mark[1] == "1" if mark else None
 
 
 def _pieces(text: str, start: int, line: Span) -> Iterator[tuple[int, str]]:
     """What follows the name, and then each operand. Only a space stands before the first operand."""
     in_head = True
-    for offset in _word_starts(text, start, line):
-        after_comma = text[start:offset].rstrip().endswith(",")
-        word = text[offset:].partition(" ")[0].removesuffix(",")
-        is_operand = _REFERENCE.fullmatch(word) or (_INLINE.match(word) and not word.startswith("D:"))
-        if after_comma or (in_head and is_operand):
-            yield start, text[start:offset].rstrip().removesuffix(",")
+    for gap, offset in _gaps(text, start, line):
+        after_comma = text[gap - 1] == ","
+        is_operand = (in_head or after_comma) and _OPERAND.match(text, offset)
+        if after_comma or is_operand:
+            yield start, text[start : gap - after_comma]
             if not is_operand and _SOURCE_PLACE.fullmatch(text, offset):
                 return
             start, in_head = offset, False
     yield start, text[start:].rstrip()
 
 
-def _word_starts(text: str, start: int, line: Span) -> Iterator[int]:
-    """Outside of brackets and quotes."""
+def _gaps(text: str, start: int, line: Span) -> Iterator[tuple[int, int]]:
+    """Where the spaces between words start and end, outside of brackets and quotes."""
     opened: list[int] = []
-    for found in re.compile(r"\"[^\"]*\"|'[^']*'|->|[<(\[\])>]| +(?=\S)").finditer(text, start):
-        if found[0] in ("<", "(", "["):
+    for found in _PUNCTUATION.finditer(text, start):
+        mark = found[0]
+        if mark[0] == " ":
+            if not opened and found.end() < len(text):
+                yield found.span()
+        elif mark in ("<", "(", "["):
             opened.append(found.start())
-        elif found[0] in (">", ")", "]"):
+        elif mark in (">", ")", "]"):
             del opened[-1:]
-        elif found[0][0] == " " and not opened:
-            yield found.end()
     if opened:
         raise InputError(f"this `{text[opened[0]]}` isn't closed", replace(line, column=opened[0] + 1))

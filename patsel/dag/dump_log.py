@@ -1,11 +1,12 @@
 """Finds the DAG in all that LLVM printed: a "Cannot select" error, a debug log, or nodes alone."""
 
 import re
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from patsel.dag import dump_lines
-from patsel.dag.dump_lines import Printed
+from patsel.dag.dump_lines import START, Printed, parse
+from patsel.dag.limits import MOST_NODES, MOST_OPERANDS, check_limit
 from patsel.dag.vocabulary import unknown
 from patsel.diagnostics import InputError, Note, Span
 
@@ -23,50 +24,64 @@ class Log(NamedTuple):
 
 
 def is_log(text: str) -> bool:
-    return _FAILURE in text or any(map(dump_lines.START.search, text.split("\n")))
+    return _FAILURE in text or any(map(START.search, text.split("\n")))
 
 
 def find(text: str, name: str, block: str | None) -> Log:
-    lines = [Span(name, number, 1, line) for number, line in enumerate(text.split("\n"), 1)]
-    failure = next((line for line in lines if _FAILURE in line.text), None)
-    blocks = _blocks(lines)
-    failed = failure is not None and block is None and bool(dump_lines.START.search(failure.text))
+    """Raises `Mistake` if the DAG is too large."""
+    texts = text.split("\n")
+
+    def lines(first: int = 1, holding: str = "") -> Iterator[Span]:
+        numbered = enumerate(islice(texts, first - 1, None), first)
+        return (Span(name, number, 1, line) for number, line in numbered if holding in line)
+
+    failure = next(lines(holding=_FAILURE), None)
+    blocks = _blocks(lines(holding="selection DAG:"))
+    failed = failure is not None and block is None and bool(START.search(failure.text))
     if failure and failed:
-        nodes = _run(lines[failure.line - 1 :])
+        nodes = _parsed(_run(lines(failure.line)))
     elif blocks or block is not None:
         # A log that ends in an error ends with the block that has it.
         heading = [*blocks.values()][-1] if failure and block is None else _choose(blocks, block, name)
-        nodes = _run(lines[heading.line :])
+        nodes = _parsed(_run(lines(heading.line + 1)))
         if not nodes:
             raise InputError("no nodes follow this heading", heading)
     elif failure:
         raise _without_nodes(failure)
     else:
-        nodes = [node for line in lines if (node := dump_lines.parse(line))]
+        nodes = _parsed(line for line in lines(holding=" = ") if START.search(line.text))
     mcpu, version = _MCPU.search(text), _VERSION.search(text)
     return Log(nodes, failed, mcpu[1] if mcpu else None, int(version[1]) if version else None)
 
 
-def _run(lines: list[Span]) -> list[Printed]:
-    """The nodes up to the first line that is something else."""
-    nodes: list[Printed] = []
-    for line, following in pairwise([*lines, Span("", 0)]):
-        if nodes and _FAILURE in line.text:
-            break
-        if node := dump_lines.parse(line):
-            nodes.append(node)
+def _parsed(lines: Iterable[Span]) -> list[Printed]:
+    taken = [*islice(lines, MOST_NODES + 1)]
+    check_limit(len(taken), MOST_NODES, "nodes")
+    check_limit(sum(line.text.count(", ") + 1 for line in taken), MOST_OPERANDS, "operands")
+    return [*map(parse, taken)]
+
+
+def _run(lines: Iterator[Span]) -> Iterator[Span]:
+    """The lines of nodes, up to the first that is something else."""
+    begun = False
+    for line in lines:
+        if begun and _FAILURE in line.text:
+            return
+        if START.search(line.text):
+            begun = True
+            yield line
         elif line.text.strip(" ;>/#") and "SelectionDAG has" not in line.text:
-            if nodes and _FAILURE not in following.text and dump_lines.START.search(following.text):
+            following = next(lines, line).text
+            if begun and _FAILURE not in following and START.search(following):
                 raise InputError("expected a node; was a line wrapped, or left out?", line)
-            break
-    return nodes
+            return
 
 
-def _blocks(lines: list[Span]) -> dict[str, Span]:
+def _blocks(lines: Iterable[Span]) -> dict[str, Span]:
     """For each block, the heading of its last stage before selection."""
     blocks = {}
     for line in lines:
-        if "selection DAG:" in line.text and (found := _HEADING.search(line.text)) and found[1] != "Selected":
+        if (found := _HEADING.search(line.text)) and found[1] != "Selected":
             # Blocks without a name differ only by their numbers.
             blocks[f"{found[3].partition(':')[0]}:{found[2]}"] = line
     return blocks

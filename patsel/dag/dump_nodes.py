@@ -1,13 +1,15 @@
 """Turns one node that LLVM printed into a node of a DAG's JSON."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from patsel.dag import dump_details
 from patsel.dag.dump_lines import Printed
 from patsel.dag.model import ARG, ASSERTIONS, CONSTANT, FLOAT_CONSTANT, TARGET_CONSTANT
-from patsel.dag.vocabulary import SYMBOL_TYPE, Mistake, Signature, Type, Vocabulary, check_types
+from patsel.dag.vocabulary import SYMBOL_TYPE, Mistake, Signature, Vocabulary, check_types
+from patsel.diagnostics import Note
 
 # LLVM prints any other generic node as its opcode, but for case and underscores.
 _IRREGULAR = {
@@ -26,9 +28,13 @@ class Operand(NamedTuple):
     maker: Printed
 
 
-def values_of(node: Printed) -> list[str]:
-    types = ["untyped" if each == "Untyped" else each for each in node.types if each not in ("ch", "glue")]
-    return [SYMBOL_TYPE] if node.name == "BasicBlock" else types
+def values_of(node: Printed) -> tuple[str, ...]:
+    return (SYMBOL_TYPE,) if node.name == "BasicBlock" else _values(node.types)
+
+
+@lru_cache(maxsize=1024)
+def _values(types: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple("untyped" if each == "Untyped" else each for each in types if each not in ("ch", "glue"))
 
 
 def _intrinsic(name: str) -> str:
@@ -40,12 +46,11 @@ def _folded(name: str) -> str:
 
 
 class Translator:
-    def __init__(
-        self, vocabulary: Vocabulary, version: int | None, warn: Callable[[str, Printed], None]
-    ) -> None:
+    def __init__(self, vocabulary: Vocabulary, version: int | None, warnings: list[Note]) -> None:
         self._vocabulary = vocabulary
         self._version = version
-        self._warn = warn
+        self._warnings = warnings
+        self._fitting: dict[tuple[object, ...], Signature] = {}
         self._generic: dict[str, list[Signature]] = {}
         self._own: dict[str, list[Signature]] = {}  # The target's, with and without their namespace.
         for name, signature in vocabulary.operators.items():
@@ -55,6 +60,9 @@ class Translator:
             elif name == signature.name and name != ARG:
                 for key in {opcode, signature.opcode}:
                     self._own.setdefault(key, []).append(signature)
+
+    def _warn(self, message: str, node: Printed) -> None:
+        self._warnings.append(Note(message, node.span))
 
     def signatures(self, node: Printed) -> list[Signature]:
         """Of the records that have the node's opcode."""
@@ -81,24 +89,29 @@ class Translator:
         while len(operands) > first.operands and not first.variadic and operands[-1].maker.name in extra:
             operands.pop()
         if first.opcode == "ISD::ATOMIC_STORE" and len(operands) == 2:
-            wants_pointer_first = any(c.kind == "pointer" and c.first == 0 for c in first.constraints)
-            operands = operands[
-                :: 1 if self._has_pointer_first(node, operands) == wants_pointer_first else -1
-            ]
+            wants_pointer_first = 0 in first.positions("pointer")
+            if self._has_pointer_first(node, operands) != wants_pointer_first:
+                operands.reverse()
         if first.opcode in ASSERTIONS and len(operands) == 2:
             asserted = self.widened(operands[1].name)
             operands[1] = operands[1]._replace(name=asserted, type=asserted)
         names = [*values_of(node), *(operand.type for operand in operands)]
-        types = [self._vocabulary.types.get(name) or Type(name, "condition", 0) for name in names]
-        fitting = [signature for signature in signatures if signature.operands == len(operands)] or signatures
+        if (key := (node.name, len(operands), *names)) not in self._fitting:
+            self._fitting[key] = self._fit(signatures, len(operands), names)
+        return self._fitting[key], operands
+
+    def _fit(self, signatures: Sequence[Signature], operands: int, names: Sequence[str]) -> Signature:
+        """The record whose profile takes results and operands of these types."""
+        types = self._vocabulary.typed(names)
+        fitting = [signature for signature in signatures if signature.operands == operands] or signatures
         for signature in fitting:
             with contextlib.suppress(Mistake):
                 check_types(signature, types)
-                return signature, operands
+                return signature
         # `build_dag` has better words for a type that isn't known.
-        if all(name in self._vocabulary.types or name in self._vocabulary.condition_codes for name in names):
+        if all(map(self._vocabulary.is_symbol, names)):
             check_types(fitting[0], types)
-        return fitting[0], operands
+        return fitting[0]
 
     def _bits(self, type: str) -> int:
         return self._vocabulary.types[type].bits if type in self._vocabulary.types else 0

@@ -8,12 +8,11 @@ from patsel.dag.build import build_dag
 from patsel.dag.expression_fragments import Fragment
 from patsel.dag.expression_syntax import MOST_DEPTH, Written, parse
 from patsel.dag.expression_types import Draft, Usage, restrict, settle
-from patsel.dag.model import ARG, CONSTANT, FLAGS, FLOAT_CONSTANT, TARGET_CONSTANT, Dag
-from patsel.dag.vocabulary import Mistake, Signature, Type, Vocabulary, unknown
+from patsel.dag.model import ARG, CONSTANT, CONSTANTS, FLAGS, FLOAT_CONSTANT, Dag
+from patsel.dag.vocabulary import Mistake, Signature, Type, Vocabulary, counted, unknown
 from patsel.diagnostics import InputError, Note
 
 _MOST_NODES = 2000
-_CONSTANTS = (CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT)
 
 
 class Context(NamedTuple):
@@ -68,9 +67,8 @@ class _Reader:
             kinds = ("float",) if isinstance(head, float) else ("int", "float")
             scalars = [each for each in self._types if each.kind in kinds and not each.lanes]
             made = self._add(Draft(f"`{head}`", written.span, [scalars], value=head))
-        elif written.operands is None and not name and self._is_symbol(head):
-            symbol = self._vocabulary.types.get(head) or Type(head, "condition", 0)
-            return Draft(f"`{head}`", written.span, [[symbol]], is_symbol=True)
+        elif written.operands is None and not name and self._vocabulary.is_symbol(head):
+            return Draft(f"`{head}`", written.span, [self._vocabulary.typed([head])], is_symbol=True)
         elif types := self._stands_for(head):
             if written.operands is None:
                 return self._input(written, types, scope)
@@ -93,9 +91,6 @@ class _Reader:
         self.drafts.append(draft)
         return draft
 
-    def _is_symbol(self, name: str) -> bool:
-        return name in self._vocabulary.types or name in self._vocabulary.condition_codes
-
     def _stands_for(self, name: str) -> list[Type]:
         known = self._vocabulary.types
         if name in known:
@@ -114,14 +109,14 @@ class _Reader:
 
     def _node(self, written: Written, signature: Signature, operands: list[Draft]) -> Draft:
         label = f"`{written.head}`"
-        if signature.opcode in _CONSTANTS:
+        if signature.opcode in CONSTANTS:
             raise InputError(f"{label} stands for any constant; write one, such as `(i32 5)`", written.span)
         if len(operands) < signature.operands or (
             len(operands) > signature.operands and not signature.variadic
         ):
-            wanted = f"{signature.operands} operand{'s' * (signature.operands != 1)}"
+            wanted = counted(signature.operands, "operand")
             raise InputError(f"{label} takes {wanted}, but is given {len(operands)}", written.span)
-        symbols = {each.first for each in signature.constraints if each.kind == "symbol"}
+        symbols = signature.positions("symbol")
         for number, operand in enumerate(operands, signature.results):
             if operand.is_symbol != (number in symbols):
                 wanted = (
@@ -145,7 +140,7 @@ class _Reader:
         if scope is self.named:
             self._outermost = head
         if len(operands) != len(found.parameters):
-            wanted = f"{len(found.parameters)} operand{'s' * (len(found.parameters) != 1)}"
+            wanted = counted(len(found.parameters), "operand")
             raise InputError(f"`{head}` takes {wanted}, but is given {len(operands)}", written.span)
         if found.has_code:
             self.warnings.append(Note(f"`{self._outermost}` is read without its C++ guard", written.span))

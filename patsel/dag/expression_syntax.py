@@ -7,6 +7,7 @@ from patsel.dag.read import span_at
 from patsel.diagnostics import InputError, Span
 
 MOST_DEPTH = 100
+_MOST_CHARACTERS = 100_000
 
 _NUMBER = r"[-+]?(?:0x[0-9a-fA-F]{1,64}|0b[01]{1,64}|[0-9]{1,64}(?:\.[0-9]*)?(?:e[-+]?[0-9]+)?)(?![\w.])"
 _TOKEN = re.compile(rf"\s+|//.*|/\*(?s:.*?)\*/|(?P<token>{_NUMBER}|\$?\w+|.)", re.ASCII)
@@ -23,6 +24,8 @@ class Written(NamedTuple):
 
 
 def parse(text: str, file: str) -> Written:
+    if len(text) > _MOST_CHARACTERS:
+        raise InputError(f"a TableGen dag may have at most {_MOST_CHARACTERS:,} characters", Span(file, 1))
     parser = _Parser(text, file)
     if parser.peek() != "(":
         raise parser.error("a dag in brackets, such as `(add i32:$x, 5)`")

@@ -1,17 +1,21 @@
 """Reads a DAG in whichever notation it has: JSON, LLVM's text, or a TableGen dag."""
 
+import contextlib
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from patsel.dag.limits import MOST_BYTES, MOST_MARKS, check_limit
 from patsel.dag.model import Dag
+from patsel.dag.text import decode
+from patsel.dag.vocabulary import Mistake, Vocabulary
 from patsel.diagnostics import InputError, Note, Span
 
 if TYPE_CHECKING:
     from patsel.dag.expression import Context
-    from patsel.dag.vocabulary import Vocabulary
 
+_JSON = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|\xc2\xa0)*+\{")
 _MARKED_SINCE = 19  # The release build of LLVM 14 prints no `# D:1`, and that of 19 does.
 
 
@@ -36,13 +40,13 @@ class Input:
 def clean(text: str) -> str:
     """Without what a terminal, a browser or Windows adds to text that is copied."""
     text = re.sub(r"\x1b\[[0-9;]*m|[\ufeff\u200b]", "", text)
-    return re.sub(r"[^\S\n]", " ", re.sub(r"\r\n?", "\n", text))
+    return re.sub(r"[^\S\n ]", " ", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def read_input(
     data: bytes,
     name: str,
-    vocabulary: "Vocabulary",
+    vocabulary: Vocabulary,
     context: Callable[[], "Context"],
     processors: Collection[str],
     *,
@@ -51,23 +55,15 @@ def read_input(
     uniform: Collection[str] = (),
     lenient: bool = False,
 ) -> Input:
-    from patsel.dag.read import decode, read_dag
+    from patsel.dag.read import read_dag
 
-    text = decode(data, name)
-    is_json = not is_expression and text.lstrip()[:1] == "{"
-    text = text if is_json else clean(text)
-    if not is_json and not is_expression:
+    text = "" if not is_expression and _JSON.match(data) else _text(data, name)
+    if text and not is_expression:
         from patsel.dag.dump_log import is_log
 
         if is_log(text):
             _refuse("--uniform is for a TableGen dag" if uniform else "", name)
-            found = _from_llvm(text, name, vocabulary, block, lenient)
-            if found.mcpu is None or found.mcpu in processors:
-                return found
-            unlisted = Note(
-                f"ignoring the stack dump's processor `{found.mcpu}`, which these rules don't have"
-            )
-            return Input(found.dag, None, [*found.warnings, unlisted])
+            return _from_llvm(text, name, vocabulary, processors, block, lenient)
     _refuse("--block and --unknown-as-input are for LLVM's text" if block or lenient else "", name)
     if is_expression or text.lstrip()[:1] == "(":
         from patsel.dag.expression import read_expression
@@ -78,20 +74,52 @@ def read_input(
     return Input(read_dag(data, name, vocabulary))
 
 
+def check_size(size: int, name: str) -> None:
+    """Of a file in any notation, in bytes."""
+    with _placed(name):
+        check_limit(size, MOST_BYTES, "bytes")
+
+
+@contextlib.contextmanager
+def _placed(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Mistake as mistake:
+        raise InputError(str(mistake), Span(name, mistake.line)) from None
+
+
+def _text(data: bytes, name: str) -> str:
+    check_size(len(data), name)
+    with _placed(name):
+        check_limit(max(map(data.count, b"\r\n")), MOST_MARKS, "lines")
+        return clean(decode(data))
+
+
 def _refuse(misuse: str, name: str) -> None:
     if misuse:
         raise InputError(f"{misuse}, which {name} isn't")
 
 
-def _from_llvm(text: str, name: str, vocabulary: "Vocabulary", block: str | None, lenient: bool) -> Input:
+def _from_llvm(
+    text: str,
+    name: str,
+    vocabulary: Vocabulary,
+    processors: Collection[str],
+    block: str | None,
+    lenient: bool,
+) -> Input:
     from patsel.dag.dump import read_dump
     from patsel.dag.dump_log import find
 
-    log = find(text, name, block)
+    with _placed(name):
+        log = find(text, name, block)
     dag, warnings = read_dump(log, vocabulary, lenient)
     if (log.version or _MARKED_SINCE) < _MARKED_SINCE and all(node.divergent is None for node in log.nodes):
         message = (
             f"every input is read as uniform; LLVM {log.version} marks the others with -dag-dump-verbose"
         )
         warnings.append(Note(message, Span(name, log.nodes[0].span.line)))
-    return Input(dag, log.mcpu, warnings)
+    if log.mcpu is None or log.mcpu in processors:
+        return Input(dag, log.mcpu, warnings)
+    unlisted = Note(f"ignoring the stack dump's processor `{log.mcpu}`, which these rules don't have")
+    return Input(dag, None, [*warnings, unlisted])

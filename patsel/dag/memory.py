@@ -14,7 +14,7 @@ def read_memory(
     mem: Mapping[str, Any], signature: Signature, types: Sequence[Type], vocabulary: Vocabulary
 ) -> Memory:
     """`types` are those of the node's results and operands."""
-    pointers = {each.first for each in signature.constraints if each.kind == "pointer"}
+    pointers = signature.positions("pointer")
     value = next((each for number, each in enumerate(types) if number not in pointers), None)
     if "type" in mem and mem["type"] not in vocabulary.types:
         raise Mistake(unknown("type", mem["type"], list(vocabulary.types)))

@@ -6,6 +6,7 @@ ARG = "arg"
 CONSTANT = "ISD::Constant"
 TARGET_CONSTANT = "ISD::TargetConstant"
 FLOAT_CONSTANT = "ISD::ConstantFP"
+CONSTANTS = frozenset((CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT))
 ASSERTIONS = ("ISD::AssertZext", "ISD::AssertSext")
 
 EXTENSIONS = ("none", "anyext", "sext", "zext")

@@ -1,6 +1,5 @@
 """Reads a DAG from JSON."""
 
-import codecs
 import itertools
 import re
 from typing import Any, TypeVar
@@ -9,7 +8,9 @@ import msgspec
 from msgspec import Struct
 
 from patsel.dag.build import build_dag
+from patsel.dag.limits import check_json_size
 from patsel.dag.model import Dag
+from patsel.dag.text import decode_json
 from patsel.dag.vocabulary import Mistake, Vocabulary, unknown
 from patsel.diagnostics import InputError, Span
 
@@ -46,7 +47,11 @@ _Shape = TypeVar("_Shape", _File, _Node)
 
 def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
     """`name` is the file's, for messages."""
-    text = decode(data, name)
+    try:
+        check_json_size(data)
+        text = decode_json(data)
+    except Mistake as mistake:
+        raise InputError(str(mistake), Span(name, mistake.line)) from None
     try:
         file = _shaped(msgspec.json.decode(text), _File)
         for index, node in enumerate(file.nodes):
@@ -63,17 +68,6 @@ def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
         raise InputError(
             f"not valid JSON: {cause[:1].lower()}{cause[1:]}", span_at(name, text, offset)
         ) from None
-
-
-def decode(data: bytes, name: str) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:4]:
-        raise InputError("this file is UTF-16 or UTF-32; save it as UTF-8", Span(name, 1))
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        place = Span(name, error.object.count(b"\n", 0, error.start) + 1)
-        message = f"byte {error.object[error.start]:#04x} is not UTF-8; save this file as UTF-8"
-        raise InputError(message, place) from None
 
 
 def _shaped(value: object, shape: type[_Shape]) -> _Shape:

@@ -11,6 +11,7 @@ class Mistake(Exception):
     """Something wrong in a DAG. `node` is the index of the node that has it."""
 
     node: int | None = None
+    line: int = 1  # For one that no node has.
 
 
 class Type(NamedTuple):
@@ -43,6 +44,10 @@ class Signature(NamedTuple):
     makes_glue: bool = False
     atomic: str = ""  # What a plain load or store becomes when it has an ordering.
 
+    def positions(self, kind: str) -> set[int]:
+        """The numbers of the values on which it has a constraint of this kind."""
+        return {each.first for each in self.constraints if each.kind == kind}
+
 
 class Vocabulary(NamedTuple):
     operators: Mapping[str, Signature]  # By every name that an `op` may have.
@@ -50,6 +55,13 @@ class Vocabulary(NamedTuple):
     condition_codes: frozenset[str]
     intrinsics: frozenset[str] = frozenset()  # Also those that no rule uses, which aren't `operators`.
     advice: Mapping[str, str] = {}
+
+    def is_symbol(self, name: str) -> bool:
+        return name in self.types or name in self.condition_codes
+
+    def typed(self, names: Sequence[str]) -> list[Type]:
+        """A name that is no type's is taken for a condition code."""
+        return [self.types.get(name) or Type(name, "condition", 0) for name in names]
 
     def unused(self, intrinsic: str, spelled: str = "") -> str:
         """The message for an intrinsic that isn't among the operators."""
@@ -91,6 +103,10 @@ def check_types(signature: Signature, types: Sequence[Type]) -> None:
         if max(first, second) < len(types) and not holds(types[first], types[second], name):
             demand = wording.format(type=name, other=spell(second))
             raise Mistake(f"in `{signature.name}`, {spell(first)} {demand}")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def unknown(what: str, name: str, known: Sequence[str]) -> str:

@@ -5,16 +5,25 @@ import random
 from patsel.codegen.expressions import CPP, PYTHON, lower
 from patsel.codegen.python import statements
 from patsel.codegen.text import render
-from patsel.matcher.formulas import INTEGER_OPS
-from patsel.terms import evaluate, ite, postorder, variables
+from patsel.matcher import knownbits
+from patsel.matcher.formulas import INTEGER_OPS, is_plain
+from patsel.matcher.plan import Check
+from patsel.terms import Op, Term, evaluate, ite, postorder, variables
+from patsel.terms.ops import FLOAT_OPS
 from tests.codegen.programs import gxx, run
+from tests.matcher import targets
 from tests.terms.random_terms import WIDTHS, edge_value, random_term
 
 
 def _cases():
     rng = random.Random(0)
     terms = [random_term(rng, rng.choice(WIDTHS), rng.randint(1, 3)) for _ in range(1200)]
-    assert {term.op for term in postorder(terms)} == INTEGER_OPS
+    # Truth values, full words and the widths between are each spelled in their own way.
+    kinds = {(term.op, term.width if term.width in (1, 64) else 32) for term in postorder(terms)}
+    assert kinds == {
+        *((op, 1) for op in INTEGER_OPS - {Op.CONCAT, Op.ZEXT, Op.SEXT}),
+        *((op, width) for op in INTEGER_OPS - {Op.EQ, Op.ULT, Op.SLT} for width in (32, 64)),
+    }
     inputs = [{each.name: edge_value(rng, each.width) for each in variables(*terms)} for _ in range(12)]
     return terms, inputs, [[evaluate(term, each) for term in terms] for each in inputs]
 
@@ -70,3 +79,15 @@ def test_in_cpp(tmp_path):
     done = run(tmp_path / "terms")
     assert (done.returncode, done.stderr) == (0, b"")
     assert list(map(int, done.stdout.split())) == [value for values in expected for value in values]
+
+
+def test_no_other_kind_of_term_reaches_generated_code():
+    assert set(Op) - set(FLOAT_OPS) == INTEGER_OPS
+    matcher = targets.library()
+    plans = [plan for opcode in matcher.opcodes for plan in matcher.plans(opcode)]
+    binders = {test.detail for plan in plans for test in plan.tests if test.check is Check.COMPLEX}
+    plans += [plan for binder in binders for plan in matcher.planner.alternatives(binder)]
+    found = [[*plan.tests, plan.leaf] for plan in plans] + [*map(knownbits.transfer, knownbits.OPCODES)]
+    for each in found:
+        found += each if isinstance(each, list | tuple) else ()
+    assert all(is_plain(each) for each in found if isinstance(each, Term))

@@ -84,6 +84,10 @@ def test_a_python_host(toy):
     for name in callbacks:
         with pytest.raises(module.Stuck):
             module.select(Adapter(), {}, [store], callbacks={k: v for k, v in callbacks.items() if k != name})
+    with pytest.raises(module.Mistake, match=r"question `hasFastCount`; did you mean `hasFastCount\(\)`"):
+        module.select(Adapter(), {}, [store], answers={"hasFastCount": 1})
+    with pytest.raises(module.Mistake, match="callback `luky`; did you mean `lucky`"):
+        module.select(Adapter(), {}, [store], callbacks={"luky": print})
     value.kids = (value,)
     with pytest.raises(module.Mistake, match="node `7` is on a cycle"):
         module.select(Adapter(), {}, [store])

@@ -1,6 +1,7 @@
 """`select` and the two generated programs agree."""
 
 import codecs
+import itertools
 import json
 import random
 import re
@@ -10,13 +11,15 @@ import pytest
 
 from patsel import api
 from patsel.codegen import generate
+from patsel.codegen.namespace import check_namespace
+from patsel.dag import limits
 from patsel.diagnostics import InputError
 from tests.codegen.programs import Programs, run
 from tests.dag.mistakes import CONSTANTS, MISTAKES, constant_file
 from tests.library.memory_dags import random_program
 from tests.matcher import targets
 from tests.matcher.random_dags import RandomDags
-from tests.matcher.targets import encode, node, store_node, uniform
+from tests.matcher.targets import encode, load_node, node, read, store_node, uniform
 from tests.tools import ROOT
 
 COUNT = encode([*uniform("x"), node("r", "ctpop", "x")], ["r"])
@@ -48,7 +51,35 @@ def test_true_is_a_full_mask_in_a_register_and_one_in_a_field(library, mcpu, opc
 
 
 def test_on_mistakes(toy):
-    assert {message: toy.agreed(data)[0] for message, data in MISTAKES.items()} == dict.fromkeys(MISTAKES, 2)
+    for message, data in MISTAKES.items():
+        with pytest.raises(InputError) as ours:
+            read(toy.matcher, data)
+        with pytest.raises(toy.module.Mistake) as pythons:
+            toy.module.read_dag(data)
+        done = run(toy.binary, "-", data=data)
+        assert (done.returncode, done.stdout) == (2, b""), message
+        # Any node of a cycle will do, and C++ goes by the number where an id is no string.
+        named = re.match(
+            r"node (`[^7]*?`|number \d+): (?!it is on a cycle)|this file is UTF-16", ours.value.message
+        )
+        assert not named or (named[0] in str(pythons.value) and named[0] in done.stderr.decode()), message
+
+
+def test_on_files_that_are_too_large(toy):
+    for unit, count, what in (
+        (b'"op" :', limits.MOST_NODES, "1,200,000 nodes"),
+        (b"[", limits.MOST_MARKS, "16,000,000 commas and opening brackets"),
+    ):
+        data, words = b"{" + unit * (count + 1), f"too large: the limit is {what}"
+        with pytest.raises(InputError, match=words):
+            read(toy.matcher, data)
+        with pytest.raises(toy.module.Mistake, match=words):
+            toy.module.read_dag(data)
+        done = run(toy.binary, "-", data=data)
+        assert done.returncode == 2 and words in done.stderr.decode()
+    for program in ([toy.binary], [sys.executable, toy.directory / "matcher.py"]):
+        done = run(*program, "/dev/zero")
+        assert done.returncode == 2 and b"the limit is 250,000,000 bytes" in done.stderr
 
 
 def test_on_dags_with_one_key_changed(toy):
@@ -68,6 +99,8 @@ def test_on_odd_files_that_are_right(toy):
         *(constant_file(type, value) for type, value, _ in CONSTANTS),
         codecs.BOM_UTF8 + COUNT,
         encode([]),
+        encode([node('"\\', "arg")], ['"\\']).replace(b" ", "\xa0\r\n\t".encode()),
+        encode([node("a b", "arg")], ["a b"]).replace(b" ", "\xa0".encode()),
         encode([*uniform(name), store_node("s", name, name)], [name, "s", name, f"{name}:0"]),
         encode([*uniform("x"), node("k", "timm", value=-3), node("r", "add", "x", "k")], ["r", "k"]),
         encode([*uniform("x"), node("n", "assertzext", "x", "i8"), node("r", "mul", "n", "n")], ["r"]),
@@ -103,10 +136,17 @@ def test_repeating_reports_the_time_and_changes_nothing(toy):
     assert re.fullmatch(rb"ns/node: [\d.]+\n", done.stderr)
 
 
-@pytest.mark.parametrize("namespace", ["", "a b", "class", "a::", "9", "é"])
+@pytest.mark.parametrize(
+    "namespace", ["", "a b", "class", "a::", "9", "é", "size_t", "NULL", "select", "a::EOF", "a::std", "__a"]
+)
 def test_a_namespace_must_be_one(namespace):
     with pytest.raises(InputError, match="namespace"):
         generate(targets.toy(), "cpp", namespace)
+
+
+@pytest.mark.parametrize("namespace", ["AMDGPU", "my::select", "a::size_t", "isel", "ELF", "selector"])
+def test_a_name_that_no_header_takes_may_be_a_namespace(namespace):
+    check_namespace(namespace)
 
 
 @pytest.mark.parametrize("lang", ["cpp", "python"])
@@ -142,3 +182,24 @@ def test_a_carry_must_be_read_where_it_was_left(tmp_path):
     nodes = [*uniform("x"), node("low", "addc", "x", "x"), node("high", "adde", "x", "x", "low:1")]
     programs = Programs(api.load(rules).matcher(), tmp_path, flags=())
     assert programs.agreed(encode(nodes, ["low", "high"]))[0] == 1
+
+
+def test_on_every_question_that_a_guard_can_ask(toy):
+    asked = [
+        node("v", "imm", value=-6),
+        node("v", "timm", value=5),
+        node("v", "arg"),
+        node("v", "add", "k", "x", flags=["nsw"]),
+        node("v", "or", "x", "k"),
+        node("v", "select", "c", "k", "k"),
+        load_node("v", "x", addrspace=3, ordering="acquire"),
+        load_node("v", "x", type="i8", ext="zext", align=2, volatile=True),
+    ]
+    leaves = [*uniform("x"), *uniform("c", type="i1"), node("k", "imm", value=12)]
+    users = [node("p", "smax", "x", "v"), store_node("s", "x", "p")]
+    offsets = []
+    for each, roots in itertools.product(asked, ([], ["v"])):
+        status, code = toy.agreed(encode([*leaves, each, *users], roots))
+        offsets += [i["operands"][-1] for i in code["instructions"] if "p" in i["covers"]] if code else []
+        assert status == 0 or roots or "mem" in each
+    assert len(set(offsets)) == len(offsets) >= 12

@@ -22,6 +22,8 @@ def test_a_mistake_is_refused_in_words(message):
         read(toy(), MISTAKES[message])
     assert message in refusal.value.message
     assert str(refusal.value).startswith("dag.json:")
+    if b'"id": "n"' in MISTAKES[message] and "JSON" not in message:
+        assert refusal.value.message.startswith("node `n`: ")
 
 
 def test_an_error_points_at_its_node():

@@ -34,6 +34,16 @@ def library():
     return Matcher(rules, target_for(rules).selection.without(FAULTY))
 
 
+def _fingerprint():
+    """Of all that a matcher can ask about operand 1, its operand 0, and a place that may not exist."""
+    details = {Ask.OPCODE: "ISD::ADD", Ask.TYPE: "i32", Ask.FLAG: "nsw", Ask.MEMORY_TYPE: "i8"}
+    mixed = const(0, 64)
+    for ask in (each for each in Ask if each not in (Ask.ANALYSIS, Ask.SUBTARGET)):
+        for path in ((1,), (1, 0), (1, 2)):
+            mixed = mixed * 1_000_003 + Fact(ask, path, details.get(ask, "")).term.zext(64)
+    return mixed
+
+
 @cache
 def toy():
     rules = load(Path(__file__).with_name("toy.td"))
@@ -56,6 +66,11 @@ def toy():
             "absolute",
             constant,
             (Build(rules.instructions["LI"], (absolute.zext(32) & ~255,)), absolute.zext(32) & 255),
+        ),
+        Alternative(
+            "curious",
+            Tree(Kind.NODE, "smax", operands=(base, Tree(Kind.VALUE, names=("other",)))),
+            ("base", _fingerprint()),
         ),
         Alternative("plain", base, ("base", zero)),
     )

@@ -1,0 +1,25 @@
+"""A DAG's file as text."""
+
+import codecs
+import re
+
+from patsel.dag.vocabulary import Mistake
+
+
+def decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:4]:
+        raise Mistake("this file is UTF-16 or UTF-32; save it as UTF-8")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        mistake = Mistake(f"byte {error.object[error.start]:#04x} is not UTF-8; save this file as UTF-8")
+        mistake.line = error.object.count(b"\n", 0, error.start) + 1
+        raise mistake from None
+
+
+def decode_json(data: bytes) -> str:
+    """A no-break space, as a web page gives it, is a space unless it stands in a string."""
+    text = decode(data)
+    if "\xa0" not in text:
+        return text
+    return re.sub(r'("(?:[^"\\]++|\\.)*+"?)|\xa0', lambda found: found[1] or " ", text)
