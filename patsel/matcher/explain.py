@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from patsel.cxx.facts import EXTENSIONS, Ask, Fact
 from patsel.dag.model import ARG
+from patsel.dag.vocabulary import counted
 from patsel.matcher.formulas import facts_of
 from patsel.matcher.interpreter import Attempt
 from patsel.matcher.plan import Binder, Callback, Check, Choice, Outcome, Path, Plan, Test, stage
@@ -25,6 +26,12 @@ class Miss(NamedTuple):
     in_shape: bool  # And not in a guard.
     passed: int
     failed: int  # With the guards that fail after that one.
+    foreign: bool  # Its predicates rule out this processor.
+    hopeless: bool  # And it would fail on another too.
+
+    @property
+    def distance(self) -> tuple[int, ...]:
+        return self.hopeless, self.in_shape, self.failed, self.foreign, -self.passed
 
 
 class Explainer:
@@ -44,7 +51,7 @@ class Explainer:
         """For each rule that fails, its entry that got furthest. The nearest comes first."""
         misses = [miss for plan in plans if (miss := self._miss(plan, attempt()))]
         nearest: dict[int, Miss] = {}
-        for miss in sorted(misses, key=lambda miss: (miss.in_shape, miss.failed, -miss.passed)):
+        for miss in sorted(misses, key=lambda miss: miss.distance):
             nearest.setdefault(miss.rule, miss)
         return list(nearest.values())
 
@@ -55,14 +62,22 @@ class Explainer:
         assert isinstance(plan.leaf, Choice)
         for passed, (test, wanted) in enumerate(plan.tests.items()):
             if (found := attempt.outcome(test)) != wanted:
-                reason = self._words(test, wanted, found, attempt, plan.origins.get(test, ""))
                 in_shape = stage(test) == 0
                 guards = [] if in_shape else [t for t in [*plan.tests][passed + 1 :] if stage(t) in (1, 2)]
-                failed = 1 + sum(attempt.outcome(each) != plan.tests[each] for each in guards)
-                return Miss(plan.leaf.rule, reason, in_shape, passed, failed)
+                failed = [test, *(each for each in guards if attempt.outcome(each) != plan.tests[each])]
+                foreign = any(attempt.outcome(t) != o for t, o in plan.tests.items() if _is_predicate(t))
+                hopeless = foreign and not all(map(_is_predicate, failed))
+                # No other processor would mend that, so it is the first thing to know.
+                if hopeless and _is_predicate(test):
+                    test = next(each for each in failed if not _is_predicate(each))
+                    found = attempt.outcome(test)
+                reason = self._words(plan, test, found, attempt)
+                return Miss(plan.leaf.rule, reason, in_shape, passed, len(failed), foreign, hopeless)
         return None
 
-    def _words(self, test: Test, wanted: Outcome, found: Outcome, attempt: Attempt, origin: str) -> str:
+    def _words(self, plan: Plan, test: Test, found: Outcome, attempt: Attempt) -> str:
+        wanted, origin = plan.tests[test], plan.origins.get(test, "")
+
         def place(path: Path) -> str:
             vertex = attempt.at(path)
             if vertex.symbol or not vertex.node.id:
@@ -76,7 +91,7 @@ class Explainer:
                 actual = self.op(found) if found else "a later result"
                 return f"{_operand(test.paths[0])} is {actual}, not {self.op(wanted)}"
             case Check.COUNT:
-                return f"{subject} has {found} operands, not {wanted}"
+                return f"{subject} has {counted(int(found), 'operand')}, not {wanted}"
             case Check.TYPE:
                 return (
                     f"{f'result {test.detail} of ' if test.detail else ''}{subject} is {found}, not {wanted}"
@@ -94,9 +109,9 @@ class Explainer:
         if isinstance(test.detail, Binder):
             return f"{subject} has no shape that `{test.detail.name}` accepts"
         assert isinstance(test.detail, Term)
+        if _is_predicate(test):
+            return self._needs(plan, origin)
         facts = facts_of(test.detail)
-        if all(fact.ask is Ask.SUBTARGET for fact in facts):
-            return self._needs(test.detail, wanted, origin)
         if test.detail.op is Op.VAR and len(facts[0].path) == 1:
             uses = attempt.at(test.paths[0]).uses
             said = {
@@ -106,9 +121,7 @@ class Explainer:
                 Ask.CONSTANT: "is a constant" if found else "is no constant",
                 Ask.EXTENSION: f"has the extension `{EXTENSIONS[int(found) % len(EXTENSIONS)]}`",
                 Ask.MEMORY_TYPE: f"{'is' if found else 'is not'} {facts[0].detail} in memory",
-                **dict.fromkeys(
-                    (Ask.ONE_USE, Ask.NO_USE, Ask.NODE_ONE_USE), f"has {uses} use{'' if uses == 1 else 's'}"
-                ),
+                **dict.fromkeys((Ask.ONE_USE, Ask.NO_USE, Ask.NODE_ONE_USE), f"has {counted(uses, 'use')}"),
             }
             if facts[0].ask in said:
                 return f"{subject} {said[facts[0].ask]}, which `{origin}` refuses"
@@ -119,20 +132,26 @@ class Explainer:
         ]
         return f"`{origin}` refuses {subject}" + f", with {' and '.join(seen)}" * bool(seen)
 
-    def _needs(self, term: Term, wanted: Outcome, origin: str) -> str:
-        program = Program([term])
-        asked = {variable.name: Fact.of(variable).detail for variable in program.variables}
-        having = [
-            name
-            for name, answers in self._processors.items()
-            if program.run({key: answers[detail] for key, detail in asked.items()})[0] == wanted
-        ]
+    def _needs(self, plan: Plan, origin: str) -> str:
+        having = [*self._processors]
+        for test, wanted in plan.tests.items():
+            if isinstance(test.detail, Term) and _is_predicate(test):
+                program = Program([test.detail])
+                asked = {variable.name: Fact.of(variable).detail for variable in program.variables}
+                rows = [{key: self._processors[name][q] for key, q in asked.items()} for name in having]
+                having = [n for n, got in zip(having, program.run_all(rows)[0], strict=True) if got == wanted]
         refusal = f"`{origin}` is false on {self._mcpu}"
         if not having:
-            return f"{refusal}, as on every processor in its default mode"
+            return f"{refusal}, and no processor meets all of the rule's predicates in its default mode"
         # Of several names for one chip, the one that is most like the user's.
         having.sort(key=lambda name: (name[:3] != self._mcpu[:3], len(name), name))
-        return f"needs {having[0]}{f' or one of {len(having) - 1} others' if having[1:] else ''}: {refusal}"
+        others = [f"one of {len(having) - 1} others"] if len(having) > 2 else having[1:]
+        return f"needs {' or '.join([having[0], *others])}: {refusal}"
+
+
+def _is_predicate(test: Test) -> bool:
+    """Whether it asks about the processor alone."""
+    return test.check is Check.TERM and not test.paths
 
 
 def _operand(path: Path) -> str:

@@ -4,14 +4,13 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from patsel.dag.model import CONSTANT, FLOAT_CONSTANT, TARGET_CONSTANT
+from patsel.dag.model import CONSTANT, CONSTANTS, TARGET_CONSTANT
 from patsel.dag.vocabulary import SYMBOL_TYPE, Mistake
 from patsel.matcher.adapter import Adapter
 from patsel.matcher.tables import Tables, Traits
 from patsel.matcher.vertex import Vertex, signed_bits
 
 _UNKNOWN = Traits()
-_CONSTANTS = frozenset((CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT))
 
 
 class _Waiting(tuple[Any, ...]):
@@ -128,7 +127,7 @@ class Graph:
             node.results, node.type, node.uses = (node,), types[0], 0
         else:
             self._add_results(node, types)
-        if opcode in _CONSTANTS:
+        if opcode in CONSTANTS:
             width = self._tables.types[node.type].bits
             node.value = adapter.value(host) & (1 << width) - 1
             if node.opcode == TARGET_CONSTANT:

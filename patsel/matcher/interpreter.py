@@ -1,7 +1,9 @@
 """Runs decision trees as they stand. A generated matcher does the same with code."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache, partial
+from operator import attrgetter
+from typing import TypeAlias
 
 from patsel.cxx.facts import Ask, Fact
 from patsel.dag.code import Operand
@@ -33,6 +35,11 @@ from patsel.matcher.tree import Block
 from patsel.matcher.vertex import Vertex
 from patsel.terms import Program, Term
 
+_Question: TypeAlias = Callable[[Selector, Sequence[Vertex]], int]
+_FIELD_TESTS: dict[Check, Callable[[Vertex], Outcome]] = {
+    check: attrgetter(check.name.lower()) for check in (Check.OPCODE, Check.TYPE, Check.VALUE, Check.SYMBOL)
+}
+
 
 class Attempt:
     """One run of a tree at one vertex."""
@@ -50,6 +57,9 @@ class Attempt:
                 return found
         return None if block.leaf is None else self._take(block.leaf)
 
+    def passes(self, tests: Mapping[Test, Outcome]) -> bool:
+        return all(self.outcome(test) == outcome for test, outcome in tests.items())
+
     def at(self, path: Path) -> Vertex:
         vertex = self._root
         for length, step in enumerate(path, 1):
@@ -57,24 +67,21 @@ class Attempt:
         return vertex
 
     def outcome(self, test: Test) -> Outcome:
-        places, detail = [self.at(path) for path in test.paths], test.detail
+        check, paths, detail = test
+        places = [*map(self.at, paths)]
+        if isinstance(detail, int) and not detail and check in _FIELD_TESTS:
+            return _FIELD_TESTS[check](places[0])
         if isinstance(detail, Term):
-            return self._evaluate(detail, places)
+            return _compiled(detail)(self._selector, places)
         if isinstance(detail, Binder):
             return self._bind(test, detail, places[0])
         if isinstance(detail, str):
             return self._selector.holds(detail, *places)
-        match test.check:
-            case Check.OPCODE:
-                return places[0].opcode
+        match check:
             case Check.COUNT:
                 return len(places[0].operands)
             case Check.TYPE:
-                return places[0].result(detail).type if detail else places[0].type
-            case Check.VALUE:
-                return places[0].value
-            case Check.SYMBOL:
-                return places[0].symbol
+                return places[0].result(detail).type
             case Check.SAME:
                 return places[0].same(places[1])
         return self._root.can_fold(*places)
@@ -88,24 +95,8 @@ class Attempt:
             self._bound[(*test.paths[0], binder.step)] = found
         return found is not None
 
-    def _evaluate(self, term: Term, places: Sequence[Vertex]) -> int:
-        program, facts = _compiled(term)
-        return program.run({name: self._answer(fact, places) for name, fact in facts})[0]
-
     def answer(self, fact: Fact, test: Test) -> int:
-        return self._answer(fact, [self.at(path) for path in test.paths])
-
-    def _answer(self, fact: Fact, places: Sequence[Vertex]) -> int:
-        if fact.ask is Ask.SUBTARGET:
-            return self._selector.answers.get(fact.detail, 0)
-        vertex = places[fact.path[0]]
-        for step in fact.path[1:]:
-            vertex = vertex.at(step)
-        if fact.ask in FIELDS:
-            return int(getattr(vertex, FIELDS[fact.ask]))
-        if fact.ask in ANALYSES:
-            return int(getattr(self._selector, ANALYSES[fact.ask])(vertex))
-        return int(getattr(vertex, METHODS[fact.ask])(*[fact.detail] if fact.detail else []))
+        return _asking(fact)(self._selector, [*map(self.at, test.paths)])
 
     def _take(self, leaf: Leaf) -> Vertex:
         if isinstance(leaf, Made):
@@ -127,17 +118,36 @@ class Attempt:
         if isinstance(input, Literal):
             return selector.literal(self.at(input.constant))
         if isinstance(input, Computed):
-            bits = self._evaluate(input.term, [self.at(path) for path in input.paths])
+            bits = _compiled(input.term)(selector, [*map(self.at, input.paths)])
             return selector.immediate(bits, input.term.width)
         if isinstance(input, Made):
             return selector.made(partial(_act, input.action), [self._input(each) for each in input.inputs])
         return selector.named(input)
 
 
+def _asking(fact: Fact) -> _Question:
+    if fact.ask is Ask.SUBTARGET:
+        return lambda selector, _: selector.answers.get(fact.detail, 0)
+    first, *steps = fact.path
+    field, analysis, method = (table.get(fact.ask, "") for table in (FIELDS, ANALYSES, METHODS))
+    details = [fact.detail] if fact.detail else []
+
+    def answer(selector: Selector, places: Sequence[Vertex]) -> int:
+        vertex = places[first]
+        for step in steps:
+            vertex = vertex.at(step)
+        if field:
+            return int(getattr(vertex, field))
+        return int(getattr(selector, analysis)(vertex) if analysis else getattr(vertex, method)(*details))
+
+    return answer
+
+
 @lru_cache(maxsize=1 << 14)
-def _compiled(term: Term) -> tuple[Program, list[tuple[str, Fact]]]:
+def _compiled(term: Term) -> _Question:
     program = Program([term])
-    return program, [(variable.name, Fact.of(variable)) for variable in program.variables]
+    facts = [(variable.name, _asking(Fact.of(variable))) for variable in program.variables]
+    return lambda selector, places: program.run({name: ask(selector, places) for name, ask in facts})[0]
 
 
 def _act(action: Action, emitter: Emitter, *inputs: Operand) -> Operand | None:

@@ -1,6 +1,6 @@
 """A set of rules as a matcher. Each opcode's tree is built when a DAG first needs it."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from patsel.matcher.adapter import DagAdapter
 from patsel.matcher.explain import Explainer, Miss
 from patsel.matcher.graph import Graph
 from patsel.matcher.interpreter import Attempt, transfer_for
-from patsel.matcher.plan import Binder, Callback, CannotPlan, Check, Choice, NeverMatches, Plan, Test
+from patsel.matcher.plan import Binder, Callback, CannotPlan, Check, NeverMatches, Plan, Test
 from patsel.matcher.planner import Planner
 from patsel.matcher.selector import Selector
 from patsel.matcher.shapes import matched_opcode
@@ -20,7 +20,7 @@ from patsel.matcher.tables import Layout, Procedure, Stuck, Tables, Traits
 from patsel.matcher.tree import Block, TreeBuilder
 from patsel.matcher.vertex import Vertex
 from patsel.matcher.vocabulary import vocabulary_of
-from patsel.rules.model import Entry, Instruction, Rule, RuleSet
+from patsel.rules.model import Entry, Instruction, Rule, RuleSet, Tree
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.selection import Selection
 
@@ -43,7 +43,7 @@ class LeftOut(NamedTuple):
 
 class _Planned(NamedTuple):
     plans: list[Plan]
-    refused: list[LeftOut]
+    refused: list[tuple[Entry, str]]  # Each with the reason.
 
 
 class _Layouts(dict[str, Layout]):
@@ -53,6 +53,14 @@ class _Layouts(dict[str, Layout]):
     def __missing__(self, name: str) -> Layout:
         found = self._instructions[name]
         return self.setdefault(name, Layout(len(found.outputs), found.implicit_defs, found.implicit_uses))
+
+
+def _first_of_each(unrun: Iterable[tuple[Entry, str]], key: Callable[[int], Hashable]) -> list[LeftOut]:
+    """In the order of the rules. `key` takes a rule's index."""
+    firsts: dict[Hashable, LeftOut] = {}
+    for entry, reason in sorted(unrun, key=lambda each: each[0].rule):
+        firsts.setdefault(key(entry.rule), LeftOut(entry.rule, reason))
+    return [*firsts.values()]
 
 
 class Matcher:
@@ -96,7 +104,7 @@ class Matcher:
                         raise CannotPlan("its source has no operator at its root")
                     planned.plans.append(self.planner.entry(instance))
                 except CannotPlan as refusal:
-                    planned.refused.append(LeftOut(entry.rule, str(refusal)))
+                    planned.refused.append((instance, str(refusal)))
                 except NeverMatches:
                     pass
         return planned
@@ -104,16 +112,35 @@ class Matcher:
     @cached_property
     def left_out(self) -> list[LeftOut]:
         """The rules that `select` can't run, in whole or in part. Finding them translates every guard."""
-        return self._left_out(self._entries)
+        found = (each for opcode in sorted(self._entries) for each in self._unrun(opcode))
+        return _first_of_each(found, lambda rule: rule)
 
     def left_out_for(self, dag: Dag) -> list[LeftOut]:
-        """Those of `left_out` whose root is an opcode of this DAG."""
-        return self._left_out({matched_opcode(node.opcode) for node in dag.nodes})
+        """Those of `left_out` whose shape a live node has, one for each line of the files."""
+        opcodes = sorted({matched_opcode(node.opcode) for node in dag.nodes})
+        unrun = {opcode: found for opcode in opcodes if (found := self._unrun(opcode))}
+        if not unrun:
+            return []
+        selector = self.selector(dag)
+        attempts: dict[str, list[Attempt]] = {opcode: [] for opcode in unrun}
+        for node in selector.graph.order:
+            if node.opcode in attempts:
+                attempts[node.opcode].append(Attempt(self.alternatives, selector, node))
+
+        @cache
+        def occurs(opcode: str, source: Tree) -> bool:
+            tests = self.planner.shape_of(source)
+            return any(attempt.passes(tests) for attempt in attempts[opcode])
+
+        shaped = (each for opcode in unrun for each in unrun[opcode] if occurs(opcode, each[0].source))
+        spans = [rule.span for rule in self.rules.rules]
+        return _first_of_each(shaped, lambda rule: (spans[rule].file, spans[rule].line))
 
     @property
     def refused(self) -> list[LeftOut]:
         """Those of `left_out` that a generated matcher can't run either, whatever its host supplies."""
-        return sorted({each for opcode in self._entries for each in self._planned(opcode).refused})
+        found = (each for opcode in self._entries for each in self._planned(opcode).refused)
+        return sorted({LeftOut(entry.rule, reason) for entry, reason in found})
 
     @property
     def callbacks(self) -> set[Callback]:
@@ -125,17 +152,9 @@ class Matcher:
         asked = (name for test, name in plan.origins.items() if test.check in (Check.HOST, Check.HOLDS))
         return [self.planner.callbacks[name] for name in asked]
 
-    def _left_out(self, opcodes: Iterable[str]) -> list[LeftOut]:
-        found: list[LeftOut] = []
-        for plans, refused in map(self._planned, sorted(opcodes)):
-            found += refused
-            found += [
-                LeftOut(plan.leaf.rule, str(callback))
-                for plan in plans
-                for callback in self._callbacks(plan)
-                if isinstance(plan.leaf, Choice)
-            ]
-        return sorted({each.rule: each for each in reversed(found)}.values())
+    def _unrun(self, opcode: str) -> list[tuple[Entry, str]]:
+        plans, refused = self._planned(opcode)
+        return [*refused, *((plan.entry, str(each)) for plan in plans for each in self._callbacks(plan))]
 
     @cached_property
     def tables(self) -> Tables:
@@ -193,8 +212,7 @@ class Matcher:
             raise self._cannot_select(dag, selector, stuck, mcpu) from None
 
     def matches(self, selector: Selector, node: Vertex, plan: Plan) -> bool:
-        attempt = Attempt(self.alternatives, selector, node)
-        return all(attempt.outcome(test) == outcome for test, outcome in plan.tests.items())
+        return Attempt(self.alternatives, selector, node).passes(plan.tests)
 
     def misses(self, selector: Selector, node: Vertex, plans: Iterable[Plan], mcpu: str | None) -> list[Miss]:
         explainer = Explainer(
@@ -224,7 +242,8 @@ class Matcher:
             return CannotSelect(node.id, message, dropped, without)
         plans, refused = self._planned(node.opcode)
         misses = self.misses(selector, node, plans, mcpu)
-        nearest = [(miss.rule, miss.reason) for miss in misses[:_NEAREST]] + refused[:1]
+        nearest = [(miss.rule, miss.reason) for miss in misses[:_NEAREST]]
+        nearest += [(entry.rule, why) for entry, why in refused[:1]]
         notes = [
             Note(f"`{rules[rule].name}` doesn't match: {why}", rules[rule].span) for rule, why in nearest
         ]

@@ -17,6 +17,7 @@ from patsel.matcher.plan import (
     Input,
     Literal,
     NeverMatches,
+    Outcome,
     Outputs,
     Path,
     Plan,
@@ -57,6 +58,14 @@ class Planner:
     def entry(self, entry: Entry) -> Plan:
         """Raises `CannotPlan` or `NeverMatches`."""
         return _EntryPlanner(self, entry).plan()
+
+    def shape_of(self, source: Tree) -> dict[Test, Outcome]:
+        """Its tests of a DAG's shape. None at all, if it can't be taken apart."""
+        try:
+            tests = Shape(self.rules, self.families, self.steps, source).tests
+        except CannotPlan:
+            return {}
+        return {test: outcome for test, outcome in tests.items() if stage(test) == 0}
 
     def alternatives(self, binder: Binder) -> Iterator[Plan]:
         for alternative in self.selection.alternatives[binder.name, binder.type]:

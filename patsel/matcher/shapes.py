@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from patsel.dag.model import CONSTANT, FLOAT_CONSTANT, TARGET_CONSTANT
+from patsel.dag.model import CONSTANT, CONSTANTS, TARGET_CONSTANT
 from patsel.matcher.plan import Binder, CannotPlan, Check, NeverMatches, Outcome, Path, Test, is_output
 from patsel.rules.model import Kind, Operator, RuleSet, Tree
 from patsel.terms import mask
 
-CONSTANTS = (CONSTANT, FLOAT_CONSTANT)
 _ORDERED = frozenset({"SDNPHasChain", "SDNPOutGlue", "SDNPInGlue", "SDNPOptInGlue"})
 
 
@@ -73,7 +72,7 @@ class Shape:
         """`typed` says that earlier tests imply its type."""
         self.places[written] = path
         opcode = self._rules.operators[tree.op].opcode if tree.kind is Kind.NODE else ""
-        constant = tree.kind is Kind.INT or matched_opcode(opcode) in CONSTANTS
+        constant = tree.kind is Kind.INT or opcode in CONSTANTS
         if tree.kind is Kind.INT or opcode:
             self.expect(Test(Check.OPCODE, (path,)), matched_opcode(opcode or CONSTANT))
         fixed = self._families[opcode].fixed_types if opcode and not constant else {}

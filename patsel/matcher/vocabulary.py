@@ -48,7 +48,7 @@ def vocabulary_of(rules: RuleSet) -> Vocabulary:
     for name, opcode in (("load", "LOAD"), ("store", "STORE")):
         if plain := first.get(f"ISD::{opcode}"):
             atomic = first.get(f"ISD::ATOMIC_{opcode}")
-            alike = atomic is not None and _pointers(atomic) == _pointers(plain)
+            alike = atomic is not None and atomic.positions("pointer") == plain.positions("pointer")
             operators[name] = operators[plain.name] = plain._replace(
                 atomic=atomic.name if atomic and alike else ""
             )
@@ -58,10 +58,6 @@ def vocabulary_of(rules: RuleSet) -> Vocabulary:
     operators[ARG] = Signature(ARG, ARG, 1, 0)
     codes = frozenset(rules.condition_codes)
     return Vocabulary(operators, types, codes, frozenset(rules.intrinsics), rules.advice)
-
-
-def _pointers(signature: Signature) -> set[int]:
-    return {constraint.first for constraint in signature.constraints if constraint.kind == "pointer"}
 
 
 def _signature(operator: Operator, properties: frozenset[str], rules: RuleSet) -> Signature:

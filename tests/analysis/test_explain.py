@@ -68,6 +68,26 @@ def test_a_miss_names_the_first_test_that_failed(patterns, dag, rule, words):
     assert found.misses[0].rule.name == rule and words in found.misses[0].why
 
 
+def test_a_miss_weighs_all_the_predicates_of_a_rule(tmp_path):
+    def rule(name, predicates, operand="(i32 srcvalue)"):
+        pattern = f"GCNPat<(xor i32:$x, {operand}), (V_NOT_B32_e32 $x)>"
+        return f"let OtherPredicates = [{predicates}]<Predicate> in def {name} : {pattern};\n"
+
+    (path := tmp_path / "rules.td").write_text(
+        'include "AMDGPU.td"\n'
+        + rule("Far", "isGFX11Plus", "(i32 7)")
+        + rule("Near", "", "(i32 8)")
+        + rule("Two", "isGFX11Plus")
+        + rule("One", "isGFX11Plus, isGFX12Plus")
+        + rule("None", "isGFX11Plus, isWave64")
+    )
+    found = api.load(path).explain(Expression("(xor i32:$x, 9):$r"), "r", mcpu="gfx900")[0]
+    why = {miss.rule.name: miss.why for miss in found.misses}
+    assert [*why][-2:] == ["Near", "Far"]
+    assert why["Two"].startswith("needs gfx1100 or gfx1200: ") and why["One"].startswith("needs gfx1200: ")
+    assert why["None"].endswith("no processor meets all of the rule's predicates in its default mode")
+
+
 def test_a_folded_node_leads_to_the_match_that_covers_it(patterns):
     folded, root = patterns.explain(sub_of_and("r"), "a")
     assert (folded.outcome, root.winner.name) == ("it is part of the match at `r`", "SubAnd")

@@ -220,8 +220,9 @@ def test_rules_that_need_a_host_are_listed():
     names = {toy().rules.rules[rule].name: reason for rule, reason in toy().left_out}
     assert list(names) == ["Lucky", "Scrambled", "ScaledSwap", "Leading"]
     assert "hasClz()" in names["Leading"]
-    dag = read(toy(), encode([*XYZ, node("r", "ctlz", "x")]))
-    assert [reason for _, reason in toy().left_out_for(dag)] == [names["Leading"]]
+    nodes = [*XYZ, *uniform("w", type="i64"), node("r", "ctlz", "x"), node("wide", "ctlz", "w", type="i64")]
+    for roots, reasons in ((["r", "wide"], [names["Leading"]]), (["wide"], [])):
+        assert [reason for _, reason in toy().left_out_for(read(toy(), encode(nodes, roots)))] == reasons
 
 
 def test_a_rule_can_be_left_out():
