@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from patsel.dag import model
-from patsel.dag.model import ARG, CONSTANT, FLOAT_CONSTANT, TARGET_CONSTANT, Dag, Node
+from patsel.dag.model import ARG, CONSTANTS, Dag, Node
 from patsel.semantics.call import Call, MemoryOperand
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.values import Value, width_of
@@ -47,7 +47,7 @@ class DagValues:
         types = [*map(interpreter.type, node.types)]
         if node.opcode == ARG:
             return [Value.of(types[0], context.new_input(f"${node.id}", width_of(types[0])))]
-        if node.opcode in (CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT):
+        if node.opcode in CONSTANTS:
             return [Value.of(types[0], const(node.value, width_of(types[0])))]
         args = [self.values[each.node][each.result] for each in node.operands if not isinstance(each, str)]
         symbols = [rules.types.get(each, each) for each in node.operands if isinstance(each, str)]

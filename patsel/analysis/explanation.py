@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from patsel.dag.model import Dag
-from patsel.dag.vocabulary import unknown
+from patsel.dag.vocabulary import counted, unknown
 from patsel.diagnostics import InputError
 from patsel.matcher import Matcher
 from patsel.matcher.explain import Miss
@@ -54,15 +54,14 @@ def explain(matcher: Matcher, dag: Dag, mcpu: str | None, only: str = "") -> lis
         return [found[node.id] for node in selector.graph.order if node.id in found]
     node = selector.graph.nodes.get(only)
     root = next((each for each in selector.graph.order if node in each.covers and each.rule >= 0), None)
-    outcome = (
-        "nothing uses it"
-        if node is None
-        else f"it is part of the match at `{root.id}`"
-        if root
-        else f"selection stopped at `{stuck}`"
-        if stuck and node.operand is None
-        else "it needs no instruction of its own"
-    )
+    if node is None:
+        outcome = "nothing uses it"
+    elif root:
+        outcome = f"it is part of the match at `{root.id}`"
+    elif stuck and node.operand is None:
+        outcome = f"selection stopped at `{stuck}`"
+    else:
+        outcome = "it needs no instruction of its own"
     shape = matcher.shape(dag, node) if node else dag.nodes[ids.index(only)].op
     return [Explanation(only, shape, outcome), *(explain(matcher, dag, mcpu, root.id) if root else ())]
 
@@ -94,12 +93,11 @@ def _is_near(miss: Miss) -> bool:
 
 def _outranks(first: Entry, second: Entry) -> str:
     """By the parts of `Entry.rank`."""
-    cost = second.rank[3]
     reasons = (
         "its result is a vector",
         "its result is a float",
         f"its complexity is {second.complexity}, against {first.complexity}",
-        f"its result costs {cost} instruction{'s' * (cost != 1)}, against {first.rank[3]}",
+        f"its result costs {counted(second.rank[3], 'instruction')}, against {first.rank[3]}",
         f"its code has {second.rank[4]} bytes, against {first.rank[4]}",
         "they rank alike, and this form of it is a variant",
     )

@@ -11,16 +11,12 @@ def check_immediates(target: Target, code: Code, facts: Mapping[str, int]) -> No
     """`facts` are the processor's."""
     seen = set()
     for listed in code.instructions:
-        instruction = target.instructions.get(listed.opcode)
-        for operand, value in zip(instruction.inputs if instruction else (), listed.operands, strict=False):
-            if (
-                instruction
-                and isinstance(value, int)
-                and (key := (listed.opcode, operand, value)) not in seen
-            ):
+        if (instruction := target.instructions.get(listed.opcode)) is None:
+            continue
+        for operand, value in zip(instruction.inputs, listed.operands, strict=False):
+            if isinstance(value, int) and (key := (listed.opcode, operand, value)) not in seen:
                 seen.add(key)
                 limit = target.limit(instruction, operand, facts)
                 if limit and not limit.allows(value):
-                    raise Breach(
-                        listed.opcode, operand.name, f"is {value}, but must be {limit.words}", listed
-                    )
+                    fault = f"is {value}, but must be {limit.words}"
+                    raise Breach(listed.opcode, operand.name, fault, listed)

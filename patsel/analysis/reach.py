@@ -9,10 +9,9 @@ from collections.abc import Iterator, Mapping
 from patsel.analysis.sketch import Part, Sketch
 from patsel.cxx.facts import Ask, Fact
 from patsel.dag.model import ARG
-from patsel.matcher.formulas import facts_of
 from patsel.matcher.plan import Binder, Check, Leaf, Outcome, Path, Test, is_output
 from patsel.matcher.tree import Block
-from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, substitute, var
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, var
 
 Steps = tuple[tuple[Test, Outcome], ...]
 
@@ -65,11 +64,7 @@ class Reach:
             return var(f"output {len(self._outcomes)}", detail.width if isinstance(detail, Term) else 64)
         parts = [*map(self.at, test.paths)]
         if isinstance(detail, Term):
-            facts = (fact for fact in facts_of(detail) if fact.ask is not Ask.SUBTARGET)
-            answers = {
-                f.term: sketch.fact(parts[f.path[0]], Fact(f.ask, f.path[1:], f.detail)) for f in facts
-            }
-            return substitute(detail, answers) if answers else detail
+            return sketch.answered(detail, parts)
         if isinstance(detail, Binder) and detail.name in parts[0].accepted_by:
             return 1
         if isinstance(detail, Binder) and test.check is Check.COMPLEX:

@@ -1,17 +1,18 @@
 """The most general DAG that a source pattern matches. What the pattern leaves open is a variable."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from patsel.cxx.facts import EXTENSIONS, ORDERINGS, Ask, Fact
 from patsel.dag.model import ARG, CONSTANT, FLOAT_CONSTANT
 from patsel.dag.vocabulary import SYMBOL_TYPE
 from patsel.matcher import Matcher
+from patsel.matcher.formulas import facts_of
 from patsel.matcher.shapes import matched_opcode
 from patsel.rules.model import Kind, Tree
 from patsel.rules.walk import Path, walk
-from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, ite, mask, var
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, ite, mask, substitute, var
 
 
 @dataclass(eq=False)
@@ -127,11 +128,7 @@ class Sketch:
 
     def moved(self, part: Part) -> str:
         """The type that an access loads or stores."""
-        pointers = {
-            each.first
-            for each in self.matcher.vocabulary.operators[part.op].constraints
-            if each.kind == "pointer"
-        }
+        pointers = self.matcher.vocabulary.operators[part.op].positions("pointer")
         types = (*part.types, *(operand.type for operand in part.operands))
         return next((type for number, type in enumerate(types) if number not in pointers), "")
 
@@ -144,6 +141,12 @@ class Sketch:
                 return fact.term.like(0)
             part = part.operands[step]
         return self._answer(part, fact.ask, fact.detail, fact.term.width).zext(fact.term.width)
+
+    def answered(self, term: Term, parts: Sequence[Part]) -> Term:
+        """With what the sketch says for each fact, whose path starts with an index into `parts`."""
+        facts = (fact for fact in facts_of(term) if fact.ask is not Ask.SUBTARGET)
+        answers = {f.term: self.fact(parts[f.path[0]], Fact(f.ask, f.path[1:], f.detail)) for f in facts}
+        return substitute(term, answers) if answers else term
 
     def _answer(self, part: Part, ask: Ask, detail: str, width: int) -> Term:
         leaf, bits = part.opcode == ARG, self.width(part)

@@ -10,9 +10,8 @@ from patsel.verify.verdict import Counterexample, Report, Verdict
 
 
 def as_html(value: object) -> str:
-    from patsel.report import (
-        notebook,
-    )  # Templates and layout are slow to import, and a command needs neither.
+    # Templates and layout are slow to import, and a command needs neither.
+    from patsel.report import notebook
 
     return notebook.as_html(value)
 

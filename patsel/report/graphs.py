@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Sequence
 
 from patsel.dag.code import Code
-from patsel.dag.model import ARG, CONSTANT, FLOAT_CONSTANT, TARGET_CONSTANT, Dag
+from patsel.dag.model import ARG, CONSTANTS, Dag
 from patsel.report.picture import Box, Link, Picture, Role
 from patsel.report.selection import statement_of
 from patsel.verify.verdict import Counterexample, Step
@@ -75,7 +75,7 @@ def dag(graph: Dag) -> Picture:
             details.append(f"{node.memory.type} in space {node.memory.addrspace}")
         role: Role = "end" if index in roots else "input" if node.opcode == ARG else "step"
         lines = [f"{node.id}: {', '.join(node.types)}".removesuffix(": "), " ".join([node.op, *details])]
-        if node.opcode in (CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT):
+        if node.opcode in CONSTANTS:
             lines = [f"{node.value if node.value < 256 else hex(node.value)}: {node.types[0]}"]
         elif node.opcode == ARG:
             lines = lines[:1] + ["uniform"] * (not node.divergent)
@@ -91,6 +91,7 @@ def dag(graph: Dag) -> Picture:
 def code(selected: Code) -> Picture:
     picture = Picture("selected code")
     makers: dict[int | str, Hashable] = {}
+    roots = set(selected.roots.values())
     for index, instruction in enumerate(selected.instructions):
         for operand in (*instruction.operands, *instruction.implicit_uses):
             if isinstance(operand, str) and operand.startswith("$"):
@@ -98,7 +99,7 @@ def code(selected: Code) -> Picture:
                 picture.links.append(Link(index, operand))
             elif operand in makers:
                 picture.links.append(Link(index, makers[operand]))
-        is_root = any(name in selected.roots.values() for name in instruction.defs)
+        is_root = not roots.isdisjoint(instruction.defs)
         picture.boxes[index] = Box(
             (statement_of(instruction),), "end" if is_root else "step", instruction.rule_name
         )

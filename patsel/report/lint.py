@@ -7,6 +7,7 @@ from typing import Any
 
 from patsel.analysis.lint import LINTS
 from patsel.analysis.lint.finding import Finding
+from patsel.dag.vocabulary import counted
 from patsel.diagnostics import Note, Span, render
 from patsel.report import sarif
 
@@ -37,7 +38,7 @@ def as_text(findings: Sequence[Finding]) -> str:
     counts = ", ".join(
         f"{count} {name}" for name, count in Counter(each.lint for each in findings).most_common()
     )
-    total = f"{len(findings)} finding{'s' * (len(findings) > 1)}: {counts}" if findings else "no findings"
+    total = f"{counted(len(findings), 'finding')}: {counts}" if findings else "no findings"
     return "\n\n".join([*blocks, total + "\n"])
 
 

@@ -1,7 +1,7 @@
 """Selected code as text, and as a drawing beside its DAG."""
 
 from patsel.dag.code import Code, Instruction
-from patsel.dag.model import CONSTANT, FLOAT_CONSTANT, TARGET_CONSTANT, Dag, Node
+from patsel.dag.model import CONSTANTS, Dag, Node
 from patsel.report.escape import dot_label, printable
 
 _COMMENT_COLUMN = 64
@@ -26,7 +26,7 @@ def text(dag: Dag, code: Code) -> str:
 
 def _node(index: int, node: Node, root: bool) -> str:
     details = [operand for operand in node.operands if isinstance(operand, str)]
-    if node.opcode in (CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT):
+    if node.opcode in CONSTANTS:
         details.append(hex(node.value))
     label = dot_label(" ".join([node.op, *details]), f"{node.id}: {', '.join(node.types)}".removesuffix(": "))
     return f"n{index} [label={label}{', peripheries=2' * root}];"

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from patsel.dag.vocabulary import counted
 from patsel.diagnostics import render
 from patsel.report import tallies
 from patsel.verify.verdict import REPORT_VERSION, Change, Counterexample, Report, Status, Step, Verdict
@@ -48,7 +49,7 @@ def as_text(report: Report) -> str:
     verdicts, blocks = report.rules, []
     assumed = Counter(text for v in report.counted if v.status is Status.PROVED for text in v.assumptions)
     if assumed:
-        lines = (f"  {text} ({_count(count, 'rule')})" for text, count in assumed.most_common())
+        lines = (f"  {text} ({counted(count, 'rule')})" for text, count in assumed.most_common())
         blocks.append("\n".join(["The proofs assume:", *lines]))
     if report.models:
         blocks.append("These forms of a ComplexPattern break its contract; no matcher of patsel's uses them.")
@@ -77,7 +78,7 @@ def _last_line(report: Report) -> str:
         "not reached": report.unfinished,
         "not proved among the ComplexPatterns' alternatives": len(report.faults),
     }
-    line = ": ".join(filter(None, [_count(len(report.rules), "rule"), ", ".join(counts)]))
+    line = ": ".join(filter(None, [counted(len(report.rules), "rule"), ", ".join(counts)]))
     return "; ".join([line, *(f"{count} {text}" for text, count in rest.items() if count)])
 
 
@@ -89,10 +90,6 @@ def _briefly(group: Sequence[Verdict]) -> str:
     first = group[0]
     more = f" (and {len(group) - 1} more from this line)" if len(group) > 1 else ""
     return f"{first.rule.span}: {first.status}: {first.rule.name}: {first.reason}{more}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def describe(group: Sequence[Verdict]) -> str:

@@ -10,7 +10,6 @@ from patsel.analysis.reach import Reach
 from patsel.analysis.search import Contest, Search
 from patsel.analysis.sketch import Part, Sketch
 from patsel.cxx.facts import Ask, Fact
-from patsel.matcher.formulas import facts_of
 from patsel.matcher.plan import (
     Binder,
     Check,
@@ -177,8 +176,4 @@ def _immediate(sketch: Sketch, root: Part, input: Input) -> Term | None:
         return sketch.fact(part, Fact(Ask.VALUE)).zext(sketch.width(part)).sext(64)
     if not isinstance(input, Computed) or any(map(is_output, input.paths)):
         return None
-    facts = (fact for fact in facts_of(input.term) if fact.ask is not Ask.SUBTARGET)
-    answers = {
-        f.term: sketch.fact(at(input.paths[f.path[0]]), Fact(f.ask, f.path[1:], f.detail)) for f in facts
-    }
-    return substitute(input.term, answers).sext(64)
+    return sketch.answered(input.term, [*map(at, input.paths)]).sext(64)
