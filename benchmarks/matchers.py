@@ -17,6 +17,9 @@ from patsel.matcher import Matcher
 from patsel.matcher.plan import Check, Plan, Test
 from patsel.matcher.tree import Block, Switch
 
+_ROOT = Test(Check.OPCODE, ((),))
+_GROUP = 50
+
 
 def matcher_of(tree: Path) -> Matcher:
     """As `patsel gen --no-verify` makes it."""
@@ -29,7 +32,7 @@ def one_by_one(matcher: Matcher, opcodes: Collection[str]) -> Matcher:
     def chain(plan: Plan) -> Block:
         block = Block((), plan.leaf)
         for test, outcome in reversed(plan.tests.items()):
-            if test != Test(Check.OPCODE, ((),)):
+            if test != _ROOT:
                 block = Block((Switch(test, {outcome: block}),))
         return block
 
@@ -38,8 +41,12 @@ def one_by_one(matcher: Matcher, opcodes: Collection[str]) -> Matcher:
         for block in map(chain, twin.plans(opcode)):
             switches += block.switches
             if block.leaf:
-                return Block(tuple(switches), block.leaf)
-        return Block(tuple(switches))
+                break
+        if len(switches) > _GROUP:
+            # g++ can't finish one function of thousands of rules. A test that always holds starts another.
+            groups = (Block(tuple(switches[n : n + _GROUP])) for n in range(0, len(switches), _GROUP))
+            switches = [Switch(_ROOT, {opcode: group}) for group in groups]
+        return Block(tuple(switches), block.leaf)
 
     twin = Matcher(matcher.rules, matcher.selection)
     twin.opcodes = [opcode for opcode in twin.opcodes if opcode in opcodes]
