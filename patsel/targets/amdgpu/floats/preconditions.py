@@ -20,6 +20,7 @@ def _flushed(call: Call) -> None:
 
 
 def _quieted(call: Call) -> None:
+    """`performFPRoundCombine` skips the quieting, since it doesn't care what a signalling NaN gives."""
     f, context = format_of(call.type), call.context
     for lane in (lane for arg in call.args for lane in arg.lanes):
         context.require(lane.any_poison | ~floats.is_signalling(f, lane.bits))
