@@ -1171,20 +1171,53 @@ Options parse_options(const std::vector<std::string>& arguments) {
   return options;
 }
 
+void check_limit(std::size_t count, std::size_t most, const char* limit) {
+  if (count > most) throw Mistake{std::string("this DAG is too large: the limit is ") + limit};
+}
+
+// Counting comes before parsing, which takes far more time and memory.
+void check_size(const std::string& data) {
+  check_limit(data.size(), 250000000, "250,000,000 bytes");
+  const auto marks = std::count_if(data.begin(), data.end(), [](char c) { return c == ',' || c == '[' || c == '{'; });
+  check_limit(std::size_t(marks), 16000000, "16,000,000 commas and opening brackets");
+  std::size_t nodes = 0;
+  for (std::size_t at = 0; (at = data.find("\"op\"", at)) != data.npos;) {
+    at = std::min(data.find_first_not_of(" \t\r\n", at + 4), data.size());
+    nodes += data[at] == ':';
+  }
+  check_limit(nodes, 1200000, "1,200,000 nodes");
+}
+
+// A no-break space, as a web page gives it, is a space unless it stands in a string.
+void soften_spaces(std::string& data) {
+  bool quoted = false;
+  for (std::size_t i = 0; i + 1 < data.size(); ++i) {
+    if (!quoted && data[i] == '\xc2' && data[i + 1] == '\xa0') data[i] = data[i + 1] = ' ';
+    quoted ^= data[i] == '"';
+    i += quoted && data[i] == '\\';
+  }
+}
+
 Json read_json(const std::string& path) {
   std::FILE* file = path == "-" ? stdin : std::fopen(path.c_str(), "rb");
   require(file != nullptr, "can't open the file");
   std::string data;
   char buffer[1 << 16];
-  while (const std::size_t size = std::fread(buffer, 1, sizeof buffer, file)) data.append(buffer, size);
+  while (const std::size_t size = std::fread(buffer, 1, sizeof buffer, file)) {
+    if (data.append(buffer, size).size() > 250000000) break;
+  }
   const bool failed = std::ferror(file) != 0;
   std::fclose(file);
   require(!failed, "can't read the file");
+  check_size(data);
+  require(data.find('\0') >= 4, "this file is UTF-16 or UTF-32; save it as UTF-8");
   require(data.find('\0') == data.npos, "not valid JSON in UTF-8: it has a zero byte");
+  soften_spaces(data);
   try {
     return Json::parse(data);
   } catch (const Json::exception& error) {
-    throw Mistake{std::string("not valid JSON in UTF-8: ") + error.what()};
+    // It quotes the last token, which may be the whole file.
+    throw Mistake{"not valid JSON in UTF-8: " + std::string(error.what()).substr(0, 300)};
   }
 }
 

@@ -7,8 +7,10 @@ As a module:   select(adapter, roots, effects), with an `Adapter` for your own n
 # ruff: noqa: E501, F841, RET505, RET504, RUF100, SIM102, SIM103, SIM114, SIM201, SIM210, SIM300, UP034
 # fmt: off
 import argparse
+import codecs
 import collections
 import gc
+import itertools
 import json
 import math
 import os
@@ -28,6 +30,7 @@ ARG = "arg"
 CONSTANT = "ISD::Constant"
 TARGET_CONSTANT = "ISD::TargetConstant"
 FLOAT_CONSTANT = "ISD::ConstantFP"
+CONSTANTS = frozenset((CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT))
 ASSERTIONS = ("ISD::AssertZext", "ISD::AssertSext")
 
 EXTENSIONS = ("none", "anyext", "sext", "zext")
@@ -86,6 +89,7 @@ class Mistake(Exception):
     """Something wrong in a DAG. `node` is the index of the node that has it."""
 
     node: int | None = None
+    line: int = 1  # For one that no node has.
 
 
 class Type(NamedTuple):
@@ -118,6 +122,10 @@ class Signature(NamedTuple):
     makes_glue: bool = False
     atomic: str = ""  # What a plain load or store becomes when it has an ordering.
 
+    def positions(self, kind: str) -> set[int]:
+        """The numbers of the values on which it has a constraint of this kind."""
+        return {each.first for each in self.constraints if each.kind == kind}
+
 
 class Vocabulary(NamedTuple):
     operators: Mapping[str, Signature]  # By every name that an `op` may have.
@@ -125,6 +133,13 @@ class Vocabulary(NamedTuple):
     condition_codes: frozenset[str]
     intrinsics: frozenset[str] = frozenset()  # Also those that no rule uses, which aren't `operators`.
     advice: Mapping[str, str] = {}
+
+    def is_symbol(self, name: str) -> bool:
+        return name in self.types or name in self.condition_codes
+
+    def typed(self, names: Sequence[str]) -> list[Type]:
+        """A name that is no type's is taken for a condition code."""
+        return [self.types.get(name) or Type(name, "condition", 0) for name in names]
 
     def unused(self, intrinsic: str, spelled: str = "") -> str:
         """The message for an intrinsic that isn't among the operators."""
@@ -166,6 +181,10 @@ def check_types(signature: Signature, types: Sequence[Type]) -> None:
         if max(first, second) < len(types) and not holds(types[first], types[second], name):
             demand = wording.format(type=name, other=spell(second))
             raise Mistake(f"in `{signature.name}`, {spell(first)} {demand}")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def unknown(what: str, name: str, known: Sequence[str]) -> str:
@@ -224,7 +243,7 @@ def read_memory(
     mem: Mapping[str, Any], signature: Signature, types: Sequence[Type], vocabulary: Vocabulary
 ) -> Memory:
     """`types` are those of the node's results and operands."""
-    pointers = {each.first for each in signature.constraints if each.kind == "pointer"}
+    pointers = signature.positions("pointer")
     value = next((each for number, each in enumerate(types) if number not in pointers), None)
     if "type" in mem and mem["type"] not in vocabulary.types:
         raise Mistake(unknown("type", mem["type"], list(vocabulary.types)))
@@ -268,10 +287,6 @@ _NO_FLAGS: frozenset[str] = frozenset()
 
 def build_dag(nodes: Sequence[Mapping[str, Any]], roots: Sequence[str], vocabulary: Vocabulary) -> Dag:
     return _Builder(nodes, vocabulary).build(roots)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 class _Builder:
@@ -338,14 +353,14 @@ class _Builder:
             if name not in known:
                 raise Mistake(unknown("type", name, list(known)))
         if len(types) != signature.results:
-            results = _count(signature.results, "result")
+            results = counted(signature.results, "result")
             raise Mistake(f"`{node['op']}` has {results}, but `type` gives {len(types)}")
         self.signatures.append(signature)
         self.types.append(types)
 
     def _define(self, index: int, node: Mapping[str, Any]) -> None:
         signature, results = self.signatures[index], self.types[index]
-        constant = signature.opcode in (CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT)
+        constant = signature.opcode in CONSTANTS
         for key, allowed, needed in (
             ("value", constant, constant),
             ("divergent", signature.opcode == ARG, False),
@@ -356,16 +371,16 @@ class _Builder:
                 raise Mistake(f"`{node['op']}` {'needs a' if needed else 'takes no'} `{key}`")
         names, glue = self._split_glue(node.get("operands", ()), signature)
         if len(names) < signature.operands or (len(names) > signature.operands and not signature.variadic):
-            wanted = "at least " * signature.variadic + _count(signature.operands, "operand")
+            wanted = "at least " * signature.variadic + counted(signature.operands, "operand")
             raise Mistake(f"`{node['op']}` takes {wanted}, but is given {len(names)}")
-        symbols = [each.first for each in signature.constraints if each.kind == "symbol"]
+        symbols = signature.positions("symbol")
         operands = tuple(
             self._symbol(name) if number in symbols else self._value(name)
             for number, name in enumerate(names, len(results))
         )
         given = [*results, *(o if isinstance(o, str) else self.types[o.node][o.result] for o in operands)]
         if (signature.name, *given) not in self.well_typed:
-            check_types(signature, self._types(given))
+            check_types(signature, self.vocabulary.typed(given))
             self.well_typed.add((signature.name, *given))
         for flag in node.get("flags", ()):
             if flag not in FLAGS:
@@ -377,19 +392,16 @@ class _Builder:
                 signature.opcode,
                 results,
                 operands,
-                constant_bits(node["value"], self._types(given)[0]) if constant else 0,
+                constant_bits(node["value"], self.vocabulary.typed(given)[0]) if constant else 0,
                 node.get("divergent", signature.opcode == ARG),
                 frozenset(node["flags"]) if "flags" in node else _NO_FLAGS,
-                read_memory(node["mem"], signature, self._types(given), self.vocabulary)
+                read_memory(node["mem"], signature, self.vocabulary.typed(given), self.vocabulary)
                 if "mem" in node
                 else None,
                 self._chain(index, node) if signature.effect else (),
                 glue,
             )
         )
-
-    def _types(self, names: Sequence[str]) -> list[Type]:
-        return [self.vocabulary.types.get(name) or Type(name, "condition", 0) for name in names]
 
     def _find(self, name: str) -> Value:
         if name in self.indices:
@@ -402,12 +414,12 @@ class _Builder:
     def _value(self, name: str) -> Value:
         value = self._find(name)
         if value.result >= len(self.types[value.node]):
-            results = _count(len(self.types[value.node]), "result")
+            results = counted(len(self.types[value.node]), "result")
             raise Mistake(f"`{name}` is no value: `{self.listed[value.node]['id']}` has {results}")
         return value
 
     def _symbol(self, name: str) -> Value | str:
-        if name in self.vocabulary.types or name in self.vocabulary.condition_codes:
+        if self.vocabulary.is_symbol(name):
             return name
         if name in self.indices and self.types[self.indices[name]] == (SYMBOL_TYPE,):
             return Value(self.indices[name])
@@ -424,7 +436,7 @@ class _Builder:
                 self.glued.add(maker)
                 return names[:-1], maker
         if signature.takes_glue == "must":
-            operands = _count(signature.operands, "operand")
+            operands = counted(signature.operands, "operand")
             raise Mistake(f'`{signature.name}` takes {operands} and then glue, such as "low:1"')
         return names, None
 
@@ -498,6 +510,46 @@ class Code(NamedTuple):
         """With one instruction on each line. Generated programs print exactly this."""
         lines = ",".join(f"\n  {json.dumps(instruction.to_json())}" for instruction in self.instructions)
         return f'{{"version": 1,\n "instructions": [{lines}],\n "roots": {json.dumps(self.roots)}}}\n'
+
+
+# ---- How large a DAG's file may be. Counting comes before parsing, which takes far more time and memory.
+
+MOST_BYTES = 250_000_000
+MOST_NODES = 1_200_000
+MOST_MARKS = 16_000_000  # The commas and opening brackets of JSON, or the lines of a log.
+MOST_OPERANDS = 4_000_000  # In LLVM's text, where an operand may be a whole node.
+
+
+def check_limit(count: int, most: int, what: str) -> None:
+    if count > most:
+        raise Mistake(f"this DAG is too large: the limit is {most:,} {what}")
+
+
+def check_json_size(data: bytes) -> None:
+    check_limit(len(data), MOST_BYTES, "bytes")
+    check_limit(sum(map(data.count, b",[{")), MOST_MARKS, "commas and opening brackets")
+    check_limit(sum(1 for _ in re.finditer(rb'"op"[ \t\r\n]*:', data)), MOST_NODES, "nodes")
+
+
+# ---- A DAG's file as text.
+
+def decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:4]:
+        raise Mistake("this file is UTF-16 or UTF-32; save it as UTF-8")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        mistake = Mistake(f"byte {error.object[error.start]:#04x} is not UTF-8; save this file as UTF-8")
+        mistake.line = error.object.count(b"\n", 0, error.start) + 1
+        raise mistake from None
+
+
+def decode_json(data: bytes) -> str:
+    """A no-break space, as a web page gives it, is a space unless it stands in a string."""
+    text = decode(data)
+    if "\xa0" not in text:
+        return text
+    return re.sub(r'("(?:[^"\\]++|\\.)*+"?)|\xa0', lambda found: found[1] or " ", text)
 
 
 # ---- How the selector sees a host's nodes.
@@ -785,7 +837,6 @@ class Stuck(Exception):
 # ---- The live part of a host's DAG as vertices, with their uses and divergence.
 
 _UNKNOWN = Traits()
-_CONSTANTS = frozenset((CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT))
 
 
 class _Waiting(tuple[Any, ...]):
@@ -902,7 +953,7 @@ class Graph:
             node.results, node.type, node.uses = (node,), types[0], 0
         else:
             self._add_results(node, types)
-        if opcode in _CONSTANTS:
+        if opcode in CONSTANTS:
             width = self._tables.types[node.type].bits
             node.value = adapter.value(host) & (1 << width) - 1
             if node.opcode == TARGET_CONSTANT:
@@ -47158,6 +47209,10 @@ def select(adapter, roots, effects=(), *, mcpu=None, answers=None, callbacks=Non
     if mcpu is not None and mcpu not in PROCESSORS:
         raise Mistake(unknown("processor", mcpu, list(PROCESSORS)))
     known = PROCESSORS.get(mcpu or DEFAULT_PROCESSOR, {})
+    for what, given, names in (("question", answers, known), ("callback", callbacks, CALLBACKS)):
+        for name in given or ():
+            if name not in names:
+                raise Mistake(unknown(what, str(name), list(names)))
     graph = Graph(TABLES, adapter, roots, effects)
     code = Selector(TABLES, graph, known | answers if answers else known, callbacks or {}).run()
     if coverage is not None:
@@ -47205,12 +47260,13 @@ def _check_keys(where, given, keys, required):
 
 def read_dag(data):
     """From the bytes of a JSON file. Raises `Mistake`."""
+    check_json_size(data)
     try:
-        file = json.loads(data.decode("utf-8-sig"))
+        file = json.loads(decode_json(data))
         # Python reads NaN and half a surrogate pair, which JSON doesn't have.
         json.dumps(file, ensure_ascii=False, allow_nan=False).encode()
     except (ValueError, RecursionError) as error:
-        raise Mistake(f"not valid JSON in UTF-8: {error}") from None
+        raise Mistake(f"not valid JSON: {'it is nested too deeply' if isinstance(error, RecursionError) else error}") from None
     _check_keys("the file", file, _FILE_KEYS, ["nodes"])
     for number, node in enumerate(file["nodes"], 1):
         where = f"node `{node['id']}`" if isinstance(node, dict) and "id" in node else f"node number {number}"
@@ -47218,6 +47274,12 @@ def read_dag(data):
         if "mem" in node:
             _check_keys(where, node["mem"], _MEM_KEYS, ["addrspace"])
     return build_dag(file["nodes"], file.get("roots", ()), VOCABULARY)
+
+
+def _read_some(file):
+    """Enough to tell whether it is too large. One `read` of that much would reserve it all."""
+    pieces = iter(lambda: file.read(1 << 20), b"")
+    return b"".join(itertools.islice(pieces, (MOST_BYTES >> 20) + 1))
 
 
 def main(arguments=None):
@@ -47230,7 +47292,7 @@ def main(arguments=None):
     gc.disable()
     try:
         with sys.stdin.buffer if options.dag == "-" else open(options.dag, "rb") as file:
-            dag = read_dag(file.read())
+            dag = read_dag(_read_some(file))
         fired = collections.Counter()
         print(select_dag(dag, mcpu=options.mcpu, coverage=fired).json_text(), end="", flush=True)
         for rule in sorted(fired) if options.coverage else ():
