@@ -99,10 +99,14 @@ def less(f: Format, a: Term, b: Term) -> Term:
     return ~unordered(f, a, b) & precedes(a, b) & ~(is_zero(a) & is_zero(b))
 
 
-def _apply(op: Op, f: Format, *args: Term, mode: Rounding = Rounding.EVEN) -> Term:
+def _operands(f: Format, *args: Term) -> tuple[Term, ...]:
     if any(arg.width != f.width for arg in args):
         raise TypeError(f"operands of a {f.width}-bit float operation have other widths")
-    return make(op, f.width, args, Style(f.exponent, mode).packed)
+    return args
+
+
+def _apply(op: Op, f: Format, *args: Term, mode: Rounding = Rounding.EVEN) -> Term:
+    return make(op, f.width, _operands(f, *args), Style(f.exponent, mode).packed)
 
 
 def add(f: Format, a: Term, b: Term) -> Term:
@@ -135,12 +139,12 @@ def integral(f: Format, a: Term, mode: Rounding) -> Term:
 
 def scale(f: Format, a: Term, power: Term) -> Term:
     """`a` times two to the signed `power`."""
-    return make(Op.FSCALE, f.width, (const(0, f.width).like(a), power), Style(f.exponent).packed)
+    return make(Op.FSCALE, f.width, (*_operands(f, a), power), Style(f.exponent).packed)
 
 
 def convert(f: Format, source: Format, a: Term, mode: Rounding = Rounding.EVEN) -> Term:
     style = Style(f.exponent, Rounding.EVEN if f.holds(source) else mode, source.exponent)
-    return make(Op.FCONVERT, f.width, (const(0, source.width).like(a),), style.packed)
+    return make(Op.FCONVERT, f.width, _operands(source, a), style.packed)
 
 
 def from_integer(f: Format, a: Term, signed: bool) -> Term:
@@ -152,7 +156,7 @@ def to_integer(f: Format, a: Term, width: int, signed: bool) -> Term:
     if not signed:
         wide = to_integer(f, a, width + 1, True)
         return ite(wide.sign, const(0, width), wide.zext(width))
-    return make(Op.FTO_INT, width, (const(0, f.width).like(a),), Style(0, source=f.exponent).packed)
+    return make(Op.FTO_INT, width, _operands(f, a), Style(0, source=f.exponent).packed)
 
 
 def exponent_of(f: Format, a: Term) -> Term:

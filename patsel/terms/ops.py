@@ -50,8 +50,8 @@ class Op(StrEnum):
     FSCALE = auto()  # The second operand is a signed integer of any width.
     FINTEGRAL = auto()
     FCONVERT = auto()
-    FFROM_INT = auto()  # These two integers are signed.
-    FTO_INT = auto()
+    FFROM_INT = auto()  # From a signed integer.
+    FTO_INT = auto()  # To a signed integer, saturating. A NaN gives 0.
 
 
 class Style(NamedTuple):

@@ -5,10 +5,10 @@ import subprocess
 import pytest
 import z3
 
-from patsel.terms import Op, Program, const, floats, postorder, substitute, var, variables
+from patsel.terms import Op, Program, const, floats, identities, postorder, substitute, var, variables
 from patsel.terms.floats import F16, F32, F64, FORMATS
 from patsel.terms.ieee import Format, Rounding
-from patsel.terms.ops import Style
+from patsel.terms.ops import FLOAT_OPS, Style
 from patsel.terms.smt import lower
 from patsel.terms.term import intern
 from tests.floats.values import OPERATIONS, edge_float
@@ -31,7 +31,9 @@ def conversions(formats):
 def test_z3_folds_as_the_evaluator_does():
     rng = random.Random(0)
     cases = [(f, applied(name, f)) for f in FORMATS.values() for name in OPERATIONS]
-    for f, term in [*cases, *conversions(FORMATS.values())]:
+    cases += conversions(FORMATS.values())
+    assert {term.op for term in postorder(term for _, term in cases)} >= FLOAT_OPS
+    for f, term in cases:
         expression, program = lower(term), Program([term])
         for _ in range(25):
             inputs = {v.name: edge_float(rng, f) for v in variables(term)}
@@ -74,6 +76,21 @@ def test_each_identity_holds_for_every_value_of_a_small_format(op):
             before, after = both.run({"x": a, "y": b})
             assert before == after, (args, a, b)
     assert rewritten >= 4
+
+
+def test_a_product_spelled_as_a_scaling_is_the_same_for_every_value_of_a_small_format():
+    product = floats.multiply(TINY, var("x", TINY.width), var("y", TINY.width))
+    rows = [{"x": x, "y": y} for x, y in itertools.product(range(1 << TINY.width), repeat=2)]
+    before, after = Program([product, identities.product_as_scale(product)]).run_all(rows)
+    assert before == after
+
+
+def test_a_conversion_to_the_same_format_changes_only_a_nan():
+    x = var("x", TINY.width)
+    written = intern(Op.FCONVERT, TINY.width, (x,), Style(TINY.exponent, source=TINY.exponent).packed)
+    rows = [{"x": value} for value in range(1 << TINY.width)]
+    before, after = Program([written, floats.convert(TINY, TINY, x)]).run_all(rows)
+    assert before == after
 
 
 def test_an_identity_applies_once_a_constant_is_known():

@@ -1,13 +1,17 @@
+import itertools
 import random
 
 import pytest
 import z3
 
-from patsel.terms import Program, concat, const, evaluate, postorder, substitute, var, variables
+from patsel.terms import Op, Program, concat, const, evaluate, postorder, substitute, var, variables
+from patsel.terms.ops import FLOAT_OPS
 from patsel.terms.program import pack, unpack
 from patsel.terms.smt import lower
-from patsel.terms.term import make
+from patsel.terms.term import intern, make
 from tests.terms.random_terms import WIDTHS, edge_value, random_term
+
+INTEGER_OPS = set(Op) - FLOAT_OPS
 
 
 def simplified(root):
@@ -24,8 +28,9 @@ def random_inputs(rng, term):
 def test_simplifying_keeps_the_value():
     rng = random.Random(1)
     changed = 0
-    for _ in range(8000):
-        term = random_term(rng, rng.choice(WIDTHS), 3)
+    terms = [random_term(rng, rng.choice(WIDTHS), 3) for _ in range(8000)]
+    assert {term.op for term in postorder(terms)} == INTEGER_OPS
+    for term in terms:
         simpler = simplified(term)
         changed += simpler is not term
         both = Program([term, simpler])
@@ -38,13 +43,64 @@ def test_simplifying_keeps_the_value():
 
 def test_z3_agrees_with_the_evaluator():
     rng = random.Random(2)
-    for _ in range(500):
-        term = random_term(rng, rng.choice(WIDTHS), 2)
+    terms = [random_term(rng, rng.choice(WIDTHS), 2) for _ in range(500)]
+    assert {term.op for term in postorder(terms)} == INTEGER_OPS
+    for term in terms:
         expression = lower(term)
         for _ in range(3):
             inputs = random_inputs(rng, term)
             pairs = [(lower(v), z3.BitVecVal(inputs[v.name], v.width)) for v in variables(term)]
             assert z3.simplify(z3.substitute(expression, *pairs)).as_long() == evaluate(term, inputs), term
+
+
+def applications(a, b):
+    """Each integer operation on these two, not simplified."""
+    width = a.width
+    other = {
+        **dict.fromkeys((Op.NOT, Op.POPCOUNT, Op.CLZ, Op.CTZ, Op.REVERSE), (width, (a,))),
+        **dict.fromkeys((Op.EQ, Op.ULT, Op.SLT), (1, (a, b))),
+        **dict.fromkeys((Op.ZEXT, Op.SEXT), (width + 1, (a,))),
+        Op.ITE: (width, (var("c", 1), a, b)),
+        Op.CONCAT: (2 * width, (a, b)),
+        Op.EXTRACT: (max(width - 1, 1), (a,), int(width > 1)),
+    }
+    return [intern(op, *other.get(op, (width, (a, b)))) for op in sorted(INTEGER_OPS - {Op.CONST, Op.VAR})]
+
+
+def all_inputs(*terms):
+    names = variables(*terms)
+    rows = itertools.product(*(range(1 << v.width) for v in names))
+    return [{v.name: value for v, value in zip(names, row, strict=True)} for row in rows]
+
+
+@pytest.mark.parametrize("width", [1, 3])
+def test_z3s_circuits_agree_on_every_input(width):
+    """Proofs use its circuits, not its folding. No zero divisor or oversized shift may leave it a choice."""
+    for term in applications(var("a", width), var("b", width)):
+        result, names = z3.BitVec("result", term.width), {v.name: lower(v) for v in variables(term)}
+        wrong = [
+            z3.And(*(names[name] == value for name, value in row.items()), result != evaluate(term, row))
+            for row in all_inputs(term)
+        ]
+        solver = z3.Solver()
+        solver.add(result == lower(term), z3.Or(wrong))
+        assert solver.check() == z3.unsat, (term, solver.model())
+
+
+def test_every_operation_on_another_and_a_constant_simplifies_to_its_equal():
+    """Random terms seldom have these shapes, and most rewrites look for them."""
+    a, b = var("a", 2), var("b", 2)
+    constants = [const(value, 2) for value in range(4)]
+    for inner in {t for right in (b, *constants) for t in applications(a, right)} | {
+        intern(Op.ITE, 2, (var("c", 1), *arms)) for arms in itertools.permutations(constants, 2)
+    }:
+        others = [inner, a.zext(inner.width), *(const(n, inner.width) for n in (0, 1, 2, 3, 4, -1))]
+        terms = [
+            t for other in others for pair in ((inner, other), (other, inner)) for t in applications(*pair)
+        ]
+        rows = all_inputs(*terms)
+        before, after = (Program(each).run_all(rows) for each in (terms, [*map(simplified, terms)]))
+        assert before == after, next(t for t, x, y in zip(terms, before, after, strict=True) if x != y)
 
 
 def test_equal_terms_are_one_object():
