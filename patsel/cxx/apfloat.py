@@ -1,15 +1,14 @@
 """Models of `APFloat`, as the bits of an IEEE format."""
 
-import math
 from collections.abc import Callable
-from fractions import Fraction
 
 from patsel.cxx import bits
 from patsel.cxx.models import Models
 from patsel.cxx.values import APFloat
-from patsel.terms import Term, ite, mask
+from patsel.terms import Term, floats, ite, mask
+from patsel.terms.ieee import Format
 
-EXPONENT_BITS = {"f16": 5, "bf16": 8, "f32": 8, "f64": 11}
+EXPONENT_BITS = {name: format.exponent for name, format in floats.FORMATS.items()}
 
 APFLOAT = Models()
 
@@ -20,22 +19,8 @@ def fields(x: APFloat) -> tuple[Term, Term]:
     return x.term.extract(fraction, x.exponent), x.term.extract(0, fraction)
 
 
-def _encode(number: float, width: int, exponent: int) -> int:
-    """The nearest value of the format, with ties to even."""
-    fraction = width - 1 - exponent
-    sign = (math.copysign(1, number) < 0) << (width - 1)
-    infinity = mask(exponent) << fraction
-    if number == 0 or math.isinf(number):
-        return sign | (infinity if number else 0)
-    lowest = 1 - mask(exponent - 1)
-    scale = max(math.frexp(number)[1] - 1, lowest)
-    # The leading one, and a carry out of the rounding, add into the exponent's field.
-    significand = round(Fraction(abs(number)) * Fraction(2) ** (fraction - scale))
-    return sign | min(((scale - lowest) << fraction) + significand, infinity)
-
-
 def _is_exactly(x: APFloat, number: float) -> Term:
-    return x.term.eq(_encode(number, x.term.width, x.exponent))
+    return x.term.eq(floats.number(Format(x.term.width, x.exponent), number))
 
 
 def _exact_log2(x: APFloat) -> Term:

@@ -34,9 +34,8 @@ class Calls(Expressions):
         last = callee
         while last.kind == "qualified_identifier":
             last = last["name"]
-        if last.kind not in ("identifier", "primitive_type", "template_function") or self.run.find(
-            callee.text
-        ):
+        is_name = last.kind in ("identifier", "primitive_type", "template_function")
+        if not is_name or self.run.find(callee.text):
             raise node.unsupported()
         name = unqualified(callee.text)
         if name.startswith("numeric_limits<") and (limit := self.limit(node)):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import tree_sitter
-import tree_sitter_cpp
 
 from patsel.cache import digest
+from patsel.cxx.syntax import parser
 
 
 def _words(node: tree_sitter.Node) -> Iterator[bytes]:
@@ -22,7 +22,7 @@ def _words(node: tree_sitter.Node) -> Iterator[bytes]:
 
 class Definitions:
     def __init__(self, source: bytes) -> None:
-        root = tree_sitter.Parser(tree_sitter.Language(tree_sitter_cpp.language())).parse(source).root_node
+        root = parser().parse(source).root_node
         self._words: dict[bytes, list[bytes]] = defaultdict(list)
         stack = [root]
         while stack:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from patsel.cxx import helpers, integers, operators, valuetypes
 from patsel.cxx.apint import APINT
 from patsel.cxx.integers import constant, number, truth
-from patsel.cxx.names import BOOL, CONSTANTS, INT, UINT64, integer_type, read_type, unqualified
+from patsel.cxx.names import BOOL, CONSTANTS, INT, UINT64, integer_type, read_type, size_of, unqualified
 from patsel.cxx.run import Run, Variable
 from patsel.cxx.syntax import Syntax
 from patsel.cxx.values import DAG, LOWERING, APInt, Int, Name, Operands, Query, Untranslatable, Value
@@ -59,13 +59,15 @@ class Expressions(ABC):
                     otherwise = self.evaluate(node["alternative"])
                 return operators.choose(condition, then, otherwise)
             case "cast_expression":
-                return operators.coerce(read_type(node["type"].words), self.evaluate(node["value"]))
+                return operators.coerce(
+                    read_type(self._type_words(node["type"].words)), self.evaluate(node["value"])
+                )
             case "compound_literal_expression" if len(node["value"].children) == 1:
                 return operators.coerce(
                     integer_type(node["type"].words), self.evaluate(node["value"].children[0])
                 )
             case "sizeof_expression":
-                return number((integer_type(node.words[2:-1]).bits + 7) // 8, UINT64)
+                return number(size_of(self._type_words(node.words[2:-1])), UINT64)
             case "assignment_expression":
                 return self._assign(node["left"], node["operator"].text[:-1], self.operands(node["right"])[0])
             case "update_expression":
@@ -126,6 +128,12 @@ class Expressions(ABC):
         return helpers.numeric_limit(
             integer_type(node.words[node.words.index("<") + 1 : node.words.index(">")]), match[1]
         )
+
+    def _type_words(self, words: tuple[str, ...]) -> tuple[str, ...]:
+        """The parser may take `(Align) - x` for a cast, even where a variable has that name."""
+        if hidden := next(filter(self.run.find, words), None):
+            raise Untranslatable(f"the variable `{hidden}` has the name of a type; rename it")
+        return words
 
     def _name(self, node: Syntax) -> Value:
         run, name = self.run, unqualified(node.text)

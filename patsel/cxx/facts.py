@@ -23,9 +23,7 @@ class Ask(StrEnum):
     KNOWN_ZERO = auto()  # The bits of a scalar that an analysis found to be 0. None lie above its width.
     KNOWN_ONE = auto()
     SIGN_BITS = auto()  # How many top bits of a scalar it found to be equal: at least 1.
-    ANALYSIS = (
-        auto()
-    )  # Whether the target's analysis `detail`, such as "isCanonicalized", holds of the value.
+    ANALYSIS = auto()  # Whether the target's analysis `detail`, as in "isCanonicalized", holds of the value.
     ADDRESS_SPACE = auto()  # This and the next five are 0 for a node that doesn't access memory.
     ALIGNMENT = auto()  # In bytes.
     MEMORY_TYPE = auto()  # Whether the type in memory is `detail`.

@@ -11,12 +11,17 @@ INT64, UINT64 = IntType(64, True), IntType(64, False)
 VAGUE = IntType(32, True, vague=True)
 
 _SIZED = {f"{'' if s else 'u'}int{n}_t": IntType(n, s) for n in (8, 16, 32, 64) for s in (True, False)}
+# Classes and enumerations that are modelled as their numbers.
+_STAND_INS = {
+    **dict.fromkeys(("Align", "TypeSize"), UINT64),
+    **dict.fromkeys(("ISD::CondCode", "ISD::LoadExtType", "ISD::MemIndexedMode", "AtomicOrdering"), INT),
+}
 _ALIASES = {
     **_SIZED,
     "bool": BOOL,
-    **dict.fromkeys(("size_t", "uintptr_t", "uintmax_t", "Align", "TypeSize"), UINT64),
+    **dict.fromkeys(("size_t", "uintptr_t", "uintmax_t"), UINT64),
     **dict.fromkeys(("ssize_t", "intptr_t", "intmax_t", "ptrdiff_t"), INT64),
-    **dict.fromkeys(("ISD::CondCode", "ISD::LoadExtType", "ISD::MemIndexedMode", "AtomicOrdering"), INT),
+    **_STAND_INS,
 }
 _KEYWORDS = {"signed", "unsigned", "char", "short", "int", "long"}
 _NOISE = {"const", "constexpr", "&"}
@@ -59,13 +64,19 @@ def integer_type(words: Sequence[str]) -> IntType:
     return found
 
 
+def size_of(words: Sequence[str]) -> int:
+    if (name := unqualified("".join(word for word in words if word not in _NOISE))) in _STAND_INS:
+        raise Untranslatable(f"the size of `{name}` is not known")
+    return (integer_type(words).bits + 7) // 8
+
+
 def is_type(words: Sequence[str]) -> bool:
     found = read_type(words)
     return (
         not isinstance(found, str)
         or found in CLASSES
         or found in ("void", "float", "double")
-        or (found.endswith("*"))
+        or found.endswith("*")
     )
 
 

@@ -132,7 +132,7 @@ def _starts_cast(tokens: list[str]) -> bool:
 
 
 @functools.cache
-def _parser() -> tree_sitter.Parser:
+def parser() -> tree_sitter.Parser:
     return tree_sitter.Parser(tree_sitter.Language(tree_sitter_cpp.language()))
 
 
@@ -140,7 +140,7 @@ def _parse(tokens: list[str]) -> Syntax:
     pairs = _disambiguate(tokens)
     written = [token for _, token in pairs]
     starts = list(accumulate((len(seen) + 1 for seen, _ in pairs), initial=0))
-    root = _parser().parse(" ".join(seen for seen, _ in pairs).encode()).root_node
+    root = parser().parse(" ".join(seen for seen, _ in pairs).encode()).root_node
 
     def words(start: int, end: int) -> tuple[str, ...]:
         return tuple(filter(None, written[bisect_left(starts, start) : bisect_left(starts, end)]))

@@ -33,6 +33,8 @@ REFUSALS = {
     "return isWeird<5>(Imm);": "unknown template `isWeird`",
     "return Imm == T::Five;": "unknown name `T::Five`",
     "return (Mystery) - Imm;": "unknown name `Mystery`",
+    "int Align = Imm; return (Align) - Imm * 2;": "`Align` has the name of a type",
+    "return sizeof(Align) == 1;": "the size of `Align`",
     "Imm * b; return true;": "has no effect",
     "return isMask_32(Imm, 1);": "no model of `isMask_32` for (an integer, an integer)",
     "return llvm::popcount(Imm);": "one unsigned type",
