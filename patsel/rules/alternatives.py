@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS
 from patsel.diagnostics import InputError, Note
 from patsel.rules import fields, model
 from patsel.rules.expand import Expander
@@ -19,7 +20,6 @@ from patsel.rules.walk import walk
 from patsel.tablegen import Dag, Record
 
 _ORDERED = frozenset({"SDNPHasChain", "SDNPOutGlue", "SDNPInGlue", "SDNPOptInGlue"})
-_CONSTANTS = ("ISD::Constant", "ISD::TargetConstant", "ISD::ConstantFP", "ISD::TargetConstantFP")
 
 
 class Alternatives:
@@ -120,4 +120,6 @@ class Alternatives:
 
     def _is_constant(self, tree: Tree) -> bool:
         is_node = tree.kind is Kind.NODE
-        return tree.kind is Kind.INT or (is_node and self._rules.operators[tree.op].opcode in _CONSTANTS)
+        return tree.kind is Kind.INT or (
+            is_node and self._rules.operators[tree.op].opcode in CONSTANTS + FLOAT_CONSTANTS
+        )

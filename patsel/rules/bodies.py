@@ -3,16 +3,11 @@
 from typing import NamedTuple
 
 from patsel.diagnostics import InputError
+from patsel.rules.access_fields import EXTENSIONS
 from patsel.rules.model import Kind, RuleSet, Tree, ValueType
 from patsel.rules.walk import walk
 
 _EFFECTS = frozenset({"SDNPMayLoad", "SDNPMayStore"})
-_EXTENSIONS = {
-    "IsNonExtLoad": "none",
-    "IsAnyExtLoad": "anyext",
-    "IsSignExtLoad": "sext",
-    "IsZeroExtLoad": "zext",
-}
 
 
 class Access(NamedTuple):
@@ -53,8 +48,8 @@ def access_of(rules: RuleSet, tree: Tree) -> Access:
                     say("address space", space)
                 case "MinAlignment", int(least) if 0 < least <= 1 << 32 and least.bit_count() == 1:
                     alignment = max(alignment, least)
-                case _ if field in _EXTENSIONS:
-                    say("extension", _EXTENSIONS[field])
+                case _ if field in EXTENSIONS:
+                    say("extension", EXTENSIONS[field])
                 case _:
                     raise InputError(f"`{field}` of `{guard.name}` describes no single access")
     type, extension = _form(rules, tree, said.get("type in memory"), said.get("extension"))

@@ -1,7 +1,7 @@
 """Turns records into the operators and leaves of patterns, each when it is first used."""
 
 from patsel.diagnostics import InputError
-from patsel.rules import fields, model
+from patsel.rules import access_fields, fields, model
 from patsel.rules.instructions import Instructions, sub_operands
 from patsel.rules.names import Names
 from patsel.rules.ops import Complex, Condition, Leaf, Literal, Op, Role, Transform
@@ -20,23 +20,7 @@ _BY_NAME = {
     "undef_tied_input": Role.UNDEFINED,
 }
 
-_ACCESS_KINDS = ("IsLoad", "IsStore", "IsAtomic")
 _USE_FIELDS = ("HasNoUse", "HasOneUse")
-_ORDERINGS = ("Monotonic", "Acquire", "Release", "AcquireRelease", "SequentiallyConsistent")
-_ORDERINGS_OR_STRONGER = ("AcquireOrStronger", "ReleaseOrStronger")
-# Each field, and the kinds of access that it can be asked of.
-_ACCESS_FIELDS = {
-    "IsUnindexed": ("IsLoad", "IsStore"),
-    **dict.fromkeys(
-        ("IsNonExtLoad", "IsAnyExtLoad", "IsSignExtLoad", "IsZeroExtLoad"), ("IsLoad", "IsAtomic")
-    ),
-    "IsTruncStore": ("IsStore",),
-    "AddressSpaces": _ACCESS_KINDS,
-    "MinAlignment": _ACCESS_KINDS,
-    **{f"IsAtomicOrdering{name}": ("IsAtomic",) for name in _ORDERINGS + _ORDERINGS_OR_STRONGER},
-    "MemoryVT": _ACCESS_KINDS,
-    "ScalarMemoryVT": ("IsLoad", "IsStore"),
-}
 
 
 class Catalog:
@@ -134,7 +118,9 @@ class Catalog:
 
     def is_guarded(self, fragment: Record) -> bool:
         has_code = fields.text(fragment, "PredicateCode", "") or fields.text(fragment, "ImmediateCode", "")
-        return bool(has_code) or any(fields.flag(fragment, name) for name in _ACCESS_KINDS + _USE_FIELDS)
+        return bool(has_code) or any(
+            fields.flag(fragment, name) for name in access_fields.KINDS + _USE_FIELDS
+        )
 
     def _condition(self, fragment: Record, node_class: str) -> Condition | None:
         code, immediate = (
@@ -145,16 +131,13 @@ class Catalog:
         if not (code or immediate or tests):
             return None
         span = fields.code_span(fragment, "ImmediateCode" if immediate else "PredicateCode")
+        is_apint, is_apfloat = fields.flag(fragment, "IsAPInt"), fields.flag(fragment, "IsAPFloat")
         guard = model.Guard(
             self.names.of(fragment),
             span if code or immediate else fragment.span,
             code,
             immediate,
-            "APInt"
-            if fields.flag(fragment, "IsAPInt")
-            else "APFloat"
-            if fields.flag(fragment, "IsAPFloat")
-            else "int64_t",
+            "APInt" if is_apint else "APFloat" if is_apfloat else "int64_t",
             node_class,
             tuple(tests.items()),
         )
@@ -162,11 +145,11 @@ class Catalog:
 
     def _tests(self, fragment: Record) -> dict[str, int | str | tuple[int, ...]]:
         """The predicate fields that LLVM's selector would test."""
-        kinds = [name for name in _ACCESS_KINDS if fields.flag(fragment, name)]
+        kinds = [name for name in access_fields.KINDS if fields.flag(fragment, name)]
         tests: dict[str, int | str | tuple[int, ...]] = dict.fromkeys(kinds, 1)
         if len(kinds) > 1:
             raise InputError(f"{self.names.of(fragment)} sets both {kinds[0]} and {kinds[1]}", fragment.span)
-        for name, needs in _ACCESS_FIELDS.items():
+        for name, needs in access_fields.ASKED_OF.items():
             value = fields.raw(fragment, name)
             # An unset bit asks nothing. A cleared one asks the opposite only for some.
             if value is None or (value == 0 and not name.endswith(("TruncStore", "OrStronger"))):

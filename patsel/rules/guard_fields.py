@@ -8,25 +8,12 @@ from patsel.cxx.facts import EXTENSIONS, ORDERINGS, Ask
 from patsel.cxx.run import Run
 from patsel.cxx.sdnode import memory_type
 from patsel.cxx.values import SDNode, SDValue, Untranslatable
+from patsel.rules import access_fields
 from patsel.terms import Term, all_of, any_of
 
 Fields: TypeAlias = Mapping[str, int | str | tuple[int, ...]]
 
-_EXTENSIONS = dict(
-    zip(("IsNonExtLoad", "IsAnyExtLoad", "IsSignExtLoad", "IsZeroExtLoad"), EXTENSIONS, strict=True)
-)
-_ORDERINGS = {
-    "IsAtomicOrderingMonotonic": ("monotonic",),
-    "IsAtomicOrderingAcquire": ("acquire",),
-    "IsAtomicOrderingRelease": ("release",),
-    "IsAtomicOrderingAcquireRelease": ("acq_rel",),
-    "IsAtomicOrderingSequentiallyConsistent": ("seq_cst",),
-    "IsAtomicOrderingAcquireOrStronger": ("acquire", "acq_rel", "seq_cst"),
-    "IsAtomicOrderingReleaseOrStronger": ("release", "acq_rel", "seq_cst"),
-}
-_KINDS = ("IsLoad", "IsStore", "IsAtomic")
-_KNOWN = {*_KINDS, *_EXTENSIONS, *_ORDERINGS, "HasOneUse", "HasNoUse", "IsUnindexed", "IsTruncStore"}
-_KNOWN |= {"MemoryVT", "ScalarMemoryVT", "AddressSpaces", "MinAlignment"}
+_KNOWN = {*access_fields.KINDS, *access_fields.ASKED_OF, "HasOneUse", "HasNoUse"}
 
 
 def fields_hold(run: Run, fields: Fields, node: SDValue) -> Term:
@@ -38,7 +25,7 @@ def fields_hold(run: Run, fields: Fields, node: SDValue) -> Term:
         if fields.get(name)
     ]
     # LLVM tests nothing about memory, not even `AddressSpaces`, unless the kind of access is given.
-    if any(fields.get(kind) for kind in _KINDS):
+    if any(fields.get(kind) for kind in access_fields.KINDS):
         tests += _access(run, fields, node)
     return all_of(tests)
 
@@ -57,12 +44,12 @@ def _access(run: Run, fields: Fields, node: SDValue) -> Iterator[Term]:
         )
     extension = nodes.ask(node, Ask.EXTENSION)
     if fields.get("IsLoad") or fields.get("IsAtomic"):
-        yield from (
-            extension.eq(EXTENSIONS.index(kind)) for name, kind in _EXTENSIONS.items() if fields.get(name)
-        )
+        for name, kind in access_fields.EXTENSIONS.items():
+            if fields.get(name):
+                yield extension.eq(EXTENSIONS.index(kind))
     elif "IsTruncStore" in fields:
         yield extension.ne(0) if fields["IsTruncStore"] else extension.eq(0)
-    for name, orderings in _ORDERINGS.items() if fields.get("IsAtomic") else ():
+    for name, orderings in access_fields.ORDERINGS.items() if fields.get("IsAtomic") else ():
         holds = any_of(nodes.ask(node, Ask.ORDERING).eq(ORDERINGS.index(ordering)) for ordering in orderings)
         if fields.get(name):
             yield holds

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from msgspec import structs
 
@@ -14,9 +14,8 @@ from patsel.cxx.values import SDValue
 from patsel.diagnostics import Span
 from patsel.rules.guard_fields import fields_hold
 from patsel.rules.model import Entry, GuardCall, Kind, Operator, RuleSet, Tree
+from patsel.rules.walk import Path
 from patsel.terms import TRUE, const
-
-Path: TypeAlias = tuple[int, ...]
 
 _MEMORY = frozenset({"SDNPMayLoad", "SDNPMayStore", "SDNPMemOperand"})
 _ALWAYS = Translation(TRUE)

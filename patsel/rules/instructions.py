@@ -83,9 +83,8 @@ class Instruction(Op):
         super().__init__(name, record)
         self.record: Record = record
         self.signature = signature
-        self.implicit = (
-            implicit  # The type of the first implicit def, which counts as a result if it has one.
-        )
+        # The type of the first implicit def, which counts as a result if it has one.
+        self.implicit = implicit
         self.results = signature.results + (implicit is not None)
         self.cost = 11 if fields.flag(record, "usesCustomInserter") else 1
         self.code_size = fields.integer(record, "CodeSize", 0)

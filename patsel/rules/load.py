@@ -4,15 +4,15 @@ The evaluator and the builder are imported only on a miss, so that a hit in the 
 """
 
 import contextlib
-import gc
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from msgspec import DecodeError, Raw, msgpack
 
 from patsel.cache import Cache, digest
+from patsel.collector import paused_gc
 from patsel.files import DISK, Disk
 from patsel.rules.model import RuleSet
 from patsel.rules.paths import Unit, resolve
@@ -24,6 +24,19 @@ if TYPE_CHECKING:
 _Stored = TypeVar("_Stored")
 
 
+class _Source(NamedTuple):
+    unit: Unit
+    defines: tuple[str, ...] = ()
+    stdin: bytes | None = None
+    disk: Disk = DISK
+
+    def evaluate(self) -> "Records":
+        from patsel.tablegen import load
+
+        (roots, include_dirs, once), defines, stdin, disk = self
+        return load(roots, include_dirs=include_dirs, defines=defines, stdin=stdin, once=once, disk=disk)
+
+
 def load_records(
     path: Path,
     *,
@@ -33,7 +46,7 @@ def load_records(
     stdin: bytes | None = None,
 ) -> "Records":
     """`library` is searched last for includes. `stdin` is the content of the path `-`."""
-    return _evaluate(resolve(path, include_dirs, library), defines, stdin, DISK)
+    return _Source(resolve(path, include_dirs, library), tuple(defines), stdin).evaluate()
 
 
 def load_rules(
@@ -46,11 +59,13 @@ def load_rules(
     stdin: bytes | None = None,
     disk: Disk = DISK,
 ) -> RuleSet:
-    unit = resolve(path, include_dirs, library, disk)
-    key = digest("rules", repr((unit, list(defines), stdin is None)), stdin or b"", disk.version)
-    with _no_collection():
-        stored = cache.get(key)
-        return (stored and _if_fresh(stored, disk, RuleSet)) or _build(unit, defines, stdin, disk, cache, key)
+    def make(records: "Records") -> RuleSet:
+        from patsel.rules.build import build
+
+        return build(records)
+
+    source = _Source(resolve(path, include_dirs, library, disk), tuple(defines), stdin, disk)
+    return _cached(source, "rules", RuleSet, make, cache)
 
 
 def load_fragments(
@@ -65,16 +80,13 @@ def load_fragments(
     """They are kept apart from the rules, since few commands need them."""
     from patsel.dag.expression_fragments import Fragment
 
-    unit = resolve(path, include_dirs, library)
-    key = digest("fragments", repr((unit, list(defines), stdin is None)), stdin or b"")
-    with _no_collection():
-        if (stored := cache.get(key)) and (fresh := _if_fresh(stored, DISK, dict[str, Fragment])):
-            return fresh
+    def make(records: "Records") -> dict[str, Fragment]:
         from patsel.rules.examples import examples
 
-        records = _evaluate(unit, defines, stdin, DISK)
-        _keep(found := examples(records), records, cache, key)
-        return found
+        return examples(records)
+
+    source = _Source(resolve(path, include_dirs, library), tuple(defines), stdin)
+    return _cached(source, "fragments", dict[str, Fragment], make, cache)
 
 
 def load_table(
@@ -87,41 +99,29 @@ def load_table(
     cache: Cache,
 ) -> _Stored:
     """What `make` draws from a file's records, kept under `name`."""
-    unit = resolve(path, (), library)
-    key = digest("table", name, repr(unit))
-    with _no_collection():
-        if (stored := cache.get(key)) and (fresh := _if_fresh(stored, DISK, shape)):
+    return _cached(_Source(resolve(path, (), library)), f"table {name}", shape, make, cache)
+
+
+def _cached(
+    source: _Source, name: str, shape: type[_Stored], make: "Callable[[Records], _Stored]", cache: Cache
+) -> _Stored:
+    unit, defines, stdin, disk = source
+    key = digest(name, repr((unit, defines, stdin is None)), stdin or b"", disk.version)
+    with paused_gc():
+        if (stored := cache.get(key)) and (fresh := _if_fresh(stored, disk, shape)) is not None:
             return fresh
-        records = _evaluate(unit, (), None, DISK)
-        _keep(found := make(records), records, cache, key)
-        return found
+        return _make_and_keep(source, make, cache, key)
 
 
-def _build(
-    unit: Unit, defines: Sequence[str], stdin: bytes | None, disk: Disk, cache: Cache, key: str
-) -> RuleSet:
+def _make_and_keep(source: _Source, make: "Callable[[Records], _Stored]", cache: Cache, key: str) -> _Stored:
     """The records die with this call, so the collector's first pass afterwards is also its last over them."""
-    from patsel.rules.build import build
-
-    records = _evaluate(unit, defines, stdin, disk)
-    rules = build(records)
-    _keep(rules, records, cache, key)
-    return rules
-
-
-def _keep(made: object, records: "Records", cache: Cache, key: str) -> None:
+    records = source.evaluate()
+    made = make(records)
     inputs = [(os.fsencode(file), content) for file, content in records.inputs.items()]
     # A file name that isn't UTF-8 can't be stored, which only costs time.
     with contextlib.suppress(UnicodeEncodeError):
         cache.put(key, msgpack.encode((inputs, made)))
-
-
-def _evaluate(unit: Unit, defines: Sequence[str], stdin: bytes | None, disk: Disk) -> "Records":
-    from patsel.tablegen import load
-
-    return load(
-        unit.roots, include_dirs=unit.include_dirs, defines=defines, stdin=stdin, once=unit.once, disk=disk
-    )
+    return made
 
 
 def _if_fresh(stored: bytes, disk: Disk, shape: type[_Stored]) -> _Stored | None:
@@ -135,15 +135,3 @@ def _if_fresh(stored: bytes, disk: Disk, shape: type[_Stored]) -> _Stored | None
 
 def _content(file: Path, disk: Disk) -> str | None:
     return digest(disk.read(file)) if disk.is_file(file) else None
-
-
-@contextlib.contextmanager
-def _no_collection() -> Iterator[None]:
-    """Nearly all that is made here lives to the end, and the collector would walk it again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -30,18 +30,12 @@ def describe(record: Record) -> str:
     if not is_anonymous(record):
         return record.name
     class_name = record.classes[-1] if record.classes else "def"
-    arguments = _arguments(record)
-    if arguments is None:
+    if record.arguments is None:
         return _NUMBERED.sub(f"{class_name}<>", record.name)
-    text = ", ".join(map(_spell, arguments))
+    text = ", ".join(map(_spell, record.arguments))
     if len(text) > _LONGEST_ARGUMENTS or "\n" in text:
         text = f"{' '.join(text.split())[: _LONGEST_ARGUMENTS // 2]}...{digest(text)[:6]}"
     return f"{class_name}<{text}>"
-
-
-def _arguments(record: Record) -> tuple[object, ...] | None:
-    made = record.shape.session.classes[record.classes[-1]].instances.values() if record.depth else ()
-    return next((args for known in made for args, each in known.items() if each is record), None)
 
 
 def _spell(value: object) -> str:

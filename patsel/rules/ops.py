@@ -77,9 +77,8 @@ class Constraint(NamedTuple):
 
     value: int
     allowed: TypeSet = UNKNOWN  # With a relation: the types of its fixed side, if it has one.
-    is_kind: bool = (
-        False  # `allowed` is a kind of type, of which an untyped value may be only the legal ones.
-    )
+    # `allowed` is a kind of type, of which an untyped value may be only the legal ones.
+    is_kind: bool = False
     other: int = -1
     relation: Relation | None = None  # None, with `other`, for equal types.
     wording: str = ""

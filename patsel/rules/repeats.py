@@ -5,6 +5,7 @@ named. llvm-tblgen folds the two together when it can move the later one up past
 which it does only past entries that part ways with them at a test that can't hold for both.
 """
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -41,15 +42,15 @@ class _Finder:
         self._numbers: dict[tuple[object, ...], int] = {}
         self._skeletons: dict[int, int] = {}  # By identity: equal trees are mostly one object.
         self._tests: dict[int, list[Test]] = {}
+        self._forks: dict[int, dict[Test, list[int]]] = {}
+        self._by_root: dict[str, list[int]] = defaultdict(list)
+        for index, entry in enumerate(rules.entries):
+            self._by_root[self._operation(entry.source)].append(index)
 
     def _operation(self, tree: Tree) -> str:
-        return (
-            ""
-            if tree.kind is Kind.VALUE
-            else self._rules.operators[tree.op].opcode
-            if tree.kind is Kind.NODE
-            else tree.op
-        )
+        if tree.kind is Kind.NODE:
+            return self._rules.operators[tree.op].opcode
+        return "" if tree.kind is Kind.VALUE else tree.op
 
     def skeleton(self, tree: Tree) -> int:
         number = self._skeletons.get(id(tree))
@@ -72,14 +73,28 @@ class _Finder:
         return bound, _emitted(entry.result, numbers), entry.output_order, entry.result_registers
 
     def can_join(self, earlier: int, later: int) -> bool:
-        entries = self._rules.entries
-        root, own = self._operation(entries[later].source), self._tests_of(later)
-        for index in range(earlier + 1, later):
-            if self._operation(entries[index].source) == root and not _part_cleanly(
-                own, self._tests_of(index)
-            ):
+        def between(indices: list[int]) -> int:
+            return bisect_left(indices, later) - bisect_right(indices, earlier)
+
+        alike = self._by_root[self._operation(self._rules.entries[later].source)]
+        for depth, test in enumerate(self._tests_of(later)):
+            if not between(alike):
+                break
+            fork = self._fork(alike, depth)
+            if between(fork[test[:2] if test[0] in _EXCLUSIVE else test]) < between(alike):
                 return False
+            alike = fork[test]
         return True
+
+    def _fork(self, alike: list[int], depth: int) -> dict[Test, list[int]]:
+        """Entries whose first `depth` tests are the same, by their next, and also by its kind and place."""
+        if id(alike) not in self._forks:
+            fork = self._forks[id(alike)] = defaultdict(list)
+            for index in alike:
+                test = self._tests_of(index)[depth]
+                fork[test].append(index)
+                fork[test[:2]].append(index)
+        return self._forks[id(alike)]
 
     def _tests_of(self, index: int) -> list[Test]:
         if index not in self._tests:
@@ -116,13 +131,6 @@ def _has_mask(tree: Tree) -> bool:
     if tree.op not in ("and", "or") or tree.guards or len(tree.operands) != 2:
         return False
     return tree.operands[1].kind is Kind.INT and tree.operands[1].value.bit_count() != 1
-
-
-def _part_cleanly(own: list[Test], other: list[Test]) -> bool:
-    for mine, theirs in zip(own, other, strict=False):
-        if mine != theirs:
-            return mine[0] in _EXCLUSIVE and mine[:2] == theirs[:2]
-    return True
 
 
 def _names(tree: Tree) -> list[str]:

@@ -8,7 +8,6 @@ When a field is asked for, `classes` finds the expression that sets it and `clos
 from patsel.tablegen.dump import dump_json
 from patsel.tablegen.record import Record
 from patsel.tablegen.records import Records, load
-from patsel.tablegen.runtime import paused_gc
 from patsel.tablegen.session import represent
 from patsel.tablegen.values import BitRef, Bits, Code, Dag, Symbolic, Value, show
 
@@ -23,7 +22,6 @@ __all__ = [
     "Value",
     "dump_json",
     "load",
-    "paused_gc",
     "represent",
     "show",
 ]

@@ -109,8 +109,8 @@ def comparable(value: Any) -> Any:
 def con(*dags: Any) -> Dag:
     first = as_dag(dags[0])
     operator, name = None, None
-    args: tuple[Any, ...] = ()
-    names: tuple[str | None, ...] = ()
+    args: list[Any] = []
+    names: list[str | None] = []
     for dag in dags:
         if as_dag(dag).operator is not operator and dag.operator is not None:
             if not is_record(dag.operator):
@@ -121,7 +121,9 @@ def con(*dags: Any) -> Dag:
         name = name or dag.name
         args += dag.args
         names += dag.names
-    return Dag(operator, name, args, names, first.place)
+        if len(args) > limits.ELEMENTS:
+            raise too_many_elements()
+    return Dag(operator, name, tuple(args), tuple(names), first.place)
 
 
 def make_dag(place: Place, operator: Any, args: Any, names: Any) -> Dag:

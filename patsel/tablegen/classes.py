@@ -250,3 +250,8 @@ class Class(Template):
         self.timely = False
         # Its values, by the way the arguments are written and then by their values.
         self.instances: dict[tuple[Any, ...], dict[tuple[Any, ...], Any]] = {}
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it is only declared, and so may be defined later."""
+        return not (self.parameters or self.body.parents or self.body.type.fields or self.body.checks)

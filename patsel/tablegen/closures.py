@@ -270,6 +270,7 @@ def iterate(expr: Expr, source: Run, body: Run, start: Run | None = None) -> Run
                 for item.value in items:
                     total.value = result
                     result = body(frame)
+                    session.spend(_copying(result))
                 return result
             if op == "filter":
                 return tuple([item.value for item.value in items if as_int(body(frame))])
@@ -278,6 +279,15 @@ def iterate(expr: Expr, source: Run, body: Run, start: Run | None = None) -> Run
             item.value, total.value = saved
 
     return run
+
+
+def _copying(total: Any) -> int:
+    """The rounds that a large total counts for, since each step that adds to it copies it."""
+    if isinstance(total, str):
+        return len(total) // 2048
+    if type(total) is Dag:
+        return len(total.args) // 8
+    return len(total) // 64 if type(total) is tuple else 0
 
 
 def _applier(item: Any, body: Run, frame: Frame) -> Callable[[Any], Any]:

@@ -26,6 +26,13 @@ def as_int(value: Any) -> int:
     raise Unresolved
 
 
+def known_int(value: Any) -> int | None:
+    try:
+        return as_int(value)
+    except Unresolved:
+        return None
+
+
 def conversion(target: Type) -> Conversion:
     """A function that converts a value to `target`, or raises `Unresolved`. It leaves `?` alone."""
     if target.kind == "bits":

@@ -3,9 +3,10 @@
 import os
 from typing import Any
 
+from patsel.collector import paused_gc
 from patsel.tablegen.record import Record
 from patsel.tablegen.records import Records
-from patsel.tablegen.runtime import TOO_DEEP, deep_stack, paused_gc
+from patsel.tablegen.runtime import TOO_DEEP, deep_stack
 from patsel.tablegen.values import BitRef, Bits, Dag, Symbolic, show
 
 

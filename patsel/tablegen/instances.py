@@ -37,6 +37,7 @@ class Instance:
         record.anonymous = True
         record.position = self.position
         record.depth = 1
+        record.arguments = args
         if asker:
             record.horizon = asker.horizon
             record.depth += asker.depth

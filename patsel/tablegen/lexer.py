@@ -6,27 +6,17 @@ A token is its own text. The empty token ends the stream.
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from patsel.cache import digest
 from patsel.diagnostics import InputError, Note
 from patsel.files import Disk
 from patsel.tablegen import limits
-from patsel.tablegen.source import DIRECTIVE, TOKEN, Chunk, Inclusion, SourceFile, SourceMap, include_notes
+from patsel.tablegen.preprocessor import Preprocessor
+from patsel.tablegen.source import TOKEN, Chunk, Inclusion, SourceFile, SourceMap, include_notes
 
-_DIRECTIVE = re.compile(DIRECTIVE)
-_MACRO = re.compile(r"[ \t]*([A-Za-z_]\w*)", re.ASCII)
-_BLANKS = re.compile(r"[ \t]*")
-_COMMENT_EDGE = re.compile(r"/\*|\*/")
 _LINE_START = re.compile(r"(?:.*\*/)?[ \t]*")
-
-
-@dataclass
-class _Conditional:
-    offset: int
-    live: bool
-    in_else: bool = False
 
 
 class Lexer:
@@ -46,6 +36,7 @@ class Lexer:
         self._seen: set[str] = set()
         self._open_braces = 0
         self._includes = 0
+        self._room = limits.TOKENS
 
     def read_roots(self, roots: Sequence[Path], stdin: bytes | None) -> None:
         file = SourceFile("<no input>", b"")
@@ -80,12 +71,10 @@ class Lexer:
 
     def _read(self, file: SourceFile, inclusion: Inclusion | None, depth: int) -> None:
         text = file.text
-        preprocessor = _Preprocessor(file, inclusion, self._macros)
+        preprocessor = Preprocessor(file, inclusion, self._macros)
         offset = 0
         while True:
-            tokens = TOKEN.findall(text, offset)
-            while tokens and not tokens[-1]:
-                tokens.pop()
+            tokens = self._split(file, offset)
             last = tokens[-1] if tokens else ""
             stopped = len(last) > 1 and last.startswith(("#", "/*", "[{")) and not _is_code(last)
             if stopped:
@@ -106,6 +95,18 @@ class Lexer:
                 offset += 1
         preprocessor.finish()
 
+    def _split(self, file: SourceFile, offset: int) -> list[str]:
+        if len(file.text) - offset <= self._room:
+            tokens: list[str] = TOKEN.findall(file.text, offset)
+        else:  # Slower, but it can stop early.
+            tokens = [match[1] for match in islice(TOKEN.finditer(file.text, offset), self._room + 1)]
+        while tokens and not tokens[-1]:
+            tokens.pop()
+        self._room -= len(tokens)
+        if self._room < 0:
+            raise InputError(f"the input has more than {limits.TOKENS:,} tokens", file.span(offset))
+        return tokens
+
     def _splice(self, tokens: list[str], chunk: Chunk, inclusion: Inclusion | None, depth: int) -> None:
         start = 0
         for _ in range(tokens.count("include")):
@@ -117,8 +118,6 @@ class Lexer:
         self._emit(tokens[start:], chunk, start, inclusion)
 
     def _emit(self, tokens: list[str], chunk: Chunk, first: int, inclusion: Inclusion | None) -> None:
-        if len(self.tokens) + len(tokens) > limits.TOKENS:
-            raise InputError(f"the input has more than {limits.TOKENS:,} tokens", chunk.span(first))
         self.sources.add(len(self.tokens), chunk, first, inclusion)
         self.tokens += tokens
         if self._once:
@@ -162,74 +161,3 @@ def _normalised(path: str) -> str:
 
 def _is_code(token: str) -> bool:
     return token.startswith("[{") and token.endswith("}]") and len(token) >= 4
-
-
-class _Preprocessor:
-    """The directives of one file. Each method takes an offset and returns the offset to go on from."""
-
-    def __init__(self, file: SourceFile, inclusion: Inclusion | None, macros: set[str]) -> None:
-        self._file = file
-        self._text = file.text
-        self._inclusion = inclusion
-        self._macros = macros
-        self._open: list[_Conditional] = []
-
-    def error(self, message: str, offset: int, *notes: Note) -> InputError:
-        return InputError(message, self._file.span(offset), [*notes, *include_notes(self._inclusion)])
-
-    def finish(self) -> None:
-        if self._open:
-            note = Note("the conditional starts here", self._file.span(self._open[-1].offset))
-            raise self.error("the file ends without #endif", len(self._text), note)
-
-    def obey(self, offset: int) -> int:
-        offset = self._directive(offset)
-        while self._open and not self._open[-1].live and offset < len(self._text):
-            offset = self._skip_blanks(self._text.find("\n", offset) + 1 or len(self._text))
-            if (match := _DIRECTIVE.match(self._text, offset)) and match[1] != "define":
-                offset = self._directive(offset)
-        return offset
-
-    def skip_comment(self, offset: int) -> int:
-        depth = 0
-        for edge in _COMMENT_EDGE.finditer(self._text, offset):
-            depth += 1 if edge[0] == "/*" else -1
-            if not depth:
-                return edge.end()
-        raise self.error("this comment has no closing '*/'", offset)
-
-    def _skip_blanks(self, offset: int) -> int:
-        while blanks := _BLANKS.match(self._text, offset):
-            offset = blanks.end()
-            if not self._text.startswith("/*", offset):
-                break
-            offset = self.skip_comment(offset)
-        return offset
-
-    def _directive(self, start: int) -> int:
-        match = _DIRECTIVE.match(self._text, start)
-        assert match
-        word, offset = match[1], match.end()
-        if word in ("else", "endif"):
-            if not self._open:
-                raise self.error(f"#{word} without #ifdef or #ifndef", start)
-            last = self._open.pop()
-            if word == "else":
-                if last.in_else:
-                    raise self.error("a second #else", start, Note("the first", self._file.span(last.offset)))
-                self._enter(start, not last.live, in_else=True)
-        elif not (macro := _MACRO.match(self._text, offset)):
-            raise self.error(f"expected a macro name after #{word}", offset)
-        else:
-            offset = macro.end()
-            if word == "define":
-                self._macros.add(macro[1])
-            else:
-                self._enter(start, (macro[1] in self._macros) == (word == "ifdef"), in_else=False)
-        offset = self._skip_blanks(offset)
-        if offset < len(self._text) and not self._text.startswith(("\n", "//"), offset):
-            raise self.error(f"only a comment may follow #{word}", offset)
-        return offset
-
-    def _enter(self, offset: int, live: bool, in_else: bool) -> None:
-        self._open.append(_Conditional(offset, live and (not self._open or self._open[-1].live), in_else))

@@ -2,7 +2,7 @@
 
 INCLUDE_DEPTH = 100
 INCLUDES = 20_000
-TOKENS = 20_000_000
+TOKENS = 5_000_000  # AArch64 has a million.
 
 # Values within values, statements within statements, and types within types.
 NESTING = 200
@@ -16,7 +16,7 @@ RECORDS = 1_000_000
 # Rounds of `foreach` and expansions of `defm`, in all.
 EXPANSIONS = 2_000_000
 # Rounds of `!foreach`, `!filter` and `!foldl`, in all.
-ITERATIONS = 20_000_000
+ITERATIONS = 5_000_000  # Every field of RISC-V takes half a million.
 
 # Elements of a list or a dag, counting those of the lists and dags inside it.
 ELEMENTS = 250_000

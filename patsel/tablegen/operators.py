@@ -4,22 +4,12 @@ Types were checked by the parser. What is left to catch here is `?`, and values 
 """
 
 import operator
-import re
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
-from patsel.tablegen import limits
+from patsel.tablegen import limits, regexes
 from patsel.tablegen.convert import MASK, as_int, spread, wrap
-from patsel.tablegen.values import (
-    Bit,
-    Bits,
-    Code,
-    Failure,
-    Unresolved,
-    code,
-    too_many_elements,
-)
+from patsel.tablegen.values import Bit, Bits, Code, Failure, Unresolved, code, too_many_elements
 
 
 def as_str(value: Any) -> str:
@@ -137,6 +127,9 @@ def to_string(value: Any) -> str | None:
 
 def strconcat(*parts: Any) -> str:
     try:
+        # Only many parts could fill the memory before the test below.
+        if len(parts) > 16 and sum(map(len, parts)) > limits.STRING_LENGTH:
+            raise _too_long()
         text = "".join(parts)
     except TypeError:
         raise Unresolved from None
@@ -203,49 +196,7 @@ def toupper(text: Any) -> str:
 
 
 def match(text: Any, pattern: Any) -> int:
-    return 1 if regex(as_str(pattern)).search(as_str(text)) else 0
-
-
-_POSIX_CLASSES = {
-    "alnum": "0-9A-Za-z",
-    "alpha": "A-Za-z",
-    "blank": r" \t",
-    "cntrl": r"\x00-\x1f\x7f",
-    "digit": "0-9",
-    "graph": "!-~",
-    "lower": "a-z",
-    "print": " -~",
-    "punct": r"!-/:-@\[-`{-~",
-    "space": r" \t-\r",
-    "upper": "A-Z",
-    "xdigit": "0-9A-Fa-f",
-}
-
-
-@lru_cache(maxsize=256)
-def regex(pattern: str) -> re.Pattern[str]:
-    """Compile a POSIX extended expression, where it is spelled otherwise than Python's."""
-
-    def member(found: re.Match[str]) -> str:
-        return _POSIX_CLASSES[found[1]] if found[1] else re.escape(found[0])
-
-    def piece(found: re.Match[str]) -> str:
-        text = found[0]
-        if text[0] == "[":
-            return "[" + re.sub(r"\[:(\w+):\]|[\\\[&~|]", member, text[1:])
-        if text[0] == "\\":
-            return text if text[1] in "123456789" else re.escape(text[1])
-        if text == "$":
-            return r"\Z"
-        raise re.error("nothing to repeat")
-
-    try:
-        if not pattern:
-            raise re.error("empty")
-        pieces = r"\[\^?+\]?+(?:\[:\w+:\]|[^\]])*+\]|\\.|\$|[(*+?][*+?]"
-        return re.compile(re.sub(pieces, piece, pattern), re.DOTALL)
-    except (re.error, KeyError, OverflowError):
-        raise Failure(f"'{pattern}' is not a valid regular expression") from None
+    return 1 if regexes.matches(as_str(pattern), as_str(text)) else 0
 
 
 def inclusive_range(first: Any, last: Any) -> tuple[int, ...]:

@@ -47,7 +47,7 @@ class ArgumentParser(SuffixParser):
                         self._declared(template),
                     )
                 if tokens[position] and tokens[position + 1] == "=":
-                    name = self.name("the name of an argument")
+                    name = self._argument_name()
                     parameter = self._named_parameter(template, name, given, start)
                     position = self.at
                 elif name:
@@ -82,6 +82,13 @@ class ArgumentParser(SuffixParser):
                     message = f"argument '{parameter.name}' of '{template.name}' is missing"
                     raise self.error(message, start, self._declared(template))
         return given
+
+    def _argument_name(self) -> str:
+        token = self.tokens[self.at]
+        if len(token) > 2 and token[0] == '"':
+            self.at += 1
+            return token[1:-1]
+        return self.name("the name of an argument")
 
     def _named_parameter(self, template: Template, name: str, given: list[Argument], start: int) -> Variable:
         parameter = template.parameters.get(name)

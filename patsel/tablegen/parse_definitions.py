@@ -79,7 +79,7 @@ class DefinitionParser(BodyParser):
         earlier = self.session.classes.get(name)
         if name in self.aliases:
             raise self.error(f"there is already a type '{name}'", position)
-        if earlier and (earlier.parameters or earlier.body.parents or earlier.body.type.fields):
+        if earlier and not earlier.is_empty:
             note = Note("the first definition is here", self.sources.span(earlier.position))
             raise self.error(f"class '{name}' is already defined", position, note)
         cls = self.session.classes[name] = Class(earlier.body.type if earlier else RecordType(name), position)

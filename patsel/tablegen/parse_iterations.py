@@ -32,7 +32,7 @@ class IterationParser(ValueParser):
         self.locals = dict(outer)
         for cell, (name, type) in zip(cells, variables, strict=False):
             cell.name = name
-            self.locals[name] = Expr("local", type, cell, (), first_flag)
+            self.locals.setdefault(name, Expr("local", type, cell, (), first_flag))
         body_start = self.at
         body = self.value(wanted)
         self.locals = outer

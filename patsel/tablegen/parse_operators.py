@@ -6,7 +6,8 @@ from typing import Any
 
 from patsel.tablegen import aggregates, operators
 from patsel.tablegen.classes import describe
-from patsel.tablegen.convert import as_int, conversion, is_instance
+from patsel.tablegen.convert import conversion, is_instance, known_int
+from patsel.tablegen.early_removal import kept_at_once
 from patsel.tablegen.expr import Expr, Operator, coerce, constant
 from patsel.tablegen.parse_iterations import IterationParser
 from patsel.tablegen.parse_suffixes import LISTCONCAT, TO_STRING
@@ -221,7 +222,7 @@ class OperatorParser(IterationParser):
         if len(args) < 2 or (name == "!listremove" and len(args) > 2):
             raise self.error(f"{name} takes {'2' if name == '!listremove' else 'at least 2'} operands", start)
         assert wanted
-        if name == "!listremove" and (kept := _kept_at_once(*args)) is not None:
+        if name == "!listremove" and (kept := kept_at_once(*args)) is not None:
             items = args[0]
             if items.op == "list":
                 return self.fold(Expr("list", wanted, None, tuple([items.args[i] for i in kept])), start)
@@ -254,41 +255,8 @@ def _isa(target: Type, value: Any) -> int:
     return 1 if isinstance(target, RecordType) and is_instance(value, target) else 0
 
 
-def _kept_at_once(items: Expr, unwanted: Expr) -> tuple[int, ...] | None:
-    """llvm-tblgen runs `!listremove` once it has two lists, so what isn't constant yet matches nothing."""
-    left, right = _comparables(items), _comparables(unwanted)
-    if left is None or right is None or items.op == unwanted.op == "const":
-        return None
-    keys = set(right) - {None}
-    return tuple([index for index, key in enumerate(left) if key not in keys])
-
-
-def _comparables(items: Expr) -> list[Any] | None:
-    """If its length is known: what `!eq` goes by for each element, or None for one that isn't constant."""
-    match items.op:
-        case "const" if type(items.detail) is tuple:
-            return [aggregates.comparable(value) for value in items.detail]
-        case "list":
-            return [aggregates.comparable(each.detail) if each.op == "const" else None for each in items.args]
-        case "var" if items.detail[0].value:
-            return _comparables(items.detail[0].value)
-        case "lift":
-            return _comparables(items.args[0])
-        case "call" if items.detail is LISTCONCAT:
-            parts = [part for each in items.args if (part := _comparables(each)) is not None]
-            return [key for part in parts for key in part] if len(parts) == len(items.args) else None
-        case "foreach" if items.args[0].op == "const" and items.args[1].op not in ("if", "cond"):
-            # It wasn't folded, so its body reads something that isn't known yet.
-            source = _comparables(items.args[0])
-            return source and [None] * len(source)
-    return None
-
-
-def _truth(test: Expr) -> bool | None:
-    try:
-        return bool(as_int(test.detail)) if test.op == "const" else None
-    except Unresolved:
-        return None
+def _truth(test: Expr) -> int | None:
+    return known_int(test.detail) if test.op == "const" else None
 
 
 def _variable(expr: Expr) -> Any:

@@ -9,10 +9,10 @@ from patsel.tablegen import limits, operators
 from patsel.tablegen.classes import describe
 from patsel.tablegen.convert import wrap
 from patsel.tablegen.cursor import is_name, is_number, suggest
-from patsel.tablegen.expr import NOTHING, USES_RECORD, Expr, Operator, coerce
+from patsel.tablegen.expr import NOTHING, USES_RECORD, Expr, Operator, coerce, constant
 from patsel.tablegen.parse_arguments import ArgumentParser
 from patsel.tablegen.types import BIT, DAG, INT, STRING, UNSET, Type, bits, converts, join
-from patsel.tablegen.values import BitRef, Bits, Unresolved, code
+from patsel.tablegen.values import BitRef, Bits, Unresolved, code, too_many_elements
 
 _SUFFIXES = frozenset("{[.#")
 _ESCAPES = {"\\": "\\", "'": "'", '"': '"', "t": "\t", "n": "\n"}
@@ -83,22 +83,15 @@ class ValueParser(ArgumentParser):
             self.at += 1
             self.is_old = True
             return self.value(wanted, in_name)
-        if first == "[" or token == "?":
+        if self.accept("?"):
+            return NOTHING
+        if first == "[":
             self.at += 1
-            return (
-                NOTHING
-                if token == "?"
-                else Expr("const", STRING, code(token[2:-2], (self.sources, self.at - 1)))
-            )
+            return Expr("const", STRING, code(token[2:-2], (self.sources, self.at - 1)))
         if is_number(token):
-            number, width = self.number(), len(token) - 2
-            binary = token.startswith("0b")
-            expr = (
-                Expr("const", bits(width), Bits(width, number))
-                if binary
-                else Expr("const", INT, wrap(number))
-            )
-            self.literals[token] = expr
+            number = self.number()
+            value = Bits(len(token) - 2, number) if token.startswith("0b") else wrap(number)
+            expr = self.literals[token] = constant(value, INT)
             return expr
         if not is_name(token):
             raise self.expected("a value")
@@ -178,6 +171,7 @@ class ValueParser(ArgumentParser):
         return token[1:]
 
     def _values(self, close: str, wanted: Type | None) -> list[Expr]:
+        start = self.at
         self.at += 1
         items = []
         while self.tokens[self.at] != close:
@@ -186,6 +180,8 @@ class ValueParser(ArgumentParser):
                 break
             self.at += 1
         self.expect(close)
+        if len(items) > limits.ELEMENTS:
+            raise self.error(str(too_many_elements()), start)
         return items
 
     def _list(self, wanted: Type | None) -> Expr:

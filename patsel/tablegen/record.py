@@ -30,6 +30,7 @@ class _BitCycle(Exception):
 class Record:
     __slots__ = (
         "anonymous",
+        "arguments",
         "body",
         "captured",
         "depth",
@@ -64,6 +65,8 @@ class Record:
         self.horizon = index
         # For a `Class<args>` value, how many such values lead to it, itself included.
         self.depth = 0
+        # For such a value, the arguments as they were written.
+        self.arguments: tuple[Any, ...] | None = None
 
     def __repr__(self) -> str:
         return self.name

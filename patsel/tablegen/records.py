@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from patsel.collector import paused_gc
 from patsel.files import DISK, Disk
 from patsel.tablegen.lexer import Lexer
 from patsel.tablegen.parse_statements import Parser
 from patsel.tablegen.record import Record
-from patsel.tablegen.runtime import TOO_DEEP, deep_stack, paused_gc
+from patsel.tablegen.runtime import TOO_DEEP, deep_stack
 from patsel.tablegen.session import Session
 
 

@@ -9,13 +9,14 @@ from typing import Any
 
 from patsel.tablegen import operators
 from patsel.tablegen.closures import compiled, iterate, name_unset_bits
-from patsel.tablegen.convert import as_int
+from patsel.tablegen.convert import as_int, known_int
 from patsel.tablegen.expr import Expr, Frame, Operator, Thunk
 from patsel.tablegen.values import BitRef, Bits, Dag, Failure, Symbolic, Unresolved, is_concrete, show
 
 # These take a symbolic operand apart into its bits. Every other operator needs to know its operands.
 _BITWISE = (operators.select_bits, operators.join_bits)
 _NESTED_TO_THE_RIGHT = {"!add(", "!mul(", "!and(", "!or(", "!xor(", "!con(", "!listconcat(", "!strconcat("}
+_LONGEST = 100_000
 
 
 def evaluate(expr: Expr, frame: Frame) -> Any:
@@ -76,17 +77,10 @@ def _field(expr: Expr, record: Any) -> Any:
     return name_unset_bits(name, value) if type(value) is Bits and value.partial else value
 
 
-def _known(value: Any) -> int | None:
-    try:
-        return as_int(value)
-    except Unresolved:
-        return None
-
-
 def _choose(expr: Expr, frame: Frame) -> Any:
     args = expr.args
     for test, branch in zip(args[::2], args[1::2], strict=False):
-        truth = _known(reduce(test, frame))
+        truth = known_int(reduce(test, frame))
         if truth is None:
             break
         if truth:
@@ -121,7 +115,7 @@ def _iterate(expr: Expr, frame: Frame) -> Any:
 def _call(operator: Operator, args: tuple[Expr, ...], frame: Frame) -> Any:
     function = operator.function
     values = [reduce(args[0], frame)]
-    if (function, _known(values[0])) in ((operators.and_, 0), (operators.or_, -1)):
+    if (function, known_int(values[0])) in ((operators.and_, 0), (operators.or_, -1)):
         return as_int(values[0])
     if len(args) > 2 and operator.prefix in _NESTED_TO_THE_RIGHT:
         values.append(_call(operator, args[1:], frame))
@@ -136,6 +130,3 @@ def _call(operator: Operator, args: tuple[Expr, ...], frame: Frame) -> Any:
     if len(text) > _LONGEST:
         raise Failure(f"this can't be resolved: {text[:200]}...")
     return Symbolic(text)
-
-
-_LONGEST = 100_000

@@ -1,6 +1,5 @@
-"""Settings of the Python interpreter that evaluation changes for a while."""
+"""Python's stack, which evaluation needs far more of than is usual."""
 
-import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,18 +7,6 @@ from contextlib import contextmanager
 from patsel.tablegen import limits
 
 TOO_DEEP = "definitions nest or refer to one another too deeply to be evaluated"
-
-
-@contextmanager
-def paused_gc() -> Iterator[None]:
-    """Loading makes millions of objects and no garbage, so collecting would only double its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 @contextmanager

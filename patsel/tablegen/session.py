@@ -4,14 +4,15 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from patsel.diagnostics import InputError, Note, render
-from patsel.tablegen import limits
+from patsel.tablegen import limits, regexes
 from patsel.tablegen.classes import Check, Class, Inheritances
 from patsel.tablegen.convert import as_int, conversion, is_instance
 from patsel.tablegen.expr import Frame
-from patsel.tablegen.operators import as_str, is_record, regex
+from patsel.tablegen.operators import as_str, is_record
 from patsel.tablegen.record import Record
 from patsel.tablegen.residual import evaluate
 from patsel.tablegen.runtime import TOO_DEEP
@@ -103,7 +104,7 @@ class Session:
 
     def instances(self, target: RecordType, pattern: Any) -> tuple[Record, ...]:
         self.doubts += 1
-        search, horizon = regex(as_str(pattern)).search, self._horizon()
+        search, horizon = partial(regexes.matches, as_str(pattern)), self._horizon()
         found = [record for record in self.derived(target.name) if record.index < horizon]
         return tuple(sorted((record for record in found if search(record.name)), key=_natural_order))
 

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from patsel.tablegen.record import Record
     from patsel.tablegen.session import Session
 
+_LONGEST_TRAIL = 20
+
 
 class Shape:
     """What records have in common if their defs have one type and the same `defm`s add to them."""
@@ -53,6 +55,3 @@ def trail(sources: SourceMap, position: int, expansion: Expansion | None) -> lis
     defms = expansion_positions(expansion)
     notes = [Note("instantiated from here", sources.span(defm)) for defm in defms[:_LONGEST_TRAIL]]
     return notes + include_notes(sources.inclusion(defms[-1] if defms else position))
-
-
-_LONGEST_TRAIL = 20

@@ -6,11 +6,10 @@ from typing import Any, Protocol
 from patsel.diagnostics import InputError, Note
 from patsel.tablegen import limits
 from patsel.tablegen.classes import Body, Check, Let, Parent, Template
-from patsel.tablegen.closures import compiled
 from patsel.tablegen.convert import as_int
 from patsel.tablegen.expr import Expr, Frame
 from patsel.tablegen.record import Record
-from patsel.tablegen.residual import reduce
+from patsel.tablegen.residual import evaluate
 from patsel.tablegen.session import Session
 from patsel.tablegen.shapes import Expansion, Shape, trail
 from patsel.tablegen.types import RecordType
@@ -74,10 +73,7 @@ class Context:
 
     def evaluate(self, expr: Expr, frame: Frame, position: int, expansion: Expansion | None) -> Any:
         try:
-            try:
-                return (expr.run or compiled(expr))(frame)
-            except Unresolved:
-                return reduce(expr, frame)
+            return evaluate(expr, frame)
         except Failure as failure:
             raise self.error(str(failure), position, expansion) from None
 
@@ -168,7 +164,7 @@ class Defm:
                 statement.run(inner, context, here, loops)
 
 
-_new_tuple = tuple.__new__
+_new_tuple = tuple.__new__  # Skips the Python code in a NamedTuple's constructor.
 
 
 @dataclass(slots=True)

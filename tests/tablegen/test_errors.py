@@ -85,6 +85,15 @@ TOO_LARGE = {
     "list": (doubling("[0]", "@ # @"), "elements"),
     "lists": (doubling("[0]", "[@, @]"), "elements"),
     "dag": ("def op;" + doubling("(op)", "(op @, @)"), "elements"),
+    "literal": ("defvar l = [" + "1," * limits.ELEMENTS + "1];", "elements"),
+    "con": (
+        "def op; defvar d = !dag(op, !range(99999), ?); defvar e = !con(" + "d," * 9999 + "d);",
+        "elements",
+    ),
+    "strings": (
+        f'defvar s = "{"s" * 99999}";' + "defvar t = !strconcat(" + "s," * 99999 + "s);",
+        "characters",
+    ),
     "string": (doubling('"s"', "!strconcat(@, @)"), "characters"),
     "recursion": ("class A<int n> { int v = A<!add(n, 1)>.v; } def X : A<0>;", "recurse more than"),
     "endless values": ("class A<int n> { A next = A<!add(n, 1)>; } def X : A<0>;", "recurse more than"),
@@ -120,12 +129,31 @@ def test_limit(name):
         ("RECORDS", "foreach i = 0...99 in foreach j = 0...99 in def X#i#_#j;"),
         ("EXPANSIONS", "foreach i = 0...99 in foreach j = 0...99 in {}"),
         ("ITERATIONS", "defvar l = !foreach(i, !range(99), !size(!foreach(j, !range(99), i)));"),
+        ("ITERATIONS", "defvar l = !foldl([0], !range(500), total, i, total # [i]);"),
         ("TOKENS", "def;" * 1000),
     ],
 )
 def test_running_total(monkeypatch, limit, text):
     monkeypatch.setattr(limits, limit, 1000)
     assert "more than 1,000" in refusal(text).message
+
+
+def test_includes_that_are_cut_off_by_the_limit_on_tokens_are_not_dropped(monkeypatch, tmp_path):
+    monkeypatch.setattr(limits, "TOKENS", 100)
+    (tmp_path / "empty.td").touch()
+    assert "100 tokens" in refusal('include "empty.td"\n' * 99 + "def X;", include_dirs=[tmp_path]).message
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('class A { assert 0, "no"; } class A { int x; }', "already defined"),
+        ('defvar m = !match("a", "[[=a=]]");', "not supported"),
+        ('defvar m = !match("aa", "a{1}+");', "not a valid regular expression"),
+    ],
+)
+def test_refusal(text, message):
+    assert message in refusal(text).message
 
 
 def test_file_that_includes_itself(tmp_path):

@@ -2,7 +2,8 @@
 
 import pytest
 
-from patsel.tablegen import dump_json, load, paused_gc
+from patsel.collector import paused_gc
+from patsel.tablegen import dump_json, load
 from tests.tablegen.helpers import HERE, read
 from tests.tablegen.oracle import Refusal, differences, tblgen_json
 from tests.tools import llvm_includes, tool

@@ -1,0 +1,37 @@
+"""llvm-tblgen runs `!listremove` once it has two lists, so what isn't constant yet matches nothing."""
+
+from typing import Any
+
+from patsel.tablegen import aggregates
+from patsel.tablegen.expr import Expr
+from patsel.tablegen.parse_suffixes import LISTCONCAT
+
+
+def kept_at_once(items: Expr, unwanted: Expr) -> tuple[int, ...] | None:
+    """The indices of the items that stay, or None if the removal can wait for the values."""
+    left, right = _comparables(items), _comparables(unwanted)
+    if left is None or right is None or items.op == unwanted.op == "const":
+        return None
+    keys = set(right) - {None}
+    return tuple([index for index, key in enumerate(left) if key not in keys])
+
+
+def _comparables(items: Expr) -> list[Any] | None:
+    """If its length is known: what `!eq` goes by for each element, or None for one that isn't constant."""
+    match items.op:
+        case "const" if type(items.detail) is tuple:
+            return [aggregates.comparable(value) for value in items.detail]
+        case "list":
+            return [aggregates.comparable(each.detail) if each.op == "const" else None for each in items.args]
+        case "var" if items.detail[0].value:
+            return _comparables(items.detail[0].value)
+        case "lift":
+            return _comparables(items.args[0])
+        case "call" if items.detail is LISTCONCAT:
+            parts = [part for each in items.args if (part := _comparables(each)) is not None]
+            return [key for part in parts for key in part] if len(parts) == len(items.args) else None
+        case "foreach" if items.args[0].op == "const" and items.args[1].op not in ("if", "cond"):
+            # It wasn't folded, so its body reads something that isn't known yet.
+            source = _comparables(items.args[0])
+            return source and [None] * len(source)
+    return None
