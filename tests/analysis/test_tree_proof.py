@@ -11,7 +11,6 @@ from patsel.matcher.plan import Check, Outputs, Plan
 from patsel.matcher.tree import Block, Switch, TreeBuilder
 from tests.matcher.targets import library, toy
 from tests.matcher.test_tree import TESTS, run_tree
-from tests.tools import ROOT
 
 
 @pytest.mark.parametrize("target", [library, toy])
@@ -73,7 +72,14 @@ def test_an_operand_may_not_be_tested_before_its_parent():
 
 
 def test_gen_refuses_the_tree_of_a_faulty_builder(monkeypatch, tmp_path):
+    # The third shares a test with the first, and may not overtake the second.
+    (rules := tmp_path / "rules.td").write_text(
+        'include "AMDGPU.td"\n'
+        "def : GCNPat<(sub (i32 (ctpop i32:$a)), (ctpop i32:$b)), (S_SUB_I32 $a, $b)>;\n"
+        "def : GCNPat<(sub i32:$a, (ctpop i32:$b)), (S_SUB_I32 $a, $b)>;\n"
+        "def : GCNPat<(sub (ctpop i32:$a), i32:$b), (S_SUB_I32 $a, $b)>;\n"
+    )
     monkeypatch.setattr(tree, "_exclusive", lambda *_: True)
     with pytest.raises(WrongTree, match="outranks"):
-        api.load(ROOT / "tests/matcher/toy.td").generate("python", tmp_path, checks=api.Checks(verify=False))
-    assert not list(tmp_path.iterdir())
+        api.load(rules).generate("python", tmp_path / "out", checks=api.Checks(verify=False))
+    assert not (tmp_path / "out").exists()
