@@ -43,5 +43,7 @@ def run(arguments: list[str]) -> int:
 
 def main() -> NoReturn:
     # Rules and terms live long, and a DAG to the end. The defaults would walk them again and again.
-    gc.set_threshold(50_000, 1000 if sys.argv[1:2] == ["select"] else 10)
-    sys.exit(run(sys.argv[1:]))
+    gc.set_threshold(*(1_000_000, 50) if sys.argv[1:2] == ["select"] else (50_000, 10))
+    code = run(sys.argv[1:])
+    gc.freeze()  # Nor need Python walk them on its way out.
+    sys.exit(code)

@@ -1,11 +1,12 @@
 """Runs many rules' trials at once, solving each distinct obligation once and keeping its outcome."""
 
 import functools
+import importlib.util
 import time
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, wait
 from dataclasses import dataclass
-from importlib.metadata import version
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -53,7 +54,13 @@ def run_trials(
 
 @functools.cache
 def solver_version() -> str:
-    return version("z3-solver")
+    """The name of its wheel says it. Importing Z3 or `importlib.metadata` would slow a cached run."""
+    spec = importlib.util.find_spec("z3")
+    if wheels := spec and spec.origin and sorted(Path(spec.origin).parents[1].glob("z3_solver-*")):
+        return " ".join(wheel.name for wheel in wheels)
+    import z3
+
+    return str(z3.get_full_version())
 
 
 class _Queue:

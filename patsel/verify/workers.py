@@ -1,7 +1,6 @@
 """Solver processes, each with a hard time limit. They start only when something needs solving."""
 
 import contextlib
-import multiprocessing
 import os
 import signal
 import threading
@@ -29,6 +28,8 @@ class Workers:
 
     def start(self, packed: tuple[Packed, int, int], seconds: float) -> Pending:
         if self._pool is None:
+            import multiprocessing
+
             from pebble import ProcessPool
 
             # The other methods import the caller's script again, which breaks a script with no main guard.
