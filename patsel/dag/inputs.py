@@ -57,6 +57,8 @@ def read_input(
 ) -> Input:
     from patsel.dag.read import read_dag
 
+    if not is_expression and (not data or data.isspace()):
+        raise InputError("there is no DAG here: the input is empty", Span(name, 1))
     text = "" if not is_expression and _JSON.match(data) else _text(data, name)
     if text and not is_expression:
         from patsel.dag.dump_log import is_log

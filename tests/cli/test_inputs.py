@@ -29,6 +29,11 @@ def test_llvms_text_is_counted_before_it_is_parsed(patsel, monkeypatch, module, 
     assert code == 2 and f"the limit is 2 {what}" in told
 
 
+def test_an_empty_input_is_not_taken_for_json(patsel):
+    code, _, told = patsel("select dag.txt", dag_txt="\n")
+    assert code == 2 and "the input is empty" in told
+
+
 def test_a_long_line_takes_linear_time(patsel):
     code, _, told = patsel("select dag.txt", dag_txt=LOG + "t3: i32 = add" + " t1," * 100_000 + " t1")
     assert code == 2 and "is given 100001" in told
