@@ -1,7 +1,6 @@
 """Times the matchers of an LLVM tree's AMDGPU rules, beside `llc` and beside trying rules one by one."""
 
 import argparse
-import gc
 import json
 import statistics
 import subprocess
@@ -21,6 +20,13 @@ from patsel.matcher.shapes import matched_opcode
 
 MCPU = "gfx900"
 NODES = 2000
+_PYTHON_TIMER = f"""
+import sys, timeit, matcher
+dag = matcher.read_dag(sys.stdin.buffer.read())
+select = lambda: matcher.select_dag(dag, mcpu={MCPU!r})
+times = timeit.repeat(select, "import gc; gc.collect()", number=1, repeat=25)
+print(min(times) / len(dag.nodes) * 1e9)
+"""
 
 
 def cpp_time(built: Built, data: bytes, repeat: int, runs: int = 9) -> float:
@@ -30,15 +36,9 @@ def cpp_time(built: Built, data: bytes, repeat: int, runs: int = 9) -> float:
 
 
 def python_time(built: Built, data: bytes) -> float:
-    dag, times = built.module.read_dag(data), []
-    for _ in range(9):
-        gc.collect()
-        gc.disable()
-        start = time.process_time()
-        built.module.select_dag(dag, mcpu=MCPU)
-        times.append(time.process_time() - start)
-        gc.enable()
-    return min(times) / len(dag.nodes) * 1e9
+    """In a process of its own, since this one's heap holds all of LLVM's rules twice."""
+    command = [sys.executable, "-c", _PYTHON_TIMER]
+    return float(subprocess.check_output(command, input=data, cwd=built.program.parent))
 
 
 def table(title: str, rows: dict[str, list[float]], peers: list[str]) -> None:
