@@ -28,6 +28,7 @@ bool passes_carry(Inst maker, Inst taker) {
 Operand* Emitter::append(Inst opcode, std::size_t count) {
   Operand* const room = selector_.arena_.take<Operand>(count ? (count - 1) * sizeof(Operand) : 0);
   Instruction& added = code_.emplace_back();
+  prefetch(&added, 1024);
   added.opcode = opcode;
   added.rule = credit_->rule.number;
   added.first_def = defs_;
@@ -68,7 +69,13 @@ inline bool Emitter::emit_plain(Node& node) {
 }
 
 void Emitter::run() {
-  for (Node* node : selector_.order_) {
+  const std::vector<Node*>& order = selector_.order_;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    Node* const node = order[i];
+    if (i + 32 < order.size()) {
+      prefetch(order[i + 32]);
+      if (order[i + 16]->choice) prefetch(order[i + 16]->choice);
+    }
     Node& root = node->ties->carrier ? *node->ties->carrier : *node;
     if (!root.choice || root.state == Node::done || emit_plain(root)) continue;
     place(root);

@@ -2629,6 +2629,15 @@ Span<const Symbol> implicit_uses(Inst);
 
 // ---- The selector.
 
+// A large DAG outgrows the caches, so each pass asks early for the 128 bytes at an address that it will need.
+inline void prefetch([[maybe_unused]] const void* base, [[maybe_unused]] std::size_t offset = 0) {
+#ifdef __GNUC__
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + offset;
+  __builtin_prefetch(reinterpret_cast<const void*>(address));
+  __builtin_prefetch(reinterpret_cast<const void*>(address + 64));
+#endif
+}
+
 // Memory that is handed out in order, and kept from one DAG to the next.
 class Arena {
  public:
@@ -2640,6 +2649,7 @@ class Arena {
     if (size > std::size_t(end_ - next_)) grow(size);
     void* first = next_;
     next_ += size;
+    prefetch(next_, 1024);
     return static_cast<T*>(first);
   }
   template <class T>
@@ -2818,6 +2828,7 @@ Node* Selector::walk(Host& host, const Handle& start, std::vector<Frame<Handle>>
       if (stack.empty()) return &node;
       frame = stack.back();
       stack.pop_back();
+      if (stack.size() >= 4) prefetch(stack[stack.size() - 4].node);
       continue;
     }
     const bool is_operand = step >= frame.before;

@@ -168,6 +168,7 @@ void Selector::run() {
   // Users come first, so by a node's turn it is known whether every one of them has folded it.
   for (std::size_t i = order_.size(); i-- > 0;) {
     Node& node = *order_[i];
+    if (i >= 24) prefetch(order_[i - 24]);
     if (!(node.wanted || (node.ties->effect >= 0 && !node.ties->carrier))) continue;
     if (node.operand.kind != Operand::none) continue;
     const Procedure match = opcode_traits[node.opcode].match;
