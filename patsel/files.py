@@ -4,11 +4,14 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
+from itertools import islice
 from pathlib import Path
 
 from patsel.diagnostics import InputError
 
 STDIN = Path("-")
+_MOST_MEBIBYTES = 256  # A pipe or a device may never end.
 
 
 class Disk:
@@ -33,9 +36,13 @@ def read(path: Path) -> bytes:
     if path == STDIN and sys.stdin is None:
         raise InputError("can't read standard input: it is closed")
     try:
-        return sys.stdin.buffer.read() if path == STDIN else path.read_bytes()
+        with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as file:
+            chunks = [*islice(iter(lambda: file.read(1 << 20), b""), _MOST_MEBIBYTES + 1)]
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}") from error
+    if len(chunks) > _MOST_MEBIBYTES:
+        raise InputError(f"{path} is too large: the limit is {_MOST_MEBIBYTES} MiB")
+    return b"".join(chunks)
 
 
 def encode(text: str) -> bytes:

@@ -16,7 +16,7 @@ RECORDS = 1_000_000
 # Rounds of `foreach` and expansions of `defm`, in all.
 EXPANSIONS = 2_000_000
 # Rounds of `!foreach`, `!filter` and `!foldl`, in all.
-ITERATIONS = 5_000_000  # Every field of RISC-V takes half a million.
+ITERATIONS = 5_000_000  # Every field of the largest back end takes half a million.
 
 # Elements of a list or a dag, counting those of the lists and dags inside it.
 ELEMENTS = 250_000

@@ -92,6 +92,11 @@ def test_no_state_of_the_cache_changes_a_verdict(start, tmp_path):
     assert summary(start(line, file_bytes=0)) == expected  # Read-only, even for root.
 
 
+def test_an_endless_input_is_refused(start):
+    process = start("select /dev/zero -p a.td")
+    assert "too large" in process.communicate()[1] and process.returncode == 2
+
+
 def test_a_full_disk_leaves_the_old_files(start, tmp_path):
     assert start("gen a.td --lang cpp -o out --no-verify").wait() == 0
     (tmp_path / "out/report.json").write_text("old")
