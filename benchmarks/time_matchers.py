@@ -7,6 +7,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
@@ -20,19 +22,28 @@ from patsel.matcher.shapes import matched_opcode
 
 MCPU = "gfx900"
 NODES = 2000
+SIZES = (10_000, 100_000, 1_000_000)
 _PYTHON_TIMER = f"""
 import sys, timeit, matcher
 dag = matcher.read_dag(sys.stdin.buffer.read())
 select = lambda: matcher.select_dag(dag, mcpu={MCPU!r})
-times = timeit.repeat(select, "import gc; gc.collect()", number=1, repeat=25)
+times = timeit.repeat(select, "import gc; gc.collect()", number=1, repeat=8)
 print(min(times) / len(dag.nodes) * 1e9)
 """
 
 
-def cpp_time(built: Built, data: bytes, repeat: int, runs: int = 9) -> float:
-    command = [built.program, "-", "--mcpu", MCPU, "--repeat", str(repeat)]
-    done = (subprocess.run(command, input=data, capture_output=True, check=True) for _ in range(runs))
-    return min(float(each.stderr.split()[-1]) for each in done)
+def fastest(timers: list[Callable[[], float]], rounds: int) -> list[float]:
+    """They take turns, so that a busy spell of the machine slows them all."""
+    return [min(times) for times in zip(*([timer() for timer in timers] for _ in range(rounds)), strict=True)]
+
+
+def cpp_time(built: Built, data: bytes) -> float:
+    command = [built.program, "-", "--mcpu", MCPU, "--repeat", "100"]
+    return float(subprocess.run(command, input=data, capture_output=True, check=True).stderr.split()[-1])
+
+
+def llc_time(llc: str, dag: dict) -> float:
+    return selection_seconds(llc, dag, MCPU, 10) / len(dag["nodes"]) * 1e9
 
 
 def python_time(built: Built, data: bytes) -> float:
@@ -81,18 +92,15 @@ def main() -> None:
         for name, data in files.items():
             printed = {subprocess.check_output([each.program, "-"], input=data) for each in (ours, twin)}
             assert len(printed) == 1, "the twins select different code"
-            llc = min(selection_seconds(arguments.llc, dags[name], MCPU, 10) for _ in range(3))
-            cpp[name] = [
-                *(cpp_time(each, data, 200) for each in (ours, twin)),
-                llc / len(dags[name]["nodes"]) * 1e9,
-            ]
-            python[name] = [python_time(each, data) for each in (ours, twin)]
+            timers = [partial(cpp_time, each, data) for each in (ours, twin)]
+            cpp[name] = fastest([*timers, partial(llc_time, arguments.llc, dags[name])], 10)
+            python[name] = fastest([partial(python_time, each, data) for each in (ours, twin)], 8)
         table("C++", cpp, ["one by one", "llc"])
         table("Python", python, ["one by one"])
         print("\nC++ on the bitwise block, ns a node")
-        for size in (10_000, 100_000, 1_000_000):
-            data = json.dumps(BLOCKS["bitwise"](size)).encode()
-            print(f"{size:>12,} nodes{cpp_time(ours, data, 10_000_000 // size, runs=2):8.0f}")
+        timers = [partial(cpp_time, ours, json.dumps(BLOCKS["bitwise"](size)).encode()) for size in SIZES]
+        for size, each in zip(SIZES, fastest(timers, 3), strict=True):
+            print(f"{size:>12,} nodes{each:8.0f}")
 
 
 if __name__ == "__main__":

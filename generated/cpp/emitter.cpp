@@ -25,6 +25,10 @@ bool passes_carry(Inst maker, Inst taker) {
 
 }  // namespace
 
+// Away from the selector: g++ makes a slow `rep stos` of each copy of a value that it can see.
+const Ties Ties::none;
+const Node Node::nowhere;
+
 Operand* Emitter::append(Inst opcode, std::size_t count) {
   Operand* const room = selector_.arena_.take<Operand>(count ? (count - 1) * sizeof(Operand) : 0);
   Instruction& added = code_.emplace_back();

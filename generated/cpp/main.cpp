@@ -68,7 +68,12 @@ class DagAdapter : public isel::Adapter<std::uint32_t> {
   }
 
   std::size_t number(Handle node) const { return node; }
-  isel::Opcode opcode(Handle node) const { return nodes_[node].opcode; }
+  // The selector asks this once for each node, and mostly goes on to the nodes that follow it.
+  isel::Opcode opcode(Handle node) const {
+    isel::prefetch(&nodes_[node], 2048);
+    isel::prefetch(edges_.data() + nodes_[node].first_edge, 2048);
+    return nodes_[node].opcode;
+  }
   unsigned result_count(Handle node) const { return nodes_[node].results; }
   isel::Type type(Handle node, unsigned result) const { return result ? whole_[node].types[result] : nodes_[node].type; }
   unsigned operand_count(Handle node) const { return nodes_[node].operands; }

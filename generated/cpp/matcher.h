@@ -2761,16 +2761,21 @@ class Selector {
 
   template <class Handle>
   struct Frame {
+    Frame(const Handle& of, std::int32_t next, Node* made) : handle(of), step(next), node(made) {}
+
     Handle handle;
+    std::int32_t step;  // The next operand. The chain and then the glue come below zero.
     Node* node;
-    unsigned before;  // How many steps come before its operands.
-    unsigned step;
   };
 
   template <class Host, class Handle>
   Node* walk(Host&, const Handle&, std::vector<Frame<Handle>>&);
   template <class Host, class Handle>
-  Frame<Handle> enter(Host&, const Handle&, std::size_t number);
+  Node& enter(Host&, const Handle&, std::size_t number);
+  template <class Host, class Handle>
+  static std::int32_t first_step(Host& host, const Handle& handle) {
+    return -std::int32_t(host.chain_count(handle) + host.glue(handle).has_value());
+  }
   Node* find(std::size_t number) const { return number < numbered_.size() ? numbered_[number] : nullptr; }
   Node& blank(std::size_t more = 0) { return *new (arena_.take<Node>(more)) Node(Node::nowhere); }
   Ties& ties_of(Node&);
@@ -2819,54 +2824,59 @@ template <class Host, class Handle>
 Node* Selector::walk(Host& host, const Handle& start, std::vector<Frame<Handle>>& stack) {
   if (!code_) return nullptr;
   if (Node* known = find(host.number(start))) return known;
-  Frame<Handle> frame = enter(host, start, host.number(start));
+  // These three are a `Frame`. As one value it would live in memory, which costs a tenth of the time.
+  Handle handle = start;
+  Node* node = &enter(host, handle, host.number(handle));
+  std::int32_t step = first_step(host, handle);
   for (;;) {
-    Node& node = *frame.node;
-    const unsigned step = frame.step++;
-    if (step == frame.before + node.count) {
-      if (!add(node)) return nullptr;
-      if (stack.empty()) return &node;
-      frame = stack.back();
+    if (step == std::int32_t(node->count)) {
+      if (!add(*node)) return nullptr;
+      if (stack.empty()) return node;
+      handle = stack.back().handle;
+      step = stack.back().step;
+      node = stack.back().node;
       stack.pop_back();
       if (stack.size() >= 4) prefetch(stack[stack.size() - 4].node);
       continue;
     }
-    const bool is_operand = step >= frame.before;
-    const bool is_glue = !is_operand && step == host.chain_count(frame.handle);
-    const Edge<Handle> edge = is_operand ? host.operand(frame.handle, step - frame.before)
-                              : is_glue  ? Edge<Handle>{*host.glue(frame.handle)}
-                                         : Edge<Handle>{host.chain(frame.handle, step)};
-    Node** const slot = node.operands + (is_operand ? step - frame.before : 0);
+    const std::int32_t at = step++;
+    const bool is_glue = at == -1 && host.glue(handle);
+    const Edge<Handle> edge = at >= 0   ? host.operand(handle, unsigned(at))
+                              : is_glue ? Edge<Handle>{*host.glue(handle)}
+                                        : Edge<Handle>{host.chain(handle, unsigned(at - first_step(host, handle)))};
     if (edge.symbol) {
-      *slot = &symbol(edge.symbol);
+      node->operands[at] = &symbol(edge.symbol);
       continue;
     }
     const std::size_t number = host.number(edge.node);
     Node* reached = find(number);
-    if (!reached) {
-      const Frame<Handle> inner = enter(host, edge.node, number);
-      reached = inner.node;
-      if (inner.before + reached->count) {
-        stack.push_back(frame);
-        frame = inner;
-      } else if (!add(*reached)) {
-        return nullptr;
-      }
+    const bool is_new = !reached;
+    if (is_new) {
+      reached = &enter(host, edge.node, number);
     } else if (reached->state == Node::open) {
       return refuse(*reached, "it is on a cycle");
     }
-    if (is_operand) {
-      if (edge.result >= reached->results) return refuse(node, "it uses a result that doesn't exist");
-      ++(*slot = reached + edge.result)->uses;
+    if (at >= 0) {
+      if (edge.result >= reached->results) return refuse(*node, "it uses a result that doesn't exist");
+      ++(node->operands[at] = reached + edge.result)->uses;
     } else if (is_glue) {
-      ties_of(node).glue = reached;
+      ties_of(*node).glue = reached;
     }
+    if (!is_new) continue;
+    const std::int32_t first = first_step(host, edge.node);
+    if (first == std::int32_t(reached->count)) {
+      if (!add(*reached)) return nullptr;
+      continue;
+    }
+    stack.emplace_back(handle, step, node);
+    handle = edge.node;
+    step = first;
+    node = reached;
   }
 }
 
 template <class Host, class Handle>
-[[gnu::always_inline]] inline Selector::Frame<Handle> Selector::enter(Host& host, const Handle& handle,
-                                                                      std::size_t number) {
+[[gnu::always_inline]] inline Node& Selector::enter(Host& host, const Handle& handle, std::size_t number) {
   if (number >= numbered_.size()) numbered_.resize(2 * number + 64);
   const unsigned results = host.result_count(handle), count = host.operand_count(handle);
   const unsigned others = results > 1 ? results - 1 : 0;
@@ -2897,7 +2907,7 @@ template <class Host, class Handle>
     ties.memory = *memory;
     ties.accesses = true;
   }
-  return {handle, &node, host.chain_count(handle) + host.glue(handle).has_value(), 0};
+  return node;
 }
 
 [[gnu::always_inline]] inline bool Selector::add(Node& node) {

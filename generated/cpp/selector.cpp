@@ -17,9 +17,6 @@ unsigned analysed_width(const Node& value) {
 
 }  // namespace
 
-const Ties Ties::none;
-const Node Node::nowhere;
-
 bool Node::same(const Node& other) const {
   if (this == &other) return true;
   const bool by_value = opcode == op_imm || opcode == op_fpimm || symbol != sym_none;
@@ -185,8 +182,9 @@ void Selector::run() {
 }
 
 inline void Selector::need(Node& value, const Choice& user) {
+  if (!value.in_dag && !value.choice) return;
   value.needed = value.node().wanted = true;
-  if (value.in_dag || !value.choice) return;
+  if (value.in_dag) return;
   value.choice->rule.number = user.rule.number;
   value.choice->covers = user.covers;
   for (Node* input : value.choice->inputs()) need(*input, user);

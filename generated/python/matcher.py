@@ -839,12 +839,6 @@ class Stuck(Exception):
 _UNKNOWN = Traits()
 
 
-class _Waiting(tuple[Any, ...]):
-    """A node whose operands are being walked."""
-
-    __slots__ = ()
-
-
 class Graph:
     def __init__(
         self, tables: Tables, adapter: Adapter, roots: Mapping[str, tuple[Any, int]], effects: Iterable[Any]
@@ -878,40 +872,41 @@ class Graph:
         return self._symbols[name]
 
     def _walk(self, start: Any) -> None:
-        """Each operand on `stack` leaves its vertex on `done`. A `_Waiting` takes them off."""
-        nodes, name_of, links = self.nodes, self._adapter.id, self._adapter.links
-        open_ids: set[str] = set()
-        stack: list[Any] = [(start, None)]
-        done: list[Vertex] = []
-        while stack:
-            item = stack.pop()
-            if isinstance(item, str):
-                done.append(self.symbol(item))
-                continue
-            if type(item) is _Waiting:
-                host, result, name, first, before, glue = item
-                open_ids.remove(name)
-                node = self._add(
-                    host, name, done[first + before :], None if glue is None else done[first + before - 1]
-                )
-                del done[first:]
+        """An edge with no result is a chain or glue. A node is `NOWHERE` while its edges are walked."""
+        nodes, name_of, links, add = self.nodes, self._adapter.id, self._adapter.links, self._add
+        stack: list[Any] = []
+        edges: Iterator[Any] = iter([(start, None)])
+        operands: list[Vertex] = []
+        while True:
+            for edge in edges:
+                if isinstance(edge, str):
+                    operands.append(self.symbol(edge))
+                    continue
+                host, result = edge
+                node = nodes.get(name := name_of(host))
+                if node is None:
+                    chain, glue, below = links(host)
+                    if below or chain or glue is not None:
+                        nodes[name] = NOWHERE
+                        stack.append((edges, operands, host, result, name, glue))
+                        edges, operands = iter(below), []
+                        if chain or glue is not None:
+                            before = chain if glue is None else [*chain, glue]
+                            edges = iter([*((each, None) for each in before), *below])
+                        break
+                    node = add(host, name, (), None)
+                elif node is NOWHERE:
+                    raise Mistake(f"node `{name}` is on a cycle")
+                if result is not None:
+                    operands.append(node if not result and node.results else self.value(host, result))
             else:
-                host, result = item
-                if (name := name_of(host)) not in nodes:
-                    if name in open_ids:
-                        raise Mistake(f"node `{name}` is on a cycle")
-                    chain, glue, operands = links(host)
-                    if operands or chain or glue is not None:
-                        open_ids.add(name)
-                        before = chain if glue is None else [*chain, glue]
-                        stack.append(_Waiting((host, result, name, len(done), len(before), glue)))
-                        stack += operands[::-1]
-                        if before:
-                            stack += [(each, None) for each in reversed(before)]
-                        continue
-                    self._add(host, name, (), None)
-                node = nodes[name]
-            done.append(node if result is None or (not result and node.results) else self.value(host, result))
+                if not stack:
+                    return
+                found = operands
+                edges, operands, host, result, name, glue = stack.pop()
+                node = add(host, name, found, None if glue is None else nodes[name_of(glue)])
+                if result is not None:
+                    operands.append(node if not result and node.results else self.value(host, result))
 
     def _add(self, host: Any, name: str, operands: Sequence[Vertex], glue: Vertex | None) -> Vertex:
         adapter = self._adapter
