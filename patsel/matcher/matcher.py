@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, S
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from patsel.collector import paused_gc
 from patsel.dag.code import Code
 from patsel.dag.model import ARG, TARGET_CONSTANT, Dag
 from patsel.dag.vocabulary import unknown
@@ -79,11 +80,9 @@ class Matcher:
                     self._entries.setdefault(opcode, []).append(entry)
         self.opcodes = sorted(filter(None, self._entries))  # Those at the root of some entry.
         self.default_processor = selection.default_processor or next(iter(selection.processors), "")
-        builder = TreeBuilder()
+        builder = self._builder = TreeBuilder()
         self._planned = cache(self._plan)
-        self.tree: Callable[[str], Block] = cache(
-            lambda opcode: builder.build(self.plans(opcode), Test(Check.OPCODE, ((),)))
-        )
+        self.tree: Callable[[str], Block] = cache(self._tree)
         self.alternatives: Callable[[Binder], Block] = cache(lambda b: builder.build(planner.alternatives(b)))
         # For each flag register, the trees that pick its read and its write.
         self.bridges = {
@@ -94,6 +93,10 @@ class Matcher:
     def plans(self, opcode: str) -> list[Plan]:
         """Of the entries with this opcode at their root, highest priority first."""
         return self._planned(opcode).plans
+
+    def _tree(self, opcode: str) -> Block:
+        with paused_gc():
+            return self._builder.build(self.plans(opcode), Test(Check.OPCODE, ((),)))
 
     def _plan(self, opcode: str) -> _Planned:
         planned = _Planned([], [])
