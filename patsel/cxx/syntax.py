@@ -20,11 +20,13 @@ MAX_TOKENS = 20_000
 MAX_DEPTH = 160
 
 _TOKEN = re.compile(
-    r"""(?://(?:\\\r?\n|[^\n])* | /\*.*?\*/ | \s+ | \[\[fallthrough\]\] | LLVM_FALLTHROUGH\b)
+    r"""(?://[^\n]* | /\*.*?\*/ | \s+ | \[\[fallthrough\]\] | LLVM_FALLTHROUGH\b)
       | ( "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])+' | \.?\d(?:[eEpP][+-]|'?\w|\.)* | \w+
         | <<=? | >>=? | -> | :: | \+\+ | -- | && | \|\| | /\* | [-+*/%&|^<>=!]= | . )""",
     re.VERBOSE | re.DOTALL,
 )
+# Lines are joined before anything else, in comments too. Compilers allow spaces after the backslash.
+_SPLICE = re.compile(r"\\[ \t\f\v]*\r?\n")
 _SPELLED_OUT = {"and": "&&", "or": "||", "not": "!", "xor": "^", "not_eq": "!=", "compl": "~"}
 _TEMPLATE_CALL = re.compile(r"< \w+( :: \w+)* > \(")
 
@@ -79,7 +81,7 @@ def parse_definitions(code: str) -> Syntax:
 
 def _tokens(code: str) -> list[str]:
     tokens: list[str] = []
-    for match in _TOKEN.finditer(code):
+    for match in _TOKEN.finditer(_SPLICE.sub("", code)):
         token = match[1]
         if token is None:
             continue

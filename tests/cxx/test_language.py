@@ -40,6 +40,8 @@ MISREAD = [
 ]
 
 STATEMENTS = [
+    "// c:\\ \n return 1;\n /* a *\\\n/ return 2; /* */ return 3;",
+    "ret\\\nurn x <\\\n< 1;",
     "(void)x; int a = x, b(y), c{3}; a ^= b; { int a = 9; c += a; } return a | c;",
     "auto a = uint8_t(x); a += 200; const auto &b = a; return b;",
     "int a = x; a++; --a; return a;",
