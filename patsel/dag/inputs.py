@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from patsel.dag.expression import Context
 
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|\xc2\xa0)*+\{")
+_TABLEGEN = re.compile(r"(?:\s|//.*|/\*(?s:.*?)\*/)*+\(")
 _MARKED_SINCE = 19  # The release build of LLVM 14 prints no `# D:1`, and that of 19 does.
 
 
@@ -67,7 +68,7 @@ def read_input(
             _refuse("--uniform is for a TableGen dag" if uniform else "", name)
             return _from_llvm(text, name, vocabulary, processors, block, lenient)
     _refuse("--block and --unknown-as-input are for LLVM's text" if block or lenient else "", name)
-    if is_expression or text.lstrip()[:1] == "(":
+    if is_expression or _TABLEGEN.match(text):
         from patsel.dag.expression import read_expression
 
         dag, warnings = read_expression(text, name, context(), uniform)

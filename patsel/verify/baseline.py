@@ -1,6 +1,5 @@
 """Compares verdicts with earlier ones, so that only what is new or worse counts."""
 
-import codecs
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -9,6 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from patsel import files
+from patsel.dag.text import decode_json
+from patsel.dag.vocabulary import Mistake
 from patsel.diagnostics import InputError
 from patsel.verify.verdict import REPORT_VERSION, Change, Status, Verdict
 
@@ -29,12 +30,11 @@ class _Stored(Struct):
 
 def read(path: Path) -> dict[str, Status]:
     """The verdicts of a JSON report, by rule id."""
-    data = files.read(path).removeprefix(codecs.BOM_UTF8)
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise InputError(f"the baseline {path} is UTF-16, not UTF-8; write it with -o")
     try:
-        stored = msgspec.json.decode(data, type=_Stored)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        stored = msgspec.json.decode(decode_json(files.read(path)), type=_Stored)
+    except Mistake as mistake:
+        raise InputError(f"can't read the baseline {path}: {mistake}, or write it with -o") from None
+    except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"the baseline {path} is not a report of `verify --format json`: {error}") from None
     if stored.version > REPORT_VERSION:
         raise InputError(f"the baseline {path} has version {stored.version}, and needs a later patsel")

@@ -34,6 +34,10 @@ def test_an_empty_input_is_not_taken_for_json(patsel):
     assert code == 2 and "the input is empty" in told
 
 
+def test_a_tablegen_dag_may_start_with_comments(patsel):
+    assert patsel("select dag.txt", dag_txt="// A sum.\r\n/* Of\ntwo. */ (add i32:$x, 5)")[0] == 0
+
+
 def test_a_long_line_takes_linear_time(patsel):
     code, _, told = patsel("select dag.txt", dag_txt=LOG + "t3: i32 = add" + " t1," * 100_000 + " t1")
     assert code == 2 and "is given 100001" in told

@@ -103,8 +103,11 @@ def test_a_baseline_excuses_only_what_it_knew(patsel):
         (b"", "not a report"),
         (b'{"version": 1}', "`rules`"),
         (b'{"version": 2, "rules": []}', "later patsel"),
-        (b'{"version": 1, "rules": [{"id": "\xff"}]}', "not a report"),
+        (b'{"version": 1, "rules": [{"id": "\xff"}]}', "not UTF-8"),
         ("{}".encode("utf-16"), "UTF-16"),
+        ("{}".encode("utf-16-le"), "UTF-16"),
+        ('{\xa0"version":\xa02, "rules": []}'.encode(), "later patsel"),
+        pytest.param(b'{"deep": ' + b"[" * 100_000, "not a report", id="deep"),
     ],
 )
 def test_a_bad_baseline_is_named(patsel, data, cause):
