@@ -58,7 +58,7 @@ def write(texts: Mapping[Path, str]) -> None:
             if path.exists() and not path.is_file():  # A device or a pipe mustn't be replaced.
                 path.write_bytes(encode(text))
                 continue
-            final = path.resolve()
+            final = Path(os.path.realpath(path))
             final.parent.mkdir(parents=True, exist_ok=True)
             staged[final] = final.with_name(f".patsel-{os.getpid()}-{len(staged)}.tmp")
             staged[final].write_bytes(encode(text))

@@ -1,5 +1,6 @@
 """The `patsel` command: arguments and exit codes."""
 
+import contextlib
 import gc
 import os
 import sys
@@ -9,7 +10,7 @@ import click
 
 from patsel.cli import completion
 from patsel.cli.commands import patsel
-from patsel.cli.terminal import BAD_INPUT, FAILED, tell
+from patsel.cli.terminal import BAD_INPUT, FAILED, drop_unwritten, tell
 from patsel.diagnostics import InputError, PatselError
 
 # What a shell reports for a program that these signals end.
@@ -26,7 +27,8 @@ def run(arguments: list[str]) -> int:
     except click.exceptions.Exit as done:
         return done.exit_code
     except click.ClickException as error:
-        error.show()
+        with contextlib.suppress(OSError):
+            error.show()
         return BAD_INPUT
     except PatselError as error:
         tell(str(error))
@@ -37,7 +39,6 @@ def run(arguments: list[str]) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again on exit.
         return _PIPE_CLOSED
 
 
@@ -45,5 +46,6 @@ def main() -> NoReturn:
     # Rules and terms live long, and a DAG to the end. The defaults would walk them again and again.
     gc.set_threshold(*(1_000_000, 50) if sys.argv[1:2] == ["select"] else (50_000, 10))
     code = run(sys.argv[1:])
+    drop_unwritten()
     gc.freeze()  # Nor need Python walk them on its way out.
     sys.exit(code)

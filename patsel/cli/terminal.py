@@ -1,6 +1,7 @@
 """Where output goes: results to standard output, and all else to standard error."""
 
 import contextlib
+import os
 import sys
 import time
 from collections.abc import Iterator
@@ -18,9 +19,10 @@ DONE, FAILED, BAD_INPUT, UNDECIDED = range(4)
 
 def check_output(output: Path | None, *inputs: Path) -> None:
     """A slip of the hand mustn't cost a user their rules or their DAG."""
-    if output is None or not output.is_file():
+    if output is None or not os.path.isfile(output):
         return
-    if output.suffix == ".td" or any(each.exists() and output.samefile(each) for each in inputs):
+    is_rules = ".td" in (output.suffix, output.resolve().suffix)
+    if is_rules or any(os.path.exists(each) and output.samefile(each) for each in inputs):
         raise InputError(f"-o {output} would replace an input file")
 
 
@@ -33,8 +35,10 @@ def emit(text: str, output: Path | None = None) -> None:
     command = click.get_current_context(silent=True)
     if command and command.params.get("format") == "text" and colour.wanted(sys.stdout):
         text = colour.paint(text)
+    rest = memoryview(files.encode(text))
     try:
-        sys.stdout.buffer.write(files.encode(text))
+        while rest:  # With PYTHONUNBUFFERED, a write may stop short without an error.
+            rest = rest[sys.stdout.buffer.write(rest) :]
         sys.stdout.buffer.flush()
     except BrokenPipeError:
         raise
@@ -43,8 +47,19 @@ def emit(text: str, output: Path | None = None) -> None:
 
 
 def tell(*lines: str) -> None:
-    for line in lines if sys.stderr else ():
-        print(colour.paint(line) if colour.wanted(sys.stderr) else line, file=sys.stderr)
+    """A message that can't be written is lost, and changes no exit code."""
+    with contextlib.suppress(OSError):
+        for line in lines if sys.stderr else ():
+            print(colour.paint(line) if colour.wanted(sys.stderr) else line, file=sys.stderr)
+
+
+def drop_unwritten() -> None:
+    """Python would try it again on its way out, and then exit with 120."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextlib.contextmanager

@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -30,7 +31,7 @@ def _test(text: str) -> Callable[[Rule], bool]:
     @functools.cache
     def is_file(name: str) -> bool:
         resolved = Path(name).resolve()
-        return resolved == file.resolve() or file.parts in (
+        return resolved == Path(os.path.realpath(file)) or file.parts in (
             resolved.parts[-len(file.parts) :],
             Path(name).parts[-len(file.parts) :],
         )

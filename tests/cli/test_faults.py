@@ -27,13 +27,15 @@ def start(tmp_path):
     (tmp_path / "a.td").write_text(TOY + WRONG)
     environment = os.environ | {"PATSEL_CACHE_DIR": str(tmp_path / "cache"), "PYTHONPATH": str(ROOT)}
 
-    def started(line, file_bytes=resource.RLIM_INFINITY, stdout=subprocess.PIPE):
+    def started(
+        line, file_bytes=resource.RLIM_INFINITY, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **more
+    ):
         return subprocess.Popen(
             [sys.executable, "-m", "patsel", *line.split()],
             cwd=tmp_path,
-            env=environment,
+            env=environment | more,
             stdout=stdout,
-            stderr=subprocess.PIPE,
+            stderr=stderr,
             text=True,
             start_new_session=True,
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes)),
@@ -80,6 +82,25 @@ def test_a_closed_pipe_ends_it_quietly(start):
     process = start("verify a.td", stdout=writer)
     os.close(writer)
     assert (process.communicate()[1], process.returncode, group(process)) == ("", 141, [])
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_output_that_is_cut_short_is_an_error(start, tmp_path, unbuffered):
+    with (tmp_path / "log").open("w") as log:
+        process = start("rules a.td", 100, log, log, PYTHONUNBUFFERED=unbuffered)
+    assert process.wait() == 2
+
+
+@pytest.mark.parametrize("command", ["rules a.td", "gen a.td --lang cpp --no-verify"])
+def test_an_output_that_cannot_be_looked_at_is_named(patsel, tmp_path, command):
+    (tmp_path / "a.td").write_text(TOY)
+    code, _, errors = patsel(f"{command} -o {'x' * 300}")
+    assert code == 2 and "can't write" in errors
+
+
+def test_a_link_to_rules_is_not_replaced(patsel, tmp_path):
+    (tmp_path / "link").symlink_to("b.td")
+    assert "would replace" in patsel("rules a.td -o link", a_td="", b_td="")[2]
 
 
 def test_no_state_of_the_cache_changes_a_verdict(start, tmp_path):
