@@ -1136,6 +1136,7 @@ void print(const isel::Code& code, const Dag& dag) {
     std::printf("%s%s: %s", i ? ", " : "", quote(dag.root_names[i]).c_str(), spell(code.roots[i], dag).c_str());
   }
   std::printf("}}\n");
+  require(std::fflush(stdout) == 0 && !std::ferror(stdout), "can't write to standard output");
 }
 
 // ---- The program.
@@ -1165,8 +1166,8 @@ Options parse_options(const std::vector<std::string>& arguments) {
     require(equals != option.npos || ++i < arguments.size(), usage);
     const std::string value = arguments[i].substr(equals == option.npos ? 0 : equals + 1);
     if (option == "--mcpu") {
-      if (!isel::processor(value)) unknown("processor", value);
-      options.subtarget = *isel::processor(value);
+      if (!value.empty() && !isel::processor(value)) unknown("processor", value);
+      options.subtarget = value.empty() ? isel::default_processor() : *isel::processor(value);
     } else {
       const auto read = std::from_chars(value.data(), value.data() + value.size(), options.repeat);
       require(read.ec == std::errc() && !*read.ptr && options.repeat, "--repeat takes a positive number");

@@ -2796,6 +2796,7 @@ class Selector {
   std::vector<Node*> order_;  // Each node after all that it needs.
   std::vector<Node*> effects_;
   std::vector<Node*> roots_;
+  bool walked_ = false;  // If a refusal or the host's exception ends a walk, `order_` lacks some nodes.
   bool carries_differ_ = false;
   Code code_;
 };

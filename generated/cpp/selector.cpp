@@ -66,7 +66,7 @@ Selector::Selector() {
 }
 
 void Selector::reset() {
-  if (code_.status == Code::malformed || numbered_.size() < 16 * order_.size()) {
+  if (!walked_ || numbered_.size() < 16 * order_.size()) {
     std::fill(numbered_.begin(), numbered_.end(), nullptr);
   } else {
     for (const Node* node : order_) numbered_[node->number] = nullptr;
@@ -75,7 +75,7 @@ void Selector::reset() {
   order_.clear();
   effects_.clear();
   roots_.clear();
-  carries_differ_ = false;
+  walked_ = carries_differ_ = false;
   code_.instructions.clear();
   code_.roots.clear();
   code_.status = Code::selected;
@@ -102,6 +102,7 @@ bool Selector::add_unusual(Node& node) {
   if (node.count < traits.operands) return refuse(node, "it has too few operands"), false;
   Node* const glue = node.ties->glue;
   if (glue) {
+    if (glue->operand.kind != Operand::none) return refuse(node, "it is glued to a node with no instruction"), false;
     if (glue->ties->glued_user) return refuse(node, "another node takes its glue"), false;
     ties_of(*glue).glued_user = &node;
     node.divergent |= glue->divergent;
@@ -160,6 +161,7 @@ void Selector::spread_divergence() {
 }
 
 void Selector::run() {
+  walked_ = true;
   if (carries_differ_) spread_divergence();
   for (Node* value : roots_) value->needed = value->node().wanted = true;
   // Users come first, so by a node's turn it is known whether every one of them has folded it.

@@ -13,7 +13,6 @@ import gc
 import itertools
 import json
 import math
-import os
 import re
 import sys
 from abc import ABC, abstractmethod
@@ -859,7 +858,9 @@ class Graph:
             self._spread_divergence()
 
     def value(self, host: Any, result: int) -> Vertex:
-        node = self.nodes[self._adapter.id(host)]
+        node = self.nodes.get(name := self._adapter.id(host))
+        if node is None:
+            raise Mistake(f"node `{name}` is not in this DAG")
         if not 0 <= result < len(node.results):
             raise Mistake(f"node `{node.id}` has no result {result}")
         return node.results[result]
@@ -924,6 +925,8 @@ class Graph:
             if operand.node.horizon > horizon:
                 horizon = operand.node.horizon
         if glue:
+            if glue.operand is not None:
+                raise Mistake(f"node `{name}` is glued to `{glue.id}`, which has no instruction")
             if glue.glued_user:
                 raise Mistake(f"two nodes take the glue of `{glue.id}`")
             node.glue, glue.glued_user = glue, node
@@ -949,6 +952,8 @@ class Graph:
         else:
             self._add_results(node, types)
         if opcode in CONSTANTS:
+            if node.type not in self._tables.types:
+                raise Mistake(f"node `{name}`: {unknown('type', node.type, list(self._tables.types))}")
             width = self._tables.types[node.type].bits
             node.value = adapter.value(host) & (1 << width) - 1
             if node.opcode == TARGET_CONSTANT:
@@ -47286,14 +47291,19 @@ def main(arguments=None):
     # Nearly all that is made lives to the end, and the collector would walk it again and again.
     gc.disable()
     try:
-        with sys.stdin.buffer if options.dag == "-" else open(options.dag, "rb") as file:
+        with open(0 if options.dag == "-" else options.dag, "rb") as file:
             dag = read_dag(_read_some(file))
         fired = collections.Counter()
-        print(select_dag(dag, mcpu=options.mcpu, coverage=fired).json_text(), end="", flush=True)
+        code = select_dag(dag, mcpu=options.mcpu or None, coverage=fired)
+        # With PYTHONUNBUFFERED, `sys.stdout` may stop short without an error.
+        with open(1, "wb", closefd=False) as output:
+            output.write(code.json_text().encode())
         for rule in sorted(fired) if options.coverage else ():
             print(fired[rule], rule_name(rule), file=sys.stderr)
+    except KeyboardInterrupt:
+        return 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (Mistake, Stuck, OSError) as error:
         print(f"{options.dag}: error: {error}", file=sys.stderr)
         return 1 if isinstance(error, Stuck) else 2

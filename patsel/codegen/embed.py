@@ -11,7 +11,7 @@ MODULES = (
     *("matcher/emitter", "matcher/selector"),
 )
 # What the template's own code needs.
-_TEMPLATE_IMPORTS = ("argparse", "collections", "gc", "itertools", "json", "os", "sys")
+_TEMPLATE_IMPORTS = ("argparse", "collections", "gc", "itertools", "json", "sys")
 
 
 def embedded_runtime() -> tuple[list[str], list[tuple[str, str]]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from patsel.dag.model import CONSTANT, CONSTANTS, TARGET_CONSTANT
-from patsel.dag.vocabulary import SYMBOL_TYPE, Mistake
+from patsel.dag.vocabulary import SYMBOL_TYPE, Mistake, unknown
 from patsel.matcher.adapter import Adapter
 from patsel.matcher.tables import Tables, Traits
 from patsel.matcher.vertex import NOWHERE, Vertex, signed_bits
@@ -33,7 +33,9 @@ class Graph:
             self._spread_divergence()
 
     def value(self, host: Any, result: int) -> Vertex:
-        node = self.nodes[self._adapter.id(host)]
+        node = self.nodes.get(name := self._adapter.id(host))
+        if node is None:
+            raise Mistake(f"node `{name}` is not in this DAG")
         if not 0 <= result < len(node.results):
             raise Mistake(f"node `{node.id}` has no result {result}")
         return node.results[result]
@@ -98,6 +100,8 @@ class Graph:
             if operand.node.horizon > horizon:
                 horizon = operand.node.horizon
         if glue:
+            if glue.operand is not None:
+                raise Mistake(f"node `{name}` is glued to `{glue.id}`, which has no instruction")
             if glue.glued_user:
                 raise Mistake(f"two nodes take the glue of `{glue.id}`")
             node.glue, glue.glued_user = glue, node
@@ -123,6 +127,8 @@ class Graph:
         else:
             self._add_results(node, types)
         if opcode in CONSTANTS:
+            if node.type not in self._tables.types:
+                raise Mistake(f"node `{name}`: {unknown('type', node.type, list(self._tables.types))}")
             width = self._tables.types[node.type].bits
             node.value = adapter.value(host) & (1 << width) - 1
             if node.opcode == TARGET_CONSTANT:

@@ -13,6 +13,7 @@ struct Expr {
   isel::Opcode op;
   std::vector<Expr*> kids;
   std::int64_t number;
+  Expr* glue = nullptr;
 };
 
 std::deque<Expr> pool;
@@ -23,12 +24,13 @@ Expr* make(isel::Opcode op, std::vector<Expr*> kids = {}, std::int64_t number = 
 
 struct Adapter : isel::Adapter<Expr*> {
   std::size_t number(Expr* e) const { return e->id; }
-  isel::Opcode opcode(Expr* e) const { return e->op; }
+  isel::Opcode opcode(Expr* e) const { return e->op == isel::op_none ? throw e : e->op; }
   unsigned result_count(Expr* e) const { return e->op != isel::op_st; }
   isel::Type type(Expr*, unsigned) const { return isel::vt_i32; }
   unsigned operand_count(Expr* e) const { return unsigned(e->kids.size()); }
   isel::Edge<Expr*> operand(Expr* e, unsigned i) const { return {e->kids[i]}; }
   std::int64_t value(Expr* e) const { return e->number; }
+  std::optional<Expr*> glue(Expr* e) const { return e->glue ? std::optional(e->glue) : std::nullopt; }
   std::optional<isel::Memory> memory(Expr* e) const {
     if (e->op != isel::op_st) return {};
     return isel::Memory{0, 4, isel::vt_i32};
@@ -83,6 +85,15 @@ int main() {
   value->kids[0] = value;
   show(selector, store);
   value->kids[0] = x;
+  value->glue = x;
+  show(selector, store);
+  value->glue = nullptr;
+  value->kids[0] = make(isel::op_none);
+  try {
+    show(selector, store);
+  } catch (Expr*) {
+    value->kids[0] = x;
+  }
   show(selector, store);
   std::printf("%s\n", name(patsel::inst_V_BFI_B32_e64));
 }

@@ -33,6 +33,7 @@ def test_a_cpp_host(toy, library, tmp_path):
         "node 6: no rule matches",
         SELECTED,
         "node 7: it is on a cycle",
+        "node 7: it is glued to a node with no instruction",
         "FASTPOP $0; SW %0 $0 0; ",
         "V_BFI_B32_e64",
     ]
@@ -44,6 +45,8 @@ class Expr:
     op: str
     kids: tuple = ()
     number: int = 0
+    glue: object = None
+    type: str = "i32"
 
 
 def test_a_python_host(toy):
@@ -57,13 +60,16 @@ def test_a_python_host(toy):
             return node.op if node.op == "arg" else f"ISD::{node.op}"
 
         def types(self, node):
-            return [] if node.op == "STORE" else ["i32"]
+            return [] if node.op == "STORE" else [node.type]
 
         def operands(self, node):
             return [(kid, 0) for kid in node.kids]
 
         def value(self, node):
             return node.number
+
+        def glue(self, node):
+            return node.glue
 
         def memory(self, node):
             return module.Memory(0, 4, "i32") if node.op == "STORE" else None
@@ -88,6 +94,14 @@ def test_a_python_host(toy):
         module.select(Adapter(), {}, [store], answers={"hasFastCount": 1})
     with pytest.raises(module.Mistake, match="callback `luky`; did you mean `lucky`"):
         module.select(Adapter(), {}, [store], callbacks={"luky": print})
+    stranger = callbacks | {"Scaled": lambda node: [(Expr(9, "arg"), 0), 1]}
+    with pytest.raises(module.Mistake, match="node `9` is not in this DAG"):
+        module.select(Adapter(), {}, [store], callbacks=stranger)
+    with pytest.raises(module.Mistake, match="node `1`: unknown type `int`"):
+        module.select(Adapter(), {"k": (Expr(1, "Constant", type="int"), 0)})
+    value.glue = x
+    with pytest.raises(module.Mistake, match="node `7` is glued to `0`, which has no instruction"):
+        module.select(Adapter(), {}, [store])
     value.kids = (value,)
     with pytest.raises(module.Mistake, match="node `7` is on a cycle"):
         module.select(Adapter(), {}, [store])

@@ -3,8 +3,11 @@
 import codecs
 import itertools
 import json
+import os
 import random
 import re
+import signal
+import subprocess
 import sys
 
 import pytest
@@ -14,7 +17,7 @@ from patsel.codegen import generate
 from patsel.codegen.namespace import check_namespace
 from patsel.dag import limits
 from patsel.diagnostics import InputError
-from tests.codegen.programs import Programs, run
+from tests.codegen.programs import SANITIZERS, Programs, run
 from tests.dag.mistakes import CONSTANTS, MISTAKES, constant_file
 from tests.library.memory_dags import random_program
 from tests.matcher import targets
@@ -127,6 +130,22 @@ def test_the_programs_take_the_same_arguments(toy, tmp_path):
         for arguments in ([], [tmp_path], ["missing"], [path, "--mcpu"], [path, "--mcpu", "x"], [path, "-x"]):
             done = run(*program, *arguments)
             assert (done.returncode, done.stdout) == (2, b"") and b"error" in done.stderr
+
+
+def test_the_programs_fail_when_their_output_does(toy):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open("/dev/full", "wb") as full, open(writer, "wb") as closed:
+        for program in ([toy.binary], [sys.executable, "-I", "-S", toy.directory / "matcher.py"]):
+            for output, codes in ((full, {2}), (closed, {141, -signal.SIGPIPE})):
+                done = subprocess.run(
+                    [*program, "-", "--mcpu="],
+                    input=COUNT,
+                    stdout=output,
+                    stderr=subprocess.PIPE,
+                    env=SANITIZERS,
+                )
+                assert done.returncode in codes and b"processor" not in done.stderr
 
 
 def test_repeating_reports_the_time_and_changes_nothing(toy):
