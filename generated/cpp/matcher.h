@@ -2918,7 +2918,7 @@ template <class Host, class Handle>
     divergent |= node[i].divergent;
     horizon = node[i].horizon > horizon ? node[i].horizon : horizon;
   }
-  node.divergent = divergent;
+  if (node.opcode != op_arg) node.divergent = divergent;
   node.horizon = horizon;
   node.state = Node::waiting;
   order_.push_back(&node);

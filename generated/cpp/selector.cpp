@@ -105,7 +105,7 @@ bool Selector::add_unusual(Node& node) {
     if (glue->operand.kind != Operand::none) return refuse(node, "it is glued to a node with no instruction"), false;
     if (glue->ties->glued_user) return refuse(node, "another node takes its glue"), false;
     ties_of(*glue).glued_user = &node;
-    node.divergent |= glue->divergent;
+    node.divergent |= glue->divergent && node.opcode != op_arg;
   }
   if (traits.effect) {
     ties_of(node).effect = node.horizon = std::int32_t(effects_.size());

@@ -911,6 +911,8 @@ class Graph:
 
     def _add(self, host: Any, name: str, operands: Sequence[Vertex], glue: Vertex | None) -> Vertex:
         adapter = self._adapter
+        if not name:
+            raise Mistake(f"a node's id is {name!r}, and must be a string that isn't empty")
         node = self.nodes[name] = Vertex()
         opcode, types, node.flags, node.memory = adapter.details(host)
         node.host, node.id, node.opcode, node.operands = host, name, opcode, operands

@@ -40,6 +40,9 @@ def run(arguments: list[str]) -> int:
         return _INTERRUPTED
     except BrokenPipeError:
         return _PIPE_CLOSED
+    except OSError as error:
+        tell(f"error: {error}")
+        return BAD_INPUT
 
 
 def main() -> NoReturn:

@@ -91,6 +91,12 @@ def test_output_that_is_cut_short_is_an_error(start, tmp_path, unbuffered):
     assert process.wait() == 2
 
 
+def test_help_that_cannot_be_written_is_an_error(start):
+    with open("/dev/full", "w") as full:
+        process = start("--help", stdout=full)
+    assert process.communicate()[1].startswith("error: ") and process.returncode == 2
+
+
 @pytest.mark.parametrize("command", ["rules a.td", "gen a.td --lang cpp --no-verify"])
 def test_an_output_that_cannot_be_looked_at_is_named(patsel, tmp_path, command):
     (tmp_path / "a.td").write_text(TOY)

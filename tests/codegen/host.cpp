@@ -30,6 +30,7 @@ struct Adapter : isel::Adapter<Expr*> {
   unsigned operand_count(Expr* e) const { return unsigned(e->kids.size()); }
   isel::Edge<Expr*> operand(Expr* e, unsigned i) const { return {e->kids[i]}; }
   std::int64_t value(Expr* e) const { return e->number; }
+  bool divergent(Expr* e) const { return e->kids.empty(); }
   std::optional<Expr*> glue(Expr* e) const { return e->glue ? std::optional(e->glue) : std::nullopt; }
   std::optional<isel::Memory> memory(Expr* e) const {
     if (e->op != isel::op_st) return {};
@@ -95,5 +96,8 @@ int main() {
     value->kids[0] = x;
   }
   show(selector, store);
+  Expr* uniform = value->kids[0] = make(isel::op_arg, {x});
+  selector.select(Adapter(), std::vector<isel::Edge<Expr*>>(), std::array{store});
+  std::printf("%s\n", selector.value(uniform->id).divergent ? "divergent" : "uniform");
   std::printf("%s\n", name(patsel::inst_V_BFI_B32_e64));
 }

@@ -35,6 +35,7 @@ def test_a_cpp_host(toy, library, tmp_path):
         "node 7: it is on a cycle",
         "node 7: it is glued to a node with no instruction",
         "FASTPOP $0; SW %0 $0 0; ",
+        "uniform",
         "V_BFI_B32_e64",
     ]
 
@@ -99,6 +100,8 @@ def test_a_python_host(toy):
         module.select(Adapter(), {}, [store], callbacks=stranger)
     with pytest.raises(module.Mistake, match="node `1`: unknown type `int`"):
         module.select(Adapter(), {"k": (Expr(1, "Constant", type="int"), 0)})
+    with pytest.raises(module.Mistake, match="id is '', and must be a string"):
+        module.select(Adapter(), {"k": (Expr("", "Constant"), 0)})
     value.glue = x
     with pytest.raises(module.Mistake, match="node `7` is glued to `0`, which has no instruction"):
         module.select(Adapter(), {}, [store])
