@@ -108,18 +108,19 @@ def variants(file: Path) -> list[list[str]]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("tree", type=Path, help="the `llvm` directory of an LLVM checkout")
-    parser.add_argument(
-        "files", type=Path, nargs="*", help="relative to the tree (default: test/TableGen/*.td)"
-    )
+    parser.add_argument("tree", type=Path, help="an LLVM checkout")
+    parser.add_argument("files", type=Path, nargs="*", help="under llvm/ (default: test/TableGen/*.td)")
     parser.add_argument("--tblgen", required=True, help="an llvm-tblgen of the tree's version")
     parser.add_argument("--variants", action="store_true", help="use the -D options of the RUN lines instead")
     parser.add_argument("--printed", action="store_true", help="use -print-records, for large targets")
     parser.add_argument("--show", type=int, default=5, help="differences to show for each file")
     options = parser.parse_intermixed_args()
-    tree = options.tree
+    tree = options.tree / "llvm" if (options.tree / "llvm/include").is_dir() else options.tree
+    files = [tree / file for file in options.files] or sorted(tree.glob("test/TableGen/*.td"))
+    if not files:
+        sys.exit(f"error: {tree} has no test/TableGen/*.td")
     outcomes: Counter[str] = Counter()
-    for file in [tree / file for file in options.files] or sorted(tree.glob("test/TableGen/*.td")):
+    for file in files:
         for defines in variants(file) if options.variants else [[]]:
             with paused_gc():
                 include_dirs = [

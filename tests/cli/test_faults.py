@@ -30,6 +30,10 @@ def start(tmp_path):
     def started(
         line, file_bytes=resource.RLIM_INFINITY, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **more
     ):
+        def prepare():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes))
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background job ignores it.
+
         return subprocess.Popen(
             [sys.executable, "-m", "patsel", *line.split()],
             cwd=tmp_path,
@@ -38,7 +42,7 @@ def start(tmp_path):
             stderr=stderr,
             text=True,
             start_new_session=True,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes)),
+            preexec_fn=prepare,
         )
 
     return started
