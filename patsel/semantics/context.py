@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
+from patsel.semantics.applications import Applications
 from patsel.semantics.float_modes import FloatModes
+from patsel.semantics.pending import RESOLVED, Application, Pending
 from patsel.semantics.values import Value
-from patsel.terms import FALSE, TRUE, Term, all_of, concat, const, ite, substitute, var, variables
+from patsel.terms import FALSE, TRUE, Term, concat, const, ite, substitute, var, variables
 
 WIRING_ONLY = "wiring only"
 
@@ -44,7 +47,9 @@ class Context:
         self.assumptions: dict[str, None] = {}
         self.approximations: dict[str, None] = {}  # A proof that rests on one is only trusted.
         self.own_bits: dict[Term, Term] = {}  # Of the lane masks made so far, to spare the solver a shift.
-        self._applied: dict[tuple[object, ...], list[tuple[Sequence[Term], Term]]] = {}
+        self._functions: dict[tuple[object, ...], Applications] = {}
+        self.pending = Pending(self._doubt)
+        self._doubts: dict[str, Term] = {}
         self._names: set[str] = set()
         self._twins: dict[Term, Term] = {}
         self.node = ""  # How a trace names the node whose meaning is in hand.
@@ -125,26 +130,47 @@ class Context:
 
     def function(self, name: str, args: Sequence[Term], width: int, opaque: str = "") -> Term:
         """An uninterpreted function. With a reason in `opaque`, no counterexample may rely on its values."""
-        earlier = self._applied.setdefault((name, width, *(arg.width for arg in args)), [])
-        for others, result in earlier:
-            if list(others) == list(args):
-                return result
-        result = self.new_opaque(name, width, opaque) if opaque else self.new_input(name, width)
-        for others, theirs in earlier:
-            result = ite(all_of(a.eq(b) for a, b in zip(args, others, strict=True)), theirs, result)
-        earlier.append((args, result))
-        return result
+        key = (name, width, *(arg.width for arg in args))
+        if key not in self._functions:
+            fresh = partial(self.new_opaque, reason=opaque) if opaque else self.new_input
+            self._functions[key] = Applications(partial(fresh, name, width))
+        function, usual = self._functions[key], tuple(map(self.usual, args))
+        value = function.apply(usual)
+        if usual == tuple(args):
+            return value
+        reason = opaque or f"what {name} makes of the source's free bits"
+        application, waiting = Application(function, tuple(args), reason), self.pending.applications
+        if application not in waiting:
+            waiting[application] = self._new(f"{name} of a choice", width)
+        return ite(RESOLVED, waiting[application], value)
 
     def wired(self, name: str, args: Sequence[Term], width: int) -> Term:
         """A pure operation of which only the operands are checked: different ones refute."""
         self.assume(WIRING_ONLY)
         return self.function(name, args, width)
 
+    def _doubt(self, reason: str) -> Term:
+        if reason not in self._doubts:
+            self._doubts[reason] = self.new_opaque("doubt", 1, reason)
+        return self._doubts[reason]
+
+    def usual(self, term: Term) -> Term:
+        """`term` where every choice is 0."""
+        if not self.choices:
+            return term
+        zeros = {v: v.like(0) for v in variables(term) if v in self._twin_labels or v is RESOLVED}
+        return substitute(term, zeros) if zeros else term
+
     def settled(self, term: Term) -> Term:
         """`term` with its choices made by someone else: they become inputs."""
-        for choice in variables(term) if self.choices else ():
+        present = variables(term) if self.choices else []
+        for choice in present:
             if choice in self._twin_labels and choice not in self._twins:
                 self._twins[choice] = self.new_input(self._twin_labels[choice], choice.width)
+        for (function, args, _), variable in self.pending.applications.items() if RESOLVED in present else ():
+            if variable in present and variable not in self._twins:
+                value = function.apply(tuple(map(self.settled, args)))
+                self._twins |= {RESOLVED: TRUE, variable: value}
         return substitute(term, self._twins) if self._twins else term
 
     def frozen(self, value: Value) -> Term:

@@ -108,6 +108,10 @@ class Effects:
     events: list[Event] = field(default_factory=list)
 
     def _current(self, place: Place, size: int) -> Term:
+        # The bytes read are one variable, which would keep its value while a choice moved their place.
+        context = self.world.context
+        usual = Place(context.usual(place.memory), context.usual(place.address))
+        context.pending.limit(place.eq(usual), "what memory holds at an address with free bits")
         match self.world.first_reads:
             case [Access(read=Term() as data)] if not self.accesses and data.width == 8 * size:
                 # The source read only these bytes. A result that reads as many from another place is

@@ -1,6 +1,7 @@
 """Puts a comparison of two sides into the form that the solver takes."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from patsel.semantics.context import Context
 from patsel.semantics.values import Value
@@ -27,7 +28,10 @@ def pose(
     """Also gives the inputs that `allowed` fixes. `pairs` has source terms and what they should equal."""
     fixed = forced(allowed, context.inputs)
     known = narrowed(allowed, context.inputs) | fixed
-    terms = (allowed, ~undefined & ~all_poison, allowed & ~undefined & failing)
+    resolution = context.pending.resolve([undefined, all_poison, failing, *chain(*pairs)], context.choices)
+    (undefined, all_poison, failing, *paired), beyond, operands = resolution
+    pairs = [*zip(paired[::2], paired[1::2], strict=True), *operands]
+    terms = (allowed, ~undefined & ~all_poison, allowed & ~undefined & failing | allowed & beyond)
     allowed, defined, wrong = (substitute(term, known) for term in terms)
     choices = among(context.choices, wrong, defined)
     zeros = {choice: choice.like(0) for choice in context.choices}

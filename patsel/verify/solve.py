@@ -139,7 +139,11 @@ class _Solver:
                 excuse = self._example(~substitute(wrong, _fixed(self._inputs, found)))
                 if excuse is None:
                     return found
-                demanded &= substitute(easier, _fixed(self._universal, excuse))
+                excused = _fixed(self._universal, excuse)
+                ruled_out = substitute(easier, excused)
+                # Where the excuse is in the arithmetic, the easier formula would give these inputs again.
+                misses = substitute(ruled_out, _fixed(variables(ruled_out), found)) is TRUE
+                demanded &= substitute(wrong, excused) if misses else ruled_out
         return None
 
     def _suspect(self, inputs: Inputs) -> bool:

@@ -63,3 +63,9 @@ def NotAllKept : Predicate<"!MF->getInfo<SIMachineFunctionInfo>()->getMode().all
 let OtherPredicates = [NotAllKept] in
 // expect: refuted
 def HalfFlushed : GCNPat<(fadd (fmul f32:$x, f32:$y), f32:$z), (V_MAD_F32_e64 0, $x, 0, $y, 0, $z, 0, 0)>;
+
+// The upper bits of an address can't be picked to suit what is read there.
+// expect: unknown
+def SuitsMemory : GCNPat<(i32 (xor (srl (xor (i32 (load_local (i32 (anyext i16:$x)))), (i32 (anyext i16:$x))), (i32 31)),
+                                   (i32 (load_local i32:$p)))),
+                         (V_XOR_B32_e64 (DS_READ_B32_gfx9 $p, 0, 0), (V_BFI_B32_e64 (i32 -1), (i32 1), $x))>;

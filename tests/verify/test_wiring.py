@@ -9,7 +9,9 @@ FILE = Path(__file__).with_name("wiring.td")
 
 def test_ballots_and_uninterpreted_operations():
     found = {v.rule.name: v for v in api.load(FILE, include_dirs=[llvm_includes(22)]).verify().rules}
-    assert {name: [verdict.status] for name, verdict in found.items()} == expectations(FILE)
+    expected = expectations(FILE)
+    assert found.keys() == expected.keys()
+    assert not {name: v.status for name, v in found.items() if v.status not in expected[name]}
     assert "wiring only" in found["Lane"].assumptions
     assert "wiring only" not in found["Unequal"].assumptions
 

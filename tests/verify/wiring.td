@@ -118,3 +118,28 @@ def Byte1Undocumented : IntoByte1<0, 5>;
 def Sleep : Pat<(int_amdgcn_s_sleep timm:$n), (S_SLEEP $n)>;
 // expect: refuted
 def SleepOnce : Pat<(int_amdgcn_s_sleep timm), (S_SLEEP 1)>;
+
+// The two extensions are one node. Its upper bits can't be picked to suit a value that depends on them.
+class TopBitsDiffer<dag value> {
+  dag Source = (srl (xor value, (i32 (anyext i16:$x))), (i32 31));
+}
+def V_BFI_B32_e64 : I<(outs V32:$d), (ins V32:$src0, V32:$src1, V32:$src2)>;
+def V_MAX_U32_e32 : I<(outs V32:$d), (ins V32:$src0, V32:$src1)>;
+def V_OR_B32_e32 : I<(outs V32:$d), (ins V32:$src0, V32:$src1)>;
+def UniformExt : PatFrag<(ops node:$x), (anyext $x), [{ return !N->isDivergent(); }]>;
+defvar One = (V_BFI_B32_e64 (i32 -1), (i32 1), $x);
+// expect: unknown
+def SuitsFunction : Pat<TopBitsDiffer<(int_amdgcn_cvt_sr_fp8_f32 (f32 srcvalue), (i32 0), (anyext i16:$x), 1)>.Source, One>;
+// expect: unknown
+def SuitsLane : Pat<TopBitsDiffer<(i32 (int_amdgcn_readfirstlane (i32 (UniformExt i16:$x))))>.Source, One>;
+
+defvar OfFreeBits = (int_amdgcn_cvt_sr_fp8_f32 f32:$f, i32:$seed, (anyext i16:$x), 1);
+defvar Converted = (V_CVT_SR_FP8_F32_e64 0, $f, 0, $seed, 4, $x);
+// expect: proved
+def FreeBits : Pat<OfFreeBits, Converted>;
+// Each conversion is one that the source may make, and so is the greater.
+// expect: proved unknown
+def EitherFreeBits : Pat<OfFreeBits, (V_MAX_U32_e32 Converted,
+                                      (V_CVT_SR_FP8_F32_e64 0, $f, 0, $seed, 4, (V_OR_B32_e32 $x, (i32 0x10000))))>;
+// expect: refuted
+def FreeBitsSwapped : Pat<OfFreeBits, (V_CVT_SR_FP8_F32_e64 0, $f, 0, $x, 4, $seed)>;

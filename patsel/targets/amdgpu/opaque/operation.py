@@ -50,7 +50,9 @@ class Operation:
         if not call.types:
             return []
         if uniform is not FALSE:
-            call.context.require(~uniform | bits.zext(width).eq(call.args[0].bits))
+            kept = ~uniform | bits.zext(width).eq(call.args[0].bits)
+            call.context.require(kept)
+            call.context.pending.limit(kept, f"what {name} makes of the source's free bits")
         return [Value.of(call.type, bits.zext(width), poison)]
 
     def instruction(self, name: str, run: Execution) -> list[Term]:

@@ -1,0 +1,65 @@
+"""Values that depend on the source's choices in a way that patsel doesn't know.
+
+Were such a value one fixed variable, the source could pick its choices to suit it. So a proof may use only
+choices for which the value is tied down, and a counterexample must hold for all the others too.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from patsel.semantics.applications import Applications
+from patsel.terms import FALSE, TRUE, Term, any_of, substitute, var, variables
+
+# While this is 0, as in a trace, each application has its value for the usual choices.
+RESOLVED = var("<resolved>", 1)
+
+
+class Application(NamedTuple):
+    function: Applications
+    args: tuple[Term, ...]
+    reason: str
+
+
+class Resolution(NamedTuple):
+    terms: Sequence[Term]
+    beyond: Term = FALSE  # When the choices are ones that a proof may not use.
+    pairs: Sequence[tuple[Term, Term]] = ()  # Operands, and what they are likely meant to equal.
+
+
+class Pending:
+    def __init__(self, doubt: Callable[[str], Term]) -> None:
+        """`doubt` gives an opaque bit for a reason."""
+        self._doubt = doubt
+        self.applications: dict[Application, Term] = {}  # Each with the variable that stands for its value.
+        self._limits: dict[Term, str] = {}
+
+    def limit(self, condition: Term, reason: str) -> None:
+        """A proof may use only choices that meet `condition`."""
+        if condition is not TRUE:
+            self._limits[condition] = reason
+
+    def resolve(self, terms: Sequence[Term], choices: Collection[Term]) -> Resolution:
+        """Fills in the applications' values, once both sides have applied their functions."""
+        if not self.applications and not self._limits:
+            return Resolution(terms)
+        chosen = self._reached(*terms).intersection(choices)
+        limits = {c: why for c, why in self._limits.items() if not chosen.isdisjoint(self._reached(c))}
+        present = self._reached(*terms, *limits)
+        values = {RESOLVED: TRUE}
+        beyond: list[Term] = []
+        pairs: list[tuple[Term, Term]] = []
+        for (function, args, reason), variable in self.applications.items():
+            if variable in present:
+                operands = [substitute(arg, values) for arg in args]
+                known, values[variable] = function.lookup(operands)
+                beyond.append(~known & self._doubt(reason))
+                pairs += zip(operands, function.latest, strict=True)
+        beyond += [~substitute(condition, values) & self._doubt(why) for condition, why in limits.items()]
+        return Resolution([substitute(term, values) for term in terms], any_of(beyond), pairs)
+
+    def _reached(self, *terms: Term) -> set[Term]:
+        present = set(variables(*terms))
+        for application, variable in reversed(self.applications.items()):
+            if variable in present:
+                present.update(variables(*application.args))
+        return present
