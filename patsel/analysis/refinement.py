@@ -63,6 +63,7 @@ class _Sides:
             Interpreter(target, unused), lambda id: self._source.of(self._indices[id])[0]
         )
         self._definitions: dict[Term, Term] = {}
+        self._spent: set[Term] = set()  # The choices that a step has made.
         self._begin()
 
     def verdict(self, status: Status, reason: str = "", found: Counterexample | None = None) -> Verdict:
@@ -114,6 +115,7 @@ class _Sides:
 
     def _effects_agree(self) -> _Proof:
         failing = any_of(failure for _, failure in self._failures())
+        effects.tie_answers(*self._effects, any_of(self._source.undefined))
         return (yield from self._never(failing, [*effects.stored(*self._effects)]))
 
     def _join(self, index: int, last: Instruction) -> Generator[Obligation, Outcome, None]:
@@ -144,8 +146,9 @@ class _Sides:
             if depth in _DEPTHS:
                 given, undefined, failing, *rest = terms
                 pairs = [*zip(rest[::2], rest[1::2], strict=True)]
-                obligation, _ = pose(self._context, given & self._modes, undefined, failing, pairs)
+                obligation = self._pose(given, undefined, failing, pairs)
                 if (yield renamed(obligation)).finding in (Finding.HOLDS, Finding.NEVER_DEFINED):
+                    self._spent.update(obligation.choices)
                     return True
             terms = [substitute(term, self._definitions) for term in terms]
             if depth in _DEPTHS and not any(
@@ -153,6 +156,14 @@ class _Sides:
             ):
                 break
         return False
+
+    def _pose(self, given: Term, undefined: Term, failing: Term, pairs: _Pairs) -> Obligation:
+        """A step that meets a choice which an earlier one made must hold however that was made."""
+        context, allowed = self._context, given & self._modes
+        obligation, _ = pose(context, allowed, undefined, failing, pairs)
+        if not self._spent.isdisjoint(obligation.choices):
+            obligation, _ = pose(context, allowed, context.settled(undefined), context.settled(failing), ())
+        return obligation
 
     def at_once(self, code: Code) -> Trial:
         self._finish_source()
@@ -162,7 +173,9 @@ class _Sides:
         failures = [*self._failures(), *((f"`{name}` differs", differs(v, bits)) for name, v, bits in roots)]
         pairs = [*((value.bits, bits) for _, value, bits in roots), *effects.stored(*self._effects)]
         allowed, failing = self._context.given & self._modes, any_of(failure for _, failure in failures)
-        obligation, forced = pose(self._context, allowed, any_of(self._source.undefined), failing, pairs)
+        undefined = any_of(self._source.undefined)
+        effects.tie_answers(*self._effects, undefined)
+        obligation, forced = pose(self._context, allowed, undefined, failing, pairs)
         outcome = yield obligation
         if outcome.finding in (Finding.HOLDS, Finding.NEVER_DEFINED):
             return self.verdict(Status.PROVED)

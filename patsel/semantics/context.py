@@ -48,7 +48,7 @@ class Context:
         self.approximations: dict[str, None] = {}  # A proof that rests on one is only trusted.
         self.own_bits: dict[Term, Term] = {}  # Of the lane masks made so far, to spare the solver a shift.
         self._functions: dict[tuple[object, ...], Applications] = {}
-        self.pending = Pending(self._doubt)
+        self.pending = Pending(self.doubt)
         self._doubts: dict[str, Term] = {}
         self._names: set[str] = set()
         self._twins: dict[Term, Term] = {}
@@ -149,7 +149,8 @@ class Context:
         self.assume(WIRING_ONLY)
         return self.function(name, args, width)
 
-    def _doubt(self, reason: str) -> Term:
+    def doubt(self, reason: str) -> Term:
+        """An opaque bit. A proof and a counterexample must each hold whichever way it falls."""
         if reason not in self._doubts:
             self._doubts[reason] = self.new_opaque("doubt", 1, reason)
         return self._doubts[reason]
@@ -160,6 +161,10 @@ class Context:
             return term
         zeros = {v: v.like(0) for v in variables(term) if v in self._twin_labels or v is RESOLVED}
         return substitute(term, zeros) if zeros else term
+
+    def is_fixed(self, *terms: Term) -> bool:
+        """Whether no choice bears on them."""
+        return all(self.usual(term) is term for term in terms)
 
     def settled(self, term: Term) -> Term:
         """`term` with its choices made by someone else: they become inputs."""

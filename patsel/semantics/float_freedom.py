@@ -59,7 +59,7 @@ def result(call: Call, f: Format, a: Term) -> Lane:
     if inexact is not FALSE:
         # LLVM sets no bound on the error, so such a rule is proved only if it needs no such leave.
         reason = "how far a fast-math flag lets a result stray"
-        a = ite(inexact, context.new_opaque("inexact result", f.width, reason), a)
+        a = ite(inexact & context.doubt(reason), context.new_opaque("inexact result", f.width, reason), a)
     flushed = may_flush(call, f, a, context.float_modes.flushing(context, f).outputs)
     return Lane(any_nan(call, f, _any_zero(call, f, flushed)), broken_promise(call, f, a))
 

@@ -31,19 +31,18 @@ class Pending:
         """`doubt` gives an opaque bit for a reason."""
         self._doubt = doubt
         self.applications: dict[Application, Term] = {}  # Each with the variable that stands for its value.
-        self._limits: dict[Term, str] = {}
+        self.limits: list[tuple[Term, str]] = []
 
     def limit(self, condition: Term, reason: str) -> None:
         """A proof may use only choices that meet `condition`."""
         if condition is not TRUE:
-            self._limits[condition] = reason
+            self.limits.append((condition, reason))
 
     def resolve(self, terms: Sequence[Term], choices: Collection[Term]) -> Resolution:
         """Fills in the applications' values, once both sides have applied their functions."""
-        if not self.applications and not self._limits:
+        if not self.applications and not self.limits:
             return Resolution(terms)
-        chosen = self._reached(*terms).intersection(choices)
-        limits = {c: why for c, why in self._limits.items() if not chosen.isdisjoint(self._reached(c))}
+        limits = self._bearing_on(self._reached(*terms).intersection(choices), choices)
         present = self._reached(*terms, *limits)
         values = {RESOLVED: TRUE}
         beyond: list[Term] = []
@@ -56,6 +55,13 @@ class Pending:
                 pairs += zip(operands, function.latest, strict=True)
         beyond += [~substitute(condition, values) & self._doubt(why) for condition, why in limits.items()]
         return Resolution([substitute(term, values) for term in terms], any_of(beyond), pairs)
+
+    def _bearing_on(self, chosen: set[Term], choices: Collection[Term]) -> dict[Term, str]:
+        """The limits on these choices, and on those that such a limit ties to them."""
+        reach = {limit: self._reached(limit).intersection(choices) for limit, _ in self.limits if chosen}
+        while wider := [each for each in reach.values() if each & chosen and each - chosen]:
+            chosen = chosen.union(*wider)
+        return {limit: why for limit, why in self.limits if chosen and reach[limit] & chosen}
 
     def _reached(self, *terms: Term) -> set[Term]:
         present = set(variables(*terms))

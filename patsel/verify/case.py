@@ -87,6 +87,7 @@ class Case:
         failing = any_of(failure for _, failure in self._failures)
         yielded = zip((value.bits for value in root.values), self._yielded, strict=False)
         pairs = [*yielded, *effects.stored(*self._effects)]
+        effects.tie_answers(*self._effects, undefined)
         self.obligation, self.forced = pose(self.context, allowed, undefined, failing, pairs, all_poison)
 
     def opaque_reason(self) -> str:

@@ -103,3 +103,16 @@ def stored(source: Effects, result: Effects) -> Iterator[tuple[Term, Term]]:
     for event, other in zip(source.in_order(), result.in_order(), strict=False):
         for name in filter(other.operands.__contains__, event.operands):
             yield event.operands[name], other.operands[name].zext(event.operands[name].width)
+
+
+def tie_answers(source: Effects, result: Effects, undefined: Term) -> None:
+    """An event's answer is for its twin's operands. The source may not pick others and be undefined by it."""
+    context = source.world.context
+    twins = {(event.name, event.ordinal): event.operands for event in result.events}
+    for event in source.events if undefined is not FALSE else ():
+        twin = twins.get((event.name, event.ordinal), {})
+        for name, ours in event.operands.items():
+            if not context.is_fixed(ours):
+                theirs = twin[name].zext(ours.width) if name in twin else context.usual(ours)
+                reason = f"what {event.name} makes of the source's free bits"
+                context.pending.limit(~undefined | event.free | ours.eq(theirs), reason)

@@ -30,7 +30,7 @@ def pose(
     known = narrowed(allowed, context.inputs) | fixed
     resolution = context.pending.resolve([undefined, all_poison, failing, *chain(*pairs)], context.choices)
     (undefined, all_poison, failing, *paired), beyond, operands = resolution
-    pairs = [*zip(paired[::2], paired[1::2], strict=True), *operands]
+    pairs = [*operands, *zip(paired[::2], paired[1::2], strict=True)]
     terms = (allowed, ~undefined & ~all_poison, allowed & ~undefined & failing | allowed & beyond)
     allowed, defined, wrong = (substitute(term, known) for term in terms)
     choices = among(context.choices, wrong, defined)

@@ -149,6 +149,10 @@ class Result:
             return Immediate(node.value.bits), node.label
         if node is self._source.root and (node.tree.kind is Kind.INT or node.operands):
             raise Unsupported("its result", "uses the node that it replaces")
+        if not node.reusable:
+            raise Unsupported(
+                "its result", "uses by name a node that rests on an effect which the rule matches"
+            )
         if node not in self._registers:
             self._registers[node] = self._held(node, node.label)
             if not (node.constant or node.may_be_immediate):

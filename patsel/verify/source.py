@@ -7,7 +7,7 @@ from functools import partial
 from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import Kind, Tree
 from patsel.rules.walk import Path, walk
-from patsel.semantics.call import MemoryOperand
+from patsel.semantics.call import Call, MemoryOperand
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.values import Unsupported, Value, width_of
@@ -33,6 +33,7 @@ class Matched:
     constant: bool = False
     may_be_immediate: bool = False  # It is an operand of a node that may take only a constant there.
     operand: Register | Immediate | None = None  # For an output of a ComplexPattern.
+    reusable: bool = True  # Its value is the same if it is selected again, apart from this rule.
     access: tuple[Form, MemoryOperand] | None = None
     facts: dict[tuple[Ask, str], Term] = field(default_factory=dict)
 
@@ -71,7 +72,7 @@ class Source:
         self._asked = asked
         self._forms = forms
         self._matched: dict[Path, Matched] = {}
-        self._shared: dict[object, Sequence[Value]] = {}
+        self._shared: dict[object, tuple[Sequence[Value], bool]] = {}
         # A name stands for the tree that says the most about it.
         self._homes: dict[str, tuple[Path, Tree]] = {}
         for path, part in sorted(walk(tree), key=lambda found: found[1].kind is Kind.VALUE):
@@ -219,12 +220,21 @@ class Source:
         self._interpreter.target.precondition(call)
         # LLVM merges equal nodes, so their free bits are chosen once. Each `undef` is its own.
         key = (call.operator.opcode, tree.types, *call.symbols, *call.args, *call.flags.values())
-        matched.values = self._shared.get(key) or self._interpreter.apply(call)
+        matched.values, reusable = self._shared.get(key) or self._apply(call)
+        matched.reusable = reusable and all(operand.reusable for operand in operands)
         if call.args and not call.has_chain:
-            self._shared[key] = matched.values
+            self._shared[key] = matched.values, reusable
         if path and (call.carry_in is not None or call.carry_out is not None):
             raise call.unsupported("has a meaning only at the root of a source")
         self.carry_in, self.carry_out = call.carry_in, call.carry_out
         self.undefined |= call.undefined
         self.lines.append(Line(matched.label, tree.op, [o.label for o in operands], matched.values))
         return matched
+
+    def _apply(self, call: Call) -> tuple[Sequence[Value], bool]:
+        """Also whether it has no effect but reads, and what it reads doesn't move with a choice."""
+        effects, limits = call.effects, self._context.pending.limits
+        accesses, marks = len(effects.accesses), len(effects.events) + len(limits)
+        values = self._interpreter.apply(call)
+        writes = any(access.written is not None for access in effects.accesses[accesses:])
+        return values, not writes and len(effects.events) + len(limits) == marks

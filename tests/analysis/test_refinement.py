@@ -99,3 +99,35 @@ def test_it_finds_a_wrong_rule_that_was_not_verified(tmp_path):
     dag = json.loads(encode([node("x", "arg"), node("r", "add", "x", "x")], ["r"]))
     found = api.load(rules).select(dag, checks=api.Checks(verify=False), check=True).checked
     assert (found.status, found.counterexample.inputs) == ("refuted", {"x": "0x00000001"})
+
+
+CHOOSING = """
+include "AMDGPU.td"
+include "patsel/Meaning.td"
+defvar Wide = (i32 (anyext i16:$x));
+let mayLoad = true in def LOAD : GCNInstruction<(outs VGPR_32:$vdst), (ins SReg_128:$r, VGPR_32:$a)>;
+def : Meaning<(LOAD v4i32:$r, i32:$a), (i32 (int_amdgcn_raw_buffer_load $r, $a, 0, 0))>;
+def : GCNPat<(srl Wide, (i32 31)), (V_BFI_B32_e64 (i32 -1), (i32 0), $x)>;
+def : GCNPat<(sra Wide, (i32 31)), (V_BFI_B32_e64 (i32 -1), (i32 -1), $x)>;
+def : GCNPat<(xor i32:$a, i32:$b), (V_XOR_B32_e64 $a, $b)>;
+def : GCNPat<(srl (xor (i32 (int_amdgcn_raw_buffer_load v4i32:$r, Wide, 0, 0)), Wide), (i32 31)),
+             (V_BFI_B32_e64 (i32 -1), (i32 1), (LOAD $r, $x))>;
+"""
+IN_TWO_STEPS = [node("a", "srl", "e", "k"), node("b", "sra", "e", "k"), node("r", "xor", "a", "b")]
+FOR_AN_EFFECT_AND_A_VALUE = [
+    node("d", "arg", type="v4i32", divergent=False),
+    node("z", "imm", value=0),
+    node("l", "int_amdgcn_raw_buffer_load", "d", "e", "z", "z"),
+    node("a", "xor", "l", "e"),
+    node("r", "srl", "a", "k"),
+]
+
+
+@pytest.mark.parametrize("users", [IN_TWO_STEPS, FOR_AN_EFFECT_AND_A_VALUE])
+def test_free_bits_are_picked_once(tmp_path, users):
+    rules = tmp_path / "a.td"
+    rules.write_text(CHOOSING)
+    wide = [node("x", "arg", type="i16"), node("e", "anyext", "x"), node("k", "imm", value=31)]
+    dag = json.loads(encode([*wide, *users], ["r"]))
+    found = api.load(rules).select(dag, checks=api.Checks(verify=False), check=True).checked
+    assert (found.status, found.reason) == ("refuted", "`r` differs")

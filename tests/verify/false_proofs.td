@@ -69,3 +69,26 @@ def HalfFlushed : GCNPat<(fadd (fmul f32:$x, f32:$y), f32:$z), (V_MAD_F32_e64 0,
 def SuitsMemory : GCNPat<(i32 (xor (srl (xor (i32 (load_local (i32 (anyext i16:$x)))), (i32 (anyext i16:$x))), (i32 31)),
                                    (i32 (load_local i32:$p)))),
                          (V_XOR_B32_e64 (DS_READ_B32_gfx9 $p, 0, 0), (V_BFI_B32_e64 (i32 -1), (i32 1), $x))>;
+
+// The extensions are one node in each of these.
+defvar Wide = (i32 (anyext i16:$x));
+// Wherever the word that `$v` names was read, the upper bits of its address needn't be 0.
+// expect: unsupported
+def NamedLoad : GCNPat<(i32 (sub (xor (i32 (load_local:$v Wide)), Wide), (i32 (load_local i32:$p)))),
+                       (V_SUB_U32_e64 (V_XOR_B32_e64 $v, (V_AND_B32_e64 (i32 0xffff), $x)),
+                                      (DS_READ_B32_gfx9 $p, 0, 0), 0)>;
+
+// Twice 1.0 or -1.0 has the same sign, however inexact the sum may be.
+def ContractedAdd : PatFrag<(ops node:$a, node:$b), (fadd $a, $b), [{ return N->getFlags().hasAllowContract(); }]>;
+defvar Unit = (f32 (bitconvert (i32 (or (and Wide, 0x80000000), 0x3f800000))));
+// expect: unknown
+def SuitsInexact : GCNPat<(srl (xor (i32 (bitconvert (f32 (ContractedAdd Unit, Unit)))), Wide), (i32 31)),
+                          (V_BFI_B32_e64 (i32 -1), (i32 1), $x)>;
+
+// Where bit 16 of every word differs from that of its offset, no choice divides by zero.
+let mayLoad = true in def LOAD : GCNInstruction<(outs VGPR_32:$vdst), (ins SReg_128:$r, VGPR_32:$a)>;
+def : Meaning<(LOAD v4i32:$r, i32:$a), (i32 (int_amdgcn_raw_buffer_load $r, $a, 0, 0))>;
+defvar Differs = (srl (xor (i32 (int_amdgcn_raw_buffer_load v4i32:$r, Wide, 0, 0)), Wide), (i32 16));
+// expect: unknown
+def UndefinedSuitsEvent : GCNPat<(udiv (i32 1), (or (and Differs, 1), (and i32:$y, 1))),
+                                 (V_BFI_B32_e64 (i32 1), $y, (V_AND_B32_e64 (i32 0), (LOAD $r, $x)))>;

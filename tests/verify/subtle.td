@@ -88,3 +88,7 @@ def Third : GCNPat<(udiv i32:$x, (i32 3)), (V_LSHRREV_B32_e64 (i32 1), (V_MUL_HI
 def AlmostThird : GCNPat<(udiv i32:$x, (i32 3)), (V_MUL_HI_U32_e64 $x, (i32 0x55555556))>;
 // expect: proved
 def OneBitLowered : GCNPat<(and OneBit:$x, (add OneBit:$x, -1)), (V_MOV_B32_e32 (i32 0))>;
+
+// The sum's NaN must be the one that the result passes on.
+// expect: proved
+def ExpOfSum : GCNPat<(f32 (AMDGPUexp (f32 (fadd f32:$x, f32:$y)))), (V_EXP_F32_e32 (V_ADD_F32_e32 $x, $y))>;

@@ -130,7 +130,7 @@ def UniformExt : PatFrag<(ops node:$x), (anyext $x), [{ return !N->isDivergent()
 defvar One = (V_BFI_B32_e64 (i32 -1), (i32 1), $x);
 // expect: unknown
 def SuitsFunction : Pat<TopBitsDiffer<(int_amdgcn_cvt_sr_fp8_f32 (f32 srcvalue), (i32 0), (anyext i16:$x), 1)>.Source, One>;
-// expect: unknown
+// expect: unsupported
 def SuitsLane : Pat<TopBitsDiffer<(i32 (int_amdgcn_readfirstlane (i32 (UniformExt i16:$x))))>.Source, One>;
 
 defvar OfFreeBits = (int_amdgcn_cvt_sr_fp8_f32 f32:$f, i32:$seed, (anyext i16:$x), 1);
@@ -143,3 +143,20 @@ def EitherFreeBits : Pat<OfFreeBits, (V_MAX_U32_e32 Converted,
                                       (V_CVT_SR_FP8_F32_e64 0, $f, 0, $seed, 4, (V_OR_B32_e32 $x, (i32 0x10000))))>;
 // expect: refuted
 def FreeBitsSwapped : Pat<OfFreeBits, (V_CVT_SR_FP8_F32_e64 0, $f, 0, $x, 4, $seed)>;
+
+def V_LSHLREV_B32_e32 : I<(outs V32:$d), (ins V32:$src0, V32:$src1)>;
+// A uniform value's poison is in every lane.
+// expect: proved
+def FirstOfShift : Pat<(i32 (FirstOfUniform (i32 (shl i32:$x, i32:$n)))), (V_LSHLREV_B32_e32 $n, $x)>;
+// It is right, since the named move is selected on its own.
+// expect: unsupported
+def NamedLane : Pat<(or (i32 (int_amdgcn_readlane:$r i32:$x, i32:$n)), (or i32:$x, i32:$n)),
+                    (V_OR_B32_e32 $r, (V_OR_B32_e32 $x, $n))>;
+
+// Each lane may answer a compare of NaNs as it likes, but the parity is one bit for the wave, and y is not.
+def Wave32 : Predicate<"Subtarget->isWave32()">;
+defvar NaN = (f32 (bitconvert (i32 -1)));
+let Predicates = [Wave32] in
+// expect: unknown
+def SuitsOtherLanes : Pat<(and (xor (i32 (ctpop (i32 (Ballot NaN, NaN, SETLT)))), i32:$y), (i32 1)),
+                          (V_BFI_B32_e64 (i32 -1), (i32 0), $y)>;

@@ -23,7 +23,10 @@ def _ballot(call: Call, truth: Value) -> list[Value]:
         # The proof is for any lane, so each of the other bits is checked when it is that lane's turn.
         others = context.new_choice("other lanes", size)
     else:
-        others = context.new_opaque("other lanes", size, "the other lanes' bits of a ballot")
+        reason = "the other lanes' bits of a ballot"
+        others = context.new_opaque("other lanes", size, reason)
+        # All lanes choose at once, so none can pick its bit to suit the others'.
+        context.pending.limit(truth.bits.eq(context.usual(truth.bits)), reason)
     mask = lanes.with_own(context, others & lanes.running(context), truth.bits)
     return [Value.of(call.type, mask.zext(call.type.bits), truth.any_poison)]
 

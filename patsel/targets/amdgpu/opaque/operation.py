@@ -49,11 +49,8 @@ class Operation:
         bits = self._apply(call.effects, name, operands, words, poison, uniform, not call.has_chain)
         if not call.types:
             return []
-        if uniform is not FALSE:
-            kept = ~uniform | bits.zext(width).eq(call.args[0].bits)
-            call.context.require(kept)
-            call.context.pending.limit(kept, f"what {name} makes of the source's free bits")
-        return [Value.of(call.type, bits.zext(width), poison)]
+        value = Value.of(call.type, bits.zext(width), poison)
+        return [value if uniform is FALSE else _kept(call, value, uniform)]
 
     def instruction(self, name: str, run: Execution) -> list[Term]:
         reader, outputs = Reader(run), run.instruction.outputs
@@ -97,3 +94,16 @@ class Operation:
             for low in range(0, width, 32)
         ]
         return concat(*reversed(words))
+
+
+def _kept(call: Call, value: Value, uniform: Term) -> Value:
+    """`value`, given that it is the first operand wherever that is uniform."""
+    own = call.args[0]
+    if not call.context.is_fixed(own.bits, *own.poison):
+        # They are picked once for the wave, which a model of one lane can't say.
+        raise call.unsupported("has no meaning with free bits in an operand that may be uniform")
+    lanes = []
+    for ours, theirs in zip(value.lanes, own.lanes, strict=True):
+        call.context.require(~uniform | theirs.any_poison | ours.bits.eq(theirs.bits))
+        lanes.append(ours.poisoned(uniform & theirs.any_poison))
+    return Value.join(value.type, lanes)
