@@ -6,7 +6,9 @@ one is proved. If that way fails, the whole question is asked after all, and onl
 """
 
 import itertools
+from collections import Counter
 from collections.abc import Generator, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TypeAlias
 
 from patsel.analysis.code_values import CodeValues
@@ -63,7 +65,12 @@ class _Sides:
             Interpreter(target, unused), lambda id: self._source.of(self._indices[id])[0]
         )
         self._definitions: dict[Term, Term] = {}
-        self._spent: set[Term] = set()  # The choices that a step has made.
+        uses = Counter(o.node for node in dag.nodes for o in node.operands if not isinstance(o, str))
+        uses.update(root.node for root in dag.roots.values())
+        self._shared_nodes = {index for index, count in uses.items() if count > 1}
+        self._shared: set[Term] = set()  # The variables of nodes that are folded into several users.
+        self._spent: set[Term] = set()  # The choices that a step has made,
+        self._zeroed: set[Term] = set()  # and those of them that it is known to have made 0.
         self._begin()
 
     def verdict(self, status: Status, reason: str = "", found: Counterexample | None = None) -> Verdict:
@@ -99,7 +106,7 @@ class _Sides:
         for number, (key, run) in enumerate(runs):
             index = self._indices.get(key[0]) if key and last[key] == number else None
             if index is not None:
-                self._source.of(index)
+                self._evaluate(index)
             for instruction in run:
                 self._result.run(instruction)
             if not (yield from self._effects_agree()):
@@ -112,6 +119,13 @@ class _Sides:
             if not (yield from self._never(differs(value, bits), [(value.bits, bits)])):
                 return False
         return (yield from self._effects_agree())
+
+    def _evaluate(self, index: int) -> None:
+        values, before = self._source.values, len(self._source.values)
+        self._source.of(index)
+        for folded in itertools.islice(reversed(values), len(values) - before):
+            if folded != index and folded in self._shared_nodes:
+                self._shared.update(variables(*(value.bits for value in values[folded])))
 
     def _effects_agree(self) -> _Proof:
         failing = any_of(failure for _, failure in self._failures())
@@ -146,9 +160,7 @@ class _Sides:
             if depth in _DEPTHS:
                 given, undefined, failing, *rest = terms
                 pairs = [*zip(rest[::2], rest[1::2], strict=True)]
-                obligation = self._pose(given, undefined, failing, pairs)
-                if (yield renamed(obligation)).finding in (Finding.HOLDS, Finding.NEVER_DEFINED):
-                    self._spent.update(obligation.choices)
+                if (yield from self._holds(given & self._modes, undefined, failing, pairs)):
                     return True
             terms = [substitute(term, self._definitions) for term in terms]
             if depth in _DEPTHS and not any(
@@ -157,13 +169,28 @@ class _Sides:
                 break
         return False
 
-    def _pose(self, given: Term, undefined: Term, failing: Term, pairs: _Pairs) -> Obligation:
-        """A step that meets a choice which an earlier one made must hold however that was made."""
-        context, allowed = self._context, given & self._modes
-        obligation, _ = pose(context, allowed, undefined, failing, pairs)
-        if not self._spent.isdisjoint(obligation.choices):
-            obligation, _ = pose(context, allowed, context.settled(undefined), context.settled(failing), ())
-        return obligation
+    def _holds(self, allowed: Term, undefined: Term, failing: Term, pairs: _Pairs) -> _Proof:
+        """A step that meets a choice which an earlier one made must hold however that was made.
+
+        So a choice that later steps will meet is first tried as 0, which they can then rely on.
+        """
+        context = self._context
+        posed = partial(pose, context, allowed, undefined, failing, pairs)
+        unbound, _ = posed()
+        met = unbound.choices
+        earlier = {c: c.like(0) if c in self._zeroed else context.settled(c) for c in met if c in self._spent}
+        usual = {c: c.like(0) for c in met if c in self._shared and c not in earlier}
+        for zeroed in (usual, {}) if usual else ({},):
+            obligation = posed(made=earlier | zeroed)[0] if earlier or zeroed else unbound
+            if (yield renamed(obligation)).finding in (Finding.HOLDS, Finding.NEVER_DEFINED):
+                self._spent.update(obligation.choices, zeroed)
+                self._zeroed.update(zeroed)
+                return True
+        return False
+
+    def _uniform_variables(self) -> dict[Term, Term]:
+        nodes, values = self._dag.nodes, self._source.values
+        return {values[i][0].bits: TRUE for i in values if nodes[i].opcode == ARG and not nodes[i].divergent}
 
     def at_once(self, code: Code) -> Trial:
         self._finish_source()
@@ -173,6 +200,7 @@ class _Sides:
         failures = [*self._failures(), *((f"`{name}` differs", differs(v, bits)) for name, v, bits in roots)]
         pairs = [*((value.bits, bits) for _, value, bits in roots), *effects.stored(*self._effects)]
         allowed, failing = self._context.given & self._modes, any_of(failure for _, failure in failures)
+        failing &= ~effects.beyond_one_lane(*self._effects, self._uniform_variables())
         undefined = any_of(self._source.undefined)
         effects.tie_answers(*self._effects, undefined)
         obligation, forced = pose(self._context, allowed, undefined, failing, pairs)

@@ -64,6 +64,7 @@ class Event:
     free: Term = FALSE  # When an operand is poison, and so anything will do.
     optional: Term = FALSE  # When it does nothing, and so may be left out.
     ordinal: int = 0  # Its twin on the other side has the same name and ordinal.
+    picked: Term | None = None  # If it only reads some lane of a value, that value.
 
 
 @dataclass
@@ -156,6 +157,7 @@ class Effects:
         free: Term = FALSE,
         optional: Term = FALSE,
         unordered: bool = False,
+        picked: Term | None = None,
     ) -> Callable[[int], Term]:
         """Record an event. The function gives its result at a width: that of the other side's twin."""
         context, answers = self.world.context, self.world.answers
@@ -163,7 +165,7 @@ class Effects:
         if unordered:
             self.world.unordered.setdefault(name, []).append(operands)
         ordinal = self._ordinal(name, operands)
-        self.events.append(Event(name, operands, free, optional, ordinal))
+        self.events.append(Event(name, operands, free, optional, ordinal, picked))
 
         def result(width: int) -> Term:
             words = range((width + 31) // 32)

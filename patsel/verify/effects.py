@@ -1,18 +1,18 @@
 """When a result's effects aren't the source's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 from patsel.semantics.effects import Access, Effects, Event, Place
-from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, ite
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, ite, variables
 
 Failure = tuple[str, Term]
 
 
 def failures(source: Effects, result: Effects) -> Iterator[Failure]:
     """Each way in which they can differ, and when they do."""
-    yield from _events(source.in_order(), result.in_order())
+    yield from _events(source, result)
     read = [access for access in source.accesses if access.read is not None]
     strays = (_strays(access, read) for access in result.accesses if access.read is not None)
     yield "the result reads a byte that the source doesn't", any_of(strays)
@@ -80,15 +80,20 @@ def _writes_differ(source: Effects, result: Effects) -> Term:
     return differs
 
 
-def _events(ours: Sequence[Event], theirs: Sequence[Event]) -> Iterator[Failure]:
-    def names(events: Sequence[Event]) -> str:
-        return " and ".join(event.name for event in events) or "none"
+def _twins(side: Effects, other: Effects) -> list[tuple[Event, Event | None]]:
+    """One side's events in order, each with its twin if it has one."""
+    theirs = {(event.name, event.ordinal): event for event in other.events}
+    return [(event, theirs.get((event.name, event.ordinal))) for event in side.in_order()]
 
-    if [event.name for event in ours] != [event.name for event in theirs]:
-        needed = TRUE if theirs else ~all_of(event.optional for event in ours)
-        yield f"effects differ: {names(ours)} in the source, {names(theirs)} in the result", needed
-        return
-    for event, other in zip(ours, theirs, strict=True):
+
+def _events(source: Effects, result: Effects) -> Iterator[Failure]:
+    twins = _twins(source, result)
+    paired = [(event, other) for event, other in twins if other]
+    ours, theirs = (" and ".join(e.name for e in side.in_order()) or "none" for side in (source, result))
+    needed = ~all_of(event.optional for event, other in twins if not other)
+    in_step = [other for _, other in paired] == result.in_order()
+    yield f"effects differ: {ours} in the source, {theirs} in the result", needed if in_step else TRUE
+    for event, other in paired:
         for name in dict.fromkeys([*event.operands, *other.operands]):
             a, b = event.operands.get(name), other.operands.get(name)
             differs = TRUE if a is None or b is None or a.width != b.width else a.ne(b)
@@ -100,17 +105,45 @@ def stored(source: Effects, result: Effects) -> Iterator[tuple[Term, Term]]:
     for ours, theirs in zip(source.accesses, result.accesses, strict=False):
         if ours.written is not None and theirs.written is not None:
             yield ours.written, theirs.written.zext(ours.written.width)
-    for event, other in zip(source.in_order(), result.in_order(), strict=False):
-        for name in filter(other.operands.__contains__, event.operands):
-            yield event.operands[name], other.operands[name].zext(event.operands[name].width)
+    for event, other in _twins(source, result):
+        for name, operand in event.operands.items():
+            if other and name in other.operands:
+                yield operand, other.operands[name].zext(operand.width)
+
+
+def beyond_one_lane(source: Effects, result: Effects, uniform: Mapping[Term, Term]) -> Term:
+    """When no failure is sure: one side alone reads a lane of a value that may be the same in all lanes.
+
+    `uniform` says when a variable is part of a value that is.
+    """
+    lone = [event for event, other in (*_twins(source, result), *_twins(result, source)) if not other]
+    reads = {event.name for event in (*source.events, *result.events) if event.picked is not None}
+    answers = {answer: TRUE for (name, _, _), answer in source.world.answers.items() if name in reads}
+    known = {**uniform, **answers}
+
+    def may_do_nothing(event: Event) -> Term:
+        if event.picked is None:
+            return FALSE
+        present = variables(event.picked)
+        return any_of(known.get(variable, FALSE) for variable in present) if present else TRUE
+
+    unsure = ~all_of(e.optional for e in lone) & all_of(e.optional | may_do_nothing(e) for e in lone)
+    reason = "whether a value is the same in every lane"
+    return FALSE if unsure is FALSE else unsure & source.world.context.doubt(reason)
 
 
 def tie_answers(source: Effects, result: Effects, undefined: Term) -> None:
-    """An event's answer is for its twin's operands. The source may not pick others and be undefined by it."""
+    """An event's answer is for the result's operands and writes.
+
+    The source may not pick others and be undefined by it.
+    """
+    if undefined is FALSE or not source.events:
+        return
     context = source.world.context
-    twins = {(event.name, event.ordinal): event.operands for event in result.events}
-    for event in source.events if undefined is not FALSE else ():
-        twin = twins.get((event.name, event.ordinal), {})
+    if not context.is_fixed(written := _writes_differ(source, result)):
+        context.pending.limit(~undefined | ~written, "what an effect makes of free bits in memory")
+    for event, other in _twins(source, result):
+        twin = other.operands if other else {}
         for name, ours in event.operands.items():
             if not context.is_fixed(ours):
                 theirs = twin[name].zext(ours.width) if name in twin else context.usual(ours)

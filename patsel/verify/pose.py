@@ -1,6 +1,6 @@
 """Puts a comparison of two sides into the form that the solver takes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
 from patsel.semantics.context import Context
@@ -24,10 +24,15 @@ def pose(
     failing: Term,
     pairs: Sequence[tuple[Term, Term]],
     all_poison: Term = FALSE,
+    made: Mapping[Term, Term] | None = None,
 ) -> tuple[Obligation, dict[Term, Term]]:
-    """Also gives the inputs that `allowed` fixes. `pairs` has source terms and what they should equal."""
+    """Also gives the inputs that `allowed` fixes.
+
+    `pairs` has source terms and what they should equal. `made` has the values of choices that aren't open.
+    """
     fixed = forced(allowed, context.inputs)
     known = narrowed(allowed, context.inputs) | fixed
+    known |= {choice: substitute(value, known) for choice, value in (made or {}).items()}
     resolution = context.pending.resolve([undefined, all_poison, failing, *chain(*pairs)], context.choices)
     (undefined, all_poison, failing, *paired), beyond, operands = resolution
     pairs = [*operands, *zip(paired[::2], paired[1::2], strict=True)]

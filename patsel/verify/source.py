@@ -11,7 +11,7 @@ from patsel.semantics.call import Call, MemoryOperand
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.values import Unsupported, Value, width_of
-from patsel.terms import FALSE, Term, all_of, const
+from patsel.terms import FALSE, TRUE, Term, all_of, const, variables
 from patsel.verify.accesses import Form, Forms
 from patsel.verify.trace import Line
 
@@ -95,6 +95,15 @@ class Source:
     @property
     def nodes(self) -> list[Matched]:
         return list(dict.fromkeys(self._matched.values()))
+
+    def uniform_variables(self) -> dict[Term, Term]:
+        """When each variable is part of a constant, or of a node that a guard finds uniform."""
+        found: dict[Term, Term] = {}
+        for node in self.nodes:
+            uniform = TRUE if node.constant else ~node.facts.get((Ask.DIVERGENT, ""), TRUE)
+            for variable in variables(*(v.bits for v in node.values)) if uniform is not FALSE else ():
+                found[variable] = found.get(variable, FALSE) | uniform
+        return found
 
     def at(self, path: Path) -> Matched:
         return self._matched[path]

@@ -48,6 +48,22 @@ def test_floats_are_proved(check):
     assert check(encode([*args, *(node(*step, type="f32") for step in steps)], ["r"])).status == "proved"
 
 
+FOLDED = {
+    "fneg": [node("n", "fneg", "x", type="f32", flags=["nsz"])],
+    "fneg of fabs": [node("a", "fabs", "x", type="f32", flags=["nsz"]), node("n", "fneg", "a", type="f32")],
+    "fsub": [node("z", "fpimm", type="f32", value=-0.0), node("n", "fsub", "z", "x", type="f32")],
+}
+
+
+@pytest.mark.parametrize("modifier", FOLDED)
+def test_a_modifier_with_free_bits_may_have_many_users(check, modifier):
+    nodes = [node("x", "arg", type="f32"), node("s0", "arg", type="f32"), *FOLDED[modifier]]
+    for i in range(12):
+        nodes.append(node(f"p{i}", "fmul", f"s{i}", "n", type="f32"))
+        nodes.append(node(f"s{i + 1}", "fadd", f"p{i}", "s0", type="f32"))
+    assert check(encode(nodes, ["s12"])).status == "proved"
+
+
 def _swapped(code, rng):
     """With one register operand replaced by that of an earlier instruction."""
     listed = list(code.instructions)
@@ -123,11 +139,44 @@ FOR_AN_EFFECT_AND_A_VALUE = [
 ]
 
 
-@pytest.mark.parametrize("users", [IN_TWO_STEPS, FOR_AN_EFFECT_AND_A_VALUE])
-def test_free_bits_are_picked_once(tmp_path, users):
-    rules = tmp_path / "a.td"
-    rules.write_text(CHOOSING)
+def _checked(tmp_path, rules, users):
+    (tmp_path / "a.td").write_text(rules)
     wide = [node("x", "arg", type="i16"), node("e", "anyext", "x"), node("k", "imm", value=31)]
     dag = json.loads(encode([*wide, *users], ["r"]))
-    found = api.load(rules).select(dag, checks=api.Checks(verify=False), check=True).checked
+    return api.load(tmp_path / "a.td").select(dag, checks=api.Checks(verify=False), check=True).checked
+
+
+@pytest.mark.parametrize("users", [IN_TWO_STEPS, FOR_AN_EFFECT_AND_A_VALUE])
+def test_free_bits_are_picked_once(tmp_path, users):
+    found = _checked(tmp_path, CHOOSING, users)
     assert (found.status, found.reason) == ("refuted", "`r` differs")
+
+
+def test_stored_free_bits_are_not_picked_to_suit_an_effect_that_may_read_them(tmp_path):
+    rules = """
+    def : GCNPat<(store_global Wide, i64:$p), (GLOBAL_STORE_DWORD $p, $x, 0, 0)>;
+    def : GCNPat<(i32 (int_amdgcn_raw_buffer_load v4i32:$r, i32:$a, 0, 0)), (LOAD $r, $a)>;
+    def : GCNPat<(udiv i32:$a, (srl (not (xor i32:$l, Wide)), (i32 31))), (V_BFI_B32_e64 $a, $l, $x)>;
+    """
+    users = [
+        node("d", "arg", type="v4i32", divergent=False),
+        node("p", "arg", type="i64"),
+        node("a", "arg"),
+        node("z", "imm", value=0),
+        node("ones", "imm", value=-1),
+        node("s", "store", "e", "p", type=None, mem={"addrspace": 1}),
+        node("l", "int_amdgcn_raw_buffer_load", "d", "a", "z", "z"),
+        node("different", "xor", "l", "e"),
+        node("same", "xor", "different", "ones"),
+        node("divisor", "srl", "same", "k"),
+        node("r", "udiv", "a", "divisor"),
+    ]
+    assert _checked(tmp_path, CHOOSING + rules, users).status in ("refuted", "unknown")
+
+
+@pytest.mark.parametrize(("divergent", "status"), [(False, "unknown"), (True, "refuted")])
+def test_an_added_read_of_a_lane_is_wrong_only_for_a_divergent_value(tmp_path, divergent, status):
+    rules = """include "AMDGPU.td"
+    def : GCNPat<(xor i32:$a, i32:$b), (V_READFIRSTLANE_B32 (V_XOR_B32_e64 $a, $b))>;"""
+    args = [node(name, "arg", divergent=divergent) for name in "ab"]
+    assert _checked(tmp_path, rules, [*args, node("r", "xor", "a", "b")]).status == status

@@ -78,6 +78,27 @@ def FirstOfDivergent : Pat<(i32 (int_amdgcn_readfirstlane i32:$x)), (S_MOV_B32 $
 def FirstOfEither : Pat<(select (i1 (seteq i32:$x, i32:$y)), (i32 (int_amdgcn_readfirstlane i32:$x)),
                                 (i32 (int_amdgcn_readfirstlane i32:$y))), (V_READFIRSTLANE_B32 $y)>;
 
+// A read that does nothing may be left out while another stays.
+// expect: proved
+def LaneAtFirst : Pat<(i32 (int_amdgcn_readlane i32:$x, (i32 (FirstOfUniform i32:$n)))), (V_READLANE_B32 $x, $n)>;
+// expect: proved
+def FirstOfFirst : Pat<(i32 (FirstOfUniform (i32 (int_amdgcn_readfirstlane i32:$x)))), (V_READFIRSTLANE_B32 $x)>;
+// expect: refuted
+def WrongLaneAtFirst : Pat<(i32 (int_amdgcn_readlane i32:$x, (i32 (FirstOfUniform i32:$n)))), (V_READLANE_B32 $n, $x)>;
+// expect: refuted
+def WrongOneLeftOut : Pat<(sub (i32 (FirstOfUniform i32:$x)), (i32 (int_amdgcn_readfirstlane i32:$y))),
+                          (V_SUBREV_U32_e32 $y, (V_READFIRSTLANE_B32 $x))>;
+// These are right, since the value read is the same in all lanes.
+def UniformSub : PatFrag<(ops node:$x, node:$y), (sub $x, $y), [{ return !N->isDivergent(); }]>;
+// expect: unknown
+def FirstOfLane : Pat<(i32 (int_amdgcn_readfirstlane (i32 (int_amdgcn_readlane i32:$x, i32:$n)))), (V_READLANE_B32 $x, $n)>;
+// expect: unknown
+def FirstAdded : Pat<(i32 (UniformSub i32:$x, i32:$y)), (V_READFIRSTLANE_B32 (V_SUBREV_U32_e32 $y, $x))>;
+// expect: unknown
+def FirstAddedToConstant : Pat<(i32 imm:$x), (V_READFIRSTLANE_B32 (S_MOV_B32 imm:$x))>;
+// expect: refuted
+def FirstAddedToDivergent : Pat<(i32 (sub i32:$x, i32:$y)), (V_READFIRSTLANE_B32 (V_SUBREV_U32_e32 $y, $x))>;
+
 // Moves between lanes may come in any order.
 defvar TwoLanes = (sub (i32 (int_amdgcn_readlane i32:$x, i32:$n)), (i32 (int_amdgcn_readlane i32:$y, i32:$n)));
 // expect: proved

@@ -84,7 +84,10 @@ class Operation:
     ) -> Term:
         if self.pure:
             return effects.world.context.wired(name, [*operands.values()], width)
-        perform = partial(effects.perform, name, free=free, optional=optional, unordered=unordered)
+        picked = operands[self.wires[0].name] if self.keeps_uniform else None
+        perform = partial(
+            effects.perform, name, free=free, optional=optional, unordered=unordered, picked=picked
+        )
         if not self._moves:
             result = perform(operands)
             return result(width) if width else FALSE
