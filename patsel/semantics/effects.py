@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from patsel.semantics.arithmetic import pieces
 from patsel.semantics.context import WIRING_ONLY, Context
-from patsel.terms import FALSE, Term, concat, ite
+from patsel.terms import FALSE, Term, concat, ite, variables
 
 MEMORY_BITS = 3
 
@@ -65,6 +66,7 @@ class Event:
     optional: Term = FALSE  # When it does nothing, and so may be left out.
     ordinal: int = 0  # Its twin on the other side has the same name and ordinal.
     picked: Term | None = None  # If it only reads some lane of a value, that value.
+    after: int = 0  # How many of its side's accesses come before it.
 
 
 @dataclass
@@ -98,6 +100,12 @@ def overlay(data: Term, place: Place, others: Sequence[tuple[Access, Term | None
                 ite(access.holds(p), access.piece(theirs, p), b) for p, b in zip(places, found, strict=True)
             ]
     return concat(*reversed(found))
+
+
+def _likeness(ours: Mapping[str, Term], theirs: Mapping[str, Term]) -> tuple[int, int, int]:
+    """Equal operands count most, then the variables that they share, then those that they don't."""
+    a, b = set(variables(*ours.values())), set(variables(*theirs.values()))
+    return sum(theirs.get(key) is term for key, term in ours.items()), len(a & b), -len(a ^ b)
 
 
 @dataclass
@@ -139,9 +147,7 @@ class Effects:
         taken = {event.ordinal for event in self.events if event.name == name}
         unordered = enumerate(self.world.unordered.get(name, ()))
         alike = {
-            ordinal: sum(theirs.get(key) is term for key, term in operands.items())
-            for ordinal, theirs in unordered
-            if ordinal not in taken
+            ordinal: _likeness(operands, theirs) for ordinal, theirs in unordered if ordinal not in taken
         }
         return max(alike, key=alike.__getitem__, default=len(taken))
 
@@ -149,6 +155,11 @@ class Effects:
         """The events, in an order that is the same on both sides if they are."""
         unordered = self.world.unordered
         return sorted(self.events, key=lambda e: (e.name, e.ordinal) if e.name in unordered else ("", 0))
+
+    def stretches(self) -> list[list[Access]]:
+        """The accesses, split at each event that has a chain."""
+        cuts = [event.after for event in self.events if event.name not in self.world.unordered]
+        return [self.accesses[start:end] for start, end in pairwise([0, *cuts, len(self.accesses)])]
 
     def perform(
         self,
@@ -165,7 +176,7 @@ class Effects:
         if unordered:
             self.world.unordered.setdefault(name, []).append(operands)
         ordinal = self._ordinal(name, operands)
-        self.events.append(Event(name, operands, free, optional, ordinal, picked))
+        self.events.append(Event(name, operands, free, optional, ordinal, picked, len(self.accesses)))
 
         def result(width: int) -> Term:
             words = range((width + 31) // 32)

@@ -2,23 +2,40 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, zip_longest
 
 from patsel.semantics.effects import Access, Effects, Event, Place
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, ite, variables
 
 Failure = tuple[str, Term]
 
+_SHARED = "which bytes an uninterpreted effect reads or writes"
+
 
 def failures(source: Effects, result: Effects) -> Iterator[Failure]:
     """Each way in which they can differ, and when they do."""
     yield from _events(source, result)
-    read = [access for access in source.accesses if access.read is not None]
-    strays = (_strays(access, read) for access in result.accesses if access.read is not None)
-    yield "the result reads a byte that the source doesn't", any_of(strays)
-    yield "writes differ", _writes_differ(source, result)
+    yield "the result reads a byte that the source doesn't", _reads_more(source.accesses, result.accesses)
+    yield "writes differ", _writes_differ(source.accesses, result.accesses)
     atomic = (access for access in source.accesses if access.atomic)
     yield "the result is less atomic", any_of(_weaker(ours, source, result) for ours in atomic)
+    if (moved := _differ_at_events(source, result)) is not FALSE:
+        yield "memory differs at an effect", moved & source.world.context.doubt(_SHARED)
+
+
+def _differ_at_events(source: Effects, result: Effects) -> Term:
+    """An event may read or write any byte, so no access may move past one."""
+    ours, theirs = source.stretches(), result.stretches()
+    if len(ours) == 1 or not source.accesses:
+        return FALSE
+    if len(ours) != len(theirs):
+        return TRUE
+    return any_of(_reads_more(a, b) | _writes_differ(a, b) for a, b in zip(ours, theirs, strict=True))
+
+
+def _reads_more(source: Sequence[Access], result: Sequence[Access]) -> Term:
+    read = [access for access in source if access.read is not None]
+    return any_of(_strays(access, read) for access in result if access.read is not None)
 
 
 def _bytes(access: Access) -> list[Place]:
@@ -61,10 +78,8 @@ def _final(writes: Sequence[Access], place: Place) -> tuple[Term, Term, Term]:
     return written, value, poison
 
 
-def _writes_differ(source: Effects, result: Effects) -> Term:
-    ours, theirs = (
-        [access for access in side.accesses if access.written is not None] for side in (source, result)
-    )
+def _writes_differ(source: Sequence[Access], result: Sequence[Access]) -> Term:
+    ours, theirs = ([access for access in side if access.written is not None] for side in (source, result))
     if len(ours) == len(theirs) == 1 and ours[0].size == theirs[0].size:
         # Nearly every rule: this is the same test with no byte to look up.
         (a,), (b,) = ours, theirs
@@ -114,12 +129,15 @@ def stored(source: Effects, result: Effects) -> Iterator[tuple[Term, Term]]:
 def beyond_one_lane(source: Effects, result: Effects, uniform: Mapping[Term, Term]) -> Term:
     """When no failure is sure: one side alone reads a lane of a value that may be the same in all lanes.
 
-    `uniform` says when a variable is part of a value that is.
+    `uniform` says when a variable is part of a value that is. Any that is loaded or opaque may be.
     """
-    lone = [event for event, other in (*_twins(source, result), *_twins(result, source)) if not other]
-    reads = {event.name for event in (*source.events, *result.events) if event.picked is not None}
-    answers = {answer: TRUE for (name, _, _), answer in source.world.answers.items() if name in reads}
-    known = {**uniform, **answers}
+    twins = [*_twins(source, result), *_twins(result, source)]
+    lone = [event for event, other in twins if not other]
+    if not any(event.picked is not None for event in lone):
+        return FALSE
+    world = source.world
+    loaded = variables(*(access.read for access in world.first_reads if access.read is not None))
+    known = {**uniform, **dict.fromkeys([*world.answers.values(), *loaded, *world.context.opaque], TRUE)}
 
     def may_do_nothing(event: Event) -> Term:
         if event.picked is None:
@@ -127,9 +145,14 @@ def beyond_one_lane(source: Effects, result: Effects, uniform: Mapping[Term, Ter
         present = variables(event.picked)
         return any_of(known.get(variable, FALSE) for variable in present) if present else TRUE
 
-    unsure = ~all_of(e.optional for e in lone) & all_of(e.optional | may_do_nothing(e) for e in lone)
+    def is_excused(event: Event) -> Term:
+        """It may also have lost its twin to one that does nothing."""
+        rivals = (e for e, other in twins if other and e.name == event.name and e.picked is not other.picked)
+        return event.optional | any_of(map(may_do_nothing, (event, *rivals)))
+
+    unsure = ~all_of(event.optional for event in lone) & all_of(map(is_excused, lone))
     reason = "whether a value is the same in every lane"
-    return FALSE if unsure is FALSE else unsure & source.world.context.doubt(reason)
+    return FALSE if unsure is FALSE else unsure & world.context.doubt(reason)
 
 
 def tie_answers(source: Effects, result: Effects, undefined: Term) -> None:
@@ -140,8 +163,9 @@ def tie_answers(source: Effects, result: Effects, undefined: Term) -> None:
     if undefined is FALSE or not source.events:
         return
     context = source.world.context
-    if not context.is_fixed(written := _writes_differ(source, result)):
-        context.pending.limit(~undefined | ~written, "what an effect makes of free bits in memory")
+    for source_part, result_part in zip_longest(source.stretches()[:-1], result.stretches(), fillvalue=()):
+        if not context.is_fixed(written := _writes_differ(source_part, result_part)):
+            context.pending.limit(~undefined | ~written, _SHARED)
     for event, other in _twins(source, result):
         twin = other.operands if other else {}
         for name, ours in event.operands.items():

@@ -152,26 +152,45 @@ def test_free_bits_are_picked_once(tmp_path, users):
     assert (found.status, found.reason) == ("refuted", "`r` differs")
 
 
-def test_stored_free_bits_are_not_picked_to_suit_an_effect_that_may_read_them(tmp_path):
+BUFFER = [node("d", "arg", type="v4i32", divergent=False), node("p", "arg", type="i64"), node("a", "arg")]
+BUFFER_LOAD = [node("z", "imm", value=0), node("l", "int_amdgcn_raw_buffer_load", "d", "a", "z", "z")]
+
+
+def _store(id, value):
+    return node(id, "store", value, "p", type=None, mem={"addrspace": 1})
+
+
+@pytest.mark.parametrize("later", [[], [_store("again", "a")]], ids=["kept", "overwritten"])
+def test_stored_free_bits_are_not_picked_to_suit_an_effect_that_may_read_them(tmp_path, later):
     rules = """
     def : GCNPat<(store_global Wide, i64:$p), (GLOBAL_STORE_DWORD $p, $x, 0, 0)>;
+    def : GCNPat<(store_global i32:$x, i64:$p), (GLOBAL_STORE_DWORD $p, $x, 0, 0)>;
     def : GCNPat<(i32 (int_amdgcn_raw_buffer_load v4i32:$r, i32:$a, 0, 0)), (LOAD $r, $a)>;
     def : GCNPat<(udiv i32:$a, (srl (not (xor i32:$l, Wide)), (i32 31))), (V_BFI_B32_e64 $a, $l, $x)>;
     """
     users = [
-        node("d", "arg", type="v4i32", divergent=False),
-        node("p", "arg", type="i64"),
-        node("a", "arg"),
-        node("z", "imm", value=0),
+        *(*BUFFER, _store("s", "e"), *BUFFER_LOAD, *later),
         node("ones", "imm", value=-1),
-        node("s", "store", "e", "p", type=None, mem={"addrspace": 1}),
-        node("l", "int_amdgcn_raw_buffer_load", "d", "a", "z", "z"),
         node("different", "xor", "l", "e"),
         node("same", "xor", "different", "ones"),
         node("divisor", "srl", "same", "k"),
         node("r", "udiv", "a", "divisor"),
     ]
     assert _checked(tmp_path, CHOOSING + rules, users).status in ("refuted", "unknown")
+
+
+@pytest.mark.parametrize(
+    "access", [_store("s", "a"), node("s", "load", "p", mem={"addrspace": 1})], ids=["store", "load"]
+)
+def test_no_access_moves_past_an_uninterpreted_effect(check, access):
+    def accesses_first(code):
+        listed = sorted(code.instructions, key=lambda each: each.opcode.startswith("BUFFER"))
+        assert listed != list(code.instructions)
+        return code._replace(instructions=listed)
+
+    dag = encode([*BUFFER, *BUFFER_LOAD, access], ["l", "s"] if "type" in access else ["l"])
+    assert check(dag).status == "proved"
+    assert check(dag, change=accesses_first).status == "unknown"
 
 
 @pytest.mark.parametrize(("divergent", "status"), [(False, "unknown"), (True, "refuted")])

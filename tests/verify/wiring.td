@@ -24,6 +24,7 @@ foreach relation = ["EQ", "NE"] in
   def V_CMP_ # relation # _U32_e64 : I<(outs V64:$d), (ins V32:$src0, V32:$src1)>;
 def S_BCNT1_I32_B64 : I<(outs V32:$d), (ins V64:$src0)>;
 def V_READFIRSTLANE_B32 : I<(outs V32:$d), (ins V32:$src0)>;
+def V_AND_B32_e32 : I<(outs V32:$d), (ins V32:$src0, V32:$src1)>;
 def V_SUBREV_U32_e32 : I<(outs V32:$d), (ins V32:$src0, V32:$src1)>;
 def V_READLANE_B32 : I<(outs V32:$d), (ins V32:$src0, V32:$src1)>;
 def V_MOV_B32_dpp : I<(outs V32:$d), (ins V32:$old, V32:$src0, i32imm:$dpp_ctrl, i32imm:$row_mask,
@@ -88,6 +89,9 @@ def WrongLaneAtFirst : Pat<(i32 (int_amdgcn_readlane i32:$x, (i32 (FirstOfUnifor
 // expect: refuted
 def WrongOneLeftOut : Pat<(sub (i32 (FirstOfUniform i32:$x)), (i32 (int_amdgcn_readfirstlane i32:$y))),
                           (V_SUBREV_U32_e32 $y, (V_READFIRSTLANE_B32 $x))>;
+// expect: proved
+def NarrowBoth : Pat<(sub (i32 (FirstOfUniform i32:$u)), (i32 (zext (i16 (int_amdgcn_readfirstlane i16:$y))))),
+                     (V_SUBREV_U32_e32 (V_AND_B32_e32 (i32 0xffff), (V_READFIRSTLANE_B32 $y)), $u)>;
 // These are right, since the value read is the same in all lanes.
 def UniformSub : PatFrag<(ops node:$x, node:$y), (sub $x, $y), [{ return !N->isDivergent(); }]>;
 // expect: unknown
@@ -96,6 +100,12 @@ def FirstOfLane : Pat<(i32 (int_amdgcn_readfirstlane (i32 (int_amdgcn_readlane i
 def FirstAdded : Pat<(i32 (UniformSub i32:$x, i32:$y)), (V_READFIRSTLANE_B32 (V_SUBREV_U32_e32 $y, $x))>;
 // expect: unknown
 def FirstAddedToConstant : Pat<(i32 imm:$x), (V_READFIRSTLANE_B32 (S_MOV_B32 imm:$x))>;
+// expect: unknown
+def FirstAddedBesideOne : Pat<(sub (i32 (int_amdgcn_readfirstlane i32:$z)), (i32 (UniformSub i32:$x, i32:$y))),
+    (V_SUBREV_U32_e32 (V_READFIRSTLANE_B32 (V_SUBREV_U32_e32 $y, $x)), (V_READFIRSTLANE_B32 $z))>;
+let Predicates = [Wave64] in
+// expect: unknown
+def FirstOfBallot : Pat<(i64 (int_amdgcn_readfirstlane (i64 (Ballot i32:$a, i32:$b, SETNE)))), (V_CMP_NE_U32_e64 $a, $b)>;
 // expect: refuted
 def FirstAddedToDivergent : Pat<(i32 (sub i32:$x, i32:$y)), (V_READFIRSTLANE_B32 (V_SUBREV_U32_e32 $y, $x))>;
 
