@@ -72,8 +72,11 @@ class _Unposed(Case):
     """Keeps its terms as they are, to be evaluated beside the steps' operands."""
 
     def _pose(self, allowed: Term) -> None:
-        self.allowed = allowed & ~self.source.undefined
-        self.wrong = any_of(failure for _, failure in self._failures)
+        context, failing = self.context, any_of(failure for _, failure in self._failures)
+        undefined, self.wrong = context.pending.resolve(
+            [self.source.undefined, failing], context.choices
+        ).terms
+        self.allowed = allowed & ~undefined
 
 
 class Witness:

@@ -16,8 +16,8 @@ def Least : Pat<(umin i32:$x, i32:$y), (V_MIN_U32_e64 $x, $y)>;
 """
 
 
-def run(tmp_path):
-    (tmp_path / "rules.td").write_text(RULES)
+def run(tmp_path, rules=RULES):
+    (tmp_path / "rules.td").write_text(rules)
     return list(Experiment(api.load(tmp_path / "rules.td").rule_set, seed=0, timeout=120, jobs=1).run(3))
 
 
@@ -33,3 +33,9 @@ def test_a_wrong_meaning_shows_as_a_proved_mutant_that_is_told_apart(tmp_path, m
         (row.rule, row.kind) for row in run(tmp_path) if row.status is Status.PROVED and row.told_apart
     ]
     assert unsound == [("Least", "opcode")]
+
+
+def test_a_right_rule_for_an_uninterpreted_function_is_not_told_apart(tmp_path):
+    rule = "def : Pat<(AMDGPUrcp f32:$x), (V_RCP_F32_e64 0, $x, 0, 0)>;"
+    rows = run(tmp_path, f'include "AMDGPU.td"\n{rule}')
+    assert [row.told_apart for row in rows if row.kind == "none"] == [False]
