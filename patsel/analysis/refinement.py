@@ -200,7 +200,7 @@ class _Sides:
         failures = [*self._failures(), *((f"`{name}` differs", differs(v, bits)) for name, v, bits in roots)]
         pairs = [*((value.bits, bits) for _, value, bits in roots), *effects.stored(*self._effects)]
         allowed, failing = self._context.given & self._modes, any_of(failure for _, failure in failures)
-        failing &= ~effects.beyond_one_lane(*self._effects, self._uniform_variables())
+        failing &= ~effects.beyond_one_lane(*self._effects, self._uniform_variables)
         undefined = any_of(self._source.undefined)
         effects.tie_answers(*self._effects, undefined)
         obligation, forced = pose(self._context, allowed, undefined, failing, pairs)

@@ -85,7 +85,7 @@ class Case:
         root, undefined = self.source.root, self.source.undefined
         all_poison = FALSE if self._effects[0].accesses or self._effects[0].events else root.poison
         failing = any_of(failure for _, failure in self._failures)
-        failing &= ~effects.beyond_one_lane(*self._effects, self.source.uniform_variables())
+        failing &= ~effects.beyond_one_lane(*self._effects, self.source.uniform_variables)
         yielded = zip((value.bits for value in root.values), self._yielded, strict=False)
         pairs = [*yielded, *effects.stored(*self._effects)]
         effects.tie_answers(*self._effects, undefined)

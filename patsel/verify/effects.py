@@ -1,6 +1,6 @@
 """When a result's effects aren't the source's."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, zip_longest
 
@@ -126,7 +126,7 @@ def stored(source: Effects, result: Effects) -> Iterator[tuple[Term, Term]]:
                 yield operand, other.operands[name].zext(operand.width)
 
 
-def beyond_one_lane(source: Effects, result: Effects, uniform: Mapping[Term, Term]) -> Term:
+def beyond_one_lane(source: Effects, result: Effects, uniform: Callable[[], Mapping[Term, Term]]) -> Term:
     """When no failure is sure: one side alone reads a lane of a value that may be the same in all lanes.
 
     `uniform` says when a variable is part of a value that is. Any that is loaded or opaque may be.
@@ -137,7 +137,7 @@ def beyond_one_lane(source: Effects, result: Effects, uniform: Mapping[Term, Ter
         return FALSE
     world = source.world
     loaded = variables(*(access.read for access in world.first_reads if access.read is not None))
-    known = {**uniform, **dict.fromkeys([*world.answers.values(), *loaded, *world.context.opaque], TRUE)}
+    known = {**uniform(), **dict.fromkeys([*world.answers.values(), *loaded, *world.context.opaque], TRUE)}
 
     def may_do_nothing(event: Event) -> Term:
         if event.picked is None:
