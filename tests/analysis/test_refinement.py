@@ -130,6 +130,7 @@ def : GCNPat<(srl (xor (i32 (int_amdgcn_raw_buffer_load v4i32:$r, Wide, 0, 0)), 
              (V_BFI_B32_e64 (i32 -1), (i32 1), (LOAD $r, $x))>;
 """
 IN_TWO_STEPS = [node("a", "srl", "e", "k"), node("b", "sra", "e", "k"), node("r", "xor", "a", "b")]
+ONES_FIRST = [node("a", "sra", "e", "k"), node("b", "srl", "e", "k"), node("r", "xor", "a", "b")]
 FOR_AN_EFFECT_AND_A_VALUE = [
     node("d", "arg", type="v4i32", divergent=False),
     node("z", "imm", value=0),
@@ -146,7 +147,7 @@ def _checked(tmp_path, rules, users):
     return api.load(tmp_path / "a.td").select(dag, checks=api.Checks(verify=False), check=True).checked
 
 
-@pytest.mark.parametrize("users", [IN_TWO_STEPS, FOR_AN_EFFECT_AND_A_VALUE])
+@pytest.mark.parametrize("users", [IN_TWO_STEPS, ONES_FIRST, FOR_AN_EFFECT_AND_A_VALUE])
 def test_free_bits_are_picked_once(tmp_path, users):
     found = _checked(tmp_path, CHOOSING, users)
     assert (found.status, found.reason) == ("refuted", "`r` differs")
@@ -191,6 +192,31 @@ def test_no_access_moves_past_an_uninterpreted_effect(check, access):
     dag = encode([*BUFFER, *BUFFER_LOAD, access], ["l", "s"] if "type" in access else ["l"])
     assert check(dag).status == "proved"
     assert check(dag, change=accesses_first).status == "unknown"
+
+
+@pytest.mark.parametrize(
+    "pick",
+    [lambda load, _: [load], lambda load, store: [load, store, store], lambda load, store: [store, load]],
+    ids=["dropped", "repeated", "reordered"],
+)
+def test_uninterpreted_effects_must_each_happen_once_and_in_order(check, pick):
+    def change(code):
+        events = [each for each in code.instructions if each.opcode.startswith("BUFFER")]
+        others = [each for each in code.instructions if each not in events]
+        return code._replace(instructions=[*others, *pick(*events)])
+
+    store = node("s", "int_amdgcn_raw_buffer_store", "a", "d", "a", "z", "z", type=None)
+    dag = encode([*BUFFER, *BUFFER_LOAD, store], ["l"])
+    assert check(dag).status == "proved"
+    found = check(dag, change=change)
+    assert (found.status, found.reason.partition(":")[0]) == ("refuted", "effects differ")
+
+
+def test_a_loaded_value_may_be_the_same_in_every_lane(tmp_path):
+    rules = """include "AMDGPU.td"
+    def : GCNPat<(i32 (load_global i64:$p)), (V_READFIRSTLANE_B32 (GLOBAL_LOAD_DWORD $p, 0, 0))>;"""
+    users = [node("p", "arg", type="i64", divergent=False), node("r", "load", "p", mem={"addrspace": 1})]
+    assert _checked(tmp_path, rules, users).status == "unknown"
 
 
 @pytest.mark.parametrize(("divergent", "status"), [(False, "unknown"), (True, "refuted")])

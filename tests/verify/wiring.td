@@ -101,6 +101,8 @@ def FirstAdded : Pat<(i32 (UniformSub i32:$x, i32:$y)), (V_READFIRSTLANE_B32 (V_
 // expect: unknown
 def FirstAddedToConstant : Pat<(i32 imm:$x), (V_READFIRSTLANE_B32 (S_MOV_B32 imm:$x))>;
 // expect: unknown
+def FirstAddedToLiteral : Pat<(i32 5), (V_READFIRSTLANE_B32 (S_MOV_B32 (i32 5)))>;
+// expect: unknown
 def FirstAddedBesideOne : Pat<(sub (i32 (int_amdgcn_readfirstlane i32:$z)), (i32 (UniformSub i32:$x, i32:$y))),
     (V_SUBREV_U32_e32 (V_READFIRSTLANE_B32 (V_SUBREV_U32_e32 $y, $x)), (V_READFIRSTLANE_B32 $z))>;
 let Predicates = [Wave64] in
