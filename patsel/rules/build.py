@@ -12,6 +12,7 @@ from patsel.diagnostics import InputError, InputErrors, Note, render
 from patsel.rules import fields, model
 from patsel.rules.aliases import find_aliases
 from patsel.rules.alternatives import Alternatives
+from patsel.rules.byte_order import read_byte_order
 from patsel.rules.catalog import Catalog
 from patsel.rules.effects import Effects
 from patsel.rules.entries import WRITTEN, Candidate, Draft, Duplicates, Entries
@@ -65,6 +66,7 @@ def _empty(catalog: Catalog) -> model.RuleSet:
         subregisters={},
         meanings={},
         processors=read_processors(records),
+        byte_order=read_byte_order(records),
         intrinsics=tuple(record.name for record in records.derived("Intrinsic") if not record.anonymous),
     )
 

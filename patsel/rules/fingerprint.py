@@ -14,7 +14,7 @@ _NOWHERE = Span("", 0)
 
 def changed(old: RuleSet, new: RuleSet) -> set[int]:
     """The rules of `new` that `old` lacks, or has with another instruction, node, meaning or processor."""
-    if (old.target, old.processors) != (new.target, new.processors):
+    if (old.target, old.processors, old.byte_order) != (new.target, new.processors, new.byte_order):
         return set(range(len(new.rules)))
     before, after = _fingerprints(old), _fingerprints(new)
     return {index for index, rule in enumerate(new.rules) if before.get(rule.id) != after[rule.id]}

@@ -34,6 +34,9 @@ def merge(sets: Sequence[RuleSet]) -> RuleSet:
     targets = list(dict.fromkeys(each.target for each in sets if each.target))
     if len(targets) > 1:
         raise InputError(f"these paths describe different targets: {', '.join(targets)}")
+    byte_orders = {each.byte_order for each in sets if each.byte_order}
+    if len(byte_orders) > 1:
+        raise InputError("these paths state different byte orders")
     tables: dict[str, Any] = {table: _join(sets, table) for table in _TABLES}
     merged = RuleSet(
         target=targets[0] if targets else "",
@@ -44,6 +47,7 @@ def merge(sets: Sequence[RuleSet]) -> RuleSet:
         messages=list(dict.fromkeys(message for each in sets for message in each.messages)),
         meanings={},
         advice={name: text for each in sets for name, text in each.advice.items()},
+        byte_order=byte_orders.pop() if byte_orders else "",
         **tables,
     )
     numbers: dict[tuple[object, ...], int] = {}

@@ -10,6 +10,8 @@ from msgspec import Struct
 
 from patsel.diagnostics import Span
 
+ByteOrder = Literal["", "little", "big"]
+
 
 class ValueType(Struct, frozen=True, array_like=True):
     name: str
@@ -120,6 +122,7 @@ class Instruction(Struct, frozen=True, array_like=True):
     may_store: bool = False
     has_side_effects: bool = False
     predicates: tuple[str, ...] = ()  # Which subtargets have it.
+    maybe_atomic: bool = True  # Whether the pass that orders memory accesses looks at it.
 
 
 class RegisterClass(Struct, frozen=True, array_like=True):
@@ -226,3 +229,4 @@ class RuleSet(Struct):
     spares: dict[str, Instruction] = {}  # Unused, but with the operands of one that is used.
     spare_predicates: dict[str, Predicate] = {}
     advice: dict[str, str] = {}  # By operator: what to say if no rule selects it.
+    byte_order: ByteOrder = ""  # Empty unless a `ByteOrder` record states it.

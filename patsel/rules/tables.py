@@ -115,4 +115,5 @@ def _described(
         bool(has & STORES),
         bool(has & SIDE_EFFECTS),
         tuple([predicate.name for predicate in needs]),
+        bool(fields.integer(record, "maybeAtomic", 1)),
     )

@@ -1,0 +1,14 @@
+"""The order of a value's bytes in memory, as the files state it."""
+
+from patsel.diagnostics import InputError, Note
+from patsel.rules import fields
+from patsel.rules.model import ByteOrder
+from patsel.tablegen import Records
+
+
+def read_byte_order(records: Records) -> ByteOrder:
+    stated = {bool(fields.integer(each, "IsBigEndian")): each for each in records.derived("ByteOrder")}
+    if len(stated) > 1:
+        other = Note("little-endian is stated here", stated[False].span)
+        raise InputError("the target can't be both big-endian and little-endian", stated[True].span, [other])
+    return "big" if True in stated else "little" if stated else ""
