@@ -3,6 +3,8 @@
 import json
 from typing import Any, NamedTuple, TypeAlias
 
+from patsel.dag.model import Memory
+
 # An immediate, "$id" for an `arg`, "%N" for an earlier def, or a record's name.
 Operand: TypeAlias = int | str
 
@@ -16,6 +18,7 @@ class Instruction(NamedTuple):
     covers: tuple[str, ...]  # The ids of the nodes that the rule matched, its root first.
     implicit_defs: tuple[str, ...] = ()
     implicit_uses: tuple[str, ...] = ()
+    mem: Memory | None = None  # That of its node, if it accesses memory.
 
     def to_json(self) -> dict[str, Any]:
         implicit = {"implicit_defs": self.implicit_defs, "implicit_uses": self.implicit_uses}
@@ -26,6 +29,7 @@ class Instruction(NamedTuple):
             "rule": self.rule_name,
             "covers": list(self.covers),
             **{key: list(registers) for key, registers in implicit.items() if registers},
+            **({"mem": self.mem.to_json()} if self.mem else {}),
         }
 
 

@@ -5,10 +5,11 @@ import re
 from fractions import Fraction
 from typing import Any
 
-from patsel.dag.model import ORDERINGS
+from patsel.dag.model import ORDERINGS, SCOPES
 from patsel.dag.vocabulary import Mistake
 
 _SIGNIFICANT_BITS = {"f32": 24, "f64": 53}
+_ORDERING = "|".join(ORDERINGS)
 _INFINITY = {"f32": 0xFF << 23, "f64": 0x7FF << 52}
 
 
@@ -35,6 +36,13 @@ def real(details: str, type: str) -> tuple[float | str, bool]:
     return value, not fits or Fraction(found[2]) != abs(value)
 
 
+def _merged(success: str, failure: str | None) -> str:
+    """The weakest ordering that gives both of a compare-and-swap's."""
+    if failure == "acquire":
+        return {"monotonic": "acquire", "release": "acq_rel"}.get(success, success)
+    return failure if failure == "seq_cst" else success
+
+
 def memory(details: str) -> tuple[dict[str, Any], int]:
     """A node's `mem`, and how many bits it moves; 0 if that isn't printed."""
     # Names from the IR may hold any word, and so may a scope.
@@ -50,8 +58,12 @@ def memory(details: str) -> tuple[dict[str, Any], int]:
     mem: dict[str, Any] = {"addrspace": int(space[1]) if space else 0, "volatile": "(volatile " in text}
     if align := re.search(r", align (\d{1,12})", text):
         mem["align"] = int(align[1])
-    if ordering := re.search(rf" ({'|'.join(ORDERINGS)}) ", text):
-        mem["ordering"] = ordering[1]
+    if ordering := re.search(rf" ({_ORDERING}) (?:({_ORDERING}) )?", text):
+        mem["ordering"] = _merged(ordering[1], ordering[2])
+        # Any other scope is taken for the widest. `-one-as` only asks for less.
+        scope = re.match(r'<\([a-z -]* syncscope\("(\w+)(?:-one-as)?"\)', details)
+        if scope and scope[1] in SCOPES:
+            mem["scope"] = scope[1]
     if resized := re.search(r", (?:(anyext|sext|zext) from|trunc to) (\w+)", text):
         mem |= {"type": resized[2]} | ({"ext": resized[1]} if resized[1] else {})
     return mem, bits

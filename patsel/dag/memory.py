@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from patsel.dag.model import EXTENSIONS, ORDERINGS, Memory
+from patsel.dag.model import EXTENSIONS, ORDERINGS, SCOPES, Memory
 from patsel.dag.vocabulary import Mistake, Signature, Type, Vocabulary, unknown
 
 _LOADS = ("ISD::LOAD", "ISD::ATOMIC_LOAD")
@@ -32,8 +32,13 @@ def read_memory(
         raise Mistake(unknown("ordering", ordering, ORDERINGS))
     if atomic and ordering == "none":
         raise Mistake("an atomic access needs an ordering other than `none`")
+    scope = mem.get("scope", "system")
+    if scope not in SCOPES:
+        raise Mistake(unknown("scope", scope, SCOPES))
+    if "scope" in mem and ordering == "none":
+        raise Mistake("`scope` is for an access with an `ordering`")
     extension = _extension(mem.get("ext"), signature.opcode, held, value or held)
-    return Memory(mem["addrspace"], align, held.name, extension, ordering, mem.get("volatile", False))
+    return Memory(mem["addrspace"], align, held.name, extension, ordering, mem.get("volatile", False), scope)
 
 
 def _extension(given: str | None, opcode: str, held: Type, value: Type) -> str:

@@ -11,6 +11,8 @@ ASSERTIONS = ("ISD::AssertZext", "ISD::AssertSext")
 
 EXTENSIONS = ("none", "anyext", "sext", "zext")
 ORDERINGS = ("none", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst")
+# The threads that an atomic access synchronizes with, narrowest first.
+SCOPES = ("singlethread", "wavefront", "workgroup", "agent", "system")
 FLAGS = (
     *("nsw", "nuw", "exact", "disjoint", "nneg", "samesign", "inbounds", "unpredictable"),
     *("nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc", "nofpexcept"),
@@ -27,8 +29,18 @@ class Memory(NamedTuple):
     align: int  # In bytes.
     type: str
     extension: str = "none"  # "anyext" on a store that truncates.
-    ordering: str = "none"
+    ordering: str = "none"  # Of a compare-and-swap, one that is as strong as both of its own.
     volatile: bool = False
+    scope: str = "system"
+
+    def to_json(self) -> dict[str, int | str]:
+        """As the `mem` of a DAG's node."""
+        mem: dict[str, int | str] = {"addrspace": self.addrspace, "align": self.align, "type": self.type}
+        if self.extension in ("sext", "zext"):
+            mem["ext"] = self.extension
+        if self.ordering != "none":
+            mem |= {"ordering": self.ordering, "scope": self.scope}
+        return mem | {"volatile": self.volatile}
 
 
 class Node(NamedTuple):

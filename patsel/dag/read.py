@@ -22,6 +22,7 @@ class _Mem(Struct, forbid_unknown_fields=True):
     type: str = ""
     ext: str = ""
     ordering: str = ""
+    scope: str = ""
     volatile: bool = False
 
 

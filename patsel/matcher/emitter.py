@@ -53,12 +53,12 @@ class Emitter:
 
     def emit(self, opcode: str, *operands: Operand) -> str:
         """Returns the first def, if there is one."""
-        count, implicit_defs, implicit_uses = self._tables.layouts[opcode]
+        count, implicit_defs, implicit_uses, _ = self._tables.layouts[opcode]
         first, self._defs = self._defs, self._defs + count
         defs = (f"%{first}",) if count == 1 else tuple([f"%{number}" for number in range(first, self._defs)])
         rule, name, covers = self._credit
         # A named tuple's own constructor is written in Python, and takes twice as long.
-        fields = (opcode, defs, operands, rule, name, covers, implicit_defs, implicit_uses)
+        fields = (opcode, defs, operands, rule, name, covers, implicit_defs, implicit_uses, None)
         self._code.append(tuple.__new__(Instruction, fields))
         return defs[0] if defs else ""
 
@@ -157,6 +157,8 @@ class Emitter:
         start = len(self._code)
         self._results = ()
         forwarded = self._act(node)
+        if node.first_effect >= 0:
+            self._attach_memory(node, start)
         root = self._code.pop() if len(self._code) > start else None
         flags = []
         if root:
@@ -171,6 +173,17 @@ class Emitter:
         return _Held(
             node, [(name, self._setter(node, name, value)) for name, value in node.copies], root, flags
         )
+
+    def _attach_memory(self, node: Vertex, start: int) -> None:
+        """Gives the match's `mem` to its instructions that load or store, or else to its last."""
+        code, layouts = self._code, self._tables.layouts
+        for covered in node.covers:
+            if covered.memory:
+                own = range(start, len(code))
+                accesses = [i for i in own if code[i].opcode != "COPY" and layouts[code[i].opcode].accesses]
+                for index in accesses or own[-1:]:
+                    code[index] = tuple.__new__(Instruction, (*code[index][:-1], covered.memory))
+                return
 
     def _finish(self, held: _Held, alone: bool) -> None:
         node, setters, root, flags = held

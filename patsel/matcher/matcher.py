@@ -53,7 +53,9 @@ class _Layouts(dict[str, Layout]):
 
     def __missing__(self, name: str) -> Layout:
         found = self._instructions[name]
-        return self.setdefault(name, Layout(len(found.outputs), found.implicit_defs, found.implicit_uses))
+        accesses = found.may_load or found.may_store
+        self[name] = Layout(len(found.outputs), found.implicit_defs, found.implicit_uses, accesses)
+        return self[name]
 
 
 def _first_of_each(unrun: Iterable[tuple[Entry, str]], key: Callable[[int], Hashable]) -> list[LeftOut]:

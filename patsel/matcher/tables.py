@@ -28,6 +28,7 @@ class Layout(NamedTuple):
     defs: int
     implicit_defs: tuple[str, ...] = ()
     implicit_uses: tuple[str, ...] = ()
+    accesses: bool = False  # It may load or store.
 
 
 class Tables(NamedTuple):
