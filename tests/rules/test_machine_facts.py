@@ -37,6 +37,6 @@ def test_a_change_of_byte_order_reaches_every_rule():
 def test_an_instruction_may_be_atomic_unless_it_says_otherwise():
     rules = on_toy(f"""{RULE}
         def PLAIN : Inst<(outs GPR:$d), (ins GPR:$a)> {{ bit maybeAtomic = 0; }}
-        def : Pat<(ctpop i32:$a), (PLAIN $a)>;""")
+        def : Pat<(sub i32:$a, i32:$a), (PLAIN $a)>;""")
     assert rules.instructions["ADD"].maybe_atomic
     assert not rules.instructions["PLAIN"].maybe_atomic
