@@ -78,14 +78,20 @@ class Profiles:
     def intrinsic(self, record: Record, name: str) -> Operation:
         results = fields.records(record, "RetTypes", "LLVMType")
         signature = results + fields.records(record, "ParamTypes", "LLVMType")
-        own = {t: fields.one(t, "VT", "ValueType") for t in signature if not t.is_a("LLVMMatchType")}
-        overloaded = [own[t] for t in signature if t in own and self._types.is_overload(own[t])]
+        overloaded = [
+            each
+            for each in signature
+            if each.is_a("LLVMPartiallyDependentType") or self._types.is_overload(_value_type(each))
+        ]
         constraints, listed = [], []
         for value, each in enumerate(signature):
-            # As in LLVM, a matching type only repeats the kind of the overload: it isn't tied to it.
-            if each not in own and _count(each, "Number") >= len(overloaded):
+            # As in LLVM, a dependent type only repeats the kind of the overload: it isn't tied to it.
+            index = _overload_index(each)
+            if index is not None and (
+                index >= len(overloaded) or _overload_index(overloaded[index]) is not None
+            ):
                 raise InputError(f"a type of {name} matches an overload that it doesn't have", record.span)
-            vt = own.get(each) or overloaded[_count(each, "Number")]
+            vt = _value_type(each if index is None else overloaded[index])
             constraints.append(Constraint(value, self._types.of(vt)))
             listed.append(("SDTCisVT", (value,), vt.name))
         operands = len(signature) - len(results)
@@ -100,6 +106,17 @@ def _count(record: Record, field: str) -> int:
     if not 0 <= number < 1024:
         raise fields.bad_field(record, field, "between 0 and 1023")
     return number
+
+
+def _value_type(llvm_type: Record) -> Record:
+    return fields.one(llvm_type, "VT", "ValueType")
+
+
+def _overload_index(llvm_type: Record) -> int | None:
+    """Which overloaded type of the intrinsic a type depends on. Up to LLVM 22 the field is `Number`."""
+    if llvm_type.is_a("LLVMDependentType"):
+        return _count(llvm_type, "OverloadIndex")
+    return _count(llvm_type, "Number") if llvm_type.is_a("LLVMMatchType") else None
 
 
 def _properties(intrinsic: Record, has_results: bool) -> frozenset[str]:

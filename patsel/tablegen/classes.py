@@ -3,9 +3,11 @@
 That is worked out once for a body, and only for the fields that somebody asks for.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from patsel.tablegen import limits
+from patsel.tablegen.aggregates import con, listconcat
 from patsel.tablegen.convert import Conversion, conversion, settlement
 from patsel.tablegen.expr import (
     USES_SLOTS,
@@ -17,6 +19,7 @@ from patsel.tablegen.expr import (
     coerce,
     constant,
 )
+from patsel.tablegen.operators import strconcat
 from patsel.tablegen.types import UNSET, Field, RecordType, Type, bits
 from patsel.tablegen.values import Failure, Unresolved, show
 
@@ -163,7 +166,9 @@ class Body:
         if field is None:
             raise Failure(f"there is no field '{let.name}' to set")
         origin = let.origins.get((field.type, level)) or let.origin(field.type, level)
-        if let.indices:
+        if let.mode:
+            origin = _extended(self.origin(let.name), origin, let, field.type)
+        elif let.indices:
             base = self.origin(let.name) or Origin(INNER, let.position, None)
             pieces = (*base.pieces, (let.indices, origin))
             origin = Origin(base.expr, let.position, base.settle, base.path, pieces)
@@ -184,12 +189,42 @@ def _retyped(origin: Origin, name: str, source: Type, target: Type) -> Origin:
     )
 
 
+_JOINS: dict[str, tuple[Callable[..., Any], str]] = {
+    "list": (listconcat, "!listconcat("),
+    "string": (strconcat, "!strconcat("),
+    "dag": (con, "!con("),
+}
+
+
+def _extended(base: Origin | None, added: Origin, let: "Let", type: Type) -> Origin:
+    """`let append` or `let prepend`. There is no `base` in a `defm`'s layer: it lies in the one below."""
+    if base and base.known and base.expr.detail is None:
+        return added
+    if type.kind not in _JOINS:
+        raise Failure(f"can't {let.mode} to field '{let.name}': a '{type}' is no list, string or dag")
+    join, spelling = _JOINS[type.kind]
+    if base is None:
+        earlier = Expr("inner", type, let.name, (), USES_SLOTS)
+    else:
+        earlier = Expr("inherited", type, base.path, (base.expr,)) if base.path else base.expr
+    if let.mode == "append":
+        operator = Operator(lambda old, new: new if old is None else join(old, new), spelling)
+        args = (earlier, added.expr)
+    else:
+        operator = Operator(lambda new, old: new if old is None else join(new, old), spelling)
+        args = (added.expr, earlier)
+    return Origin(Expr("call", type, operator, args), let.position, settlement(type))
+
+
 class Let:
     """`name = expr` or `name{indices} = expr`, whose expression belongs in the frame at `level`."""
 
-    __slots__ = ("expr", "indices", "level", "name", "origins", "position")
+    __slots__ = ("expr", "indices", "level", "mode", "name", "origins", "position")
 
-    def __init__(self, name: str, indices: tuple[int, ...], expr: Expr, level: int, position: int) -> None:
+    def __init__(
+        self, name: str, indices: tuple[int, ...], expr: Expr, level: int, position: int, mode: str = ""
+    ) -> None:
+        self.mode = mode  # "append" or "prepend", if it adds to the field's value.
         self.name = name
         self.indices = indices
         self.expr = expr

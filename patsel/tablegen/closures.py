@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from patsel.tablegen import operators
-from patsel.tablegen.aggregates import as_list, map_dag
+from patsel.tablegen.aggregates import as_list, map_dag, sort
 from patsel.tablegen.convert import as_int
 from patsel.tablegen.expr import Expr, Frame, Run, Thunk
 from patsel.tablegen.values import BitRef, Bits, Dag, Failure, Unresolved, is_concrete, measure
@@ -65,6 +65,37 @@ def _lift(expr: Expr) -> Run:
         for _ in steps:
             frame = frame[1]
         return inner(frame)
+
+    return run
+
+
+def parent_frame(frame: Frame, path: tuple[Any, ...]) -> Frame:
+    """The frame of the superclass that the parents in `path` lead to. Each is made when first needed."""
+    for parent in path:
+        inner: Frame | None = frame[parent.slot]
+        if inner is None:
+            inner = frame[parent.slot] = parent.frame.copy()
+            inner[0], inner[1] = frame[0], frame
+        frame = inner
+    return frame
+
+
+def _inherited(expr: Expr) -> Run:
+    inner, path = compiled(expr.args[0]), expr.detail
+    return lambda frame: inner(parent_frame(frame, path))
+
+
+def below_layer(name: str, frame: Frame) -> tuple[Expr, Frame]:
+    """What set a field before the `defm` layer whose frame this is, and the frame to evaluate that in."""
+    record = frame[0]
+    origin, layer = record.origin(name, frame[-1] - 1)
+    return origin.expr, record.frame_at(origin.path, layer)
+
+
+def _inner(expr: Expr) -> Run:
+    def run(frame: Frame) -> Any:
+        earlier, frame = below_layer(expr.detail, frame)
+        return compiled(earlier)(frame)
 
     return run
 
@@ -252,7 +283,7 @@ def _iteration(expr: Expr) -> Run:
 
 
 def iterate(expr: Expr, source: Run, body: Run, start: Run | None = None) -> Run:
-    """`!foreach`, `!filter` or `!foldl`, given the ways to evaluate its operands."""
+    """`!foreach`, `!filter`, `!sort` or `!foldl`, given the ways to evaluate its operands."""
     session, item, total = expr.detail
     op = expr.op
 
@@ -274,7 +305,8 @@ def iterate(expr: Expr, source: Run, body: Run, start: Run | None = None) -> Run
                 return result
             if op == "filter":
                 return tuple([item.value for item.value in items if as_int(body(frame))])
-            return tuple([body(frame) for item.value in items])
+            results = tuple([body(frame) for item.value in items])
+            return sort(items, results) if op == "sort" else results
         finally:
             item.value, total.value = saved
 
@@ -302,6 +334,8 @@ _COMPILERS: dict[str, Callable[[Expr], Run]] = {
     "const": _const,
     "var": _var,
     "lift": _lift,
+    "inherited": _inherited,
+    "inner": _inner,
     "field": _field,
     "name": lambda expr: _record_name,
     "access": _access,
@@ -314,5 +348,6 @@ _COMPILERS: dict[str, Callable[[Expr], Run]] = {
     "cond": _cond,
     "foreach": _iteration,
     "filter": _iteration,
+    "sort": _iteration,
     "foldl": _iteration,
 }

@@ -26,8 +26,9 @@ class Expr:
     """`op` says what `detail` holds.
 
     const: the value. var: (Variable, frames to go up). field, access: the field's name. local: a Local.
-    call: an Operator. dag: (name, names, place). foreach, filter, foldl: Locals. instance: an Instance.
-    lift: frames to go up. name, list, if, cond: nothing.
+    call: an Operator. dag: (name, names, place). foreach, filter, sort, foldl: Locals. instance: an Instance.
+    lift: frames to go up. inherited: the parents to go down through. inner: the field's name.
+    name, list, if, cond: nothing.
     """
 
     __slots__ = ("args", "detail", "op", "run", "type", "uses")
@@ -99,7 +100,7 @@ class Variable:
 
 
 class Local:
-    """A variable of `!foreach`, `!filter` or `!foldl`. Nothing that reads it is put off, so one cell does."""
+    """A variable of `!foreach` or its kin. Nothing that reads it is put off, so one cell does."""
 
     __slots__ = ("name", "value")
 

@@ -1,5 +1,7 @@
 """What classes and defs are made of: parameters, parents, declarations and `let`s."""
 
+from collections.abc import Mapping
+
 from patsel.diagnostics import Note
 from patsel.tablegen.captures import check_arguments
 from patsel.tablegen.classes import Body, Check, Let, Origin, Parent, Template, describe
@@ -110,17 +112,28 @@ class BodyParser(OperatorParser):
                 notes.append(Note("applied to this definition", self.sources.span(body.position)))
             raise self.error(str(failure), let.position, *notes) from None
 
-    def _let(self, body: Body) -> None:
-        self.at += 1
+    def let_target(self, brackets: Mapping[str, str]) -> tuple[str, str, tuple[int, ...], int]:
+        """A `let` up to its value: the mode, the field, its bits in one of `brackets`, and its position."""
+        mode = ""
+        if self.tokens[self.at] in ("append", "prepend") and self.tokens[self.at + 1] not in ("=", *brackets):
+            mode = self.name("a mode")
         position = self.at
         name = self.name("the name of a field")
-        indices = self.ranges("}")[::-1] if self.tokens[self.at] == "{" else ()
+        closing = brackets.get(self.tokens[self.at])
+        if closing and mode:
+            raise self.error(f"can't {mode} to some bits of a field")
+        indices = self.ranges(closing)[::-1] if closing else ()
         self.expect("=")
+        return mode, name, indices, position
+
+    def _let(self, body: Body) -> None:
+        self.at += 1
+        mode, name, indices, position = self.let_target({"{": "}"})
         value = NOTHING
         if field := body.type.fields.get(name):
             value = self.value(bits(len(indices)) if indices else field.type)
             self.expect(";")
-        self._assign(body, Let(name, indices, value, self.level, position))
+        self._assign(body, Let(name, indices, value, self.level, position, mode))
 
     def _declaration(self, body: Body) -> None:
         loose = self.accept("field")

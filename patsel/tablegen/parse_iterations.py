@@ -1,4 +1,4 @@
-"""`!foreach`, `!filter` and `!foldl`: the operators that bind variables."""
+"""`!foreach`, `!filter`, `!sort` and `!foldl`: the operators that bind variables."""
 
 from patsel.tablegen.captures import expose
 from patsel.tablegen.classes import describe
@@ -53,6 +53,8 @@ class IterationParser(ValueParser):
         maps_list = name == "!foreach" and source.type is not DAG
         element = wanted.element if wanted and maps_list else None
         expr = self._iteration(name[1:], [source], [(variable, source.type.element)], element, start)
+        if name == "!sort" and expr.type.kind not in (*NUMBERS, "string"):
+            raise self.error(f"{name} needs a number or a string as its key, not '{expr.type}'", self.at - 1)
         if maps_list and expr.type is UNSET:
             raise self.error(f"the type of this {name} is unknown")
         expr.type = expr.type.list() if maps_list else source.type

@@ -118,6 +118,39 @@ class OperatorParser(IterationParser):
             args.append(self.value(wanted))
             if self.tokens[self.at] != ")":
                 self.expect(",")
+        return self._first_true(name, args, start)
+
+    def _switch(self, name: str, wanted: Type | None, start: int) -> Expr:
+        """A `!cond` that compares one key with each case, and ends in a default."""
+        self.expect("(")
+        key = self._operand(name, (*NUMBERS, "string", "record"))
+        args: list[Expr] = []
+        while True:
+            self.expect(",")
+            position = self.at
+            case = self.value(wanted if self._is_last_operand() else None)
+            if not self.accept(":"):
+                break
+            if case.type is UNSET or not join(key.type, case.type):
+                raise self.error(f"{name} has a key of type '{key.type}', but {describe(case)}", position)
+            args += self.call(COMPARISONS["!eq"], BIT, (key, case), start), self.value(wanted)
+            if self.tokens[self.at] == ")":
+                raise self.error(f"{name} needs a default value after its cases")
+        self.expect(")")
+        if not args:
+            raise self.error(f"{name} needs at least one 'case: value'", start)
+        return self._first_true(name, [*args, Expr("const", INT, 1), case], start)
+
+    def _is_last_operand(self) -> bool:
+        """Whether the value that starts here is followed by the operator's `)`, and not by a `:`."""
+        depth, at = 0, self.at
+        while (token := self.tokens[at]) and (depth or token not in (":", ")")):
+            depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+            at += 1
+        return token == ")"
+
+    def _first_true(self, name: str, args: list[Expr], start: int) -> Expr:
+        """`args` are tests and values in turn."""
         common = self._common_type(name, args[1::2])
         args[1::2] = [coerce(value, common) or value for value in args[1::2]]
         for test, value in zip(args[::2], args[1::2], strict=True):
@@ -270,9 +303,10 @@ _PARSERS: dict[str, Callable[[OperatorParser, str, Type | None, int], Expr]] = {
     **dict.fromkeys(COMPARISONS, OperatorParser._compare),
     **dict.fromkeys(["!head", "!tail", "!listflatten"], OperatorParser._of_list),
     **dict.fromkeys(["!listconcat", "!listremove"], OperatorParser._of_lists),
-    **dict.fromkeys(["!foreach", "!filter"], OperatorParser._foreach),
+    **dict.fromkeys(["!foreach", "!filter", "!sort"], OperatorParser._foreach),
     "!if": OperatorParser._if,
     "!cond": OperatorParser._cond,
+    "!switch": OperatorParser._switch,
     "!cast": OperatorParser._cast,
     "!isa": OperatorParser._isa,
     "!exists": OperatorParser._exists,

@@ -88,11 +88,9 @@ class Parser(DefinitionParser):
         outer = self.lets
         lets: list[Let] = []
         while self.accept("," if lets else "let"):
-            position = self.at
-            name = self.name("the name of a field")
-            indices = self.ranges(">")[::-1] if self.tokens[self.at] == "<" else ()
-            self.expect("=")
-            lets.append(Let(name, indices, self.value(), self.level, position))
+            # Up to LLVM 22, the bits stand in angle brackets here.
+            mode, name, indices, position = self.let_target({"{": "}", "<": ">"})
+            lets.append(Let(name, indices, self.value(), self.level, position, mode))
         self.expect("in")
         self.lets += tuple(lets)
         if self.tokens[self.at] == "{":

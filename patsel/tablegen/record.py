@@ -6,7 +6,7 @@ from typing import Any
 from patsel.diagnostics import InputError, Note, Span
 from patsel.tablegen.bitfields import assemble, fixed_point
 from patsel.tablegen.classes import Body, Origin, Parent
-from patsel.tablegen.closures import PENDING, compiled
+from patsel.tablegen.closures import PENDING, compiled, parent_frame
 from patsel.tablegen.expr import Frame
 from patsel.tablegen.residual import reduce
 from patsel.tablegen.runtime import TOO_DEEP, deep_stack
@@ -175,18 +175,12 @@ class Record:
     def frame_at(self, path: tuple[Parent, ...], layer: int = 0) -> Frame:
         frame = self.frame
         if layer:
-            frame = self.shape.layers[layer - 1].frame.copy()
+            frame = [*self.shape.layers[layer - 1].frame, layer]  # `below_layer` reads the number.
             frame[0], frame[1] = self, self._layer_scope(layer)
         elif frame is None:
             frame = self.frame = (self.scope if self.depth else self.body.frame).copy()
             frame[0], frame[1] = self, self.scope
-        for parent in path:
-            inner: Frame | None = frame[parent.slot]
-            if inner is None:
-                inner = frame[parent.slot] = parent.frame.copy()
-                inner[0], inner[1] = self, frame
-            frame = inner
-        return frame
+        return parent_frame(frame, path) if path else frame
 
     def _layer_scope(self, layer: int) -> Frame | None:
         frame, expansion = None, self.expansion

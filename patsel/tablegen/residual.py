@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from patsel.tablegen import operators
-from patsel.tablegen.closures import compiled, iterate, name_unset_bits
+from patsel.tablegen.closures import below_layer, compiled, iterate, name_unset_bits, parent_frame
 from patsel.tablegen.convert import as_int, known_int
 from patsel.tablegen.expr import Expr, Frame, Operator, Thunk
 from patsel.tablegen.values import BitRef, Bits, Dag, Failure, Symbolic, Unresolved, is_concrete, show
@@ -35,11 +35,15 @@ def reduce(expr: Expr, frame: Frame) -> Any:
             return evaluate(value.expr, frame if value.own else frame[1]) if type(value) is Thunk else value
         case "lift":
             return evaluate(expr.args[0], _above(frame, expr.detail))
+        case "inherited":
+            return evaluate(expr.args[0], parent_frame(frame, expr.detail))
+        case "inner":
+            return evaluate(*below_layer(expr.detail, frame))
         case "field":
             return _field(expr, frame[0])
         case "if" | "cond":
             return _choose(expr, frame)
-        case "foreach" | "filter" | "foldl":
+        case "foreach" | "filter" | "sort" | "foldl":
             return _iterate(expr, frame)
         case "call":
             return _call(expr.detail, expr.args, frame)
