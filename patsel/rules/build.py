@@ -12,7 +12,6 @@ from patsel.diagnostics import InputError, InputErrors, Note, render
 from patsel.rules import fields, model
 from patsel.rules.aliases import find_aliases
 from patsel.rules.alternatives import Alternatives
-from patsel.rules.byte_order import read_byte_order
 from patsel.rules.catalog import Catalog
 from patsel.rules.effects import Effects
 from patsel.rules.entries import WRITTEN, Candidate, Draft, Duplicates, Entries
@@ -21,6 +20,7 @@ from patsel.rules.forms import NO_FUNCTION, TOO_DEEP, UNMATCHABLE, UNTYPED, Form
 from patsel.rules.immediates import read_field
 from patsel.rules.instructions import mentions_null_frag, own_pattern
 from patsel.rules.meanings import Meanings
+from patsel.rules.memory_model import read_byte_order, read_ordering_pass
 from patsel.rules.names import is_anonymous, name_order, title
 from patsel.rules.ops import Operation
 from patsel.rules.patterns import Patterns, Typed
@@ -67,6 +67,7 @@ def _empty(catalog: Catalog) -> model.RuleSet:
         meanings={},
         processors=read_processors(records),
         byte_order=read_byte_order(records),
+        ordering_pass=read_ordering_pass(records),
         intrinsics=tuple(record.name for record in records.derived("Intrinsic") if not record.anonymous),
     )
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -10,11 +11,12 @@ from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.rules.walk import walk
 
 _NOWHERE = Span("", 0)
+_OF_EVERY_RULE = attrgetter("target", "processors", "byte_order", "ordering_pass")
 
 
 def changed(old: RuleSet, new: RuleSet) -> set[int]:
     """The rules of `new` that `old` lacks, or has with another instruction, node, meaning or processor."""
-    if (old.target, old.processors, old.byte_order) != (new.target, new.processors, new.byte_order):
+    if _OF_EVERY_RULE(old) != _OF_EVERY_RULE(new):
         return set(range(len(new.rules)))
     before, after = _fingerprints(old), _fingerprints(new)
     return {index for index, rule in enumerate(new.rules) if before.get(rule.id) != after[rule.id]}

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Struct, structs
 
@@ -10,6 +10,7 @@ from patsel.cache import digest
 from patsel.diagnostics import InputError, Note, Span
 from patsel.rules.model import Dropped, Instruction, Kind, Meaning, RuleSet, Tree
 
+_Stated = TypeVar("_Stated", bound=str)
 _TABLES = {
     "types": "value type",
     "operators": "node",
@@ -34,9 +35,6 @@ def merge(sets: Sequence[RuleSet]) -> RuleSet:
     targets = list(dict.fromkeys(each.target for each in sets if each.target))
     if len(targets) > 1:
         raise InputError(f"these paths describe different targets: {', '.join(targets)}")
-    byte_orders = {each.byte_order for each in sets if each.byte_order}
-    if len(byte_orders) > 1:
-        raise InputError("these paths state different byte orders")
     tables: dict[str, Any] = {table: _join(sets, table) for table in _TABLES}
     merged = RuleSet(
         target=targets[0] if targets else "",
@@ -47,7 +45,8 @@ def merge(sets: Sequence[RuleSet]) -> RuleSet:
         messages=list(dict.fromkeys(message for each in sets for message in each.messages)),
         meanings={},
         advice={name: text for each in sets for name, text in each.advice.items()},
-        byte_order=byte_orders.pop() if byte_orders else "",
+        byte_order=_agreed([each.byte_order for each in sets], "byte orders"),
+        ordering_pass=_agreed([each.ordering_pass for each in sets], "ordering passes"),
         **tables,
     )
     numbers: dict[tuple[object, ...], int] = {}
@@ -77,6 +76,13 @@ def merge(sets: Sequence[RuleSet]) -> RuleSet:
                 add_meaning(merged.meanings.setdefault(name, []), meaning)
     merged.entries.sort(key=lambda entry: entry.rank)
     return merged
+
+
+def _agreed(stated: Sequence[_Stated], what: str) -> _Stated:
+    """A set that states nothing takes what the others do."""
+    if len(set(filter(None, stated))) > 1:
+        raise InputError(f"these paths state different {what}")
+    return max(stated)
 
 
 def add_meaning(listed: list[Meaning], meaning: Meaning) -> None:

@@ -230,3 +230,4 @@ class RuleSet(Struct):
     spare_predicates: dict[str, Predicate] = {}
     advice: dict[str, str] = {}  # By operator: what to say if no rule selects it.
     byte_order: ByteOrder = ""  # Empty unless a `ByteOrder` record states it.
+    ordering_pass: str = ""  # The later pass that gives atomic accesses their ordering, if one is named.

@@ -40,3 +40,9 @@ def test_an_instruction_may_be_atomic_unless_it_says_otherwise():
         def : Pat<(sub i32:$a, i32:$a), (PLAIN $a)>;""")
     assert rules.instructions["ADD"].maybe_atomic
     assert not rules.instructions["PLAIN"].maybe_atomic
+
+
+def test_naming_an_ordering_pass_reaches_every_rule():
+    named = on_toy(f'class OrderingPass {{ string OrderingPassName = "Fences"; }} def : OrderingPass; {RULE}')
+    assert merge([on_toy(RULE), named]).ordering_pass == "Fences"
+    assert changed(on_toy(RULE), named) == {0}

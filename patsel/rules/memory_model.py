@@ -1,4 +1,4 @@
-"""The order of a value's bytes in memory, as the files state it."""
+"""What the files state of memory: the order of a value's bytes, and the pass that orders accesses."""
 
 from patsel.diagnostics import InputError, Note
 from patsel.rules import fields
@@ -12,3 +12,11 @@ def read_byte_order(records: Records) -> ByteOrder:
         other = Note("little-endian is stated here", stated[False].span)
         raise InputError("the target can't be both big-endian and little-endian", stated[True].span, [other])
     return "big" if True in stated else "little" if stated else ""
+
+
+def read_ordering_pass(records: Records) -> str:
+    stated = {fields.text(each, "OrderingPassName"): each for each in records.derived("OrderingPass")}
+    if len(stated) > 1:
+        first, second, *_ = stated.values()
+        raise InputError("the target has two ordering passes", second.span, [Note("the other", first.span)])
+    return next(iter(stated), "")
