@@ -24,12 +24,13 @@ class Ask(StrEnum):
     KNOWN_ONE = auto()
     SIGN_BITS = auto()  # How many top bits of a scalar it found to be equal: at least 1.
     ANALYSIS = auto()  # Whether the target's analysis `detail`, as in "isCanonicalized", holds of the value.
-    ADDRESS_SPACE = auto()  # This and the next five are 0 for a node that doesn't access memory.
+    ADDRESS_SPACE = auto()  # This and the next six are 0 for a node that doesn't access memory.
     ALIGNMENT = auto()  # In bytes.
     MEMORY_TYPE = auto()  # Whether the type in memory is `detail`.
     EXTENSION = auto()  # An index into `EXTENSIONS`; for a store, 1 if it truncates.
     ORDERING = auto()  # An index into `ORDERINGS`.
     VOLATILE = auto()
+    INVARIANT = auto()  # Whether nothing writes the memory while the program runs.
     SUBTARGET = auto()  # What the subtarget or the options answer to `detail`, as in "hasFMA()".
 
 

@@ -56,12 +56,14 @@ def memory(details: str) -> tuple[dict[str, Any], int]:
     bits = int(size[1] or 1) * int(size[2]) if size else 8 * int(in_bytes[1]) if in_bytes else 0
     space = re.search(r", addrspace (\d{1,12})", text)
     mem: dict[str, Any] = {"addrspace": int(space[1]) if space else 0, "volatile": "(volatile " in text}
+    if re.match(r'<\([a-z" -]*?(invariant|"amdgpu-noclobber") [a-z" -]*?load (?!store)', details):
+        mem["invariant"] = True
     if align := re.search(r", align (\d{1,12})", text):
         mem["align"] = int(align[1])
     if ordering := re.search(rf" ({_ORDERING}) (?:({_ORDERING}) )?", text):
         mem["ordering"] = _merged(ordering[1], ordering[2])
         # Any other scope is taken for the widest. `-one-as` only asks for less.
-        scope = re.match(r'<\([a-z -]* syncscope\("(\w+)(?:-one-as)?"\)', details)
+        scope = re.match(r'<\([a-z" -]* syncscope\("(\w+)(?:-one-as)?"\)', details)
         if scope and scope[1] in SCOPES:
             mem["scope"] = scope[1]
     if resized := re.search(r", (?:(anyext|sext|zext) from|trunc to) (\w+)", text):

@@ -38,7 +38,10 @@ def read_memory(
     if "scope" in mem and ordering == "none":
         raise Mistake("`scope` is for an access with an `ordering`")
     extension = _extension(mem.get("ext"), signature.opcode, held, value or held)
-    return Memory(mem["addrspace"], align, held.name, extension, ordering, mem.get("volatile", False), scope)
+    volatile, invariant = mem.get("volatile", False), mem.get("invariant", False)
+    if invariant and (signature.opcode in _STORES or (atomic and signature.opcode not in _LOADS)):
+        raise Mistake("`invariant` is for a load")
+    return Memory(mem["addrspace"], align, held.name, extension, ordering, volatile, scope, invariant)
 
 
 def _extension(given: str | None, opcode: str, held: Type, value: Type) -> str:

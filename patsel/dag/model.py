@@ -32,6 +32,7 @@ class Memory(NamedTuple):
     ordering: str = "none"  # Of a compare-and-swap, one that is as strong as both of its own.
     volatile: bool = False
     scope: str = "system"
+    invariant: bool = False  # Nothing writes the memory while the program runs.
 
     def to_json(self) -> dict[str, int | str]:
         """As the `mem` of a DAG's node."""
@@ -40,7 +41,7 @@ class Memory(NamedTuple):
             mem["ext"] = self.extension
         if self.ordering != "none":
             mem |= {"ordering": self.ordering, "scope": self.scope}
-        return mem | {"volatile": self.volatile}
+        return mem | {"volatile": self.volatile} | ({"invariant": True} if self.invariant else {})
 
 
 class Node(NamedTuple):

@@ -24,6 +24,7 @@ class _Mem(Struct, forbid_unknown_fields=True):
     ordering: str = ""
     scope: str = ""
     volatile: bool = False
+    invariant: bool = False
 
 
 class _Node(Struct, forbid_unknown_fields=True):

@@ -175,6 +175,7 @@ METHODS = {
     Ask.EXTENSION: "extension",
     Ask.ORDERING: "ordering",
     Ask.VOLATILE: "is_volatile",
+    Ask.INVARIANT: "is_invariant",
 }
 # And the methods of the selector.
 ANALYSES = {Ask.KNOWN_ZERO: "known_zero", Ask.KNOWN_ONE: "known_one", Ask.SIGN_BITS: "sign_bits"}

@@ -119,6 +119,9 @@ class Vertex:
     def is_volatile(self) -> bool:
         return self.node.memory is not None and self.node.memory.volatile
 
+    def is_invariant(self) -> bool:
+        return self.node.memory is not None and self.node.memory.invariant
+
     def can_fold(self, *inner: "Vertex") -> bool:
         """Whether a match here may take in `inner`: its effects and glued nodes, and all on the way to them.
 

@@ -173,6 +173,7 @@ class _Facts:
                 Ask.EXTENSION: EXTENSIONS.index(memory.extension),
                 Ask.ORDERING: ORDERINGS.index(memory.ordering),
                 Ask.VOLATILE: memory.volatile,
+                Ask.INVARIANT: memory.invariant,
             }
         return int(answers.get(fact.ask, 0))
 
