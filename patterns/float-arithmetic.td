@@ -31,10 +31,22 @@ multiclass FloatBasics<ValueType type, dag one, Instruction plus, Instruction ti
   def Multiply : FloatBinary<fmul, type, times>;
   def Min : FloatBinary<fminnum, type, least>;
   def Max : FloatBinary<fmaxnum, type, greatest>;
-  // A multiply quiets and flushes in every mode, which a maximum doesn't.
+  // A multiply flushes on every processor, which a maximum doesn't.
+  let OtherPredicates = [QuietsNaNs] in
   def Canonicalize : GCNPat<(type (fcanonicalize (type (VOP3Mods type:$a, i32:$am)))), (times 0, one, $am, $a)>;
 }
 defm F32 : FloatBasics<f32, (i32 0x3f800000), V_ADD_F32_e64, V_MUL_F32_e64, V_MIN_F32_e64, V_MAX_F32_e64>;
+
+// Outside IEEE mode no instruction quiets a NaN, so these put a quiet one in its place: all ones is inline.
+let OtherPredicates = [IEEEModeDisabled], SubtargetPredicate = isGFX8GFX9GFX10GFX11 in {
+  def F32CanonicalizeBySelect : GCNPat<(f32 (fcanonicalize f32:$a)),
+    (V_CNDMASK_B32_e64 0, (V_MUL_F32_e64 0, (i32 0x3f800000), 0, $a), 0, (i32 -1), (V_CMP_U_F32_e64 0, $a, 0, $a))>;
+  defvar product = (V_MUL_F64_e64 0, (i64 0x3ff0000000000000), 0, $a);
+  def F64CanonicalizeBySelect : GCNPat<(f64 (fcanonicalize f64:$a)),
+    (REG_SEQUENCE VReg_64, (LowHalf product), sub0,
+                  (V_CNDMASK_B32_e64 0, (HighHalf product), 0, (i32 -1), (V_CMP_U_F64_e64 0, $a, 0, $a)), sub1)>;
+}
+
 def F32Subtract : FloatBinary<fsub, f32, V_SUB_F32_e64>;
 
 // There is no f64 subtract, so the second operand's own sign nodes are matched here.

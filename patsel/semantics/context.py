@@ -145,9 +145,25 @@ class Context:
         return ite(RESOLVED, waiting[application], value)
 
     def wired(self, name: str, args: Sequence[Term], width: int) -> Term:
-        """A pure operation of which only the operands are checked: different ones refute."""
+        """A pure operation of which nothing is known. Equal operands prove, and others decide nothing."""
+        self.assume(WIRING_ONLY)
+        return self.function(name, args, width, opaque=f"whether the operands of {name} that differ matter")
+
+    def state(self, name: str, args: Sequence[Term], width: int) -> Term:
+        """A read of machine state, which may hold anything at each `args`. So different operands refute."""
         self.assume(WIRING_ONLY)
         return self.function(name, args, width)
+
+    def estimated(self, name: str, args: Sequence[Term], estimate: Term, usable: Term = TRUE) -> Term:
+        """An uninterpreted function that is close to `estimate` where that is `usable`.
+
+        No proof may rely on the estimate. A counterexample must hold with it too.
+        """
+        reason = f"the exact values of {name}"
+        near = ite(self.doubt(reason), self.function(f"{name}, estimated", args, estimate.width), estimate)
+        return (
+            near if usable is TRUE else ite(usable, near, self.function(name, args, estimate.width, reason))
+        )
 
     def doubt(self, reason: str) -> Term:
         """An opaque bit. A proof and a counterexample must each hold whichever way it falls."""

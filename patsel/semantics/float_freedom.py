@@ -3,13 +3,14 @@
 A one-bit choice is 0 for the usual behaviour, which the solver tries first.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from patsel.rules.model import ValueType
 from patsel.semantics.call import Call, Lane, NodeMeaning, lanewise
+from patsel.semantics.float_modes import rounded
 from patsel.semantics.values import Unsupported, Value, element_of
-from patsel.terms import FALSE, Term, any_of, floats, ite
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, floats, ite
 from patsel.terms.ieee import Format
 
 # Takes a context, a format and the operands' bits. Every NaN that it yields is the format's `nan`.
@@ -53,13 +54,29 @@ def operand(call: Call, f: Format, a: Term) -> Term:
     return _any_zero(call, f, may_flush(call, f, a, context.float_modes.flushing(context, f).inputs))
 
 
-def result(call: Call, f: Format, a: Term) -> Lane:
+def _is_moderate(f: Format, a: Term) -> Term:
+    """So far from overflow and underflow that no way to approximate with it meets them."""
+    return (a.extract(f.fraction, f.exponent) - (f.bias - f.bias // 4)).ule(f.bias // 2)
+
+
+def _may_stray_to(call: Call, f: Format, a: Term, other: Term, operands: Sequence[Term]) -> Term:
+    """Whether `other` is within the approximation of `a` that the target states, if it states one."""
+    bits = call.context.float_modes.tolerance(call.operator.opcode)
+    if bits is None:
+        return TRUE
+    steps = 1 << (f.fraction - bits)
+    bounded = all_of(_is_moderate(f, each) for each in (a, *operands))
+    return call.flag("contract") | call.flag("reassoc") | ~bounded | (other - a + steps).ule(2 * steps)
+
+
+def result(call: Call, f: Format, a: Term, operands: Sequence[Term] = ()) -> Lane:
     context = call.context
     inexact = _may(call, any_of(map(call.flag, _INEXACT_FLAGS)), "is inexact")
     if inexact is not FALSE:
         # LLVM sets no bound on the error, so such a rule is proved only if it needs no such leave.
         reason = "how far a fast-math flag lets a result stray"
-        a = ite(inexact & context.doubt(reason), context.new_opaque("inexact result", f.width, reason), a)
+        other = context.new_opaque("inexact result", f.width, reason)
+        a = ite(inexact & context.doubt(reason) & _may_stray_to(call, f, a, other, operands), other, a)
     flushed = may_flush(call, f, a, context.float_modes.flushing(context, f).outputs)
     return Lane(any_nan(call, f, _any_zero(call, f, flushed)), broken_promise(call, f, a))
 
@@ -73,7 +90,7 @@ def floating(count: int, function: Callable[..., Term | Lane]) -> NodeMeaning:
         first = next(filter(None, formats), None) or format_of(call.type)
         value = function(call, first, *(operand(call, f, a) if f else a for f, a in pairs))
         value = value if isinstance(value, Lane) else Lane(value)
-        final = result(call, format_of(call.type), value.bits) if call.type.kind == "float" else value
+        final = result(call, format_of(call.type), value.bits, bits) if call.type.kind == "float" else value
         broken = any_of(broken_promise(call, f, a) for f, a in pairs if f)
         return Lane(final.bits, final.poison | value.poison | broken)
 
@@ -87,6 +104,11 @@ def computing(count: int, operation: Operation) -> NodeMeaning:
 def exact(function: Callable[..., Term], **options: object) -> Operation:
     """An operation that needs no context."""
     return lambda _, f, *bits: function(f, *bits, **options)
+
+
+def rounding(function: Callable[..., Term]) -> Operation:
+    """An operation that follows the rounding mode."""
+    return lambda context, f, *bits: rounded(context, function, f, *bits)
 
 
 def with_flags(call: Call, value: Value) -> Value:

@@ -1,5 +1,6 @@
-"""The generic float nodes, by opcode. A `STRICT_` node means its plain form."""
+"""The generic float nodes, by opcode. A `STRICT_` node is its plain form in any rounding mode."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from patsel.semantics import arithmetic as math
@@ -7,9 +8,10 @@ from patsel.semantics import float_freedom as freedom
 from patsel.semantics import float_functions as functions
 from patsel.semantics import shuffle
 from patsel.semantics.call import Call, Lane, NodeMeaning, lanewise
-from patsel.semantics.float_freedom import computing, exact, floating, format_of
+from patsel.semantics.float_freedom import computing, exact, floating, format_of, rounding
+from patsel.semantics.float_modes import by_mode, open_rounding, rounded
 from patsel.semantics.values import Value, element_of
-from patsel.terms import FALSE, Term, concat, floats, ite
+from patsel.terms import FALSE, TRUE, Term, concat, floats, ite
 from patsel.terms.ieee import Format, Rounding
 
 ROUNDINGS = {
@@ -17,15 +19,16 @@ ROUNDINGS = {
     "FCEIL": Rounding.UP,
     "FTRUNC": Rounding.ZERO,
     "FROUND": Rounding.AWAY,
-    **dict.fromkeys(("FROUNDEVEN", "FRINT", "FNEARBYINT"), Rounding.EVEN),
+    "FROUNDEVEN": Rounding.EVEN,
 }
 
 
 def _multiply_add(call: Call, f: Format, a: Term, b: Term, c: Term) -> Term:
     """Rounded twice."""
-    flushing = call.context.float_modes.flushing(call.context, f)
-    product = freedom.may_flush(call, f, floats.multiply(f, a, b), flushing.inputs | flushing.outputs)
-    return floats.add(f, product, c)
+    context = call.context
+    flushing, product = context.float_modes.flushing(context, f), rounded(context, floats.multiply, f, a, b)
+    product = freedom.may_flush(call, f, product, flushing.inputs | flushing.outputs)
+    return rounded(context, floats.add, f, product, c)
 
 
 def _extreme_number(greatest: bool, call: Call, f: Format, a: Term, b: Term) -> Term:
@@ -52,24 +55,15 @@ def _canonicalize(call: Call, a: Term) -> Lane:
     flushing = context.float_modes.flushing(context, f)
     flushed = floats.flush(f, freedom.operand(call, f, a), flushing.inputs & flushing.outputs)
     flushed = freedom.may_flush(call, f, flushed, flushing.outputs)
-    quiet = context.float_modes.signals(context)
-    return Lane(freedom.any_nan(call, f, flushed, quiet), freedom.broken_promise(call, f, a))
+    return Lane(freedom.any_nan(call, f, flushed, quiet=TRUE), freedom.broken_promise(call, f, a))
 
 
 def _convert(call: Call, f: Format, a: Term) -> Term:
-    return floats.convert(format_of(call.type), f, a)
-
-
-def convert_by_mode(f: Format, source: Format, a: Term, mode: Term, numbers: dict[int, Rounding]) -> Term:
-    """`numbers` says what each value of `mode` stands for. Any other rounds to nearest."""
-    value = floats.convert(f, source, a)
-    for number, rounding in numbers.items():
-        value = ite(mode.eq(number), floats.convert(f, source, a, rounding), value)
-    return value
+    return rounded(call.context, floats.convert, format_of(call.type), f, a)
 
 
 def _convert_as_told(call: Call, f: Format, a: Term, mode: Term) -> Lane:
-    value = convert_by_mode(format_of(call.type), f, a, mode, {int(r): r for r in Rounding})
+    value = by_mode(mode, {int(r): r for r in Rounding}, partial(floats.convert, format_of(call.type), f, a))
     return Lane(value, mode.ugt(max(Rounding)))
 
 
@@ -87,14 +81,15 @@ def _to_integer_saturating(signed: bool, call: Call, f: Format, a: Term) -> Term
     return math.extend(floats.to_integer(f, a, width, signed), call.element.bits, signed)
 
 
-def _to_nearest_integer(mode: Rounding, call: Call, f: Format, a: Term) -> Term:
-    whole, width = floats.integral(f, a, mode), call.element.bits
+def _to_nearest_integer(integral: freedom.Operation, call: Call, f: Format, a: Term) -> Term:
+    whole, width = integral(call.context, f, a), call.element.bits
     anything = call.context.new_choice("out of range", width)
     return ite(_out_of_range(f, whole, width, True), anything, floats.to_integer(f, whole, width, True))
 
 
 def _from_integer(signed: bool, call: Call, f: Format, a: Term) -> Lane:
-    return Lane(floats.from_integer(f, a, signed), FALSE if signed else call.flag("nneg") & a.sign)
+    value = rounded(call.context, floats.from_integer, f, a, signed)
+    return Lane(value, FALSE if signed else call.flag("nneg") & a.sign)
 
 
 def _from_bits(source: Format, call: Call, f: Format, a: Term) -> Term:
@@ -104,7 +99,7 @@ def _from_bits(source: Format, call: Call, f: Format, a: Term) -> Term:
 def to_bits(narrow: Format, call: Call, f: Format, a: Term) -> Lane:
     """A narrower float, in an integer whose upper bits are free."""
     value, spare = (
-        freedom.result(call, narrow, floats.convert(narrow, f, a)),
+        freedom.result(call, narrow, rounded(call.context, floats.convert, narrow, f, a)),
         call.element.bits - narrow.width,
     )
     upper = [call.context.new_choice("upper bits", spare)] if spare else []
@@ -119,17 +114,23 @@ def _sign_change(meaning: NodeMeaning, call: Call) -> list[Value]:
     return [freedom.with_flags(call, value) for value in meaning(call)]
 
 
+def _strict(meaning: NodeMeaning, call: Call) -> Sequence[Value]:
+    open_rounding(call.context, [call.operator.opcode])
+    return meaning(call)
+
+
 _PLAIN: dict[str, NodeMeaning] = {
-    "FADD": computing(2, exact(floats.add)),
-    "FSUB": computing(2, exact(floats.subtract)),
-    "FMUL": computing(2, exact(floats.multiply)),
-    "FDIV": computing(2, exact(floats.divide)),
-    "FMA": computing(3, exact(floats.fused)),
+    "FADD": computing(2, rounding(floats.add)),
+    "FSUB": computing(2, rounding(floats.subtract)),
+    "FMUL": computing(2, rounding(floats.multiply)),
+    "FDIV": computing(2, rounding(floats.divide)),
+    "FMA": computing(3, rounding(floats.fused)),
     "FMAD": floating(3, _multiply_add),
-    "FSQRT": computing(1, exact(floats.square_root)),
-    "FLDEXP": computing(2, exact(floats.scale)),
+    "FSQRT": computing(1, rounding(floats.square_root)),
+    "FLDEXP": computing(2, rounding(floats.scale)),
     "FPOW": computing(2, functions.power),
     **{name: computing(1, exact(floats.integral, mode=mode)) for name, mode in ROUNDINGS.items()},
+    **dict.fromkeys(("FRINT", "FNEARBYINT"), computing(1, rounding(floats.integral))),
     **{
         f"F{name.upper()}": computing(count, functions.transcendental(name, special))
         for name, (count, special) in functions.SPECIAL.items()
@@ -143,8 +144,13 @@ _PLAIN: dict[str, NodeMeaning] = {
     "FP_TO_UINT": floating(1, partial(_to_integer, False)),
     "FP_TO_SINT_SAT": floating(1, partial(_to_integer_saturating, True)),
     "FP_TO_UINT_SAT": floating(1, partial(_to_integer_saturating, False)),
-    **dict.fromkeys(("LRINT", "LLRINT"), floating(1, partial(_to_nearest_integer, Rounding.EVEN))),
-    **dict.fromkeys(("LROUND", "LLROUND"), floating(1, partial(_to_nearest_integer, Rounding.AWAY))),
+    **dict.fromkeys(
+        ("LRINT", "LLRINT"), floating(1, partial(_to_nearest_integer, rounding(floats.integral)))
+    ),
+    **dict.fromkeys(
+        ("LROUND", "LLROUND"),
+        floating(1, partial(_to_nearest_integer, exact(floats.integral, mode=Rounding.AWAY))),
+    ),
     "SINT_TO_FP": floating(1, partial(_from_integer, True)),
     "UINT_TO_FP": floating(1, partial(_from_integer, False)),
     "FP16_TO_FP": floating(1, partial(_from_bits, floats.F16)),
@@ -155,7 +161,7 @@ _PLAIN: dict[str, NodeMeaning] = {
 
 NODES: dict[str, NodeMeaning] = {
     **_PLAIN,
-    **{f"STRICT_{name}": meaning for name, meaning in _PLAIN.items()},
+    **{f"STRICT_{name}": partial(_strict, meaning) for name, meaning in _PLAIN.items()},
     **{name: partial(_sign_change, shuffle.NODES[name]) for name in ("FNEG", "FABS", "FCOPYSIGN")},
     "FCANONICALIZE": lanewise(1, _canonicalize),
     "IS_FPCLASS": lanewise(2, class_test),

@@ -105,41 +105,41 @@ def _operands(f: Format, *args: Term) -> tuple[Term, ...]:
     return args
 
 
-def _apply(op: Op, f: Format, *args: Term, mode: Rounding = Rounding.EVEN) -> Term:
+def _apply(op: Op, f: Format, mode: Rounding, *args: Term) -> Term:
     return make(op, f.width, _operands(f, *args), Style(f.exponent, mode).packed)
 
 
-def add(f: Format, a: Term, b: Term) -> Term:
-    return _apply(Op.FADD, f, a, b)
+def add(f: Format, a: Term, b: Term, mode: Rounding = Rounding.EVEN) -> Term:
+    return _apply(Op.FADD, f, mode, a, b)
 
 
-def subtract(f: Format, a: Term, b: Term) -> Term:
-    return add(f, a, negate(b))
+def subtract(f: Format, a: Term, b: Term, mode: Rounding = Rounding.EVEN) -> Term:
+    return add(f, a, negate(b), mode)
 
 
-def multiply(f: Format, a: Term, b: Term) -> Term:
-    return _apply(Op.FMUL, f, a, b)
+def multiply(f: Format, a: Term, b: Term, mode: Rounding = Rounding.EVEN) -> Term:
+    return _apply(Op.FMUL, f, mode, a, b)
 
 
-def divide(f: Format, a: Term, b: Term) -> Term:
-    return _apply(Op.FDIV, f, a, b)
+def divide(f: Format, a: Term, b: Term, mode: Rounding = Rounding.EVEN) -> Term:
+    return _apply(Op.FDIV, f, mode, a, b)
 
 
-def fused(f: Format, a: Term, b: Term, c: Term) -> Term:
-    return _apply(Op.FMA, f, a, b, c)
+def fused(f: Format, a: Term, b: Term, c: Term, mode: Rounding = Rounding.EVEN) -> Term:
+    return _apply(Op.FMA, f, mode, a, b, c)
 
 
-def square_root(f: Format, a: Term) -> Term:
-    return _apply(Op.FSQRT, f, a)
+def square_root(f: Format, a: Term, mode: Rounding = Rounding.EVEN) -> Term:
+    return _apply(Op.FSQRT, f, mode, a)
 
 
 def integral(f: Format, a: Term, mode: Rounding) -> Term:
-    return _apply(Op.FINTEGRAL, f, a, mode=mode)
+    return _apply(Op.FINTEGRAL, f, mode, a)
 
 
-def scale(f: Format, a: Term, power: Term) -> Term:
+def scale(f: Format, a: Term, power: Term, mode: Rounding = Rounding.EVEN) -> Term:
     """`a` times two to the signed `power`."""
-    return make(Op.FSCALE, f.width, (*_operands(f, a), power), Style(f.exponent).packed)
+    return make(Op.FSCALE, f.width, (*_operands(f, a), power), Style(f.exponent, mode).packed)
 
 
 def convert(f: Format, source: Format, a: Term, mode: Rounding = Rounding.EVEN) -> Term:
@@ -147,8 +147,9 @@ def convert(f: Format, source: Format, a: Term, mode: Rounding = Rounding.EVEN) 
     return make(Op.FCONVERT, f.width, _operands(source, a), style.packed)
 
 
-def from_integer(f: Format, a: Term, signed: bool) -> Term:
-    return make(Op.FFROM_INT, f.width, (a if signed else a.zext(a.width + 1),), Style(f.exponent).packed)
+def from_integer(f: Format, a: Term, signed: bool, mode: Rounding = Rounding.EVEN) -> Term:
+    style = Style(f.exponent, mode)
+    return make(Op.FFROM_INT, f.width, (a if signed else a.zext(a.width + 1),), style.packed)
 
 
 def to_integer(f: Format, a: Term, width: int, signed: bool) -> Term:

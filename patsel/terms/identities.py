@@ -1,10 +1,11 @@
 """Identities of IEEE arithmetic that a solver can't find in time at full width.
 
-Each holds at every format, down to the bits of a NaN; a wrong one would be a false proof.
+Each holds at every format and in every rounding mode, down to the bits of a NaN.
+A wrong one would be a false proof.
 """
 
 from patsel.terms import floats
-from patsel.terms.ieee import Format
+from patsel.terms.ieee import Format, Rounding
 from patsel.terms.ops import Op, Style
 from patsel.terms.term import Term, ite
 
@@ -14,14 +15,14 @@ def rewrite(op: Op, width: int, args: tuple[Term, ...], value: int) -> Term | No
     f = Format(width, style.exponent)
     match op:
         case Op.FADD:
-            return _add(f, *args)
+            return _add(f, style.mode, *args)
         case Op.FMUL:
             product = _times_unit(f, *args)
             return None if product is None else floats.plain_nan(f, product)
         case Op.FDIV:
-            return _divide(f, *args)
+            return _divide(f, style.mode, *args)
         case Op.FMA:
-            return _fused(f, *args)
+            return _fused(f, style.mode, *args)
         case Op.FCONVERT if f == (args[0].width, style.source):
             return floats.plain_nan(f, args[0])
     return None
@@ -33,42 +34,47 @@ def _times_unit(f: Format, a: Term, b: Term) -> Term | None:
     return a if b.value == f.one else floats.negate(a)
 
 
-def _add(f: Format, a: Term, b: Term) -> Term | None:
+def _neutral_zero(f: Format, mode: Rounding) -> int:
+    """The zero whose addition changes no number. Adding the other changes only this zero."""
+    return 0 if mode is Rounding.DOWN else f.sign
+
+
+def _add(f: Format, mode: Rounding, a: Term, b: Term) -> Term | None:
     if a is b:
-        return floats.multiply(f, a, floats.number(f, 2))
+        return floats.multiply(f, a, floats.number(f, 2), mode)
     if not b.is_const or b.value & ~f.sign:
         return None
-    # Adding -0 changes no number. Adding +0 changes only -0.
-    return floats.plain_nan(f, a if b.value else ite(floats.is_zero(a), b, a))
+    return floats.plain_nan(f, a if b.value == _neutral_zero(f, mode) else ite(floats.is_zero(a), b, a))
 
 
-def _divide(f: Format, a: Term, b: Term) -> Term | None:
+def _divide(f: Format, mode: Rounding, a: Term, b: Term) -> Term | None:
     """A normal power of two whose reciprocal is normal too."""
     exponent, fraction = divmod(b.value & ~f.sign, 1 << f.fraction)
     if not b.is_const or fraction or not 0 < exponent < 2 * f.bias:
         return None
-    return floats.multiply(f, a, floats.divide(f, b.like(f.one), b))
+    return floats.multiply(f, a, floats.divide(f, b.like(f.one), b), mode)
 
 
-def _fused(f: Format, a: Term, b: Term, c: Term) -> Term | None:
+def _fused(f: Format, mode: Rounding, a: Term, b: Term, c: Term) -> Term | None:
     if (a.is_const, a.order) > (b.is_const, b.order):
-        return floats.fused(f, b, a, c)
-    if c.is_const and c.value == f.sign:
-        return floats.multiply(f, a, b)
-    if c.is_const and not c.value:
-        # A product that only rounds to -0 isn't zero yet when +0 is added.
-        rounded = floats.multiply(f, a, b)
+        return floats.fused(f, b, a, c, mode)
+    if c.is_const and c.value == _neutral_zero(f, mode):
+        return floats.multiply(f, a, b, mode)
+    if c.is_const and not c.value & ~f.sign:
+        # A product that only rounds to zero isn't zero yet when the addend comes, so it keeps its sign.
+        rounded = floats.multiply(f, a, b, mode)
         return ite((floats.is_zero(a) | floats.is_zero(b)) & floats.is_zero(rounded), c, rounded)
     product = _times_unit(f, a, b)
-    return None if product is None else floats.add(f, product, c)
+    return None if product is None else floats.add(f, product, c, mode)
 
 
 def product_as_scale(product: Term) -> Term:
     """An equal of an `FMUL` that spells out its factors that are powers of two."""
-    f = Format(product.width, Style.of(product.value).exponent)
+    style = Style.of(product.value)
+    f = Format(product.width, style.exponent)
     value = product
     for a, b in (product.args, product.args[::-1]):
-        scaled = floats.scale(f, floats.with_sign(a, a.sign ^ b.sign), floats.exponent_of(f, b))
+        scaled = floats.scale(f, floats.with_sign(a, a.sign ^ b.sign), floats.exponent_of(f, b), style.mode)
         value = ite(_is_power_of_two(f, b), scaled, value)
     return value
 

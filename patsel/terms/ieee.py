@@ -85,7 +85,7 @@ def _multiple(x: _Number, scale: int, mode: Rounding) -> int:
     return whole + (rest > 0 and mode is (Rounding.DOWN if x.negative else Rounding.UP))
 
 
-def _encode(f: Format, x: _Number | None, mode: Rounding = Rounding.EVEN) -> int:
+def _encode(f: Format, x: _Number | None, mode: Rounding) -> int:
     if x is None:
         return f.nan
     sign = f.sign * x.negative
@@ -99,14 +99,15 @@ def _encode(f: Format, x: _Number | None, mode: Rounding = Rounding.EVEN) -> int
     return sign | min(magnitude, f.infinity - inward)
 
 
-def _sum(x: _Number | None, y: _Number | None) -> _Number | None:
+def _sum(x: _Number | None, y: _Number | None, mode: Rounding) -> _Number | None:
     if x is None or y is None or (x.infinite and y.infinite and x.negative != y.negative):
         return None
     if x.infinite or y.infinite:
         return x if x.infinite else y
     scale = min(x.scale, y.scale)
     total = sum((-n.digits if n.negative else n.digits) << (n.scale - scale) for n in (x, y))
-    return _Number(total < 0 if total else x.negative and y.negative, abs(total), scale)
+    negative_zero = x.negative if x.negative == y.negative else mode is Rounding.DOWN
+    return _Number(total < 0 if total else negative_zero, abs(total), scale)
 
 
 def _product(x: _Number | None, y: _Number | None) -> _Number | None:
@@ -115,57 +116,57 @@ def _product(x: _Number | None, y: _Number | None) -> _Number | None:
     return _Number(x.negative != y.negative, x.digits * y.digits, x.scale + y.scale, x.infinite or y.infinite)
 
 
-def add(f: Format, a: int, b: int) -> int:
-    return _encode(f, _sum(_decode(f, a), _decode(f, b)))
+def add(f: Format, mode: Rounding, a: int, b: int) -> int:
+    return _encode(f, _sum(_decode(f, a), _decode(f, b), mode), mode)
 
 
-def multiply(f: Format, a: int, b: int) -> int:
-    return _encode(f, _product(_decode(f, a), _decode(f, b)))
+def multiply(f: Format, mode: Rounding, a: int, b: int) -> int:
+    return _encode(f, _product(_decode(f, a), _decode(f, b)), mode)
 
 
-def fused(f: Format, a: int, b: int, c: int) -> int:
-    return _encode(f, _sum(_product(_decode(f, a), _decode(f, b)), _decode(f, c)))
+def fused(f: Format, mode: Rounding, a: int, b: int, c: int) -> int:
+    return _encode(f, _sum(_product(_decode(f, a), _decode(f, b)), _decode(f, c), mode), mode)
 
 
-def divide(f: Format, a: int, b: int) -> int:
+def divide(f: Format, mode: Rounding, a: int, b: int) -> int:
     x, y = _decode(f, a), _decode(f, b)
     if x is None or y is None or (x.infinite and y.infinite) or (x.zero and y.zero):
         return f.nan
     negative = x.negative != y.negative
     if not x.digits or not y.digits:
-        return _encode(f, _Number(negative, 0, 0, x.infinite or y.zero))
+        return _encode(f, _Number(negative, 0, 0, x.infinite or y.zero), mode)
     # With enough spare digits, one sticky bit stands for the whole remainder.
     spare = 2 * f.width
     whole, rest = divmod(x.digits << spare, y.digits)
-    return _encode(f, _Number(negative, 2 * whole + (rest > 0), x.scale - y.scale - spare - 1))
+    return _encode(f, _Number(negative, 2 * whole + (rest > 0), x.scale - y.scale - spare - 1), mode)
 
 
-def square_root(f: Format, a: int) -> int:
+def square_root(f: Format, mode: Rounding, a: int) -> int:
     x = _decode(f, a)
     if x is None or (x.negative and not x.zero):
         return f.nan
     spare = 2 * f.width + x.scale % 2
     root = math.isqrt(x.digits << spare)
     sticky = root * root != x.digits << spare
-    return _encode(f, x._replace(digits=2 * root + sticky, scale=(x.scale - spare) // 2 - 1))
+    return _encode(f, x._replace(digits=2 * root + sticky, scale=(x.scale - spare) // 2 - 1), mode)
 
 
-def scale(f: Format, a: int, power: int) -> int:
+def scale(f: Format, mode: Rounding, a: int, power: int) -> int:
     x, reach = _decode(f, a), 2 * f.bias + f.width
-    return _encode(f, x and x._replace(scale=x.scale + max(-reach, min(power, reach))))
+    return _encode(f, x and x._replace(scale=x.scale + max(-reach, min(power, reach))), mode)
 
 
 def integral(f: Format, mode: Rounding, a: int) -> int:
     x = _decode(f, a)
-    return _encode(f, x and x._replace(digits=_multiple(x, 0, mode), scale=0))
+    return _encode(f, x and x._replace(digits=_multiple(x, 0, mode), scale=0), mode)
 
 
 def convert(f: Format, source: Format, mode: Rounding, a: int) -> int:
     return _encode(f, _decode(source, a), mode)
 
 
-def from_integer(f: Format, number: int) -> int:
-    return _encode(f, _Number(number < 0, abs(number), 0))
+def from_integer(f: Format, mode: Rounding, number: int) -> int:
+    return _encode(f, _Number(number < 0, abs(number), 0), mode)
 
 
 def to_integer(f: Format, width: int, a: int) -> int:

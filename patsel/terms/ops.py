@@ -104,16 +104,14 @@ def _on_floats(op: Op, width: int, style: Style, operand_width: int) -> Callable
     f, source = Format(width, style.exponent), Format(operand_width, style.source)
     match op:
         case Op.FSCALE:
-            return lambda a, power: ieee.scale(f, a, signed(power, operand_width))
-        case Op.FINTEGRAL:
-            return partial(ieee.integral, f, style.mode)
+            return lambda a, power: ieee.scale(f, style.mode, a, signed(power, operand_width))
         case Op.FCONVERT:
             return partial(ieee.convert, f, source, style.mode)
         case Op.FFROM_INT:
-            return lambda a: ieee.from_integer(f, signed(a, operand_width))
+            return lambda a: ieee.from_integer(f, style.mode, signed(a, operand_width))
         case Op.FTO_INT:
             return lambda a: ieee.to_integer(source, width, a) & mask(width)
-    return partial(_ARITHMETIC[op], f)
+    return partial(_ARITHMETIC[op], f, style.mode)
 
 
 _ARITHMETIC: dict[Op, Callable[..., int]] = {
@@ -122,6 +120,7 @@ _ARITHMETIC: dict[Op, Callable[..., int]] = {
     Op.FDIV: ieee.divide,
     Op.FMA: ieee.fused,
     Op.FSQRT: ieee.square_root,
+    Op.FINTEGRAL: ieee.integral,
 }
 
 

@@ -41,9 +41,9 @@ def lower(term: Term, args: list[Expression]) -> Expression:
         case Op.FCONVERT:
             result = z3.fpFPToFP(mode, _read(source, args[0]), _sort(f))
         case Op.FFROM_INT:
-            result = _from_integer(f, args[0])
+            result = z3.fpSignedToFP(mode, z3.SignExt(1, args[0]), _sort(f))
         case Op.FSCALE:
-            result = _scale(f, *args)
+            result = _scale(f, mode, *args)
         case _:
             result = _ARITHMETIC[term.op](mode, *(_read(f, arg) for arg in args))
     return z3.If(z3.fpIsNaN(result), z3.BitVecVal(f.nan, f.width), z3.fpToIEEEBV(result))
@@ -62,10 +62,6 @@ def _resize(bits: Expression, width: int) -> Expression:
     return z3.ZeroExt(spare, bits) if spare >= 0 else z3.Extract(width - 1, 0, bits)
 
 
-def _from_integer(f: Format, a: Expression) -> Expression:
-    return z3.fpSignedToFP(z3.RNE(), z3.SignExt(1, a), _sort(f))
-
-
 def _to_integer(f: Format, a: Expression, width: int) -> Expression:
     magnitude, negative = z3.Extract(f.width - 2, 0, a), a < 0
     size = max(width, f.width) + 1
@@ -80,7 +76,7 @@ def _to_integer(f: Format, a: Expression, width: int) -> Expression:
     return z3.If(z3.UGT(magnitude, f.infinity), z3.BitVecVal(0, width), number)
 
 
-def _scale(f: Format, a: Expression, power: Expression) -> Expression:
+def _scale(f: Format, mode: Expression, a: Expression, power: Expression) -> Expression:
     """Adds to the exponent in a format where no value is denormal or overflows, then rounds once."""
     reach = 2 * f.bias + f.width
     spare = (4 * reach).bit_length() + 1 - f.exponent
@@ -90,4 +86,4 @@ def _scale(f: Format, a: Expression, power: Expression) -> Expression:
     x = _read(f, a)
     scaled = _read(wide, z3.fpToIEEEBV(z3.fpFPToFP(z3.RNE(), x, _sort(wide))) + (power << f.fraction))
     special = z3.Or(z3.fpIsNaN(x), z3.fpIsInf(x), z3.fpIsZero(x))
-    return z3.If(special, x, z3.fpFPToFP(z3.RNE(), scaled, _sort(f)))
+    return z3.If(special, x, z3.fpFPToFP(mode, scaled, _sort(f)))

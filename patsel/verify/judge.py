@@ -93,7 +93,7 @@ class Judge:
         relevant = [partial for partial in found if partial.status is not Status.VACUOUS] or found
         assumptions = tuple(dict.fromkeys(text for partial in relevant for text in partial.assumptions))
         status, reason = worst.status, worst.reason
-        if rule.trusted is not None and status not in (Status.PROVED, Status.VACUOUS):
+        if rule.trusted is not None and status in (Status.UNSUPPORTED, Status.UNKNOWN, Status.TRUSTED):
             status, reason = Status.TRUSTED, f"{rule.trusted} (otherwise {status}: {reason})"
         verdict = Verdict(
             rule,

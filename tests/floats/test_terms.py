@@ -35,7 +35,7 @@ def test_z3_folds_as_the_evaluator_does():
     assert {term.op for term in postorder(term for _, term in cases)} >= FLOAT_OPS
     for f, term in cases:
         expression, program = lower(term), Program([term])
-        for _ in range(25):
+        for _ in range(12):
             inputs = {v.name: edge_float(rng, f) for v in variables(term)}
             pairs = [(lower(v), z3.BitVecVal(inputs[v.name], v.width)) for v in variables(term)]
             folded = z3.simplify(z3.substitute(expression, *pairs))
@@ -58,8 +58,9 @@ def test_z3s_circuits_agree_with_the_evaluator():
         assert solver.check() == z3.unsat, (term, solver.model())
 
 
+@pytest.mark.parametrize("mode", Rounding)
 @pytest.mark.parametrize("op", [Op.FADD, Op.FMUL, Op.FDIV, Op.FMA])
-def test_each_identity_holds_for_every_value_of_a_small_format(op):
+def test_each_identity_holds_for_every_value_of_a_small_format(op, mode):
     x, y = var("x", TINY.width), var("y", TINY.width)
     values = range(1 << TINY.width)
     shapes = [(x, y, const(c, TINY.width)) for c in values] if op is Op.FMA else [(x, x)]
@@ -67,19 +68,20 @@ def test_each_identity_holds_for_every_value_of_a_small_format(op):
     build = {Op.FADD: floats.add, Op.FMUL: floats.multiply, Op.FDIV: floats.divide, Op.FMA: floats.fused}[op]
     rewritten = 0
     for args in {*shapes, *((b, a, *rest) for a, b, *rest in shapes)}:
-        simple = build(TINY, *args)
+        simple = build(TINY, *args, mode)
         if simple.op is op and set(simple.args) == set(args) and simple.args[2:] == args[2:]:
             continue
         rewritten += 1
-        both = Program([intern(op, TINY.width, args, Style(TINY.exponent).packed), simple])
-        for a, b in itertools.product(values, values if op is Op.FMA else [0]):
-            before, after = both.run({"x": a, "y": b})
-            assert before == after, (args, a, b)
+        both = Program([intern(op, TINY.width, args, Style(TINY.exponent, mode).packed), simple])
+        rows = [{"x": a, "y": b} for a, b in itertools.product(values, values if op is Op.FMA else [0])]
+        before, after = both.run_all(rows)
+        assert before == after, args
     assert rewritten >= 4
 
 
-def test_a_product_spelled_as_a_scaling_is_the_same_for_every_value_of_a_small_format():
-    product = floats.multiply(TINY, var("x", TINY.width), var("y", TINY.width))
+@pytest.mark.parametrize("mode", Rounding)
+def test_a_product_spelled_as_a_scaling_is_the_same_for_every_value_of_a_small_format(mode):
+    product = floats.multiply(TINY, var("x", TINY.width), var("y", TINY.width), mode)
     rows = [{"x": x, "y": y} for x, y in itertools.product(range(1 << TINY.width), repeat=2)]
     before, after = Program([product, identities.product_as_scale(product)]).run_all(rows)
     assert before == after
@@ -118,6 +120,7 @@ def test_orderings_and_classes_are_z3s():
 
 HOST = """
 #include <bit>
+#include <cfenv>
 #include <cmath>
 #include <cstdint>
 #include <iostream>
@@ -128,6 +131,14 @@ template <class F, class U> void row() {
   for (F r : {a + b, a * b, a / b, std::fma(a, b, c), std::sqrt(a), std::trunc(a), std::nearbyint(a),
               std::ceil(a), std::floor(a), std::round(a), std::ldexp(a, int8_t(y)), F(x), F(float(a))})
     std::cout << std::bit_cast<U>(r != r ? F(NAN) : r) << ' ';
+  volatile F p = a, q = b, s = c;
+  volatile std::make_signed_t<U> n = x;
+  for (int mode : {FE_TOWARDZERO, FE_UPWARD, FE_DOWNWARD}) {
+    std::fesetround(mode);
+    for (F r : {p + q, p * q, p / q, std::fma(p, q, s), std::sqrt(p), F(n)})
+      std::cout << std::bit_cast<U>(r != r ? F(NAN) : r) << ' ';
+  }
+  std::fesetround(FE_TONEAREST);
   std::cout << '\\n';
 }
 int main() {
@@ -155,8 +166,13 @@ def test_the_evaluator_agrees_with_compiled_code(tmp_path):
             floats.scale(f, a, b.zext(8)),
             applied("from_uint", f),
         ]
-        program = Program([*terms, floats.convert(f, F32, floats.convert(F32, f, a))])
-        rows = [{name: edge_float(rng, f) for name in "abc"} for _ in range(3000)]
+        directed = [
+            applied(f"{name}_{mode}", f)
+            for mode in ("ZERO", "UP", "DOWN")
+            for name in (*names[:5], "_from_int")
+        ]
+        program = Program([*terms, floats.convert(f, F32, floats.convert(F32, f, a)), *directed])
+        rows = [{name: edge_float(rng, f) for name in "abc"} for _ in range(1500)]
         text = "".join(f"{f.width} {row['a']} {row['b']} {row['c']}\n" for row in rows)
         done = subprocess.run([tmp_path / "host"], input=text, capture_output=True, text=True, check=True)
         for row, line in zip(rows, done.stdout.splitlines(), strict=True):

@@ -17,6 +17,13 @@ def edge_float(rng, f):
     return rng.choice([0, f.sign]) | magnitude
 
 
+def _from_int(f, a, mode):
+    return floats.from_integer(f, a, True, mode)
+
+
+_ROUNDING = [(2, floats.add), (2, floats.multiply), (2, floats.divide), (3, floats.fused)]
+_ROUNDING += [(1, floats.square_root), (2, floats.scale), (1, _from_int)]
+
 # Each with its number of operands.
 OPERATIONS = {
     "add": (2, floats.add),
@@ -27,6 +34,12 @@ OPERATIONS = {
     "square_root": (1, floats.square_root),
     "scale": (2, lambda f, a, b: floats.scale(f, a, b.zext(f.exponent + 2))),
     "scale_far": (2, floats.scale),
+    **{
+        f"{function.__name__}_{mode.name}": (count, partial(function, mode=mode))
+        for count, function in _ROUNDING
+        for mode in Rounding
+        if mode is not Rounding.EVEN
+    },
     **{f"integral_{mode.name}": (1, partial(floats.integral, mode=mode)) for mode in Rounding},
     **{f"from_{s}": (1, partial(floats.from_integer, signed=s == "int")) for s in ("int", "uint")},
     **{

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from patsel.semantics.float_freedom import Operation, exact
+from patsel.semantics.float_freedom import Operation, exact, rounding
 from patsel.targets.amdgpu.floats import operations as ops
 from patsel.targets.amdgpu.floats.operations import APPROXIMATIONS
 from patsel.targets.amdgpu.subtargets import GFX8, GFX9
@@ -15,8 +15,7 @@ from patsel.terms.ieee import Rounding
 class Family:
     sources: str  # A letter for each: "f" for a float of the instruction's format, "i" for an integer.
     operation: Operation
-    # It yields one of its operands: a denormal as it is before gfx9, and a NaN as it is outside IEEE mode.
-    picks: bool = False
+    picks: bool = False  # It yields one of its operands, and before gfx9 doesn't flush it.
     clears_until: int = GFX9  # The last generation on which its 16-bit form clears the other half.
     quiets: bool = True  # False if the pseudocode may pass a signalling NaN on.
 
@@ -36,23 +35,23 @@ def _extremes(low: Operation, high: Operation, names: tuple[str, str], suffix: s
     }
 
 
-_MULTIPLY = exact(floats.multiply)
+_MULTIPLY = rounding(floats.multiply)
 _MAD = ops.multiply_add(_MULTIPLY)
 _ROUNDINGS = {"FLOOR": Rounding.DOWN, "CEIL": Rounding.UP, "TRUNC": Rounding.ZERO, "RNDNE": Rounding.EVEN}
 
 FAMILIES: dict[str, Family] = {
-    "ADD": Family("ff", exact(floats.add)),
-    "SUB": Family("ff", exact(floats.subtract)),
-    "SUBREV": Family("ff", lambda _, f, a, b: floats.subtract(f, b, a)),
+    "ADD": Family("ff", rounding(floats.add)),
+    "SUB": Family("ff", rounding(floats.subtract)),
+    "SUBREV": Family("ff", rounding(lambda f, a, b, mode: floats.subtract(f, b, a, mode))),
     "MUL": Family("ff", _MULTIPLY),
     "MUL_LEGACY": Family("ff", ops.legacy_product),
-    "FMA": Family("fff", exact(floats.fused)),
-    "FMAC": Family("fff", exact(floats.fused), clears_until=GFX8),
+    "FMA": Family("fff", rounding(floats.fused)),
+    "FMAC": Family("fff", rounding(floats.fused), clears_until=GFX8),
     "MAD": Family("fff", _MAD),
     "MAC": Family("fff", _MAD, clears_until=GFX8),
     **dict.fromkeys(("FMA_LEGACY", "FMAC_LEGACY"), Family("fff", ops.legacy_fused, quiets=False)),
     **dict.fromkeys(("MAD_LEGACY", "MAC_LEGACY"), Family("fff", ops.multiply_add(ops.legacy_product))),
-    "LDEXP": Family("fi", exact(floats.scale)),
+    "LDEXP": Family("fi", rounding(floats.scale)),
     "FRACT": Family("f", ops.fraction),
     "FREXP_MANT": Family("f", ops.frexp_mantissa, quiets=False),
     **{name: Family("f", exact(floats.integral, mode=mode)) for name, mode in _ROUNDINGS.items()},

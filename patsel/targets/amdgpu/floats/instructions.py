@@ -5,14 +5,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from patsel.semantics import float_functions as functions
-from patsel.semantics.float_freedom import Operation
-from patsel.semantics.floats import convert_by_mode
+from patsel.semantics.float_freedom import Operation, rounding
+from patsel.semantics.float_modes import ROUNDINGS, by_mode, rounded
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.targets.amdgpu import halves, lanes
+from patsel.targets.amdgpu.floats import modes
 from patsel.targets.amdgpu.floats import operations as ops
 from patsel.targets.amdgpu.floats.families import FAMILIES, Family
 from patsel.targets.amdgpu.floats.modes import MODES
-from patsel.targets.amdgpu.floats.ports import Ports, Type, half_of, joined
+from patsel.targets.amdgpu.floats.ports import NaNs, Ports, Type, half_of, joined
 from patsel.targets.amdgpu.halves import OP_SEL, OP_SEL_HI, signed_by
 from patsel.targets.amdgpu.operands import sources
 from patsel.terms import FALSE, TRUE, Term, floats, ite
@@ -23,21 +24,26 @@ _FORMATS = {"F16": F16, "BF16": BF16, "F32": F32, "F64": F64}
 _FLOAT = "(B?F16|F32|F64)"
 # By number, each is a set of outcomes whose bits are, from the lowest: equal, greater, less, unordered.
 _RELATIONS = "F EQ GT GE LT LE LG O U NLG NLE NLT NGE NGT NEQ TRU"
-_HARDWARE_ROUNDINGS = {1: Rounding.UP, 2: Rounding.DOWN, 3: Rounding.ZERO}
 
 
-def _ports(family: Family, run: Execution) -> tuple[Ports, Term]:
-    """With whether a NaN that it yields is quiet."""
-    if not family.picks:
-        return Ports(run), TRUE if family.quiets else FALSE
-    return Ports(run, run.context.has("supportsMinMaxDenormModes()")), MODES.signals(run.context)
+def _ports(family: Family, run: Execution) -> Ports:
+    return Ports(run, run.context.has("supportsMinMaxDenormModes()") if family.picks else TRUE)
+
+
+def _computed(family: Family, f: Format, ports: Ports, args: Sequence[Term]) -> Term:
+    numbers = [a for a, kind in zip(args, family.sources, strict=True) if kind == "f"]
+    nans = ports.passed_on(f, numbers)
+    flushed = (
+        ports.flushed_in(f, a) if kind == "f" else a for a, kind in zip(args, family.sources, strict=True)
+    )
+    value = family.operation(ports.context, f, *flushed)
+    return ports.result(f, value, nans if family.quiets else nans._replace(quiet=FALSE))
 
 
 def _arithmetic(family: Family, f: Format, run: Execution) -> list[Term]:
-    ports, quiet = _ports(family, run)
-    args = [ports.source(i, f if kind == "f" else min(f.width, 32)) for i, kind in enumerate(family.sources)]
-    value = ports.result(f, family.operation(run.context, f, *args), quiet)
-    return [ports.register(value, family.clears_until)]
+    ports = _ports(family, run)
+    args = [ports.exact(i, f if kind == "f" else min(f.width, 32)) for i, kind in enumerate(family.sources)]
+    return [ports.register(_computed(family, f, ports, args), family.clears_until)]
 
 
 def _with_literal(family: Family, f: Format, adds: bool, run: Execution) -> list[Term]:
@@ -48,10 +54,9 @@ def _with_literal(family: Family, f: Format, adds: bool, run: Execution) -> list
 
 
 def _packed(family: Family, f: Format, run: Execution) -> list[Term]:
-    ports, quiet = _ports(family, run)
+    ports = _ports(family, run)
     columns = zip(*(ports.packed(index, f.width) for index in range(len(family.sources))), strict=True)
-    values = (family.operation(run.context, f, *(ports.flushed_in(f, a) for a in args)) for args in columns)
-    return [ports.settled(joined([ports.result(f, value, quiet) for value in values]))]
+    return [ports.settled(joined([_computed(family, f, ports, args) for args in columns]))]
 
 
 def mixed_source(flush: Callable[[Format, Term], Term], bits: Term, modifiers: Term) -> Term:
@@ -60,15 +65,17 @@ def mixed_source(flush: Callable[[Format, Term], Term], bits: Term, modifiers: T
     return signed_by(ite(modifiers.bit(OP_SEL_HI), extended, bits), modifiers)
 
 
-def _mixed(family: Family, half: str, run: Execution) -> list[Term]:
-    ports = Ports(run)
-    args = (
-        mixed_source(ports.flushed_in, run.read(f"src{i}", 32), halves.modifiers(run, i)) for i in range(3)
-    )
+def _mixed(fused: bool, half: str, run: Execution) -> list[Term]:
+    """The unfused form has no denormals, in its f16 sources and results either."""
+    ports, family = Ports(run), FAMILIES["FMA" if fused else "MAD"]
+    flush = ports.flushed_in if fused else partial(floats.flush, when=TRUE)
+    args = [mixed_source(flush, run.read(f"src{i}", 32), halves.modifiers(run, i)) for i in range(3)]
     value = family.operation(run.context, F32, *(ports.flushed_in(F32, a) for a in args))
+    nans = NaNs(quiet=modes.quiets_nans(run.context))
     if not half:
-        return [ports.result(F32, value)]
-    value = ports.result(F16, floats.convert(F16, F32, ports.flushed_out(F32, value)))
+        return [ports.result(F32, value, nans)]
+    value = rounded(run.context, floats.convert, F16, F32, ports.flushed_out(F32, value))
+    value = ports.result(F16, value if fused else flush(F16, value), nans)
     old = run.read("vdst_in", 32)
     return [joined([value, old.extract(16, 16)] if half == "LO" else [old.zext(16), value])]
 
@@ -77,17 +84,19 @@ def _converting(result: Type, types: Sequence[Type], operation: Operation, run: 
     """`operation` gets the format of the first float among the sources and the result."""
     ports, f = Ports(run), next(type for type in (*types, result) if isinstance(type, Format))
     value = operation(run.context, f, *(ports.source(index, type) for index, type in enumerate(types)))
-    return [ports.register(ports.result(result, value))]
+    # Only the conversion to f16 is known to quiet a NaN outside IEEE mode.
+    nans = NaNs() if result == F16 or isinstance(result, int) else NaNs(modes.quiets_nans(run.context))
+    return [ports.register(ports.result(result, value, nans))]
 
 
 def _conversion(to: str, source: str) -> InstructionMeaning | None:
     result, f = _FORMATS.get(to), _FORMATS.get(source)
     if result and f:
-        return partial(_converting, result, [f], lambda _, f, a: floats.convert(result, f, a))
+        return partial(_converting, result, [f], rounding(partial(floats.convert, result)))
     if result:
         signed = source[0] == "I"
         return partial(
-            _converting, result, [int(source[1:])], lambda _, f, a: floats.from_integer(f, a, signed)
+            _converting, result, [int(source[1:])], rounding(partial(floats.from_integer, signed=signed))
         )
     if f:
         width = int(to[1:])
@@ -116,7 +125,9 @@ def _pack(run: Execution) -> list[Term]:
 
 def _rounded_as_told(f: Format, source: Format, run: Execution) -> list[Term]:
     ports = Ports(run)
-    value = convert_by_mode(f, source, ports.source(0, source), run.field("round", 2), _HARDWARE_ROUNDINGS)
+    value = by_mode(
+        run.field("round", 2), ROUNDINGS, partial(floats.convert, f, source, ports.source(0, source))
+    )
     return [ports.register(ports.result(f, value))]
 
 
@@ -189,7 +200,7 @@ _SINGLE: dict[str, InstructionMeaning] = {
         for f in (F16, F32, F64)
     },
     **{
-        f"{name}_MIX{half}_F{16 if half else 32}": partial(_mixed, FAMILIES[name], half)
+        f"{name}_MIX{half}_F{16 if half else 32}": partial(_mixed, name == "FMA", half)
         for name in ("FMA", "MAD")
         for half in ("", "LO", "HI")
     },

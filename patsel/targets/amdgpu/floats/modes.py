@@ -12,6 +12,7 @@ from patsel.terms.ieee import Format
 MODE = "MF->getInfo<SIMachineFunctionInfo>()->getMode()"
 FLUSHES_BOTH = 3  # Bit 0 flushes inputs, and bit 1 outputs.
 IEEE_LABEL, CLAMP_LABEL = "IEEE mode", "DX10_CLAMP mode"
+_ALGEBRAIC = {f"ISD::{name}" for name in ("FADD", "FSUB", "FMUL", "FDIV", "FSQRT")}
 
 
 def flushing_label(single: bool) -> str:
@@ -43,13 +44,21 @@ def clamps_nan(context: Context) -> Term:
     return _dx10_clamp(context) | ~has_mode_bits(context)
 
 
+def quiets_nans(context: Context) -> Term:
+    """Outside IEEE mode, arithmetic passes a signalling NaN on."""
+    return ieee(context) | ~has_mode_bits(context)
+
+
 class Modes(FloatModes):
+    rounding_bits = 2
+
     def flushing(self, context: Context, f: Format) -> Flushing:
         mode = _denormals(context, f == F32)
         return Flushing(mode.bit(0), mode.bit(1))
 
-    def signals(self, context: Context) -> Term:
-        return ieee(context) | ~has_mode_bits(context)
+    def tolerance(self, opcode: str) -> int | None:
+        # The hardware's approximations are right to a few ulps, so 5 bits excuse them at every format.
+        return 5 if opcode in _ALGEBRAIC else None
 
 
 MODES = Modes()

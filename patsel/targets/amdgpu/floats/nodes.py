@@ -5,6 +5,7 @@ from functools import partial
 from patsel.semantics import float_freedom as freedom
 from patsel.semantics.call import Call, Lane, NodeMeaning, lanewise
 from patsel.semantics.float_freedom import computing, floating
+from patsel.semantics.float_modes import rounded
 from patsel.semantics.floats import class_test
 from patsel.semantics.values import Value
 from patsel.targets.amdgpu.floats import operations as ops
@@ -37,7 +38,7 @@ _NAMES = {
 
 def _half_bits(call: Call, f: Format, a: Term) -> Lane:
     """Unlike the generic node, it promises that the upper bits are zero."""
-    value = freedom.result(call, F16, floats.convert(F16, f, a))
+    value = freedom.result(call, F16, rounded(call.context, floats.convert, F16, f, a))
     return Lane(value.bits.zext(call.element.bits), value.poison)
 
 

@@ -5,9 +5,11 @@ from functools import partial
 
 from patsel.semantics import float_functions as functions
 from patsel.semantics.context import Context
-from patsel.semantics.float_freedom import Operation
+from patsel.semantics.float_freedom import Operation, rounding
 from patsel.semantics.float_functions import Cases
+from patsel.semantics.float_modes import rounded
 from patsel.targets.amdgpu.floats import modes
+from patsel.targets.amdgpu.subtargets import GFX7, since
 from patsel.terms import FALSE, TRUE, Term, concat, floats, ite, mask
 from patsel.terms.floats import F32, is_finite, is_infinite, is_nan, is_zero
 from patsel.terms.ieee import Format, Rounding
@@ -58,12 +60,12 @@ def clamp(context: Context, f: Format, a: Term) -> Term:
     return ite(is_nan(f, a), ite(modes.clamps_nan(context), a.like(0), f.nan), number)
 
 
-def legacy_product(_: Context, f: Format, a: Term, b: Term) -> Term:
-    return ite(is_zero(a) | is_zero(b), a.like(0), floats.multiply(f, a, b))
+def legacy_product(context: Context, f: Format, a: Term, b: Term) -> Term:
+    return ite(is_zero(a) | is_zero(b), a.like(0), rounded(context, floats.multiply, f, a, b))
 
 
-def legacy_fused(_: Context, f: Format, a: Term, b: Term, c: Term) -> Term:
-    return ite(is_zero(a) | is_zero(b), floats.plain_nan(f, c), floats.fused(f, a, b, c))
+def legacy_fused(context: Context, f: Format, a: Term, b: Term, c: Term) -> Term:
+    return ite(is_zero(a) | is_zero(b), floats.plain_nan(f, c), rounded(context, floats.fused, f, a, b, c))
 
 
 def legacy_fused_intrinsic(context: Context, f: Format, a: Term, b: Term, c: Term) -> Term:
@@ -81,12 +83,14 @@ def without_denormals(operation: Operation) -> Operation:
 
 def multiply_add(product: Operation) -> Operation:
     """Rounded twice, with no denormals in any mode."""
-    return without_denormals(chained(without_denormals(product), lambda _, f, a, b: floats.add(f, a, b)))
+    return without_denormals(chained(without_denormals(product), rounding(floats.add)))
 
 
-def fraction(_: Context, f: Format, a: Term) -> Term:
-    """Kept below 1, to which the difference may round."""
-    difference = floats.subtract(f, a, floats.integral(f, a, Rounding.DOWN))
+def fraction(context: Context, f: Format, a: Term) -> Term:
+    """Kept below 1, to which the difference may round. gfx6 fails to (`hasFractBug`)."""
+    difference = rounded(context, floats.subtract, f, a, floats.integral(f, a, Rounding.DOWN))
+    if not since(context, GFX7):
+        return difference
     return ite(difference.eq(f.one), a.like(f.one - 1), difference)
 
 
@@ -114,16 +118,23 @@ def _root(f: Format, a: Term) -> Cases:
     return [(floats.is_negative(a), f.nan), (is_zero(a) | is_infinite(f, a) | a.eq(f.one), a)]
 
 
-def _approximation(name: str, special: Callable[[Format, Term], Cases]) -> Operation:
-    """Exact only in its special cases. At 32 bits it has no denormals."""
-    operation = functions.transcendental(f"the hardware's {name}", special)
+def _approximation(
+    name: str, special: Callable[[Format, Term], Cases], *example: tuple[float, float]
+) -> Operation:
+    """Exact only in its special cases, and in the manual's example. At 32 bits it has no denormals."""
+
+    def cases(f: Format, a: Term) -> Cases:
+        exact = [(a.eq(floats.number(f, x)), floats.number(f, y)) for x, y in example if f == F32]
+        return [*special(f, a), *exact]
+
+    operation = functions.transcendental(f"the hardware's {name}", cases)
     return lambda context, f, a: (without_denormals(operation) if f == F32 else operation)(context, f, a)
 
 
 APPROXIMATIONS: dict[str, Operation] = {
-    "RCP": _approximation("rcp", _reciprocal),
-    "RSQ": _approximation("rsq", lambda f, a: [(floats.is_negative(a), f.nan), *_reciprocal(f, a)]),
-    "SQRT": _approximation("sqrt", _root),
+    "RCP": _approximation("rcp", _reciprocal, (-2, -0.5)),
+    "RSQ": _approximation("rsq", lambda f, a: [(floats.is_negative(a), f.nan), *_reciprocal(f, a)], (4, 0.5)),
+    "SQRT": _approximation("sqrt", _root, (4, 2)),
     "EXP": _approximation("exp2", functions.exponential),
     "LOG": _approximation("log2", functions.logarithm),
     # These two take whole turns, not radians.
@@ -145,7 +156,7 @@ def bounded(operation: Operation, legacy: bool) -> Operation:
 
 def wired(name: str) -> Operation:
     """Of which only the operands are checked. Its result is as wide as the format."""
-    return lambda context, f, *args: context.wired(f"{name} e{f.exponent}", args, f.width)
+    return lambda context, f, *args: context.state(f"{name} e{f.exponent}", args, f.width)
 
 
 def byte_to_float(index: int, _: Context, f: Format, a: Term) -> Term:
@@ -162,7 +173,8 @@ def sixteenths(_: Context, f: Format, a: Term) -> Term:
 def rounded_to_integer(half_up: bool, context: Context, f: Format, a: Term) -> Term:
     if half_up:
         flushing = modes.MODES.flushing(context, f)
-        a = floats.flush(f, floats.add(f, a, floats.number(f, 0.5)), flushing.inputs | flushing.outputs)
+        a = rounded(context, floats.add, f, a, floats.number(f, 0.5))
+        a = floats.flush(f, a, flushing.inputs | flushing.outputs)
     return floats.to_integer(f, floats.integral(f, a, Rounding.DOWN), 32, True)
 
 

@@ -1,7 +1,9 @@
 """How a float instruction reads its sources and writes its result: modifiers, halves, modes and NaNs."""
 
-from typing import TypeAlias
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
 
+from patsel.semantics.float_modes import rounded
 from patsel.semantics.registers import Execution, Immediate
 from patsel.targets.amdgpu import halves
 from patsel.targets.amdgpu.floats import modes, operations
@@ -9,11 +11,18 @@ from patsel.targets.amdgpu.floats.modes import MODES
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI, signed_by
 from patsel.targets.amdgpu.operands import Doubts, is_inline64
 from patsel.targets.amdgpu.subtargets import GFX9, generation
-from patsel.terms import FALSE, TRUE, Term, concat, floats, ite, mask
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, concat, floats, ite, mask
 from patsel.terms.ieee import Format
 
 # A float's format, or an integer's width.
 Type: TypeAlias = Format | int
+
+
+class NaNs(NamedTuple):
+    """When a NaN that an instruction yields is known to be quiet, and when to be signalling."""
+
+    quiet: Term = TRUE
+    signalling: Term = FALSE
 
 
 def half_of(a: Term, high: Term) -> Term:
@@ -82,7 +91,14 @@ class Ports(Doubts):
     def flushed_out(self, f: Format, a: Term) -> Term:
         return floats.flush(f, a, MODES.flushing(self.context, f).outputs & self._follows_modes)
 
-    def result(self, type: Type, value: Term, quiet: Term = TRUE) -> Term:
+    def passed_on(self, f: Format, sources: Sequence[Term]) -> NaNs:
+        """Of arithmetic on these sources, which quiets a NaN only in IEEE mode."""
+        signalling = [floats.is_signalling(f, a) for a in sources]
+        passes = ~modes.quiets_nans(self.context) & any_of(signalling)
+        alone = all_of(signals | ~floats.is_nan(f, a) for a, signals in zip(sources, signalling, strict=True))
+        return NaNs(~passes, passes & alone)
+
+    def result(self, type: Type, value: Term, nans: NaNs | None = None) -> Term:
         """After `omod`, `clamp` and the modes. Which NaN the hardware makes, no proof may rely on."""
         if isinstance(type, int):
             self.unused("omod", "clamp")
@@ -93,8 +109,10 @@ class Ports(Doubts):
             value = ite(clamp, operations.clamp(context, type, value), value)
         value = self.flushed_out(type, value)
         chosen = context.new_opaque("NaN", type.width, "which NaN an instruction yields")
-        fits = floats.is_nan(type, chosen) & (chosen.bit(type.fraction - 1) | ~quiet)
-        return ite(floats.is_nan(type, value), ite(fits, chosen, type.nan), value)
+        quiet, signalling = nans or NaNs()
+        fits = floats.is_nan(type, chosen) & ~ite(chosen.bit(type.fraction - 1), signalling, quiet)
+        nan = ite(fits, chosen, ite(signalling, value.like(type.infinity + 1), type.nan))
+        return ite(floats.is_nan(type, value), nan, value)
 
     def _scaled(self, f: Format, a: Term) -> Term:
         omod = self.run.field("omod", 2)
@@ -106,7 +124,7 @@ class Ports(Doubts):
         factor = ite(
             omod.eq(3), floats.number(f, 0.5), ite(omod.eq(2), floats.number(f, 4), floats.number(f, 2))
         )
-        product = floats.multiply(f, a, factor)
+        product = rounded(self.context, floats.multiply, f, a, factor)
         return ite(omod.eq(0) | ignored, a, ite(floats.is_tiny(f, product), a.like(0), product))
 
     def register(self, value: Term, clears_until: int = GFX9) -> Term:

@@ -8,8 +8,8 @@ from patsel.semantics.registers import Execution, Immediate
 from patsel.targets.amdgpu import halves
 from patsel.targets.amdgpu.halves import OP_SEL, OP_SEL_HI
 from patsel.targets.amdgpu.operands import Doubts, source
-from patsel.targets.amdgpu.subtargets import GFX9
-from patsel.terms import Term, concat, ite
+from patsel.targets.amdgpu.subtargets import GFX8, GFX9, since
+from patsel.terms import FALSE, Term, concat, ite
 
 Function = Callable[..., Term]
 
@@ -52,6 +52,12 @@ class Ports(Doubts):
         return self.settled(value)
 
 
+def saturates(run: Execution) -> Term:
+    """The clamp bit, which integer instructions ignore before gfx8 (`hasIntClamp`)."""
+    clamp = run.field("clamp", 1)
+    return clamp if clamp is FALSE or since(run.context, GFX8) else FALSE
+
+
 def clamped(clamp: Term, wrapped: Term, exact: Term, signed: bool) -> Term:
     return ite(clamp, math.saturate(exact, wrapped.width, signed), wrapped)
 
@@ -69,7 +75,7 @@ class Operation:
     def _value(self, run: Execution, args: Sequence[Term]) -> Term:
         if self.exact is None:
             return self.function(*args)
-        return clamped(run.field("clamp", 1), self.function(*args), self.exact(*args), self.signed)
+        return clamped(saturates(run), self.function(*args), self.exact(*args), self.signed)
 
     def __call__(self, run: Execution) -> list[Term]:
         ports = Ports(run)

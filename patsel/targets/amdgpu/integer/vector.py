@@ -8,7 +8,7 @@ from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.targets.amdgpu import halves, lanes
 from patsel.targets.amdgpu.integer import operations as ops
 from patsel.targets.amdgpu.integer.families import OPERATIONS
-from patsel.targets.amdgpu.integer.ports import Function, Ports, clamped
+from patsel.targets.amdgpu.integer.ports import Function, Ports, clamped, saturates
 from patsel.targets.amdgpu.operands import sources
 from patsel.terms import FALSE, Term, const, ite
 
@@ -23,7 +23,7 @@ def _carrying(function: Function, takes_carry: bool, reverse: bool = False) -> I
         a, b = sources(run, (32, 32))[:: -1 if reverse else 1]
         carry = lanes.read_mask(run, "src2") if takes_carry else FALSE
         exact = function(function(a.zext(34), b.zext(34)), carry.zext(34))
-        result = clamped(run.field("clamp", 1), function(function(a, b), carry.zext(32)), exact, False)
+        result = clamped(saturates(run), function(function(a, b), carry.zext(32)), exact, False)
         return [result, *lanes.write_mask(run, exact.bit(32), after=1)]
 
     return meaning
@@ -33,7 +33,10 @@ def _wide_mad(signed: bool, run: Execution) -> list[Term]:
     a, b, c = sources(run, (32, 32, 64), signed)
     product = math.full_product(a, b, signed)
     exact = math.exactly(operator.add, product, c, signed=signed)
-    result = clamped(run.field("clamp", 1), product + c, exact, signed)
+    result = clamped(saturates(run), product + c, exact, signed)
+    if "_gfx11" not in run.instruction.name and run.context.fact("hasMADIntraFwdBug()"):
+        # It goes wrong if its result overlaps a source. Only the `_gfx11` form keeps the allocator from that.
+        result = run.context.new_input(f"{run.instruction.name} (MADIntraFwdBug)", 64)
     return [result, *lanes.write_mask(run, exact.bit(64), after=1)]
 
 

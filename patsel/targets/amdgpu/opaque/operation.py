@@ -83,7 +83,7 @@ class Operation:
         unordered: bool = False,
     ) -> Term:
         if self.pure:
-            return effects.world.context.wired(name, [*operands.values()], width)
+            return effects.world.context.state(name, [*operands.values()], width)
         picked = operands[self.wires[0].name] if self.keeps_uniform else None
         perform = partial(
             effects.perform, name, free=free, optional=optional, unordered=unordered, picked=picked
