@@ -6,6 +6,7 @@ from patsel.semantics.values import Value
 from patsel.targets.amdgpu.floats.modes import MODES
 from patsel.targets.amdgpu.operands import INVERSE_TWO_PI
 from patsel.targets.amdgpu.part import Part
+from patsel.targets.amdgpu.subtargets import AGPR_FORMS, FLAT_SCRATCH, FLAT_SCRATCH_RENAMED
 from patsel.terms import Term, all_of, floats
 from patsel.terms.floats import F32, F64
 
@@ -60,5 +61,6 @@ def _canonical(context: Context, value: Value) -> Term:
 PART = Part(
     functions=_FUNCTIONS,
     analyses={"isCanonicalized": _canonical},
-    defaults={"MF->getInfo<SIMachineFunctionInfo>()->mayNeedAGPRs()": 1},
+    answers={FLAT_SCRATCH_RENAMED: lambda context: context.answer(FLAT_SCRATCH)},
+    defaults=dict.fromkeys(AGPR_FORMS, 1),
 )

@@ -8,9 +8,9 @@ from patsel.semantics.features import Fields, getters
 
 Facts: TypeAlias = dict[str, int]
 
-GFX6, GFX7, GFX8, GFX9, GFX10, GFX11, GFX12 = range(5, 12)
-_NAMES = ("SOUTHERN_ISLANDS", "SEA_ISLANDS", "VOLCANIC_ISLANDS", "GFX9", "GFX10", "GFX11", "GFX12")
-GENERATIONS = dict(zip(_NAMES, range(GFX6, GFX12 + 1), strict=True))
+GFX6, GFX7, GFX8, GFX9, GFX10, GFX11, GFX12, GFX13 = range(5, 13)
+_NAMES = ("SOUTHERN_ISLANDS", "SEA_ISLANDS", "VOLCANIC_ISLANDS", "GFX9", "GFX10", "GFX11", "GFX12", "GFX13")
+GENERATIONS = dict(zip(_NAMES, range(GFX6, GFX13 + 1), strict=True))
 CONSTANTS = {
     f"{scope}::{name}": value
     for name, value in GENERATIONS.items()
@@ -23,19 +23,34 @@ WAVE_SIZE = "getWavefrontSize()"
 UNALIGNED = "hasUnalignedAccessMode()"
 D16_PRESERVES = "d16PreservesUnusedBits()"
 TRUE16 = "useRealTrue16Insts()"
+FLAT_SCRATCH, FLAT_SCRATCH_RENAMED = "enableFlatScratch()", "hasFlatScratchEnabled()"
+# Whether a function's matrix instructions take AGPRs. Since LLVM 22 it is asked for a count of registers.
+AGPR_FORMS = tuple(
+    f"MF->getInfo<SIMachineFunctionInfo>()->{call}"
+    for call in ("mayNeedAGPRs()", *(f"selectAGPRFormMFMA({count})" for count in (1, 2, 4, 8, 16, 32)))
+)
 
 # What the user or the runtime may set either way. `select` takes each to be off.
 OPTIONS = frozenset(
     {
         UNALIGNED,
         D16_PRESERVES,
-        "enableFlatScratch()",
+        FLAT_SCRATCH,
+        FLAT_SCRATCH_RENAMED,
         "isXNACKEnabled()",
-        "MF->getInfo<SIMachineFunctionInfo>()->mayNeedAGPRs()",
+        *AGPR_FORMS,
         "TM.Options.NoNaNsFPMath",
         "getScalarizeGlobalBehavior()",
         "hasAtomicCSubNoRtnInsts()",
+        "hasSafeCUPrefetch()",
+        "hasSafeSmemPrefetch()",
     }
+)
+
+# Features that meanings ask about, and that the files may give to no processor.
+_RARE = (
+    *("hasFlatSegmentOffsetBug()", "hasNegativeUnalignedScratchOffsetBug()", "hasPackedTID()"),
+    *("hasGFX90AInsts()", "hasGFX940Insts()", "hasGFX950Insts()", "hasGFX1250Insts()"),
 )
 
 # For files that define no processors.
@@ -77,9 +92,9 @@ def machines(processors: Mapping[str, Fields]) -> Iterator[Machine]:
     usable = {name: fields for name, fields in processors.items() if _generation(fields)} or KNOWN
     answers = getters(usable)
     for name in sorted(usable, key=lambda name: (name != DEFAULT, not name.startswith("gfx"), "-" in name)):
-        facts = _derived(usable[name], answers[name])
-        sizes = (64,) if facts[GENERATION] < GFX10 else (32,) if facts.get("hasGFX1250Insts()") else (32, 64)
-        for size in sizes:
+        facts = _facts(usable[name], answers[name])
+        only_32 = facts["hasGFX1250Insts()"] and facts[GENERATION] < GFX13
+        for size in (64,) if facts[GENERATION] < GFX10 else (32,) if only_32 else (32, 64):
             for true16 in range(1 + facts.get("hasTrue16BitInsts()", 0)):
                 wave = {WAVE_SIZE: size, "isWave32()": int(size == 32), "isWave64()": int(size == 64)}
                 label = f"{name}, wave{size}{', true16' if true16 else ''}"
@@ -90,44 +105,63 @@ def _generation(fields: Fields) -> int:
     return GENERATIONS.get(fields.get("Gen", "").rpartition("::")[2], 0)
 
 
-def _derived(fields: Fields, plain: Mapping[str, int]) -> Facts:
-    """The getters of `GCNSubtarget` that do more than return a feature's field."""
-
-    def on(field: str) -> bool:
-        return fields.get(field) == "true"
-
+def _facts(fields: Fields, plain: Mapping[str, int]) -> Facts:
+    """A getter's answer comes from the tree's header, else from the feature of its name, else from `_usual`."""
     level = _generation(fields)
-    facts = {detail: answer for detail, answer in plain.items() if detail not in OPTIONS}
+    read = {detail: int(answer) for detail, answer in fields.items() if detail.endswith("()")}
+    found = {**plain, **read}
+    facts = _usual(level, found) | {detail: found[detail] for detail in found if detail not in OPTIONS}
     facts |= {
         GENERATION: level,
-        "getConstantBusLimit(AMDGPU::V_ADD3_U32_e64)": 1 + (level >= GFX10),
         "getLDSBankCount()": int(fields.get("LDSBankCount", "32")),
-        "hasAddNoCarry()": level >= GFX9,
-        "hasCvtFP8VOP1Bug()": on("HasCvtFP8Vop1Bug"),
-        "hasD16LoadStore()": level >= GFX9,
-        "hasExportInsts()": not on("GFX940Insts") and not on("GFX1250Insts"),
-        "hasFlatInstOffsets()": level >= GFX9,
-        "hasFlatSegmentOffsetBug()": on("HasFlatSegmentOffsetBug"),
-        "hasNegativeScratchOffsetBug()": on("NegativeScratchOffsetBug"),
-        "hasNegativeUnalignedScratchOffsetBug()": on("NegativeUnalignedScratchOffsetBug"),
-        "hasPackedTID()": on("HasPackedTID"),
-        "hasFlatScratchSTMode()": on("GFX10_3Insts") or on("GFX940Insts"),
-        "hasFlatScratchSVSMode()": on("GFX940Insts") or level >= GFX11,
-        "hasFormattedMUBUFInsts()": not on("GFX1250Insts"),
-        "hasIEEEMode()": level < GFX12,
-        "hasInv2PiInlineImm()": level >= GFX8,
-        "hasLDSFPAtomicAddF32()": level >= GFX8,
-        "hasLdsAtomicAddF64()": on("GFX90AInsts"),
-        "hasMTBUFInsts()": not on("GFX1250Insts"),
-        "hasMed3_16()": level >= GFX9,
-        "hasScalarSubwordLoads()": level >= GFX12,
-        "hasVINTERPEncoding()": level >= GFX11 and not on("GFX1250Insts"),
-        "ldsRequiresM0Init()": level < GFX9,
-        "supportsMinMaxDenormModes()": level >= GFX9,
+        # The erratum itself. Up to LLVM 22, the getter also asks for the mode in which it shows.
+        "hasLDSMisalignedBug()": plain.get("hasLDSMisalignedBug()", 0),
     }
     # An option is open only where the processor leaves a choice.
-    if level < GFX9 or not on("SupportsSRAMECC"):
+    if level < GFX9 or fields.get("SupportsSRAMECC") != "true":
         facts[D16_PRESERVES] = level >= GFX9
-    if level < GFX9 or on("HasArchitectedFlatScratch"):
-        facts["enableFlatScratch()"] = level >= GFX9
+    if level < GFX9 or fields.get("HasArchitectedFlatScratch") == "true":
+        facts[FLAT_SCRATCH] = facts[FLAT_SCRATCH_RENAMED] = level >= GFX9
     return {detail: int(answer) for detail, answer in facts.items()}
+
+
+def _usual(level: int, found: Mapping[str, int]) -> Facts:
+    """For files with no C++ and few features, and for getters that a later LLVM has renamed or dropped."""
+
+    def has(feature: str, otherwise: bool = False) -> bool:
+        return bool(found.get(f"has{feature}()", otherwise))
+
+    gfx90a, gfx940, gfx1250 = has("GFX90AInsts"), has("GFX940Insts"), has("GFX1250Insts")
+    return dict.fromkeys(_RARE, 0) | {
+        "getConstantBusLimit(AMDGPU::V_ADD3_U32_e64)": 1 + (level >= GFX10),
+        "hasAddNoCarry()": has("AddNoCarryInsts", level >= GFX9),
+        "hasAsyncMark()": has("VMemToLDSLoad") or has("Asynccnt"),
+        "hasCvtFP8VOP1Bug()": has("CvtFP8Vop1Bug"),
+        "hasD16LoadStore()": level >= GFX9,
+        "hasExportInsts()": not gfx940 and not gfx1250,
+        "hasFlatInstOffsets()": level >= GFX9,
+        "hasFlatScratchSTMode()": has("GFX10_3Insts") or gfx940,
+        "hasFlatScratchSVSMode()": gfx940 or level >= GFX11,
+        "hasFlatScratchSVSSwizzleBug()": level == GFX11,
+        "hasFormattedMUBUFInsts()": not gfx1250,
+        "hasIEEEMode()": has("DX10ClampAndIEEEMode", level < GFX12),
+        "hasInv2PiInlineImm()": level >= GFX8,
+        "hasLDSFPAtomicAddF32()": level >= GFX8,
+        "hasLdsAtomicAddF64()": gfx90a or gfx1250,
+        "hasMTBUFInsts()": not gfx1250,
+        "hasMed3_16()": level >= GFX9,
+        "hasMemoryAtomicFaddF32DenormalSupport()": gfx940 or level >= GFX11,
+        "hasNegativeScratchOffsetBug()": level == GFX9,
+        "hasPkMinMax3Insts()": gfx1250,
+        "hasRestrictedSOffset()": level >= GFX12,
+        "hasSGetShaderCyclesInst()": gfx1250,
+        "hasScalarSubwordLoads()": level >= GFX12,
+        "hasSignedScratchOffsets()": level >= GFX12,
+        "hasUnalignedDSAccess()": level >= GFX9,
+        "hasUsableDSOffset()": level >= GFX7,
+        "hasVINTERPEncoding()": level >= GFX11 and not gfx1250,
+        "ldsRequiresM0Init()": level < GFX9,
+        "needsAlignedVGPRs()": gfx90a or gfx1250,
+        "privateMemoryResourceIsRangeChecked()": level < GFX9,
+        "supportsMinMaxDenormModes()": level >= GFX9,
+    }
