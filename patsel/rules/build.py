@@ -14,6 +14,7 @@ from patsel.rules.aliases import find_aliases
 from patsel.rules.alternatives import Alternatives
 from patsel.rules.catalog import Catalog
 from patsel.rules.effects import Effects
+from patsel.rules.encodings import has_encodings
 from patsel.rules.entries import WRITTEN, Candidate, Draft, Duplicates, Entries
 from patsel.rules.expand import Expander
 from patsel.rules.forms import NO_FUNCTION, TOO_DEEP, UNMATCHABLE, UNTYPED, Forms
@@ -68,6 +69,7 @@ def _empty(catalog: Catalog) -> model.RuleSet:
         processors=read_processors(records),
         byte_order=read_byte_order(records),
         ordering_pass=read_ordering_pass(records),
+        has_encodings=has_encodings(records),
         intrinsics=tuple(record.name for record in records.derived("Intrinsic") if not record.anonymous),
     )
 

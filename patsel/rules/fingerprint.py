@@ -66,3 +66,4 @@ def _named_by(rules: RuleSet, tree: Tree) -> Iterator[object]:
             for operand in (*instruction.outputs, *instruction.inputs):
                 yield rules.register_classes.get(operand.register_class)
                 yield operand.record, rules.immediate_fields.get(operand.record)
+                yield operand.record, rules.operand_types.get(operand.record)

@@ -29,6 +29,7 @@ class Condition:
     path: Path  # Of the guarded node from the source's root; () for a Predicate.
     meaning: Translation | Opaque  # Every fact's path is from the source's root.
     never: bool = False  # The C++ is a plain `return false`: switched off on purpose.
+    instruction: str = ""  # For a Predicate that isn't the rule's own: the instruction that needs it.
 
 
 class Guards:
@@ -42,6 +43,7 @@ class Guards:
         self._sources: dict[Tree, list[Condition]] = {}
         self._guards: dict[tuple[GuardCall, Path, Shape], list[Condition]] = {}
         self._predicates: dict[str, Condition] = {}
+        self._tests: dict[str, tuple[Translation | Opaque, bool]] = {}  # By a Predicate's code.
         self._transforms: dict[tuple[str, SDValue], Translation | Opaque] = {}
 
     def conditions(self, entry: Entry) -> list[Condition]:
@@ -50,8 +52,9 @@ class Guards:
         if guards is None:
             guards = self._sources[entry.source] = list(self._guards_in(entry.source))
         used = (tree.op for _, tree, _ in _walk(entry.result) if tree.kind is Kind.INSTRUCTION)
-        needed = (name for op in used for name in self._rules.instructions[op].predicates)
-        predicates = map(self.predicate, dict.fromkeys((*entry.predicates, *needed)))
+        needed = {name: op for op in used for name in self._rules.instructions[op].predicates}
+        predicates = [*map(self.predicate, dict.fromkeys(entry.predicates))]
+        predicates += (self._needed(name, op) for name, op in needed.items() if name not in entry.predicates)
         return [condition for condition in predicates if condition.meaning != _ALWAYS] + guards
 
     def immediate(self, entry: Entry, transform: Tree) -> Condition:
@@ -83,10 +86,16 @@ class Guards:
     def predicate(self, name: str) -> Condition:
         if name not in self._predicates:
             record = self._rules.predicates[name]
-            meaning = translate.predicate(self._context, record.code)
-            never = translate.is_switched_off(f"return {record.code};")
+            if (code := record.code) not in self._tests:
+                never = translate.is_switched_off(f"return {code};")
+                self._tests[code] = translate.predicate(self._context, code), never
+            meaning, never = self._tests[code]
             self._predicates[name] = Condition(name, record.span, "predicate", (), meaning, never)
         return self._predicates[name]
+
+    def _needed(self, name: str, instruction: str) -> Condition:
+        """That no processor has an instruction doesn't switch its rules off."""
+        return replace(self.predicate(name), never=False, instruction=instruction)
 
     def _guards_in(self, source: Tree) -> Iterator[Condition]:
         for path, tree, is_output in _walk(source):

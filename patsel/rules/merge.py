@@ -25,6 +25,7 @@ _TABLES = {
     "processors": "processor",
     "alternatives": "alternatives of",
     "immediate_fields": "field of",
+    "operand_types": "operand",
 }
 
 
@@ -47,6 +48,7 @@ def merge(sets: Sequence[RuleSet]) -> RuleSet:
         advice={name: text for each in sets for name, text in each.advice.items()},
         byte_order=_agreed([each.byte_order for each in sets], "byte orders"),
         ordering_pass=_agreed([each.ordering_pass for each in sets], "ordering passes"),
+        has_encodings=any(each.has_encodings for each in sets),
         **tables,
     )
     numbers: dict[tuple[object, ...], int] = {}

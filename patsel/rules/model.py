@@ -121,7 +121,9 @@ class Instruction(Struct, frozen=True, array_like=True):
     may_load: bool = False
     may_store: bool = False
     has_side_effects: bool = False
-    predicates: tuple[str, ...] = ()  # Which subtargets have it.
+    predicates: tuple[
+        str, ...
+    ] = ()  # Which subtargets have it: by its real encodings, if the files list them.
     maybe_atomic: bool = True  # Whether the pass that orders memory accesses looks at it.
 
 
@@ -129,6 +131,8 @@ class RegisterClass(Struct, frozen=True, array_like=True):
     name: str
     bits: int
     types: tuple[str, ...]
+    banks: str = ""  # A letter for each of `HasSGPR`, `HasVGPR` and `HasAGPR` that is set.
+    size_varies: bool = False  # With the hardware mode. `bits` is that of the first.
 
 
 class SubRegIndex(Struct, frozen=True, array_like=True):
@@ -221,6 +225,7 @@ class RuleSet(Struct):
     meanings: dict[str, list[Meaning]]  # By the name of the head's record, or by a node's opcode.
     alternatives: dict[str, list[ComplexAlternative]] = {}  # By ComplexPattern, in the order of trying.
     immediate_fields: dict[str, ImmediateField] = {}  # By `Operand.record`.
+    operand_types: dict[str, str] = {}  # The same, for its `OperandType`, such as "OPERAND_REG_IMM_INT32".
     intrinsics: tuple[str, ...] = ()  # All that the files define, used or not.
     processors: dict[str, dict[str, str]] = {}  # For each, the values that its features give to fields.
     dropped: list[Dropped] = []
@@ -231,3 +236,4 @@ class RuleSet(Struct):
     advice: dict[str, str] = {}  # By operator: what to say if no rule selects it.
     byte_order: ByteOrder = ""  # Empty unless a `ByteOrder` record states it.
     ordering_pass: str = ""  # The later pass that gives atomic accesses their ordering, if one is named.
+    has_encodings: bool = False  # The files list real encodings, as LLVM's AMDGPU back end does.

@@ -4,6 +4,8 @@ import re
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from patsel.diagnostics import InputError
 from patsel.rules import fields
 from patsel.rules.model import RegisterClass
@@ -14,6 +16,7 @@ from patsel.tablegen import Dag, Record, Records
 
 # In order, and without repeats. A tuple has no record and so can't be named: it only holds its place.
 RegisterSet = Sequence[Hashable]
+_BANKS = "SVA"
 
 
 class Registers:
@@ -57,11 +60,14 @@ class Registers:
     def describe_class(self, record: Record, name: str) -> RegisterClass:
         if record.is_a("RegClassByHwMode"):
             picks = self._types.by_mode(record, "RegisterClass")
-            record = picks[min(picks)]
+            modes = [self.describe_class(picks[mode], name) for mode in sorted(picks)]
+            banks = "".join(bank for bank in _BANKS if any(bank in each.banks for each in modes))
+            return replace(modes[0], banks=banks, size_varies=len({each.bits for each in modes}) > 1)
         masks = [types.mask(DEFAULT_MODE) or types.mask(min(types.masks)) for types in self._listed(record)]
         listed = [self._types.only(mask) for mask in masks]
         bits = fields.integer(record, "Size", 0) or listed[0].bits
-        return RegisterClass(name, bits, tuple(value_type.name for value_type in listed))
+        banks = "".join(bank for bank in _BANKS if fields.flag(record, f"Has{bank}GPR"))
+        return RegisterClass(name, bits, tuple(value_type.name for value_type in listed), banks)
 
     @cached_property
     def _members(self) -> dict[Record, frozenset[Hashable]]:

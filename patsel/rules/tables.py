@@ -6,6 +6,7 @@ from patsel.diagnostics import InputError
 from patsel.rules import clash, fields, model
 from patsel.rules.checks import check_result
 from patsel.rules.effects import Effects
+from patsel.rules.encodings import Encodings
 from patsel.rules.expand import Expander
 from patsel.rules.forms import Form, Forms
 from patsel.rules.instructions import Instruction, Port
@@ -31,6 +32,8 @@ class Tables:
         self._forms = forms
         self._instructions: dict[Instruction, None] = {}
         self._defaults: dict[Record, list[Form]] = {}
+        queries = next(iter(rules.processors.values()), {})
+        self._encodings = Encodings(self.catalog.records, queries) if rules.has_encodings else None
 
     def add_instruction(self, op: Instruction) -> None:
         self._instructions[op] = None
@@ -72,11 +75,13 @@ class Tables:
 
     def finish(self, effects: Effects, predicates: Predicates) -> None:
         for op in self._instructions:
-            self.rules.instructions[op.name] = _described(op, effects, predicates, self.rules.predicates)
+            self.rules.instructions[op.name] = self._described(op, effects, predicates, self.rules.predicates)
         signatures = dict.fromkeys(op.signature for op in self._instructions)
         for port in dict.fromkeys(port for signature in signatures for port in signature.ports):
             for part in port.parts or [port]:
                 self.add_class(part.record)
+                if operand_type := fields.text(part.record, "OperandType", ""):
+                    self.rules.operand_types[part.operand.record] = operand_type
 
     def add_spares(self, effects: Effects, predicates: Predicates) -> None:
         """The unused instructions that have the operands of a used one. A repair hint may propose them."""
@@ -91,29 +96,31 @@ class Tables:
                     and op not in self._instructions
                     and op.signature in signatures
                 ):
-                    self.rules.spares[op.name] = _described(
+                    self.rules.spares[op.name] = self._described(
                         op, effects, predicates, self.rules.spare_predicates
                     )
 
-
-def _described(
-    op: Instruction, effects: Effects, predicates: Predicates, table: dict[str, model.Predicate]
-) -> model.Instruction:
-    """Its predicates go into `table`."""
-    record, signature, has = op.record, op.signature, effects.of(op)
-    needs = predicates.of(fields.records(record, "Predicates", "Predicate"))
-    table.update({predicate.name: predicate for predicate in needs})
-    return model.Instruction(
-        op.name,
-        record.span,
-        signature.flat_outputs,
-        signature.flat_inputs,
-        tuple([each.name for each in fields.records(record, "Defs")]),
-        tuple([each.name for each in fields.records(record, "Uses")]),
-        signature.variadic,
-        bool(has & LOADS),
-        bool(has & STORES),
-        bool(has & SIDE_EFFECTS),
-        tuple([predicate.name for predicate in needs]),
-        bool(fields.integer(record, "maybeAtomic", 1)),
-    )
+    def _described(
+        self, op: Instruction, effects: Effects, predicates: Predicates, table: dict[str, model.Predicate]
+    ) -> model.Instruction:
+        """Its predicates go into `table`."""
+        record, signature, has = op.record, op.signature, effects.of(op)
+        if self._encodings:
+            needs = self._encodings.predicates(record, op.name)
+        else:
+            needs = predicates.of(fields.records(record, "Predicates", "Predicate"))
+        table.update({predicate.name: predicate for predicate in needs})
+        return model.Instruction(
+            op.name,
+            record.span,
+            signature.flat_outputs,
+            signature.flat_inputs,
+            tuple([each.name for each in fields.records(record, "Defs")]),
+            tuple([each.name for each in fields.records(record, "Uses")]),
+            signature.variadic,
+            bool(has & LOADS),
+            bool(has & STORES),
+            bool(has & SIDE_EFFECTS),
+            tuple([predicate.name for predicate in needs]),
+            bool(fields.integer(record, "maybeAtomic", 1)),
+        )

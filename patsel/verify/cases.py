@@ -1,5 +1,6 @@
 """Splits an entry into cases: one for each form of access, on each group of machines that are alike to it."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -15,7 +16,7 @@ from patsel.verify.case import Case, Premise
 
 
 class NoMachine(Exception):
-    """The entry's predicates, with those of its instructions, allow no machine."""
+    """None of the machines asked about satisfies the entry's predicates and has its instructions."""
 
 
 def _predicates(conditions: Sequence[Condition]) -> list[Condition]:
@@ -25,9 +26,10 @@ def _predicates(conditions: Sequence[Condition]) -> list[Condition]:
 class Cases:
     def __init__(self, target: Target, machines: Sequence[Machine]) -> None:
         self._target = target
-        self._machines = machines
+        self._machines = tuple(machines)
+        self._everywhere = tuple(target.machines)
         self._accesses = Accesses(target.rules)
-        self._allowed: dict[Term, dict[Term, list[Machine]]] = {}
+        self._residues = functools.cache(residues)
 
     def of(
         self,
@@ -55,21 +57,32 @@ class Cases:
             yield cases
 
     def allowed(self, conditions: Sequence[Condition]) -> dict[Term, list[Machine]]:
-        """The machines that may satisfy the predicates, by what is left of those once they have answered."""
-        meanings = (c.meaning for c in _predicates(conditions) if isinstance(c.meaning, Translation))
-        predicate = all_of(meaning.value | ~meaning.defined for meaning in meanings)
-        if predicate not in self._allowed:
-            asked = {variable: Fact.of(variable).detail for variable in variables(predicate)}
-            residues: dict[tuple[int | None, ...], Term] = {}
-            found: dict[Term, list[Machine]] = defaultdict(list)
-            for machine in self._machines:
-                answers = tuple(map(machine.facts.get, asked.values()))
-                if answers not in residues:
-                    known = {
-                        v: const(a, v.width) for v, a in zip(asked, answers, strict=True) if a is not None
-                    }
-                    residues[answers] = substitute(predicate, known)
-                found[residues[answers]].append(machine)
-            found.pop(FALSE, None)
-            self._allowed[predicate] = found
-        return self._allowed[predicate]
+        """The machines that may satisfy the predicates, by what is left of those once they have answered.
+
+        Where no machine that enables the rule has its instructions, LLVM still selects it. It is then proved
+        for those machines, and the missing instruction is a finding.
+        """
+        predicates = _predicates(conditions)
+        if not self._residues(_all_hold(predicates), self._everywhere):
+            predicates = [each for each in predicates if not each.instruction]
+        return self._residues(_all_hold(predicates), self._machines)
+
+
+def _all_hold(predicates: Sequence[Condition]) -> Term:
+    meanings = (each.meaning for each in predicates if isinstance(each.meaning, Translation))
+    return all_of(meaning.value | ~meaning.defined for meaning in meanings)
+
+
+def residues(predicate: Term, machines: Sequence[Machine]) -> dict[Term, list[Machine]]:
+    """The machines by what their answers leave of the predicate, without those that make it false."""
+    asked = {variable: Fact.of(variable).detail for variable in variables(predicate)}
+    left: dict[tuple[int | None, ...], Term] = {}
+    found: dict[Term, list[Machine]] = defaultdict(list)
+    for machine in machines:
+        answers = tuple(map(machine.facts.get, asked.values()))
+        if answers not in left:
+            known = {v: const(a, v.width) for v, a in zip(asked, answers, strict=True) if a is not None}
+            left[answers] = substitute(predicate, known)
+        found[left[answers]].append(machine)
+    found.pop(FALSE, None)
+    return found

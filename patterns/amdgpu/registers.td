@@ -32,7 +32,15 @@ class RegisterRuns<string file, int last, int count, int stride>
     : RegisterTuples<!foreach(i, !range(count), !cast<SubRegIndex>("sub" # i)),
                      !foreach(i, !range(count), (decimate (sequence file # "%u", i, last), stride))>;
 
-class SIRegisterClass<list<ValueType> types, dag members> : RegisterClass<"AMDGPU", types, 32, members>;
+// A class says which banks its registers are in: scalar, vector or both.
+class SIRegisterClass<list<ValueType> types, dag members> : RegisterClass<"AMDGPU", types, 32, members> {
+  bit HasSGPR = false;
+  bit HasVGPR = false;
+}
+let HasSGPR = true in
+class ScalarClass<list<ValueType> types, dag members> : SIRegisterClass<types, members>;
+let HasVGPR = true in
+class VectorClass<list<ValueType> types, dag members> : SIRegisterClass<types, members>;
 
 defvar Types32 = [i32, f32, i16, f16, bf16, v2i16, v2f16, v2bf16];
 defvar Types64 = [i64, f64, v2i32, v2f32, v4i16, v4f16, v4bf16];
@@ -41,21 +49,21 @@ defvar Types128 = [v4i32, v4f32, v2i64, v2f64, v8i16, v8f16];
 def SGPRPairs : RegisterRuns<"SGPR", 101, 2, 2>;
 def VGPRPairs : RegisterRuns<"VGPR", 255, 2, 1>;
 
-def VGPR_32 : SIRegisterClass<Types32, (sequence "VGPR%u", 0, 255)>;
-def SGPR_32 : SIRegisterClass<Types32, (sequence "SGPR%u", 0, 101)>;
-def VReg_64 : SIRegisterClass<Types64, (add VGPRPairs)>;
-def SGPR_64 : SIRegisterClass<Types64, (add SGPRPairs)>;
+def VGPR_32 : VectorClass<Types32, (sequence "VGPR%u", 0, 255)>;
+def SGPR_32 : ScalarClass<Types32, (sequence "SGPR%u", 0, 101)>;
+def VReg_64 : VectorClass<Types64, (add VGPRPairs)>;
+def SGPR_64 : ScalarClass<Types64, (add SGPRPairs)>;
 
 // An i1 is a bit of a lane mask, which is one scalar register or two.
-def SReg_32 : SIRegisterClass<Types32 # [i1], (add SGPR_32, VCC_LO, VCC_HI, EXEC_LO, EXEC_HI, M0, SGPR_NULL)>;
-def SReg_64 : SIRegisterClass<Types64 # [i1], (add SGPR_64, VCC, EXEC)>;
+def SReg_32 : ScalarClass<Types32 # [i1], (add SGPR_32, VCC_LO, VCC_HI, EXEC_LO, EXEC_HI, M0, SGPR_NULL)>;
+def SReg_64 : ScalarClass<Types64 # [i1], (add SGPR_64, VCC, EXEC)>;
 
 let isAllocatable = false in {
-  def SReg_1 : SIRegisterClass<[i1], (add SReg_64, SReg_32)>;
-  def SCC_CLASS : SIRegisterClass<[i1], (add SCC)>;
-  def M0_CLASS : SIRegisterClass<[i32], (add M0)>;
-  def VS_32 : SIRegisterClass<Types32, (add VGPR_32, SReg_32)>;
-  def VS_64 : SIRegisterClass<Types64, (add VReg_64, SReg_64)>;
+  def SReg_1 : ScalarClass<[i1], (add SReg_64, SReg_32)>;
+  def SCC_CLASS : ScalarClass<[i1], (add SCC)>;
+  def M0_CLASS : ScalarClass<[i32], (add M0)>;
+  def VS_32 : VectorClass<Types32, (add VGPR_32, SReg_32)> { let HasSGPR = true; }
+  def VS_64 : VectorClass<Types64, (add VReg_64, SReg_64)> { let HasSGPR = true; }
 }
 
 foreach count = [3, 4, 8, 16] in {
@@ -65,15 +73,15 @@ foreach count = [3, 4, 8, 16] in {
                  # !if(!eq(count, 8), [v16i16, v16f16], []<ValueType>);
   def VGPRRuns # count : RegisterRuns<"VGPR", 255, count, 1>;
   def SGPRRuns # count : RegisterRuns<"SGPR", 101, count, 4>;
-  def VReg_ # size : SIRegisterClass<types, (add !cast<RegisterTuples>("VGPRRuns" # count))>;
-  def SGPR_ # size : SIRegisterClass<types, (add !cast<RegisterTuples>("SGPRRuns" # count))>;
-  def SReg_ # size : SIRegisterClass<types, (add !cast<RegisterClass>("SGPR_" # size))>;
+  def VReg_ # size : VectorClass<types, (add !cast<RegisterTuples>("VGPRRuns" # count))>;
+  def SGPR_ # size : ScalarClass<types, (add !cast<RegisterTuples>("SGPRRuns" # count))>;
+  def SReg_ # size : ScalarClass<types, (add !cast<RegisterClass>("SGPR_" # size))>;
 }
 
 // gfx90a's tuples start at an even register.
 foreach size = [64, 96, 128] in {
   defvar any = !cast<RegisterClass>("VReg_" # size);
-  def VReg_ # size # _Align2 : SIRegisterClass<any.RegTypes, (decimate any, 2)>;
+  def VReg_ # size # _Align2 : VectorClass<any.RegTypes, (decimate any, 2)>;
 }
 
 // A source operand also takes an immediate. `kind` says how it reads one.

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from patsel.semantics.context import Context, Machine
 from patsel.semantics.features import Fields, getters
+from patsel.targets.amdgpu import encodings
 
 Facts: TypeAlias = dict[str, int]
 
@@ -97,6 +98,7 @@ def machines(processors: Mapping[str, Fields]) -> Iterator[Machine]:
         for size in (64,) if facts[GENERATION] < GFX10 else (32,) if only_32 else (32, 64):
             for true16 in range(1 + facts.get("hasTrue16BitInsts()", 0)):
                 wave = {WAVE_SIZE: size, "isWave32()": int(size == 32), "isWave64()": int(size == 64)}
+                wave |= encodings.answers(usable[name], size)
                 label = f"{name}, wave{size}{', true16' if true16 else ''}"
                 yield Machine(label, {**facts, **wave, TRUE16: true16}, name, OPTIONS)
 

@@ -1,0 +1,110 @@
+"""Which processors have an instruction, in files that tie pseudos to their real encodings by `SIMCInstr`.
+
+A processor has a pseudo if one of its reals is in an encoding family of the processor, and that real's
+assembler predicates hold of the processor's features. The pseudo's own predicates play no part, since LLVM's
+matcher ignores them. The answer is spelled as a C++ predicate, which proofs and matchers read as any other.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import cache, cached_property
+
+from patsel.diagnostics import InputError
+from patsel.rules import fields
+from patsel.rules.model import Predicate
+from patsel.tablegen import Dag, Record, Records
+
+_ALWAYS = "true"
+_NOT_EMITTED = ("usesCustomInserter", "isMeta")
+
+
+def has_encodings(records: Records) -> bool:
+    return records.has_class("SIMCInstr")
+
+
+def feature_query(feature: str) -> str:
+    return f"hasFeature(AMDGPU::{feature})"
+
+
+def family_query(family: str) -> str:
+    return f"hasEncodingFamily(SIEncodingFamily::{family})"
+
+
+class Encodings:
+    def __init__(self, records: Records, answered: Collection[str]) -> None:
+        """`answered` has the `feature_query` of each feature that some processor has."""
+        self._records = records
+        self._answered = answered
+        self._assembles = cache(self._assembler_test)
+
+    def predicates(self, instruction: Record, name: str) -> tuple[Predicate, ...]:
+        """Empty if every processor has it."""
+        reals = self._reals(instruction)
+        if reals is None:
+            return ()
+        code = " || ".join(sorted({self._decodes(real) for real in reals})) or "false"
+        return () if code == _ALWAYS else (Predicate(f"Encodes_{name}", instruction.span, code),)
+
+    def _reals(self, instruction: Record) -> Sequence[Record] | None:
+        """None for a pseudo that a later pass expands."""
+        if not fields.flag(instruction, "isPseudo") and not _is_key(instruction):
+            return [instruction]
+        if instruction.is_a("True16D16Table"):  # The printer picks the form for the register's half.
+            instruction = fields.one(instruction, "LoOp", "Instruction")
+        if instruction.is_a("MFMATable") and fields.flag(instruction, "IsMac"):
+            instruction = self._untied.get(fields.text(instruction, "FMAOp"), instruction)
+        expanded = instruction.is_a("PseudoInstSI") or any(
+            fields.flag(instruction, each) for each in _NOT_EMITTED
+        )
+        return self._row(instruction) or (None if expanded or not _is_key(instruction) else [])
+
+    def _row(self, pseudo: Record) -> list[Record]:
+        row = self._rows.get(fields.text(pseudo, "PseudoInstr"), ()) if _is_key(pseudo) else ()
+        return [each for each in row if not _is_key(each)]
+
+    @cached_property
+    def _rows(self) -> dict[str, list[Record]]:
+        rows = defaultdict(list)
+        for record in self._records.derived("SIMCInstr"):
+            rows[fields.text(record, "PseudoInstr")].append(record)
+        return rows
+
+    @cached_property
+    def _untied(self) -> dict[str, Record]:
+        listed = self._records.derived("MFMATable")
+        return {fields.text(each, "FMAOp"): each for each in listed if not fields.flag(each, "IsMac")}
+
+    @cached_property
+    def _families(self) -> dict[int, str]:
+        table = self._records.get("SIEncodingFamily")
+        return {fields.integer(table, name): name for name in table.fields()} if table else {}
+
+    def _decodes(self, real: Record) -> str:
+        family = self._families.get(fields.integer(real, "Subtarget")) if real.is_a("SIMCInstr") else None
+        tests = [f"Subtarget->{family_query(family)}"] if family else []
+        tests += filter(None, map(self._assembles, fields.records(real, "Predicates", "Predicate")))
+        return " && ".join(dict.fromkeys(tests)) or _ALWAYS
+
+    def _assembler_test(self, predicate: Record) -> str:
+        # The 16-bit mode picks the registers that the compiler uses. The processor decodes both forms.
+        if not fields.flag(predicate, "AssemblerMatcherPredicate") or predicate.is_a("True16PredicateClass"):
+            return ""
+        return self._spell(fields.dag(predicate, "AssemblerCondDag"), True, predicate)
+
+    def _spell(self, condition: object, wanted: bool, owner: Record) -> str:
+        if isinstance(condition, Record):
+            query = feature_query(condition.name)
+            if query not in self._answered:  # An option, which a user may set either way.
+                return _ALWAYS
+            return f"{'' if wanted else '!'}Subtarget->{query}"
+        if isinstance(condition, Dag) and isinstance(condition.operator, Record) and condition.args:
+            if condition.operator.name == "not":
+                return self._spell(condition.args[0], not wanted, owner)
+            joiner = " && " if (condition.operator.name == "all_of") == wanted else " || "
+            return f"({joiner.join(self._spell(each, wanted, owner) for each in condition.args)})"
+        raise InputError(f"the assembler condition of {owner.name} isn't made of features", owner.span)
+
+
+def _is_key(record: Record) -> bool:
+    """Whether it is the pseudo of a row of encodings."""
+    return record.is_a("SIMCInstr") and fields.integer(record, "Subtarget") < 0
