@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from patsel.diagnostics import InputError
-from patsel.rules.access_fields import EXTENSIONS
+from patsel.rules.access_fields import EXTENSIONS, ORDERINGS
 from patsel.rules.model import Kind, RuleSet, Tree, ValueType
 from patsel.rules.walk import walk
 
@@ -15,6 +15,7 @@ class Access(NamedTuple):
     extension: str  # "anyext" for a store that truncates.
     space: int
     alignment: int  # In bytes. At any other address, the behaviour is undefined.
+    ordering: str
 
 
 def is_access(rules: RuleSet, tree: Tree) -> bool:
@@ -48,12 +49,15 @@ def access_of(rules: RuleSet, tree: Tree) -> Access:
                     say("address space", space)
                 case "MinAlignment", int(least) if 0 < least <= 1 << 32 and least.bit_count() == 1:
                     alignment = max(alignment, least)
+                case _, 1 if len(ORDERINGS.get(field, ())) == 1:
+                    say("ordering", ORDERINGS[field][0])
                 case _ if field in EXTENSIONS:
                     say("extension", EXTENSIONS[field])
                 case _:
                     raise InputError(f"`{field}` of `{guard.name}` describes no single access")
     type, extension = _form(rules, tree, said.get("type in memory"), said.get("extension"))
-    return Access(type, extension, space, alignment)
+    weakest = "monotonic" if "ATOMIC" in rules.operators[tree.op].opcode else "none"
+    return Access(type, extension, space, alignment, str(said.get("ordering", weakest)))
 
 
 def _form(rules: RuleSet, tree: Tree, stored: object, extension: object) -> tuple[ValueType, str]:

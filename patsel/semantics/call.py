@@ -7,6 +7,7 @@ from typing import TypeAlias
 from patsel.rules.model import Operator, ValueType
 from patsel.semantics.context import Context
 from patsel.semantics.effects import Effects, Place
+from patsel.semantics.orderings import NOT_ATOMIC
 from patsel.semantics.values import Unsupported, Value, element_of, lane_count
 from patsel.terms import FALSE, Term, any_of
 
@@ -21,6 +22,9 @@ class MemoryOperand:
     alignment: Term  # In bytes: a power of two, 64 bits wide.
     # `Target.locate`, for this proof.
     locate: Callable[[Term, Term, int, bool], tuple[Place, Term]]
+    ordering: Term = NOT_ATOMIC
+    volatile: Term = FALSE
+    invariant: Term = FALSE
 
 
 @dataclass
@@ -39,6 +43,7 @@ class Call:
     carry_in: Term | None = None  # These two travel in glue.
     carry_out: Term | None = None
     carry_given: Term | None = None  # What `carry_in` is to be, if it isn't an input.
+    big_endian: Callable[[], Term] = lambda: FALSE
     undefined: Term = FALSE  # When the node has undefined behaviour.
 
     @property
@@ -56,6 +61,10 @@ class Call:
     @property
     def has_chain(self) -> bool:
         return "SDNPHasChain" in self.operator.properties
+
+    def undef(self, label: str, width: int) -> Term:
+        """Bits that the source leaves free, anew at each use."""
+        return self.effects.world.undef_choice(label, width)
 
     def flag(self, name: str) -> Term:
         return self.flags.get(name, FALSE)

@@ -1,6 +1,6 @@
 """The model of a ComplexPattern, which is a C++ function outside the `.td` files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -25,3 +25,5 @@ class ComplexModel:
     # At a matched type, in the order in which they are tried. Every tree has its types.
     # None if only a host's callback can do the matching.
     alternatives: Callable[[ValueType], Sequence[Alternative]] | None
+    # The names of those that LLVM has and that break the contract. The packaged library goes without.
+    faulty: Collection[str] = ()

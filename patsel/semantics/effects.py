@@ -1,11 +1,13 @@
 """Memory as bytes, and what one side of a rule does to it and to the rest of the world."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from typing import Any
 
 from patsel.semantics.arithmetic import pieces
 from patsel.semantics.context import WIRING_ONLY, Context
+from patsel.semantics.orderings import NOT_ATOMIC
 from patsel.terms import FALSE, Term, concat, ite, variables
 
 MEMORY_BITS = 3
@@ -35,7 +37,18 @@ class Access:
     written: Term | None = None
     poison: Term | None = None  # A bit for each byte written, if any may be poison.
     atomic: bool = False
-    may_tear: bool = False  # Of an instruction: it can't stand in for an atomic access.
+    ordering: Term = NOT_ATOMIC  # What a node asks for, or what an instruction gives.
+    # Of a node:
+    volatile: Term = FALSE
+    invariant: Term = FALSE  # Nothing writes these bytes while the program runs.
+    # Of an instruction:
+    instruction: int = -1  # Accesses that one instruction makes have the same number.
+    may_tear: bool = False  # It can't stand in for an atomic access.
+    incoherent: bool = False  # It reads through a cache that stores don't update.
+
+    @property
+    def bytes(self) -> list[Place]:
+        return [self.place.after(index) for index in range(self.size)]
 
     def holds(self, place: Place, size: int = 1) -> Term:
         if size > self.size:
@@ -67,9 +80,10 @@ class Event:
     ordinal: int = 0  # Its twin on the other side has the same name and ordinal.
     picked: Term | None = None  # If it only reads some lane of a value, that value.
     after: int = 0  # How many of its side's accesses come before it.
+    doubt: str = ""  # If its operands aren't known to matter, what a difference in them leaves open.
 
 
-@dataclass
+@dataclass(eq=False)
 class World:
     """What both sides start from."""
 
@@ -78,6 +92,22 @@ class World:
     answers: dict[tuple[str, int, int], Term] = field(default_factory=dict)
     # By name, the operands of the source's events that have no chain, and so may come in any order.
     unordered: dict[str, list[Mapping[str, Term]]] = field(default_factory=dict)
+    sides: list["Effects"] = field(default_factory=list)  # The source's first.
+    # Free bits that each use may see anew: the source's choices, and the result's inputs.
+    undef: set[Term] = field(default_factory=set)
+    frozen: set[Term] = field(default_factory=set)  # The choices of which every use sees one value.
+
+    @property
+    def source(self) -> "Effects":
+        return self.sides[0]
+
+    def undef_choice(self, label: str, width: int) -> Term:
+        self.undef.add(choice := self.context.new_choice(label, width))
+        return choice
+
+    def undef_input(self, label: str, width: int) -> Term:
+        self.undef.add(variable := self.context.new_input(label, width))
+        return variable
 
     def read(self, place: Place, size: int) -> Term:
         """Arbitrary bytes, except that a byte which was read before reads the same."""
@@ -115,6 +145,13 @@ class Effects:
     world: World
     accesses: list[Access] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.world.sides.append(self)
+
+    def amend(self, first: int, **fields: Any) -> None:
+        """Set these fields of the accesses from number `first` on."""
+        self.accesses[first:] = [replace(access, **fields) for access in self.accesses[first:]]
 
     def _current(self, place: Place, size: int) -> Term:
         # The bytes read are one variable, which would keep its value while a choice moved their place.
@@ -169,6 +206,7 @@ class Effects:
         optional: Term = FALSE,
         unordered: bool = False,
         picked: Term | None = None,
+        doubt: str = "",
     ) -> Callable[[int], Term]:
         """Record an event. The function gives its result at a width: that of the other side's twin."""
         context, answers = self.world.context, self.world.answers
@@ -176,7 +214,7 @@ class Effects:
         if unordered:
             self.world.unordered.setdefault(name, []).append(operands)
         ordinal = self._ordinal(name, operands)
-        self.events.append(Event(name, operands, free, optional, ordinal, picked, len(self.accesses)))
+        self.events.append(Event(name, operands, free, optional, ordinal, picked, len(self.accesses), doubt))
 
         def result(width: int) -> Term:
             words = range((width + 31) // 32)

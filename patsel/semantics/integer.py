@@ -117,7 +117,7 @@ def _byte_swap(call: Call, a: Term) -> Term:
 def _any_extend(call: Call, a: Term) -> Term:
     if call.element.bits <= a.width:
         raise call.unsupported("has no meaning unless it widens")
-    return concat(call.context.new_choice("upper bits", call.element.bits - a.width), a)
+    return concat(call.undef("upper bits", call.element.bits - a.width), a)
 
 
 def _truncate(call: Call, a: Term) -> Lane:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from patsel.diagnostics import InputError
@@ -10,6 +11,7 @@ from patsel.rules.model import Kind, Meaning, Tree, ValueType
 from patsel.semantics import compare, floats, integer, memory, pseudo, shuffle
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.effects import Effects
+from patsel.semantics.orderings import SEQ_CST
 from patsel.semantics.records import Evaluated, evaluate
 from patsel.semantics.registers import Execution, Immediate, Register
 from patsel.semantics.values import BIT, Unsupported, Value, width_of
@@ -61,6 +63,15 @@ class Interpreter:
         return Value.of(type, const(tree.value, width_of(type)))
 
     def apply(self, call: Call) -> Sequence[Value]:
+        first = len(self.effects.accesses)
+        call.big_endian = partial(self.target.big_endian, self.context)
+        results = self._apply(call)
+        if memory := call.memory:
+            invariant = memory.invariant | self.target.is_constant(memory.space)
+            self.effects.amend(first, ordering=memory.ordering, volatile=memory.volatile, invariant=invariant)
+        return results
+
+    def _apply(self, call: Call) -> Sequence[Value]:
         opcode = call.operator.opcode
         built_in = GENERIC.get(opcode) or self.target.node(opcode)
         if built_in is None:
@@ -92,7 +103,7 @@ class Interpreter:
 
     def execute(self, run: Execution, types: Sequence[str] = ()) -> list[Register]:
         """The explicit results. `types`, those of its operands, pick among several `Meaning<>` records."""
-        name = run.instruction.name
+        name, first = run.instruction.name, len(self.effects.accesses)
         if name in self.rules.meanings:
             if self.target.instruction(name):
                 self.context.assume(f"{name} does what its `Meaning<>` says, and not what patsel knows of it")
@@ -104,6 +115,9 @@ class Interpreter:
         if name not in pseudo.INSTRUCTIONS and len(results) != len(run.instruction.outputs):
             raise run.unsupported(f"has a meaning only with {len(results)} results")
         run.check_all_read()
+        self.effects.amend(first, instruction=first)
+        if self.target.is_ordered_later(run.instruction):
+            self.effects.amend(first, ordering=SEQ_CST)
         return [Register(self.context, name, r) if isinstance(r, Term) else r for r in results]
 
     def _execute_record(self, run: Execution, types: Sequence[str]) -> list[Register]:
@@ -126,7 +140,8 @@ class Interpreter:
         accesses[first:] = [replace(access, may_tear=not access.atomic) for access in accesses[first:]]
         # What the body leaves free or poison, the hardware decides, and not in the rule's favour.
         settled = self.context.settled
-        run.undefined = settled(any_of([body.undefined, *(event.free for event in events[first_event:])]))
+        undefined = any_of([body.undefined, *(event.free for event in events[first_event:])])
+        run.forbid(settled(undefined), "")
         events[first_event:] = [
             replace(event, operands={key: settled(term) for key, term in event.operands.items()})
             for event in events[first_event:]

@@ -1,12 +1,14 @@
-"""The generic loads, stores and atomics, by opcode. Memory is little-endian."""
+"""The generic loads, stores and atomics, by opcode."""
 
 import operator
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from patsel.semantics import arithmetic as math
+from patsel.semantics import floats
+from patsel.semantics.byte_order import in_memory
 from patsel.semantics.call import Call, NodeMeaning
-from patsel.semantics.context import Context
 from patsel.semantics.effects import Place
 from patsel.semantics.values import Value, element_of, width_of
 from patsel.terms import FALSE, Term, any_of, concat, ite
@@ -32,12 +34,12 @@ UPDATES: dict[str, Update] = {
     "USUB_COND": lambda old, data: ite(old.ult(data), old, old - data),
     "USUB_SAT": lambda old, data: ite(old.ult(data), old.like(0), old - data),
 }
-FLOAT_UPDATES = ("FADD", "FSUB", "FMIN", "FMAX", "FMINIMUM", "FMAXIMUM")
-
-
-def float_update(context: Context, name: str, element: str) -> Update:
-    """Uninterpreted, since each memory unit has its own ways with denormals and NaNs."""
-    return lambda old, data: context.wired(f"atomic {name.lower()} of {element}", [old, data], old.width)
+# The node that computes each float update.
+_FLOAT_UPDATES = {
+    **{name: name for name in ("FADD", "FSUB", "FMINIMUM", "FMAXIMUM", "FMINIMUMNUM", "FMAXIMUMNUM")},
+    "FMIN": "FMINNUM",
+    "FMAX": "FMAXNUM",
+}
 
 
 def exchange_if(expected: Term, new: Term, old: Term) -> Term:
@@ -63,6 +65,12 @@ def place_of(call: Call, pointer: Value, writes: bool = False) -> Place:
     return place
 
 
+def _in_memory(call: Call, bits: Term) -> Term:
+    """From a value to its bytes by address, or back."""
+    size = element_of(call.accessed().type).bits
+    return bits if size <= 8 else in_memory(call.big_endian(), bits, size)
+
+
 def _widened(call: Call, data: Term, extension: str) -> Value:
     """The node's value, from the bits in memory."""
     stored = call.accessed().type
@@ -73,7 +81,7 @@ def _widened(call: Call, data: Term, extension: str) -> Value:
     if spare and extension in ("sext", "zext"):
         lanes = [math.extend(lane, call.element.bits, extension == "sext") for lane in lanes]
     elif spare:
-        lanes = [concat(call.context.new_choice("upper bits", spare), lane) for lane in lanes]
+        lanes = [concat(call.undef("upper bits", spare), lane) for lane in lanes]
     # A byte that holds an i1 is 0 or 1, since a store of one makes it so.
     return Value.of(call.type, concat(*reversed(lanes)), data.ugt(1) if stored.bits == 1 else FALSE)
 
@@ -93,7 +101,7 @@ def _narrowed(call: Call, value: Value) -> Value:
 def _load(atomic: bool, call: Call) -> list[Value]:
     (pointer,) = call.args
     data = call.effects.load(place_of(call, pointer), size_of(call), atomic)
-    return [_widened(call, data, call.accessed().extension)]
+    return [_widened(call, _in_memory(call, data), call.accessed().extension)]
 
 
 def _store(atomic: bool, call: Call) -> list[Value]:
@@ -104,7 +112,8 @@ def _store(atomic: bool, call: Call) -> list[Value]:
     poison = concat(
         *(value.poison_in(8 * index, min(8, value.bits.width)) for index in reversed(range(size)))
     )
-    call.effects.store(place_of(call, pointer, writes=True), value.bits.zext(8 * size), poison, atomic)
+    data = _in_memory(call, value.bits.zext(8 * size))
+    call.effects.store(place_of(call, pointer, writes=True), data, poison, atomic)
     return []
 
 
@@ -113,8 +122,9 @@ def update(call: Call, pointer: Value, new: Callable[..., Term], *operands: Valu
     size = size_of(call)
     poison = any_of(operand.any_poison for operand in operands)
     bits = [operand.bits.zext(8 * size) for operand in operands]
-    old = call.effects.update(place_of(call, pointer, writes=True), size, lambda old: new(old, *bits), poison)
-    return [_widened(call, old, "anyext")]
+    convert, place = partial(_in_memory, call), place_of(call, pointer, writes=True)
+    old = call.effects.update(place, size, lambda old: convert(new(convert(old), *bits)), poison)
+    return [_widened(call, convert(old), "anyext")]
 
 
 def _integer_update(new: Update, call: Call) -> list[Value]:
@@ -124,9 +134,13 @@ def _integer_update(new: Update, call: Call) -> list[Value]:
     return update(call, pointer, new, operand)
 
 
-def _float_update(name: str, call: Call) -> list[Value]:
+def _float_update(opcode: str, call: Call) -> list[Value]:
+    def new(*operands: Term) -> Term:
+        args = [Value.of(call.type, bits) for bits in operands]
+        return floats.NODES[opcode](replace(call, args=args, flags={}))[0].bits
+
     pointer, operand = call.args
-    return update(call, pointer, float_update(call.context, name, call.element.name), operand)
+    return update(call, pointer, new, operand)
 
 
 def _compare_and_swap(call: Call) -> list[Value]:
@@ -144,5 +158,5 @@ NODES: dict[str, NodeMeaning] = {
         "ATOMIC_SWAP" if name == "SWAP" else f"ATOMIC_LOAD_{name}": partial(_integer_update, new)
         for name, new in UPDATES.items()
     },
-    **{f"ATOMIC_LOAD_{name}": partial(_float_update, name) for name in FLOAT_UPDATES},
+    **{f"ATOMIC_LOAD_{name}": partial(_float_update, opcode) for name, opcode in _FLOAT_UPDATES.items()},
 }

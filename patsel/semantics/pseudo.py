@@ -2,7 +2,7 @@
 
 from patsel.rules.model import SubRegIndex
 from patsel.semantics.arithmetic import insert
-from patsel.semantics.registers import Execution, Immediate, InstructionMeaning, Register
+from patsel.semantics.registers import Execution, Immediate, InstructionMeaning, Register, UndefRegister
 from patsel.terms import Term
 
 
@@ -48,12 +48,12 @@ def _widen(run: Execution) -> list[Term]:
     # Operand 0 only claims what the other bits hold; nothing makes it so.
     run.operand(0)
     part = _subregister(run, 2)
-    rest = run.context.new_input("unset bits", part.offset + part.bits)
+    rest = run.effects.world.undef_input("unset bits", part.offset + part.bits)
     return [insert(rest, run.read(1, part.bits), part.offset)]
 
 
 def _sequence(run: Execution) -> list[Term]:
-    whole = run.context.new_input("unset bits", _class_bits(run, 0))
+    whole = run.effects.world.undef_input("unset bits", _class_bits(run, 0))
     taken = 0
     for index in range(1, len(run.operands), 2):
         part = _subregister(run, index + 1)
@@ -72,5 +72,5 @@ INSTRUCTIONS: dict[str, InstructionMeaning] = {
     "INSERT_SUBREG": _insert,
     "SUBREG_TO_REG": _widen,
     "REG_SEQUENCE": _sequence,
-    "IMPLICIT_DEF": lambda run: [Register(run.context, "IMPLICIT_DEF", None)],
+    "IMPLICIT_DEF": lambda run: [UndefRegister(run.effects.world, "IMPLICIT_DEF")],
 }

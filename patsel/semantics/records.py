@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from patsel.rules.bodies import Access, access_of, is_access
 from patsel.rules.model import Kind, Meaning, Tree
 from patsel.semantics.call import Call, MemoryOperand
+from patsel.semantics.orderings import ordering
 from patsel.semantics.values import Unsupported, Value
 from patsel.terms import FALSE, Term, any_of, const, ite
 
@@ -55,7 +56,9 @@ def _prepare_access(interpreter: "Interpreter", call: Call, access: Access) -> N
     context = interpreter.context
     space, alignment = const(access.space, 32), const(access.alignment, 64)
     locate = partial(interpreter.target.locate, context)
-    call.memory = MemoryOperand(access.type, access.extension, space, alignment, locate)
+    call.memory = MemoryOperand(
+        access.type, access.extension, space, alignment, locate, ordering(access.ordering)
+    )
     if interpreter.executing:
         # The hardware stores some bits where the body says poison or leaves them free, and picks them itself.
         call.args = [Value.of(arg.type, context.held(arg, call.operator.name)) for arg in call.args]

@@ -9,9 +9,9 @@ from msgspec import structs
 from patsel.rules.model import Instruction, RuleSet
 from patsel.rules.model import Operand as Port
 from patsel.semantics.context import Context
-from patsel.semantics.effects import Effects
+from patsel.semantics.effects import Effects, World
 from patsel.semantics.values import Unsupported
-from patsel.terms import FALSE, Term, concat, const
+from patsel.terms import FALSE, Term, any_of, concat, const
 
 
 class Register:
@@ -25,13 +25,32 @@ class Register:
         self.value = value  # What an immediate field gets. None if it is surely no constant.
         self.role = ""  # What a ComplexPattern's contract says that it is, beyond its bits.
 
+    @property
+    def bits(self) -> Term:
+        """All that was written to it or read from it."""
+        return FALSE if self._bits is None else self._bits
+
     def read(self, width: int) -> Term:
         if self._bits is None:
-            self._bits = self._context.new_input(self._label, width)
+            self._bits = self._unwritten(self._label, width)
         elif width > (known := self._bits.width):
-            upper = self._context.new_input(f"{self._label}[{width - 1}:{known}]", width - known)
+            upper = self._unwritten(f"{self._label}[{width - 1}:{known}]", width - known)
             self._bits = concat(upper, self._bits)
         return self._bits.zext(width)
+
+    def _unwritten(self, label: str, width: int) -> Term:
+        return self._context.new_input(label, width)
+
+
+class UndefRegister(Register):
+    """A register that nothing wrote."""
+
+    def __init__(self, world: World, label: str) -> None:
+        super().__init__(world.context, label, None)
+        self._world = world
+
+    def _unwritten(self, label: str, width: int) -> Term:
+        return self._world.undef_input(label, width)
 
 
 @dataclass(frozen=True)
@@ -58,12 +77,21 @@ class Execution:
     operands: Sequence[Operand]
     physical: Mapping[str, Register] = field(default_factory=dict)  # Those that the rule sets up.
     defined: dict[str, Term] = field(default_factory=dict)  # Implicit results, by register.
-    undefined: Term = FALSE  # When the instruction has undefined behaviour.
+    # Each way in which it has undefined behaviour: words that follow its name, and when.
+    faults: list[tuple[str, Term]] = field(default_factory=list)
     _read: set[int] = field(default_factory=set)
 
     @property
     def context(self) -> Context:
         return self.effects.world.context
+
+    @property
+    def undefined(self) -> Term:
+        return any_of(condition for _, condition in self.faults)
+
+    def forbid(self, condition: Term, words: str) -> None:
+        if condition is not FALSE:
+            self.faults.append((words, condition))
 
     def has(self, name: str) -> bool:
         return any(operand.name == name for operand in self.instruction.inputs)

@@ -9,9 +9,10 @@ from functools import partial
 from patsel.rules.model import ValueType
 from patsel.semantics import arithmetic as math
 from patsel.semantics import integer
+from patsel.semantics.byte_order import reverse_if
 from patsel.semantics.call import Call, NodeMeaning, plain
 from patsel.semantics.values import Value, element_of, lane_count, pick, width_of
-from patsel.terms import FALSE, TRUE, Term, concat, const
+from patsel.terms import FALSE, TRUE, Term, concat, const, variables
 from patsel.terms.floats import with_sign
 
 
@@ -19,13 +20,17 @@ def _bit_cast(call: Call) -> list[Value]:
     (value,) = call.args
     if value.bits.width != width_of(call.type):
         raise call.unsupported(f"has no meaning from {value.type.name} to {call.type.name}")
-    size = call.element.bits
-    poison = tuple(value.poison_in(low, size) for low in range(0, value.bits.width, size))
-    return [Value(call.type, value.bits, poison)]
+    size, before, bits = call.element.bits, element_of(value.type).bits, value.bits
+    poison = tuple(value.poison_in(low, size) for low in range(0, bits.width, size))
+    if size != before:
+        # In a big-endian scalar, element 0 is the highest.
+        big = call.big_endian()
+        bits = reverse_if(big, reverse_if(big, bits, before), size)
+    return [Value(call.type, bits, poison)]
 
 
 def _undefined(call: Call, type: ValueType) -> Value:
-    return Value.of(type, call.context.new_choice("undef", width_of(type)))
+    return Value.of(type, call.undef("undef", width_of(type)))
 
 
 def _freeze(call: Call) -> list[Value]:
@@ -33,7 +38,9 @@ def _freeze(call: Call) -> list[Value]:
         lane if lane.any_poison is FALSE else pick(lane.any_poison, _undefined(call, lane.type), lane)
         for lane in call.args[0].lanes
     ]
-    return [Value.of(call.type, Value.join(call.type, lanes).bits)]
+    bits = Value.join(call.type, lanes).bits
+    call.effects.world.frozen.update(call.effects.world.undef.intersection(variables(bits)))
+    return [Value.of(call.type, bits)]
 
 
 def _resized(call: Call, value: Value, type: ValueType) -> Value:
@@ -41,7 +48,7 @@ def _resized(call: Call, value: Value, type: ValueType) -> Value:
     spare = width_of(type) - value.bits.width
     if type.lanes or value.type.lanes or (spare and "float" in (type.kind, value.type.kind)):
         raise call.unsupported(f"has no meaning from {value.type.name} to {type.name}")
-    bits = concat(call.context.new_choice("upper bits", spare), value.bits) if spare > 0 else value.bits
+    bits = concat(call.undef("upper bits", spare), value.bits) if spare > 0 else value.bits
     return Value.of(type, bits.zext(type.bits), value.any_poison)
 
 

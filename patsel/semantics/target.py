@@ -7,6 +7,7 @@ from patsel.dag.assembly import Assembly
 from patsel.diagnostics import InputError
 from patsel.rules.model import ComplexPattern, Entry, Instruction, Kind, Operand, Operator, RuleSet
 from patsel.rules.walk import walk
+from patsel.semantics import byte_order
 from patsel.semantics.assembling import Assembling, ReadLibrary
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.complexes import ComplexModel
@@ -22,7 +23,7 @@ from patsel.semantics.pointers import pointer_types
 from patsel.semantics.registers import Immediate, InstructionMeaning, Register
 from patsel.semantics.selection import Alternative, Selection
 from patsel.semantics.values import Unsupported, Value
-from patsel.terms import Term, const
+from patsel.terms import FALSE, Term, const
 
 
 class Target:
@@ -79,9 +80,9 @@ class Target:
             model = self._model(pattern)
             for type in pointer_types(self.rules) if written == "iPTR" else [written]:
                 if model and model.alternatives and len(model.outputs) == pattern.outputs:
-                    found[name, type] = tuple(
-                        filter(self._occurs, model.alternatives(self.rules.types[type]))
-                    )
+                    absent = () if not model.faulty or self.is_llvms(pattern) else model.faulty
+                    tried = filter(self._occurs, model.alternatives(self.rules.types[type]))
+                    found[name, type] = tuple(each for each in tried if each.name not in absent)
         return found
 
     def _occurs(self, alternative: Alternative) -> bool:
@@ -100,6 +101,10 @@ class Target:
         if model is None or len(model.outputs) != pattern.outputs:
             raise Unsupported(pattern.name, "is a ComplexPattern with no model")
         return model
+
+    def is_llvms(self, pattern: ComplexPattern) -> bool:
+        """Whether it is one of an LLVM tree's, and not of the packaged library."""
+        return True
 
     def doubt(self, pattern: ComplexPattern) -> str:
         """Why the pattern's model may not describe this tree's C++, if there is a reason."""
@@ -124,6 +129,24 @@ class Target:
     ) -> tuple[Place, Term]:
         """Where a node's access starts, and whether a program may make it. Here all spaces are one memory."""
         return Place(const(0, MEMORY_BITS), address.zext(64)), address.ule(-size)
+
+    def is_constant(self, space: Term) -> Term:
+        """Whether nothing writes this address space while a program runs."""
+        return FALSE
+
+    def big_endian(self, context: Context) -> Term:
+        order = self.rules.byte_order or byte_order.OF_TARGETS.get(self.rules.target)
+        return const(order == "big", 1) if order else context.doubt(byte_order.UNKNOWN)
+
+    @property
+    def ordering_pass(self) -> str:
+        """The later pass that gives atomic accesses their orderings, if there is one."""
+        return self.rules.ordering_pass
+
+    def is_ordered_later(self, instruction: Instruction) -> bool:
+        """Whether that pass looks at the instruction, and finds the node's memory operand on it."""
+        carries = instruction.may_load or instruction.may_store
+        return bool(self.ordering_pass) and carries and instruction.maybe_atomic
 
     def physical(self, context: Context, name: str) -> Register:
         """A physical register that a result names as an operand."""

@@ -1,6 +1,6 @@
 """Binds the facts that guards ask for to anything that could be true of the matched DAG."""
 
-from patsel.cxx.facts import ORDERINGS, Ask, Fact, Opaque
+from patsel.cxx.facts import Ask, Fact, Opaque
 from patsel.rules.guards import Condition
 from patsel.rules.model import Kind
 from patsel.semantics.arithmetic import maximum, minimum
@@ -105,14 +105,11 @@ class Answers:
             case Ask.ALIGNMENT:
                 return memory.alignment
             case Ask.VOLATILE:
-                return self._context.new_input(f"{node.label} is volatile", 1)
+                return memory.volatile
+            case Ask.INVARIANT:
+                return memory.invariant
             case Ask.ORDERING:
-                ordering = self._context.new_input(f"{node.label} ordering", fact.term.width)
-                opcode = self._target.rules.operators[node.tree.op].opcode
-                self._context.require(ordering.ult(len(ORDERINGS)))
-                if opcode.startswith("ISD::"):
-                    self._context.require(ordering.ne(0) if "ATOMIC" in opcode else ordering.eq(0))
-                return ordering
+                return memory.ordering
         return form.answer(fact)
 
 

@@ -1,17 +1,19 @@
 """One entry on one machine: its obligation, and how to explain a counterexample to it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 from patsel.cxx.facts import Ask, Fact, Translation
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Tree
+from patsel.semantics import byte_order
 from patsel.semantics.context import Context, Machine
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.target import Target
-from patsel.semantics.values import Unsupported
-from patsel.terms import FALSE, TRUE, Term, all_of, any_of, variables
+from patsel.semantics.values import Unsupported, Value
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, substitute, variables
 from patsel.verify import effects
 from patsel.verify.accesses import Forms
 from patsel.verify.answers import Answers
@@ -56,13 +58,20 @@ class Case:
             context.require(premise(source))
         self.result = Result(Interpreter(target, self._effects[1]), entry, source, self._answers, made)
         self._yielded: list[Term] = []
+        self._pairs: list[tuple[Term, Term]] = []
         self._failures = self._compare()
+        if target.ordering_pass and any(access.atomic for access in self._effects[0].accesses):
+            context.assume(f"{target.ordering_pass} gives an atomic access its ordering and scope")
         self._pose(guards & context.given)
 
     def _compare(self) -> list[tuple[str, Term]]:
         """Each way in which the result can be wrong, and when it is."""
         source, result = self.source, self.result
-        failures = [("the result has undefined behaviour", result.undefined)]
+        failures = [
+            (f"the result has undefined behaviour{words and f': {run.instruction.name} {words}'}", condition)
+            for run in result.runs
+            for words, condition in run.faults
+        ]
         failures.append(("the outputs aren't as the contract promises", result.broken & ~source.root.poison))
         failures += effects.failures(*self._effects)
         for index, value in enumerate(source.root.values):
@@ -76,20 +85,38 @@ class Case:
             bits = self._target.read(self.context, output, value.bits.width)
             self._yielded.append(bits)
             failures.append(("values differ", differs(value, bits)))
+            self._pairs.append((value.bits, bits))
+            failures.append(("two uses of the frozen value may differ", self._second_use(value, bits)))
         if source.carry_out is not None:
             carry = TRUE if result.carry_out is None else result.carry_out.ne(source.carry_out)
             failures.append(("carries differ", ~source.root.value.any_poison & carry))
         return failures
+
+    def _second_use(self, value: Value, bits: Term) -> Term:
+        """When the result differs at another use, which sees new undefined bits but the same frozen ones."""
+        world, context = self._effects[0].world, self.context
+        unset = [each for each in variables(bits) if each in world.undef] if world.frozen else []
+        if not unset:
+            return FALSE
+        free = (each for each in variables(value.bits) if each in world.undef - world.frozen)
+        anew = {each: context.new_input(f"{each.name} at another use", each.width) for each in unset}
+        anew |= {each: context.new_choice("another use", each.width) for each in free}
+        value, bits = replace(value, bits=substitute(value.bits, anew)), substitute(bits, anew)
+        self._pairs.append((value.bits, bits))
+        return differs(value, bits)
 
     def _pose(self, allowed: Term) -> None:
         root, undefined = self.source.root, self.source.undefined
         all_poison = FALSE if self._effects[0].accesses or self._effects[0].events else root.poison
         failing = any_of(failure for _, failure in self._failures)
         failing &= ~effects.beyond_one_lane(*self._effects, self.source.uniform_variables)
-        yielded = zip((value.bits for value in root.values), self._yielded, strict=False)
-        pairs = [*yielded, *effects.stored(*self._effects)]
+        pairs = [*self._pairs, *effects.stored(*self._effects)]
         effects.tie_answers(*self._effects, undefined)
         self.obligation, self.forced = pose(self.context, allowed, undefined, failing, pairs, all_poison)
+
+    @property
+    def needs_byte_order(self) -> bool:
+        return any(self.context.opaque[each] == byte_order.UNKNOWN for each in self.obligation.opaque)
 
     def opaque_reason(self) -> str:
         return " or ".join(

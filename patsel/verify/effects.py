@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations, zip_longest
+from itertools import zip_longest
 
 from patsel.semantics.effects import Access, Effects, Event, Place
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, ite, variables
+from patsel.verify import guarantees
 
 Failure = tuple[str, Term]
 
@@ -17,8 +18,7 @@ def failures(source: Effects, result: Effects) -> Iterator[Failure]:
     yield from _events(source, result)
     yield "the result reads a byte that the source doesn't", _reads_more(source.accesses, result.accesses)
     yield "writes differ", _writes_differ(source.accesses, result.accesses)
-    atomic = (access for access in source.accesses if access.atomic)
-    yield "the result is less atomic", any_of(_weaker(ours, source, result) for ours in atomic)
+    yield from guarantees.failures(source.accesses, result.accesses)
     if (moved := _differ_at_events(source, result)) is not FALSE:
         yield "memory differs at an effect", moved & source.world.context.doubt(_SHARED)
 
@@ -38,32 +38,10 @@ def _reads_more(source: Sequence[Access], result: Sequence[Access]) -> Term:
     return any_of(_strays(access, read) for access in result if access.read is not None)
 
 
-def _bytes(access: Access) -> list[Place]:
-    return [access.place.after(index) for index in range(access.size)]
-
-
 def _strays(access: Access, allowed: Sequence[Access]) -> Term:
     if len(allowed) == 1:
         return ~allowed[0].holds(access.place, access.size)
-    return ~all_of(any_of(other.holds(byte) for other in allowed) for byte in _bytes(access))
-
-
-def _weaker(ours: Access, source: Effects, result: Effects) -> Term:
-    """One access must do it all: between two of the same bytes, another thread may write."""
-    matched = any_of(_as_atomic(ours, theirs) for theirs in result.accesses)
-    repeated = any_of(ours.overlaps(a) & ours.overlaps(b) for a, b in combinations(result.accesses, 2))
-    alone = ~any_of(ours.overlaps(other) for other in source.accesses if other is not ours)
-    return ~matched | (repeated & alone)
-
-
-def _as_atomic(ours: Access, theirs: Access) -> Term:
-    if theirs.may_tear:
-        return FALSE
-    if (ours.read is not None and theirs.read is None) or (
-        ours.written is not None and theirs.written is None
-    ):
-        return FALSE
-    return ours.place.eq(theirs.place) if ours.size == theirs.size else theirs.holds(ours.place, ours.size)
+    return ~all_of(any_of(other.holds(byte) for other in allowed) for byte in access.bytes)
 
 
 def _final(writes: Sequence[Access], place: Place) -> tuple[Term, Term, Term]:
@@ -89,7 +67,7 @@ def _writes_differ(source: Sequence[Access], result: Sequence[Access]) -> Term:
         ours, theirs, differs = [a], [replace(b, place=a.place)], elsewhere
     else:
         differs = FALSE
-    for place in dict.fromkeys(byte for access in (*ours, *theirs) for byte in _bytes(access)):
+    for place in dict.fromkeys(byte for access in (*ours, *theirs) for byte in access.bytes):
         (written, value, poison), (also_written, other, _) = _final(ours, place), _final(theirs, place)
         differs |= written.ne(also_written) | (~poison & value.ne(other))
     return differs
@@ -112,6 +90,8 @@ def _events(source: Effects, result: Effects) -> Iterator[Failure]:
         for name in dict.fromkeys([*event.operands, *other.operands]):
             a, b = event.operands.get(name), other.operands.get(name)
             differs = TRUE if a is None or b is None or a.width != b.width else a.ne(b)
+            if event.doubt and differs is not FALSE:
+                differs &= source.world.context.doubt(event.doubt)
             yield f"effects differ: the {name} of the {event.name}", ~event.free & differs
 
 

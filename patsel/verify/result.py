@@ -1,15 +1,17 @@
 """The values of a rule's result: its instructions, run on the source's inputs."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from patsel.cxx.facts import Opaque
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Kind, Tree
 from patsel.rules.walk import walk
+from patsel.semantics import pseudo
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.registers import Execution, Immediate, Operand, Register
 from patsel.semantics.values import Unsupported
-from patsel.terms import FALSE, Term, concat, const
+from patsel.terms import FALSE, Term, concat, const, substitute, variables
 from patsel.verify.answers import Answers
 from patsel.verify.source import Matched, Source
 from patsel.verify.trace import Line
@@ -30,13 +32,13 @@ class Result:
         self._interpreter = interpreter
         self._context = interpreter.context
         self._target = interpreter.target
+        self._world = interpreter.effects.world
         self._source = source
         self._answers = answers
         self._made = made
         self._registers: dict[Matched, Register] = {}
         self.lines: list[Line] = []
         self.runs: list[Execution] = []
-        self.undefined = FALSE
         self.carry_out: Term | None = None
         self.broken = FALSE  # When the outputs of a ComplexPattern's alternative aren't as promised.
         self._context.node = ""
@@ -83,8 +85,18 @@ class Result:
         self._context.assume(f"glue carries in {flag}")
         return flag
 
+    def _may_vary(self, node: Matched) -> list[Term]:
+        """Its undefined bits, which each use may see anew. Beside known bits, only a `freeze` can tell."""
+        found = [each for each in variables(node.value.bits) if each in node.undef] if node.undef else []
+        return found if self._world.frozen or found == [node.value.bits] else []
+
     def _held(self, node: Matched, label: str) -> Register:
-        return self._target.register(self._context, self._context.held(node.value, label), label)
+        anew = {
+            each: self._world.undef_input(f"undefined bits of {label}", each.width)
+            for each in self._may_vary(node)
+        }
+        value = replace(node.value, bits=substitute(node.value.bits, anew)) if anew else node.value
+        return self._target.register(self._context, self._context.held(value, label), label)
 
     def _implicit(self, run: Execution, register: str) -> Register:
         """An implicit result. A flag becomes a truth value, as it does when LLVM copies it out."""
@@ -110,7 +122,10 @@ class Result:
         outputs = self._interpreter.execute(run, [next(iter(operand.types), "") for operand in tree.operands])
         missing = max(0, min(wanted, len(tree.types)) - len(outputs))
         outputs += [self._implicit(run, name) for name in instruction.implicit_defs[:missing]]
-        self.undefined |= run.undefined
+        if tree.op not in pseudo.INSTRUCTIONS:  # It reads its operands once, which settles their bits.
+            self._world.undef.difference_update(
+                variables(*(o.bits for o, _ in operands if isinstance(o, Register)))
+            )
         self.runs.append(run)
         values = [output.read(output.written) for output in outputs if output.written]
         self.lines.append(Line(f"%{len(self.lines)}", tree.op, [label for _, label in operands], values))
@@ -153,7 +168,7 @@ class Result:
             raise Unsupported(
                 "its result", "uses by name a node that rests on an effect which the rule matches"
             )
-        if node not in self._registers:
+        if node not in self._registers or self._may_vary(node):
             self._registers[node] = self._held(node, node.label)
             if not (node.constant or node.may_be_immediate):
                 self._registers[node].value = None

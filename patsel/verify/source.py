@@ -9,6 +9,7 @@ from patsel.rules.model import Kind, Tree
 from patsel.rules.walk import Path, walk
 from patsel.semantics.call import Call, MemoryOperand
 from patsel.semantics.interpreter import Interpreter
+from patsel.semantics.orderings import NOT_ATOMIC, is_possible
 from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.values import Unsupported, Value, width_of
 from patsel.terms import FALSE, TRUE, Term, all_of, const, variables
@@ -34,6 +35,7 @@ class Matched:
     may_be_immediate: bool = False  # It is an operand of a node that may take only a constant there.
     operand: Register | Immediate | None = None  # For an output of a ComplexPattern.
     reusable: bool = True  # Its value is the same if it is selected again, apart from this rule.
+    undef: frozenset[Term] = frozenset()  # The choices so far that each use may see anew.
     access: tuple[Form, MemoryOperand] | None = None
     facts: dict[tuple[Ask, str], Term] = field(default_factory=dict)
 
@@ -117,12 +119,18 @@ class Source:
                 raise Unsupported(f"${tree.names[0]}", "names a value and also an operand of it")
             self._open.add(path)
             twins = [self.named(name) for name in tree.names if self._homes[name][0] != path]
+            if twins and tree.kind is Kind.VALUE and self._is_undef(twins[0].tree):
+                tree, twins = twins[0].tree, []  # Each use may see another value.
             matched = twins[0] if twins and tree.kind is Kind.VALUE else self._match(path, tree)
             for twin in twins:
                 if twin is not matched and twin.values:
                     self._same(twin.value, matched.value)
             self._matched[path] = matched
         return self._matched[path]
+
+    def _is_undef(self, tree: Tree) -> bool:
+        operator = self._interpreter.rules.operators.get(tree.op) if tree.kind is Kind.NODE else None
+        return operator is not None and operator.opcode == "ISD::UNDEF"
 
     def _same(self, a: Value, b: Value) -> None:
         if a.type != b.type:
@@ -200,7 +208,17 @@ class Source:
         space = context.new_input(f"{node.label} address space", 32)
         alignment = const(1, 64) << context.new_input(f"{node.label} log2 of alignment", 5).zext(64)
         locate = partial(self._interpreter.target.locate, context)
-        memory = MemoryOperand(form.type, form.extension, space, alignment, locate)
+        opcode = self._interpreter.rules.operators[node.tree.op].opcode
+        ordering = NOT_ATOMIC
+        if not opcode.startswith("ISD::") or "ATOMIC" in opcode:
+            ordering = context.new_input(f"{node.label} ordering", NOT_ATOMIC.width)
+            context.require(is_possible(ordering, opcode))
+        volatile, invariant = (
+            context.new_input(f"{node.label} is {x}", 1) for x in ("volatile", "invariant")
+        )
+        memory = MemoryOperand(
+            form.type, form.extension, space, alignment, locate, ordering, volatile, invariant
+        )
         node.access = form, memory
         return memory
 
@@ -230,6 +248,7 @@ class Source:
         # LLVM merges equal nodes, so their free bits are chosen once. Each `undef` is its own.
         key = (call.operator.opcode, tree.types, *call.symbols, *call.args, *call.flags.values())
         matched.values, reusable = self._shared.get(key) or self._apply(call)
+        matched.undef = frozenset(call.effects.world.undef - call.effects.world.frozen)
         matched.reusable = reusable and all(operand.reusable for operand in operands)
         if call.args and not call.has_chain:
             self._shared[key] = matched.values, reusable

@@ -28,6 +28,20 @@ class ImmediateField<int width, bit isSigned> {
 class SignedField<int width> : ImmediateField<width, 1>;
 class UnsignedField<int width> : ImmediateField<width, 0>;
 
+// The order of a value's bytes in memory, and of a vector's elements in a bit cast:
+//   def : LittleEndian;
+class ByteOrder<bit isBigEndian> {
+  bit IsBigEndian = isBigEndian;
+}
+class LittleEndian : ByteOrder<0>;
+class BigEndian : ByteOrder<1>;
+
+// Names the pass of your compiler that gives each atomic access its ordering, after selection:
+//   def : OrderingPass<"InsertFences">;
+class OrderingPass<string name> {
+  string OrderingPassName = name;
+}
+
 // What to tell a user whose DAG has one of these nodes or intrinsics, if no rule selects it:
 //   def : Advice<["udiv", "urem"], "expand it first, or use --mcpu rv32im">;
 class Advice<list<string> operators, string text> {

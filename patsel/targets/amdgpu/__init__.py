@@ -130,6 +130,13 @@ class AMDGPU(Target):
     ) -> tuple[Place, Term]:
         return spaces.locate(context, space, address, size, writes)
 
+    def is_constant(self, space: Term) -> Term:
+        return spaces.is_constant(space)
+
+    @property
+    def ordering_pass(self) -> str:
+        return "SIMemoryLegalizer"
+
     def physical(self, context: Context, name: str) -> Register:
         return physical.register(context, name)
 

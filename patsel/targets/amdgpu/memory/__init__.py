@@ -10,23 +10,12 @@ from patsel.targets.amdgpu.memory import (
     ds,
     flat,
     nodes,
+    policy,
     scalar,
     shapes,
     spaces,
 )
 from patsel.targets.amdgpu.part import Part
-
-# The bits of a `cpol` operand. No proof checks them, but transforms name them.
-_CACHE_POLICY = {
-    "GLC": 1,
-    "SLC": 2,
-    "DLC": 4,
-    "SCC": 16,
-    "ALL_pregfx12": 23,
-    "SWZ_pregfx12": 8,
-    "ALL": 31,
-    "SWZ": 64,
-}
 
 _ACCESSES = [*(f"ISD::{name}" for name in NODES), "AMDGPUISD::ATOMIC_CMP_SWAP"]
 
@@ -42,6 +31,6 @@ PART = Part(
     builds=[shapes.MOVE],
     preconditions=dict.fromkeys(_ACCESSES, spaces.require_legal_access)
     | dict.fromkeys(("ISD::ADD", "ISD::PTRADD"), spaces.require_in_bounds),
-    constants={**spaces.CONSTANTS, **{f"AMDGPU::CPol::{name}": bits for name, bits in _CACHE_POLICY.items()}},
+    constants={**spaces.CONSTANTS, **{f"AMDGPU::CPol::{name}": bits for name, bits in policy.BITS.items()}},
     functions=scalar.FUNCTIONS,
 )

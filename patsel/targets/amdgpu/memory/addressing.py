@@ -11,10 +11,14 @@ from patsel.semantics.complexes import ComplexModel, Outputs
 from patsel.semantics.context import Context
 from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.selection import Alternative, Output
-from patsel.targets.amdgpu.memory import flat, shapes, spaces
+from patsel.targets.amdgpu.memory import ds, flat, shapes, spaces
 from patsel.targets.amdgpu.memory.shapes import VECTOR_ZERO, ZERO, node, subtarget, value, with_offset
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX7, GFX9, GFX10, GFX12
-from patsel.terms import FALSE, TRUE, Term, const, ite
+from patsel.terms import FALSE, TRUE, Term, any_of, const, ite
+
+# What LLVM 21 folds too, and wrongly.
+_NOT_INBOUNDS = "base + constant, not inbounds"
+_NEGATIVE_INDEX = "base + index, of either sign"
 
 
 def never(type: ValueType) -> tuple[Term, Term]:
@@ -28,15 +32,20 @@ def unsigned(operand: Register | Immediate, bits: int) -> tuple[Term, Term]:
     return TRUE if exact else operand.read(64).ult(1 << bits), operand.read(bits).zext(64)
 
 
-def _ds_contract(_: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+def _ds_address(context: Context, type: ValueType, base: Term, fits: Term, offset: Term) -> tuple[Term, Term]:
+    holds = fits & (offset.eq(0) | ~ds.fails_bounds_check(context, base))
+    return (holds, base + offset) if type.name == "i32" else never(type)
+
+
+def _ds_contract(context: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     fits, offset = unsigned(outputs[1], 16)
-    return (fits, outputs[0].read(32) + offset.zext(32)) if type.name == "i32" else never(type)
+    return _ds_address(context, type, outputs[0].read(32), fits, offset.zext(32))
 
 
-def _ds_pair_contract(size: int, _: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+def _ds_pair_contract(size: int, context: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     (fits, first), (also_fits, second) = (unsigned(output, 8) for output in outputs[1:])
     holds = fits & also_fits & second.eq(first + 1)
-    return (holds, outputs[0].read(32) + first.zext(32) * size) if type.name == "i32" else never(type)
+    return _ds_address(context, type, outputs[0].read(32), holds, first.zext(32) * size)
 
 
 def _ds_alternatives(size: int, type: ValueType) -> list[Alternative]:
@@ -50,7 +59,6 @@ def _ds_alternatives(size: int, type: ValueType) -> list[Alternative]:
         return [first, first + 1] if size else [first]
 
     def allowed(offset: Term, base: Path, _: str) -> Term:
-        # gfx6 checks the base against the limit before it adds the offset.
         return fits(offset) & (subtarget(GENERATION).uge(GFX7) | shapes.not_negative(base))
 
     if type.name != "i32":
@@ -78,17 +86,21 @@ def _in_range(ask: Callable[[str], Term], segment: str, offset: Term) -> Term:
 
 
 def _flat_contract(
-    segment: str, widths: Sequence[int], context: Context, type: ValueType, outputs: Outputs
+    segment: str, names: Sequence[str], context: Context, type: ValueType, outputs: Outputs
 ) -> tuple[Term, Term]:
-    """The address is the sum of registers of these widths, and an offset."""
-    if type.name != f"i{widths[0]}":
+    """The address is the sum of registers for these operands, and an offset."""
+    if type.name != ("i32" if segment == "scratch" else "i64"):
         return never(type)
     offset = outputs[-1].read(64)
     # Equal to `offset` wherever the contract holds. Written so, a rule's two addresses are one term.
     encoded = flat.encoded_offset(context, segment.upper(), offset)
-    registers = [each.read(width).zext(type.bits) for each, width in zip(outputs, widths, strict=False)]
+    registers = [each.read(type.bits if index == 0 else 32) for index, each in enumerate(outputs[:-1])]
     holds = _in_range(context.answer, segment, offset) & encoded.eq(offset)
-    address = sum(registers[1:], registers[0]) + encoded.zext(type.bits)
+    if segment == "scratch":
+        faults = flat.scratch_faults(context, dict(zip(names, registers, strict=True)), encoded)
+        address = sum(registers[1:], registers[0]) + encoded.zext(32)
+        return holds & (~any_of(faults.values()) | address.uge(spaces.NARROW_LIMIT)), address
+    address = sum((flat.lane_offset(context, each) for each in registers[1:]), registers[0]) + encoded
     return holds & (
         spaces.same_memory(context, registers[0], address) if segment == "flat" else TRUE
     ), address
@@ -102,7 +114,7 @@ def _flat_alternatives(segment: str, scalar: bool, type: ValueType) -> list[Alte
             return legal & (~offset.sign if op == "or" else Fact(Ask.FLAG, (), "inbounds").term)
         if segment != "scratch" or op == "or":
             return legal
-        # Before gfx12 the base is unsigned, so the sum mustn't wrap. With a negative offset it can't.
+        # Before gfx12 the base can't be negative. With a negative offset, only an invalid address has one.
         no_wrap = Fact(Ask.FLAG, (), "nuw").term | shapes.not_negative(base) | offset.sign
         return legal & (no_wrap | subtarget(GENERATION).uge(GFX12))
 
@@ -119,10 +131,9 @@ def _flat_alternatives(segment: str, scalar: bool, type: ValueType) -> list[Alte
 def _windowed_alternatives(type: ValueType) -> list[Alternative]:
     found = _flat_alternatives("flat", False, type)
     if found:
-        # LLVM 21 also folds a sum that isn't `inbounds`. This is refuted, and so no matcher has it.
         offset = shapes.constant((1,), "i64")
         guard = _in_range(subtarget, "flat", offset)
-        found.insert(-1, replace(found[0], name="base + constant, not inbounds", guard=guard))
+        found.insert(-1, replace(found[0], name=_NOT_INBOUNDS, guard=guard))
     return found
 
 
@@ -130,28 +141,38 @@ def _scalar_base_alternatives(type: ValueType) -> list[Alternative]:
     """A uniform base, with a 32-bit vector offset if there is one."""
     if type.name != "i64":
         return []
+
+    def usable(path: Path, at: int) -> Term:
+        extends = subtarget("hasGFX1250Insts()").eq(0) | shapes.not_negative((*path, 1 - at, 0))
+        return shapes.uniform((*path, at)) & extends
+
     index = node("zext", "i64", value("index", "i32"))
     folded: list[Alternative] = []
     whole = []
     for name, sum, at in shapes.sums(("base", "index"), value("base", "i64"), index):
 
         def allowed(offset: Term, path: Path, _: str, at: int = at) -> Term:
-            return _in_range(subtarget, "global", offset) & shapes.uniform((*path, at))
+            return _in_range(subtarget, "global", offset) & usable(path, at)
 
         folded += with_offset(f"({name})", sum, allowed, lambda offset: ["base", "index", offset.zext(32)])
-        whole.append(Alternative(name, sum, ("base", "index", ZERO), shapes.uniform((at,))))
+        whole.append(Alternative(name, sum, ("base", "index", ZERO), usable((), at)))
+    whole.append(replace(whole[0], name=_NEGATIVE_INDEX, guard=shapes.uniform((0,))))
     return [*folded, *whole, *_flat_alternatives("global", True, type)]
 
 
+_PROMISES = {"flat": " and stays in the base's window", "scratch": ", and no erratum of scratch applies"}
+
+
 def _flat(
-    segment: str, *widths: int, alternatives: Callable[[ValueType], list[Alternative]] | None
+    segment: str, *names: str, alternatives: Callable[[ValueType], list[Alternative]] | None
 ) -> ComplexModel:
     return ComplexModel(
-        "r" * len(widths) + "i",
+        "r" * len(names) + "i",
         "the address is the sum of the outputs, and the offset fits the subtarget's field"
-        + " and stays in the base's window" * (segment == "flat"),
-        partial(_flat_contract, segment, widths),
+        + _PROMISES.get(segment, ""),
+        partial(_flat_contract, segment, names),
         alternatives,
+        (_NOT_INBOUNDS, _NEGATIVE_INDEX),
     )
 
 
@@ -168,10 +189,14 @@ MODELS = {
         )
         for size in (4, 8)
     },
-    "SelectFlatOffset": _flat("flat", 64, alternatives=_windowed_alternatives),
-    "SelectGlobalOffset": _flat("global", 64, alternatives=partial(_flat_alternatives, "global", False)),
-    "SelectGlobalSAddr": _flat("global", 64, 32, alternatives=_scalar_base_alternatives),
-    "SelectScratchOffset": _flat("scratch", 32, alternatives=partial(_flat_alternatives, "scratch", False)),
-    "SelectScratchSAddr": _flat("scratch", 32, alternatives=partial(_flat_alternatives, "scratch", True)),
-    "SelectScratchSVAddr": _flat("scratch", 32, 32, alternatives=None),
+    "SelectFlatOffset": _flat("flat", "vaddr", alternatives=_windowed_alternatives),
+    "SelectGlobalOffset": _flat("global", "vaddr", alternatives=partial(_flat_alternatives, "global", False)),
+    "SelectGlobalSAddr": _flat("global", "saddr", "vaddr", alternatives=_scalar_base_alternatives),
+    "SelectScratchOffset": _flat(
+        "scratch", "vaddr", alternatives=partial(_flat_alternatives, "scratch", False)
+    ),
+    "SelectScratchSAddr": _flat(
+        "scratch", "saddr", alternatives=partial(_flat_alternatives, "scratch", True)
+    ),
+    "SelectScratchSVAddr": _flat("scratch", "vaddr", "saddr", alternatives=None),
 }

@@ -1,7 +1,7 @@
 """Buffer instructions.
 
-What a descriptor reaches isn't modelled, so an access is an event with named operands.
-The exception is a descriptor that a ComplexPattern made for plain memory.
+A descriptor may lead anywhere, so against a buffer node an access is an event with named operands.
+Against a plain load or store it has a real address, which `linear_buffers` gives.
 """
 
 import re
@@ -11,27 +11,31 @@ from functools import partial
 
 from patsel.semantics import arithmetic as math
 from patsel.semantics.context import Context
-from patsel.semantics.effects import Effects, Place
+from patsel.semantics.effects import Effects
 from patsel.semantics.registers import Execution, InstructionMeaning, Register
-from patsel.targets.amdgpu.memory import spaces, transfers
+from patsel.targets.amdgpu.memory import linear_buffers, policy, transfers
 from patsel.targets.amdgpu.memory.transfers import Atomic, Port, Transfer
 from patsel.targets.amdgpu.subtargets import GFX12, since
-from patsel.terms import FALSE, Term, concat, const
-
-GLOBAL_DESCRIPTOR = "a descriptor of global memory"
-SCRATCH_DESCRIPTOR = "the descriptor of scratch"
+from patsel.terms import FALSE, Term, concat, const, ite
 
 _NAME = re.compile(r"T?BUFFER_(.+?)(_TFE)?(?:_VBUFFER)?_(OFFSET|OFFEN|IDXEN|BOTHEN|ADDR64)(_RTN)?(?:_exact)?")
 _FORMAT = re.compile(r"(LOAD|STORE)_FORMAT_(D16_)?(X|XY|XYZ|XYZW)(_gfx80)?")
 
 
-def offset_bits(context: Context) -> int:
-    return 23 if since(context, GFX12) else 12
+def total_offset(context: Context, register: Term, immediate: Term) -> Term:
+    """The part of the address that is swizzled and checked against the range. Only gfx1250's doesn't wrap."""
+    width = 33 if since(context, GFX12) and context.fact("hasGFX1250Insts()") else 32
+    return register.zext(width) + immediate.zext(width)
+
+
+def indexing(indexed: Term, index: Term) -> dict[str, Term]:
+    """An index of 0 isn't the same as none: it changes the range check."""
+    return {"idxen bit": indexed, "index": ite(indexed, index, 0)}
 
 
 @dataclass(frozen=True)
 class Buffer:
-    """A `Port`. `where` has the descriptor, the offsets, and any index or format."""
+    """A `Port`. `where` has the descriptor, the offsets, the index, the cache bits and any format."""
 
     effects: Effects
     where: Mapping[str, Term]
@@ -50,8 +54,11 @@ class Buffer:
         self.effects.perform(name, {**self.where, "data": data}, self.free)
 
     def update(self, atomic: Atomic, operands: Sequence[Term]) -> Term:
-        named = dict(zip(("data", "expected value"), operands, strict=False))
-        return self.effects.perform(f"buffer {atomic}", {**self.where, **named}, self.free)(8 * atomic.size)
+        named = dict(self.where)
+        old = self.effects.perform(f"buffer atomic of {atomic.size} bytes", named, self.free)(8 * atomic.size)
+        # What it writes is an operand too, but is known only from the event's own result.
+        named["new value"] = atomic.new_value(self.effects.world.context, old, operands)
+        return old
 
     def load_formatted(self, count: int, bits: int) -> list[Term]:
         return math.pieces(self.load(count * bits // 8, f"{count} components as {bits} bits"), bits)
@@ -77,35 +84,26 @@ def _formatted(loads: bool, count: int, bits: int, unpacked: bool, run: Executio
     return [concat(*reversed(slots))]
 
 
-def _plain_place(run: Execution, mode: str, descriptor: Register) -> Place:
-    offset = run.field("offset", offset_bits(run.context)).zext(64) + run.read("soffset", 32).zext(64)
-    if mode in ("IDXEN", "BOTHEN") or (mode == "ADDR64" and descriptor.role != GLOBAL_DESCRIPTOR):
-        raise run.unsupported(f"has no meaning with {descriptor.role}")
-    if mode != "OFFSET":
-        offset += run.read("vaddr", 64 if mode == "ADDR64" else 32).zext(64)
-    if descriptor.role == SCRATCH_DESCRIPTOR:
-        return spaces.place(spaces.PRIVATE, offset.zext(32))
-    return spaces.place(spaces.GLOBAL, descriptor.read(64) + offset)
-
-
 def _where(run: Execution, mode: str) -> dict[str, Term]:
     if mode == "ADDR64":
         raise run.unsupported("has a meaning only with a descriptor of global memory")
     count = {"OFFSET": 0, "BOTHEN": 2}.get(mode, 1)
     words = math.pieces(run.read("vaddr", 32 * count), 32) if count else []
     where = {"descriptor": run.read("srsrc", 128), "scalar offset": run.read("soffset", 32)}
-    if mode in ("IDXEN", "BOTHEN"):
-        where["index"] = words.pop(0)
-    where["offset"] = run.field("offset", offset_bits(run.context)).zext(32) + next(iter(words), const(0, 32))
+    indexed = mode in ("IDXEN", "BOTHEN")
+    where |= indexing(const(indexed, 1), words.pop(0) if indexed else const(0, 32))
+    immediate = run.field("offset", linear_buffers.offset_bits(run.context))
+    where["offset"] = total_offset(run.context, next(iter(words), const(0, 32)), immediate)
     return where | ({"format": run.field("format", 7)} if run.has("format") else {})
 
 
-def _execute(transfer: Transfer, mode: str, with_status: bool, run: Execution) -> list[Term]:
-    transfers.ignore(run, "cpol", "swz", "glc", "slc", "dlc")
-    descriptor = run.operand("srsrc")
-    if isinstance(descriptor, Register) and descriptor.role and not with_status:
-        return transfer(run, transfers.Bytes(run.effects, lambda *_: _plain_place(run, mode, descriptor)))
-    port = Buffer(run.effects, _where(run, mode), status=[] if with_status else None)
+def _execute(transfer: Transfer, mode: str, atomic: bool, with_status: bool, run: Execution) -> list[Term]:
+    descriptor, source = run.operand("srsrc"), run.effects.world.source
+    described = isinstance(descriptor, Register) and descriptor.role
+    if (described or (source.accesses and not source.events)) and not with_status:
+        return transfer(run, transfers.vector_bytes(run, partial(linear_buffers.place, run, mode)))
+    where = _where(run, mode) | policy.of_instruction(run, atomic, swizzles=not atomic)
+    port = Buffer(run.effects, where, status=[] if with_status else None)
     return [concat(*(port.status or ()), result) for result in transfer(run, port)]
 
 
@@ -120,4 +118,4 @@ def instruction(name: str) -> InstructionMeaning | None:
         )
     if transfer is None or (match[2] and (not match[1].startswith("LOAD") or "D16" in match[1])):
         return None
-    return partial(_execute, transfer, match[3], bool(match[2]))
+    return partial(_execute, transfer, match[3], match[1].startswith("ATOMIC"), bool(match[2]))

@@ -6,15 +6,16 @@ from functools import partial
 from patsel.semantics import arithmetic as math
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.values import Value, element_of, lane_count
-from patsel.targets.amdgpu.memory import transfers
-from patsel.targets.amdgpu.memory.buffer import Buffer, offset_bits
-from patsel.terms import Term, any_of, concat
+from patsel.targets.amdgpu.memory import policy, transfers
+from patsel.targets.amdgpu.memory.buffer import Buffer, indexing, total_offset
+from patsel.targets.amdgpu.memory.linear_buffers import offset_bits
+from patsel.terms import FALSE, Term, any_of, concat, const
 
 # Does the access, from the call and its data operands.
 Action = Callable[[Call, Buffer, Sequence[Value]], Term | None]
 
-_INDEXED = (
-    "a buffer node's `idxen` is set wherever a rule leaves it open, since rules that fix it at 0 come first"
+_NO_GLC = (
+    "a buffer atomic's cache policy has no GLC bit, which its intrinsic doesn't define (IntrinsicsAMDGPU.td)"
 )
 
 
@@ -64,41 +65,54 @@ def _perform(action: Action, call: Call, port: Buffer, data: Sequence[Value]) ->
     return [] if result is None else [Value.of(call.type, concat(*(port.status or ()), result), port.free)]
 
 
+def _is_atomic(call: Call) -> bool:
+    return "ATOMIC" in call.operator.opcode.upper()
+
+
+def _policy(call: Call, bits: Value) -> dict[str, Term]:
+    return policy.of_intrinsic(call.context, bits.bits, _is_atomic(call), swizzles=not _is_atomic(call))
+
+
 def _lowered(action: Action, count: int, typed: bool = False, status: bool = False) -> NodeMeaning:
     """A node with `count` data operands. Then come its address, any format, its cache policy and `idxen`."""
 
     def meaning(call: Call) -> list[Value]:
-        data, (descriptor, index, offset, scalar, immediate, *format, _, indexed) = (
-            call.args[:count],
-            call.args[count:],
-        )
+        context, data, rest = call.context, call.args[:count], call.args[count:]
+        descriptor, index, offset, scalar, immediate, *format, bits, indexed = rest
         where = {
             "descriptor": descriptor.bits,
             "scalar offset": scalar.bits,
-            "offset": offset.bits + immediate.bits,
+            **indexing(indexed.bits.ne(0), index.bits),
+            "offset": total_offset(context, offset.bits, immediate.bits),
         }
-        free = any_of(arg.any_poison for arg in call.args[count:]) | immediate.bits.uge(
-            1 << offset_bits(call.context)
-        )
+        free = any_of(arg.any_poison for arg in rest) | immediate.bits.uge(1 << offset_bits(context))
         if len(format) != typed:
             raise call.unsupported("has no meaning with these operands")
         if typed:
             where["format"] = format[0].bits.zext(7)
             free |= format[0].bits.uge(1 << 7)
-        if not indexed.bits.is_const:
-            call.context.assume(_INDEXED)
-        if not indexed.bits.is_const or indexed.bits.value:
-            where["index"] = index.bits
-        port = Buffer(call.effects, where, free, [] if status else None)
+        if _is_atomic(call) and bits.bits.bit(0) is not FALSE:
+            context.assume(_NO_GLC)
+            call.undefined |= bits.bits.bit(0)
+        port = Buffer(call.effects, where | _policy(call, bits), free, [] if status else None)
         return _perform(action, call, port, data)
 
     return meaning
 
 
 def _intrinsic(action: Action, count: int, indexed: bool, call: Call) -> list[Value]:
-    names = ["descriptor", *(["index"] if indexed else []), "offset", "scalar offset"]
-    where = {name: arg.bits for name, arg in zip(names, call.args[count:-1], strict=True)}
-    port = Buffer(call.effects, where, any_of(arg.any_poison for arg in call.args[count:]))
+    descriptor, *index, offset, scalar, bits = call.args[count:]
+    if len(index) != indexed:
+        raise call.unsupported("has no meaning with these operands")
+    where = {
+        "descriptor": descriptor.bits,
+        "scalar offset": scalar.bits,
+        **indexing(const(indexed, 1), index[0].bits if index else const(0, 32)),
+        "offset": total_offset(call.context, offset.bits, const(0, 32)),
+    }
+    port = Buffer(
+        call.effects, where | _policy(call, bits), any_of(arg.any_poison for arg in call.args[count:])
+    )
     return _perform(action, call, port, call.args[:count])
 
 

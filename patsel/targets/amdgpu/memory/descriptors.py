@@ -1,38 +1,53 @@
 """The ComplexPatterns of the buffer and scalar memory instructions."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
+from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import Tree, ValueType
+from patsel.rules.walk import Path
 from patsel.semantics import arithmetic as math
 from patsel.semantics.complexes import ComplexModel, Outputs
 from patsel.semantics.context import Context
 from patsel.semantics.registers import Register
 from patsel.semantics.selection import Alternative, Physical
-from patsel.targets.amdgpu.memory import buffer, scalar, shapes
+from patsel.targets.amdgpu.memory import scalar, shapes, spaces
 from patsel.targets.amdgpu.memory.addressing import never, unsigned
+from patsel.targets.amdgpu.memory.linear_buffers import (
+    ADDR64,
+    GLOBAL,
+    SCRATCH,
+    fails_range_check,
+    offset_bits,
+    scratch_offset,
+)
 from patsel.targets.amdgpu.memory.shapes import ZERO, node, subtarget, value, with_offset
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX8, GFX12
-from patsel.terms import TRUE, Term, const, ite
+from patsel.terms import TRUE, Term, any_of, const, ite
+
+_UNALIGNED = "parts that may be unaligned"
 
 
 def _buffer_contract(role: str, context: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
     descriptor, *vector, soffset, immediate = outputs
-    width = 64 if role == buffer.GLOBAL_DESCRIPTOR else 32
-    if isinstance(descriptor, Register):
-        descriptor.role = role
-    if type.bits != width or not isinstance(descriptor, Register):
+    if type.bits != (32 if role == SCRATCH else 64) or not isinstance(descriptor, Register):
         return never(type)
-    fits, address = unsigned(immediate, buffer.offset_bits(context))
-    address += soffset.read(32).zext(64)
-    for register in vector:
-        address += register.read(width).zext(64)
-    return fits, descriptor.read(64) + address if width == 64 else address.zext(32)
+    descriptor.role = role
+    fits, offset = unsigned(immediate, offset_bits(context))
+    lane = vector[0].read(type.bits) if vector else const(0, type.bits)
+    if role != SCRATCH:
+        return fits, descriptor.read(64) + (offset + soffset.read(32).zext(64) + lane)
+    whole, skipped = scratch_offset(context, soffset.read(32))
+    address = lane + offset.zext(32) + skipped
+    return fits & whole & (~fails_range_check(context, lane) | address.uge(spaces.NARROW_LIMIT)), address
 
 
 def _buffer(role: str, outputs: str) -> ComplexModel:
     # Making a descriptor takes the function's own state, so only a host can match these.
     promise = f"the first output is {role}, and the address is its base plus the others"
-    return ComplexModel(outputs, promise, partial(_buffer_contract, role), None)
+    scaled = ", of which the scalar offset counts the whole wave's bytes" * (role == SCRATCH)
+    return ComplexModel(outputs, promise + scaled, partial(_buffer_contract, role), None)
 
 
 def _soffset_alternatives(type: ValueType) -> list[Alternative]:
@@ -45,7 +60,7 @@ def _soffset_alternatives(type: ValueType) -> list[Alternative]:
 
 
 def _lane_offset_contract(context: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
-    fits, immediate = unsigned(outputs[1], buffer.offset_bits(context))
+    fits, immediate = unsigned(outputs[1], offset_bits(context))
     return (fits, outputs[0].read(32) + immediate.zext(32)) if type.name == "i32" else never(type)
 
 
@@ -58,17 +73,20 @@ def _lane_offset_alternatives(type: ValueType) -> list[Alternative]:
 def _scalar_contract(
     based: bool, kinds: str, literal: bool, context: Context, type: ValueType, outputs: Outputs
 ) -> tuple[Term, Term]:
-    holds, address = TRUE, outputs[0].read(64) if based else const(0, 64)
+    holds, base, offsets = TRUE, outputs[0].read(64) if based else const(0, 64), []
     for kind, output in zip(kinds, outputs[based:], strict=True):
         if kind == "r":
-            address += output.read(32).zext(64)
+            offsets.append(output.read(32).zext(64))
         else:
             bits, signed, unit = scalar.offset_field(context, literal, buffer=not based)
             fits, field = unsigned(output, bits)
             holds &= math.fits(output.read(64), bits, True) if signed else fits
-            address += (output.read(64) if signed else field) * unit
-    # A 32-bit constant address is widened first.
-    return holds & math.fits(address, type.bits, False) if based else holds, address.zext(type.bits)
+            offsets.append((output.read(64) if signed else field) * unit)
+    offset = sum(offsets[1:], offsets[0])
+    address = base + offset
+    # The hardware adds in 64 bits, so a 32-bit address or offset mustn't wrap.
+    holds &= scalar.adds_exactly([base, *offsets]) & ~offset.sign & math.fits(address, type.bits, False)
+    return holds, address.zext(type.bits)
 
 
 def _encoded(offset: Term) -> Term:
@@ -81,34 +99,58 @@ def _fits_immediate(offset: Term) -> Term:
     return ite(level.ult(GFX8), in_words, offset.ult(ite(level.uge(GFX12), const(1 << 23, 64), 1 << 20)))
 
 
+def _foldable(offset: Term, *_: object) -> Term:
+    return _fits_immediate(offset) & (offset & 3).eq(0)
+
+
+def _has_aligned_part(path: Path, at: int) -> Term:
+    """Of a sum of a base, which is operand `at`, and an extended offset."""
+    known = (Fact(Ask.KNOWN_ZERO, (*path, *steps)).term for steps in ((at,), (1 - at, 0)))
+    return any_of((bits & 3).eq(3) for bits in known)
+
+
+def _with_unaligned(found: list[Alternative], guard: Term) -> list[Alternative]:
+    """LLVM's function takes the first of these under a weaker guard too."""
+    return [*found, replace(found[0], name=_UNALIGNED, guard=guard)]
+
+
 def _immediate_alternatives(type: ValueType) -> list[Alternative]:
     base = value("base", "i64")
-    folded = with_offset(
-        "base", base, lambda offset, *_: _fits_immediate(offset), lambda o: ["base", _encoded(o)]
-    )
+    folded = [*with_offset("base", base, _foldable, lambda offset: ["base", _encoded(offset)])]
+    folded = _with_unaligned(folded, _fits_immediate(shapes.constant((1,), "i64")))
     return [*folded, Alternative("base", base, ("base", ZERO))] if type.name == "i64" else []
 
 
-def _sums(type: ValueType) -> dict[str, Tree]:
-    found = shapes.sums(("base", "offset"), value("base", "i64"), node("zext", "i64", value("offset", "i32")))
-    return {name: sum for name, sum, _ in found if type.name == "i64"}
+def _sums() -> Iterator[tuple[str, Tree, int]]:
+    return shapes.sums(("base", "offset"), value("base", "i64"), node("zext", "i64", value("offset", "i32")))
 
 
 def _register_alternatives(type: ValueType) -> list[Alternative]:
-    return [Alternative(name, sum, ("base", "offset")) for name, sum in _sums(type).items()]
+    found = [
+        Alternative(name, sum, ("base", "offset"), _has_aligned_part((), at)) for name, sum, at in _sums()
+    ]
+    return _with_unaligned(found, TRUE) if type.name == "i64" else []
 
 
 def _register_and_immediate_alternatives(type: ValueType) -> list[Alternative]:
-    return [
-        alternative
-        for name, sum in _sums(type).items()
-        for alternative in with_offset(
-            f"({name})",
-            sum,
-            lambda offset, *_: _fits_immediate(offset),
-            lambda o: ["base", "offset", _encoded(o)],
-        )
-    ]
+    found: list[Alternative] = []
+    for name, sum, at in _sums():
+
+        def allowed(offset: Term, path: Path, _: str, at: int = at) -> Term:
+            return _foldable(offset) & _has_aligned_part(path, at)
+
+        found += with_offset(f"({name})", sum, allowed, lambda offset: ["base", "offset", _encoded(offset)])
+    return _with_unaligned(found, _fits_immediate(shapes.constant((1,), "i64"))) if type.name == "i64" else []
+
+
+def _buffer_sum_alternatives(type: ValueType) -> list[Alternative]:
+    def allowed(offset: Term, _: Path, op: str) -> Term:
+        return _foldable(offset) & (TRUE if op == "or" else no_wrap)
+
+    no_wrap = Fact(Ask.FLAG, (), "nuw").term
+    found = [*with_offset("offset", value("offset", "i32"), allowed, lambda each: ["offset", _encoded(each)])]
+    guard = _fits_immediate(shapes.constant((1,), "i32")) & no_wrap
+    return _with_unaligned(found, guard) if type.name == "i32" else []
 
 
 def _buffer_immediate_alternatives(type: ValueType) -> list[Alternative]:
@@ -123,14 +165,14 @@ _SCALAR = {
     "SMRDSgprImm": (True, "ri", _register_and_immediate_alternatives),
     "SMRDBufferImm": (False, "i", _buffer_immediate_alternatives),
     "SMRDBufferImm32": (False, "i", None),
-    "SMRDBufferSgprImm": (False, "ri", None),
+    "SMRDBufferSgprImm": (False, "ri", _buffer_sum_alternatives),
 }
 
 MODELS = {
-    "SelectMUBUFAddr64": _buffer(buffer.GLOBAL_DESCRIPTOR, "rrri"),
-    "SelectMUBUFOffset": _buffer(buffer.GLOBAL_DESCRIPTOR, "rri"),
-    "SelectMUBUFScratchOffen": _buffer(buffer.SCRATCH_DESCRIPTOR, "rrri"),
-    "SelectMUBUFScratchOffset": _buffer(buffer.SCRATCH_DESCRIPTOR, "rri"),
+    "SelectMUBUFAddr64": _buffer(ADDR64, "rrri"),
+    "SelectMUBUFOffset": _buffer(GLOBAL, "rri"),
+    "SelectMUBUFScratchOffen": _buffer(SCRATCH, "rrri"),
+    "SelectMUBUFScratchOffset": _buffer(SCRATCH, "rri"),
     # The library's own. LLVM splits this offset when it lowers the intrinsic.
     "SelectBufferOffset": ComplexModel(
         "ri",
@@ -147,9 +189,11 @@ MODELS = {
     **{
         f"Select{name}": ComplexModel(
             "r" * based + kinds,
-            "the address is the sum of the outputs, with an immediate in the subtarget's unit and range",
+            "the address is the sum of the outputs, with an immediate in the subtarget's unit and range,"
+            " no negative offset, and no carry out of the low two bits",
             partial(_scalar_contract, based, kinds, name.endswith("32")),
             alternatives,
+            (_UNALIGNED,),
         )
         for name, (based, kinds, alternatives) in _SCALAR.items()
     },

@@ -9,6 +9,7 @@ from patsel.semantics.effects import MEMORY_BITS, Place
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.targets.amdgpu.memory import spaces, transfers
 from patsel.targets.amdgpu.memory.transfers import Atomic, Bytes
+from patsel.targets.amdgpu.subtargets import GFX7, GFX9, since
 from patsel.terms import FALSE, Term, concat, const, floats, ite
 
 _ATOMIC = re.compile(r"(?P<op>[A-Z_]+?)(?P<returns>_RTN)?_(?P<type>U|I|B|F|BF)(?P<bits>16|32|64)")
@@ -31,17 +32,25 @@ _OWN: dict[tuple[str, str], Callable[..., Term]] = {
 }
 
 
+def fails_bounds_check(context: Context, base: Term) -> Term:
+    """gfx6 checks the base against the limit before it adds the offset."""
+    return FALSE if since(context, GFX7) else base.sign
+
+
 def _port(run: Execution, offset: Term) -> Bytes:
     def at(size: int, atomic: bool) -> Place:
-        address = run.read("addr", 32) + offset.zext(32)
+        context, base, region = run.context, run.read("addr", 32), run.field("gds", 1)
+        run.forbid(fails_bounds_check(context, base), "has a negative base")
+        if region is not FALSE or not since(context, GFX9):
+            context.assume("M0 holds the data share's limit (AMDGPUDAGToDAGISel::glueCopyToM0LDSInit)")
+        address = base + offset.zext(32)
         if size > 1:
             # The hardware drops the low bits of an address that it can't handle.
-            run.context.assume(spaces.LDS_ALIGNED)
-            exact = FALSE if atomic else spaces.lds_unaligned(run.context)
+            context.assume(spaces.LDS_ALIGNED)
+            strict = atomic or spaces.needs_natural_alignment(context, size)
+            exact = FALSE if strict else spaces.lds_unaligned(context)
             address = ite(exact, address, address & -(1 << (size - 1).bit_length()))
-        return spaces.place(
-            ite(run.field("gds", 1), const(spaces.REGION, MEMORY_BITS), spaces.LOCAL), address
-        )
+        return spaces.place(ite(region, const(spaces.REGION, MEMORY_BITS), spaces.LOCAL), address)
 
     return Bytes(run.effects, at)
 
@@ -87,9 +96,14 @@ def _own_update(new: Callable[..., Term], size: int, returns: bool, run: Executi
     return [old] if returns else []
 
 
+def lane_of(address: Term) -> Term:
+    """A permute counts lanes in words, and ignores the other bits."""
+    return address.extract(2, 6)
+
+
 def _permute(name: str, run: Execution) -> list[Term]:
-    address = run.read("addr", 32) + run.field("offset", 16).zext(32)
-    return [run.effects.perform(name, {"address": address, "data": run.read("data0", 32)})(32)]
+    lane = lane_of(run.read("addr", 32) + run.field("offset", 16).zext(32))
+    return [run.effects.perform(name, {"lane": lane, "data": run.read("data0", 32)})(32)]
 
 
 def _swizzle(run: Execution) -> list[Term]:
@@ -120,7 +134,7 @@ _SPECIAL: dict[str, InstructionMeaning] = {
 def instruction(name: str) -> InstructionMeaning | None:
     if name in _SPECIAL or not name.startswith("DS_"):
         return _SPECIAL.get(name)
-    # The _gfx9 forms differ only in not reading M0, whose limit is taken as set up.
+    # The _gfx9 forms differ only in not listing M0 among their uses.
     stem = re.sub(r"^DS_|(_gfx9|_t16)+$", "", name)
     if transfer := transfers.plain(stem, "_t16" in name):
         return lambda run: transfer(run, _port(run, run.field("offset", 16)))

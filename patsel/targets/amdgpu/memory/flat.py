@@ -1,13 +1,15 @@
 """The flat, global and scratch instructions."""
 
 import re
+from collections.abc import Mapping
+from functools import partial
 
 from patsel.semantics.context import Context
 from patsel.semantics.effects import Place
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.targets.amdgpu.memory import spaces, transfers
-from patsel.targets.amdgpu.subtargets import GFX9, GFX10, GFX12, generation
-from patsel.terms import Term, const
+from patsel.targets.amdgpu.subtargets import GFX9, GFX10, GFX12, generation, since
+from patsel.terms import Term, any_of, const, ite
 
 _NAME = re.compile(r"(FLAT|GLOBAL|SCRATCH)_(.+?)(?:_SADDR|_SVS|_ST)?(_RTN)?(_t16)?")
 
@@ -18,22 +20,50 @@ def encoded_offset(context: Context, segment: str, offset: Term) -> Term:
     field = offset.zext(12 if level == GFX10 else 24 if level >= GFX12 else 13)
     if segment != "FLAT" or level >= GFX12:
         return field.sext(64)
-    if level < GFX9 or context.fact("hasFlatSegmentOffsetBug()"):
-        return const(0, 64)
-    return field.zext(field.width - 1).zext(64)
+    return const(0, 64) if level < GFX9 else field.zext(field.width - 1).zext(64)
 
 
-def _place(run: Execution, segment: str) -> Place:
-    offset = encoded_offset(run.context, segment, run.field("offset", 24))
+def lane_offset(context: Context, register: Term) -> Term:
+    """What a global instruction adds to a scalar base."""
+    return register.sext(64) if context.fact("hasGFX1250Insts()") else register.zext(64)
+
+
+def scratch_faults(context: Context, registers: Mapping[str, Term], offset: Term) -> dict[str, Term]:
+    """Each way in which the parts of a scratch address, though their sum is right, lead elsewhere."""
+    faults = {}
+    if not since(context, GFX12):
+        faults["has a negative base"] = any_of(each.sign for each in registers.values())
+    if "saddr" in registers and context.fact("hasNegativeScratchOffsetBug()"):
+        faults["has a negative offset beside a scalar base"] = offset.sign
+    if "vaddr" in registers and context.fact("hasNegativeUnalignedScratchOffsetBug()"):
+        faults["has a negative offset that is no multiple of 4"] = offset.sign & offset.zext(2).ne(0)
+    if len(registers) == 2 and context.fact("hasFlatScratchSVSSwizzleBug()"):
+        low = registers["vaddr"].zext(2), registers["saddr"].zext(2) + offset.zext(2)
+        faults["carries out of the low two bits of its address"] = (low[0] + low[1]).ult(low[0])
+    return faults
+
+
+def _place(run: Execution, segment: str, size: int) -> Place:
+    context = run.context
+    offset = encoded_offset(context, segment, run.field("offset", 24))
     if segment == "SCRATCH":
-        registers = (run.read(name, 32) for name in ("vaddr", "saddr") if run.has(name))
-        return spaces.place(spaces.PRIVATE, sum(registers, const(0, 32)) + offset.zext(32))
-    base = (
-        run.read("saddr", 64) + run.read("vaddr", 32).zext(64) if run.has("saddr") else run.read("vaddr", 64)
-    )
+        registers = {name: run.read(name, 32) for name in ("vaddr", "saddr") if run.has(name)}
+        for words, condition in scratch_faults(context, registers, offset).items():
+            run.forbid(condition, words)
+        return spaces.place(spaces.PRIVATE, sum(registers.values(), const(0, 32)) + offset.zext(32))
+    if run.has("saddr"):
+        base = run.read("saddr", 64) + lane_offset(context, run.read("vaddr", 32))
+    else:
+        base = run.read("vaddr", 64)
     if segment == "GLOBAL":
         return spaces.place(spaces.GLOBAL, base + offset)
-    return spaces.flat_place(run.context, base, offset)
+    if context.fact("hasFlatSegmentOffsetBug()"):
+        offset = ite(spaces.flat_place(context, base).memory.eq(spaces.GLOBAL), offset.like(0), offset)
+    place = spaces.flat_place(context, base, offset)
+    if spaces.needs_natural_alignment(context, size):
+        misaligned = place.memory.eq(spaces.LOCAL) & spaces.is_misaligned(place.address, size)
+        run.forbid(misaligned, "reaches local memory at an address that isn't aligned to its size")
+    return place
 
 
 def instruction(name: str) -> InstructionMeaning | None:
@@ -42,8 +72,4 @@ def instruction(name: str) -> InstructionMeaning | None:
     if not match or not transfer:
         return None
 
-    def meaning(run: Execution) -> list[Term]:
-        transfers.ignore(run, "cpol", "glc", "slc", "dlc")
-        return transfer(run, transfers.Bytes(run.effects, lambda size, atomic: _place(run, match[1])))
-
-    return meaning
+    return lambda run: transfer(run, transfers.vector_bytes(run, partial(_place, run, match[1])))

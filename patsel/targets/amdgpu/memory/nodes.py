@@ -9,7 +9,7 @@ from patsel.semantics import arithmetic as math
 from patsel.semantics import memory
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.values import Value
-from patsel.targets.amdgpu.memory import spaces
+from patsel.targets.amdgpu.memory import ds, spaces
 from patsel.terms import FALSE, any_of
 
 
@@ -47,7 +47,7 @@ def _wired(name: str, widths: Sequence[int], call: Call) -> list[Value]:
 def _shuffle(name: str, call: Call) -> list[Value]:
     """An event, since its result depends on the operands of other lanes."""
     first, second = map(call.context.frozen, call.args)
-    operands, free = {"address": first, "data": second}, FALSE
+    operands, free = {"lane": ds.lane_of(first), "data": second}, FALSE
     if name == "ds_swizzle":
         operands, free = {"data": first, "pattern": second.zext(16)}, ~math.fits(second, 16, False)
     result = call.effects.perform(name, operands, free, unordered=not call.has_chain)

@@ -1,6 +1,7 @@
 """Scalar loads, from memory and from buffers."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 
 from patsel.semantics import arithmetic as math
@@ -9,13 +10,13 @@ from patsel.semantics.context import Context
 from patsel.semantics.effects import Effects
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.semantics.values import Value
-from patsel.targets.amdgpu.memory import spaces, transfers
+from patsel.targets.amdgpu.memory import policy, spaces
 from patsel.targets.amdgpu.subtargets import GFX8, GFX9, GFX12, since
-from patsel.terms import FALSE, Term, const
+from patsel.terms import FALSE, Term, all_of, const
 
 _NAME = re.compile(r"S_(BUFFER_)?LOAD_(?:DWORD(?:X(\d+))?|([IU])(8|16))_(IMM|SGPR|SGPR_IMM|IMM_ci)(?:_ec)?")
 
-# LLVM also asks whether the memory may have been written before, which `select` can't know: hence the option.
+# `isInvariant` also stands for LLVM's mark on a load that no earlier store may clobber.
 FUNCTIONS = """
 bool isUniformLoad(const SDNode *N) {
   const auto *Load = cast<MemSDNode>(N);
@@ -24,7 +25,7 @@ bool isUniformLoad(const SDNode *N) {
   if (N->isDivergent() || Load->getAlign().value() < (Size < 4 ? Size : 4))
     return false;
   if (Space == AMDGPUAS::GLOBAL_ADDRESS)
-    return Subtarget->getScalarizeGlobalBehavior() && !Load->isVolatile();
+    return Load->isInvariant() && !Load->isVolatile();
   return Space == AMDGPUAS::CONSTANT_ADDRESS || Space == AMDGPUAS::CONSTANT_ADDRESS_32BIT;
 }
 """
@@ -38,22 +39,38 @@ def offset_field(context: Context, literal: bool, buffer: bool) -> tuple[int, bo
     return (23 if since(context, GFX12) else 20) + signed, signed, 1
 
 
-def _buffer_load(effects: Effects, descriptor: Term, offset: Term, size: int, free: Term = FALSE) -> Term:
-    operands = {"descriptor": descriptor, "offset": offset}
+def _aligned(part: Term, size: int) -> Term:
+    return part & -min(size, 4)
+
+
+def adds_exactly(parts: Sequence[Term]) -> Term:
+    """Whether the low bits that a load drops from each part are those that it would drop from their sum."""
+    return all_of(
+        sum((part.zext(bits).zext(4) for part in parts), const(0, 4)).ult(1 << bits) for bits in (1, 2)
+    )
+
+
+def _buffer_load(effects: Effects, operands: dict[str, Term], size: int, free: Term = FALSE) -> Term:
     return effects.perform(f"scalar buffer load of {size} bytes", operands, free)(8 * size)
 
 
 def _load(buffer: bool, size: int, signed: bool, form: str, run: Execution) -> list[Term]:
-    transfers.ignore(run, "cpol", "glc", "dlc")
-    offset = run.read("soffset", 32).zext(64) if "SGPR" in form else const(0, 64)
+    parts = [run.read("soffset", 32).zext(64)] if "SGPR" in form else []
     if "IMM" in form:
         bits, may_be_negative, unit = offset_field(run.context, form == "IMM_ci", buffer)
-        offset += math.extend(run.field("offset", bits), 64, may_be_negative) * unit
+        parts.append(math.extend(run.field("offset", bits), 64, may_be_negative) * unit)
+    offset = sum((_aligned(part, size) for part in parts), const(0, 64))
     if buffer:
-        data = _buffer_load(run.effects, run.read("sbase", 128), offset.zext(32), size)
+        operands = {"descriptor": run.read("sbase", 128), "offset": offset}
+        data = _buffer_load(run.effects, operands | policy.of_instruction(run, False), size)
     else:
-        address = (run.read("sbase", 64) + offset) & -min(size, 4)
-        data = run.effects.load(spaces.place(spaces.GLOBAL, address), size)
+        policy.check_plain(run)
+        run.forbid(sum(parts[1:], parts[0]).sign, "has offsets whose sum is negative")
+        first = len(run.effects.accesses)
+        data = run.effects.load(
+            spaces.place(spaces.GLOBAL, _aligned(run.read("sbase", 64), size) + offset), size
+        )
+        run.effects.amend(first, incoherent=True)
     return [math.extend(data, max(data.width, 32), signed)]
 
 
@@ -66,9 +83,13 @@ def instruction(name: str) -> InstructionMeaning | None:
 
 
 def _node(size: int | None, signed: bool, call: Call) -> list[Value]:
-    descriptor, offset, _ = call.args
+    descriptor, offset, bits = call.args
     free = descriptor.any_poison | offset.any_poison
-    data = _buffer_load(call.effects, descriptor.bits, offset.bits, size or call.type.bits // 8, free)
+    size = size or call.type.bits // 8
+    operands = {"descriptor": descriptor.bits, "offset": _aligned(offset.bits.zext(64), size)}
+    data = _buffer_load(
+        call.effects, operands | policy.of_intrinsic(call.context, bits.bits, False), size, free
+    )
     return [Value.of(call.type, math.extend(data, call.type.bits, signed), free)]
 
 

@@ -22,6 +22,8 @@ CONSTANTS = {f"AMDGPUAS::{name}": space for space, name in enumerate((*_NAMES, "
 # A memory has the number of the space that reaches it alone.
 MEMORIES = ("another space", "global", "region", "local", "", "private", "", "")
 
+# Scratch and the data share hold a few megabytes at most. LLVM counts on this when it folds an offset.
+NARROW_LIMIT = 1 << 30
 LDS_ALIGNED = (
     "LDS accesses are aligned, unless unaligned access is on"
     " (SITargetLowering::allowsMisalignedMemoryAccessesImpl)"
@@ -55,6 +57,20 @@ def require_in_bounds(call: Call) -> None:
             call.context.require(~call.flag("inbounds") | ~fits(offset, 32, True) | stays)
 
 
+def is_constant(space: Term) -> Term:
+    return space.eq(CONSTANT) | space.eq(CONSTANT_32BIT)
+
+
+def is_misaligned(address: Term, size: int) -> Term:
+    """For an access of this size, rounded up to a power of two."""
+    return (address & (1 << (size - 1).bit_length()) - 1).ne(0)
+
+
+def needs_natural_alignment(context: Context, size: int) -> bool:
+    """In the data share, whatever the mode: gfx10.1 goes wrong on a wide access that lacks it."""
+    return size > 4 and bool(context.fact("hasLDSMisalignedBug()"))
+
+
 def locate(context: Context, space: Term, address: Term, size: int, writes: bool) -> tuple[Place, Term]:
     def among(*spaces: int) -> Term:
         return any_of(space.eq(each) for each in spaces)
@@ -62,7 +78,7 @@ def locate(context: Context, space: Term, address: Term, size: int, writes: bool
     wide = address.zext(64)
     first, last = flat_place(context, wide), flat_place(context, wide + (size - 1))
     flat, narrow = among(FLAT), among(REGION, LOCAL, PRIVATE)
-    constant = among(CONSTANT, CONSTANT_32BIT)
+    constant = is_constant(space)
     is_global = among(GLOBAL) | constant
     memory = ite(narrow, space.zext(MEMORY_BITS), is_global.zext(MEMORY_BITS))
     found = Place(
@@ -71,7 +87,9 @@ def locate(context: Context, space: Term, address: Term, size: int, writes: bool
     )
     # An access lies in one memory and doesn't wrap, and no global object lies in a window.
     whole = first.memory.eq(last.memory) & (flat | first.memory.eq(GLOBAL))
-    valid = ite(narrow, address.zext(32).ule(-size), address.ule(-size) & (whole | ~(flat | is_global)))
+    valid = ite(
+        narrow, address.zext(32).ule(NARROW_LIMIT - size), address.ule(-size) & (whole | ~(flat | is_global))
+    )
     return found, valid & ~constant if writes else valid
 
 

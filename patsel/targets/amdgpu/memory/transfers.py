@@ -7,24 +7,29 @@ from typing import Protocol, TypeAlias
 
 from patsel.semantics import arithmetic as math
 from patsel.semantics import memory
+from patsel.semantics.context import Context
 from patsel.semantics.effects import Effects, Place
 from patsel.semantics.registers import Execution
-from patsel.targets.amdgpu.subtargets import D16_PRESERVES
-from patsel.terms import Term, concat, ite
+from patsel.targets.amdgpu.memory import float_atomics, policy, spaces
+from patsel.targets.amdgpu.subtargets import D16_PRESERVES, UNALIGNED
+from patsel.terms import FALSE, Term, any_of, concat, ite
 
 
 @dataclass(frozen=True)
 class Atomic:
-    """`name` is a key of `memory.UPDATES` or `memory.FLOAT_UPDATES`, or CMPSWAP."""
+    """`name` is a key of `memory.UPDATES` or CMPSWAP, FADD, FMIN or FMAX."""
 
     name: str
     size: int
     element: str = ""  # For a float operation.
 
-    def __str__(self) -> str:
-        return (
-            f"atomic {self.name.lower()} of {self.size} bytes{f' of {self.element}' if self.element else ''}"
-        )
+    def new_value(self, context: Context, old: Term, operands: Sequence[Term], in_lds: Term = FALSE) -> Term:
+        """A compare-and-swap takes the new value, then the expected one."""
+        if self.name == "CMPSWAP":
+            return memory.exchange_if(operands[1], operands[0], old)
+        if self.element:
+            return float_atomics.update(context, self.name, self.element, old, operands[0], in_lds)
+        return memory.UPDATES[self.name](old, *operands)
 
 
 class Port(Protocol):
@@ -32,8 +37,7 @@ class Port(Protocol):
 
     def store(self, data: Term) -> None: ...
 
-    def update(self, atomic: Atomic, operands: Sequence[Term]) -> Term:
-        """A compare-and-swap takes the new value, then the expected one."""
+    def update(self, atomic: Atomic, operands: Sequence[Term]) -> Term: ...
 
 
 @dataclass(frozen=True)
@@ -50,16 +54,29 @@ class Bytes:
         self.effects.store(self.at(data.width // 8, False), data)
 
     def update(self, atomic: Atomic, operands: Sequence[Term]) -> Term:
-        def new(old: Term) -> Term:
-            if atomic.name == "CMPSWAP":
-                return memory.exchange_if(operands[1], operands[0], old)
-            if atomic.element:
-                return memory.float_update(self.effects.world.context, atomic.name, atomic.element)(
-                    old, *operands
-                )
-            return memory.UPDATES[atomic.name](old, *operands)
+        place, context = self.at(atomic.size, True), self.effects.world.context
+        in_lds = place.memory.eq(spaces.LOCAL) | place.memory.eq(spaces.REGION)
+        return self.effects.update(
+            place, atomic.size, lambda old: atomic.new_value(context, old, operands, in_lds)
+        )
 
-        return self.effects.update(self.at(atomic.size, True), atomic.size, new)
+
+def vector_bytes(run: Execution, at: Callable[[int], Place]) -> Bytes:
+    """Plain memory, as the flat, global, scratch and buffer instructions reach it."""
+
+    def checked(size: int, _: bool) -> Place:
+        place, source = at(size), run.effects.world.source.accesses
+        if [access.size for access in source] != [size]:  # Else it is the source's access, or wrong anyway.
+            # A source that is misaligned itself shows that the mode is on.
+            off = ~any_of(spaces.is_misaligned(each.place.address, min(each.size, 4)) for each in source)
+            misaligned = spaces.is_misaligned(place.address, min(size, 4))
+            run.forbid(
+                misaligned & off & ~run.context.has(UNALIGNED), "is misaligned, with unaligned access off"
+            )
+        return place
+
+    policy.check_plain(run)
+    return Bytes(run.effects, checked)
 
 
 Transfer: TypeAlias = Callable[[Execution, Port], list[Term]]
@@ -132,6 +149,7 @@ def vector_memory(name: str, true16: bool, returns: bool) -> Transfer | None:
         return None if returns else plain(name, true16)
 
     def update(run: Execution, port: Port) -> list[Term]:
+        policy.check_return(run)
         width = 8 * atomic.size
         data = run.read(data_operand(run), width * (2 if atomic.name == "CMPSWAP" else 1))
         old = port.update(atomic, math.pieces(data, width))
@@ -141,6 +159,6 @@ def vector_memory(name: str, true16: bool, returns: bool) -> Transfer | None:
 
 
 def ignore(run: Execution, *names: str) -> None:
-    """Cache, scope and wait operands: later passes set them, and no value depends on them."""
+    """Wait counts: later passes set them, and no value depends on them."""
     for name in filter(run.has, names):
         run.operand(name)

@@ -9,8 +9,9 @@ from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.effects import Effects
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.semantics.values import Value, element_of
+from patsel.targets.amdgpu.memory import policy
 from patsel.targets.amdgpu.subtargets import GFX10, since
-from patsel.terms import FALSE, Term, any_of, concat, const, ite
+from patsel.terms import FALSE, Term, any_of, concat, const
 
 # In the order of the `dim` field, each with the number of its coordinates.
 DIMENSIONS = {
@@ -47,7 +48,7 @@ def _node(name: str, dimension: str, call: Call) -> list[Value]:
     count = 2 if name == "atomic_cmpswap" else int(not name.startswith("load"))
     if len(call.args) != count + (not atomic) + DIMENSIONS[dimension] + name.endswith("_mip") + 3:
         raise call.unsupported("has no meaning with these operands")
-    data, (*coordinates, descriptor, status, _) = call.args[:count], call.args[count:]
+    data, (*coordinates, descriptor, status, bits) = call.args[:count], call.args[count:]
     type = data[0].type if data else call.type
     if descriptor.type.bits != 256 or any(each.type.bits != 32 for each in coordinates):
         raise call.unsupported("has a meaning only with 32-bit coordinates and a descriptor of 256 bits")
@@ -55,6 +56,7 @@ def _node(name: str, dimension: str, call: Call) -> list[Value]:
         raise call.unsupported("has no meaning at these types")
     free = any_of(arg.any_poison for arg in call.args[count:])
     where = {"descriptor": descriptor.bits, "status request": status.bits, "unorm": const(1, 1)}
+    where |= policy.of_intrinsic(call.context, bits.bits, atomic)
     if data:
         where["data"] = concat(*map(call.context.frozen, reversed(data)))
     if atomic:
@@ -89,18 +91,16 @@ def _execute(name: str, words: int, count: int, run: Execution) -> list[Term]:
         **({"dim": run.field("dim", 3)} if run.has("dim") else {"da": run.field("da", 1)}),
     }
     # The hardware moves a register for each bit of the mask, whatever the operand's size.
-    run.undefined = where["dmask"].popcount().ne(words)
+    run.forbid(where["dmask"].popcount().ne(words), "has a mask that doesn't fit its data")
+    atomic = name.startswith("atomic")
+    where |= policy.of_instruction(run, atomic)
+    if atomic:
+        policy.check_return(run)
     if not name.startswith("load"):
         where["data"] = run.read("vdata", 32 * words)
     size = 0 if name.startswith("store") else (16 if name == "atomic_cmpswap" else 32) * words
     result = _perform(run.effects, name, where, _coordinates(run, count), FALSE, size)
-    returns = run.field("cpol", 1)  # No proof checks the other cache bits.
-    if name.startswith("atomic") and not run.instruction.outputs:
-        run.undefined |= returns  # It would overwrite a register that nothing says it does.
-        return []
-    if name.startswith("atomic"):
-        return [ite(returns, result, where["data"].zext(size))]
-    return [result] if size else []
+    return [result] if size and run.instruction.outputs else []
 
 
 def node(opcode: str) -> NodeMeaning | None:

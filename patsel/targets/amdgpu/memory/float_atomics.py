@@ -1,0 +1,38 @@
+"""The arithmetic of the memory units, which differs from the ALU's in denormals and NaNs."""
+
+from patsel.semantics import arithmetic as math
+from patsel.semantics import float_functions as functions
+from patsel.semantics.context import Context
+from patsel.targets.amdgpu.floats.modes import MODES
+from patsel.targets.amdgpu.subtargets import GFX12, since
+from patsel.terms import FALSE, TRUE, Term, concat, floats, ite
+from patsel.terms.ieee import Format
+
+
+def _add(context: Context, f: Format, old: Term, data: Term, in_lds: Term) -> Term:
+    """Always to nearest. At f32, the data share obeys the denormal mode and older caches always flush."""
+    inputs = outputs = FALSE
+    if f == floats.F32:
+        mode = MODES.flushing(context, f)
+        always = FALSE if in_lds is TRUE else ~context.has("hasMemoryAtomicFaddF32DenormalSupport()")
+        inputs, outputs = (ite(in_lds, each, always) for each in (mode.inputs, mode.outputs))
+    return floats.flush(
+        f, floats.add(f, floats.flush(f, old, inputs), floats.flush(f, data, inputs)), outputs
+    )
+
+
+def _extreme(context: Context, f: Format, old: Term, data: Term, greatest: bool) -> Term:
+    """A number beats a quiet NaN, and from gfx12 on a signalling one too."""
+    signals = FALSE if since(context, GFX12) else functions.either_signals(f, old, data)
+    return functions.extreme(f, old, data, greatest, signals)
+
+
+def update(context: Context, name: str, element: str, old: Term, data: Term, in_lds: Term) -> Term:
+    """The new value of FADD, FMIN or FMAX, on each element."""
+    f = floats.FORMATS[element]
+    pairs = zip(math.pieces(old, f.width), math.pieces(data, f.width), strict=True)
+    new = [
+        _add(context, f, a, b, in_lds) if name == "FADD" else _extreme(context, f, a, b, name == "FMAX")
+        for a, b in pairs
+    ]
+    return concat(*reversed(new))
