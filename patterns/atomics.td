@@ -54,6 +54,9 @@ multiclass FlatUpdate<AddressMode mode, string stem, ValueType type, string name
   def _ # stem # _noret_ # type : UpdateRule<mode, stem, type, false, InFamily<mode, name>.Op, given, data>;
 }
 
+def AtomicAddSuitsMode
+    : Predicate<"Subtarget->hasMemoryAtomicFaddF32DenormalSupport() || " # NoFP32Denormals.CondString>;
+
 multiclass FlatUpdates<AddressMode mode, Predicate addF32, Predicate minMaxF32, Predicate minMaxF64> {
   foreach type = [i32, i64] in {
     foreach each = Updates in
@@ -66,7 +69,8 @@ multiclass FlatUpdates<AddressMode mode, Predicate addF32, Predicate minMaxF32, 
     defm "" : FlatUpdate<mode, "AMDGPUatomic_cmp_swap", type, swap, (ops !cast<ValueType>("v2" # type):$value)>;
   }
 
-  let SubtargetPredicate = addF32 in
+  // Before gfx11, this add flushes denormals in every mode.
+  let SubtargetPredicate = addF32, OtherPredicates = [AtomicAddSuitsMode] in
   defm "" : FlatUpdate<mode, "atomic_load_fadd", f32, "ATOMIC_ADD_F32">;
   let SubtargetPredicate = HasFlatBufferGlobalAtomicFaddF64Inst in
   defm "" : FlatUpdate<mode, "atomic_load_fadd", f64, "ATOMIC_ADD_F64">;

@@ -3,6 +3,9 @@
 include "shared/modes.td"
 include "shared/updates.td"
 
+// Bit 31 asks for a volatile access, which the selected code couldn't show.
+def not_volatile : TImmLeaf<i32, [{ return Imm >= 0; }]>;
+
 // `given` is what the intrinsic has between its descriptor and its scalar offset.
 class BufferMode<string layout, string form, dag given, dag vaddr, string encoding, Predicate subtarget> {
   string Stem = "int_amdgcn_" # layout # "_buffer_";
@@ -10,7 +13,7 @@ class BufferMode<string layout, string form, dag given, dag vaddr, string encodi
   Predicate Subtarget = subtarget;
   // A constant offset needs no register, so that form comes first.
   int Rank = !if(!or(!eq(form, "OFFSET"), !eq(form, "IDXEN")), 10, 0);
-  dag Address = !con((ops v4i32:$descriptor), given, (ops (i32 (BUFSOffset i32:$scalar)), (i32 timm:$bits)));
+  dag Address = !con((ops v4i32:$descriptor), given, (ops (i32 (BUFSOffset i32:$scalar)), not_volatile:$bits));
   dag Operands = !con(vaddr, (ops $descriptor, $scalar, $offset));
 }
 

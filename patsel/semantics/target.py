@@ -1,10 +1,11 @@
 """The protocol that a target fulfils. This base serves a target that has only `Meaning<>` records."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from patsel.dag.assembly import Assembly
 from patsel.diagnostics import InputError
+from patsel.rules.guards import Condition
 from patsel.rules.model import ComplexPattern, Entry, Instruction, Kind, Operand, Operator, RuleSet
 from patsel.rules.walk import walk
 from patsel.semantics import byte_order
@@ -120,6 +121,10 @@ class Target:
 
     def precondition(self, call: Call) -> None:
         """State when the legalizer lets a node reach selection, by `context.require` and `assume`."""
+
+    def reaching(self, entry: Entry) -> Iterable[Condition]:
+        """What is known of the DAGs that no earlier entry takes, where a proof needs that."""
+        return ()
 
     def admit(self, entry: Entry) -> None:
         """Raise `Unsupported` if its model of the machine can't judge the entry."""

@@ -44,6 +44,7 @@ class Case:
         premise: Premise | None = None,
     ) -> None:
         target.admit(entry)
+        conditions = [*conditions, *target.reaching(entry)]
         self.context = context
         self.forms = forms
         self._target = target

@@ -1,4 +1,4 @@
-"""When a result breaks what an access promises beyond its bytes: atomicity, ordering, volatility, freshness."""
+"""When a result breaks an access's atomicity, ordering or volatility, or may read stale bytes."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, groupby

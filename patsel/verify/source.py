@@ -8,6 +8,7 @@ from patsel.cxx.facts import Ask, Fact
 from patsel.rules.model import Kind, Tree
 from patsel.rules.walk import Path, walk
 from patsel.semantics.call import Call, MemoryOperand
+from patsel.semantics.float_modes import open_rounding
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.orderings import NOT_ATOMIC, is_possible
 from patsel.semantics.registers import Immediate, Register
@@ -92,6 +93,8 @@ class Source:
         self.undefined = FALSE
         self.carry_in: Term | None = None
         self.carry_out: Term | None = None
+        operators = interpreter.rules.operators
+        open_rounding(self._context, (operators[t.op].opcode for _, t in walk(tree) if t.op in operators))
         self.root = self._visit((), tree)
 
     @property

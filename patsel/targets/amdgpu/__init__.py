@@ -3,10 +3,12 @@
 import functools
 import re
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 from patsel.cxx.environment import Environment
 from patsel.dag.assembly import Assembly
+from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import ComplexPattern, Entry, Instruction, Operand, Operator, RuleSet
 from patsel.semantics.assembling import Assembling, ReadLibrary
 from patsel.semantics.call import Call, NodeMeaning
@@ -33,7 +35,8 @@ from patsel.targets.amdgpu import (
 )
 from patsel.targets.amdgpu.dialect import AMDGPUDialect
 from patsel.targets.amdgpu.memory import spaces
-from patsel.targets.amdgpu.sources import Sources
+from patsel.targets.amdgpu.memory.idxen import OpenFlags
+from patsel.targets.amdgpu.sources import SELECTOR, Sources
 from patsel.terms import Term
 
 _PARTS = (integer.PART, floats.PART, memory.PART, physical.PART, ballots.PART, opaque.PART, guards.PART)
@@ -107,6 +110,9 @@ class AMDGPU(Target):
     def instruction(self, name: str) -> InstructionMeaning | None:
         return _instruction(name)
 
+    def is_llvms(self, pattern: ComplexPattern) -> bool:
+        return Path(pattern.span.file).with_name(SELECTOR).exists()
+
     def doubt(self, pattern: ComplexPattern) -> str:
         return self._sources.doubt(pattern)
 
@@ -121,6 +127,13 @@ class AMDGPU(Target):
         for part in _PARTS:
             if state := part.preconditions.get(call.operator.opcode):
                 state(call)
+
+    @functools.cached_property
+    def _open_flags(self) -> OpenFlags:
+        return OpenFlags(self.rules, Guards(self.rules, self.selection.environment))
+
+    def reaching(self, entry: Entry) -> Iterable[Condition]:
+        return self._open_flags.conditions(entry)
 
     def admit(self, entry: Entry) -> None:
         ballots.admit(self.rules, entry)

@@ -114,7 +114,7 @@ def _swizzle(run: Execution) -> list[Term]:
 def _parameter(run: Execution) -> list[Term]:
     transfers.ignore(run, "waitvdst", "waitvsrc")
     operands = [run.field("attrchan", 2), run.field("attr", 6), run.implicit("M0").read(32)]
-    return [run.context.wired("lds_param_load", operands, 32)]
+    return [run.context.state("lds_param_load", operands, 32)]
 
 
 def _direct(run: Execution) -> list[Term]:

@@ -20,7 +20,7 @@ def offset_bits(context: Context) -> int:
 
 
 def scratch_offset(context: Context, scalar: Term) -> tuple[Term, Term]:
-    """Scratch interleaves the lanes' words, but not the scalar offset, which so counts the whole wave's bytes.
+    """Scratch interleaves the lanes' words. The scalar offset isn't swizzled: it counts the wave's bytes.
 
     Gives whether it skips whole rows of words, and how many bytes of each lane it then skips.
     """

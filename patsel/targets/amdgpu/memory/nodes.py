@@ -41,7 +41,7 @@ def _wired(name: str, widths: Sequence[int], call: Call) -> list[Value]:
     """Each operand has a field of its width, and one that doesn't fit gives poison."""
     pairs = list(zip(call.args, widths, strict=True))
     poison = any_of(arg.any_poison | ~math.fits(arg.bits, width, False) for arg, width in pairs)
-    return [Value.of(call.type, call.context.wired(name, [arg.bits.zext(w) for arg, w in pairs], 32), poison)]
+    return [Value.of(call.type, call.context.state(name, [arg.bits.zext(w) for arg, w in pairs], 32), poison)]
 
 
 def _shuffle(name: str, call: Call) -> list[Value]:
