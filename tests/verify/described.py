@@ -6,6 +6,7 @@ from tests.verify.helpers import TOY, verdicts
 MACHINE = (
     TOY
     + """
+def : LittleEndian;
 def s12 : Operand<i32>, SignedField<12>;
 def u20 : Operand<i32>, UnsignedField<20>;
 def u5 : Operand<i32>, UnsignedField<5>;

@@ -27,6 +27,18 @@ def verdicts(tmp_path, text, head='include "AMDGPU.td"\n', **options):
     }
 
 
+def outcomes(report):
+    """By rule: its verdict, and `flagged` if it is refuted or has an error, or else `clean` if it is proved."""
+    errors = {finding.rule for finding in report.findings if finding.level == "error"}
+    found = {verdict.rule.name: {verdict.status} for verdict in report.rules}
+    for verdict in report.rules:
+        if verdict.status == "refuted" or verdict.rule in errors:
+            found[verdict.rule.name].add("flagged")
+        elif verdict.status == "proved":
+            found[verdict.rule.name].add("clean")
+    return found
+
+
 def expectations(path):
     """The verdicts that each `// expect:` line allows the rule below it."""
     found = re.findall(r"^// expect: (.+)\ndef (\w+)", path.read_text(), re.M)

@@ -5,7 +5,7 @@ import pytest
 from patsel import api
 from patsel.verify import solve
 from tests.tools import ROOT
-from tests.verify.helpers import expectations
+from tests.verify.helpers import expectations, outcomes
 
 FILES = sorted((ROOT / "tests/cases").glob("*.td"))
 
@@ -15,8 +15,13 @@ FILES = sorted((ROOT / "tests/cases").glob("*.td"))
 def test_every_rule_gets_its_expected_verdict(path, sampling, monkeypatch):
     monkeypatch.setattr(solve, "solve", functools.partial(solve.solve, sampling=sampling))
     expected = expectations(path)
-    verdicts = api.load(path, cache=False).verify(only=[path.name], timeout=120, hints=False).rules
+    report = api.load(path, cache=False).verify(only=[path.name], timeout=120, hints=False)
+    verdicts, found = report.rules, outcomes(report)
     assert {verdict.rule.name for verdict in verdicts} == set(expected)
-    wrong = {v.rule.name: (v.status, v.reason) for v in verdicts if v.status not in expected[v.rule.name]}
+    wrong = {
+        v.rule.name: (v.status, v.reason)
+        for v in verdicts
+        if found[v.rule.name].isdisjoint(expected[v.rule.name])
+    }
     assert not wrong
     assert all(v.counterexample for v in verdicts if v.status == "refuted")
