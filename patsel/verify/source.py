@@ -122,18 +122,12 @@ class Source:
                 raise Unsupported(f"${tree.names[0]}", "names a value and also an operand of it")
             self._open.add(path)
             twins = [self.named(name) for name in tree.names if self._homes[name][0] != path]
-            if twins and tree.kind is Kind.VALUE and self._is_undef(twins[0].tree):
-                tree, twins = twins[0].tree, []  # Each use may see another value.
             matched = twins[0] if twins and tree.kind is Kind.VALUE else self._match(path, tree)
             for twin in twins:
                 if twin is not matched and twin.values:
                     self._same(twin.value, matched.value)
             self._matched[path] = matched
         return self._matched[path]
-
-    def _is_undef(self, tree: Tree) -> bool:
-        operator = self._interpreter.rules.operators.get(tree.op) if tree.kind is Kind.NODE else None
-        return operator is not None and operator.opcode == "ISD::UNDEF"
 
     def _same(self, a: Value, b: Value) -> None:
         if a.type != b.type:

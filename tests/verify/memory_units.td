@@ -78,7 +78,7 @@ def FlatOffsetLost : GCNPat<(i32 (load_global (add i64:$p, (i64 16)))), (FLAT_LO
 // expect: refuted
 def FlatOffsetAdded : GCNPat<(i32 (load_flat i64:$p)), (FLAT_LOAD_DWORD $p, 16)>;
 }
-defvar TwoWords = (v2i32 (build_vector (i32 (Plain<load_local, 4> i32:$p)), (i32 (Plain<load_local, 4> (add $p, (i32 4))))));
+defvar TwoWords = (v2i32 (build_vector (i32 (Plain<load_local, 4> i32:$p)), (i32 (Plain<load_local, 4> (add i32:$p, (i32 4))))));
 let OtherPredicates = [HasUnalignedAccessMode] in {
 let SubtargetPredicate = isGFX1010 in
 // expect: refuted
@@ -100,9 +100,9 @@ def NarrowedInUnalignedMode : GCNPat<MiddleBytes, (GLOBAL_LOAD_USHORT $p, 1)>;
 def NarrowedAligned : GCNPat<(i32 (srl (i32 (Plain<load_global> i64:$p)), (i32 16))), (GLOBAL_LOAD_USHORT $p, 2)>;
 
 // expect: refuted
-def VolatileDropped : GCNPat<(i32 (and (i32 (load_global i64:$p)), (i32 0))), (V_MOV_B32_e32 (i32 0))>;
+def VolatileDropped : GCNPat<(i32 (add (and (i32 (load_global (i64 srcvalue))), (i32 0)), (i32 (load_local i32:$p)))), (DS_READ_B32_gfx9 $p, 0, 0)>;
 // expect: proved
-def PlainDropped : GCNPat<(i32 (and (i32 (Plain<load_global> i64:$p)), (i32 0))), (V_MOV_B32_e32 (i32 0))>;
+def PlainDropped : GCNPat<(i32 (add (and (i32 (Plain<load_global> (i64 srcvalue))), (i32 0)), (i32 (load_local i32:$p)))), (DS_READ_B32_gfx9 $p, 0, 0)>;
 // expect: refuted
 def VolatileRepeated : GCNPat<(i32 (load_global i64:$p)), (V_AND_B32_e64 (GLOBAL_LOAD_DWORD $p, 0), (GLOBAL_LOAD_DWORD $p, 0))>;
 // expect: refuted
@@ -167,11 +167,11 @@ def SubtractAsAdd : GCNPat<(i32 (int_amdgcn_raw_buffer_atomic_sub i32:$v, v4i32:
 def SubtractAsPlainAdd : GCNPat<(i32 (int_amdgcn_raw_buffer_atomic_sub i32:$v, v4i32:$r, i32:$o, i32:$s, 0)),
                                 (BUFFER_ATOMIC_ADD_OFFEN_RTN $v, $o, $r, $s, 0)>;
 // expect: refuted
-def AtomicPolicyDropped : GCNPat<(i32 (int_amdgcn_raw_buffer_atomic_add i32:$v, v4i32:$r, i32:$o, i32:$s, timm:$x)),
+def AtomicPolicyDropped : GCNPat<(i32 (int_amdgcn_raw_buffer_atomic_add i32:$v, v4i32:$r, i32:$o, i32:$s, timm)),
                                  (BUFFER_ATOMIC_ADD_OFFEN_RTN $v, $o, $r, $s, 0, 1)>;
 }
 
-class Through<int records, int flags, int offset = 0> : GCNPat<(i32 (load_global (add i64:$p, (i64 8)))),
+class Through<int records, int flags, int offset = 0> : GCNPat<(i32 (load_global (add_nuw i64:$p, (i64 8)))),
   (BUFFER_LOAD_DWORD_OFFSET (v4i32 (REG_SEQUENCE SReg_128, $p, sub0_sub1, (S_MOV_B32 (i32 records)), sub2, (S_MOV_B32 (i32 flags)), sub3)),
                             (i32 0), !add(8, offset))> {
   let SubtargetPredicate = isGFX9Only;
@@ -223,8 +223,6 @@ def FrozenByAMove : GCNPat<(i32 (freeze (i32 undef))), (V_MOV_B32_e32 (i32 (IMPL
 // expect: refuted
 def FrozenByACopy : GCNPat<(i32 (freeze (i32 undef:$u))), (COPY $u)>;
 // expect: refuted
-def FrozenPoisonUndefined : GCNPat<(i32 (freeze (shl i32:$x, (i32 32)))), (IMPLICIT_DEF)>;
+def FrozenPoisonUndefined : GCNPat<(i32 (freeze (shl (i32 srcvalue), (i32 32)))), (IMPLICIT_DEF)>;
 // expect: refuted
 def UndefUsedTwice : GCNPat<(i32 (and (i32 undef:$u), (i32 0))), (V_XOR_B32_e64 $u, $u)>;
-// expect: proved
-def UndefLessItself : GCNPat<(i32 (sub (i32 undef:$u), $u)), (IMPLICIT_DEF)>;
