@@ -35,7 +35,7 @@ UPDATES: dict[str, Update] = {
     "USUB_SAT": lambda old, data: ite(old.ult(data), old.like(0), old - data),
 }
 # The node that computes each float update.
-_FLOAT_UPDATES = {
+FLOAT_UPDATES = {
     **{name: name for name in ("FADD", "FSUB", "FMINIMUM", "FMAXIMUM", "FMINIMUMNUM", "FMAXIMUMNUM")},
     "FMIN": "FMINNUM",
     "FMAX": "FMAXNUM",
@@ -158,5 +158,5 @@ NODES: dict[str, NodeMeaning] = {
         "ATOMIC_SWAP" if name == "SWAP" else f"ATOMIC_LOAD_{name}": partial(_integer_update, new)
         for name, new in UPDATES.items()
     },
-    **{f"ATOMIC_LOAD_{name}": partial(_float_update, opcode) for name, opcode in _FLOAT_UPDATES.items()},
+    **{f"ATOMIC_LOAD_{name}": partial(_float_update, opcode) for name, opcode in FLOAT_UPDATES.items()},
 }
