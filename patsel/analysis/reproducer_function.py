@@ -249,7 +249,7 @@ class Function:
             alignment = 1 << natural
         self._null |= not space and not self._values(address.value.bits)
         pointer = self._pointer(address, f"ptr addrspace({space})" if space else "ptr")
-        ordering, volatile = ORDERINGS[self._fact(node, Ask.ORDERING) or 0], self._fact(node, Ask.VOLATILE)
+        ordering, volatile = ORDERINGS[self._values(operand.ordering)], self._values(operand.volatile)
         return memory.Access(pointer, form.type, form.extension, alignment, ordering, bool(volatile))
 
     def _pointer(self, node: Matched, type: str) -> Operand:
