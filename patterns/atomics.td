@@ -54,8 +54,8 @@ multiclass FlatUpdate<AddressMode mode, string stem, ValueType type, string name
   def _ # stem # _noret_ # type : UpdateRule<mode, stem, type, false, InFamily<mode, name>.Op, given, data>;
 }
 
-def AtomicAddSuitsMode : Predicate<"Subtarget->hasMemoryAtomicFaddF32DenormalSupport() || " # FunctionMode #
-                                   ".FP32Denormals == DenormalMode::getPreserveSign()">;
+def AtomicAddSuitsMode : Predicate<!strconcat("Subtarget->hasMemoryAtomicFaddF32DenormalSupport() || ",
+                                              NoFP32Denormals.CondString)>;
 
 multiclass FlatUpdates<AddressMode mode, Predicate addF32, Predicate minMaxF32, Predicate minMaxF64> {
   foreach type = [i32, i64] in {
