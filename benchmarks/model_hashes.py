@@ -1,4 +1,4 @@
-"""Lists the ComplexPattern models whose C++ differs in an LLVM tree, or records that tree's as theirs."""
+"""Lists the models whose C++ differs in an LLVM tree, or records that tree's C++ as theirs."""
 
 import argparse
 import json
@@ -8,6 +8,7 @@ from pathlib import Path
 from patsel import api
 from patsel.targets import target_for
 from patsel.targets.amdgpu import sources
+from patsel.targets.amdgpu.backend import LLVMBackend
 
 
 def main() -> int:
@@ -15,15 +16,18 @@ def main() -> int:
     parser.add_argument("backend", type=Path, help="llvm/lib/Target/AMDGPU")
     parser.add_argument("--record", action="store_true", help="after checking the models against that C++")
     arguments = parser.parse_args()
-    found = sources.hashes(arguments.backend / sources.SELECTOR)
-    if found is None:
-        sys.exit(f"error: {arguments.backend} has no {sources.SELECTOR}")
-    modelled = {name: found[name] for name in sorted(target_for(api.load().rule_set).models) if name in found}
+    backend = target_for(api.load(arguments.backend).rule_set).backend
+    if not isinstance(backend, LLVMBackend):
+        sys.exit(f"error: {arguments.backend} is not LLVM's AMDGPU back end")
+    definitions = backend.sources.definitions
     if arguments.record:
-        sources.HASHES.write_text(json.dumps(modelled, indent=1) + "\n")
-    recorded = json.loads(sources.HASHES.read_text())
-    stale = [name for name in modelled if recorded.get(name) != modelled[name]]
-    print(*stale, f"{len(stale)} of {len(modelled)} models may be stale", sep="\n")
+        defined = backend.modelled & definitions.by_name.keys()
+        names = sorted({name for function in defined for name in definitions.reached_from(function)})
+        sources.HASHES.write_text(json.dumps({n: definitions.hash_of(n) for n in names}, indent=1) + "\n")
+        sources.recorded.cache_clear()
+    functions = sorted(backend.modelled & sources.recorded().keys())
+    stale = [f"{name}: {reason}" for name in functions if (reason := backend.staleness(name))]
+    print(*stale, f"{len(stale)} of {len(functions)} models may be stale", sep="\n")
     return bool(stale)
 
 

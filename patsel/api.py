@@ -21,6 +21,7 @@ from patsel import files
 from patsel.cache import Cache
 from patsel.dag.inputs import Expression, Input
 from patsel.diagnostics import InputError, PatselError
+from patsel.files import LIBRARY
 from patsel.report import display
 from patsel.rules.load import load_fragments, load_records, load_rules, load_table
 from patsel.rules.model import Entry, Rule, RuleSet
@@ -68,10 +69,6 @@ __all__ = [
 ]
 
 PathLike: TypeAlias = str | os.PathLike[str]
-
-# A wheel has the library inside the package, and a checkout beside it.
-_PACKAGE = Path(__file__).parent
-LIBRARY = _PACKAGE / "patterns" if (_PACKAGE / "patterns").is_dir() else _PACKAGE.parent / "patterns"
 
 display.install()
 
@@ -182,8 +179,11 @@ class Patterns:
         from msgspec.structs import replace
 
         from patsel.analysis.hints import hints as find_hints
+        from patsel.history import Commit
         from patsel.rules import fingerprint
         from patsel.rules.choose import choose
+        from patsel.targets import target_for
+        from patsel.verify import cxx_edits
         from patsel.verify.baseline import read
         from patsel.verify.review import Work, review
 
@@ -193,9 +193,14 @@ class Patterns:
             wanted = [wanted[n] for n in sorted(choose([self._units[p].rules[i] for p, i in wanted], only))]
         works: list[Work] = []
         warnings: list[str] = []
+        unjudged: list[Verdict] = []
         for path, unit in self._units.items():
             indices = {index for owner, index in wanted if owner is path}
-            earlier = None if changed is None else self._at(changed, path, warnings)
+            earlier = None
+            if changed is not None:
+                commit = Commit(path, changed)
+                earlier = self._at(commit, changed, path, warnings)
+                unjudged += cxx_edits.unjudged(target_for(unit), indices, commit)
             works.append(
                 Work(
                     unit,
@@ -211,6 +216,8 @@ class Patterns:
             progress,
             find_hints if hints else None,
         )
+        report = cxx_edits.with_edits(report, unjudged, [self._units[p].rules[i] for p, i in wanted])
+        warnings += cxx_edits.stale_warnings(report)
         return replace(report, unchanged=len(wanted) - len(report.rules), warnings=tuple(warnings))
 
     def reproducers(
@@ -245,15 +252,10 @@ class Patterns:
             files.write({path: as_text(each) for path, each in placed.items()})
         return placed
 
-    def _at(self, ref: str, path: Path, warnings: list[str]) -> RuleSet | None:
-        from patsel.history import Commit
-
-        if path == files.STDIN:
-            raise InputError("--changed needs files in a git checkout, not standard input")
-        commit = Commit(path, ref)
-        if path.is_file() and not commit.is_file(path):
-            return None
+    def _at(self, commit: files.Disk, ref: str, path: Path, warnings: list[str]) -> RuleSet | None:
         try:
+            if path.is_file() and not commit.is_file(path):
+                return None
             return load_rules(path, cache=self._cache, disk=commit, **self._searches[path])
         except InputError as error:
             warnings.append(f"every rule of {path} counts as new, since at {ref}: {error.message}")

@@ -11,19 +11,36 @@ from pathlib import Path
 from patsel.diagnostics import InputError
 
 STDIN = Path("-")
+# A wheel has the library inside the package, and a checkout beside it.
+_PACKAGE = Path(__file__).parent
+LIBRARY = _PACKAGE / "patterns" if (_PACKAGE / "patterns").is_dir() else _PACKAGE.parent / "patterns"
 _MOST_MEBIBYTES = 256  # A pipe or a device may never end.
 
 
 class Disk:
-    """Where `.td` files come from. Each method may raise `OSError`."""
+    """Where source files come from. Each method may raise `OSError`."""
 
     version = ""  # Tells one state of the files from another.
 
     def is_file(self, path: Path) -> bool:
         return os.path.isfile(path)
 
+    def is_dir(self, path: Path) -> bool:
+        return os.path.isdir(path)
+
+    def real(self, path: Path) -> Path:
+        """Absolute, and with its symbolic links followed."""
+        return Path(os.path.realpath(path))
+
     def read(self, path: Path) -> bytes:
         return path.read_bytes()
+
+    def read_if_there(self, path: Path) -> bytes:
+        """Nothing for a file that is missing or can't be read."""
+        try:
+            return self.read(path) if self.is_file(path) else b""
+        except OSError:
+            return b""
 
     def listing(self, directory: Path) -> set[Path]:
         return set(directory.iterdir())

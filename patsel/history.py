@@ -1,53 +1,157 @@
-"""The user's files as they were at a git commit."""
+"""The user's files as they were at a git commit.
+
+A path is followed through the commit's own trees, with its links and submodules. The index, and what git
+takes the work tree to be, are never asked: flags such as assume-unchanged would hide an edit.
+"""
 
 import os
-import subprocess
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from patsel.diagnostics import InputError
-from patsel.files import Disk
+from patsel.files import LIBRARY, STDIN, Disk
+from patsel.git import DIRECTORY, LINK, SUBMODULE, Entry, GitError, Repository
+
+_MOST_LINKS = 40
+
+
+class _Place(NamedTuple):
+    path: Path  # Absolute, and free of the links of that time.
+    repository: Repository | None = None  # None outside git's history.
+    entry: Entry | None = None  # None if the commit has nothing there.
 
 
 class Commit(Disk):
-    """Files that git doesn't track and was told to ignore, or that lie outside, read as they are now."""
+    """A file that git ignores, or that lies outside, reads as it is now if it is older than the commit.
+
+    Where the earlier state can't be known, a method raises `InputError`.
+    """
 
     def __init__(self, inside: Path, ref: str) -> None:
-        self._root = inside if inside.is_dir() else inside.parent
-        self._root = Path(os.fsdecode(self._git("rev-parse", "--show-toplevel").rstrip(b"\n")))
-        try:
-            found = self._git("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
-        except InputError:
-            raise InputError(f"--changed: `{ref}` is no commit of {self._root}") from None
-        self.version = found.decode().strip()
-        changes = self._names("diff", "-z", "--name-status", "--no-renames", self.version, "--")
-        self._existed = dict.fromkeys(self._names("ls-files", "-z", "--others", "--exclude-standard"), False)
-        self._existed |= {name: how != "A" for how, name in zip(changes[::2], changes[1::2], strict=True)}
-
-    def _git(self, *arguments: str) -> bytes:
-        try:
-            done = subprocess.run(["git", "-C", self._root, *arguments], capture_output=True)
-        except OSError as error:
-            raise InputError(f"--changed needs git: {error.strerror}") from error
-        if done.returncode:
-            raise InputError(f"--changed: in {self._root}, git says: {os.fsdecode(done.stderr).strip()}")
-        return done.stdout
-
-    def _names(self, *arguments: str) -> list[str]:
-        return os.fsdecode(self._git(*arguments)).split("\0")[:-1]
-
-    def _name(self, path: Path) -> str:
-        return Path(os.path.relpath(os.path.realpath(path), self._root)).as_posix()
+        if inside == STDIN:
+            raise InputError("--changed needs files in a git checkout, not standard input")
+        self._repository, self.version = _locate(inside, ref)
+        self._submodules: dict[Path, Repository] = {}
 
     def is_file(self, path: Path) -> bool:
-        return self._existed.get(self._name(path), super().is_file(path))
+        place = self._find(path)
+        if place.entry:
+            return place.entry.mode not in (DIRECTORY, SUBMODULE)
+        return os.path.isfile(place.path) and self._was_as_now(place)
+
+    def is_dir(self, path: Path) -> bool:
+        place = self._find(path)
+        return place.entry.mode == DIRECTORY if place.entry else os.path.isdir(place.path)
+
+    def real(self, path: Path) -> Path:
+        return self._find(path).path
 
     def read(self, path: Path) -> bytes:
-        name = self._name(path)
-        if name not in self._existed:
-            return super().read(path)
-        return self._git("cat-file", "blob", f"{self.version}:{name}")
+        place = self._find(path)
+        if place.repository and place.entry and place.entry.mode != DIRECTORY:
+            return place.repository.content(place.entry, place.path)
+        if place.entry or not self._was_as_now(place):
+            raise FileNotFoundError(2, "the commit has no such file")
+        return place.path.read_bytes()
 
     def listing(self, directory: Path) -> set[Path]:
-        here = Path(self._name(directory))
-        gone = {directory / name.name for name in map(Path, self._existed) if name.parent == here}
-        return super().listing(directory) | gone
+        place = self._find(directory)
+        names = set(os.listdir(place.path) if os.path.isdir(place.path) else ())
+        if place.repository and place.entry:
+            names |= place.repository.tree(place.entry).keys()
+        return {directory / name for name in names}
+
+    def _find(self, path: Path) -> _Place:
+        waiting = list(reversed(path.absolute().parts))
+        trail: list[_Place] = []
+        links = 0
+        while waiting:
+            part = waiting.pop()
+            if os.path.isabs(part):
+                trail = [self._entered(_Place(Path(part)))]
+            elif part == "..":
+                trail = trail[:-1] or trail
+            elif (target := self._link(place := self._step(trail[-1], part))) is None:
+                trail.append(place)
+            elif (links := links + 1) > _MOST_LINKS:
+                raise InputError(f"{path} leads through too many symbolic links")
+            else:
+                waiting += reversed(Path(target).parts)
+        return trail[-1]
+
+    def _entered(self, place: _Place) -> _Place:
+        if place.path == self._repository.root:
+            return _Place(place.path, self._repository, Entry(DIRECTORY, self.version))
+        return place
+
+    def _step(self, parent: _Place, name: str) -> _Place:
+        path, repository = parent.path / name, parent.repository
+        if not (repository and parent.entry and parent.entry.mode == DIRECTORY):
+            return self._entered(_Place(path, repository))
+        entry = repository.tree(parent.entry).get(name)
+        if entry and entry.mode == SUBMODULE:
+            return _Place(path, self._submodule(path, entry), Entry(DIRECTORY, entry.id))
+        return _Place(path, repository, entry)
+
+    def _submodule(self, path: Path, entry: Entry) -> Repository:
+        if path not in self._submodules:
+            found = Repository.around(path)
+            if not found or found.root != path or not found.commit(entry.id):
+                raise InputError(f"the submodule {path} lacks its commit {entry.id[:12]}")
+            self._submodules[path] = found
+        return self._submodules[path]
+
+    def _link(self, place: _Place) -> str | None:
+        """Where the place pointed, if it was a symbolic link."""
+        if place.repository and place.entry:
+            return place.repository.link(place.entry) if place.entry.mode == LINK else None
+        if not os.path.islink(place.path):
+            return None
+        leads_here = self._repository.root.is_relative_to(os.path.realpath(place.path))
+        return os.readlink(place.path) if leads_here or self._was_as_now(place) else None
+
+    def _was_as_now(self, place: _Place) -> bool:
+        """For what the commit doesn't hold. If git would track it, it wasn't there."""
+        path, repository = place.path, place.repository
+        if repository and repository.would_track(path):
+            return False
+        if path.is_relative_to(os.path.realpath(LIBRARY)):  # It is part of patsel, however new the install.
+            return True
+        made = self._repository.time(self.version)
+        # Renaming a directory moves only its ctime, and that of no file in it.
+        folders = [each.stat() for each in path.parents if not self._repository.root.is_relative_to(each)]
+        moved = any(made <= folder.st_ctime != folder.st_mtime for folder in folders)
+        if moved or made <= path.lstat().st_ctime:
+            raise InputError(f"{path} is newer than that commit, which doesn't hold it")
+        return True
+
+
+def _locate(inside: Path, ref: str) -> tuple[Repository, str]:
+    """The repository that `ref` is meant for, and the commit that it names there."""
+    inside = inside.absolute()
+    # As for git itself, it is the current directory's, also where a link or a submodule leads out of that.
+    links = [each.parent for each in (*reversed(inside.parents), inside) if each.is_symlink()]
+    for outer in filter(None, map(Repository.around, [Path.cwd(), *links])):
+        commit = outer.commit(ref)
+        if commit and any(entry.mode in (LINK, SUBMODULE) for entry in _entries(outer, commit, inside)):
+            return outer, commit
+    real = Path(os.path.realpath(inside))
+    directory = real if real.is_dir() else real.parent
+    try:
+        own = Repository.holding(directory)
+    except GitError as error:
+        raise InputError(f"--changed: {error.message}") from None
+    if commit := own.commit(ref):
+        return own, commit
+    raise InputError(f"--changed: `{ref}` is no commit of {own.root}")
+
+
+def _entries(repository: Repository, commit: str, path: Path) -> Iterator[Entry]:
+    """What the commit has on the way to a path, up to the first that is no directory."""
+    path = Path(os.path.normpath(path))
+    root = next((each for each in path.parents if Path(os.path.realpath(each)) == repository.root), None)
+    entry: Entry | None = Entry(DIRECTORY, commit)
+    for name in path.relative_to(root).parts if root else ():
+        if entry and (entry := repository.tree(entry).get(name) if entry.mode == DIRECTORY else None):
+            yield entry

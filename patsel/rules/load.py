@@ -62,10 +62,27 @@ def load_rules(
     def make(records: "Records") -> RuleSet:
         from patsel.rules.build import build
 
-        return build(records)
+        rules = build(records)
+        if rules.processors and (targets := records.derived("Target")):
+            _read_getters(rules, Path(targets[0].span.file).parent, records.inputs, disk)
+        return rules
 
     source = _Source(resolve(path, include_dirs, library, disk), tuple(defines), stdin, disk)
     return _cached(source, "rules", RuleSet, make, cache)
+
+
+def _read_getters(rules: RuleSet, backend: Path, inputs: dict[str, str | None], disk: Disk) -> None:
+    """From the subtarget's headers, if there are any. They join the `inputs` that a cached result rests on."""
+    from patsel.rules.subtarget import with_getters
+
+    def read(file: Path) -> bytes:
+        with contextlib.suppress(OSError):
+            inputs[str(file)] = _content(file, disk)
+        return disk.read_if_there(file)
+
+    with contextlib.suppress(OSError):
+        if headers := sorted(file for file in disk.listing(backend) if file.name.endswith("Subtarget.h")):
+            rules.processors = with_getters(rules.processors, rules.target, headers, read)
 
 
 def load_fragments(

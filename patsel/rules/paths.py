@@ -1,12 +1,17 @@
 """What a PATH on the command line stands for."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from patsel.diagnostics import InputError
 from patsel.files import DISK, Disk
+
+_BUILT_FROM = re.compile(rb"^\s*set\s*\(\s*LLVM_TARGET_DEFINITIONS\s+([\w.-]+\.td)", re.MULTILINE)
+_INCLUDE = re.compile(rb'^\s*include\s*"([^"]+)"', re.MULTILINE)
+_INCLUDES_LLVM = re.compile(rb'^\s*include\s*"llvm/Target/Target.td"', re.MULTILINE)
 
 
 class Unit(NamedTuple):
@@ -20,26 +25,39 @@ class Unit(NamedTuple):
 def resolve(path: Path, include_dirs: Sequence[Path], library: Sequence[Path], disk: Disk = DISK) -> Unit:
     if str(path) == "-":
         return Unit([path], [*include_dirs, *library])
-    if not os.path.isdir(path):
-        return Unit([path], [*include_dirs, *_checkout_dirs(path.parent), *library])
-    searched = [*include_dirs, *_checkout_dirs(path), *library]
-    main = path / f"{path.resolve().name}.td"
-    if disk.is_file(main):
-        return Unit([main], searched)
+    if not disk.is_dir(path):
+        return Unit([path], [*include_dirs, *_checkout_dirs(path.parent, disk), *library])
+    searched = [*include_dirs, *_checkout_dirs(path, disk), *library]
+    built = _BUILT_FROM.search(disk.read_if_there(path / "CMakeLists.txt"))
+    for name in (f"{disk.real(path).name}.td", *([os.fsdecode(built[1])] if built else [])):
+        if disk.is_file(path / name):
+            return Unit([path / name], searched)
     try:
         files = sorted(each for each in disk.listing(path) if each.suffix == ".td" and disk.is_file(each))
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}") from error
     if not files:
         raise InputError(f"{path} holds no .td file")
+    # A back end that was copied without its build file. Its parts can't be read before its root.
+    roots = [file for file in files if _INCLUDES_LLVM.search(disk.read_if_there(file))]
+    if len(roots) == 1 and _includes_the_rest(roots[0], files, disk):
+        return Unit(roots, searched)
     return Unit(files, searched, once=True)
 
 
-def _checkout_dirs(directory: Path) -> list[Path]:
+def _includes_the_rest(root: Path, files: list[Path], disk: Disk) -> bool:
+    reached = [root]
+    for file in reached:
+        names = {os.fsdecode(name) for name in _INCLUDE.findall(disk.read_if_there(file))}
+        reached += [each for each in files if each.name in names and each not in reached]
+    return len(reached) == len(files)
+
+
+def _checkout_dirs(directory: Path, disk: Disk) -> list[Path]:
     """The directories that LLVM's build passes with -I, if `directory` is inside a checkout."""
-    resolved = Path(os.path.realpath(directory))
+    resolved = disk.real(directory)
     for root in (resolved, *resolved.parents):
-        if os.path.isfile(root / "include/llvm/Target/Target.td") and os.path.isdir(root / "lib/Target"):
+        if disk.is_dir(root / "lib/Target") and disk.is_file(root / "include/llvm/Target/Target.td"):
             found = [root / "include", root / "lib/Target"]
             return [
                 directory,

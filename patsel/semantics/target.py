@@ -10,6 +10,7 @@ from patsel.rules.model import ComplexPattern, Entry, Instruction, Kind, Operand
 from patsel.rules.walk import walk
 from patsel.semantics import byte_order
 from patsel.semantics.assembling import Assembling, ReadLibrary
+from patsel.semantics.backend import STALE, Backend
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.complexes import ComplexModel
 from patsel.semantics.context import Context, Machine
@@ -31,6 +32,7 @@ class Target:
     memories: Sequence[str] = ("memory",)  # The name of each `Place.memory`.
     float_modes = FloatModes()
     dialect = Dialect()
+    backend = Backend()
     # Predicates that a repair hint may propose: terms over `Ask.SUBTARGET` facts, by their words.
     mode_guards: Mapping[str, Term] = {}
     machine_guards: Mapping[str, Term] = {}
@@ -81,7 +83,7 @@ class Target:
             model = self._model(pattern)
             for type in pointer_types(self.rules) if written == "iPTR" else [written]:
                 if model and model.alternatives and len(model.outputs) == pattern.outputs:
-                    absent = () if not model.faulty or self.is_llvms(pattern) else model.faulty
+                    absent = () if self.backend.digest else model.faulty
                     tried = filter(self._occurs, model.alternatives(self.rules.types[type]))
                     found[name, type] = tuple(each for each in tried if each.name not in absent)
         return found
@@ -103,13 +105,10 @@ class Target:
             raise Unsupported(pattern.name, "is a ComplexPattern with no model")
         return model
 
-    def is_llvms(self, pattern: ComplexPattern) -> bool:
-        """Whether it is one of an LLVM tree's, and not of the packaged library."""
-        return True
-
     def doubt(self, pattern: ComplexPattern) -> str:
         """Why the pattern's model may not describe this tree's C++, if there is a reason."""
-        return ""
+        reason = self.backend.staleness(pattern.function)
+        return f" ({STALE}: {reason})" if reason else ""
 
     def answer(self, context: Context, detail: str) -> Term:
         """An `Ask.SUBTARGET` fact."""

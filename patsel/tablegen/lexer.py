@@ -56,7 +56,7 @@ class Lexer:
 
     def _is_wanted(self, path: str) -> bool:
         """An include between braces is a piece of text, which may well be needed twice."""
-        real = os.path.realpath(path)
+        real = str(self._disk.real(Path(path)))
         wanted = not self._once or self._open_braces > 0 or real not in self._seen
         self._seen.add(real)
         return wanted
@@ -137,7 +137,7 @@ class Lexer:
         name = token[1:-1].replace("\\\\", "\\")
         directories = [os.path.dirname(here.chunk.file.name), *map(str, self._include_dirs)]
         for directory in directories:
-            path = _normalised(os.path.join(directory, name))
+            path = _normalised(os.path.join(directory, name), self._disk)
             if self._disk.is_file(Path(path)):
                 break
             self.inputs[path] = None
@@ -153,10 +153,10 @@ class Lexer:
             self._read(file, here, depth)
 
 
-def _normalised(path: str) -> str:
+def _normalised(path: str, disk: Disk) -> str:
     """Without `.` and `..`, unless a symbolic link makes that another file."""
     short = os.path.normpath(path)
-    return short if ".." not in path or os.path.realpath(short) == os.path.realpath(path) else path
+    return short if ".." not in path or disk.real(Path(short)) == disk.real(Path(path)) else path
 
 
 def _is_code(token: str) -> bool:

@@ -49,8 +49,7 @@ class Prover:
             content = msgspec.msgpack.encode(rules, order="deterministic")
         except UnicodeEncodeError:  # In a file's name.
             return None
-        doubts = map(self.target.doubt, rules.complex_patterns.values())
-        return digest(content, repr(self._mcpu), solver_version(), *doubts)
+        return digest(content, repr(self._mcpu), solver_version(), self.target.backend.digest)
 
     def rules(self, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
         """Verdicts as they finish."""
@@ -59,8 +58,13 @@ class Prover:
         return kept.through(self.cache, self.world, indices, self._prove)
 
     def _prove(self, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
-        trials = ((index, self.judge.trial(index)) for index in indices)
+        trials = ((index, self._trial(index)) for index in indices)
         return run_trials(trials, cache=self.cache, timeout=self.budget.timeout, jobs=self.budget.jobs)
+
+    def _trial(self, index: int) -> Trial:
+        verdict = yield from self.judge.trial(index)
+        stale = () if verdict.status is Status.VACUOUS else self.target.backend.stale_callees(index)
+        return msgspec.structs.replace(verdict, assumptions=(*verdict.assumptions, *stale))
 
     def run(self, trial: Trial) -> Verdict:
         [(_, verdict)] = run_trials([(None, trial)], cache=self.cache, timeout=self.budget.timeout, jobs=1)

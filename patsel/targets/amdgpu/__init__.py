@@ -4,12 +4,11 @@ import functools
 import re
 from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 
 from patsel.cxx.environment import Environment
 from patsel.dag.assembly import Assembly
 from patsel.rules.guards import Condition, Guards
-from patsel.rules.model import ComplexPattern, Entry, Instruction, Operand, Operator, RuleSet
+from patsel.rules.model import Entry, Instruction, Operand, Operator, RuleSet
 from patsel.semantics.assembling import Assembling, ReadLibrary
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.context import Context, Machine
@@ -33,10 +32,10 @@ from patsel.targets.amdgpu import (
     restrictions,
     subtargets,
 )
+from patsel.targets.amdgpu.backend import backend_of
 from patsel.targets.amdgpu.dialect import AMDGPUDialect
 from patsel.targets.amdgpu.memory import spaces
 from patsel.targets.amdgpu.memory.idxen import OpenFlags
-from patsel.targets.amdgpu.sources import SELECTOR, Sources
 from patsel.terms import Term
 
 _PARTS = (integer.PART, floats.PART, memory.PART, physical.PART, ballots.PART, opaque.PART, guards.PART)
@@ -70,7 +69,7 @@ class AMDGPU(Target):
         super().__init__(rules)
         self.models = {function: model for part in _PARTS for function, model in part.models.items()}
         built = {instruction.name: instruction for part in _PARTS for instruction in part.builds}
-        self._sources = Sources()
+        self.backend = backend_of(rules, _PARTS)
         self.instructions = ChainMap(rules.instructions, built)
 
     def node(self, opcode: str) -> NodeMeaning | None:
@@ -90,6 +89,7 @@ class AMDGPU(Target):
         for part in _PARTS:
             defaults |= part.defaults
             constants |= part.constants
+        constants |= self.backend.constants()
         processors = {
             machine.processor: defaults | dict(machine.facts) for machine in reversed(self.machines)
         }
@@ -109,12 +109,6 @@ class AMDGPU(Target):
 
     def instruction(self, name: str) -> InstructionMeaning | None:
         return _instruction(name)
-
-    def is_llvms(self, pattern: ComplexPattern) -> bool:
-        return Path(pattern.span.file).with_name(SELECTOR).exists()
-
-    def doubt(self, pattern: ComplexPattern) -> str:
-        return self._sources.doubt(pattern)
 
     def answer(self, context: Context, detail: str) -> Term:
         found = (part.answers[detail] for part in _PARTS if detail in part.answers)

@@ -1,41 +1,70 @@
-"""Whether a tree's ComplexPatterns are the C++ that their models were written from."""
+"""The C++ of an LLVM tree's AMDGPU back end, and whether it is what the models were written from."""
 
 import functools
 import json
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from patsel.rules.model import ComplexPattern
+from patsel.files import DISK, Disk
 
-SELECTOR = "AMDGPUISelDAGToDAG.cpp"
+if TYPE_CHECKING:
+    from patsel.cxx.definitions import Definitions
+
+_CONSTANTS = "SIDefines.h"
+# Where the functions that patterns call are defined, with all that those use.
+FILES = (
+    *("AMDGPUISelDAGToDAG.cpp", "AMDGPUISelDAGToDAG.h", "AMDGPUISelLowering.cpp", "SIISelLowering.cpp"),
+    *("SIISelLowering.h", "AMDGPUInstrInfo.cpp", "SIInstrInfo.cpp", "SIInstrInfo.h", "SIRegisterInfo.cpp"),
+    *("SIRegisterInfo.h", "AMDGPUSubtarget.cpp", "AMDGPUSubtarget.h", "GCNSubtarget.cpp", "GCNSubtarget.h"),
+    *("Utils/AMDGPUBaseInfo.cpp", "Utils/AMDGPUBaseInfo.h", "SIMachineFunctionInfo.h", "AMDGPU.h"),
+    *("SIModeRegisterDefaults.h", _CONSTANTS),
+)
+# In the tree's `include`, which may lie anywhere.
+_ADDRESS_SPACES = "../../../include/llvm/Support/AMDGPUAddrSpace.h"
 # `benchmarks/model_hashes.py` writes it.
 HASHES = Path(__file__).with_name("sources.json")
 
 
-class Sources:
-    def __init__(self) -> None:
-        self._hashes = functools.cache(hashes)
-
-    def doubt(self, pattern: ComplexPattern) -> str:
-        selector = Path(pattern.span.file).with_name(SELECTOR)
-        found = self._hashes(selector)
-        if found is None or found.get(pattern.function) == _recorded().get(pattern.function, ""):
-            return ""
-        return f" (the model may be stale: this tree's {SELECTOR} differs from the one it was written from)"
-
-
 @functools.cache
-def _recorded() -> dict[str, str]:
-    recorded: dict[str, str] = json.loads(HASHES.read_text())
-    return recorded
+def recorded() -> dict[str, str]:
+    hashes: dict[str, str] = json.loads(HASHES.read_text())
+    return hashes
 
 
-def hashes(selector: Path) -> dict[str, str | None] | None:
-    """None where there is no such file, as beside the library."""
-    try:
-        source = selector.read_bytes()
-    except OSError:
-        return None
-    from patsel.cxx.definitions import Definitions
+class Sources:
+    def __init__(self, backend: Path, disk: Disk = DISK) -> None:
+        self._files = {name: disk.read_if_there(backend / name) for name in (*FILES, _ADDRESS_SPACES)}
 
-    definitions = Definitions(source)
-    return {name: definitions.hash_of(name) for name in definitions.names if name.startswith("Select")}
+    @property
+    def contents(self) -> list[bytes]:
+        return list(self._files.values())
+
+    @functools.cached_property
+    def definitions(self) -> "Definitions":
+        from patsel.cxx.definitions import Definitions
+
+        return Definitions(self.contents)
+
+    def constants(self) -> dict[str, int]:
+        """The enumerators that transforms and guards may name, with this tree's values."""
+        from patsel.cxx.definitions import Definitions
+        from patsel.cxx.headers import Header
+
+        return dict(Header(Definitions([self._files[_CONSTANTS], self._files[_ADDRESS_SPACES]])).constants())
+
+    def staleness(self, function: str) -> str:
+        """Why the model of a function may not describe this tree's, if there is a reason."""
+        if missing := [name for name in FILES if not self._files[name]]:
+            return f"this tree has no {missing[0]}"
+        hash_of = self.definitions.hash_of
+        if not hash_of(function):
+            return f"this tree doesn't define `{function}`"
+        names = self.definitions.reached_from(function)
+        differing = next((name for name in names if hash_of(name) != recorded().get(name)), None)
+        return f"this tree's `{differing}` differs from the one it was written from" if differing else ""
+
+    def edited(self, function: str, earlier: "Sources") -> str:
+        """The nearest definition that the function uses, now or earlier, and that isn't the same in both."""
+        now, then = self.definitions, earlier.definitions
+        names = (*now.reached_from(function), *then.reached_from(function))
+        return next((name for name in names if now.hash_of(name) != then.hash_of(name)), "")

@@ -1,0 +1,119 @@
+"""The values of a header's enumerators, and of its getters that return one expression."""
+
+import functools
+import operator
+import re
+from collections.abc import Callable, Iterator
+
+from patsel.cxx.definitions import Definition, Definitions
+from patsel.cxx.syntax import Syntax, parse_expression
+from patsel.cxx.values import Untranslatable
+
+# Gives a data member's value, or a generated getter's by its name with `()`. None is "not known".
+Members = Callable[[str], int | None]
+
+_GETTER = re.compile(r"(?!.*\bvirtual\b)[\w :]*? \( \) const (?:override |final )*\{ return ([^;]*) ; \}")
+_ENUM_CAST = re.compile(r"^\( [A-Z]\w* \) (?=\w+$)")
+_NUMBER = re.compile(r"(0|[1-9]\d*|0x[\da-f]+|0b[01]+)[ul]*")
+_DEEPEST = 500
+_OPERATORS: dict[str, Callable[[int, int], int]] = {
+    **{"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le},
+    **{">": operator.gt, ">=": operator.ge, "|": operator.or_, "&": operator.and_},
+    **{"+": operator.add, "-": operator.sub, "*": operator.mul},
+    "<<": lambda value, count: value << count if count < 31 else -1,
+}
+
+
+@functools.cache
+def _parsed(code: str) -> Syntax | None:
+    try:
+        return parse_expression(code)
+    except Untranslatable:
+        return None
+
+
+class Header:
+    """Only numbers in 0...2**31-1 count as known, since every C++ integer type computes those alike."""
+
+    def __init__(self, definitions: Definitions) -> None:
+        self._definitions = definitions.by_name
+        self._enumerators: dict[Definition, int | None] = {}
+        self.getters: dict[str, str] = {}  # The expression that each returns.
+        for name, found in self._definitions.items():
+            if len(found) == 1 and (getter := _GETTER.fullmatch(" ".join(found[0].words))):
+                self.getters[name] = _ENUM_CAST.sub("", getter[1])
+
+    def constants(self) -> Iterator[tuple[str, int]]:
+        """Each enumerator whose value is known, by its name inside `llvm`."""
+        for found in self._definitions.values():
+            for each in found:
+                if each.value and (value := self._enumerator(each)) is not None:
+                    yield _qualified(each).removeprefix("llvm::"), value
+
+    def answer(self, getter: str, members: Members, depth: int = 0) -> int | None:
+        if getter not in self.getters:
+            return None if getter in self._definitions else members(f"{getter}()")
+        return self.value(self.getters[getter], members, depth=depth)
+
+    def value(self, code: str, members: Members, scope: tuple[str, ...] = (), depth: int = 0) -> int | None:
+        def evaluate(node: Syntax) -> int | None:
+            match node.kind:
+                case "parenthesized_expression" if len(node.children) == 1:
+                    return evaluate(node.children[0])
+                case "true" | "false":
+                    return int(node.kind == "true")
+                case "number_literal" if number := _NUMBER.fullmatch(node.text.lower()):
+                    return _small(int(number[1], 0))
+                case "identifier" | "qualified_identifier":
+                    enumerator = self._find(node.text, scope)
+                    return self._enumerator(enumerator, depth + 1) if enumerator else members(node.text)
+                case "call_expression" if not node["arguments"].children:
+                    return self.answer(node["function"].text, members, depth + 10)
+                case "unary_expression" if node["operator"].text == "!":
+                    operand = evaluate(node["argument"])
+                    return None if operand is None else int(not operand)
+                case "binary_expression":
+                    return _binary(node["operator"].text, evaluate(node["left"]), evaluate(node["right"]))
+                case "conditional_expression" if (test := evaluate(node["condition"])) is not None:
+                    return evaluate(node["consequence" if test else "alternative"])
+            return None
+
+        tree = _parsed(code)
+        try:
+            return evaluate(tree) if tree and depth < _DEEPEST else None
+        except (Untranslatable, RecursionError):
+            return None
+
+    def _find(self, name: str, scope: tuple[str, ...]) -> Definition | None:
+        found = [each for each in self._definitions.get(name.rpartition("::")[2], ()) if each.value]
+        if len(found) > 1:
+            named = [each for each in found if "::" in name and _qualified(each).endswith(f"::{name}")]
+            found = named if "::" in name else [each for each in found if each.scope == scope]
+        return found[0] if len(found) == 1 else None
+
+    def _enumerator(self, definition: Definition, depth: int = 0) -> int | None:
+        if definition not in self._enumerators:
+            self._enumerators[definition] = None  # For one that names itself.
+            self._enumerators[definition] = self.value(
+                definition.value, lambda name: None, definition.scope, depth
+            )
+        return self._enumerators[definition]
+
+
+def _qualified(definition: Definition) -> str:
+    return "::".join(filter(None, (*definition.scope, definition.name)))
+
+
+def _small(value: int) -> int | None:
+    return value if 0 <= value < 1 << 31 else None
+
+
+def _binary(op: str, left: int | None, right: int | None) -> int | None:
+    if op in ("&&", "||"):
+        decisive = op == "||"
+        if any(side is not None and bool(side) is decisive for side in (left, right)):
+            return int(decisive)
+        return None if left is None or right is None else int(not decisive)
+    if left is None or right is None or op not in _OPERATORS:
+        return None
+    return _small(int(_OPERATORS[op](left, right)))

@@ -1,0 +1,137 @@
+"""Reads the objects of one git repository."""
+
+import functools
+import hashlib
+import os
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+from patsel.diagnostics import InputError
+
+DIRECTORY, LINK, SUBMODULE = "040000", "120000", "160000"
+
+# Git sets these for a hook. They describe one repository, perhaps by paths relative to the hook's directory.
+_HOOK_VARIABLES = (
+    *("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
+)
+
+
+class GitError(InputError):
+    """Git ran, and failed."""
+
+
+class Entry(NamedTuple):
+    mode: str
+    id: str
+
+
+def _run(directory: Path, environment: dict[str, str], *arguments: str, given: bytes = b"") -> bytes:
+    inherited = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
+    try:
+        done = subprocess.run(
+            ["git", "-C", directory, *arguments],
+            input=given,
+            capture_output=True,
+            env=inherited | environment,
+        )
+    except OSError as error:
+        raise InputError(f"--changed needs git: {error.strerror}") from error
+    if done.returncode:
+        raise GitError(f"in {directory}, git says: {os.fsdecode(done.stderr).strip()}")
+    return done.stdout
+
+
+def _path(output: bytes) -> Path:
+    return Path(os.path.realpath(os.fsdecode(output.removesuffix(b"\n"))))
+
+
+class Repository:
+    def __init__(self, root: Path, environment: dict[str, str] | None = None) -> None:
+        self.root = root
+        self._git = functools.partial(_run, root, environment or {})
+        self.tree = functools.cache(self._tree)
+        self.link = functools.cache(self._link)
+        self.time = functools.cache(self._time)
+        self.would_track = functools.cache(self._would_track)
+
+    @classmethod
+    def holding(cls, directory: Path) -> "Repository":
+        """The nearest one. The environment counts only for a work tree that has no `.git` of its own."""
+        named = cls._named()
+        if named and not directory.is_relative_to(named.root):
+            named = None
+        try:
+            found = cls(_path(_run(directory, {}, "rev-parse", "--show-toplevel")))
+        except GitError:
+            if named:
+                return named
+            raise
+        if named and named.root.parent.is_relative_to(found.root) and named._store != found._store:
+            return named
+        return found
+
+    @classmethod
+    def around(cls, directory: Path) -> "Repository | None":
+        try:
+            return cls.holding(Path(os.path.realpath(directory)))
+        except GitError:
+            return None
+
+    @classmethod
+    def _named(cls) -> "Repository | None":
+        store, root = os.environ.get("GIT_DIR"), Path(os.path.realpath(os.environ.get("GIT_WORK_TREE", ".")))
+        if not store or not os.path.exists(store):
+            return None
+        return cls(root, {"GIT_DIR": os.path.abspath(store), "GIT_WORK_TREE": str(root)})
+
+    @property
+    def _store(self) -> Path:
+        return _path(self._git("rev-parse", "--absolute-git-dir"))
+
+    def commit(self, ref: str) -> str:
+        """The id of the commit that `ref` names, or nothing."""
+        try:
+            return (
+                self._git("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
+            )
+        except GitError:
+            return ""
+
+    def _time(self, commit: str) -> float:
+        """When it was made. Git records whole seconds; the file that holds the commit may tell more."""
+        seconds = int(self._git("rev-list", "--timestamp", "--max-count=1", commit, "--").split()[0])
+        loose = self._git("rev-parse", "--git-path", f"objects/{commit[:2]}/{commit[2:]}")
+        try:
+            written = (self.root / os.fsdecode(loose.removesuffix(b"\n"))).stat().st_mtime
+        except OSError:
+            return seconds
+        return written if seconds <= written < seconds + 2 else seconds
+
+    def _tree(self, entry: Entry) -> dict[str, Entry]:
+        listed = os.fsdecode(self._git("ls-tree", "-z", "--full-tree", entry.id)).split("\0")[:-1]
+        lines = (line.split("\t", 1) for line in listed)
+        return {name: Entry(about.split()[0], about.split()[2]) for about, name in lines}
+
+    def _link(self, entry: Entry) -> str:
+        return os.fsdecode(self._git("cat-file", "blob", entry.id))
+
+    def content(self, entry: Entry, path: Path) -> bytes:
+        """What a checkout would write at `path`. If the file there has the blob's id, git isn't run."""
+        if os.path.isfile(path) and os.access(path, os.R_OK):
+            data = path.read_bytes()
+            algorithm = "sha1" if len(entry.id) == 40 else "sha256"
+            if hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest() == entry.id:
+                return data
+        return self._git(
+            "cat-file", "--filters", f"--path={path.relative_to(self.root).as_posix()}", entry.id
+        )
+
+    def _would_track(self, path: Path) -> bool:
+        """Whether no rule ignores the path, or the user has added it all the same."""
+        name = os.fsencode(f"./{path.relative_to(self.root).as_posix()}\0")
+        try:
+            return not self._git("check-ignore", "-z", "--stdin", given=name)
+        except GitError:  # Which is also how it says that nothing is ignored.
+            return True

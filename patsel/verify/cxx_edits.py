@@ -1,0 +1,52 @@
+"""What a report says of C++ that patsel models and doesn't read."""
+
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from patsel.diagnostics import InputError
+from patsel.files import Disk
+from patsel.rules.model import Rule
+from patsel.semantics.backend import STALE
+from patsel.semantics.target import Target
+from patsel.verify.kinds import kind_of
+from patsel.verify.verdict import Change, Report, Status, Verdict
+
+
+def unjudged(target: Target, indices: Collection[int], earlier: Disk) -> list[Verdict]:
+    """A verdict for each of these rules that uses C++ which was edited since."""
+    try:
+        edits = {index: name for index, name in target.backend.edits(earlier).items() if index in indices}
+    except InputError:  # The tree's earlier state isn't known, so its rules count as new already.
+        return []
+    sources = {entry.rule: entry.source for entry in reversed((*target.rules.entries, *target.rules.repeats))}
+    return [
+        Verdict(
+            target.rules.rules[index],
+            kind_of(target, sources[index]),
+            Status.UNKNOWN,
+            f"it rests on the C++ of `{name}`, which was edited: patsel can't judge that change",
+            change=Change.NEW,
+        )
+        for index, name in edits.items()
+    ]
+
+
+def with_edits(report: Report, doubted: Sequence[Verdict], order: Sequence[Rule]) -> Report:
+    """Only a new refutation stands against an edit, since it fails the run too."""
+    if not doubted:
+        return report
+    verdicts = {verdict.rule: verdict for verdict in (*report.rules, *doubted)}
+    verdicts |= {verdict.rule: verdict for verdict in report.counted if verdict.status is Status.REFUTED}
+    return replace(report, rules=[verdicts[rule] for rule in dict.fromkeys(order) if rule in verdicts])
+
+
+def stale_warnings(report: Report) -> list[str]:
+    proved = (verdict for verdict in report.counted if verdict.status is Status.PROVED)
+    count = sum(any(STALE in assumption for assumption in verdict.assumptions) for verdict in proved)
+    if not count:
+        return []
+    return [
+        f"{count} {'proof rests' if count == 1 else 'proofs rest'} on a model of C++ that differs in this"
+        " tree, or is missing; `--format json` names the functions under `assumptions`"
+    ]
