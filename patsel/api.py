@@ -265,9 +265,9 @@ class Patterns:
     def _vetter(self) -> Vetter:
         return Vetter(self.rule_set, self._cache)
 
-    def matcher(self, checks: Checks | None = None) -> Matcher:
+    def matcher(self, checks: Checks | None = None, as_written: bool = False) -> Matcher:
         """Of all rules, proved or not. Its class is not part of the public interface."""
-        return self._vetter.matcher(unusable=self._vetter.unusable(checks or Checks()))
+        return self._vetter.matcher((), self._vetter.unusable(checks or Checks()), as_written)
 
     def lint(self, *, mcpu: str | None = None, disable: Collection[str] = ()) -> list[Finding]:
         """Dead, shadowed and ambiguous rules. With `mcpu`, on that processor alone, and its gaps too."""
@@ -283,7 +283,8 @@ class Patterns:
 
         machines = self._vetter.prover(Checks(), mcpu).machines
         return lint(
-            Subject(self._vetter.target, Search(self.matcher(), machines, mcpu), mcpu, unused), disable
+            Subject(self._vetter.target, Search(self.matcher(as_written=True), machines, mcpu), mcpu, unused),
+            disable,
         )
 
     @property
@@ -304,11 +305,15 @@ class Patterns:
         uniform: Collection[str] = (),
         block: str | None = None,
         unknown_as_input: bool = False,
+        mode: Mapping[str, bool] | None = None,
     ) -> Input:
-        """A DAG from a file or its bytes (JSON, LLVM's text or a TableGen dag), or from a value."""
+        """A DAG from a file or its bytes (JSON, LLVM's text or a TableGen dag), or from a value.
+
+        `mode` sets keys of the DAG's float mode, such as `{"flush_f32": True}`.
+        """
         import json
 
-        from patsel.dag.inputs import read_input
+        from patsel.dag.inputs import read_input, with_mode
 
         if isinstance(dag, Expression):
             data, name = files.encode(dag.text), "<expression>"
@@ -316,7 +321,7 @@ class Patterns:
             data, name = dag if isinstance(dag, bytes) else json.dumps(dag).encode(), "<dag>"
         else:
             data, name = files.read(Path(dag)), "<stdin>" if Path(dag) == files.STDIN else str(dag)
-        return read_input(
+        found = read_input(
             data,
             name,
             self._vetter.matcher().vocabulary,
@@ -327,6 +332,7 @@ class Patterns:
             uniform=uniform,
             lenient=unknown_as_input,
         )
+        return with_mode(found, mode) if mode else found
 
     def _expression_context(self) -> Context:
         from patsel.matcher.usage import context_of

@@ -75,13 +75,18 @@ class Vetter:
         budget = Budget(checks.timeout, checks.jobs or os.cpu_count() or 1)
         return Prover(self.target, self._cache, budget, mcpu)
 
-    def matcher(self, without: Collection[int] = (), unusable: Collection[Subject] = ()) -> Matcher:
-        """Of all rules and alternatives but these. Nothing is checked."""
+    def matcher(
+        self, without: Collection[int] = (), unusable: Collection[Subject] = (), as_written: bool = False
+    ) -> Matcher:
+        """Of all rules and alternatives but these. Nothing is checked. See `Selection.as_written`."""
         from patsel.matcher import Matcher
 
-        key = frozenset(without), frozenset(unusable)
+        key = frozenset(without), frozenset(unusable), as_written
         if key not in self._matchers:
-            self._matchers[key] = Matcher(self._rules, self.target.selection.without(unusable), key[0])
+            selection = self.target.selection.without(unusable)
+            self._matchers[key] = Matcher(
+                self._rules, selection.as_written() if as_written else selection, key[0]
+            )
         return self._matchers[key]
 
     def unusable(self, checks: Checks, indices: Sequence[int] | None = None) -> set[Subject]:

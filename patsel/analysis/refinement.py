@@ -40,7 +40,7 @@ _WHOLE = Rule("", "the selected code", Span("", 0), (), "", "")
 
 
 def trial(target: Target, dag: Dag, code: Code, mcpu: str) -> Trial:
-    facts = target.selection.processors.get(mcpu, {})
+    facts = target.selection.answers(mcpu, dag.mode)
     try:
         stepwise = _Sides(target, dag, mcpu, facts)
         if (yield from stepwise.step_by_step(code)):

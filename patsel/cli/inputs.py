@@ -1,6 +1,7 @@
 """The ways to give `select` its DAG."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,25 @@ from patsel.cli.terminal import tell
 from patsel.dag.inputs import check_size
 from patsel.diagnostics import render
 
+
+def _mode(context: click.Context, option: click.Parameter, settings: Sequence[str]) -> dict[str, bool]:
+    pairs = [setting.partition("=")[::2] for setting in settings]
+    if any(value not in ("", "true", "false") for _, value in pairs):
+        raise click.BadParameter("write KEY, KEY=true or KEY=false")
+    return {key: value != "false" for key, value in pairs}
+
+
 dag = options.together(
     click.argument("dag", type=options.PATH, required=False),
     click.option("-e", "expression", metavar="TEXT", help="The DAG as a TableGen dag, in place of a file."),
     click.option("--uniform", metavar="NAME", multiple=True, help="This input of a TableGen dag is uniform."),
+    click.option(
+        "--mode",
+        metavar="KEY[=false]",
+        multiple=True,
+        callback=_mode,
+        help="Set flush_f32, flush_f64_f16, ieee or dx10_clamp in the DAG's float mode.",
+    ),
     click.option("--block", metavar="FUNCTION[:N]", help="The block to read from a log of LLVM's."),
     click.option(
         "--unknown-as-input",
@@ -35,7 +51,7 @@ def read(patterns: api.Patterns, dag: Path | None, given: dict[str, Any]) -> api
     if dag is not None and dag != files.STDIN and os.path.isfile(dag):
         check_size(os.path.getsize(dag), str(dag))
     source = api.Expression(given["expression"]) if dag is None else dag
-    passed = {name: given[name] for name in ("uniform", "block", "unknown_as_input")}
+    passed = {name: given[name] for name in ("uniform", "block", "unknown_as_input", "mode")}
     found = patterns.read_dag(source, **passed)
     tell(*(render("warning", note.message, note.span) for note in found.warnings))
     if found.mcpu and not click.get_current_context().params["mcpu"]:

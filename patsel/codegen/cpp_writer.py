@@ -51,6 +51,7 @@ def _paths(input: Input) -> Sequence[Path]:
 class CppWriter(Writer):
     syntax = CPP
     negation = "!"
+    disjunction = "||"
     end = ";"
 
     def __init__(self, matcher: Matcher, callbacks: Sequence[Callback]) -> None:

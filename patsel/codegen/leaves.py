@@ -37,7 +37,8 @@ class LeafWriter(Dialect):
         self.instructions: dict[str, None] = {}
         self.fixed: dict[tuple[int, int], int] = {}  # Constant inputs, by their bits and width.
         plans = (plan for opcode in matcher.opcodes for plan in matcher.plans(opcode))
-        self._origins = {test.detail: name for plan in plans for test, name in plan.origins.items()}
+        origins = (each for plan in plans for each in plan.origins.items())
+        self._origins = {test.detail: name for test, name in origins if not test.refusal}
 
     def _term(self, term: Term, places: Sequence[str], kind: str) -> str:
         if len(postorder([term])) <= _MOST_INLINE_TERMS:

@@ -48,6 +48,7 @@ def statements(steps: Iterable[Step]) -> Iterator[str]:
 class _PythonWriter(Writer):
     syntax = PYTHON
     negation = "not "
+    disjunction = "or"
     end = ""
 
     def __init__(self, matcher: Matcher) -> None:

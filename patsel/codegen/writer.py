@@ -29,8 +29,11 @@ def _is_truth(test: Test) -> bool:
 
 
 class Writer(LeafWriter):
+    disjunction: str
+
     def __init__(self, matcher: Matcher) -> None:
         super().__init__(matcher)
+        self.refusals: dict[str, int] = {}
         self._sizes: dict[Block, int] = {}
         trees = [matcher.tree(opcode) for opcode in matcher.opcodes]
         self._users = Counter(case for b in blocks(trees) for s in b.switches for _, case in _cases(s))
@@ -113,7 +116,11 @@ class Writer(LeafWriter):
             return f"{self.place(test.paths[0], scope, keep=True)}.opcode"
         places, detail = [self.place(path, scope) for path in test.paths], test.detail
         if isinstance(detail, Term):
-            return self._term(detail, places, "guard")
+            value = self._term(detail, places, "precondition" if test.refusal else "guard")
+            if not test.refusal:
+                return value
+            unmet = f"s.unmet(n, refusal_{self.refusals.setdefault(test.refusal, len(self.refusals))})"
+            return unmet if detail.is_const else f"({value} {self.disjunction} {unmet})"
         if isinstance(detail, Binder):
             if test.check is Check.HOST:
                 call = f"s.ask({self.name('callback', detail.name)}, {places[0]}, {detail.outputs})"

@@ -24,8 +24,10 @@ class Ask(StrEnum):
     KNOWN_ONE = auto()
     SIGN_BITS = auto()  # How many top bits of a scalar it found to be equal: at least 1.
     ANALYSIS = auto()  # Whether the target's analysis `detail`, as in "isCanonicalized", holds of the value.
-    ADDRESS_SPACE = auto()  # This and the next six are 0 for a node that doesn't access memory.
+    NEVER_SIGNALLING = auto()  # Whether an analysis found that no element of it is a signalling NaN.
+    ADDRESS_SPACE = auto()  # This and the next seven are 0 for a node that doesn't access memory.
     ALIGNMENT = auto()  # In bytes.
+    MEMORY_SIZE = auto()  # In bytes, rounded up.
     MEMORY_TYPE = auto()  # Whether the type in memory is `detail`.
     EXTENSION = auto()  # An index into `EXTENSIONS`; for a store, 1 if it truncates.
     ORDERING = auto()  # An index into `ORDERINGS`.
@@ -44,6 +46,7 @@ _NUMBERS = {
     Ask.SIGN_BITS: 32,
     Ask.ADDRESS_SPACE: 32,
     Ask.ALIGNMENT: 64,
+    Ask.MEMORY_SIZE: 64,
     Ask.EXTENSION: 2,
     Ask.ORDERING: 3,
     Ask.SUBTARGET: 32,

@@ -2,14 +2,14 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from patsel.dag.limits import MOST_BYTES, MOST_MARKS, check_limit
-from patsel.dag.model import Dag
+from patsel.dag.model import Dag, FloatMode
 from patsel.dag.text import decode
-from patsel.dag.vocabulary import Mistake, Vocabulary
+from patsel.dag.vocabulary import Mistake, Vocabulary, unknown
 from patsel.diagnostics import InputError, Note, Span
 
 if TYPE_CHECKING:
@@ -75,6 +75,16 @@ def read_input(
         return Input(dag, None, warnings)
     _refuse("--uniform is for a TableGen dag" if uniform else "", name)
     return Input(read_dag(data, name, vocabulary))
+
+
+def with_mode(given: Input, changes: Mapping[str, bool]) -> Input:
+    """With these keys of its DAG's `mode` set."""
+    for key, value in changes.items():
+        if key not in FloatMode._fields:
+            raise InputError(unknown("key of the mode", key, FloatMode._fields))
+        if not isinstance(value, bool):
+            raise InputError(f"`{key}` of the mode must be true or false")
+    return replace(given, dag=given.dag._replace(mode=given.dag.mode._replace(**changes)))
 
 
 def check_size(size: int, name: str) -> None:

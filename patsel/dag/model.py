@@ -1,5 +1,6 @@
 """A SelectionDAG as plain data. Nodes name each other by their index in `Dag.nodes`."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 ARG = "arg"
@@ -8,6 +9,15 @@ TARGET_CONSTANT = "ISD::TargetConstant"
 FLOAT_CONSTANT = "ISD::ConstantFP"
 CONSTANTS = frozenset((CONSTANT, TARGET_CONSTANT, FLOAT_CONSTANT))
 ASSERTIONS = ("ISD::AssertZext", "ISD::AssertSext")
+# Those whose result is never a signalling NaN, and those that change only its sign.
+QUIETING = frozenset(
+    f"ISD::{name}"
+    for name in (
+        *("FADD", "FSUB", "FMUL", "FMA", "FMAD", "FCANONICALIZE", "FMINNUM_IEEE", "FMAXNUM_IEEE"),
+        *("SINT_TO_FP", "UINT_TO_FP"),
+    )
+)
+SIGN_CHANGES = ("ISD::FNEG", "ISD::FABS")
 
 EXTENSIONS = ("none", "anyext", "sext", "zext")
 ORDERINGS = ("none", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst")
@@ -58,6 +68,27 @@ class Node(NamedTuple):
     glue: int | None = None  # The node whose instruction must come directly before this one's.
 
 
+class FloatMode(NamedTuple):
+    """The mode in which the code runs. The defaults are LLVM's for a kernel."""
+
+    flush_f32: bool = False  # Denormal inputs and outputs count as zero.
+    flush_f64_f16: bool = False
+    ieee: bool = True  # Arithmetic tells a signalling NaN from a quiet one.
+    dx10_clamp: bool = True  # Clamping makes 0 of a NaN.
+
+    def answers(self, table: Iterable["ModeAnswer"]) -> dict[str, int]:
+        return {each.question: each.on if getattr(self, each.key) else each.off for each in table}
+
+
+class ModeAnswer(NamedTuple):
+    """A question of the rules' predicates that one key of the mode answers."""
+
+    question: str
+    key: str
+    off: int
+    on: int
+
+
 class Dag(NamedTuple):
     """Effects happen in the order of `effects`, each after its `chain` and its operands.
 
@@ -67,3 +98,4 @@ class Dag(NamedTuple):
     nodes: tuple[Node, ...]  # As listed, so an operand may come after its user.
     roots: dict[str, Value]  # By their names as written.
     effects: tuple[int, ...] = ()
+    mode: FloatMode = FloatMode()

@@ -6,16 +6,17 @@ from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from patsel.dag.build import build_dag
 from patsel.dag.limits import check_json_size
-from patsel.dag.model import Dag
+from patsel.dag.model import Dag, FloatMode
 from patsel.dag.text import decode_json
 from patsel.dag.vocabulary import Mistake, Vocabulary, unknown
 from patsel.diagnostics import InputError, Span
 
 
-# These three only say which keys there are, and what each may hold. `build_dag` has the defaults.
+# These say which keys there are, and what each may hold. `build_dag` has the defaults of a node.
 class _Mem(Struct, forbid_unknown_fields=True):
     addrspace: int
     align: int = 0
@@ -39,9 +40,17 @@ class _Node(Struct, forbid_unknown_fields=True):
     chain: tuple[str, ...] = ()
 
 
+class _Mode(Struct, forbid_unknown_fields=True):
+    flush_f32: bool = False
+    flush_f64_f16: bool = False
+    ieee: bool = True
+    dx10_clamp: bool = True
+
+
 class _File(Struct, forbid_unknown_fields=True):
     nodes: list[Any]
     roots: tuple[str, ...] = ()
+    mode: _Mode = msgspec.field(default_factory=_Mode)
 
 
 _Shape = TypeVar("_Shape", _File, _Node)
@@ -58,7 +67,7 @@ def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
         file = _shaped(msgspec.json.decode(text), _File)
         for index, node in enumerate(file.nodes):
             _check_shape(index, node)
-        return build_dag(file.nodes, file.roots, vocabulary)
+        return build_dag(file.nodes, file.roots, vocabulary)._replace(mode=FloatMode(**asdict(file.mode)))
     except Mistake as mistake:
         ids = re.finditer(r'"id"\s*:\s*', text)
         found = None if mistake.node is None else next(itertools.islice(ids, mistake.node, None), None)
@@ -77,8 +86,11 @@ def _shaped(value: object, shape: type[_Shape]) -> _Shape:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:
         message = str(error)
-    if key := re.fullmatch(r"Object contains unknown field `(.*?)`( - at `\$\.mem`)?", message, re.DOTALL):
-        raise Mistake(unknown("key", key[1], (_Mem if key[2] else shape).__struct_fields__))
+    if key := re.fullmatch(
+        r"Object contains unknown field `(.*?)`(?: - at `\$\.(mem|mode)`)?", message, re.DOTALL
+    ):
+        inner: dict[str, type[Struct]] = {"mem": _Mem, "mode": _Mode}
+        raise Mistake(unknown("key", key[1], inner.get(key[2], shape).__struct_fields__))
     message = message.replace("Object missing required field", "missing key").replace(" - at `$.", " in `")
     raise Mistake(message[0].lower() + message[1:])
 

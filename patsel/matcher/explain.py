@@ -41,7 +41,10 @@ class Explainer:
         callbacks: Mapping[str, Callback],
         processors: Mapping[str, Mapping[str, int]],
         mcpu: str,
+        mode: Mapping[str, int],
     ) -> None:
+        """`mode` holds the answers that the DAG's mode gives."""
+        self._mode = mode
         self._processors = processors
         self._op_names = op_names
         self._callbacks = callbacks
@@ -102,6 +105,8 @@ class Explainer:
                 return f"it is for {wanted}, not {subject}"
             case Check.SAME:
                 return f"{subject} and {place(test.paths[1])} are different values"
+            case Check.SAFE:
+                return origin
             case Check.FOLD:
                 return f"folding {place(test.paths[-1])} would repeat or reorder an effect"
             case Check.HOST | Check.HOLDS:
@@ -109,9 +114,11 @@ class Explainer:
         if isinstance(test.detail, Binder):
             return f"{subject} has no shape that `{test.detail.name}` accepts"
         assert isinstance(test.detail, Term)
-        if _is_predicate(test):
-            return self._needs(plan, origin)
         facts = facts_of(test.detail)
+        if _is_predicate(test):
+            if any(fact.detail in self._mode for fact in facts):
+                return f"`{origin}` is false on {self._mcpu} in the DAG's `mode`"
+            return self._needs(plan, origin)
         if test.detail.op is Op.VAR and len(facts[0].path) == 1:
             uses = attempt.at(test.paths[0]).uses
             said = {
@@ -138,7 +145,8 @@ class Explainer:
             if isinstance(test.detail, Term) and _is_predicate(test):
                 program = Program([test.detail])
                 asked = {variable.name: Fact.of(variable).detail for variable in program.variables}
-                rows = [{key: self._processors[name][q] for key, q in asked.items()} for name in having]
+                tables = [{**self._processors[name], **self._mode} for name in having]
+                rows = [{key: table[q] for key, q in asked.items()} for table in tables]
                 having = [n for n, got in zip(having, program.run_all(rows)[0], strict=True) if got == wanted]
         refusal = f"`{origin}` is false on {self._mcpu}"
         if not having:

@@ -67,12 +67,13 @@ class Attempt:
         return vertex
 
     def outcome(self, test: Test) -> Outcome:
-        check, paths, detail = test
+        check, paths, detail, refusal = test
         places = [*map(self.at, paths)]
         if isinstance(detail, int) and not detail and check in _FIELD_TESTS:
             return _FIELD_TESTS[check](places[0])
         if isinstance(detail, Term):
-            return _compiled(detail)(self._selector, places)
+            value = _compiled(detail)(self._selector, places)
+            return value if value or not refusal else self._selector.unmet(self._root, refusal)
         if isinstance(detail, Binder):
             return self._bind(test, detail, places[0])
         if isinstance(detail, str):

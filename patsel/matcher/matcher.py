@@ -207,7 +207,9 @@ class Matcher:
             hint = f"the target has {known}" if known else "the target describes no processors"
             raise InputError(unknown("processor", mcpu, list(processors)), None, [Note(hint)])
         graph = Graph(self.tables, DagAdapter(dag), dag.roots, dag.effects)
-        return Selector(self.tables, graph, processors.get(mcpu or self.default_processor, {}), {})
+        return Selector(
+            self.tables, graph, self.selection.answers(mcpu or self.default_processor, dag.mode), {}
+        )
 
     def select(self, dag: Dag, mcpu: str | None = None) -> Code:
         selector = self.selector(dag, mcpu)
@@ -220,8 +222,13 @@ class Matcher:
         return Attempt(self.alternatives, selector, node).passes(plan.tests)
 
     def misses(self, selector: Selector, node: Vertex, plans: Iterable[Plan], mcpu: str | None) -> list[Miss]:
+        mode = {each.question: selector.answers[each.question] for each in self.selection.modes}
         explainer = Explainer(
-            self.op_names, self.planner.callbacks, self.selection.processors, mcpu or self.default_processor
+            self.op_names,
+            self.planner.callbacks,
+            self.selection.processors,
+            mcpu or self.default_processor,
+            mode,
         )
         return explainer.misses(plans, lambda: Attempt(self.alternatives, selector, node))
 
@@ -237,9 +244,7 @@ class Matcher:
 
     def _cannot_select(self, dag: Dag, selector: Selector, stuck: Stuck, mcpu: str | None) -> CannotSelect:
         node = stuck.node if stuck.node.id else stuck.node.covers[0]
-        message = (
-            f"cannot select node `{node.id}`, {self.shape(dag, node)}: {stuck.reason or 'no rule matches'}"
-        )
+        message = f"cannot select node `{node.id}`, {self.shape(dag, node)}: {stuck.why}"
         rules = self.rules.rules
         without = [rules[index] for index in sorted(self._skipped)]
         dropped = [Note(f"`{rule.name}` was dropped, since it isn't proved", rule.span) for rule in without]

@@ -27,6 +27,7 @@ class Check(IntEnum):
     HOST = 8  # Whether the host gives the outputs of the `Binder` in `detail`.
     HOLDS = 9  # What the host says of the guard or predicate named `detail`.
     FOLD = 10  # Whether the root may take in the nodes at `paths`.
+    SAFE = 11  # As `TERM`, for a test that no rule wrote. If it fails, the selector keeps its `refusal`.
 
 
 class Binder(NamedTuple):
@@ -46,6 +47,7 @@ class Test(NamedTuple):
     check: Check
     paths: tuple[Path, ...]
     detail: int | str | Term | Binder = 0
+    refusal: str = ""  # The error for a node that no later entry matches either.
 
 
 class Use(NamedTuple):
@@ -122,9 +124,12 @@ Leaf: TypeAlias = Choice | Outputs | Made
 
 
 def stage(test: Test) -> int:
-    """An entry runs its tests stage by stage: its shape, then guards, and what the host answers last."""
-    if test.check is Check.FOLD:
-        return 5
+    """An entry runs its tests stage by stage: its shape, then guards, and what the host answers last.
+
+    Only an entry that has passed all of those comes to `SAFE`, so that its `refusal` is the whole reason.
+    """
+    if test.check >= Check.FOLD:
+        return 5 + (test.check is Check.SAFE)
     if test.check in (Check.COMPLEX, Check.HOST, Check.HOLDS):
         return 2 if isinstance(test.detail, Binder) and test.detail.type else 4
     return 3 if any(map(is_output, test.paths)) else int(test.check is Check.TERM)
@@ -178,4 +183,10 @@ METHODS = {
     Ask.INVARIANT: "is_invariant",
 }
 # And the methods of the selector.
-ANALYSES = {Ask.KNOWN_ZERO: "known_zero", Ask.KNOWN_ONE: "known_one", Ask.SIGN_BITS: "sign_bits"}
+ANALYSES = {
+    Ask.KNOWN_ZERO: "known_zero",
+    Ask.KNOWN_ONE: "known_one",
+    Ask.SIGN_BITS: "sign_bits",
+    Ask.NEVER_SIGNALLING: "never_signalling",
+    Ask.MEMORY_SIZE: "memory_size",
+}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from patsel.cxx.facts import Ask, Fact, Opaque, Translation
-from patsel.dag.model import CONSTANT
+from patsel.dag.model import CONSTANT, CONSTANTS
 from patsel.matcher.actions import build_action, result_action, results_yielded
 from patsel.matcher.formulas import anchored, equations, facts_of, is_plain
 from patsel.matcher.plan import (
@@ -31,10 +31,13 @@ from patsel.matcher.vertex import signed_bits
 from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.semantics.selection import Build, Output, Physical, Selection
+from patsel.semantics.uniformity import scalar_uses
 from patsel.terms import FALSE, Term
 
 # Building and printing a tree recurse once for each test of an entry.
 MAX_TESTS = 200
+_DIVERGENT = "putting a divergent value in a scalar register"
+_IS_DIVERGENT = Fact(Ask.DIVERGENT, (0,)).term
 
 
 class Planner:
@@ -76,6 +79,9 @@ class Planner:
                 shape, source = tests.shape, alternative.source
                 if shape.ordered or shape.copies or shape.complex or len(outputs) != binder.outputs:
                     raise ValueError(f"the alternative {alternative.name} of {binder.name} is malformed")
+                for output in alternative.outputs:
+                    if isinstance(output, Build):
+                        tests.keep_uniform(Entry(-1, source, _as_tree(output), (), 0, ()), yields=False)
                 root = [()] if source.kind is Kind.NODE and source.operands else []
                 leaf = Outputs(alternative.name, outputs, (*root, *shape.folded))
                 yield Plan(shape.tests, leaf, tests.origins)
@@ -103,6 +109,14 @@ class Planner:
         return meaning
 
 
+def _as_tree(output: Output) -> Tree:
+    if isinstance(output, Build):
+        return Tree(Kind.INSTRUCTION, output.instruction.name, (), tuple(map(_as_tree, output.operands)))
+    if isinstance(output, Physical):
+        return Tree(Kind.REGISTER, output.name)
+    return Tree(Kind.VALUE, names=(output,)) if isinstance(output, str) else Tree(Kind.INT)
+
+
 class _Tests:
     """The tests of one source, and the inputs that can be taken from it."""
 
@@ -119,6 +133,35 @@ class _Tests:
                 moved, paths = anchored(term, self.shape.places)
                 self.shape.expect(test := Test(Check.TERM, paths, moved), value)
                 self.origins.setdefault(test, origin)
+
+    def safeguard(self, condition: Term, refusal: str, explanation: str) -> None:
+        moved, paths = anchored(condition, self.shape.places)
+        self.shape.expect(test := Test(Check.SAFE, paths, moved, f"no rule matches without {refusal}"))
+        self.origins.setdefault(test, explanation)
+
+    def keep_uniform(self, entry: Entry, yields: bool = True) -> None:
+        """Tests that scalar operands get uniform values. With `yields`, the result stands for the root."""
+        planner = self.planner
+        for use in scalar_uses(planner.rules, planner.selection.lanes, entry, planner.instructions):
+            if use.path is None:
+                self.safeguard(FALSE, _DIVERGENT, f"{use} is scalar, and {use.name} gives a divergent value")
+            elif (use.operand or yields) and not self._is_uniform(use.path):
+                value = f"`${use.name}`" if use.name else "the node"
+                uniform = ~Fact(Ask.DIVERGENT, use.path).term
+                self.safeguard(uniform, _DIVERGENT, f"{value} is divergent, and {use} is scalar")
+
+    def _is_uniform(self, written: Path) -> bool:
+        """Whether the rule's own tests show it. A node is uniform only if its operands are, as a rule."""
+        path, tests = self.shape.places[written], self.shape.tests
+        if tests.get(Test(Check.OPCODE, (path,))) in (*CONSTANTS, *self.planner.selection.always_uniform):
+            return True
+        while tests.get(Test(Check.TERM, (path,), _IS_DIVERGENT)) != 0:
+            if not path or is_output(path):
+                return False
+            path = path[:-1]
+            if tests.get(Test(Check.OPCODE, (path,))) in self.planner.selection.always_uniform:
+                return False
+        return True
 
     def leaf(self, output: str | Term) -> Input:
         if isinstance(output, Term):
@@ -164,6 +207,11 @@ class _EntryPlanner(_Tests):
                     raise CannotPlan(f"`{step.instruction}` reads {register}, which is set only for the root")
         if shape.ordered:
             shape.expect(Test(Check.FOLD, tuple(shape.ordered)))
+        for each in planner.selection.preconditions_of(entry):
+            assert isinstance(each.meaning, Translation)
+            broken = f"a precondition: {each.name}"
+            self.safeguard(each.meaning.value, f"breaking {broken}", f"its proof needs {broken}")
+        self.keep_uniform(entry)
         tests = dict(sorted(shape.tests.items(), key=lambda item: stage(item[0])))
         if len(tests) > MAX_TESTS:
             raise CannotPlan(f"it needs more than {MAX_TESTS} tests")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from patsel.dag.code import Code
-from patsel.dag.model import ASSERTIONS, CONSTANT
+from patsel.dag.model import ASSERTIONS, CONSTANT, FLOAT_CONSTANT, QUIETING, SIGN_CHANGES
 from patsel.matcher.emitter import Emitter
 from patsel.matcher.graph import Graph
 from patsel.matcher.tables import Stuck, Tables
@@ -32,6 +32,7 @@ class Selector:
         self.graph = graph
         self.answers = answers
         self._callbacks = callbacks
+        self._refusals: dict[Vertex, str] = {}
 
     def run(self) -> Code:
         for value in self.graph.roots.values():
@@ -42,8 +43,13 @@ class Selector:
                 if node.opcode in ASSERTIONS:
                     self.choose(node, -1, _forward, node.operands[:1])
                 elif not ((match := self.tables.matcher_for(node.opcode)) and match(self, node)):
-                    raise Stuck(node)
+                    raise Stuck(node, refusal=self._refusals.get(node, ""))
         return Emitter(self.tables, self.graph, self).run()
+
+    def unmet(self, node: Vertex, refusal: str) -> bool:
+        """Fails a match that the rule itself allows."""
+        self._refusals.setdefault(node, refusal)
+        return False
 
     def choose(
         self,
@@ -91,6 +97,7 @@ class Selector:
         """An instruction that no pattern wrote."""
         vertex = Vertex()
         vertex.action, vertex.inputs, vertex.results = action, inputs, (vertex,)
+        vertex.divergent = any(each.divergent for each in inputs)
         return vertex
 
     @staticmethod
@@ -116,6 +123,22 @@ class Selector:
 
     def sign_bits(self, value: Vertex) -> int:
         return 0 if value is NOWHERE else self._known(value, 0)[2]
+
+    def never_signalling(self, value: Vertex) -> bool:
+        for _ in range(ANALYSIS_DEPTH):
+            if value.opcode in QUIETING or "nnan" in value.flags:
+                return True
+            if value.opcode == FLOAT_CONSTANT:
+                # In every format, a NaN has the five bits below the sign set.
+                return value.value >> self.tables.types[value.type].bits - 6 & 31 != 31
+            if value.opcode not in SIGN_CHANGES:
+                break
+            value = value.at(0)
+        return False
+
+    def memory_size(self, value: Vertex) -> int:
+        memory = value.node.memory
+        return self.tables.types[memory.type].bits + 7 >> 3 if memory else 0
 
     def _width(self, value: Vertex) -> int:
         """Of a scalar integer that the analysis can hold, and otherwise 0."""

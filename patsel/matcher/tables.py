@@ -45,10 +45,10 @@ class Tables(NamedTuple):
 class Stuck(Exception):
     """A node that can't be selected. With no `reason`, no rule matches it."""
 
-    def __init__(self, node: Vertex, reason: str = "") -> None:
+    def __init__(self, node: Vertex, reason: str = "", refusal: str = "") -> None:
+        """`refusal` says which precondition kept out a rule that matched."""
         types = ", ".join(result.type for result in node.results) or "no result"
-        super().__init__(
-            f"cannot select node `{node.id}` ({node.opcode}, {types}): {reason or 'no rule matches'}"
-        )
+        self.why = reason or refusal or "no rule matches"
+        super().__init__(f"cannot select node `{node.id}` ({node.opcode}, {types}): {self.why}")
         self.node = node
         self.reason = reason

@@ -1,11 +1,17 @@
 """What a target's C++ adds to selection, as data that the prover checks and the matchers run."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from patsel.cxx.environment import Environment
-from patsel.rules.model import Instruction, Tree
+from patsel.cxx.facts import Translation
+from patsel.dag.model import FloatMode, ModeAnswer
+from patsel.diagnostics import Span
+from patsel.rules.guards import Condition
+from patsel.rules.model import Entry, Instruction, Tree
+from patsel.rules.walk import Path
+from patsel.semantics.uniformity import Lanes
 from patsel.terms import TRUE, Term
 
 
@@ -48,6 +54,11 @@ class Bridge:
     guard: Term = TRUE  # Over subtarget facts. The first bridge whose guard holds is used.
 
 
+def precondition(statement: str, path: Path, holds: Term) -> Condition:
+    """A guard that no rule wrote, on the node at `path`. The facts in `holds` start at the source's root."""
+    return Condition(statement, Span("", 0), "guard", path, Translation(holds, assumptions=(statement,)))
+
+
 @dataclass(frozen=True, eq=False)
 class Selection:
     """All that a matcher needs besides the rules."""
@@ -64,6 +75,21 @@ class Selection:
     always_uniform: frozenset[str] = frozenset()
     # Address spaces in which lanes may read different values at one address.
     divergent_spaces: frozenset[int] = frozenset()
+    lanes: Lanes | None = None
+    modes: tuple[ModeAnswer, ...] = ()  # `processors` has the answers of the default mode.
+    # Each gives what `precondition` makes.
+    preconditions: tuple[Callable[[Entry], Iterable[Condition]], ...] = ()
+
+    def preconditions_of(self, entry: Entry) -> list[Condition]:
+        """What the entry's proof assumes, and a matcher therefore tests."""
+        return [condition for find in self.preconditions for condition in find(entry)]
+
+    def answers(self, processor: str, mode: FloatMode) -> dict[str, int]:
+        return {**self.processors.get(processor, {}), **mode.answers(self.modes)}
+
+    def as_written(self) -> "Selection":
+        """For a matcher like LLVM's, which tests only what the rules say."""
+        return replace(self, lanes=None, preconditions=())
 
     def without(self, unusable: Collection[tuple[str, str]]) -> "Selection":
         """Leave out alternatives, each given by its ComplexPattern's name and its own."""

@@ -8,10 +8,11 @@ from collections import Counter
 from functools import cache
 
 from patsel.cxx.facts import EXTENSIONS, ORDERINGS, Ask, Fact, Opaque
-from patsel.dag.model import Value
+from patsel.dag.model import QUIETING, SIGN_CHANGES, Value
 from patsel.matcher import knownbits
 from patsel.rules.guards import Guards
 from patsel.rules.model import Kind
+from patsel.semantics import pseudo
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.selection import Build, Physical
 from patsel.terms import Program, Term, signed
@@ -67,7 +68,7 @@ class Naive:
         return found | ({stuck: None} if stuck else {})
 
     def _run(self, dag, mcpu):
-        return _Run(self, dag, self.selection.processors.get(mcpu or self.selection.default_processor, {}))
+        return _Run(self, dag, self.selection.answers(mcpu or self.selection.default_processor, dag.mode))
 
 
 class _Facts:
@@ -141,6 +142,16 @@ class _Facts:
         names = [each.name for each in knownbits.PARAMETERS]
         return _program(*knownbits.transfer(node.opcode)).run(dict(zip(names, inputs, strict=True)))
 
+    def is_quiet(self, node, depth):
+        if node.opcode == "ISD::ConstantFP" and depth:
+            return f"{node.value:0{self.rules.types[node.types[0]].bits}b}"[1:6] != "11111"
+        passes = (
+            depth
+            and node.opcode in SIGN_CHANGES
+            and self.is_quiet(self.nodes[node.operands[0].node], depth - 1)
+        )
+        return bool(depth and (passes or node.opcode in QUIETING or "nnan" in node.flags))
+
     def answer(self, fact, value):
         if fact.ask is Ask.SUBTARGET:
             _need(fact.detail in self.answers)
@@ -154,6 +165,8 @@ class _Facts:
             zero, one, signs = self.known(value)
             zero %= 1 << self.rules.types[self.type(value)].bits
             return {Ask.KNOWN_ZERO: zero, Ask.KNOWN_ONE: one, Ask.SIGN_BITS: signs}[fact.ask]
+        if fact.ask is Ask.NEVER_SIGNALLING:
+            return self.is_quiet(node, 6)
         answers = {
             Ask.OPCODE: node.opcode == fact.detail,
             Ask.TYPE: self.type(value) == fact.detail,
@@ -169,6 +182,7 @@ class _Facts:
             answers |= {
                 Ask.ADDRESS_SPACE: memory.addrspace,
                 Ask.ALIGNMENT: memory.align,
+                Ask.MEMORY_SIZE: -(-self.rules.types[memory.type].bits // 8),
                 Ask.MEMORY_TYPE: memory.type == fact.detail,
                 Ask.EXTENSION: EXTENSIONS.index(memory.extension),
                 Ask.ORDERING: ORDERINGS.index(memory.ordering),
@@ -313,10 +327,50 @@ class _Run(_Facts):
             match = _Match(self, entry.source, Value(index))
             _need(all(map(match.translated, self.naive.guards.conditions(entry))))
             _need(entry.result.types or entry.result_registers or not self.uses[Value(index)])
+            _need(all(map(match.translated, self.naive.selection.preconditions_of(entry))))
             self.check_folds(match, index)
-            return entry, match, match.result(entry, entry.result)
+            result = match.result(entry, entry.result)
+            if self.naive.selection.lanes:
+                self.check_lanes(match, index, result)
+            return entry, match, result
         except NoMatch:
             return None
+
+    def check_lanes(self, match, root, result):
+        """On the result as it is, with its values put in."""
+        lanes = self.naive.selection.lanes
+
+        def held(operand):
+            """ "uniform" or "divergent"; or "mask" for one register that has a bit for each lane."""
+            if isinstance(operand, Value) and operand.node in self.divergent:
+                return "mask" if self.type(operand) == "i1" else "divergent"
+            if not isinstance(operand, list):
+                return "divergent" if lanes.is_vector_register(str(operand)) else "uniform"
+            instruction, given = operand[0], [*map(held, operand[1:])]
+            scalar = lanes.is_scalar(instruction.name)
+            if instruction.name in pseudo.INSTRUCTIONS:
+                return min(given, default="uniform")
+            for each, state in zip(instruction.inputs, given, strict=False):
+                _need(state != "divergent" or not (scalar or lanes.is_scalar_class(each.register_class)))
+            if lanes.broadcasts(instruction.name) or not (
+                {*given} - {"uniform"} or lanes.diverges(instruction.name)
+            ):
+                return "uniform"
+            return "mask" if in_scalar(operand) else "divergent"
+
+        def in_scalar(operand):
+            name, outputs = operand[0].name, operand[0].outputs
+            if name in pseudo.INSTRUCTIONS:
+                parts = [each for each in operand[1:] if isinstance(each, list | Value)]
+                return bool(parts) and all(isinstance(each, list) and in_scalar(each) for each in parts)
+            return lanes.is_scalar(name) or any(lanes.is_scalar_class(o.register_class) for o in outputs[:1])
+
+        held(result)
+        if isinstance(result, list) and in_scalar(result) and self.nodes[root].types[:1] not in ((), ("i1",)):
+            _need(root not in self.divergent)
+        _need(
+            not any(lanes.is_scalar_register(r) and v.node in self.divergent for r, v in match.copies.items())
+        )
 
     def check_folds(self, match, root):
         effects = sorted({self.effects.index(i) for i in match.covers if i in self.effects})

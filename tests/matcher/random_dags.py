@@ -3,9 +3,11 @@
 import random
 
 from patsel.cxx.facts import Ask, Fact, Translation
-from patsel.dag.model import FLAGS
+from patsel.dag.model import FLAGS, ORDERINGS, SCOPES, FloatMode
 from patsel.rules.model import Kind
+from patsel.rules.walk import walk
 from patsel.semantics.pointers import instances, pointer_types
+from patsel.semantics.uniformity import scalar_uses
 from patsel.terms import all_of, evaluate, variables
 from tests.matcher.targets import encode, node
 
@@ -32,8 +34,15 @@ class RandomDags:
         self.sources = {}
         self.passing = {}  # For a guard that reads only one constant, some values that it allows.
         self.usable = {mcpu: {} for mcpu in matcher.selection.processors}
+        self.scalar = set()  # The leaves of sources that some rule needs to be uniform.
         for entry in matcher.rules.entries:
             if entry.rule not in skip:
+                parts = dict(walk(entry.source))
+                for use in scalar_uses(matcher.rules, matcher.selection.lanes, entry):
+                    if use.path and not use.instruction.startswith("S_"):
+                        parent = parts[use.path[:-1]]
+                        whole = parent.kind is Kind.COMPLEX and len(parent.operands) < 2
+                        self.scalar.add(parent if whole else parts[use.path])
                 sources = [each.source for each in instances(entry, pointers)]
                 self.sources.setdefault(entry.rule, []).extend(sources)
                 conditions = matcher.planner.guards.conditions(entry)
@@ -72,7 +81,8 @@ class RandomDags:
             builder.roots += [value for value in values if rng.random() < 0.7]
         if rng.random() < 0.3:
             builder.shuffle()
-        return encode(builder.nodes, builder.roots), mcpu
+        mode = {key: rng.random() < 0.5 for key in FloatMode._fields if rng.random() < 0.3}
+        return encode(builder.nodes, builder.roots, mode), mcpu
 
 
 class _Builder:
@@ -131,7 +141,9 @@ class _Builder:
             return names[tree.names[0]]
         if tree.kind is Kind.SYMBOL:
             return [tree.op]
-        if tree.kind is Kind.INT:
+        if tree in self.dags.scalar and self.rng.random() < 0.95:
+            values = self.add("arg", types, divergent=False)
+        elif tree.kind is Kind.INT:
             values = self.constant(types[0], tree.value + self.missed())
         elif tree.kind is Kind.NODE:
             values = self.operation(tree, names, types)
@@ -187,6 +199,10 @@ class _Builder:
         if rng.random() < 0.2 or asked.get("MinAlignment"):
             mem["align"] = rng.choice([1, 2, 16]) if self.missed() else asked.get("MinAlignment", 16)
             mem["volatile"] = rng.random() < 0.5
+        if "atomic" in tree.op and rng.random() < 0.3:
+            mem |= {"ordering": rng.choice(ORDERINGS[1:]), "scope": rng.choice(SCOPES)}
+        elif tree.op in ("ld", "toy_ld") and rng.random() < 0.2:
+            mem["invariant"] = True
         if asked.get("MemoryVT", type) != type:
             mem["type"] = asked["MemoryVT"]
             mem.update(("ext", ext) for field, ext in _EXTENSIONS.items() if asked.get(field))

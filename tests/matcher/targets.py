@@ -112,17 +112,17 @@ def store_node(id, value, pointer, **more):
     return node(id, "store", value, pointer, type=None, mem={"addrspace": 0}, **more)
 
 
-def encode(nodes, roots=()):
-    return json.dumps({"nodes": nodes, "roots": list(roots)}).encode()
+def encode(nodes, roots=(), mode=None):
+    return json.dumps({"nodes": nodes, "roots": list(roots), **({"mode": mode} if mode else {})}).encode()
 
 
 def read(matcher, data):
     return read_dag(data, "dag.json", matcher.vocabulary)
 
 
-def listing(matcher, nodes, roots=(), mcpu=None):
+def listing(matcher, nodes, roots=(), mcpu=None, mode=None):
     """The selected instructions, each as a string."""
-    code = matcher.select(read(matcher, encode(nodes, roots)), mcpu)
+    code = matcher.select(read(matcher, encode(nodes, roots, mode)), mcpu)
     return [
         " ".join([*i.defs, *["="] * bool(i.defs), i.opcode, *map(str, i.operands)]) for i in code.instructions
     ]

@@ -1,0 +1,112 @@
+"""Which values of a rule's source must be alike in all lanes, since its result holds them only once."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from patsel.rules.model import Entry, Instruction, Kind, RuleSet, Tree
+from patsel.rules.walk import Path, walk
+from patsel.semantics import pseudo
+
+
+@dataclass(frozen=True)
+class Lanes:
+    """What a target that runs many lanes at once keeps only one of. Each function takes a name."""
+
+    is_scalar: Callable[[str], bool]  # An instruction: all of its operands and results are scalar.
+    is_scalar_class: Callable[[str], bool]
+    is_scalar_register: Callable[[str], bool]  # A physical one that holds no lane mask.
+    is_vector_register: Callable[[str], bool]
+    diverges: Callable[[str], bool]  # An instruction whose lanes may differ although its operands don't.
+    broadcasts: Callable[[str], bool]  # An instruction that makes one value for all lanes of a divergent one.
+
+
+class ScalarUse(NamedTuple):
+    name: str  # Of the source's value; "" for the root. With no `path`, what makes the divergent value.
+    path: Path | None  # In the source. None if the result itself makes a divergent value.
+    instruction: str
+    operand: str  # The instruction's, or a physical register that it reads. "" for its result.
+
+    def __str__(self) -> str:
+        return (
+            f"`{self.operand}` of {self.instruction}" if self.operand else f"the result of {self.instruction}"
+        )
+
+
+class _Flow(NamedTuple):
+    """Of a value in a result."""
+
+    causes: tuple[tuple[str, Path | None], ...] = ()  # It differs between lanes if one of these does.
+    scalar: str = ""  # The instruction that put it in a scalar register. Such a value differs only as a mask.
+    is_mask: bool = False
+
+
+def scalar_uses(
+    rules: RuleSet, lanes: Lanes | None, entry: Entry, instructions: Mapping[str, Instruction] | None = None
+) -> list[ScalarUse]:
+    """A value counts if it reaches a scalar operand straight, or through copies and vector instructions.
+
+    An i1 is a lane mask, which scalar operands are meant for. The class that a copy names binds no bank.
+    """
+    if lanes is None:
+        return []
+    tracer = _Tracer(lanes, entry.source, instructions or rules.instructions)
+    maker = tracer.flow(entry.result).scalar
+    if maker and entry.source.types[:1] not in ((), ("i1",)):
+        tracer.uses.append(ScalarUse("", (), maker, ""))
+    for path, tree in tracer.parts:
+        if tree.kind is Kind.REGISTER and lanes.is_scalar_register(tree.op):
+            tracer.uses.append(ScalarUse(next(iter(tree.names), tree.op), path, entry.result.op, tree.op))
+    return list(dict.fromkeys(tracer.uses))
+
+
+class _Tracer:
+    def __init__(self, lanes: Lanes, source: Tree, instructions: Mapping[str, Instruction]) -> None:
+        self.uses: list[ScalarUse] = []
+        self.parts = list(walk(source))
+        self._lanes = lanes
+        self._instructions = instructions
+        self._named = {name: part for part in reversed(self.parts) for name in part[1].names}
+
+    def flow(self, tree: Tree) -> _Flow:
+        if tree.kind is Kind.INSTRUCTION:
+            return self._instruction(self._instructions[tree.op], [*map(self.flow, tree.operands)])
+        if tree.kind is Kind.REGISTER and self._lanes.is_vector_register(tree.op):
+            return _Flow(((tree.op, None),))
+        if tree.kind is not Kind.VALUE or not tree.names or tree.names[0] not in self._named:
+            return _Flow()
+        path, part = self._named[tree.names[0]]
+        if part.kind is Kind.INT or part.op in ("imm", "timm", "fpimm"):
+            return _Flow()
+        # The name of a whole ComplexPattern stands for its first output.
+        path = (*path, 0) if part.kind is Kind.COMPLEX else path
+        return _Flow(((tree.names[0], path),), is_mask=part.types[:1] == ("i1",))
+
+    def _is_output(self, path: Path | None) -> bool:
+        return any(path and path[:-1] == at and tree.kind is Kind.COMPLEX for at, tree in self.parts)
+
+    def _instruction(self, instruction: Instruction, flows: list[_Flow]) -> _Flow:
+        lanes, name = self._lanes, instruction.name
+        if name in pseudo.INSTRUCTIONS:
+            held = [flow for flow in flows if flow.causes or flow.scalar]
+            maker = next((flow.scalar for flow in held), "") if all(flow.scalar for flow in held) else ""
+            return _Flow(_causes(held), maker, all(flow.is_mask or flow.scalar for flow in held))
+        is_scalar, varying = lanes.is_scalar(name), []
+        for operand, flow in zip(instruction.inputs, flows, strict=False):
+            takes_scalar = is_scalar or lanes.is_scalar_class(operand.register_class)
+            if not flow.causes or (not operand.register_class and self._is_output(flow.causes[0][1])):
+                continue  # Uniform in any case, or an immediate that a ComplexPattern made.
+            if takes_scalar and not (flow.is_mask or flow.scalar):
+                self.uses += [ScalarUse(*cause, name, operand.name) for cause in flow.causes]
+            else:
+                varying.append(flow)
+        varying += flows[len(instruction.inputs) :]
+        if lanes.broadcasts(name):
+            return _Flow(scalar=name)
+        is_scalar |= any(lanes.is_scalar_class(each.register_class) for each in instruction.outputs[:1])
+        own = ((name, None),) if lanes.diverges(name) else ()
+        return _Flow((*_causes(varying), *own), name if is_scalar else "")
+
+
+def _causes(flows: list[_Flow]) -> tuple[tuple[str, Path | None], ...]:
+    return tuple(cause for flow in flows for cause in flow.causes)

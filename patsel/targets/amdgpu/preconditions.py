@@ -1,0 +1,182 @@
+"""What LLVM's legalizer ensures of a node. A proof assumes each of these, and a matcher tests it.
+
+Each is stated only for an entry whose instructions need it, so no other rule is narrowed.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+from patsel.cxx.facts import Ask, Fact
+from patsel.dag.model import QUIETING
+from patsel.rules.guards import Condition
+from patsel.rules.model import Entry, Kind, RuleSet, Tree
+from patsel.rules.walk import Path, walk
+from patsel.semantics.selection import precondition
+from patsel.targets.amdgpu.floats.modes import FLUSHES_BOTH, MODE
+from patsel.targets.amdgpu.memory import spaces
+from patsel.targets.amdgpu.subtargets import UNALIGNED
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, ite
+
+_MIN_OR_MAX = ("ISD::FMINNUM", "ISD::FMAXNUM")
+_LDS_CHECK = "SITargetLowering::allowsMisalignedMemoryAccessesImpl"
+
+
+class _Node(NamedTuple):
+    """One node of a source."""
+
+    rules: RuleSet
+    questions: Collection[str]  # Those that the processors answer.
+    entry: Entry
+    path: Path
+    tree: Tree
+
+    @property
+    def opcode(self) -> str:
+        return _opcode(self.rules, self.tree)
+
+    def fact(self, ask: Ask) -> Term:
+        return Fact(ask, self.path).term
+
+    def has(self, question: str) -> Term:
+        return Fact(Ask.SUBTARGET, (), question).term.ne(0) if question in self.questions else FALSE
+
+    def is_in(self, *among: int) -> Term:
+        return any_of(map(self.fact(Ask.ADDRESS_SPACE).eq, among))
+
+
+def _opcode(rules: RuleSet, tree: Tree) -> str:
+    return rules.operators[tree.op].opcode if tree.kind is Kind.NODE and tree.op in rules.operators else ""
+
+
+def _flushes(single: bool) -> Term:
+    return Fact(Ask.SUBTARGET, (), f"{MODE}.{'FP32' if single else 'FP64FP16'}Denormals").term.eq(
+        FLUSHES_BOTH
+    )
+
+
+def _quiet_operands(node: _Node) -> Term:
+    """An instruction treats a signalling NaN as the node does only in IEEE mode, and if it does no more."""
+    alone = sum(_opcode(node.rules, tree).startswith(_MIN_OR_MAX) for _, tree in walk(node.entry.source)) == 1
+    signals = node.has(f"{MODE}.IEEE") & node.has("hasIEEEMode()") if alone else FALSE
+    return signals | all_of(
+        Fact(Ask.NEVER_SIGNALLING, (*node.path, index)).term
+        for index, operand in enumerate(node.tree.operands)
+        if _opcode(node.rules, operand) not in QUIETING
+    )
+
+
+def _lds_aligned(node: _Node) -> Term:
+    size = node.fact(Ask.MEMORY_SIZE)
+    if "D16" in node.opcode:  # It says itself how much it loads.
+        size = size.like(1 if node.opcode.endswith("8") else 2)
+    # Eight or sixteen bytes may go as two halves.
+    needed = ite(size.ule(4), size, ite(size.eq(12), size.like(16), ite(size.eq(16), size.like(8), 4)))
+    unaligned = node.has(UNALIGNED) & node.has("hasUnalignedDSAccess()")
+    return node.fact(Ask.ALIGNMENT).uge(needed) | unaligned | ~node.is_in(spaces.LOCAL, spaces.REGION)
+
+
+def _avoids_lds_bug(node: _Node) -> Term:
+    aligned = node.fact(Ask.ALIGNMENT).uge(node.fact(Ask.MEMORY_SIZE))
+    return (
+        ~node.has("hasLDSMisalignedBug()") | aligned | ~node.is_in(spaces.LOCAL, spaces.REGION, spaces.FLAT)
+    )
+
+
+def _in_its_space(node: _Node) -> Term:
+    """A DAG may leave out an intrinsic's `mem`."""
+    space = spaces.GLOBAL if "global" in node.opcode else spaces.FLAT
+    return node.is_in(space) | node.fact(Ask.ALIGNMENT).eq(0)
+
+
+def _may_flush(node: _Node) -> Term:
+    """The library has no such pass before it, and its rules say this themselves."""
+    if node.tree.types != ("f32",) or not _is_llvm(node.rules):
+        return TRUE
+    keeps = node.has("hasMemoryAtomicFaddF32DenormalSupport()")
+    return keeps | _flushes(True) | node.is_in(spaces.LOCAL, spaces.REGION)
+
+
+def _is_llvm(rules: RuleSet) -> bool:
+    return "AMDGPUISD::ENDPGM" in {each.opcode for each in rules.operators.values()}
+
+
+class _Precondition(NamedTuple):
+    opcodes: str  # This and the next are regular expressions.
+    instructions: str  # One of the result's must match it.
+    holds: Callable[[_Node], Term]
+    statement: str
+
+
+_PRECONDITIONS = (
+    _Precondition(
+        "ISD::FMAD$",
+        r"V_(PK_)?MA[DC]",
+        lambda node: _flushes(node.tree.types[0].endswith("f32")),
+        "fmad reaches selection only where denormals are flushed (SITargetLowering::isFMADLegal)",
+    ),
+    _Precondition(
+        "ISD::FM(IN|AX)NUM_IEEE$",
+        "",
+        _quiet_operands,
+        "fminnum_ieee and fmaxnum_ieee get no signalling NaN (TargetLowering::expandFMINNUM_FMAXNUM)",
+    ),
+    _Precondition(
+        "ISD::LOAD$",
+        "",
+        lambda node: FALSE if node.tree.types == ("i1",) else TRUE,
+        "a load that yields an i1 is widened before selection (SITargetLowering::LowerLOAD)",
+    ),
+    _Precondition(
+        "ISD::(LOAD|STORE)$|AMDGPUISD::LOAD_D16",
+        "DS_",
+        _lds_aligned,
+        f"LDS accesses are aligned, unless unaligned access is on ({_LDS_CHECK})",
+    ),
+    _Precondition(
+        "ISD::(LOAD|STORE)$",
+        "DS_(READ|WRITE|LOAD|STORE)_B(64|96|128)|FLAT_(LOAD|STORE)_(DWORDX|B64|B96|B128)",
+        _avoids_lds_bug,
+        f"with the LDS misalignment bug, an access that may reach LDS is aligned to its size ({_LDS_CHECK})",
+    ),
+    _Precondition(
+        "(AMDGPU)?ISD::ATOMIC_(?!FENCE)|int_amdgcn_(global_|flat_)?atomic_",
+        "",
+        lambda node: node.fact(Ask.ALIGNMENT).uge(node.fact(Ask.MEMORY_SIZE)),
+        "an atomic access is aligned to its size (atomicSizeSupported in AtomicExpandPass.cpp)",
+    ),
+    _Precondition(
+        "int_amdgcn_(global|flat)_atomic_(csub|fm(in|ax)_num)$",
+        "",
+        _in_its_space,
+        "a global or flat intrinsic accesses the space of its name (SITargetLowering::getTgtMemIntrinsic)",
+    ),
+    _Precondition(
+        "ISD::ATOMIC_LOAD_FADD$",
+        "(GLOBAL|FLAT|BUFFER)_ATOMIC",
+        _may_flush,
+        "an atomic f32 add that flushes denormals is kept only where the mode flushes them"
+        " (SITargetLowering::shouldExpandAtomicRMWInIR)",
+    ),
+)
+
+
+class Preconditions:
+    def __init__(self, rules: RuleSet, questions: Collection[str]) -> None:
+        self._rules = rules
+        self._questions = questions
+        self._by_opcode: dict[str, list[_Precondition]] = {"": []}
+
+    def __call__(self, entry: Entry) -> Iterator[Condition]:
+        for path, tree in walk(entry.source):
+            for each in self._for(_opcode(self._rules, tree)):
+                names = (part.op for _, part in walk(entry.result) if part.kind is Kind.INSTRUCTION)
+                if not each.instructions or any(re.match(each.instructions, name) for name in names):
+                    holds = each.holds(_Node(self._rules, self._questions, entry, path, tree))
+                    if holds is not TRUE:
+                        yield precondition(each.statement, path, holds)
+
+    def _for(self, opcode: str) -> list[_Precondition]:
+        if opcode not in self._by_opcode:
+            self._by_opcode[opcode] = [each for each in _PRECONDITIONS if re.match(each.opcodes, opcode)]
+        return self._by_opcode[opcode]
