@@ -74,7 +74,8 @@ class Call:
         width = element_of(type).bits
         if width > 1:
             true = "all ones" if type.lanes else "1"
-            self.context.assume(f"true is {true} in a boolean of type {type.name}")
+            setter = f"TargetLoweringBase::setBoolean{'Vector' * bool(type.lanes)}Contents"
+            self.context.assume(f"true is {true} in a boolean of type {type.name} ({setter})")
         return truth.sext(width) if type.lanes else truth.zext(width)
 
     def unsupported(self, reason: str) -> Unsupported:

@@ -96,6 +96,7 @@ class World:
     # Free bits that each use may see anew: the source's choices, and the result's inputs.
     undef: set[Term] = field(default_factory=set)
     frozen: set[Term] = field(default_factory=set)  # The choices of which every use sees one value.
+    likely: list[Term] = field(default_factory=list)  # One-bit choices that a proof may well need as 1.
 
     @property
     def source(self) -> "Effects":

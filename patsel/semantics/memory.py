@@ -137,7 +137,13 @@ def _integer_update(new: Update, call: Call) -> list[Value]:
 def _float_update(opcode: str, call: Call) -> list[Value]:
     def new(*operands: Term) -> Term:
         args = [Value.of(call.type, bits) for bits in operands]
-        return floats.NODES[opcode](replace(call, args=args, flags={}))[0].bits
+        first = len(call.context.choices)
+        (value,) = floats.NODES[opcode](replace(call, args=args, flags={}))
+        # Memory units tend to ignore the denormal mode, and a solver is slow to find that out.
+        call.effects.world.likely += (
+            each for each in call.context.choices[first:] if "denormal" in each.name
+        )
+        return value.bits
 
     pointer, operand = call.args
     return update(call, pointer, new, operand)

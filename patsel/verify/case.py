@@ -113,7 +113,9 @@ class Case:
         failing &= ~effects.beyond_one_lane(*self._effects, self.source.uniform_variables)
         pairs = [*self._pairs, *effects.stored(*self._effects)]
         effects.tie_answers(*self._effects, undefined)
-        self.obligation, self.forced = pose(self.context, allowed, undefined, failing, pairs, all_poison)
+        self.obligation, self.forced = pose(
+            self.context, allowed, undefined, failing, pairs, all_poison, likely=self._effects[0].world.likely
+        )
 
     @property
     def needs_byte_order(self) -> bool:

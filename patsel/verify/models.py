@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from patsel.cache import digest
 from patsel.cxx.facts import Translation
 from patsel.rules.guards import Condition
@@ -13,6 +15,7 @@ from patsel.semantics.selection import Alternative, Build, Output, Physical
 from patsel.semantics.target import Target
 from patsel.verify.case import Claim
 from patsel.verify.judge import Judge, Trial
+from patsel.verify.verdict import Status
 
 
 class Subject(NamedTuple):
@@ -63,7 +66,17 @@ def trials(target: Target, judge: Judge, patterns: Iterable[str]) -> Iterator[tu
             title = f"{name}, {label}"
             span = places.get(label, pattern.span)
             rule = Rule(digest(title)[:12], title, span, (), show(entry.source), show(entry.result))
-            yield Subject(name, label), judge.weigh(rule, "other", found)
+            stale = "" if target.is_written(name) else target.backend.staleness(pattern.function)
+            yield Subject(name, label), _unless_stale(judge.weigh(rule, "other", found), stale)
+
+
+def _unless_stale(trial: Trial, stale: str) -> Trial:
+    """A function that differs from the one that was modelled may have been mended."""
+    verdict = yield from trial
+    if not stale or verdict.status is not Status.REFUTED:
+        return verdict
+    reason = f"it is refuted in LLVM 21, but {stale}"
+    return replace(verdict, status=Status.UNKNOWN, reason=reason, counterexample=None)
 
 
 def _claim(pattern: ComplexPattern, type: str, alternative: Alternative) -> Claim:

@@ -5,7 +5,7 @@ from itertools import chain
 
 from patsel.semantics.context import Context
 from patsel.semantics.values import Value
-from patsel.terms import FALSE, Term, any_of, substitute, var, variables
+from patsel.terms import FALSE, TRUE, Term, any_of, substitute, var, variables
 from patsel.verify.guess import guess
 from patsel.verify.obligation import Obligation, among, forced, narrowed
 
@@ -25,10 +25,12 @@ def pose(
     pairs: Sequence[tuple[Term, Term]],
     all_poison: Term = FALSE,
     made: Mapping[Term, Term] | None = None,
+    likely: Sequence[Term] = (),
 ) -> tuple[Obligation, dict[Term, Term]]:
     """Also gives the inputs that `allowed` fixes.
 
     `pairs` has source terms and what they should equal. `made` has the values of choices that aren't open.
+    `likely` has one-bit choices that are worth trying as 1, all at once.
     """
     fixed = forced(allowed, context.inputs)
     known = narrowed(allowed, context.inputs) | fixed
@@ -41,7 +43,9 @@ def pose(
     choices = among(context.choices, wrong, defined)
     zeros = {choice: choice.like(0) for choice in context.choices}
     settled = zeros | known
-    guesses = tuple(tuple(substitute(g[c], settled) for c in choices) for g in (guess(choices, pairs), zeros))
+    first = guess(choices, pairs)
+    tried = (first, zeros, first | dict.fromkeys(likely, TRUE)) if likely else (first, zeros)
+    guesses = tuple(tuple(substitute(each[c], settled) for c in choices) for each in tried)
     return Obligation(allowed, defined, wrong, choices, guesses, among(list(context.opaque), wrong)), fixed
 
 
