@@ -52,4 +52,6 @@ def test_an_overflow_is_a_boolean_like_any_other():
     args = [Value.of(pair, const(0x01FF, 16))] * 2
     call = Call(Effects(World(context)), Operator("uaddo", "ISD::UADDO", 2, 2, frozenset()), [pair] * 2, args)
     assert GENERIC["ISD::UADDO"](call)[1].bits is const(0x00FF, 16)
-    assert [*context.assumptions] == ["true is all ones in a boolean of type v2i8"]
+    assert [*context.assumptions] == [
+        "true is all ones in a boolean of type v2i8 (TargetLoweringBase::setBooleanVectorContents)"
+    ]
