@@ -17,9 +17,17 @@ _ENUM_CAST = re.compile(r"^\( [A-Z]\w* \) (?=\w+$)")
 _NUMBER = re.compile(r"(0|[1-9]\d*|0x[\da-f]+|0b[01]+)[ul]*")
 _DEEPEST = 500
 _OPERATORS: dict[str, Callable[[int, int], int]] = {
-    **{"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le},
-    **{">": operator.gt, ">=": operator.ge, "|": operator.or_, "&": operator.and_},
-    **{"+": operator.add, "-": operator.sub, "*": operator.mul},
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "|": operator.or_,
+    "&": operator.and_,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
     "<<": lambda value, count: value << count if count < 31 else -1,
 }
 

@@ -207,7 +207,7 @@ class _EntryPlanner(_Tests):
                     raise CannotPlan(f"`{step.instruction}` reads {register}, which is set only for the root")
         if shape.ordered:
             shape.expect(Test(Check.FOLD, tuple(shape.ordered)))
-        for each in planner.selection.preconditions_of(entry):
+        for each in planner.selection.tests_of(entry):
             assert isinstance(each.meaning, Translation)
             broken = f"a precondition: {each.name}"
             self.safeguard(each.meaning.value, f"breaking {broken}", f"its proof needs {broken}")

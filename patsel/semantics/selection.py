@@ -79,17 +79,23 @@ class Selection:
     modes: tuple[ModeAnswer, ...] = ()  # `processors` has the answers of the default mode.
     # Each gives what `precondition` makes.
     preconditions: tuple[Callable[[Entry], Iterable[Condition]], ...] = ()
+    # The same for what only matchers are given, since a proof has it from elsewhere.
+    safeguards: tuple[Callable[[Entry], Iterable[Condition]], ...] = ()
 
     def preconditions_of(self, entry: Entry) -> list[Condition]:
         """What the entry's proof assumes, and a matcher therefore tests."""
         return [condition for find in self.preconditions for condition in find(entry)]
+
+    def tests_of(self, entry: Entry) -> list[Condition]:
+        """All that a matcher tests although the rule doesn't say it, but for uniformity."""
+        return [each for find in (*self.preconditions, *self.safeguards) for each in find(entry)]
 
     def answers(self, processor: str, mode: FloatMode) -> dict[str, int]:
         return {**self.processors.get(processor, {}), **mode.answers(self.modes)}
 
     def as_written(self) -> "Selection":
         """For a matcher like LLVM's, which tests only what the rules say."""
-        return replace(self, lanes=None, preconditions=())
+        return replace(self, lanes=None, preconditions=(), safeguards=())
 
     def without(self, unusable: Collection[tuple[str, str]]) -> "Selection":
         """Leave out alternatives, each given by its ComplexPattern's name and its own."""

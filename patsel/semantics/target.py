@@ -119,7 +119,10 @@ class Target:
         raise Unsupported(name)
 
     def precondition(self, call: Call) -> None:
-        """State when the legalizer lets a node reach selection, by `context.require` and `assume`."""
+        """State what a node's flags promise, or what stands for it. No matcher tests this.
+
+        What one must test is among `Selection.preconditions`.
+        """
 
     def reaching(self, entry: Entry) -> Iterable[Condition]:
         """What is known of the DAGs that no earlier entry takes, where a proof needs that."""

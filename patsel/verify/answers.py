@@ -5,8 +5,9 @@ from patsel.rules.guards import Condition
 from patsel.rules.model import Kind
 from patsel.semantics.arithmetic import maximum, minimum
 from patsel.semantics.context import Context
+from patsel.semantics.float_freedom import format_of
 from patsel.semantics.target import Target
-from patsel.terms import FALSE, TRUE, Term, const, ite, substitute, variables
+from patsel.terms import FALSE, TRUE, Term, all_of, const, floats, ite, substitute, variables
 from patsel.verify.source import Matched
 
 
@@ -88,6 +89,10 @@ class Answers:
             case Ask.ANALYSIS if node.values:
                 truth = self._target.analyse(self._context, detail, node.value) | node.value.any_poison
                 return free(detail) & self._context.settled(truth)
+            case Ask.NEVER_SIGNALLING if node.values and node.value.type.kind == "float":
+                f = format_of(node.value.type)
+                quiet = (lane.any_poison | ~floats.is_signalling(f, lane.bits) for lane in node.value.lanes)
+                return free("is never a signalling NaN") & self._context.settled(all_of(quiet))
             case Ask.KNOWN_ZERO | Ask.KNOWN_ONE | Ask.SIGN_BITS if node.values and not node.value.type.lanes:
                 bits = node.value.bits
                 guess = free(ask.replace("_", " "), 32 if ask is Ask.SIGN_BITS else bits.width)
@@ -104,6 +109,8 @@ class Answers:
                 return memory.space
             case Ask.ALIGNMENT:
                 return memory.alignment
+            case Ask.MEMORY_SIZE:
+                return const((form.type.bits + 7) // 8, 64)
             case Ask.VOLATILE:
                 return memory.volatile
             case Ask.INVARIANT:

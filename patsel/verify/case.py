@@ -44,7 +44,7 @@ class Case:
         premise: Premise | None = None,
     ) -> None:
         target.admit(entry)
-        conditions = [*conditions, *target.reaching(entry)]
+        conditions = [*conditions, *target.reaching(entry), *target.selection.preconditions_of(entry)]
         self.context = context
         self.forms = forms
         self._target = target

@@ -327,7 +327,7 @@ class _Run(_Facts):
             match = _Match(self, entry.source, Value(index))
             _need(all(map(match.translated, self.naive.guards.conditions(entry))))
             _need(entry.result.types or entry.result_registers or not self.uses[Value(index)])
-            _need(all(map(match.translated, self.naive.selection.preconditions_of(entry))))
+            _need(all(map(match.translated, self.naive.selection.tests_of(entry))))
             self.check_folds(match, index)
             result = match.result(entry, entry.result)
             if self.naive.selection.lanes:

@@ -33,9 +33,11 @@ from patsel.targets.amdgpu import (
     subtargets,
 )
 from patsel.targets.amdgpu.backend import backend_of
+from patsel.targets.amdgpu.dag_mode import mode_answers
 from patsel.targets.amdgpu.dialect import AMDGPUDialect
 from patsel.targets.amdgpu.memory import spaces
 from patsel.targets.amdgpu.memory.idxen import OpenFlags
+from patsel.targets.amdgpu.preconditions import Preconditions, buffer_safeguards
 from patsel.terms import Term
 
 _PARTS = (integer.PART, floats.PART, memory.PART, physical.PART, ballots.PART, opaque.PART, guards.PART)
@@ -105,6 +107,10 @@ class AMDGPU(Target):
             always_divergent=divergence.always_divergent(opcodes),
             always_uniform=divergence.always_uniform(opcodes),
             divergent_spaces=divergence.SPACES,
+            lanes=divergence.LANES,
+            modes=mode_answers(),
+            preconditions=(Preconditions(self.rules, next(iter(processors.values()))),),
+            safeguards=(functools.partial(buffer_safeguards, self.rules),),
         )
 
     def instruction(self, name: str) -> InstructionMeaning | None:
@@ -156,7 +162,7 @@ class AMDGPU(Target):
         return "cross-lane" if not opcode.startswith("ISD::") and _CROSS_LANE.search(opcode) else None
 
     def is_scalar(self, instruction: str) -> bool:
-        return instruction.startswith(("S_", "V_S_"))
+        return divergence.LANES.is_scalar(instruction)
 
     def limit(self, instruction: Instruction, operand: Operand, facts: Mapping[str, int]) -> Limit | None:
         registers = self.rules.register_classes.get(operand.register_class)

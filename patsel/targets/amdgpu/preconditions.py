@@ -14,7 +14,7 @@ from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.rules.walk import Path, walk
 from patsel.semantics.selection import precondition
 from patsel.targets.amdgpu.floats.modes import FLUSHES_BOTH, MODE
-from patsel.targets.amdgpu.memory import spaces
+from patsel.targets.amdgpu.memory import idxen, spaces
 from patsel.targets.amdgpu.subtargets import UNALIGNED
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, ite
 
@@ -98,7 +98,7 @@ def _may_flush(node: _Node) -> Term:
 
 
 def _is_llvm(rules: RuleSet) -> bool:
-    return "AMDGPUISD::ENDPGM" in {each.opcode for each in rules.operators.values()}
+    return any(rule.span.file.endswith("SIInstructions.td") for rule in rules.rules)
 
 
 class _Precondition(NamedTuple):
@@ -159,6 +159,18 @@ _PRECONDITIONS = (
         " (SITargetLowering::shouldExpandAtomicRMWInIR)",
     ),
 )
+
+
+def buffer_safeguards(rules: RuleSet, entry: Entry) -> Iterator[Condition]:
+    """A proof leaves an `idxen` of 0 to an earlier entry, which a matcher may lack."""
+    if "BUFFER" not in (opcode := _opcode(rules, entry.source)):
+        return
+    for flag, _ in idxen.open_flags(rules, entry):
+        yield precondition("an indexed buffer access has `idxen` set", flag, Fact(Ask.VALUE, flag).term.ne(0))
+    if opcode.startswith("AMDGPUISD::BUFFER_ATOMIC"):
+        policy = (len(entry.source.operands) - 2,)
+        clear = ~Fact(Ask.VALUE, policy).term.bit(0)
+        yield precondition("a buffer atomic's cache policy has no GLC bit", policy, clear)
 
 
 class Preconditions:

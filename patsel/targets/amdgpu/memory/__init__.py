@@ -1,6 +1,5 @@
 """Memory: address spaces, the instructions that reach them, and their addressing modes."""
 
-from patsel.semantics.memory import NODES
 from patsel.semantics.registers import InstructionMeaning
 from patsel.targets.amdgpu.memory import (
     addressing,
@@ -17,8 +16,6 @@ from patsel.targets.amdgpu.memory import (
 )
 from patsel.targets.amdgpu.part import Part
 
-_ACCESSES = [*(f"ISD::{name}" for name in NODES), "AMDGPUISD::ATOMIC_CMP_SWAP"]
-
 
 def _instruction(name: str) -> InstructionMeaning | None:
     return next(filter(None, (family.instruction(name) for family in (ds, flat, buffer, scalar))), None)
@@ -29,8 +26,7 @@ PART = Part(
     nodes={**nodes.NODES, **buffer_nodes.NODES, **scalar.NODES},
     models={**addressing.MODELS, **descriptors.MODELS},
     builds=[shapes.MOVE],
-    preconditions=dict.fromkeys(_ACCESSES, spaces.require_legal_access)
-    | dict.fromkeys(("ISD::ADD", "ISD::PTRADD"), spaces.require_in_bounds),
+    preconditions=dict.fromkeys(("ISD::ADD", "ISD::PTRADD"), spaces.require_in_bounds),
     constants={**spaces.CONSTANTS, **{f"AMDGPU::CPol::{name}": bits for name, bits in policy.BITS.items()}},
     functions=scalar.FUNCTIONS,
 )

@@ -46,7 +46,6 @@ def _port(run: Execution, offset: Term) -> Bytes:
         address = base + offset.zext(32)
         if size > 1:
             # The hardware drops the low bits of an address that it can't handle.
-            context.assume(spaces.LDS_ALIGNED)
             strict = atomic or spaces.needs_natural_alignment(context, size)
             exact = FALSE if strict else spaces.lds_unaligned(context)
             address = ite(exact, address, address & -(1 << (size - 1).bit_length()))

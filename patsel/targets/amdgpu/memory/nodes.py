@@ -9,14 +9,13 @@ from patsel.semantics import arithmetic as math
 from patsel.semantics import memory
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.values import Value
-from patsel.targets.amdgpu.memory import ds, spaces
+from patsel.targets.amdgpu.memory import ds
 from patsel.terms import FALSE, any_of
 
 
 def _load_half(lane: int, size: int, signed: bool, call: Call) -> list[Value]:
     pointer, other = call.args
     call.memory = replace(call.accessed(), type=ValueType(f"i{8 * size}", "int", 8 * size))
-    spaces.require_legal_access(call)
     half = math.extend(call.effects.load(memory.place_of(call, pointer), size), 16, signed)
     lanes = Value(call.type, other.bits, other.poison).lanes
     lanes[lane] = Value.of(call.element, half)
@@ -27,14 +26,6 @@ def _compare_and_swap(call: Call) -> list[Value]:
     pointer, pair = call.args
     new, expected = pair.lanes
     return memory.update(call, pointer, lambda old, a, b: memory.exchange_if(a, b, old), expected, new)
-
-
-def _atomic(opcode: str, space: int | None, call: Call) -> Sequence[Value]:
-    """An intrinsic that is a generic atomic, perhaps in the one space that its pointer's type allows."""
-    if space is not None:
-        call.context.require(call.accessed().space.eq(space))
-    spaces.require_legal_access(call)
-    return memory.NODES[opcode](call)
 
 
 def _wired(name: str, widths: Sequence[int], call: Call) -> list[Value]:
@@ -67,11 +58,11 @@ NODES: dict[str, NodeMeaning] = {
         for suffix in ("", "_U8", "_I8")
     },
     "AMDGPUISD::ATOMIC_CMP_SWAP": _compare_and_swap,
-    "int_amdgcn_atomic_cond_sub_u32": partial(_atomic, "ATOMIC_LOAD_USUB_COND", None),
-    "int_amdgcn_global_atomic_csub": partial(_atomic, "ATOMIC_LOAD_USUB_SAT", spaces.GLOBAL),
+    "int_amdgcn_atomic_cond_sub_u32": memory.NODES["ATOMIC_LOAD_USUB_COND"],
+    "int_amdgcn_global_atomic_csub": memory.NODES["ATOMIC_LOAD_USUB_SAT"],
     **{
-        f"int_amdgcn_{name}_atomic_{op}_num": partial(_atomic, f"ATOMIC_LOAD_{op.upper()}", space)
-        for name, space in (("global", spaces.GLOBAL), ("flat", spaces.FLAT))
+        f"int_amdgcn_{name}_atomic_{op}_num": memory.NODES[f"ATOMIC_LOAD_{op.upper()}"]
+        for name in ("global", "flat")
         for op in ("fmin", "fmax")
     },
     **{

@@ -4,7 +4,6 @@ from patsel.semantics.arithmetic import fits
 from patsel.semantics.call import Call
 from patsel.semantics.context import Context
 from patsel.semantics.effects import MEMORY_BITS, Place
-from patsel.semantics.memory import size_of
 from patsel.targets.amdgpu.subtargets import GFX9, UNALIGNED, since
 from patsel.terms import FALSE, Term, any_of, const, ite
 
@@ -24,10 +23,6 @@ MEMORIES = ("another space", "global", "region", "local", "", "private", "", "")
 
 # Scratch and the data share hold a few megabytes at most. LLVM counts on this when it folds an offset.
 NARROW_LIMIT = 1 << 30
-LDS_ALIGNED = (
-    "LDS accesses are aligned, unless unaligned access is on"
-    " (SITargetLowering::allowsMisalignedMemoryAccessesImpl)"
-)
 
 
 def place(space: int | Term, address: Term) -> Place:
@@ -95,25 +90,3 @@ def locate(context: Context, space: Term, address: Term, size: int, writes: bool
 
 def lds_unaligned(context: Context) -> Term:
     return context.has(UNALIGNED) if since(context, GFX9) else FALSE
-
-
-def require_legal_access(call: Call) -> None:
-    if call.operator.opcode == "ISD::LOAD" and call.type.name == "i1":
-        call.context.require(FALSE)
-        call.context.assume(
-            "a load that yields an i1 is widened before selection (SITargetLowering::LowerLOAD)"
-        )
-    require_lds_alignment(call)
-
-
-def require_lds_alignment(call: Call) -> None:
-    """The legalizer splits the rest. The instructions that depend on this list `LDS_ALIGNED`."""
-    if call.memory is None or (size := size_of(call)) == 1 or all(a.bits.width != 32 for a in call.args):
-        return
-    in_lds = call.memory.space.eq(LOCAL) | call.memory.space.eq(REGION)
-    if "ATOMIC" in call.operator.opcode.upper():
-        call.context.require(~in_lds | call.memory.alignment.uge(size))
-    else:
-        # Eight or sixteen bytes may go as two halves.
-        needed = {8: 4, 12: 16, 16: 8}.get(size, min(size, 4))
-        call.context.require(~in_lds | lds_unaligned(call.context) | call.memory.alignment.uge(needed))
