@@ -4,8 +4,10 @@ import functools
 import operator
 import re
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from patsel.cxx.definitions import Definition, Definitions
+from patsel.cxx.integers import COMPARISONS, WRAPPING
 from patsel.cxx.syntax import Syntax, parse_expression
 from patsel.cxx.values import Untranslatable
 
@@ -16,18 +18,9 @@ _GETTER = re.compile(r"(?!.*\bvirtual\b)[\w :]*? \( \) const (?:override |final 
 _ENUM_CAST = re.compile(r"^\( [A-Z]\w* \) (?=\w+$)")
 _NUMBER = re.compile(r"(0|[1-9]\d*|0x[\da-f]+|0b[01]+)[ul]*")
 _DEEPEST = 500
-_OPERATORS: dict[str, Callable[[int, int], int]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "|": operator.or_,
-    "&": operator.and_,
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
+_OPERATORS: dict[str, Callable[..., Any]] = {
+    **WRAPPING,
+    **{symbol: getattr(operator, name) for symbol, name in COMPARISONS.items()},
     "<<": lambda value, count: value << count if count < 31 else -1,
 }
 

@@ -99,6 +99,7 @@ class Entries:
     def __init__(self, tables: Tables, predicates: Predicates) -> None:
         self._rules = tables.rules
         self._predicates = predicates
+        self._by_mode = BY_MODE if tables.catalog.types.splits_by_mode else 0
         self.lowerings = [Lowering(tables, mode) for mode in range(len(tables.catalog.types.modes))]
         self._names: dict[tuple[object, ...], tuple[str, ...]] = {}
 
@@ -120,7 +121,7 @@ class Entries:
                 continue
             root = self._rules.types[trees[0].types[0]] if trees[0].types else None
             vector, floating = (root.lanes > 0, root.kind == "float") if root else (False, False)
-            rank = (int(vector), int(floating), -size, cost, code_size, stage + BY_MODE * bool(modes))
+            rank = (int(vector), int(floating), -size, cost, code_size, stage + self._by_mode * bool(modes))
             names = self._predicate_names(draft.predicates, mode, modes)
             entries.append(
                 model.Entry(

@@ -72,7 +72,7 @@ def load_rules(
 
 
 def _read_getters(rules: RuleSet, backend: Path, inputs: dict[str, str | None], disk: Disk) -> None:
-    """From the subtarget's headers, if there are any. They join the `inputs` that a cached result rests on."""
+    """From the subtarget's headers, if it has any. They join the `inputs` that a cached result rests on."""
     from patsel.rules.subtarget import with_getters
 
     def read(file: Path) -> bytes:

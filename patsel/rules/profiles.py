@@ -56,7 +56,8 @@ class Profiles:
     def _read_constraint(self, record: Record) -> tuple[Constraint, Listed]:
         types, value = self._types, _count(record, "OperandNum")
         if record.is_a("SDTCisPtrTy"):
-            return Constraint(value, types.named("iPTR")), ("SDTCisPtrTy", (value,), "")
+            types.named("iPTR")  # It must be defined.
+            return Constraint(value, types.pointers), ("SDTCisPtrTy", (value,), "")
         if record.is_a("SDTCisVT"):
             vt = fields.one(record, "VT", "ValueType")
             return Constraint(value, types.of(vt)), ("SDTCisVT", (value,), describe(vt))

@@ -122,7 +122,8 @@ class _Finder:
             for number, operand in enumerate(tree.operands):
                 yield from self._source_tests(operand, (*path, number), last)
         # The table tests a type before the guards, where that lets it switch on the type.
-        yield "type", path, tree.types
+        # A pointer may be of any type, so that test excludes no other.
+        yield "pointer" if tree.types in (("iPTR",), ("cPTR",)) else "type", path, tree.types
         yield from (("guard", path, guard) for guard in tree.guards)
 
 

@@ -47,9 +47,9 @@ UNKNOWN = TypeSet({})
 class TypeSets:
     """Makes and combines the sets of one universe of types."""
 
-    def __init__(self, pointer: int, scalar_integers: int) -> None:
-        self._pointer = pointer
-        self._pointer_sized = scalar_integers | pointer
+    def __init__(self, wildcards: Mapping[int, int]) -> None:
+        """`wildcards` gives the bit of `iPTR`, and that of `cPTR`, with the types that it may stand for."""
+        self._wildcards = wildcards
         self._interned: dict[tuple[tuple[int, int], ...], TypeSet] = {(): UNKNOWN}
         self._related: dict[tuple[Relation, TypeSet, TypeSet], tuple[TypeSet, TypeSet]] = {}
 
@@ -82,12 +82,13 @@ class TypeSets:
         return result
 
     def _overlap(self, first: int, second: int) -> int:
-        """The intersection, where `iPTR` stands for whichever scalar integer the other side offers."""
-        if not (first ^ second) & self._pointer:
-            return first & second
-        wild, exact = (first, second) if first & self._pointer else (second, first)
-        offered = exact & ~wild & self._pointer_sized
-        return first & second | (offered if offered.bit_count() < 2 else self._pointer)
+        """The intersection, where a wildcard stands for whichever of its types the other side offers."""
+        common = first & second
+        for wildcard, kinds in self._wildcards.items():
+            if (first ^ second) & wildcard:
+                offered = (second & ~first if first & wildcard else first & ~second) & kinds
+                common |= offered if offered.bit_count() < 2 else wildcard
+        return common
 
     def relate(self, relation: Relation, first: TypeSet, second: TypeSet) -> tuple[TypeSet, TypeSet]:
         key = (relation, first, second)

@@ -62,14 +62,26 @@ class Types:
         self.vectors = self.where(lambda t: t.lanes > 0)
         self.floats = self.where(lambda t: t.kind == "float")
         self.integers = self.where(lambda t: t.kind == "int") | self.pointer
-        self.sets = TypeSets(self.pointer, self.integers & ~self.vectors)
+        capabilities = sum(self._bits[key] for key in order if fields.flag(first[key], "isCheriCapability"))
+        self.sets = TypeSets({self.pointer: self.integers & ~self.vectors, self.bit("cPTR"): capabilities})
         self._written: dict[Record, TypeSet] = {}
 
         self.legal = 0  # The types that some register class holds, in any mode.
+        pointers = {DEFAULT_MODE: self.pointer}
         for register_class in records.derived("RegisterClass"):
             for record in fields.records(register_class, "RegTypes", "ValueType"):
-                for mask in self.written(record).masks.values():
+                for mode, mask in self.written(record).masks.items():
                     self.legal |= mask
+                    if mask & capabilities:
+                        pointers[mode] = self.pointer | self.bit("cPTR")
+        # What `SDTCisPtrTy` allows: a CHERI capability too, in the modes that have registers for one.
+        default = pointers[DEFAULT_MODE]
+        self.pointers = self.sets.by_mode(
+            {m: mask for m, mask in pointers.items() if not m or mask != default}
+        )
+        self._any_pointer = max(pointers.values())
+        # LLVM's main no longer splits a rule into one for each mode, which put those last among equals.
+        self.splits_by_mode = not records.has_class("RegisterByHwMode")
 
     def bit(self, name: str) -> int:
         return self._named.get(name, 0)
@@ -116,7 +128,7 @@ class Types:
             return self.written(record)
         kinds = {"iAny": self.integers & ~self.pointer, "fAny": self.floats, "vAny": self.vectors}
         kinds["Any"] = self.everything & ~self.pointer
-        return self.sets.plain(self.legal & kinds[record.name] if record.name in kinds else self.pointer)
+        return self.sets.plain(self.legal & kinds[record.name] if record.name in kinds else self._any_pointer)
 
     def spell(self, types: TypeSet) -> str:
         """A set in words, for an error."""

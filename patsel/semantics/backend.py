@@ -25,5 +25,5 @@ class Backend:
         return []
 
     def edits(self, earlier: Disk) -> Mapping[int, str]:
-        """The rules that use C++ which was edited since, and which patsel doesn't read. Each with its name."""
+        """The rules that use C++ which patsel doesn't read and which was edited since, with its name."""
         return {}

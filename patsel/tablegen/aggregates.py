@@ -101,7 +101,7 @@ def listremove(items: Any, unwanted: Any) -> tuple[Any, ...]:
 
 def sort(items: tuple[Any, ...], keys: tuple[Any, ...]) -> tuple[Any, ...]:
     """A stable sort, by keys that are all strings or all numbers."""
-    order = [*map(as_str if keys and isinstance(keys[0], str) else as_int, keys)]
+    order: list[Any] = [*map(as_str if keys and isinstance(keys[0], str) else as_int, keys)]
     return tuple([items[index] for index in sorted(range(len(items)), key=order.__getitem__)])
 
 

@@ -120,7 +120,8 @@ def test_a_baseline_of_version_1_still_serves():
     """Users keep these, so rule ids may never change. The stored file is not to be written again."""
     here = Path(__file__).parent
     report = api.load(here / "baseline-1.td").verify(baseline=here / "baseline-1.json")
-    assert {verdict.change for verdict in report.rules} == {api.Change.KNOWN}
+    # Its trusted rule is wrong, which trust doesn't cover.
+    assert [(v.rule.trusted, v.change) for v in report.counted] == [("a reason", api.Change.WORSENED)]
     assert len(report.rules) == len(json.loads((here / "baseline-1.json").read_text())["rules"])
 
 

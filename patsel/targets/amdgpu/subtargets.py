@@ -108,7 +108,7 @@ def _generation(fields: Fields) -> int:
 
 
 def _facts(fields: Fields, plain: Mapping[str, int]) -> Facts:
-    """A getter's answer comes from the tree's header, else from the feature of its name, else from `_usual`."""
+    """An answer comes from the tree's header, else from the feature of that name, else from `_usual`."""
     level = _generation(fields)
     read = {detail: int(answer) for detail, answer in fields.items() if detail.endswith("()")}
     found = {**plain, **read}
