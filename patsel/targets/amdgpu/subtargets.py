@@ -163,7 +163,7 @@ def _usual(level: int, found: Mapping[str, int]) -> Facts:
         "hasUsableDSOffset()": level >= GFX7,
         "hasVINTERPEncoding()": level >= GFX11 and not gfx1250,
         "ldsRequiresM0Init()": level < GFX9,
-        "needsAlignedVGPRs()": gfx90a or gfx1250,
+        "needsAlignedVGPRs()": has("RequiresAlignVGPR", gfx90a or gfx1250),
         "privateMemoryResourceIsRangeChecked()": level < GFX9,
         "supportsMinMaxDenormModes()": level >= GFX9,
     }
