@@ -176,8 +176,9 @@ class Cursor:
         return found.read(self.level) if isinstance(found, Variable) else found
 
     def global_value(self, name: str) -> Expr | None:
-        expr = self.globals.get(name)
-        if expr is None and (record := self.session.by_name.get(name)):
+        """A def hides an earlier `defvar` or `defset` of its name."""
+        expr, record = self.globals.get(name), self.session.by_name.get(name)
+        if record is not None and (expr is None or expr.detail is not record):
             expr = self.globals[name] = Expr("const", record.shape.type, record)
         return expr
 

@@ -35,3 +35,9 @@ def SecondAsker : Probes<"Last">;
 
 defset list<Node> Outer = { def O1 : Node; defset list<Node> Nested = { foreach i = [1, 2] in def I#i : Node; } }
 def Sets { list<Node> outer = Outer; list<Node> nested = Nested; }
+
+// A def hides an earlier global variable of its name.
+defvar Hidden = 1;
+def BeforeHiding { int value = Hidden; }
+def Hidden;
+def AfterHiding { dag value = (Hidden); }
