@@ -17,6 +17,7 @@ class Assembly(NamedTuple):
     arguments: dict[str, str]  # For each `arg` that is read, the registers that hold it at the start.
     lines: list[Line]
     roots: dict[str, str]  # The registers that hold each at the end.
+    inherited: tuple[str, ...] = ()  # The other registers whose values at the start it reads.
 
 
 class CannotAssemble(PatselError):

@@ -11,6 +11,7 @@ class BufferAccess<On op, Addressing mode, string encoding>
     : Real<op, !foreach(suffix, ["", "_RTN", "_exact"], "BUFFER_" # op.Name # encoding # "_" # mode.Name # suffix),
            "buffer_" # op.Mnemonic, ["$vdata", !if(!empty(mode.Words), "off", "$vaddr"), "$srsrc", "$soffset"],
            mode.Words # ["$offset", "$cpol"]> {
+  let Unit = "buffer";
   bits<8> vdata;
   bits<8> vaddr;
   bits<7> srsrc;

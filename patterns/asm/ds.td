@@ -3,6 +3,7 @@
 class DataShare<On op>
     : Real<op, ["DS_" # op.Name, "DS_" # op.Name # "_gfx9"], "ds_" # op.Mnemonic, ["$vdst", "$addr", "$data0", "$data1"],
            ["$offset", "$offset0", "$offset1", "$gds"]> {
+  let Unit = "ds";
   field bits<64> Inst;
   bits<8> vdst;
   bits<8> addr;
@@ -20,6 +21,7 @@ class DataShare<On op>
 // gfx12 renames the records too, and adds a second thing to wait for.
 class DSDIR<On op>
     : Real<op, [!toupper(op.Mnemonic)], op.Mnemonic, ["$vdst", "$attr$attrchan"], ["$waitvdst", "$waitvsrc"]> {
+  let Unit = "direct";
   field bits<32> Inst;
   bits<8> vdst;
   bits<2> attrchan;

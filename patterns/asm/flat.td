@@ -21,6 +21,7 @@ defvar Segments = [
 class FlatAccess<On op, Segment segment>
     : Real<op, !foreach(returns, ["", "_RTN"], segment.Name # "_" # op.Name # segment.Form # returns),
            !tolower(segment.Name) # "_" # op.Mnemonic, segment.Operands, ["$offset", "$cpol"]> {
+  let Unit = !if(!eq(segment.Name, "FLAT"), "flat", "global");
   bits<8> vdst;
   bits<8> vaddr;
   bits<8> vdata;

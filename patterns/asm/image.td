@@ -3,6 +3,7 @@
 class ImageAccess<On op, int coordinates, string address>
     : Real<op, [], "image_" # op.Mnemonic, ["$vdata", address, "$srsrc", "$rsrc"],
            ["$dmask", "$dim", "$unorm", "$cpol", "$da"]> {
+  let Unit = "image";
   defvar variant = ImageVariants[op.Processor.Column];
   defvar suffix = !if(op.IsAtomic, variant.AtomicSuffix, variant.Suffix);
   let Pseudos = !listflatten(!foreach(returns, ["", "_NORTN"], !foreach(words, !range(1, 5),

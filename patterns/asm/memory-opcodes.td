@@ -180,3 +180,17 @@ defvar ImageOps = [
   Op<"ATOMIC_INC", [0x1b, 0x1b, 0x1b, 0x15, 0x15], [From<12, "atomic_inc_uint">]>,
   Op<"ATOMIC_DEC", [0x1c, 0x1c, 0x1c, 0x16, 0x16], [From<12, "atomic_dec_uint">]>,
 ];
+
+// Write-backs and invalidates.
+defvar BufferCacheOps = [
+  Op<"WBINVL1_VOL", [0x3f, 0x3f, -1, -1, -1]>,
+  Op<"WBL2", [-1, 0x28, -1, -1, -1]>,
+  Op<"INVL2", [-1, 0x29, -1, -1, -1]>,
+  Op<"GL0_INV", [-1, -1, 0x71, 0x2b, -1]>,
+  Op<"GL1_INV", [-1, -1, 0x72, 0x2c, -1]>,
+];
+
+defvar GlobalCacheOps = [
+  Op<"INV", [-1, -1, -1, -1, 0x2b]>,
+  Op<"WB", [-1, -1, -1, -1, 0x2c]>,
+];

@@ -51,6 +51,8 @@ class Real<On op, list<string> pseudos, string mnemonic, list<string> operands, 
   string Mnemonic = mnemonic;
   list<string> Operands = operands;
   list<string> Modifiers = modifiers;
+  // What runs it, which decides its counters and its hazards. `isa.py` lists the units.
+  string Unit = ?;
   // Sources of which it reads 16 bits, though the pseudo's have 32.
   list<string> Narrow = [];
 }

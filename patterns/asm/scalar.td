@@ -1,6 +1,7 @@
 // The formats of the scalar unit.
 
 class ScalarALU<On op> : Real<op, ["S_" # op.Name], "s_" # op.Mnemonic, ["$sdst", "$src0", "$src1"]> {
+  let Unit = "salu";
   field bits<32> Inst;
   bits<7> sdst;
   bits<8> src0;
@@ -32,6 +33,7 @@ class SMEM<On op, string form>
     : Real<op, ["S_" # op.Name # form], "s_" # op.Mnemonic,
            ["$sdst", "$sbase", !if(!eq(form, "_IMM"), "$offset", "$soffset")],
            !if(!eq(form, "_IMM"), ["$cpol"], ["$offset", "$cpol"])> {
+  let Unit = "smem";
   field bits<64> Inst;
   bits<7> sdst;
   bits<7> sbase;

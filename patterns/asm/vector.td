@@ -1,7 +1,15 @@
 // The formats of the vector ALU.
 
+// Transcendental operations run beside the others.
+class VectorUnit<On op> {
+  defvar transcendental = !filter(stem, ["RCP_", "RSQ_", "SQRT_", "LOG_", "EXP_", "SIN_", "COS_"],
+                                  !eq(!find(op.Name, stem), 0));
+  string Name = !if(!empty(transcendental), "valu", "trans");
+}
+
 class ShortForm<On op, string suffix, list<string> operands>
     : Real<op, ["V_" # op.Name # suffix], "v_" # op.Mnemonic # suffix, operands> {
+  let Unit = VectorUnit<op>.Name;
   field bits<32> Inst;
   bits<8> vdst;
   bits<9> src0;
@@ -24,6 +32,7 @@ class VOP2<On op> : ShortForm<op, "_e32", ["$vdst", "$vcc_out", "$src0", "$src1"
 
 class LongForm<On op, list<string> pseudos, string suffix, list<string> modifiers>
     : Real<op, pseudos, "v_" # op.Mnemonic # suffix, ["$vdst", "$sdst", "$src0", "$src1", "$src2"], modifiers> {
+  let Unit = VectorUnit<op>.Name;
   field bits<64> Inst;
   bits<8> vdst;
   bits<9> src0;
@@ -81,6 +90,7 @@ class Mix<On op> : VOP3P<op, ["V_" # op.Name], ["$op_sel", "$op_sel_hi", "$clamp
 // The key takes the place of `op_sel`, and `op_sel_hi` is all ones.
 class Sparse<On op, SparseShape shape>
     : VOP3P<op, [shape.Opcode], ["$index_key_8bit", "$index_key_16bit", "$neg_lo", "$neg_hi", "$clamp"]> {
+  let Unit = "matrix";
   bits<2> index_key_8bit;
   bits<1> index_key_16bit;
   let Inst{12-11} = !if(!eq(shape.Key, 8), index_key_8bit, {0, index_key_16bit});

@@ -129,7 +129,9 @@ def test_a_tied_result_moves_to_the_even_register_that_its_reader_needs():
     assert [line.text.split(",")[:2] for line in lines] == [
         ["v_mov_b32_e32 v2", " v1"],
         ["image_atomic_add v2", " v0"],
+        ["s_waitcnt vmcnt(0)"],
         ["image_load v1", " v2"],
+        ["s_waitcnt vmcnt(0)"],
     ]
 
 

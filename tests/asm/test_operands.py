@@ -144,14 +144,16 @@ def test_a_divergent_value_is_never_read_from_its_first_lane():
                 support.assigned(dag, "gfx1100")
         else:
             texts = [line.text for line in support.listing(dag, "gfx1100").lines]
-            assert texts[2:4] == ["v_readfirstlane_b32 s0, v0", "s_mov_b32 m0, s0"]
+            assert texts[2:5] == ["s_waitcnt lgkmcnt(0)", "v_readfirstlane_b32 s0, v0", "s_mov_b32 m0, s0"]
 
 
 def test_a_region_access_gets_m0_back_after_a_load_by_m0():
     build = Builder()
     first = build.node("int_amdgcn_lds_direct_load", build.node("arg", divergent=False))
     second = build.node("load", build.node("arg"), mem={"addrspace": 2})
-    assert [line.text for line in support.listing(build.dag(first, second), "gfx1100").lines] == [
+    assembly = support.listing(build.dag(first, second), "gfx1100")
+    assert assembly.inherited == ("m0",)
+    assert [line.text for line in assembly.lines if not line.text.startswith("s_wait")] == [
         "s_mov_b32 s1, m0",
         "s_mov_b32 m0, s0",
         "lds_direct_load v1 wait_vdst:0",

@@ -1,4 +1,6 @@
-"""From selected code to assembly: lower the pseudos, make operands legal, assign registers, check, print."""
+"""From selected code to assembly: lower the pseudos, make operands legal, assign registers,
+add fences, waits and no-ops, check, print.
+"""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -8,12 +10,15 @@ from patsel.semantics.assembling import Assembling, ReadLibrary
 from patsel.semantics.target import Target
 from patsel.targets.amdgpu.asm.allocate import Allocator
 from patsel.targets.amdgpu.asm.check import check
-from patsel.targets.amdgpu.asm.code import Op, Program
+from patsel.targets.amdgpu.asm.code import Cell, Op, Program, Register, cells, reads, writes
 from patsel.targets.amdgpu.asm.encode import encode
+from patsel.targets.amdgpu.asm.hazards import fix_hazards
 from patsel.targets.amdgpu.asm.isa import Isa, Real
 from patsel.targets.amdgpu.asm.lower import Lowering
+from patsel.targets.amdgpu.asm.memory_model import apply_memory_model
 from patsel.targets.amdgpu.asm.modifiers import scattered
 from patsel.targets.amdgpu.asm.syntax import statement
+from patsel.targets.amdgpu.asm.waits import insert_waits
 from patsel.targets.amdgpu.subtargets import GENERATION, WAVE_SIZE
 
 if TYPE_CHECKING:
@@ -36,16 +41,34 @@ def assign(target: Target, isa: Isa, job: Assembling) -> Program:
     return Allocator(isa, Lowering(target, isa, job).run()).run()
 
 
+def synchronized(isa: Isa, program: Program) -> list[Op]:
+    """In this order, since a wait can end a hazard."""
+    ops = insert_waits(isa, apply_memory_model(isa, program.ops))
+    return fix_hazards(isa, ops, cells(program.roots.values()))
+
+
 def line(isa: Isa, op: Op) -> Line:
     op = scattered(op)
     check(isa, op)
     return Line(statement(isa, op), encode(isa, op), op.origin)
 
 
+def _inherited(isa: Isa, program: Program) -> tuple[str, ...]:
+    """Such as a work-item id, or the M0 of a region access."""
+    known = cells(program.arguments.values())
+    found: set[Cell] = set()
+    for op in program.ops:
+        found |= reads(isa, op) - known
+        known |= writes(isa, op)
+    found |= cells(program.roots.values()) - known
+    return tuple(sorted(cell.lower() if isinstance(cell, str) else str(Register(*cell)) for cell in found))
+
+
 def listing(isa: Isa, program: Program) -> Assembly:
     return Assembly(
         f"{isa.processor}, wave{isa.wave}",
         {name: str(registers) for name, registers in program.arguments.items()},
-        [line(isa, op) for op in program.ops],
+        [line(isa, op) for op in synchronized(isa, program)],
         {name: str(registers) for name, registers in program.roots.items()},
+        _inherited(isa, program),
     )

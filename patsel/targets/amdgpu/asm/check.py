@@ -51,7 +51,7 @@ def _field_fault(isa: Isa, op: Op, port: Port) -> str:
         return f"is {value}, but the last attribute is {_LAST_ATTRIBUTE}"
     if name.endswith("_modifiers") and port.record.startswith("Int") and value:
         return f"is {value}, but an integer takes no modifier"
-    kept = sum((1 << run.width) - 1 << run.low for run in real.runs if run.operand == name)
+    kept = real.mask(name)
     if name == "swz" or (name == "offset" and -(kept + 1) // 2 <= value < 0):
         return ""  # The one is a hint to the compiler. The other's lost bits all copy its sign.
     if name.endswith("_modifiers") and "SWMMAC" in real.pseudo:

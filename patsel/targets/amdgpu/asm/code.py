@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from patsel.dag.assembly import Breach
 from patsel.dag.code import Instruction
-from patsel.targets.amdgpu.asm.isa import Bank, Real
+from patsel.targets.amdgpu.asm.isa import Bank, Isa, Real
 
 # The registers that have names, each with its words.
 SPECIAL = {
@@ -68,6 +68,10 @@ Word: TypeAlias = Slice | int
 Value: TypeAlias = tuple[Word, ...]
 
 
+# One register, once they are assigned: a bank and a number, or a word of `SPECIAL`.
+Cell: TypeAlias = tuple[Bank, int] | str
+
+
 class Op(NamedTuple):
     real: Real
     operands: dict[str, Operand]  # By name, results too.
@@ -83,6 +87,9 @@ class Op(NamedTuple):
             raise self.breach(name, "must be an immediate")
         return value
 
+    def with_fields(self, **changed: Operand) -> "Op":
+        return self._replace(operands=self.operands | changed)
+
 
 class Program(NamedTuple):
     arguments: dict[str, Operand]
@@ -92,6 +99,32 @@ class Program(NamedTuple):
 
 def bank_of(operand: Operand) -> Bank | None:
     return None if isinstance(operand, int) else "s" if isinstance(operand, str) else operand.bank
+
+
+def cells(operands: Iterable[Operand]) -> set[Cell]:
+    found: set[Cell] = set()
+    for operand in operands:
+        if isinstance(operand, Register):
+            found.update((operand.bank, number) for number in operand.numbers)
+        elif isinstance(operand, str) and operand != "SGPR_NULL":
+            found.update(SPECIAL[operand])
+    return found
+
+
+def in_bank(found: Iterable[Cell], bank: Bank) -> set[Cell]:
+    return {cell for cell in found if ("s" if isinstance(cell, str) else cell[0]) == bank}
+
+
+def reads(isa: Isa, op: Op) -> set[Cell]:
+    """SCC and the implicit EXEC are left out, since no wait or hazard here depends on them."""
+    named = [op.operands[port.name] for port in op.real.inputs if port.banks]
+    uses = op.real.implicit_uses
+    return cells(named + [isa.vcc] * ("VCC" in uses) + ["M0"] * ("M0" in uses))
+
+
+def writes(isa: Isa, op: Op) -> set[Cell]:
+    named = [op.operands[port.name] for port in op.real.outputs]
+    return cells(named + [isa.vcc] * ("VCC" in op.real.implicit_defs))
 
 
 def homes(operands: Iterable[Operand]) -> list[Virtual]:

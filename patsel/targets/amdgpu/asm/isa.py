@@ -6,6 +6,15 @@ from msgspec import Struct
 
 Bank: TypeAlias = Literal["v", "s"]
 
+# What runs an instruction. "global" has scratch too, "direct" the loads whose address is in M0,
+# "cache" the write-backs and invalidates, and "control" the waits and `s_nop`.
+Unit: TypeAlias = Literal[
+    "salu", "valu", "trans", "matrix", "control",
+    "smem", "ds", "direct", "flat", "global", "buffer", "image", "cache",
+]  # fmt: skip
+VALU: frozenset[Unit] = frozenset(("valu", "trans", "matrix"))
+VMEM: frozenset[Unit] = frozenset(("flat", "global", "buffer", "image", "cache"))
+
 
 class Port(Struct, frozen=True, array_like=True, gc=False):
     """An operand of an instruction."""
@@ -30,6 +39,9 @@ class Run(Struct, frozen=True, array_like=True, gc=False):
 class Real(Struct, frozen=True, array_like=True, gc=False):
     pseudo: str
     mnemonic: str
+    unit: Unit
+    loads: bool
+    stores: bool
     operands: tuple[str, ...]  # Templates, as in the records.
     modifiers: tuple[str, ...]
     outputs: tuple[Port, ...]
@@ -46,6 +58,10 @@ class Real(Struct, frozen=True, array_like=True, gc=False):
     def ports(self) -> tuple[Port, ...]:
         return self.outputs + self.inputs
 
+    def mask(self, operand: str) -> int:
+        """The bits of an operand that the encoding has a place for."""
+        return sum((1 << run.width) - 1 << run.low for run in self.runs if run.operand == operand)
+
 
 class Isa(NamedTuple):
     processor: str
@@ -54,8 +70,12 @@ class Isa(NamedTuple):
     reals: dict[str, Real]  # By the pseudo's name.
 
     @property
-    def even_tuples(self) -> bool:
+    def is_gfx90a(self) -> bool:
         return self.processor == "gfx90a"
+
+    @property
+    def vcc(self) -> str:
+        return "VCC" if self.wave == 64 else "VCC_LO"
 
     def size(self, port: Port) -> int:
         return port.words or self.wave // 32
@@ -63,9 +83,9 @@ class Isa(NamedTuple):
     def alignment(self, bank: Bank, size: int) -> int:
         if bank == "s":
             return 4 if size > 2 else size
-        return 2 if self.even_tuples and size > 1 else 1
+        return 2 if self.is_gfx90a and size > 1 else 1
 
     def alignment_in(self, real: Real, port: Port, bank: Bank) -> int:
         # gfx90a wants an image's address in an even register, though it be a single one.
-        even = port.even or (self.even_tuples and port.name == "vaddr" and real.pseudo.startswith("IMAGE_"))
+        even = port.even or (self.is_gfx90a and port.name == "vaddr" and real.pseudo.startswith("IMAGE_"))
         return max(1 + even, self.alignment(bank, self.size(port)))

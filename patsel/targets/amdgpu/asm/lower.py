@@ -126,7 +126,7 @@ class Lowering:
             )
         results: list[Slice | str] = []
         if len(real.outputs) > len(listed.defs):
-            results = [build.new("v", 1), "VCC" if self._isa.wave == 64 else "VCC_LO"]
+            results = [build.new("v", 1), self._isa.vcc]
         made = build.emit(real, inputs, results)
         return [_words(each) for each in made[: len(listed.defs)]]
 

@@ -7,7 +7,7 @@ from patsel.targets.amdgpu.subtargets import GFX10
 from patsel.terms import mask, signed
 
 LITERAL = 255  # In an operand's field, it says that 32 more bits follow the instruction.
-_WIDE_SHIFTS = ("V_LSHLREV_B64", "V_LSHRREV_B64", "V_ASHRREV_I64")
+WIDE_SHIFTS = ("V_LSHLREV_B64", "V_LSHRREV_B64", "V_ASHRREV_I64")
 
 
 def inline(port: Port, value: int) -> tuple[int, str] | None:
@@ -39,8 +39,8 @@ def excess(isa: Isa, op: Op) -> tuple[Port, str] | None:
     """The first source that is one literal or scalar value too many, with what is wrong."""
     real = op.real
     vector = real.pseudo.startswith("V_")
-    room = 1 if isa.level < GFX10 or real.pseudo.startswith(_WIDE_SHIFTS) else 2
-    scalars: set[Operand] = {"VCC" if isa.wave == 64 else "VCC_LO"} if "VCC" in real.implicit_uses else set()
+    room = 1 if isa.level < GFX10 or real.pseudo.startswith(WIDE_SHIFTS) else 2
+    scalars: set[Operand] = {isa.vcc} if "VCC" in real.implicit_uses else set()
     # A lane mask has nowhere else to go, so it is counted first.
     for port in sorted((port for port in real.inputs if port.banks), key=lambda port: "v" in port.banks):
         operand = op.operands[port.name]

@@ -5,6 +5,7 @@ from functools import partial
 
 from patsel.targets.amdgpu.asm import sources
 from patsel.targets.amdgpu.asm.code import Op
+from patsel.targets.amdgpu.asm.encode import encode
 from patsel.targets.amdgpu.asm.isa import Isa, Port
 from patsel.targets.amdgpu.asm.modifiers import GATHERED, gathered
 from patsel.targets.amdgpu.halves import ABS, NEG
@@ -17,6 +18,7 @@ _KEYS = {
     **dict.fromkeys(("index_key_8bit", "index_key_16bit"), "index_key"),
 }
 _WAITS = {"WaitVDST": "wait_vdst", "WaitVAVDst": "wait_va_vdst", "WaitVMVSrc": "wait_vm_vsrc"}
+_COUNTS = {"WaitCount": "", "DepCount": "depctr_"}
 _SCALES = ("", "mul:2", "mul:4", "div:2")
 _DIMENSIONS = ("1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY")
 _CACHE_BITS = {"glc": 1, "slc": 2, "dlc": 4, "scc": 16}
@@ -34,13 +36,15 @@ def statement(isa: Isa, op: Op) -> str:
     spelled = {port.name: partial(_source if port.banks else _field, isa, op, port) for port in real.ports}
     for name, registers in (("vcc_out", real.implicit_defs), ("vcc_in", real.implicit_uses)):
         if "VCC" in registers:
-            spelled[name] = partial(str, "vcc" if isa.wave == 64 else "vcc_lo")
+            spelled[name] = isa.vcc.lower
+
+    spelled["immediate"] = lambda: hex(int.from_bytes(encode(isa, op)[:2], "little"))
 
     def filled(templates: tuple[str, ...]) -> list[str]:
         usable = (each for each in templates if all(name in spelled for name in _NAME.findall(each)))
         return [text for each in usable if (text := _NAME.sub(lambda match: spelled[match[1]](), each))]
 
-    return " ".join([real.mnemonic, ", ".join(filled(real.operands)), *filled(real.modifiers)])
+    return " ".join(filter(None, [real.mnemonic, ", ".join(filled(real.operands)), *filled(real.modifiers)]))
 
 
 def _source(isa: Isa, op: Op, port: Port) -> str:
@@ -71,6 +75,8 @@ def _field(isa: Isa, op: Op, port: Port) -> str:
         return f"offset:{value & 0xFFFF:#x}"
     if port.record in _WAITS:
         return f"{_WAITS[port.record]}:{value}"
+    if port.record in _COUNTS:
+        return f"{_COUNTS[port.record]}{name}({value})" if value != op.real.mask(name) else ""
     if name in _FLAGS or name in _KEYS:
         return "" if not value else name if name in _FLAGS else f"{_KEYS[name]}:{value}"
     match name:
@@ -78,6 +84,10 @@ def _field(isa: Isa, op: Op, port: Port) -> str:
             return _temporal(op, value)
         case "cpol":
             return " ".join(word for word, bit in _CACHE_BITS.items() if value & bit)
+        case "scope":
+            return _scope(value)
+        case "simm16":
+            return str(value)
         case "omod":
             return _SCALES[value]
         case "dim":
@@ -97,4 +107,8 @@ def _temporal(op: Op, value: int) -> str:
         hint = "" if kind == "ATOMIC" else "BYPASS"
     if not hint:
         raise op.breach("cpol", f"is {value}, but the assembler has no name for that hint and scope")
-    return " ".join([f"th:TH_{kind}_{hint}"] * bool(number) + [f"scope:SCOPE_{_SCOPES[scope]}"] * bool(scope))
+    return " ".join(filter(None, [f"th:TH_{kind}_{hint}" if number else "", _scope(scope)]))
+
+
+def _scope(number: int) -> str:
+    return f"scope:SCOPE_{_SCOPES[number]}" if number else ""

@@ -2,12 +2,13 @@
 
 import functools
 import re
+from typing import cast
 
 from msgspec.structs import replace
 
 from patsel.rules import fields
 from patsel.tablegen import BitRef, Bits, Record, Records
-from patsel.targets.amdgpu.asm.isa import Bank, Port, Real, Run
+from patsel.targets.amdgpu.asm.isa import Bank, Port, Real, Run, Unit
 
 
 def read_reals(records: Records, processor: str) -> dict[str, Real]:
@@ -33,6 +34,9 @@ def read_reals(records: Records, processor: str) -> dict[str, Real]:
             found[pseudo.name] = Real(
                 pseudo.name,
                 fields.text(record, "Mnemonic"),
+                cast(Unit, fields.text(record, "Unit")),
+                bool(fields.integer(pseudo, "mayLoad")),
+                bool(fields.integer(pseudo, "mayStore")),
                 fields.many(record, "Operands", str, "strings"),
                 fields.many(record, "Modifiers", str, "strings"),
                 outputs,

@@ -1,0 +1,106 @@
+"""The hazards of gfx900 and gfx90a."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from patsel.dag.code import Instruction
+from patsel.targets.amdgpu.asm.builder import move
+from patsel.targets.amdgpu.asm.code import Cell, Op, Register, cells, in_bank, reads, writes
+from patsel.targets.amdgpu.asm.isa import VALU, VMEM, Isa
+from patsel.targets.amdgpu.asm.sources import WIDE_SHIFTS
+
+# The wait states that must pass between the two instructions. Each instruction is one.
+_SCALAR_WRITE_TO_VMEM = 5
+_M0_WRITE_TO_REGION = 1
+_WIDE_STORE_TO_OVERWRITE = 1
+_REGISTER_BLOCK = 8
+
+
+def shift_counts(isa: Isa, ops: Sequence[Op], roots: set[Cell]) -> Iterator[Op]:
+    """gfx90a misreads the count of a 64-bit shift from the last vector register that the wave has.
+
+    Registers are granted in blocks. The count moves to the result's registers, which overlap no source.
+    """
+    used = cells(operand for op in ops for operand in op.operands.values()) if isa.is_gfx90a else set()
+    for op in ops:
+        count, result = op.operands.get("src0"), op.operands.get("vdst")
+        if (
+            isa.is_gfx90a
+            and op.real.pseudo.startswith(WIDE_SHIFTS)
+            and isinstance(count, Register)
+            and count.bank == "v"
+            and (count.first + 1) % _REGISTER_BLOCK == 0
+            and ("v", count.first + 1) not in used
+        ):
+            assert isinstance(result, Register) and not result.overlaps(op.operands["src1"])
+            low = Register("v", result.first)
+            yield move(isa, low, "v", count, op.origin)
+            yield op.with_fields(src0=low)
+        else:
+            yield op
+
+
+class _Clause:
+    """Consecutive scalar, or vector, memory instructions. With XNACK, a fault replays them all."""
+
+    def __init__(self, kind: str = "") -> None:
+        self.kind = kind
+        self.read: set[Cell] = set()
+        self.written: set[Cell] = set()
+
+    def rejects(self, op: Op, read: set[Cell], written: set[Cell]) -> bool:
+        """A replay must find the registers, and the memory that was loaded, as they were."""
+        if _clause_kind(op) != self.kind or not self.written:
+            return False
+        return op.real.stores or not (self.written | written).isdisjoint(self.read | read)
+
+
+def _clause_kind(op: Op) -> str:
+    return "vector" if op.real.unit in VMEM else "scalar" if op.real.unit == "smem" else ""
+
+
+def _wide_data(op: Op) -> set[Cell]:
+    """The data that a store reads one cycle late. A register as a buffer's offset delays the next one."""
+    data = op.operands.get("vdata")
+    late = op.real.unit in ("flat", "global") or isinstance(op.operands.get("soffset"), int)
+    if op.real.stores and late and isinstance(data, Register) and data.size > 2:
+        return cells([data])
+    return set()
+
+
+def _nops(isa: Isa, states: int, origin: Instruction | None) -> list[Op]:
+    return [Op(isa.reals["S_NOP"], {"simm16": states - 1}, origin)] if states > 0 else []
+
+
+def _latest(times: dict[Cell, int], registers: Iterable[Cell]) -> int:
+    return max((times.get(cell, 0) for cell in registers), default=0)
+
+
+def wait_states(isa: Isa, ops: Sequence[Op], roots: set[Cell]) -> Iterator[Op]:
+    now, clause = 0, _Clause()
+    # The times from which VMEM may read a scalar register, the VALU may write a vector one, and M0 is set.
+    readable: dict[Cell, int] = {}
+    writable: dict[Cell, int] = {}
+    m0_set = 0
+    for op in ops:
+        unit, read, written = op.real.unit, reads(isa, op), writes(isa, op)
+        start = now + clause.rejects(op, read, written)
+        if unit in VMEM:
+            start = max(start, _latest(readable, read))
+        elif unit in VALU:
+            start = max(start, _latest(writable, written))
+        elif op.field("gds"):
+            start = max(start, m0_set)
+        yield from _nops(isa, start - now, op.origin)
+        yield op
+        if start > now or _clause_kind(op) != clause.kind:
+            clause = _Clause(_clause_kind(op))
+        if clause.kind:
+            clause.read |= read
+            clause.written |= written
+        now = start + 1
+        if unit in VALU:
+            readable |= dict.fromkeys(in_bank(written, "s"), now + _SCALAR_WRITE_TO_VMEM)
+        elif "M0" in written:
+            m0_set = now + _M0_WRITE_TO_REGION
+        writable |= dict.fromkeys(_wide_data(op), now + _WIDE_STORE_TO_OVERWRITE)
+    yield from _nops(isa, max(_latest(readable, roots), m0_set, *writable.values()) - now, None)

@@ -1,0 +1,139 @@
+"""The cache bits, waits, write-backs and invalidates that give each access its ordering.
+
+The facts are those of "Memory Model" in LLVM's AMDGPUUsage, for its default modes: a work-group may span
+both compute units of a WGP from gfx10 on, and isn't split on gfx90a. An ordering orders all address spaces.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from patsel.dag.assembly import CannotAssemble
+from patsel.dag.model import SCOPES, Memory
+from patsel.targets.amdgpu.asm.code import Op
+from patsel.targets.amdgpu.asm.counters import Drain, Traffic
+from patsel.targets.amdgpu.asm.isa import VMEM, Isa
+from patsel.targets.amdgpu.memory.spaces import CONSTANT, CONSTANT_32BIT, LOCAL, PRIVATE, REGION
+from patsel.targets.amdgpu.subtargets import GFX9, GFX10, GFX11, GFX12
+
+_SINGLE_THREAD, _WAVEFRONT, _WORKGROUP, _AGENT, _SYSTEM = range(len(SCOPES))
+# No thread outside this scope can reach the space.
+_WIDEST = {PRIVATE: _SINGLE_THREAD, LOCAL: _WORKGROUP, REGION: _AGENT}
+_LOADS: tuple[Traffic, ...] = ("load", "sample", "bvh")
+_ACQUIRES = ("acquire", "acq_rel", "seq_cst")
+_RELEASES = ("release", "acq_rel", "seq_cst")
+
+_GLC, _DLC = 1, 4
+# gfx12 has a field for the scope in place of those bits.
+_SCOPE_SHIFT = 3
+_SCOPE_FIELD = {_WORKGROUP: 1, _AGENT: 2, _SYSTEM: 3}
+
+
+def apply_memory_model(isa: Isa, ops: Iterable[Op]) -> Iterator[Op | Drain]:
+    for op in ops:
+        real = op.real
+        mem = op.origin.mem if op.origin and (real.loads or real.stores) else None
+        if mem and real.unit == "smem":
+            _check_scalar(op, mem)
+            yield op
+        elif mem and mem.ordering != "none":
+            yield from [op] if mem.ordering == "unordered" else _atomic(isa, op, mem)
+        elif mem and mem.volatile and real.unit in VMEM and real.loads != real.stores:
+            yield from _plain(isa, _volatile(isa, op))
+            yield _drain(op, "store") if real.stores else _drain(op, *_LOADS)
+        else:
+            yield from _plain(isa, op)
+
+
+def is_constant(mem: Memory) -> bool:
+    return mem.invariant or mem.addrspace in (CONSTANT, CONSTANT_32BIT)
+
+
+def _check_scalar(op: Op, mem: Memory) -> None:
+    if mem.ordering != "none" or (mem.volatile and not is_constant(mem)):
+        kind = "volatile" if mem.ordering == "none" else "atomic"
+        raise CannotAssemble(
+            f"{op.real.pseudo} can't be {kind}: stores don't update the scalar cache", op.origin
+        )
+
+
+def _drain(op: Op, *traffic: Traffic) -> Drain:
+    return Drain(frozenset(traffic), op.origin)
+
+
+def _plain(isa: Isa, op: Op) -> Iterator[Op | Drain]:
+    """On gfx12, a store of system scope that isn't atomic could overtake earlier accesses."""
+    system = isa.level >= GFX12 and op.field("cpol") >> _SCOPE_SHIFT == _SCOPE_FIELD[_SYSTEM]
+    if system and op.real.stores and not op.real.loads:
+        yield _drain(op, *_LOADS, "km", "store")
+    yield op
+
+
+def _with_bits(op: Op, bits: int) -> Op:
+    return op.with_fields(cpol=op.field("cpol") | bits) if "cpol" in op.operands else op
+
+
+def _with_scope(op: Op, scope: int) -> Op:
+    """On gfx12. A wider scope that the rule gave is kept."""
+    given, hint = divmod(op.field("cpol"), 1 << _SCOPE_SHIFT)
+    field = max(given, _SCOPE_FIELD.get(scope, 0))
+    return op.with_fields(cpol=field << _SCOPE_SHIFT | hint) if "cpol" in op.operands else op
+
+
+def _volatile(isa: Isa, op: Op) -> Op:
+    if isa.level >= GFX12:
+        return _with_scope(op, _SYSTEM)
+    load = _GLC if isa.level == GFX9 else _GLC | _DLC
+    store = _DLC if isa.level == GFX11 else 0
+    return _with_bits(op, load if op.real.loads else store)
+
+
+def _atomic(isa: Isa, op: Op, mem: Memory) -> Iterator[Op | Drain]:
+    real = op.real
+    scope = min(SCOPES.index(mem.scope), _WIDEST.get(mem.addrspace, _SYSTEM))
+    # On gfx9 a work-group shares one L1, which keeps its accesses in order.
+    shares_cache = scope < (_AGENT if isa.level == GFX9 else _WORKGROUP)
+    releases = real.stores and mem.ordering in _RELEASES
+    if releases:
+        yield from _write_back(isa, op, scope)
+    if releases or mem.ordering == "seq_cst":
+        if not shares_cache:
+            yield _drain(op, *_LOADS, "store")
+        if scope >= _WORKGROUP:
+            yield _drain(op, "ds")
+    yield op if shares_cache else _coherent(isa, op, scope)
+    if real.loads and mem.ordering in _ACQUIRES:
+        if real.unit in VMEM and not shares_cache:
+            yield _drain(op, "load" if real.outputs else "store")
+        if real.unit in ("flat", "ds") and scope >= (_AGENT if mem.addrspace == REGION else _WORKGROUP):
+            yield _drain(op, "ds")
+        if not shares_cache:
+            yield from _invalidate(isa, op, scope)
+
+
+def _coherent(isa: Isa, op: Op, scope: int) -> Op:
+    """Bypasses the caches that aren't shared by the whole scope. Before gfx12, only a load could hit one."""
+    if isa.level >= GFX12:
+        return _with_scope(op, scope)
+    if op.real.stores:
+        return op
+    return _with_bits(op, _GLC | _DLC if isa.level == GFX10 and scope >= _AGENT else _GLC)
+
+
+def _write_back(isa: Isa, op: Op, scope: int) -> Iterator[Op]:
+    if scope == _SYSTEM and isa.level >= GFX12:
+        yield Op(isa.reals["GLOBAL_WB"], {"scope": _SCOPE_FIELD[scope]}, op.origin)
+    elif scope == _SYSTEM and isa.is_gfx90a:
+        yield Op(isa.reals["BUFFER_WBL2"], {}, op.origin)
+
+
+def _invalidate(isa: Isa, op: Op, scope: int) -> Iterator[Op | Drain]:
+    """The outer cache goes first, or the inner one could refill from its stale lines."""
+    if isa.level >= GFX12:
+        yield Op(isa.reals["GLOBAL_INV"], {"scope": _SCOPE_FIELD[scope]}, op.origin)
+        return
+    if isa.level == GFX9:
+        names = ["BUFFER_INVL2"] * (isa.is_gfx90a and scope == _SYSTEM) + ["BUFFER_WBINVL1_VOL"]
+    else:
+        names = ["BUFFER_GL1_INV"] * (scope >= _AGENT) + ["BUFFER_GL0_INV"]
+    # A load still in flight could put a stale line back.
+    yield _drain(op, "load")
+    yield from (Op(isa.reals[name], {}, op.origin) for name in names)

@@ -1,0 +1,134 @@
+"""Waits for the registers that memory instructions still write or read, and turns drains into waits.
+
+When the block starts, no operation in flight touches its registers, but any counter may be above 0.
+Those older operations only make a wait longer, so counting the block's own is safe.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from patsel.dag.code import Instruction
+from patsel.targets.amdgpu.asm.code import Cell, Op, in_bank, reads, writes
+from patsel.targets.amdgpu.asm.counters import Drain, Traffic, counter_of, largest_wait, wait_ops
+from patsel.targets.amdgpu.asm.isa import VMEM, Isa
+from patsel.targets.amdgpu.asm.memory_model import is_constant
+from patsel.targets.amdgpu.subtargets import GFX9
+
+
+@dataclass
+class _Counter:
+    """The block's operations on one counter have tickets from 1 up."""
+
+    issued: int = 0
+    done: int = 0  # Every ticket up to this one has completed.
+    empty: bool = False  # Nothing is in flight, from before the block either.
+    kinds: set[str] = field(default_factory=set)  # Of the operations since it was last 0.
+    last_flat: int = 0
+    tickets: dict[Cell, int] = field(default_factory=dict)  # The last operation on each register.
+
+    @property
+    def in_order(self) -> bool:
+        """Only operations of one kind complete in order, and scalar loads never do."""
+        return "scalar" not in self.kinds and len(self.kinds - {"invalidate"}) <= 1
+
+    def wait(self, count: int) -> None:
+        if count == 0:
+            self.done, self.empty, self.kinds, self.tickets = self.issued, True, set(), {}
+        else:
+            self.done = max(self.done, self.issued - count)
+
+
+class _Scoreboard:
+    def __init__(self, isa: Isa) -> None:
+        self._isa = isa
+        self._counters: defaultdict[str, _Counter] = defaultdict(_Counter)
+        self._drains: list[Drain] = []
+        self._scalar_read = 0  # The ticket of the last scalar load of memory that may be written.
+        self.ops: list[Op] = []
+
+    def add(self, step: Op | Drain) -> None:
+        if isinstance(step, Drain):
+            self._drains.append(step)
+            return
+        read, written = reads(self._isa, step), writes(self._isa, step)
+        self._wait(self._needed(step, read, written), step.origin)
+        self.ops.append(step)
+        self._issue(step, read, written)
+
+    def finish(self) -> None:
+        """As at a function's return: only stores with a counter of their own, and invalidates, may go on."""
+        busy = [name for name, counter in self._counters.items() if counter.kinds - {"invalidate"}]
+        self._wait({name: 0 for name in busy if name not in ("vscnt", "storecnt")}, None)
+
+    def _needed(self, op: Op, read: set[Cell], written: set[Cell]) -> dict[str, int]:
+        counts = {}
+        # On gfx9, a flat access may count down the counter of the memory that it doesn't reach at any time.
+        flat = self._isa.level == GFX9 and any(c.last_flat > c.done for c in self._counters.values())
+        for name, counter in self._counters.items():
+            if counter.done == counter.issued:
+                continue
+            # A register that a region access holds may be read meanwhile.
+            touched = written if name == "expcnt" and "direct" not in counter.kinds else read | written
+            ticket = max((counter.tickets.get(cell, 0) for cell in touched), default=0)
+            if ticket > counter.done:
+                exact = counter.in_order and not (flat and name != "expcnt")
+                counts[name] = min(counter.issued - ticket, largest_wait(self._isa, name)) if exact else 0
+        # A store could overtake a scalar load of the same bytes.
+        scalar = counter_of(self._isa, "km")
+        if op.real.stores and op.real.unit in VMEM and self._scalar_read > self._counters[scalar].done:
+            counts[scalar] = 0
+        return counts
+
+    def _wait(self, counts: dict[str, int], origin: Instruction | None) -> None:
+        for drain in self._drains:
+            for name in sorted(counter_of(self._isa, each) for each in drain.traffic):
+                if not self._counters[name].empty:
+                    counts[name], origin = 0, drain.origin
+        self._drains.clear()
+        for name, count in counts.items():
+            self._counters[name].wait(count)
+        if counts:
+            self.ops += wait_ops(self._isa, counts, origin)
+
+    def _issue(self, op: Op, read: set[Cell], written: set[Cell]) -> None:
+        real = op.real
+        vector: Traffic = "load" if real.outputs else "store"
+        match real.unit:
+            case "smem":
+                ticket = self._count("km", "scalar", written).issued
+                mem = op.origin.mem if op.origin else None
+                if not mem or not is_constant(mem):
+                    self._scalar_read = ticket
+            case "ds" if op.field("gds"):
+                self._count("ds", "region", written)
+                self._count("exp", "region", in_bank(read, "v"))
+            case "ds":
+                self._count("ds", "local", written)
+            case "direct":
+                self._count("exp", "direct", written)
+            case "flat":
+                for counter in (self._count(vector, "vector", written), self._count("ds", "local", written)):
+                    counter.last_flat = counter.issued
+            case "global" | "buffer" | "image":
+                self._count(vector, "vector", written)
+            case "cache" if real.pseudo == "GLOBAL_INV":
+                self._count("load", "invalidate", written)
+            case "cache" if real.pseudo in ("GLOBAL_WB", "BUFFER_WBL2"):
+                self._count("store", "vector", written)
+
+    def _count(self, traffic: Traffic, kind: str, held: set[Cell]) -> _Counter:
+        counter = self._counters[counter_of(self._isa, traffic)]
+        counter.issued += 1
+        counter.empty = False
+        counter.kinds.add(kind)
+        counter.tickets.update(dict.fromkeys(held, counter.issued))
+        return counter
+
+
+def insert_waits(isa: Isa, steps: Iterable[Op | Drain]) -> list[Op]:
+    scoreboard = _Scoreboard(isa)
+    for step in steps:
+        scoreboard.add(step)
+    scoreboard.finish()
+    return scoreboard.ops
