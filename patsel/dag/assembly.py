@@ -18,6 +18,7 @@ class Assembly(NamedTuple):
     lines: list[Line]
     roots: dict[str, str]  # The registers that hold each at the end.
     inherited: tuple[str, ...] = ()  # The other registers whose values at the start it reads.
+    mode: str = ""  # The float mode that it must run in.
 
 
 class CannotAssemble(PatselError):

@@ -107,7 +107,7 @@ def missing(isa, blocks):
 
 
 def needless(isa, programs):
-    """Of the guards that patsel gives each program: how many, and those that llc makes weaker or leaves out."""
+    """How many guards patsel gives the programs, and for each, those that are stronger than llc's."""
     theirs = through_llc(isa, [program.ops for program in programs], "-start-before=si-memory-legalizer")
     ours = [_ours(isa, asm.synchronized(isa, program)) for program in programs]
     total = sum(len(gap) for each in ours for _, gap in each)

@@ -99,3 +99,22 @@ def test_other_targets_and_formats_are_refused(run):
         "select dag.json -p toy.inc --format asm", toy_inc=(ROOT / "examples/toy.td").read_text()
     )
     assert code == 2 and "writes no assembly" in err
+
+
+def test_the_header_says_what_the_code_needs_and_an_acquire_load_is_fenced(run):
+    build = Builder()
+    pointer = build.node("arg", type="i64", id="p")
+    mem = {"addrspace": 1, "ordering": "acquire", "scope": "agent"}
+    offset = build.node("atomic_load", pointer, mem=mem)
+    dag = build.dag(build.node("load", offset, mem={"addrspace": 2})) | {"mode": {"flush_f32": True}}
+    code, out, _ = run("select dag.json --format asm", dag_json=json.dumps(dag))
+    assert code == 0
+    assert [line.partition("  ; ")[0].strip() for line in out.splitlines()][:7] == [
+        "; gfx900, wave64",
+        "; float mode: f32 denormals flushed, f64 and f16 denormals kept, ieee on, dx10_clamp on",
+        "; arg p = v[0:1]",
+        "; reads m0 as it is at the start",
+        "global_load_dword v0, v[0:1], off glc",
+        "s_waitcnt vmcnt(0)",
+        "buffer_wbinvl1_vol",
+    ]

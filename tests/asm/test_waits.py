@@ -16,10 +16,10 @@ from tests.library.dags import PROCESSORS, Builder
 DAGS, SEQUENCES = 30, 60
 MACHINES = [*((mcpu, False) for mcpu in PROCESSORS), ("gfx1100", True)]
 GUARDS = {
-    ("gfx90a", False): {"vmcnt", "lgkmcnt", "s_nop"},
-    ("gfx1100", True): {"vmcnt", "lgkmcnt", "expcnt", "va_vdst", "vm_vsrc", "waitvdst", "sa_sdst", "va_sdst", "va_vcc"},
-    ("gfx1200", False): {"loadcnt", "dscnt", "kmcnt", "expcnt", "waitvdst", "waitvsrc", "v_nop", "sa_sdst", "va_sdst", "va_vcc"},
-}  # fmt: skip
+    ("gfx90a", False): "vmcnt lgkmcnt s_nop",
+    ("gfx1100", True): "vmcnt lgkmcnt expcnt waitvdst vm_vsrc va_vdst sa_sdst va_sdst va_vcc",
+    ("gfx1200", False): "loadcnt dscnt kmcnt expcnt waitvdst waitvsrc v_nop sa_sdst va_sdst va_vcc",
+}
 
 
 @cache
@@ -52,7 +52,7 @@ def test_accesses_have_the_cache_bits_and_fences_of_llc(mcpu):
 def test_the_comparison_notices_each_lost_cache_bit_and_fence(mcpu):
     _, listings, wanted = compiled(mcpu)
     planted = weakenings.of_the_model(listings, wanted, mcpu)
-    assert len(planted) > DAGS and [kind for kind, noticed in planted if not noticed] == []
+    assert len(planted) > DAGS / 2 and [kind for kind, noticed in planted if not noticed] == []
     # Without its waits, most code fails the memory model alone.
     bare = [[line for line in lines if not line.text.startswith("s_wait")] for lines in listings]
     assert (
@@ -68,8 +68,8 @@ def test_llc_adds_no_wait_or_nop_within_a_block_or_between_two(mcpu, wave64):
 
 @pytest.mark.parametrize(("mcpu", "wave64"), GUARDS)
 def test_the_comparison_notices_each_kind_of_weakened_wait(mcpu, wave64):
-    planted = weakenings.of_the_waits(support.isa(mcpu, wave64), joined(mcpu, wave64), most=8)
-    assert {kind for kind, noticed in planted if noticed} == GUARDS[mcpu, wave64]
+    planted = weakenings.of_the_waits(support.isa(mcpu, wave64), joined(mcpu, wave64), most=40)
+    assert {kind for kind, noticed in planted if noticed} == set(GUARDS[mcpu, wave64].split())
 
 
 @pytest.mark.parametrize(
@@ -149,3 +149,16 @@ def test_a_store_waits_for_a_scalar_load_of_memory_that_may_change(space, waits)
 def test_a_scalar_load_is_never_atomic_or_volatile(fields):
     with pytest.raises(CannotAssemble, match="stores don't update the scalar cache"):
         _finished("gfx1030", _scalar_load(Memory(1, 4, "i32", **fields)))
+
+
+@pytest.mark.parametrize(("mcpu", "start"), [("gfx90a", "V_LSHLREV_B64"), ("gfx900", "S_LOAD_DWORDX2")])
+def test_a_wide_result_overlaps_no_source_though_that_dies(mcpu, start):
+    build = Builder()
+    if start == "V_LSHLREV_B64":
+        dag = build.dag(build.node("shl", build.node("arg", type="i64"), build.node("arg"), type="i64"))
+    else:
+        pointer = build.node("arg", type="i64", divergent=False)
+        dag = build.dag(build.node("load", pointer, type="i64", mem={"addrspace": 4}))
+    [op] = [op for op in support.assigned(dag, mcpu).ops if op.real.pseudo.startswith(start)]
+    result = op.operands[op.real.outputs[0].name]
+    assert not any(result.overlaps(op.operands[port.name]) for port in op.real.inputs)

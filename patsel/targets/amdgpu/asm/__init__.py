@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from patsel.dag.assembly import Assembly, CannotAssemble, Line
+from patsel.dag.model import FloatMode
 from patsel.semantics.assembling import Assembling, ReadLibrary
 from patsel.semantics.target import Target
 from patsel.targets.amdgpu.asm.allocate import Allocator
@@ -19,7 +20,7 @@ from patsel.targets.amdgpu.asm.memory_model import apply_memory_model
 from patsel.targets.amdgpu.asm.modifiers import scattered
 from patsel.targets.amdgpu.asm.syntax import statement
 from patsel.targets.amdgpu.asm.waits import insert_waits
-from patsel.targets.amdgpu.subtargets import GENERATION, WAVE_SIZE
+from patsel.targets.amdgpu.subtargets import GENERATION, GFX12, WAVE_SIZE
 
 if TYPE_CHECKING:
     from patsel.tablegen import Records
@@ -64,6 +65,14 @@ def _inherited(isa: Isa, program: Program) -> tuple[str, ...]:
     return tuple(sorted(cell.lower() if isinstance(cell, str) else str(Register(*cell)) for cell in found))
 
 
+def _mode(isa: Isa, mode: FloatMode) -> str:
+    """gfx12 has no bits for the last two."""
+    flushes = {"f32": mode.flush_f32, "f64 and f16": mode.flush_f64_f16}
+    bits = {"ieee": mode.ieee, "dx10_clamp": mode.dx10_clamp} if isa.level < GFX12 else {}
+    parts = [f"{types} denormals {'flushed' if flush else 'kept'}" for types, flush in flushes.items()]
+    return ", ".join(parts + [f"{name} {'on' if on else 'off'}" for name, on in bits.items()])
+
+
 def listing(isa: Isa, program: Program) -> Assembly:
     return Assembly(
         f"{isa.processor}, wave{isa.wave}",
@@ -71,4 +80,5 @@ def listing(isa: Isa, program: Program) -> Assembly:
         [line(isa, op) for op in synchronized(isa, program)],
         {name: str(registers) for name, registers in program.roots.items()},
         _inherited(isa, program),
+        _mode(isa, program.mode),
     )

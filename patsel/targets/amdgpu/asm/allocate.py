@@ -31,7 +31,7 @@ class Allocator:
         self._free(home for home in arguments if home not in self._last)
         for index, op in enumerate(program.ops):
             self._step(index, op)
-        return Program(self._placed(program.arguments), self._ops, self._placed(program.roots))
+        return Program(self._placed(program.arguments), self._ops, self._placed(program.roots), program.mode)
 
     def _step(self, index: int, op: Op) -> None:
         real, operands = op.real, dict(op.operands)
@@ -40,7 +40,8 @@ class Allocator:
         if real.tied:
             operands[real.tied] = self._tie(op, dying)
         elif not real.early_clobber and all(home.size == 1 for home in fresh):
-            # A single word is written after every source is read. A wider result may not be.
+            # A single word is written after every source is read. A wider result may not be:
+            # gfx1100's `v_mad_u64_u32` forwards its low half, and XNACK replays a load that is partly done.
             self._free(home for home in dying if home in self._first)
         for home in fresh:
             if home not in self._first:

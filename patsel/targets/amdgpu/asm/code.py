@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from patsel.dag.assembly import Breach
 from patsel.dag.code import Instruction
+from patsel.dag.model import FloatMode
 from patsel.targets.amdgpu.asm.isa import Bank, Isa, Real
 
 # The registers that have names, each with its words.
@@ -95,6 +96,7 @@ class Program(NamedTuple):
     arguments: dict[str, Operand]
     ops: list[Op]
     roots: dict[str, Operand]
+    mode: FloatMode = FloatMode()
 
 
 def bank_of(operand: Operand) -> Bank | None:

@@ -48,7 +48,7 @@ class Lowering:
             value = build.value(self._given(operand), self._size(dag.nodes[root.node].types[root.result]))
             bank = "v" if any(isinstance(word, Slice) and word.bank == "v" for word in value) else "s"
             placed[name] = build.placed(value, bank, self._isa.alignment(bank, len(value)))
-        return Program(self._arguments, build.finished(placed.values()), placed)
+        return Program(self._arguments, build.finished(placed.values()), placed, dag.mode)
 
     def _size(self, type: str) -> int:
         bits = self._isa.wave if type == "i1" else self._target.rules.types[type].bits

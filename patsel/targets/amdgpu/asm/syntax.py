@@ -1,6 +1,7 @@
 """An instruction as text."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 
 from patsel.targets.amdgpu.asm import sources
@@ -33,7 +34,9 @@ _SCOPES = ("CU", "SE", "DEV", "SYS")
 
 def statement(isa: Isa, op: Op) -> str:
     real = op.real
-    spelled = {port.name: partial(_source if port.banks else _field, isa, op, port) for port in real.ports}
+    spelled: dict[str, Callable[[], str]] = {
+        port.name: partial(_source if port.banks else _field, isa, op, port) for port in real.ports
+    }
     for name, registers in (("vcc_out", real.implicit_defs), ("vcc_in", real.implicit_uses)):
         if "VCC" in registers:
             spelled[name] = isa.vcc.lower
