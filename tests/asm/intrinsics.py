@@ -11,14 +11,14 @@ SPARSE = {
 }
 
 
-def image(op, shape, type, dmask=None, bits=0, used=True, divergent_descriptor=False):
+def image(op, shape, type, dmask=None, bits=0, used=True):
     build = Builder()
     count = 0 if op.startswith("load") else 2 if op == "atomic_cmpswap" else 1
     operands = [build.node("arg", type=type) for _ in range(count)]
     operands += [] if dmask is None else [build.imm(dmask)]
     operands += [build.node("arg") for _ in range(COORDINATES[shape] + op.endswith("mip"))]
     operands += [
-        build.node("arg", type="v8i32", divergent=divergent_descriptor),
+        build.node("arg", type="v8i32", divergent=False),
         build.imm(0),
         build.imm(bits),
     ]

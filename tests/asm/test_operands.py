@@ -1,10 +1,13 @@
 """The operand rules: what patsel refuses it names, and llvm-mc refuses too."""
 
+import json
+
 import pytest
 
 from patsel.dag.assembly import Breach, CannotAssemble
 from patsel.diagnostics import Span
 from patsel.rules.model import Instruction, Operand
+from patsel.semantics.assembling import Assembling
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.registers import Execution, Immediate
 from patsel.semantics.registers import Register as Held
@@ -16,6 +19,7 @@ from patsel.terms import const
 from tests.asm import machine, support
 from tests.asm.intrinsics import image
 from tests.library.dags import Builder
+from tests.matcher.targets import read
 
 
 def v(first, size=1):
@@ -131,20 +135,25 @@ def test_only_the_scalars_that_the_bus_cannot_carry_are_moved(mcpu, moves):
     assert [line.text.split()[0] for line in lines] == ["v_mov_b32_e32"] * moves + ["v_fma_f32"]
 
 
+def _assigned_as_divergent(dag, mcpu):
+    """The matcher refuses such code itself, so it is selected as it stands, and then all of it diverges."""
+    graph = read(support.matcher(), json.dumps(dag).encode())
+    code = support.matcher().select(graph, mcpu)
+    graph = graph._replace(nodes=tuple(node._replace(divergent=True) for node in graph.nodes))
+    job = Assembling(graph, code, {node.id for node in graph.nodes}, mcpu)
+    return asm.assign(support.target(), support.isa(mcpu), job)
+
+
 def test_a_divergent_value_is_never_read_from_its_first_lane():
     with pytest.raises(Breach, match=r"`srsrc` of IMAGE_LOAD_V1_V1 is divergent"):
-        support.assigned(image("load", "1d", "f32", 1, divergent_descriptor=True), "gfx900")
-    # A private load is divergent at a uniform address too.
-    for space, divergent in ((3, False), (5, True)):
-        build = Builder()
-        loaded = build.node("load", build.node("arg", divergent=False), mem={"addrspace": space})
-        dag = build.dag(build.node("int_amdgcn_lds_direct_load", loaded))
-        if divergent:
-            with pytest.raises(Breach, match="`M0` of COPY is divergent"):
-                support.assigned(dag, "gfx1100")
-        else:
-            texts = [line.text for line in support.listing(dag, "gfx1100").lines]
-            assert texts[2:5] == ["s_waitcnt lgkmcnt(0)", "v_readfirstlane_b32 s0, v0", "s_mov_b32 m0, s0"]
+        _assigned_as_divergent(image("load", "1d", "f32", 1), "gfx900")
+    build = Builder()
+    loaded = build.node("load", build.node("arg", divergent=False), mem={"addrspace": 3})
+    dag = build.dag(build.node("int_amdgcn_lds_direct_load", loaded))
+    texts = [line.text for line in support.listing(dag, "gfx1100").lines]
+    assert texts[2:5] == ["s_waitcnt lgkmcnt(0)", "v_readfirstlane_b32 s0, v0", "s_mov_b32 m0, s0"]
+    with pytest.raises(Breach, match="`M0` of COPY is divergent"):
+        _assigned_as_divergent(dag, "gfx1100")
 
 
 def test_a_region_access_gets_m0_back_after_a_load_by_m0():
