@@ -7,15 +7,16 @@ from patsel import api
 LOAD = "(v2f32 (int_amdgcn_image_load_2d (i32 5), i32:$s, i32:$t, v8i32:$d, (i32 0), (i32 timm:$bits)))"
 ADD = "(i32 (int_amdgcn_image_atomic_add_1d i32:$v, i32:$s, v8i32:$d, (i32 0), (i32 0)))"
 SWAP = "(i32 (int_amdgcn_image_atomic_cmpswap_1d i32:$v, i32:$w, i32:$s, v8i32:$d, (i32 0), (i32 0)))"
+POLICY = "(extract_cpol $bits)"
 PAIR = "(i64 (REG_SEQUENCE VReg_64, {}, sub0, {}, sub1))"
 
 
-def load(inst="LOAD_V2_V2", address="$s, $t", dmask=5, dim=1, flags="0, 0, 0, 0"):
-    return LOAD, f"(IMAGE_{inst}_gfx12 {address}, $d, {dmask}, {dim}, $bits, {flags})"
+def load(inst="LOAD_V2_V2", address="$s, $t", dmask=5, dim=1, flags="0, 0, 0, 0", policy=POLICY):
+    return LOAD, f"(IMAGE_{inst}_gfx12 {address}, $d, {dmask}, {dim}, {policy}, {flags})"
 
 
 def old_load(unorm=1, da=0):
-    return LOAD, f"(IMAGE_LOAD_V2_V2 {PAIR.format('$s', '$t')}, $d, 5, {unorm}, $bits, 0, 0, 0, {da}, 0)"
+    return LOAD, f"(IMAGE_LOAD_V2_V2 {PAIR.format('$s', '$t')}, $d, 5, {unorm}, {POLICY}, 0, 0, 0, {da}, 0)"
 
 
 def add(inst="ADD", cpol=1):
@@ -34,6 +35,7 @@ CASES = {
     "AsAnArray": (load(dim=4), "refuted"),
     "AsALevel": (load("LOAD_MIP_V2_V2"), "refuted"),
     "Halves": (load(flags="0, 0, 0, 1"), "unsupported"),
+    "WithGlc": (load(policy="(extract_cpol_set_glc $bits)"), "refuted"),
     "OldLoad": (old_load(), "proved"),
     "Layered": (old_load(da=1), "refuted"),
     "Normalized": (old_load(unorm=0), "refuted"),

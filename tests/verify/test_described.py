@@ -12,6 +12,7 @@ let IsLoad = 1, MinAlignment = 4 in def load4 : PatFrag<(ops node:$p), (load $p)
 let IsLoad = 1, MinAlignment = 2 in def load2 : PatFrag<(ops node:$p), (load $p)>;
 """
 DIFFERS, STRAYS, TEARS = "values differ", "reads a byte that the source doesn't", "less atomic"
+FENCES = 'def : OrderingPass<"InsertFences">;'
 
 
 def assert_verdict(found, fault):
@@ -42,7 +43,7 @@ def assert_verdict(found, fault):
     ],
 )
 def test_loads(tmp_path, node, body, fault):
-    text = f"""{ALIGNED} def L : Op<(ins GPR:$p)>; def : Meaning<(L i32:$p), (i32 {body})>;
+    text = f"""{ALIGNED} {FENCES} def L : Op<(ins GPR:$p)>; def : Meaning<(L i32:$p), (i32 {body})>;
                def R : Pat<(i32 ({node} i32:$p)), (L $p)>;"""
     assert_verdict(verdict(tmp_path, text), fault)
 
@@ -66,7 +67,7 @@ def test_loads(tmp_path, node, body, fault):
     ],
 )
 def test_stores(tmp_path, source, body, fault):
-    text = f"""def loose : SDNode<"Toy::LOOSE", SDTStore, [SDNPHasChain, SDNPMayStore]>;
+    text = f"""{FENCES} def loose : SDNode<"Toy::LOOSE", SDTStore, [SDNPHasChain, SDNPMayStore]>;
                def : Meaning<(loose i32:$v, i32:$p), (store (i32 (anyext (i16 (trunc $v)))), $p)>;
                def S : Store<(ins GPR:$v, GPR:$p)>; def : Meaning<(S i32:$v, i32:$p), {body}>;
                def R : Pat<{source}, (S $v, $p)>;"""
@@ -75,7 +76,7 @@ def test_stores(tmp_path, source, body, fault):
 
 @pytest.mark.parametrize(("update", "fault"), [("add", ""), ("or", "writes differ")])
 def test_atomic_updates(tmp_path, update, fault):
-    text = f"""def AMO : Op2; def : Meaning<(AMO i32:$p, i32:$v), (atomic_load_{update}_i32 $p, $v)>;
+    text = f"""{FENCES} def AMO : Op2; def : Meaning<(AMO i32:$p, i32:$v), (atomic_load_{update}_i32 $p, $v)>;
                def R : Pat<(atomic_load_add_i32 i32:$p, i32:$v), (AMO $p, $v)>;"""
     assert_verdict(verdict(tmp_path, text), fault)
 
@@ -174,7 +175,9 @@ MISTAKES = {
     body("(i32 (sextload $a))"): "needs a fragment that gives its type in memory",
     body("(i32 (sextloadi32 $a))"): "of i32 can't have i32 in memory",
     body("(i32 (simple_load $a))"): "has a C\\+\\+ guard",
-    body("(atomic_load_add_i32_acquire $a, $b)"): "describes no single access",
+    "let IsAtomic = 1, IsAtomicOrderingAcquireOrStronger = 1 in"
+    " def some : PatFrag<(ops node:$p, node:$v), (atomic_load_add_i32 $p, $v)>;"
+    + body("(some $a, $b)"): "describes no single access",
     "let IsLoad = 1, MemoryVT = i16 in def both : PatFrag<(ops node:$p), (zextloadi8 $p)>;"
     + body("(i32 (both $a))"): "disagree on its type in memory",
     body("(select $a, (i32 (load $b)), 0)"): "an arm of a `select`",

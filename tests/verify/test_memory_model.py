@@ -12,16 +12,16 @@ from tests.verify.helpers import verdicts
 BYTES = """
 def VR : RegisterClass<"Toy", [v2i16], 32, (add R0, R1)>;
 def LBU : Op<(ins GPR:$p, s12:$k)> { let mayLoad = 1; }
-def : Meaning<(LBU i32:$p, i32:$k), (zextloadi8 (add $p, $k))>;
-def SRLI : Op<(ins VR:$a, u5:$k)>;
-def : Meaning<(SRLI i32:$a, i32:$k), (srl $a, $k)>;
+def : Meaning<(LBU i32:$p, i32:$k), (i32 (zextloadi8 (add $p, $k)))>;
+def HALF : Op<(ins VR:$a, u5:$k)>;
+def : Meaning<(HALF v2i16:$a, i32:$k), (i16 (vector_extract $a, $k))>;
 def plain : PatFrag<(ops node:$p), (load $p), [{ return !cast<LoadSDNode>(N)->isVolatile(); }]>;
-def Whole : Pat<(i32 (load GPR:$p)), (LW $p, 0)>;
-def First : Pat<(and (i32 (plain GPR:$p)), 255), (LBU $p, 0)>;
-def Last : Pat<(and (i32 (plain GPR:$p)), 255), (LBU $p, 3)>;
-def Middle : Pat<(and (i32 (plain GPR:$p)), 255), (LBU $p, 1)>;
-def Element0 : Pat<(i16 (trunc (i32 (bitconvert v2i16:$v)))), (SRLI $v, 0)>;
-def Element1 : Pat<(i16 (trunc (i32 (bitconvert v2i16:$v)))), (SRLI $v, 16)>;
+def Whole : Pat<(i32 (load i32:$p)), (LW $p, 0)>;
+def First : Pat<(and (i32 (plain i32:$p)), 255), (LBU $p, 0)>;
+def Last : Pat<(and (i32 (plain i32:$p)), 255), (LBU $p, 3)>;
+def Middle : Pat<(and (i32 (plain i32:$p)), 255), (LBU $p, 1)>;
+def Element0 : Pat<(i16 (trunc (i32 (bitconvert v2i16:$v)))), (HALF $v, 0)>;
+def Element1 : Pat<(i16 (trunc (i32 (bitconvert v2i16:$v)))), (HALF $v, 1)>;
 """
 UNDECLARED = MACHINE.replace("def : LittleEndian;", "")
 
@@ -62,14 +62,14 @@ def add_acq_rel : Ordered { let IsAtomicOrderingAcquireRelease = true; }
 def add_seq_cst : Ordered { let IsAtomicOrderingSequentiallyConsistent = true; }
 defvar Orderings = ["monotonic", "acquire", "release", "acq_rel", "seq_cst"];
 let mayLoad = 1, mayStore = 1 in def AMO : Op2;
-def : Meaning<(AMO i32:$p, i32:$v), (atomic_load_add_i32 $p, $v)>;
-def Any : Pat<(atomic_load_add_i32 GPR:$p, GPR:$v), (AMO $p, $v)>;
+def : Meaning<(AMO i32:$p, i32:$v), (i32 (atomic_load_add_i32 $p, $v))>;
+def Unknown : Pat<(i32 (atomic_load_add_i32 i32:$p, i32:$v)), (AMO $p, $v)>;
 foreach given = Orderings in {
   let mayLoad = 1, mayStore = 1 in def AMO_ # given : Op2;
   defvar inst = !cast<Instruction>("AMO_" # given);
-  def : Meaning<(inst i32:$p, i32:$v), (!cast<PatFrag>("add_" # given) $p, $v)>;
+  def : Meaning<(inst i32:$p, i32:$v), (i32 (!cast<PatFrag>("add_" # given) $p, $v))>;
   foreach wanted = Orderings in
-    def wanted # "_by_" # given : Pat<(!cast<PatFrag>("add_" # wanted) GPR:$p, GPR:$v), (inst $p, $v)>;
+    def wanted # "_by_" # given : Pat<(i32 (!cast<PatFrag>("add_" # wanted) i32:$p, i32:$v)), (inst $p, $v)>;
 }
 """
 # What each ordering promises, from the C++ memory model.
@@ -78,7 +78,7 @@ PROMISES = {"monotonic": "", "acquire": "a", "release": "r", "acq_rel": "ar", "s
 
 def test_an_atomic_needs_an_instruction_that_is_at_least_as_strong(tmp_path):
     found = verdicts(tmp_path, ORDERED, MACHINE)
-    assert found.pop("Any").reason == "the result's ordering is weaker"
+    assert found.pop("Unknown").reason == "the result's ordering is weaker"
     assert {name: verdict.status for name, verdict in found.items()} == {
         f"{wanted}_by_{given}": "proved" if set(asks) <= set(gives) else "refuted"
         for wanted, asks in PROMISES.items()
@@ -87,8 +87,8 @@ def test_an_atomic_needs_an_instruction_that_is_at_least_as_strong(tmp_path):
 
 
 def test_a_later_pass_may_give_the_ordering(tmp_path):
-    verdict = verdicts(tmp_path, ORDERED + 'def : OrderingPass<"InsertFences">;', MACHINE, only=["Any"])[
-        "Any"
+    verdict = verdicts(tmp_path, ORDERED + 'def : OrderingPass<"InsertFences">;', MACHINE, only=["Unknown"])[
+        "Unknown"
     ]
     assert verdict.status == "proved"
     assert "InsertFences gives an atomic access its ordering and scope" in verdict.assumptions

@@ -103,17 +103,14 @@ def test_a_node_of_ones_own_takes_its_meaning_from_a_record(tmp_path):
     assert found["Bare"].reason == "bare has no meaning"
 
 
-def test_trust_covers_only_what_is_not_proved(tmp_path):
+def test_trust_outweighs_neither_a_proof_nor_a_counterexample(tmp_path):
     found = verdicts(
         tmp_path,
         """def Right : GCNPat<(add i32:$x, i32:$y), (S_ADD_I32 $x, $y)>, Trusted<"sure">;
            def Wrong : GCNPat<(sub i32:$x, i32:$y), (S_ADD_I32 $x, $y)>, Trusted<"sure">;""",
     )
     assert found["Right"].status == "proved"
-    assert (found["Wrong"].status, found["Wrong"].reason) == (
-        "trusted",
-        "sure (otherwise refuted: values differ)",
-    )
+    assert (found["Wrong"].status, found["Wrong"].reason) == ("refuted", "values differ")
 
 
 def test_a_second_run_solves_nothing(tmp_path, monkeypatch):

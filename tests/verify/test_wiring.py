@@ -47,11 +47,12 @@ def test_a_model_is_in_doubt_where_its_cxx_differs(tmp_path):
     def Floor : GCNPat<(ffloor (Mods f32:$x, i32:$m)), (V_FLOOR_F32_e64 $m, $x)>;
     """
 
-    def doubted():
-        verdict = verdicts(tmp_path, text)["Floor"]
+    def doubted(file):
+        (tmp_path / file).write_text(text)
+        verdict = verdicts(tmp_path, f'include "{file}"')["Floor"]
         assert verdict.status == "proved"
         return any("may be stale" in assumption for assumption in verdict.assumptions)
 
-    assert not doubted()
+    assert not doubted("mine.td")
     (tmp_path / "AMDGPUISelDAGToDAG.cpp").write_text("bool ISel::SelectVOP3Mods(SDValue In) { return true; }")
-    assert doubted()
+    assert doubted("SIInstructions.td")
