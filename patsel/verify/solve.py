@@ -8,17 +8,21 @@ from collections.abc import Iterable
 import z3
 
 from patsel.terms import FALSE, TRUE, Op, Program, Term, all_of, const, postorder, substitute, variables
+from patsel.terms.ops import FLOAT_OPS
 from patsel.terms.program import Packed
 from patsel.verify.abstraction import abstractions
 from patsel.verify.obligation import Finding, Obligation, Outcome, among
 from patsel.verify.queries import BRIEFLY, Queries, Spent, Undecided
 from patsel.verify.sampling import Inputs, samples, shrink
 from patsel.verify.splitting import is_never_true
+from patsel.verify.taint import true_regardless
 
 _SAMPLES = 300
 _REPLAYS = 20  # How many samples may cost a query each.
+_LIKELY_VALUES = 4  # The last values that a rule compares are tried for its opaque ones.
 _NEW_GUESSES = 24
 _EXCUSES = 6
+_MOST_CIRCUITS = 1  # How many of the excuses may add exact float arithmetic to a query.
 _SHRINK_SECONDS = 2
 
 
@@ -55,6 +59,11 @@ class _Solver:
         if sampling and is_never_true(self._guessed):
             self._guessed = FALSE
         self._wrong = Program([obligation.wrong, self._guessed])
+        tests = (
+            (part for part in postorder([obligation.wrong]) if part.op is Op.EQ) if obligation.opaque else ()
+        )
+        sides = [arg for test in tests if not test.args[1].is_const for arg in test.args]
+        self._compared = Program(sides[-_LIKELY_VALUES:])
         self._inputs = [variable for variable in self._wrong.variables if variable not in self._universal]
 
     def run(self) -> Outcome:
@@ -64,8 +73,9 @@ class _Solver:
         if found is None and (found := self._search(suspects[:1])) is not None and not self._fails(found):
             if not goal.opaque:
                 raise Undecided("the solver's counterexample didn't replay")
-            found = self._despite_opaque()
-            if found is None or not self._fails(found):
+            candidates = (search() for search in (self._untainted, self._despite_opaque))
+            found = next((each for each in candidates if each is not None and self._fails(each)), None)
+            if found is None:
                 return Outcome(Finding.FAILS_IF_OPAQUE_DOES)
         if found is not None:
             return Outcome(Finding.FAILS, {name: hex(value) for name, value in self._shrunk(found).items()})
@@ -123,40 +133,70 @@ class _Solver:
             guessed &= substitute(flexible, _fixed(goal.choices, better))
         return self._queries.model(goal.wrong, goal.choices)
 
+    def _untainted(self) -> Inputs | None:
+        """Inputs that fail with no wide opaque value in play, whether the doubts are all off or all on."""
+        if any(part.op in FLOAT_OPS for part in postorder([self._guessed])):
+            return None
+        doubts = [variable for variable in self._goal.opaque if variable.width == 1]
+        fills = ({doubt: const(fill, 1) for doubt in doubts} for fill in (0, 1))
+        wrong = all_of(substitute(self._guessed, fill) for fill in fills)
+        with contextlib.suppress(Spent):
+            return self._queries.model(true_regardless(wrong, set(self._goal.opaque)), work=10 * BRIEFLY)
+        return None
+
     def _despite_opaque(self) -> Inputs | None:
         """Inputs that may fail for all opaque values. The rule isn't proved either way, so a miss is safe."""
         wrong = self._goal.wrong
         easier = next(abstractions(wrong), None)
         with contextlib.suppress(Spent):
             if easier is None:
-                return self._queries.model(wrong, self._universal, work=100 * BRIEFLY)
+                return self._queries.model(wrong, self._universal, work=20 * BRIEFLY)
             # A quantifier over float circuits seldom finishes, so rule out each value that excuses.
             demanded = substitute(easier, _fixed(self._universal, {}))
+            circuits = 0
             for _ in range(_EXCUSES):
                 found = self._queries.model(demanded, work=10 * BRIEFLY)
                 if found is None:
                     break
-                excuse = self._example(~substitute(wrong, _fixed(self._inputs, found)))
+                excuse = self._excuse(found)
                 if excuse is None:
                     return found
                 excused = _fixed(self._universal, excuse)
                 ruled_out = substitute(easier, excused)
                 # Where the excuse is in the arithmetic, the easier formula would give these inputs again.
                 misses = substitute(ruled_out, _fixed(variables(ruled_out), found)) is TRUE
+                circuits += misses
+                if circuits > _MOST_CIRCUITS:
+                    break
                 demanded &= substitute(wrong, excused) if misses else ruled_out
         return None
 
     def _suspect(self, inputs: Inputs) -> bool:
-        fills = (0, -1) if self._universal else (0,)
-        return all(all(self._wrong.run(inputs | {v.name: fill for v in self._universal})) for fill in fills)
+        """Whether the rule fails with the likeliest excuses: this spares most samples a query."""
+
+        def row(bit: int, wide: int) -> Inputs:
+            return inputs | {v.name: bit if v.width == 1 else wide for v in self._universal}
+
+        if not all(self._wrong.run(row(0, 0))):
+            return False
+        compared = set(self._compared.run(row(0, 0))) if self._goal.opaque else ()
+        fills = [(1, -1), *((bit, wide) for wide in compared for bit in (0, 1))] if self._universal else []
+        return all(all(self._wrong.run(row(*fill))) for fill in fills)
 
     def _fails(self, inputs: Inputs) -> bool:
         """Replay on the concrete evaluator. Only the universal variables are left to the solver."""
         if not self._suspect({variable.name: inputs.get(variable.name, 0) for variable in self._inputs}):
             return False
-        if not self._universal:
-            return True
-        return self._example(~substitute(self._goal.wrong, _fixed(self._inputs, inputs))) is None
+        return not self._universal or self._excuse(inputs) is None
+
+    def _excuse(self, inputs: Inputs) -> Inputs | None:
+        """Choices and opaque values with which the rule holds on these inputs."""
+        holds = ~substitute(self._goal.wrong, _fixed(self._inputs, inputs))
+        # With the one-bit ones at 0, float arithmetic mostly folds away.
+        usual = substitute(holds, _fixed((v for v in self._universal if v.width == 1), {}))
+        if usual is not holds and (found := self._example(usual)) is not None:
+            return found
+        return self._example(holds)
 
     def _shrunk(self, found: Inputs) -> Inputs:
         best = {variable.name: found.get(variable.name, 0) for variable in self._inputs}

@@ -111,7 +111,9 @@ class Subject:
         value = theirs["D0"].value if "D0" in theirs else 0
         fills = {0, -1, value, *(value >> low for bits in theirs.values() for low in machine.lanes(bits))}
         ours = self.ours(operands, state, fills)
-        return max(_outcome(ours[key], term.width, theirs[key]) for key, term in self.results.items())
+        return max(
+            _outcome(ours[key], term.width, theirs[key], state.ieee) for key, term in self.results.items()
+        )
 
 
 @functools.cache
@@ -124,16 +126,19 @@ def comparable():
     ]
 
 
-def _outcome(ours, width, theirs):
+def _outcome(ours, width, theirs, quiets):
     size = width_of(theirs.format) if theirs.format else width
     outcome = Outcome.EQUAL
     for low in range(0, width, size):
         known = theirs.known % (1 << width) & ((1 << size) - 1) << low
         matches = [not (value ^ theirs.value) & known for value in ours]
-        if not any(matches):
-            return Outcome.CONTRADICTED
         # No meaning says which NaN it yields.
         nans = theirs.format and all(Real.from_bits(theirs.format, value >> low).nan for value in ours)
+        # The interpreter's arithmetic quiets a NaN, which the hardware does only in IEEE mode.
+        if nans and not quiets and Real.from_bits(theirs.format, theirs.value >> low).nan:
+            continue
+        if not any(matches):
+            return Outcome.CONTRADICTED
         if not all(matches) and not nans:
             outcome = Outcome.LEFT_OPEN
     return outcome

@@ -12,8 +12,10 @@ from tests.meanings.pseudocode.machine import State
 from tests.tools import ROOT
 
 TRIALS = 90  # For each form of an instruction, shared among its manuals.
-# These say less than the pseudocode on purpose: of approximations, large shifts and signalling NaNs.
-PARTIAL = re.compile(r"V_(S_)?(RCP|RSQ|SQRT|EXP|LOG|SIN|COS)_.*|V_LSHL_ADD_U64|V_PACK_B32_F16")
+# These say less than the pseudocode on purpose: see docs/meanings.md.
+PARTIAL = re.compile(
+    r"V_(S_)?(RCP|RSQ|SQRT|EXP|LOG|SIN|COS|DIV_FMAS|DIV_FIXUP)_.*|V_LSHL_ADD_U64|V_PACK_B32_F16|V_CVT_PK_U8_F32"
+)
 CHECKED = comparable()
 
 

@@ -162,7 +162,7 @@ def V_OR_B32_e32 : I<(outs V32:$d), (ins V32:$src0, V32:$src1)>;
 def UniformExt : PatFrag<(ops node:$x), (anyext $x), [{ return !N->isDivergent(); }]>;
 defvar One = (V_BFI_B32_e64 (i32 -1), (i32 1), $x);
 // expect: unknown
-def SuitsFunction : Pat<TopBitsDiffer<(int_amdgcn_cvt_sr_fp8_f32 (f32 srcvalue), (i32 0), (anyext i16:$x), 1)>.Source, One>;
+def SuitsFunction : Pat<TopBitsDiffer<(i32 (bitconvert (int_amdgcn_dot4_f32_fp8_fp8 (anyext i16:$x), (i32 3), (f32 srcvalue))))>.Source, One>;
 // expect: unsupported
 def SuitsLane : Pat<TopBitsDiffer<(i32 (int_amdgcn_readfirstlane (i32 (UniformExt i16:$x))))>.Source, One>;
 

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 
-from tests.meanings.pseudocode import library, reals
-from tests.meanings.pseudocode.reals import FORMATS, Real, width_of
+from tests.meanings.pseudocode import library, reals, small
+from tests.meanings.pseudocode.reals import FORMATS, Real, Sized, width_of
 from tests.meanings.pseudocode.syntax import parse
 
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq}
@@ -32,15 +32,6 @@ _FAR = 4000  # Two to this power takes any float out of every format's range.
 _BREAK = object()
 
 
-class Sized(int):
-    """An integer that remembers its width, for `{ a, b }`."""
-
-    def __new__(cls, value, width):
-        self = super().__new__(cls, value)
-        self.width = width
-        return self
-
-
 def _cut(bits, width, signed=False):
     half = signed << (width - 1)
     return Sized((bits + half) % (1 << width) - half, width)
@@ -55,7 +46,7 @@ class Reading:
     """What a manual says of an instruction outside its pseudocode."""
 
     exact: bool = False  # Only the final result is rounded.
-    flushes: str = ""  # The format in which it has no denormals.
+    flushes: tuple[str, ...] = ()  # The formats in which it has no denormals.
     saturates: bool = False  # `clamp` is set, so an integer saturates where it is stored.
 
 
@@ -136,7 +127,7 @@ class Interpreter:
 
     def _round(self, value, format):
         value = value.rounded(format, self.names["ROUND_MODE"] == library.CONSTANTS["ROUND_TOWARD_ZERO"])
-        return value.flushed() if format == self._reading.flushes else value
+        return value.flushed() if format in self._reading.flushes else value
 
     def _step(self, value, format):
         return value._replace(format=format) if self._reading.exact else self._round(value, format)
@@ -147,7 +138,7 @@ class Interpreter:
         if isinstance(value, Real):
             return self._step(value, type)
         value = Real.from_bits(type, value)
-        return value.flushed() if type == self._reading.flushes else value
+        return value.flushed() if type in self._reading.flushes else value
 
     def _value(self, node):
         match node:
@@ -218,7 +209,8 @@ class Interpreter:
             callee = Interpreter(self._texts, names, Reading()).run(self._texts[name.upper()])
             type = "u32" if "sad" in name else name.rpartition("_")[2]
             return callee._as(type, callee.names["D0"])
-        function = library.FUNCTIONS.get(name) or library.conversion(name, self.names["ROUND_MODE"] != 0)
+        function = library.FUNCTIONS.get(name) or small.conversion(name, self.names.get("FNUZ"))
+        function = function or library.conversion(name, self.names["ROUND_MODE"] != 0)
         if not function:
             raise NotImplementedError(f"the manuals don't define `{name}`")
         value = function(*args)

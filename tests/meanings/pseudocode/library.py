@@ -32,6 +32,10 @@ def _sign_extend(bits, width):
     return width and (bits + (1 << (width - 1))) % (1 << width) - (1 << (width - 1))
 
 
+def _normalized(lowest, full, a):
+    return 0 if a.nan else round(max(lowest, min(1, a.number)) * full)
+
+
 def _mantissa(a):
     return a._replace(size=a.size / reals.power(reals.log2(a.size) + 1)) if a.size else a
 
@@ -49,6 +53,7 @@ def _approximate(function, a):
 
 CONSTANTS = {
     "INF": Real.of("f64", math.inf),
+    **{f"UNDERFLOW_F{width}": Real.of(f"f{width}", 0) for width in (32, 64)},
     "PI": Real.of("f64", math.pi),
     "ROUND_NEAREST_EVEN": 0,
     "ROUND_TOWARD_ZERO": 3,
@@ -66,6 +71,8 @@ FUNCTIONS = {
     "sign": lambda a: a.negative,
     "abs": lambda a: a._replace(negative=False),
     "exponent": lambda a: a._replace(negative=False).bits >> FORMATS[a.format][1],
+    "f32_to_snorm": partial(_normalized, -1, 0x7FFF),
+    "f32_to_unorm": partial(_normalized, 0, 0xFFFF),
     "mantissa": _mantissa,
     "frexp_exponent": lambda a: math.frexp(a.size)[1],
     "trunc": partial(reals.whole, math.trunc),

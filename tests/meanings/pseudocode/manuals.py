@@ -78,8 +78,9 @@ def reading(name, clamp):
     flushes = re.fullmatch(
         r"V_(?:MA[DC](?:_LEGACY)?_(F\d+)|(?:MAD_MIX\w+|(?:S_)?(?:RCP|RSQ|SQRT|EXP|LOG)\w*_F32))", name
     )
+    formats = ((flushes[1] or "f32").lower(),) if flushes else ()
     return Reading(
         exact=bool(re.search("RNDNE|LDEXP|SIN|COS", name)),
-        flushes=(flushes[1] or "f32").lower() if flushes else "",
+        flushes=formats + ("f16",) * ("MAD_MIX" in name),
         saturates=clamp,
     )

@@ -27,6 +27,15 @@ def log2(size):
     return guess - (size < power(guess))
 
 
+class Sized(int):
+    """An integer that remembers its width, for `{ a, b }`."""
+
+    def __new__(cls, value, width):
+        self = super().__new__(cls, value)
+        self.width = width
+        return self
+
+
 class Real(NamedTuple):
     format: str
     negative: bool

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from patsel.semantics.float_freedom import Operation, exact, rounding
+from patsel.targets.amdgpu.floats import division, graphics
 from patsel.targets.amdgpu.floats import operations as ops
 from patsel.targets.amdgpu.floats.operations import APPROXIMATIONS
 from patsel.targets.amdgpu.subtargets import GFX8, GFX9
@@ -17,7 +18,7 @@ class Family:
     operation: Operation
     picks: bool = False  # It yields one of its operands, and before gfx9 doesn't flush it.
     clears_until: int = GFX9  # The last generation on which its 16-bit form clears the other half.
-    quiets: bool = True  # False if the pseudocode may pass a signalling NaN on.
+    quiets: bool = True  # In IEEE mode. If not, a NaN that it yields may be of either kind.
 
 
 def _extremes(low: Operation, high: Operation, names: tuple[str, str], suffix: str = "") -> dict[str, Family]:
@@ -72,7 +73,7 @@ FAMILIES: dict[str, Family] = {
         for name in ("RCP", "RSQ", "LOG")
     },
     **{f"{name}_LEGACY": Family("f", ops.bounded(APPROXIMATIONS[name], True)) for name in ("RCP", "RSQ")},
-    **{name: Family("fff", ops.wired(name)) for name in ("CUBEID", "CUBESC", "CUBETC", "CUBEMA")},
-    "DIV_FIXUP": Family("fff", ops.wired("DIV_FIXUP"), clears_until=GFX8),
-    "TRIG_PREOP": Family("fi", ops.wired("TRIG_PREOP")),
+    **{name: Family("fff", operation, quiets=name == "CUBEMA") for name, operation in graphics.CUBES.items()},
+    "DIV_FIXUP": Family("fff", division.fixup, clears_until=GFX8, quiets=False),
+    "TRIG_PREOP": Family("fi", division.two_over_pi),
 }

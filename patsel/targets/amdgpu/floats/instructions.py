@@ -9,7 +9,7 @@ from patsel.semantics.float_freedom import Operation, rounding
 from patsel.semantics.float_modes import ROUNDINGS, by_mode, rounded
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.targets.amdgpu import halves, lanes
-from patsel.targets.amdgpu.floats import modes
+from patsel.targets.amdgpu.floats import division, graphics, modes
 from patsel.targets.amdgpu.floats import operations as ops
 from patsel.targets.amdgpu.floats.families import FAMILIES, Family
 from patsel.targets.amdgpu.floats.modes import MODES
@@ -32,12 +32,12 @@ def _ports(family: Family, run: Execution) -> Ports:
 
 def _computed(family: Family, f: Format, ports: Ports, args: Sequence[Term]) -> Term:
     numbers = [a for a, kind in zip(args, family.sources, strict=True) if kind == "f"]
-    nans = ports.passed_on(f, numbers)
+    nans = ports.passed_on(f, numbers) if family.quiets else NaNs(quiet=FALSE)
     flushed = (
         ports.flushed_in(f, a) if kind == "f" else a for a, kind in zip(args, family.sources, strict=True)
     )
     value = family.operation(ports.context, f, *flushed)
-    return ports.result(f, value, nans if family.quiets else nans._replace(quiet=FALSE))
+    return ports.result(f, value, nans)
 
 
 def _arithmetic(family: Family, f: Format, run: Execution) -> list[Term]:
@@ -143,8 +143,9 @@ def _high_half_extended(run: Execution) -> list[Term]:
 def _scaled_fma(f: Format, run: Execution) -> list[Term]:
     ports = Ports(run)
     flag = run.implicit("VCC_LO" if "VCC_LO" in run.physical else "VCC")
-    args = [*(ports.source(index, f) for index in range(3)), lanes.own_bit(run.context, flag)]
-    return [ports.register(ports.result(f, ops.wired("DIV_FMAS")(run.context, f, *args)))]
+    a, b, c = (ports.exact(index, f) for index in range(3))  # No mode flushes them.
+    value = division.scaled_fma(run.context, f, a, b, c, lanes.own_bit(run.context, flag))
+    return [ports.register(ports.result(f, value, ports.passed_on(f, (a, b, c))))]
 
 
 def _truth(ports: Ports, truth: Term) -> list[Term]:
@@ -182,10 +183,12 @@ _SINGLE: dict[str, InstructionMeaning] = {
     "CVT_PK_F16_F32": partial(_pair, F16, F32, Rounding.EVEN),
     "CVT_PK_BF16_F32": partial(_pair, BF16, F32, Rounding.EVEN),
     **{
-        f"CVT_PKNORM_{to}_F32": partial(_converting, 32, [F32, F32], ops.wired(f"CVT_PKNORM_{to}"))
+        f"CVT_PKNORM_{to}_F32": partial(
+            _converting, 32, [F32, F32], partial(graphics.normalized_pair, to == "I16")
+        )
         for to in ("I16", "U16")
     },
-    "CVT_PK_U8_F32": partial(_converting, 32, [F32, 32, 32], ops.wired("CVT_PK_U8")),
+    "CVT_PK_U8_F32": partial(_converting, 32, [F32, 32, 32], graphics.packed_byte),
     **{
         f"FREXP_EXP_I{min(f.width, 32)}_F{f.width}": partial(
             _converting, min(f.width, 32), [f], ops.frexp_exponent

@@ -1,7 +1,7 @@
 """The ComplexPatterns that fold negations, magnitudes and halves into a source's modifiers."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -59,6 +59,14 @@ class _Shape(NamedTuple):
         )
 
 
+_SINGLE = ValueType("f32", "float", 32)
+
+
+def _false_negations(alternatives: Iterable[Alternative]) -> set[str]:
+    """`fsub +0.0, x` keeps the sign of +0. An integer instruction has no sign to flip."""
+    return {each.name for each in alternatives if "fsub +0.0" in each.name or "bitconvert fneg" in each.name}
+
+
 def _value(type: str, modifiers: int = 0) -> _Shape:
     return _Shape("x", Tree(Kind.VALUE, types=(type,), names=("x",)), modifiers)
 
@@ -105,7 +113,9 @@ def _source_modifiers(
         extra
     )
     contract = partial(_signed, allowed, fixed)
-    return ComplexModel("ri" + "i" * extra, promise, contract, alternatives)
+    return ComplexModel(
+        "ri" + "i" * extra, promise, contract, alternatives, _false_negations(alternatives(_SINGLE))
+    )
 
 
 def _unmodified(extra: int, guard: Term = TRUE) -> ComplexModel:
@@ -179,7 +189,10 @@ def _mix(extends: bool) -> ComplexModel:
     promise = (
         "the value is the source, or the half of it that op_sel picks, extended and with its sign modified"
     )
-    return ComplexModel("ri", promise, partial(_mixed, extends), partial(_mixed_alternatives, extends))
+    alternatives = partial(_mixed_alternatives, extends)
+    return ComplexModel(
+        "ri", promise, partial(_mixed, extends), alternatives, _false_negations(alternatives(_SINGLE))
+    )
 
 
 _PACKED = ComplexModel(
@@ -187,6 +200,7 @@ _PACKED = ComplexModel(
     "each lane is the half of the source that its op_sel bit picks, negated if its neg bit is set",
     _packed,
     _packed_alternatives,
+    _false_negations(_packed_alternatives(ValueType("v2i16", "int", 32, 2, "i16"))),
 )
 _NO_SIGN_NODE = all_of(~Fact(Ask.OPCODE, (), opcode).term for opcode in ("ISD::FNEG", "ISD::FABS"))
 

@@ -8,6 +8,7 @@ from patsel.semantics.float_freedom import computing, floating
 from patsel.semantics.float_modes import rounded
 from patsel.semantics.floats import class_test
 from patsel.semantics.values import Value
+from patsel.targets.amdgpu.floats import division, graphics
 from patsel.targets.amdgpu.floats import operations as ops
 from patsel.targets.amdgpu.floats.families import FAMILIES
 from patsel.targets.amdgpu.floats.ports import joined
@@ -48,8 +49,10 @@ def _pair(call: Call) -> list[Value]:
     return [Value.of(call.type, bits, call.args[0].any_poison | call.args[1].any_poison)]
 
 
-def _normalized_pair(name: str, call: Call) -> list[Value]:
-    bits = ops.wired(name)(call.context, F32, *(freedom.operand(call, F32, a.bits) for a in call.args))
+def _normalized_pair(signed: bool, call: Call) -> list[Value]:
+    bits = graphics.normalized_pair(
+        signed, call.context, F32, *(freedom.operand(call, F32, a.bits) for a in call.args)
+    )
     return [Value.of(call.type, bits, call.args[0].any_poison | call.args[1].any_poison)]
 
 
@@ -64,18 +67,18 @@ _MEANINGS: list[tuple[str, str, NodeMeaning]] = [
     ),
     *((f"CVT_F32_UBYTE{n}", "", computing(1, partial(ops.byte_to_float, n))) for n in range(4)),
     *(
-        (f"CVT_PKNORM_{to}_F32", f"cvt_pknorm_{to.lower()}", partial(_normalized_pair, f"CVT_PKNORM_{to}"))
+        (f"CVT_PKNORM_{to}_F32", f"cvt_pknorm_{to.lower()}", partial(_normalized_pair, to == "I16"))
         for to in ("I16", "U16")
     ),
     ("", "fma_legacy", computing(3, ops.legacy_fused_intrinsic)),
     ("CLAMP", "", computing(1, ops.clamp)),
-    ("DIV_FMAS", "div_fmas", computing(4, ops.wired("DIV_FMAS"))),
+    ("DIV_FMAS", "div_fmas", computing(4, division.scaled_fma)),
     ("FP_CLASS", "class", lanewise(2, class_test)),
     ("FP_TO_FP16", "", floating(1, _half_bits)),
     ("CVT_PKRTZ_F16_F32", "cvt_pkrtz", _pair),
     ("", "frexp_exp", floating(1, _exponent)),
     ("", "cvt_off_f32_i4", computing(1, ops.sixteenths)),
-    ("", "cvt_pk_u8_f32", computing(3, ops.wired("CVT_PK_U8"))),
+    ("", "cvt_pk_u8_f32", computing(3, graphics.packed_byte)),
 ]
 
 NODES: dict[str, NodeMeaning] = {

@@ -154,11 +154,6 @@ def bounded(operation: Operation, legacy: bool) -> Operation:
     return finite
 
 
-def wired(name: str) -> Operation:
-    """Of which only the operands are checked. Its result is as wide as the format."""
-    return lambda context, f, *args: context.state(f"{name} e{f.exponent}", args, f.width)
-
-
 def byte_to_float(index: int, _: Context, f: Format, a: Term) -> Term:
     return floats.from_integer(f, a.extract(8 * index, 8), False)
 

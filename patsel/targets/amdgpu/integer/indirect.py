@@ -28,8 +28,8 @@ def _read(length: int, run: Execution) -> list[Term]:
 
 
 def _write(length: int, run: Execution) -> list[Term]:
-    run.context.assume("a write past the vector's end harms no other value")
     position, value = _position(run, length), run.read("val", 32)
+    run.forbid(position.uge(length), "overwrites a register past the vector's end")
     elements = enumerate(pieces(run.read("src", 32 * length), 32))
     return [concat(*reversed([ite(position.eq(number), value, element) for number, element in elements]))]
 

@@ -1,4 +1,4 @@
-"""Intrinsics and instructions of which only the wiring is proved.
+"""Intrinsics and instructions that share a table of operands. Of the events, only the wiring is proved.
 
 Each table has `OPERATIONS` by a pattern for the intrinsic's name, and `INSTRUCTIONS`, which spell an
 instruction's name as its intrinsic's.
@@ -13,13 +13,16 @@ from patsel.targets.amdgpu.opaque import control, cross_lane, image, interpolati
 from patsel.targets.amdgpu.opaque.operation import Operation
 from patsel.targets.amdgpu.part import Part
 
-_TABLES = (cross_lane, matrix, small_floats, interpolation, control)
+_EVENTS = (cross_lane, matrix, interpolation, control)
+_TABLES = (small_floats, *_EVENTS)
 _VARIANTS = cross_lane.VARIANTS | small_floats.VARIANTS
 _PREFIX = "int_amdgcn_"
 
 
 def _find(name: str) -> tuple[str, Operation] | None:
-    operations = (pair for table in _TABLES for pair in table.OPERATIONS.items())
+    if name in small_floats.OPERATIONS:
+        return name, small_floats.OPERATIONS[name]
+    operations = (pair for table in _EVENTS for pair in table.OPERATIONS.items())
     found = next((operation for pattern, operation in operations if re.fullmatch(pattern, name)), None)
     # A matrix's shape and its type are written with and without an underscore between them.
     return (re.sub(r"(x\d+)_", r"\1", name), found) if found else None

@@ -1,8 +1,10 @@
 """Waits, messages, barriers, hardware registers, hints and exports."""
 
+from patsel.semantics.context import Context
 from patsel.targets.amdgpu.opaque.operation import Operation
+from patsel.targets.amdgpu.opaque.scenarios import Operands
 from patsel.targets.amdgpu.opaque.wires import M0, Wire, field, register
-from patsel.terms import const
+from patsel.terms import const, ite
 
 _SIMM16 = field("simm16", 16)
 _WAITS = "waitcnt|wait_(load|store|sample|bvh|exp|ds|km|async|tensor)cnt|barrier_wait"
@@ -12,9 +14,21 @@ _EXPORTED = [field("tgt", 6), field("en", 4), *(register(f"src{index}", width=32
 _DONE = Wire("done", lambda reader: const(reader.run.instruction.name.endswith("_DONE"), 1), 1, "immediate")
 _VALID, _COMPRESSED = field("vm", 1), field("compr", 1)._replace(role="zero")
 
+
+def _enabled(_: Context, operands: Operands) -> Operands:
+    """Only the channels that `en` names are exported."""
+    return {f"src{n}": ite(operands["en"].bit(n), operands[f"src{n}"], 0) for n in range(4)}
+
+
+def _bit_field(_: Context, operands: Operands) -> Operands:
+    """The top of `simm16` says how many bits are written, less one."""
+    unwritten = const(-2, 32) << operands["simm16"].extract(11, 5).zext(32)
+    return {"sdst": operands["sdst"] & ~unwritten}
+
+
 OPERATIONS = {
     f"s_({_WAITS}|{_HINTS}|getreg)": Operation([_SIMM16]),
-    "s_setreg": Operation([_SIMM16, register("sdst")]),
+    "s_setreg": Operation([_SIMM16, register("sdst", width=32)], trimmed=_bit_field),
     "s_sendmsg(halt)?": Operation([_SIMM16, M0]),
     "s_sendmsg_rtn": Operation([field("src0", 8)]),
     "s_ttracedata": Operation([M0]),
@@ -23,8 +37,10 @@ OPERATIONS = {
     "buffer_wbinvl1(_sc|_vol)?|wave_barrier": Operation([]),
     "sched_barrier|iglp_opt": Operation([field("mask", 32)]),
     "sched_group_barrier": Operation([field(name, 32) for name in ("mask", "size", "syncid")]),
-    "exp": Operation([*_EXPORTED, _DONE, _VALID, _COMPRESSED]),
-    "exp_row": Operation([*_EXPORTED, _DONE, M0, _VALID._replace(role="zero"), _COMPRESSED]),
+    "exp": Operation([*_EXPORTED, _DONE, _VALID, _COMPRESSED], trimmed=_enabled),
+    "exp_row": Operation(
+        [*_EXPORTED, _DONE, M0, _VALID._replace(role="zero"), _COMPRESSED], trimmed=_enabled
+    ),
 }
 
 INSTRUCTIONS = {

@@ -7,13 +7,15 @@ from patsel.rules.model import Kind, Tree, ValueType
 from patsel.semantics.arithmetic import pieces
 from patsel.semantics.complexes import ComplexModel, Outputs
 from patsel.semantics.context import Context
+from patsel.semantics.registers import Immediate
 from patsel.semantics.selection import Alternative
 from patsel.targets.amdgpu.floats.ports import joined
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI, signed_by
 from patsel.targets.amdgpu.opaque.operation import Operation
+from patsel.targets.amdgpu.opaque.scenarios import Operands, Scenario
 from patsel.targets.amdgpu.opaque.wires import Reader, Wire, field, register, signed
 from patsel.targets.amdgpu.subtargets import GFX12, since
-from patsel.terms import TRUE, Term, concat, const, floats
+from patsel.terms import TRUE, Term, concat, const, floats, ite
 
 _PLAIN = 1 << OP_SEL_HI  # The modifiers of a source that has none. The instructions ignore that bit.
 
@@ -58,7 +60,39 @@ def _scale_byte(index: int) -> Wire:
     return Wire(f"byte of scale {index}", read, 2, "immediate")
 
 
-_ABC = [register(f"src{index}") for index in range(3)]
+def _accumulator(reader: Reader) -> Term:
+    run, value = reader.run, reader.register("src2")
+    if isinstance(run.operand("src2"), Immediate) and run.context.fact("hasMFMAInlineLiteralBug()"):
+        return run.context.new_input(f"what {run.instruction.name} reads (MFMAInlineLiteralBug)", value.width)
+    return value
+
+
+def _essence(operands: Operands) -> list[Term]:
+    """Both factors may change sign at once, and of some other operands only a part counts."""
+    known, a, b = dict(operands), operands["src0"], operands["src1"]
+    for key in ("src0", "src1"):
+        known[key] = joined([byte.zext(7) for byte in pieces(operands[key], 8)])
+    known["signs"] = a ^ b.zext(a.width)
+    if "idx" in known:  # `abid` picks its part, unless `cbsz` is set.
+        known["idx"] = ite(operands["abid"].eq(0), operands["idx"].zext(8), 0)
+    if "abid" in known:
+        known["abid"] = ite(operands["cbsz"].eq(0) ^ ("idx" not in known), operands["abid"], 0)
+    if "index" in known:
+        known["index"] = operands["index"].zext(8)
+    return [*known.values()]
+
+
+def _scales(_: Context, operands: Operands) -> Operands:
+    """Each scale is one byte of its register."""
+    trimmed: dict[str, Term] = {}
+    for index in (0, 1):
+        byte, scale = f"byte of scale {index}", f"scale_src{index}"
+        trimmed |= {scale: operands[scale].lshr(operands[byte].zext(32) << 3) & 255, byte: const(0, 2)}
+    return trimmed
+
+
+_Matrix = partial(Operation, scenario=Scenario(_essence))
+_ABC = [register("src0"), register("src1"), Wire("src2", _accumulator)]
 _HALVES = [_factor(0), _factor(1)]
 _BYTES = [_factor(0, False), _factor(1, False)]
 _INTEGERS = [_bit("sign of src0", 0, NEG), _BYTES[0], _bit("sign of src1", 1, NEG), _BYTES[1]]
@@ -67,16 +101,16 @@ _SCALES = [wire for i in (0, 1) for wire in (_scale_byte(i), register(f"scale_sr
 _SHAPE, _EIGHT = r"\d+x\d+x\d+", "[bf][fp]8_[bf][fp]8"
 
 OPERATIONS = {
-    r"mfma_scale_\w+": Operation([*_ABC, field("cbsz", 3), field("blgp", 3), *_SCALES]),
-    r"mfma_(?!\w*f8f6f4)\w+": Operation([*_ABC, field("cbsz", 3), field("abid", 4), field("blgp", 3)]),
-    r"smfmac_\w+": Operation([*_ABC, register("idx", width=32), field("cbsz", 3), field("abid", 4)]),
-    f"wmma_f32_{_SHAPE}_b?f16": Operation([*_HALVES, _addend(32)]),
-    f"wmma_f32_{_SHAPE}_{_EIGHT}": Operation([*_BYTES, _addend(32)]),
-    f"wmma_b?f16_{_SHAPE}_b?f16(_tied)?": Operation([*_HALVES, _addend(16), _bit("op_sel", 2, OP_SEL)]),
-    f"wmma_i32_{_SHAPE}_iu[48]": Operation([*_INTEGERS, _addend(0), field("clamp", 1)]),
-    f"swmmac_(f32|b?f16)_{_SHAPE}_b?f16": Operation([*_HALVES, *_SPARSE]),
-    f"swmmac_f32_{_SHAPE}_{_EIGHT}": Operation([*_BYTES, *_SPARSE]),
-    f"swmmac_i32_{_SHAPE}_iu[48]": Operation([*_INTEGERS, *_SPARSE, field("clamp", 1)]),
+    r"mfma_scale_\w+": _Matrix([*_ABC, field("cbsz", 3), field("blgp", 3), *_SCALES], trimmed=_scales),
+    r"mfma_(?!\w*f8f6f4)\w+": _Matrix([*_ABC, field("cbsz", 3), field("abid", 4), field("blgp", 3)]),
+    r"smfmac_\w+": _Matrix([*_ABC, register("idx", width=32), field("cbsz", 3), field("abid", 4)]),
+    f"wmma_f32_{_SHAPE}_b?f16": _Matrix([*_HALVES, _addend(32)]),
+    f"wmma_f32_{_SHAPE}_{_EIGHT}": _Matrix([*_BYTES, _addend(32)]),
+    f"wmma_b?f16_{_SHAPE}_b?f16(_tied)?": _Matrix([*_HALVES, _addend(16), _bit("op_sel", 2, OP_SEL)]),
+    f"wmma_i32_{_SHAPE}_iu[48]": _Matrix([*_INTEGERS, _addend(0), field("clamp", 1)]),
+    f"swmmac_(f32|b?f16)_{_SHAPE}_b?f16": _Matrix([*_HALVES, *_SPARSE]),
+    f"swmmac_f32_{_SHAPE}_{_EIGHT}": _Matrix([*_BYTES, *_SPARSE]),
+    f"swmmac_i32_{_SHAPE}_iu[48]": _Matrix([*_INTEGERS, *_SPARSE, field("clamp", 1)]),
 }
 
 INSTRUCTIONS = {

@@ -1,14 +1,15 @@
-"""An intrinsic and its instruction as one uninterpreted operation. A proof checks only its operands."""
+"""An intrinsic and its instruction as one operation: a function, or an event."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 from patsel.semantics.arithmetic import fits
 from patsel.semantics.call import Call
+from patsel.semantics.context import Context
 from patsel.semantics.effects import Effects
 from patsel.semantics.registers import Execution
 from patsel.semantics.values import Value, width_of
+from patsel.targets.amdgpu.opaque.scenarios import Operands, Scenario, reason
 from patsel.targets.amdgpu.opaque.wires import Reader, Wire
 from patsel.terms import FALSE, Term, concat, const, ite
 
@@ -16,11 +17,14 @@ from patsel.terms import FALSE, Term, concat, const, ite
 @dataclass(frozen=True)
 class Operation:
     wires: Sequence[Wire]  # In the order of the intrinsic's operands.
-    # A function of one lane's operands. All else is an event, which both sides must have.
-    pure: bool = False
+    # Of the context and one lane's operands, by name. With none it is an event, which both sides must have.
+    function: Callable[..., Term] | None = None
     ignored: Sequence[str] = ()  # Operands of the instruction that don't bear on what it does.
     keeps_uniform: bool = False  # It reads its first operand from some lane, so a uniform one is its result.
     result: int = 0  # The result's width, if it is less than that of its register.
+    # The operands of which the hardware ignores some bits, with those bits cleared.
+    trimmed: Callable[[Context, Operands], Operands] = lambda context, operands: {}
+    scenario: Scenario = field(default_factory=Scenario)
 
     def node(self, name: str, call: Call) -> list[Value]:
         given = [wire for wire in self.wires if wire.role not in ("free", "zero")]
@@ -34,7 +38,7 @@ class Operation:
                 bits = const(0, wire.width)
             elif wire.role == "free":
                 bits = call.context.new_choice(wire.name, words)
-            elif self.pure:
+            elif self.function:
                 bits = (arg := next(args)).bits
                 poison |= arg.any_poison
             else:
@@ -49,7 +53,7 @@ class Operation:
         bits = self._apply(call.effects, name, operands, words, poison, uniform, not call.has_chain)
         if not call.types:
             return []
-        value = Value.of(call.type, bits.zext(width), poison)
+        value = Value.of(call.type, bits if self.function else bits.zext(width), poison)
         return [value if uniform is FALSE else _kept(call, value, uniform)]
 
     def instruction(self, name: str, run: Execution) -> list[Term]:
@@ -57,10 +61,17 @@ class Operation:
         operands = {wire.name: wire.read(reader) for wire in self.wires}
         for ignored in filter(run.has, self.ignored):
             run.operand(ignored)
-        if (unexplained := reader.unexplained()) is not FALSE:
-            reason = f"what {run.instruction.name} does with a modifier that it doesn't document"
-            for key, bits in operands.items():
-                operands[key] = ite(unexplained, run.context.new_opaque(key, bits.width, reason), bits)
+        unexplained = reader.unexplained()
+
+        def doubted(label: str, bits: Term) -> Term:
+            why = f"what {run.instruction.name} does with a modifier that it doesn't document"
+            if unexplained is FALSE:
+                return bits
+            return ite(unexplained, run.context.new_opaque(label, bits.width, why), bits)
+
+        if self.function:
+            return [doubted(name, self.function(run.context, **operands))]
+        operands = {key: doubted(key, bits) for key, bits in operands.items()}
         width = (self.result or reader.width(outputs[0])) if outputs else 0
         bits = self._apply(run.effects, name, operands, self._rounded(width))
         return [bits] if outputs else []
@@ -76,24 +87,35 @@ class Operation:
         self,
         effects: Effects,
         name: str,
-        operands: Mapping[str, Term],
+        operands: Operands,
         width: int,
         free: Term = FALSE,
         optional: Term = FALSE,
         unordered: bool = False,
     ) -> Term:
-        if self.pure:
-            return effects.world.context.state(name, [*operands.values()], width)
+        context = effects.world.context
+        if self.function:
+            return self.function(context, **operands)
+        operands = {**operands, **self.trimmed(context, operands)}
         picked = operands[self.wires[0].name] if self.keeps_uniform else None
-        perform = partial(
-            effects.perform, name, free=free, optional=optional, unordered=unordered, picked=picked
-        )
+        doubt = reason(name) if unordered else ""  # With a chain it is an effect, whose operands matter.
+
+        def perform(ours: Operands, width: int) -> Term:
+            result = effects.perform(
+                name, ours, free=free, optional=optional, unordered=unordered, picked=picked, doubt=doubt
+            )
+            twins, ordinal = effects.world.unordered.get(name, ()), effects.events[-1].ordinal
+            answer = result(width) if width else FALSE
+            if not width or ordinal >= len(twins):
+                return answer
+            shown = self.scenario.value(context, name, twins[ordinal], ours, answer, self._moves)
+            return ite(context.doubt(reason(name)), answer, shown)
+
         if not self._moves:
-            result = perform(operands)
-            return result(width) if width else FALSE
+            return perform(operands, width)
         moved = [wire.name for wire in self.wires if wire.role in ("data", "free")]
         words = [
-            perform({**operands, **{key: operands[key].extract(low, 32) for key in moved}})(32)
+            perform({**operands, **{key: operands[key].extract(low, 32) for key in moved}}, 32)
             for low in range(0, width, 32)
         ]
         return concat(*reversed(words))

@@ -1,86 +1,164 @@
-"""Conversions of 4-, 6- and 8-bit floats, stochastic rounding, and float dot products."""
+"""Conversions of 4-, 6- and 8-bit floats, stochastic rounding, and float dot products.
 
-from patsel.targets.amdgpu.halves import ABS, OP_SEL, OP_SEL_HI
+An intrinsic and its instruction share one function, of the operands in the intrinsic's order.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
+
+from patsel.semantics.arithmetic import pieces
+from patsel.semantics.context import Context
+from patsel.targets.amdgpu.floats import small_formats
+from patsel.targets.amdgpu.floats.dots import dot
+from patsel.targets.amdgpu.floats.graphics import inserted
+from patsel.targets.amdgpu.floats.ports import joined
+from patsel.targets.amdgpu.floats.small_formats import FORMATS as SMALL
+from patsel.targets.amdgpu.floats.small_formats import native
 from patsel.targets.amdgpu.opaque.operation import Operation
-from patsel.targets.amdgpu.opaque.wires import Reader, Wire, field, half, op_sel, pair, register, single
-from patsel.terms import Term, ite
+from patsel.targets.amdgpu.opaque.small_wires import ADDEND, BYTE, E5M3, EIGHTS, HALF, OLD, RESULT_BYTE, WORD
+from patsel.targets.amdgpu.opaque.wires import Wire, field, half, op_sel, pair, register, single
+from patsel.terms import FALSE, TRUE, Term, ite
+from patsel.terms.floats import BF16, F32, FORMATS
 
-_WORD_0, _WORD_1 = 4, 5  # What SDWA's `src0_sel` picks, after the four bytes.
-
-
-def _pure(*wires: Wire, result: int = 0) -> Operation:
-    return Operation(wires, pure=True, result=result)
-
-
-def _source_byte(reader: Reader) -> Term:
-    picked = reader.run.field("src0_sel", 3)
-    reader.unclear |= picked.uge(_WORD_0)
-    return picked.zext(2) | reader.run.field("byte_sel", 2)
+_8, _6, _16 = ("fp8", "bf8"), ("fp6", "bf6"), ("f16", "bf16")
+_WIDE = ("f32", *_16)
 
 
-def _source_word(reader: Reader) -> Term:
-    if not reader.run.has("src0_sel"):
-        return reader.modifiers(0, OP_SEL).bit(OP_SEL)
-    picked = reader.run.field("src0_sel", 3)
-    reader.unclear |= picked.ne(_WORD_0) & picked.ne(_WORD_1)
-    return picked.eq(_WORD_1)
+def _tag(index: int, apart: bool) -> str:
+    return f", element {index}" if apart else ""
 
 
-def _result_byte(reader: Reader) -> Term:
-    return reader.run.field("byte_sel", 2) if reader.run.has("byte_sel") else op_sel(2, 3).read(reader)
+def _widened(name: str, to: str, count: int, context: Context, **ins: Term) -> Term:
+    """The `part`th run of `count` elements. One f16 goes into a `place` of the `old` value."""
+    scale = ins.get("scale")
+    small = native(context, name) if scale is None else SMALL[name]
+    runs = pieces(ins["value"], count * small.width)
+    run = runs[0]
+    for index, other in enumerate(runs[1:], 1):
+        run = ite(ins["part"].eq(index), other, run)
+    widen = partial(small_formats.widen, context, f=FORMATS[to], scale=scale)
+    value = joined(
+        [widen(small, a=a, tag=_tag(n, count > 2)) for n, a in enumerate(pieces(run, small.width))]
+    )
+    if (e5m3 := ins.get("e5m3", FALSE)) is not FALSE:
+        value = ite(e5m3, widen(SMALL["e5m3"], a=run), value)
+    return inserted(ins["old"], value, ins["place"]) if "old" in ins else value
 
 
-def _half_bits(reader: Reader) -> Term:
-    high = reader.modifiers(0, OP_SEL).bit(OP_SEL)
-    return ite(high, reader.register("src0", 32).extract(16, 16), reader.register("src0", 16))
+def _narrowed(name: str, source: str, context: Context, **ins: Term) -> Term:
+    """The elements of `value`, interleaved with those of `second`, into a `place` of the `old` value."""
+    f, scale, seed = FORMATS[source], ins.get("scale"), ins.get("seed")
+    small = native(context, name) if scale is None else SMALL[name]
+    columns = zip(*(pieces(ins[key], f.width) for key in ("value", "second") if key in ins), strict=True)
+    elements = [a for column in columns for a in column]
+    apart = len(elements) > 2 or seed is not None  # Each element has random bits of its own.
+    value = joined(
+        [
+            small_formats.narrow(context, small, f, a, scale, seed, _tag(n, apart))
+            for n, a in enumerate(elements)
+        ]
+    )
+    return inserted(ins["old"], value, ins["place"]) if "old" in ins else value
 
 
-def _addend(reader: Reader) -> Term:
-    # LLVM sets OP_SEL_HI on every packed source. What `neg_hi` does to an f32 isn't documented.
-    reader.unclear |= reader.modifiers(2, OP_SEL_HI).bit(ABS)
-    return single(2).read(reader)
+def _dot2(to: str, source: str, context: Context, a: Term, b: Term, c: Term, clamp: Term = FALSE) -> Term:
+    pairs = [*zip(pieces(a, 16), pieces(b, 16), strict=True)]
+    return dot(context, f"fdot2 of {source} into {to}", FORMATS[source], pairs, FORMATS[to], c, clamp)
 
 
-def _word(index: int) -> Wire:
-    return register(f"src{index}", width=32)
+def _dot4(names: tuple[str, str], context: Context, a: Term, b: Term, c: Term) -> Term:
+    xs, ys = (
+        [small_formats.widen(context, SMALL[name], BF16, each) for each in pieces(bits, 8)]
+        for name, bits in zip(names, (a, b), strict=True)
+    )
+    return dot(context, f"dot4 of {' and '.join(sorted(names))}", BF16, [*zip(xs, ys, strict=True)], F32, c)
 
 
-_OLD = register("vdst_in", "src2", width=32)
-_BYTE = Wire("byte", _source_byte, 2, "immediate")
-_WIDE = register("src0")
-_CLAMP = field("clamp", 1)
-_8, _6, _16 = "[bf][fp]8", "[bf][fp]6", "b?f16"
+def _pure(function: Callable[..., Term], **wires: Wire) -> Operation:
+    return Operation([wire._replace(name=key) for key, wire in wires.items()], function)
 
-OPERATIONS = {
-    # On gfx1250, `clamp` picks the E5M3 format.
-    f"cvt_f32_{_8}": _pure(_word(0), _BYTE, _CLAMP._replace(role="zero")),
-    f"cvt_f16_{_8}": _pure(_word(0), field("byte_sel", 2), result=16),
-    f"cvt_pk_f32_{_8}": _pure(
-        _word(0), Wire("word", _source_word, 1, "immediate"), _CLAMP._replace(role="zero")
-    ),
-    f"cvt_pk_f16_{_8}": _pure(Wire("src0", _half_bits, 16)),
-    f"cvt_pk_{_8}_f32": _pure(single(0), single(1), _OLD, op_sel(3)),
-    f"cvt_sr_{_8}_f32": _pure(single(0), _word(1), _OLD, Wire("byte", _result_byte, 2, "immediate")),
-    f"cvt_sr_{_16}_f32": _pure(_OLD, single(0), _word(1), op_sel(3)),
-    f"cvt_scalef32_(f32_{_8}|pk_(f32|{_16})_fp4)": _pure(_word(0), single(1), op_sel(0, 1)),
-    f"cvt_scalef32_f16_{_8}": _pure(_OLD, _word(0), single(1), op_sel(0, 1), op_sel(3)),
-    f"cvt_scalef32_pk_(f32|{_16})_{_8}": _pure(_word(0), single(1), op_sel(0)),
-    f"cvt_scalef32_pk_{_8}_f32": _pure(_OLD, single(0), single(1), single(2), op_sel(3)),
-    f"cvt_scalef32_pk_{_8}_{_16}": _pure(_OLD, _word(0), single(1), op_sel(3)),
-    "cvt_scalef32_pk_fp4_f32": _pure(_OLD, single(0), single(1), single(2), op_sel(2, 3)),
-    f"cvt_scalef32_pk_fp4_{_16}": _pure(_OLD, _word(0), single(1), op_sel(2, 3)),
-    f"cvt_scalef32_sr_pk_fp4_(f32|{_16})": _pure(_OLD, _WIDE, _word(1), single(2), op_sel(2, 3)),
-    f"cvt_scalef32_sr_{_8}_f32": _pure(_OLD, single(0), _word(1), single(2), op_sel(2, 3)),
-    f"cvt_scalef32_sr_{_8}_{_16}": _pure(_OLD, register("src0", width=16), _word(1), single(2), op_sel(2, 3)),
-    r"cvt_scalef32_pk32_\w+": _pure(_WIDE, single(1)),
-    r"cvt_scalef32_sr_pk32_\w+": _pure(_WIDE, _word(1), single(2)),
-    f"cvt_scalef32_2xpk16_{_6}_f32": _pure(_WIDE, register("src1"), single(2)),
-    f"fdot2_f32_{_16}": _pure(pair(0), pair(1), Wire("src2", _addend, 32), _CLAMP),
-    f"fdot2_{_16}_{_16}": _pure(pair(0), pair(1), half(2), result=16),
-    f"dot4_f32_{_8}_{_8}": _pure(_word(0), _word(1), single(2)),
+
+def _bits(index: int, width: int = 32) -> Wire:
+    return register(f"src{index}", width=width)
+
+
+def _widenings() -> Iterator[tuple[str, Operation]]:
+    for name in _8:
+        one = partial(_widened, name, "f32", 1)
+        formats = {"e5m3": E5M3} if name == "fp8" else {}
+        yield f"cvt_f32_{name}", _pure(one, value=EIGHTS, part=BYTE, **formats)
+        yield f"cvt_pk_f32_{name}", _pure(partial(_widened, name, "f32", 2), value=_bits(0), part=WORD)
+        yield f"cvt_pk_f16_{name}", _pure(partial(_widened, name, "f16", 2), value=HALF)
+        yield f"cvt_scalef32_f32_{name}", _pure(one, value=_bits(0), scale=single(1), part=op_sel(0, 1))
+        one = partial(_widened, name, "f16", 1)
+        yield f"cvt_f16_{name}", _pure(one, value=_bits(0), part=field("byte_sel", 2))
+        yield (
+            f"cvt_scalef32_f16_{name}",
+            _pure(one, old=OLD, value=_bits(0), scale=single(1), part=op_sel(0, 1), place=op_sel(3)),
+        )
+    yield "cvt_f32_fp8_e5m3", _pure(partial(_widened, "fp8", "f32", 1, e5m3=TRUE), value=EIGHTS, part=BYTE)
+    for name, to in product((*_8, "fp4"), _WIDE):
+        two, part = partial(_widened, name, to, 2), op_sel(0) if name in _8 else op_sel(0, 1)
+        yield f"cvt_scalef32_pk_{to}_{name}", _pure(two, value=_bits(0), scale=single(1), part=part)
+    for name, to in product(_6, _WIDE):
+        many = partial(_widened, name, to, 32)
+        yield f"cvt_scalef32_pk32_{to}_{name}", _pure(many, value=_bits(0, 192), scale=single(1))
+
+
+def _narrowings() -> Iterator[tuple[str, Operation]]:
+    seed, two = _bits(1), {"value": single(0), "second": single(1)}
+    for name in _8:
+        narrow = partial(_narrowed, name, "f32")
+        yield f"cvt_pk_{name}_f32", _pure(narrow, **two, old=OLD, place=op_sel(3))
+        yield f"cvt_sr_{name}_f32", _pure(narrow, value=single(0), seed=seed, old=OLD, place=RESULT_BYTE)
+    for name in _16:
+        narrow = partial(_narrowed, name, "f32")
+        yield f"cvt_sr_{name}_f32", _pure(narrow, old=OLD, value=single(0), seed=seed, place=op_sel(3))
+    for name, source in product((*_8, "fp4"), _WIDE):
+        narrow, width = partial(_narrowed, name, source), FORMATS[source].width
+        given = {**two, "scale": single(2)} if source == "f32" else {"value": _bits(0), "scale": single(1)}
+        place = op_sel(3) if name in _8 else op_sel(2, 3)
+        yield f"cvt_scalef32_pk_{name}_{source}", _pure(narrow, old=OLD, **given, place=place)
+        value = _bits(0, 2 * width) if name == "fp4" else single(0) if source == "f32" else _bits(0, 16)
+        yield (
+            f"cvt_scalef32_sr_{'pk_' * (name == 'fp4')}{name}_{source}",
+            _pure(narrow, old=OLD, value=value, seed=seed, scale=single(2), place=op_sel(2, 3)),
+        )
+    counts = [*product((*_8, "fp4"), [8]), *product(_6, (16, 32))]
+    for (name, count), source in product(counts, _WIDE):
+        narrow, value = partial(_narrowed, name, source), _bits(0, count * FORMATS[source].width)
+        yield f"cvt_scalef32_pk{count}_{name}_{source}", _pure(narrow, value=value, scale=single(1))
+        yield (
+            f"cvt_scalef32_sr_pk{count}_{name}_{source}",
+            _pure(narrow, value=value, seed=seed, scale=single(2)),
+        )
+    for name in _6:
+        narrow = partial(_narrowed, name, "f32")
+        yield (
+            f"cvt_scalef32_2xpk16_{name}_f32",
+            _pure(narrow, value=_bits(0, 512), second=_bits(1, 512), scale=single(2)),
+        )
+
+
+def _dots() -> Iterator[tuple[str, Operation]]:
+    for name in _16:
+        pairs = {"a": pair(0), "b": pair(1)}
+        yield (
+            f"fdot2_f32_{name}",
+            _pure(partial(_dot2, "f32", name), **pairs, c=ADDEND, clamp=field("clamp", 1)),
+        )
+        yield f"fdot2_{name}_{name}", _pure(partial(_dot2, name, name), **pairs, c=half(2))
+    for x, y in product(_8, _8):
+        yield f"dot4_f32_{x}_{y}", _pure(partial(_dot4, (x, y)), a=_bits(0), b=_bits(1), c=single(2))
+
+
+OPERATIONS = dict([*_widenings(), *_narrowings(), *_dots()])
+
+VARIANTS = {
+    **dict.fromkeys(("fdot2", "AMDGPUISD::FDOT2"), ("fdot2_f32_f16", OPERATIONS["fdot2_f32_f16"])),
+    "fdot2c_f32_bf16": ("fdot2_f32_bf16", OPERATIONS["fdot2_f32_bf16"]),
 }
-
-VARIANTS = dict.fromkeys(("fdot2", "AMDGPUISD::FDOT2"), ("fdot2_f32_f16", OPERATIONS[f"fdot2_f32_{_16}"]))
 
 INSTRUCTIONS = {
     # The true16 forms that write half of a packed result have operands of their own.

@@ -1,0 +1,49 @@
+"""The steps of a division, and of a sine's range reduction."""
+
+from patsel.semantics.context import WIRING_ONLY, Context
+from patsel.semantics.float_modes import rounded
+from patsel.targets.amdgpu.floats.dots import factors
+from patsel.terms import Term, floats, ite
+from patsel.terms.floats import F16, is_finite, is_infinite, is_zero
+from patsel.terms.ieee import Format
+
+_TWO_OVER_PI = (0x3FE45F306DC9C882, 0x3C94A7F09D5F47D4)  # Its first two runs of 53 bits.
+_UNSHIFTED = 1077  # The largest exponent field for which the runs start at the point.
+
+
+def scaled_fma(context: Context, f: Format, a: Term, b: Term, c: Term, scales: Term) -> Term:
+    """The pseudocode always scales up, though `V_DIV_SCALE` scales either way. So no proof relies on it."""
+    value = rounded(context, floats.fused, f, a, b, c)
+    if scales.is_const and not scales.value:
+        return value
+    context.assume("how div_fmas scales is uninterpreted")
+    estimate = rounded(context, floats.multiply, f, value, floats.number(f, 2.0**f.width))
+    scaled = context.estimated("a scaled div_fmas", [*factors(a, b), c], estimate)
+    return ite(scales, floats.plain_nan(f, scaled), value)
+
+
+def _exponent(f: Format, a: Term) -> Term:
+    return a.extract(f.fraction, f.exponent).zext(f.exponent + 2)
+
+
+def fixup(context: Context, f: Format, quotient: Term, below: Term, above: Term) -> Term:
+    """Gives `quotient` the sign of `above / below`, or replaces it where that is a special case."""
+    # A NaN comes of an overflow in the steps before, and the pseudocode's test for that is never reached.
+    lost = context.function("div_fixup of a NaN", [], f.width - 1, opaque="what div_fixup makes of a NaN")
+    size = ite(floats.is_nan(f, quotient), lost, floats.magnitude(quotient))
+    if f != F16:
+        size = ite((_exponent(f, above) - _exponent(f, below)).slt(-f.bias - f.fraction), size.like(0), size)
+    size = ite(is_infinite(f, below) | is_zero(above), size.like(0), size)
+    size = ite(is_zero(below) | is_infinite(f, above), size.like(f.infinity), size)
+    invalid = (is_zero(below) & is_zero(above)) | (~is_finite(f, below) & ~is_finite(f, above))
+    value = floats.plain_nan(f, floats.with_sign(size.zext(f.width), below.sign ^ above.sign))
+    return ite(invalid | floats.unordered(f, below, above), value.like(f.nan), value)
+
+
+def two_over_pi(context: Context, f: Format, a: Term, segment: Term) -> Term:
+    """A run of the bits of 2/pi, picked by the exponent of `a` and the low bits of `segment`."""
+    context.assume(WIRING_ONLY)
+    exponent, segment = _exponent(f, a), segment.zext(5)
+    estimate = ite(segment.eq(0), a.like(_TWO_OVER_PI[0]), _TWO_OVER_PI[1])
+    usable = exponent.ule(_UNSHIFTED) & segment.ult(2)
+    return floats.plain_nan(f, context.estimated("trig_preop", [exponent, segment], estimate, usable))

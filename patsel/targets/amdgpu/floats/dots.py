@@ -1,0 +1,48 @@
+"""Float dot products. The hardware doesn't round as the pseudocode does, so a proof knows only symmetries."""
+
+from collections.abc import Sequence
+
+from patsel.semantics.arithmetic import maximum, minimum
+from patsel.semantics.context import Context
+from patsel.terms import FALSE, Term, all_of, any_of, const, floats, ite
+from patsel.terms.ieee import Format
+
+_HALVES = (0, 1, 2, 4)  # With either sign. Sums of products of so many halves are exact in any order.
+_SUM_BITS = 8
+
+
+def factors(a: Term, b: Term) -> list[Term]:
+    """What a product depends on: its sign, and the two magnitudes in either order."""
+    x, y = sorted(map(floats.magnitude, (a, b)), key=lambda term: term.order)
+    return [a.sign ^ b.sign, minimum(x, y, False), maximum(x, y, False)]
+
+
+def _as_small(f: Format, a: Term) -> tuple[Term, Term]:
+    """Whether it is one of those numbers, and how many halves."""
+    tests = {number: floats.absolute(a).eq(floats.number(f, number / 2)) for number in _HALVES}
+    value = const(0, _SUM_BITS)
+    for number, test in tests.items():
+        value = ite(test, value.like(number), value)
+    return any_of(tests.values()), ite(a.sign, -value, value)
+
+
+def dot(
+    context: Context,
+    name: str,
+    source: Format,
+    pairs: Sequence[tuple[Term, Term]],
+    f: Format,
+    addend: Term,
+    clamp: Term = FALSE,
+) -> Term:
+    context.assume("how a float dot product rounds is uninterpreted")
+    small = [(_as_small(source, a), _as_small(source, b)) for a, b in pairs]
+    usable, total = _as_small(f, addend)
+    usable &= addend.ne(f.sign) & all_of(x[0] & y[0] for x, y in small)
+    total = sum((x[1] * y[1] for x, y in small), total * 2)  # In quarters.
+    total = ite(clamp, minimum(maximum(total, total.like(0), True), total.like(4), True), total)
+    estimate, reach = const(0, f.width), 16 * len(pairs) + 8
+    for number in range(-reach, reach + 1):
+        estimate = ite(total.eq(number), floats.number(f, number / 4), estimate)
+    args = [*(part for pair in pairs for part in factors(*pair)), addend, clamp]
+    return context.estimated(name, args, estimate, usable)
