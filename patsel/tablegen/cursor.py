@@ -58,6 +58,7 @@ class Cursor:
         self.aliases: dict[str, Type] = {}
         # Literals, and the values of global names, by their token.
         self.literals: dict[str, Expr] = {}
+        self.defs: dict[str, Expr] = {}  # Those that have been named so far.
         self.globals: dict[str, Expr] = {}
         # Variables of the enclosing statements, and the `defvar`s of the innermost scope.
         self.variables: dict[str, Variable | Expr] = {}
@@ -177,10 +178,10 @@ class Cursor:
 
     def global_value(self, name: str) -> Expr | None:
         """A def hides an earlier `defvar` or `defset` of its name."""
-        expr, record = self.globals.get(name), self.session.by_name.get(name)
-        if record is not None and (expr is None or expr.detail is not record):
-            expr = self.globals[name] = Expr("const", record.shape.type, record)
-        return expr
+        expr = self.defs.get(name)
+        if expr is None and (record := self.session.by_name.get(name)):
+            expr = self.defs[name] = Expr("const", record.shape.type, record)
+        return expr or self.globals.get(name)
 
     def fold(self, expr: Expr, position: int) -> Expr:
         """Evaluate what needs no frame. Types depend on this: a known record offers all its fields."""

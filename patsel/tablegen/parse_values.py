@@ -46,7 +46,7 @@ class ValueParser(ArgumentParser):
         if expr is not None and tokens[start + 1][:1] != '"':
             self.at = start + 1
         elif token.isidentifier() and tokens[start + 1] != "<":
-            expr = self.lookup(token) or (not in_name and self.globals.get(token)) or self._global(in_name)
+            expr = self.lookup(token) or (not in_name and self.defs.get(token)) or self._global(in_name)
             self.at = start + 1
         else:
             self.nesting += 1
