@@ -7,8 +7,26 @@ from patsel.dag import model
 from patsel.dag.model import ARG, CONSTANTS, Dag, Node
 from patsel.semantics.call import Call, MemoryOperand
 from patsel.semantics.interpreter import Interpreter
+from patsel.semantics.orderings import ordering
 from patsel.semantics.values import Value, width_of
 from patsel.terms import FALSE, TRUE, Term, const
+
+
+def effect_order(dag: Dag) -> list[int]:
+    """As they happen: in the order listed, but each after its chain and its operands."""
+    order, seen, effects = [], set(), set(dag.effects)
+    stack = [(index, False) for index in reversed(dag.effects)]
+    while stack:
+        index, is_ready = stack.pop()
+        if is_ready:
+            order.append(index)
+        elif index not in seen:
+            seen.add(index)
+            node = dag.nodes[index]
+            needs = [*node.chain, node.glue, *(o.node for o in node.operands if not isinstance(o, str))]
+            stack += [(index, True)] * (index in effects)
+            stack += [(each, False) for each in reversed(needs) if each is not None]
+    return order
 
 
 class DagValues:
@@ -17,7 +35,8 @@ class DagValues:
         self.values: dict[int, list[Value]] = {}
         self.undefined: list[Term] = []
         self._dag = dag
-        self._before = dict(zip(dag.effects[1:], dag.effects, strict=False))
+        self.effects = effect_order(dag)
+        self._before = dict(zip(self.effects[1:], self.effects, strict=False))
         self._carries: dict[int, Term | None] = {}
 
     def at(self, value: model.Value) -> Value:
@@ -41,6 +60,12 @@ class DagValues:
                 self.values[index] = self._evaluate(index, node)
         return self.values[wanted]
 
+    def _use(self, value: model.Value) -> Value:
+        """Each use of `undef` may see another value."""
+        node = self._dag.nodes[value.node]
+        values = self._evaluate(value.node, node) if node.opcode == "ISD::UNDEF" else self.values[value.node]
+        return values[value.result]
+
     def _evaluate(self, index: int, node: Node) -> list[Value]:
         interpreter = self.interpreter
         context, target, rules = interpreter.context, interpreter.target, interpreter.rules
@@ -49,7 +74,7 @@ class DagValues:
             return [Value.of(types[0], context.new_input(f"${node.id}", width_of(types[0])))]
         if node.opcode in CONSTANTS:
             return [Value.of(types[0], const(node.value, width_of(types[0])))]
-        args = [self.values[each.node][each.result] for each in node.operands if not isinstance(each, str)]
+        args = [self._use(each) for each in node.operands if not isinstance(each, str)]
         symbols = [rules.types.get(each, each) for each in node.operands if isinstance(each, str)]
         call = Call(interpreter.effects, rules.operators[node.op], types, args, symbols)
         call.flags = dict.fromkeys(node.flags, TRUE)
@@ -58,7 +83,16 @@ class DagValues:
         if memory := node.memory:
             space, alignment = const(memory.addrspace, 32), const(memory.align, 64)
             locate = partial(target.locate, context)
-            call.memory = MemoryOperand(rules.types[memory.type], memory.extension, space, alignment, locate)
+            call.memory = MemoryOperand(
+                rules.types[memory.type],
+                memory.extension,
+                space,
+                alignment,
+                locate,
+                ordering(memory.ordering),
+                const(memory.volatile, 1),
+                const(memory.invariant, 1),
+            )
         target.precondition(call)
         results = interpreter.apply(call)
         # A carry of poison is poison, and so is all that is made with it.

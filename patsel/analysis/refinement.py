@@ -11,14 +11,17 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TypeAlias
 
+from patsel.analysis.code_lanes import lane_fault
+from patsel.analysis.code_ordering import ordering_fault
 from patsel.analysis.code_values import CodeValues
-from patsel.analysis.dag_values import DagValues
+from patsel.analysis.dag_values import DagValues, effect_order
 from patsel.dag.code import Code, Instruction
 from patsel.dag.model import ARG, Dag
 from patsel.diagnostics import Span
 from patsel.rules.model import Rule
 from patsel.semantics.context import Context, Machine
 from patsel.semantics.effects import Effects, World
+from patsel.semantics.float_modes import open_rounding
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.registers import Register
 from patsel.semantics.target import Target
@@ -44,10 +47,15 @@ def trial(target: Target, dag: Dag, code: Code, mcpu: str) -> Trial:
     try:
         stepwise = _Sides(target, dag, mcpu, facts)
         if (yield from stepwise.step_by_step(code)):
-            return stepwise.verdict(Status.PROVED)
-        return (yield from _Sides(target, dag, mcpu, facts).at_once(code))
+            verdict = stepwise.verdict(Status.PROVED)
+        else:
+            verdict = yield from _Sides(target, dag, mcpu, facts).at_once(code)
     except Unsupported as missing:
-        return Verdict(_WHOLE, "other", Status.UNSUPPORTED, str(missing), missing=missing.subject)
+        verdict = Verdict(_WHOLE, "other", Status.UNSUPPORTED, str(missing), missing=missing.subject)
+    if verdict.status is Status.REFUTED:
+        return verdict
+    fault = lane_fault(target, dag, code) or ordering_fault(target, dag, effect_order(dag), code)
+    return Verdict(_WHOLE, "other", Status.REFUTED, fault) if fault else verdict
 
 
 class _Sides:
@@ -64,6 +72,7 @@ class _Sides:
         self._result = CodeValues(
             Interpreter(target, unused), lambda id: self._source.of(self._indices[id])[0]
         )
+        open_rounding(context, (node.opcode for node in dag.nodes))
         self._definitions: dict[Term, Term] = {}
         uses = Counter(o.node for node in dag.nodes for o in node.operands if not isinstance(o, str))
         uses.update(root.node for root in dag.roots.values())
@@ -97,7 +106,7 @@ class _Sides:
             yield name, value, self._result.read(code.roots[name], value.bits.width)
 
     def _finish_source(self) -> None:
-        for index in (*self._dag.effects[-1:], *(root.node for root in self._dag.roots.values())):
+        for index in (*self._source.effects[-1:], *(root.node for root in self._dag.roots.values())):
             self._source.of(index)
 
     def step_by_step(self, code: Code) -> _Proof:

@@ -65,7 +65,12 @@ class CppWriter(Writer):
         known = {
             "opcode": [*_OPCODES, *(signature.opcode for signature in vocabulary.operators.values())],
             "type": [SYMBOL_TYPE, *vocabulary.types],
-            "symbol": [*sorted(vocabulary.condition_codes), *vocabulary.types, *matcher.bridges],
+            "symbol": [
+                *sorted(vocabulary.condition_codes),
+                *vocabulary.types,
+                *matcher.bridges,
+                *matcher.selection.settings,
+            ],
             "instruction": ["COPY"],
             "callback": [callback.name for callback in callbacks],
             "question": sorted(next(iter(matcher.selection.processors.values()), ())),

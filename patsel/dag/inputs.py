@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from patsel.dag.limits import MOST_BYTES, MOST_MARKS, check_limit
-from patsel.dag.model import Dag, FloatMode
+from patsel.dag.model import ARG, Dag, FloatMode
 from patsel.dag.text import decode
 from patsel.dag.vocabulary import Mistake, Vocabulary, unknown
 from patsel.diagnostics import InputError, Note, Span
@@ -128,8 +128,10 @@ def _from_llvm(
         log = find(text, name, block)
     dag, warnings = read_dump(log, vocabulary, lenient)
     if (log.version or _MARKED_SINCE) < _MARKED_SINCE and all(node.divergent is None for node in log.nodes):
+        nodes = (node._replace(divergent=node.opcode == ARG) for node in dag.nodes)
+        dag = dag._replace(nodes=tuple(nodes))
         message = (
-            f"every input is read as uniform; LLVM {log.version} marks the others with -dag-dump-verbose"
+            f"every input is read as divergent; LLVM {log.version} says which aren't with -dag-dump-verbose"
         )
         warnings.append(Note(message, Span(name, log.nodes[0].span.line)))
     if log.mcpu is None or log.mcpu in processors:

@@ -1,6 +1,6 @@
 """Runs the actions of the chosen rules, in an order that keeps effects, glue and flags intact."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
@@ -48,6 +48,7 @@ class Emitter:
         self._selector = selector
         self._code: list[Instruction] = []
         self._defs = 0
+        self._acting: set[str] = set()  # The opcodes with implicit uses in matches that have an effect.
         self._credit: tuple[int, str, tuple[str, ...]] = (-1, "", ())
         self._results: Sequence[int | str] = ()
 
@@ -79,7 +80,30 @@ class Emitter:
             if root.action and root.state != _DONE and not self._emit_plain(root):
                 self._place(root)
         roots = {name: self._operand(value, value.node) for name, value in self._graph.roots.items()}
+        for register, constants in self._tables.settings.items():
+            if any(register in self._tables.layouts[opcode].implicit_uses for opcode in self._acting):
+                self._keep_set(register, constants)
         return Code(self._code, roots, frozenset([node.rule for node in self._graph.order]) - {-1})
+
+    def _keep_set(self, register: str, constants: Mapping[int, int]) -> None:
+        """Sets the register for each reader whose rule doesn't, unless it still holds what is due."""
+        saved = f"%{self._defs}"  # What it holds at the start.
+        holds: Operand | tuple[str, ...] = saved  # Or the nodes of the match that last wrote it.
+        code: list[Instruction] = []
+        save: list[Instruction] = []
+        for each in self._code:
+            if register in each.implicit_uses and holds != each.covers:
+                due = constants.get(each.mem.addrspace, saved) if each.mem else saved
+                if holds != due:
+                    credit = each.rule, each.rule_name, each.covers
+                    if due == saved and not save:
+                        save = [Instruction("COPY", (saved,), (register,), *credit)]
+                    code.append(Instruction("COPY", (register,), (holds := due,), *credit))
+            code.append(each)
+            if register in each.defs or register in each.implicit_defs:
+                holds = each.covers
+        self._code = save + code
+        self._defs += len(save)
 
     def _emit_plain(self, node: Vertex) -> bool:
         """The common case of `_place`: one pure result, no glue, no register, and every input at hand."""
@@ -159,6 +183,7 @@ class Emitter:
         forwarded = self._act(node)
         if node.first_effect >= 0:
             self._attach_memory(node, start)
+            self._acting.update(each.opcode for each in self._code[start:] if each.implicit_uses)
         root = self._code.pop() if len(self._code) > start else None
         flags = []
         if root:

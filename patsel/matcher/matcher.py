@@ -1,6 +1,6 @@
 """A set of rules as a matcher. Each opcode's tree is built when a DAG first needs it."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ from patsel.matcher.vocabulary import vocabulary_of
 from patsel.rules.model import Entry, Instruction, Rule, RuleSet, Tree
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.selection import Selection
+from patsel.semantics.uniformity import with_vector_copies
 
 _NEAREST = 3
 
@@ -103,7 +104,7 @@ class Matcher:
     def _plan(self, opcode: str) -> _Planned:
         planned = _Planned([], [])
         for entry in self._entries.get(opcode, ()):
-            for instance in instances(entry, self._pointers):
+            for instance in self._forms(entry):
                 try:
                     if not opcode:
                         raise CannotPlan("its source has no operator at its root")
@@ -113,6 +114,12 @@ class Matcher:
                 except NeverMatches:
                     pass
         return planned
+
+    def _forms(self, entry: Entry) -> Iterator[Entry]:
+        for instance in instances(entry, self._pointers):
+            yield instance
+            if vector := with_vector_copies(self.rules, self.selection.lanes, instance):
+                yield vector
 
     @cached_property
     def left_out(self) -> list[LeftOut]:
@@ -176,6 +183,7 @@ class Matcher:
                 name: (self._procedure(read), self._procedure(write))
                 for name, (read, write) in self.bridges.items()
             },
+            self.selection.settings,
         )
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 
 from patsel.cxx.facts import Ask, Fact, Opaque, Translation
 from patsel.dag.model import CONSTANT, CONSTANTS
@@ -29,9 +30,10 @@ from patsel.matcher.plan import (
 from patsel.matcher.shapes import Shape, families, matched_opcode
 from patsel.matcher.vertex import signed_bits
 from patsel.rules.guards import Condition, Guards
-from patsel.rules.model import Entry, Kind, RuleSet, Tree
+from patsel.rules.model import Entry, Kind, Operand, RuleSet, Tree
+from patsel.rules.walk import walk
 from patsel.semantics.selection import Build, Output, Physical, Selection
-from patsel.semantics.uniformity import scalar_uses
+from patsel.semantics.uniformity import scalar_copies, scalar_uses
 from patsel.terms import FALSE, Term
 
 # Building and printing a tree recurse once for each test of an entry.
@@ -142,7 +144,9 @@ class _Tests:
     def keep_uniform(self, entry: Entry, yields: bool = True) -> None:
         """Tests that scalar operands get uniform values. With `yields`, the result stands for the root."""
         planner = self.planner
-        for use in scalar_uses(planner.rules, planner.selection.lanes, entry, planner.instructions):
+        uses = scalar_uses(planner.rules, planner.selection.lanes, entry, planner.instructions)
+        copies = scalar_copies(planner.rules, planner.selection.lanes, entry).values() if yields else ()
+        for use in chain(uses, *copies):
             if use.path is None:
                 self.safeguard(FALSE, _DIVERGENT, f"{use} is scalar, and {use.name} gives a divergent value")
             elif (use.operand or yields) and not self._is_uniform(use.path):
@@ -198,6 +202,7 @@ class _EntryPlanner(_Tests):
             if result:
                 raise CannotPlan("its result yields only some of its source's results")
             self.require(Fact(Ask.NO_USE).term, "a result with no def")
+        self._require_immediates()
         action, inputs = result_action(planner.rules, entry, self._resolve)
         if any(each == Use(path) for each in inputs for path in ((), *shape.ordered)):
             raise CannotPlan("its result uses a node that it replaces")
@@ -221,6 +226,31 @@ class _EntryPlanner(_Tests):
         return Plan(
             tests, Choice(entry.rule, action, inputs, tuple(shape.folded), copies), self.origins, entry
         )
+
+    def _require_immediates(self) -> None:
+        """A pattern may write an intrinsic's immediate as any value. Its proof takes it for a constant."""
+        rules = self.planner.rules
+        for _, tree in walk(self.entry.result):
+            ports = rules.instructions[tree.op].inputs if tree.kind is Kind.INSTRUCTION else ()
+            for port, given in zip(ports, tree.operands, strict=False):
+                if given.kind is Kind.VALUE and not port.register_class and self._is_field(port):
+                    self._require_immediate(given.names[0], f"`{port.name}` of {tree.op}")
+
+    def _is_field(self, port: Operand) -> bool:
+        """On a target with lanes, every operand that takes a register has a class, or is `unknown`."""
+        if self.planner.selection.lanes:
+            return port.record not in ("unknown", "variable_ops")
+        return port.record in self.planner.rules.immediate_fields
+
+    def _require_immediate(self, name: str, operand: str) -> None:
+        path = self.shape.names.get(name)
+        if not path or is_output(path) or Test(Check.OPCODE, (path,)) in self.shape.tests:
+            return
+        tree = dict(walk(self.entry.source))[path]
+        if tree.kind is Kind.VALUE and tree.types and self.planner.rules.types[tree.types[0]].kind == "int":
+            explanation = f"`${name}` is no constant, and {operand} is an immediate"
+            self.safeguard(Fact(Ask.CONSTANT, path).term, "putting a register in an immediate", explanation)
+            self.shape.constants.add(name)
 
     def _ask_host(self, test: Test, name: str, kind: str, reason: str) -> None:
         self.shape.expect(test)

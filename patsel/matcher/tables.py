@@ -40,6 +40,9 @@ class Tables(NamedTuple):
     matcher_for: Callable[[str], Procedure | None]  # By the opcode at the root.
     transfer_for: Callable[[str], Transfer | None]
     bridges: Mapping[str, tuple[Procedure, Procedure]]  # For a flag register: its read and its write.
+    # The registers that an instruction may read although its rule doesn't set them. Each must then hold
+    # what it did at the start, or for an access to one of these address spaces, that constant.
+    settings: Mapping[str, Mapping[int, int]]
 
 
 class Stuck(Exception):

@@ -127,8 +127,12 @@ class Vertex:
 
         Nothing else may need them, or an effect would happen twice. The match is emitted in the place
         of its effects, so those must be neighbours, and its root must not wait for a later one.
+        An instruction carries one `mem`, so an atomic or volatile access shares no match with another.
         """
         if any(each.wanted or each.glue or each.node_uses() != 1 for each in inner):
+            return False
+        accesses = [each.memory for each in (self, *inner) if each.memory]
+        if len(accesses) > 1 and any(each.volatile or each.ordering != "none" for each in accesses):
             return False
         places = [each.effect for each in (self, *inner) if each.effect >= 0]
         return not places or self.horizon - min(places) == len(places) - 1

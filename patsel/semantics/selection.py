@@ -75,6 +75,7 @@ class Selection:
     always_uniform: frozenset[str] = frozenset()
     # Address spaces in which lanes may read different values at one address.
     divergent_spaces: frozenset[int] = frozenset()
+    settings: Mapping[str, Mapping[int, int]] = field(default_factory=dict)  # See `matcher.tables.Tables`.
     lanes: Lanes | None = None
     modes: tuple[ModeAnswer, ...] = ()  # `processors` has the answers of the default mode.
     # Each gives what `precondition` makes.

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from patsel.rules.model import Entry, Instruction, Kind, RuleSet, Tree
 from patsel.rules.walk import Path, walk
 from patsel.semantics import pseudo
@@ -11,10 +13,11 @@ from patsel.semantics import pseudo
 
 @dataclass(frozen=True)
 class Lanes:
-    """What a target that runs many lanes at once keeps only one of. Each function takes a name."""
+    """What a target that runs many lanes at once keeps only one of. Its tests take a name."""
 
     is_scalar: Callable[[str], bool]  # An instruction: all of its operands and results are scalar.
     is_scalar_class: Callable[[str], bool]
+    vector_class: Callable[[int], str]  # The one with this many bits.
     is_scalar_register: Callable[[str], bool]  # A physical one that holds no lane mask.
     is_vector_register: Callable[[str], bool]
     diverges: Callable[[str], bool]  # An instruction whose lanes may differ although its operands don't.
@@ -46,7 +49,7 @@ def scalar_uses(
 ) -> list[ScalarUse]:
     """A value counts if it reaches a scalar operand straight, or through copies and vector instructions.
 
-    An i1 is a lane mask, which scalar operands are meant for. The class that a copy names binds no bank.
+    An i1 is a lane mask, which scalar operands are meant for. See also `scalar_copies`.
     """
     if lanes is None:
         return []
@@ -60,9 +63,37 @@ def scalar_uses(
     return list(dict.fromkeys(tracer.uses))
 
 
+def scalar_copies(rules: RuleSet, lanes: Lanes | None, entry: Entry) -> dict[Tree, list[ScalarUse]]:
+    """The copies that name a scalar class for a value that may be divergent, each with those values."""
+    names = (tree.op for _, tree in walk(entry.result) if tree.kind is Kind.SYMBOL)
+    if lanes is None or not any(map(lanes.is_scalar_class, names)):
+        return {}
+    tracer = _Tracer(lanes, entry.source, rules.instructions)
+    tracer.flow(entry.result)
+    known = {use.path for use in tracer.uses}
+    copies = {tree: [use for use in uses if use.path not in known] for tree, uses in tracer.copies.items()}
+    return {tree: uses for tree, uses in copies.items() if uses}
+
+
+def with_vector_copies(rules: RuleSet, lanes: Lanes | None, entry: Entry) -> Entry | None:
+    """The entry for divergent values: its `scalar_copies` name vector classes of the same sizes."""
+    copies = scalar_copies(rules, lanes, entry)
+    if lanes is None or not copies:
+        return None
+
+    def moved(tree: Tree, in_copy: bool = False) -> Tree:
+        if in_copy and tree.kind is Kind.SYMBOL and lanes.is_scalar_class(tree.op):
+            vector = lanes.vector_class(rules.register_classes[tree.op].bits)
+            return replace(tree, op=vector) if vector in rules.register_classes else tree
+        return replace(tree, operands=tuple(moved(each, tree in copies) for each in tree.operands))
+
+    return replace(entry, result=moved(entry.result))
+
+
 class _Tracer:
     def __init__(self, lanes: Lanes, source: Tree, instructions: Mapping[str, Instruction]) -> None:
         self.uses: list[ScalarUse] = []
+        self.copies: dict[Tree, list[ScalarUse]] = {}
         self.parts = list(walk(source))
         self._lanes = lanes
         self._instructions = instructions
@@ -70,7 +101,11 @@ class _Tracer:
 
     def flow(self, tree: Tree) -> _Flow:
         if tree.kind is Kind.INSTRUCTION:
-            return self._instruction(self._instructions[tree.op], [*map(self.flow, tree.operands)])
+            flow = self._instruction(self._instructions[tree.op], [*map(self.flow, tree.operands)])
+            for each in tree.operands if not (flow.is_mask or flow.scalar) else ():
+                if each.kind is Kind.SYMBOL and self._lanes.is_scalar_class(each.op):
+                    self.copies[tree] = [ScalarUse(*cause, tree.op, each.op) for cause in flow.causes]
+            return flow
         if tree.kind is Kind.REGISTER and self._lanes.is_vector_register(tree.op):
             return _Flow(((tree.op, None),))
         if tree.kind is not Kind.VALUE or not tree.names or tree.names[0] not in self._named:

@@ -1,16 +1,18 @@
 import json
 import random
+from pathlib import Path
 
 import pytest
 
 from patsel import api
 from patsel.analysis.refinement import trial
 from patsel.cache import Cache
+from patsel.matcher import Matcher
 from patsel.targets import target_for
 from patsel.verify.prover import Budget, Prover
 from tests.library import dags, machine, reference
 from tests.library.memory_dags import random_program
-from tests.matcher.targets import encode, library, node, read
+from tests.matcher.targets import encode, library, load, load_node, node, read
 from tests.terms.random_terms import edge_value
 
 
@@ -112,7 +114,7 @@ def test_effects_must_all_happen_and_in_order(check, change, reason):
 def test_it_finds_a_wrong_rule_that_was_not_verified(tmp_path):
     rules = tmp_path / "a.td"
     rules.write_text('include "AMDGPU.td"\ndef : GCNPat<(add i32:$x, i32:$y), (S_OR_B32 $x, $y)>;')
-    dag = json.loads(encode([node("x", "arg"), node("r", "add", "x", "x")], ["r"]))
+    dag = json.loads(encode([node("x", "arg", divergent=False), node("r", "add", "x", "x")], ["r"]))
     found = api.load(rules).select(dag, checks=api.Checks(verify=False), check=True).checked
     assert (found.status, found.counterexample.inputs) == ("refuted", {"x": "0x00000001"})
 
@@ -143,8 +145,18 @@ FOR_AN_EFFECT_AND_A_VALUE = [
 def _checked(tmp_path, rules, users):
     (tmp_path / "a.td").write_text(rules)
     wide = [node("x", "arg", type="i16"), node("e", "anyext", "x"), node("k", "imm", value=31)]
-    dag = json.loads(encode([*wide, *users], ["r"]))
-    return api.load(tmp_path / "a.td").select(dag, checks=api.Checks(verify=False), check=True).checked
+    return _as_written(tmp_path / "a.td", encode([*wide, *users], ["r"]))
+
+
+def _as_written(path, data):
+    """The verdict on what the rules pick with none of the matcher's own tests."""
+    rules = load(path)
+    target = target_for(rules)
+    matcher = Matcher(rules, target.selection.as_written())
+    dag = read(matcher, data)
+    return Prover(target, Cache.default(), Budget(60, 1)).run(
+        trial(target, dag, matcher.select(dag), "gfx900")
+    )
 
 
 @pytest.mark.parametrize("users", [IN_TWO_STEPS, ONES_FIRST, FOR_AN_EFFECT_AND_A_VALUE])
@@ -225,3 +237,65 @@ def test_an_added_read_of_a_lane_is_wrong_only_for_a_divergent_value(tmp_path, d
     def : GCNPat<(xor i32:$a, i32:$b), (V_READFIRSTLANE_B32 (V_XOR_B32_e64 $a, $b))>;"""
     args = [node(name, "arg", divergent=divergent) for name in "ab"]
     assert _checked(tmp_path, rules, [*args, node("r", "xor", "a", "b")]).status == status
+
+
+UNGUARDED = Path(__file__).parents[1] / "matcher" / "unguarded.td"
+INPUTS = [node("d", "arg"), node("u", "arg", divergent=False), node("c", "arg", type="i1")]
+INPUTS += [node("p", "arg", type="i64"), node("f", "arg", type="f32")]
+
+
+@pytest.mark.parametrize(
+    ("root", "reason"),
+    [
+        (node("r", "xor", "u", "d"), "S_XOR_B32 gets a divergent value"),
+        (node("r", "or", "d", "u"), "S_OR_B32 gets a divergent value"),
+        (node("r", "select", "c", "u", "u"), "S_CSELECT_B32 gets a divergent value in SCC"),
+        (load_node("r", "p", addrspace=4), "S_LOAD_DWORD_IMM gets a divergent value"),
+        (node("r", "zext", "d", type="i64"), "REG_SEQUENCE puts a divergent value"),
+        (node("r", "fmad", "f", "f", "f", type="f32"), "`r` differs"),
+        (load_node("r", "d", addrspace=3, align=2), "the result reads a byte"),
+        (node("r", "and", "c", "c", type="i1"), ""),
+    ],
+)
+def test_uniformity_and_preconditions_are_checked(root, reason):
+    found = _as_written(UNGUARDED, encode([*INPUTS, root], ["r"]))
+    assert found.status == ("refuted" if reason else "proved") and found.reason.startswith(reason)
+
+
+def test_the_mode_of_the_dag_is_that_of_the_proof():
+    data = encode([*INPUTS, node("r", "fmad", "f", "f", "f", type="f32")], ["r"], {"flush_f32": True})
+    assert _as_written(UNGUARDED, data).status == "proved"
+
+
+def _with_mem(**changes):
+    return lambda first, second: [first._replace(mem=first.mem._replace(**changes)), second]
+
+
+ACQUIRE = {"ordering": "acquire", "scope": "agent"}
+
+
+@pytest.mark.parametrize(
+    ("mem", "change", "words"),
+    [
+        (ACQUIRE, lambda first, second: [second, first], "`b` is done before `a`"),
+        (ACQUIRE, lambda first, second: [first._replace(mem=None), second], "carry the `mem`"),
+        (ACQUIRE, _with_mem(ordering="monotonic"), "carry the ordering"),
+        (ACQUIRE, _with_mem(ordering="release"), "carry the ordering"),
+        (ACQUIRE, _with_mem(scope="workgroup"), "carry the scope"),
+        ({"volatile": True}, _with_mem(volatile=False), "carry the volatility"),
+        ({"volatile": True}, lambda first, second: [second], "volatile"),
+        ({"volatile": True}, lambda first, second: [first, first, second], "volatile"),
+    ],
+)
+def test_ordering_and_volatility_are_checked(check, mem, change, words):
+    nodes = [*INPUTS, node("q", "arg", type="i64"), load_node("a", "p", addrspace=1, **mem)]
+    data = encode([*nodes, load_node("b", "q", addrspace=1)], ["b"])
+    assert check(data).status == "proved"
+    found = check(data, change=lambda code: code._replace(instructions=change(*code.instructions)))
+    assert found.status == "refuted" and words in found.reason
+
+
+def test_a_chain_reorders_effects(check):
+    load = node("v", "load", "u", mem={"addrspace": 3}, chain=[])
+    store = node("s", "store", "v", "d", type=None, mem={"addrspace": 3}, chain=["v"])
+    assert check(encode([*INPUTS, store, load], ["v"])).status == "proved"

@@ -26,6 +26,14 @@ MISTAKES = {
     "node `n`: unknown key `operand`; did you mean `operands`?": _with(node("n", "arg", operand=[])),
     "node `n`: unknown key `algin`; did you mean `align`?": _mem(algin=4),
     "unknown key `root`; did you mean `roots`?": b'{"nodes": [], "root": []}',
+    "unknown key `flush_f23`; did you mean `flush_f32`?": b'{"nodes": [], "mode": {"flush_f23": true}}',
+    "expected `bool`, got `int` in `mode.ieee`": b'{"nodes": [], "mode": {"ieee": 1}}',
+    "node `n`: unknown scope `device`": _mem(ordering="acquire", scope="device"),
+    "node `n`: `scope` is for an access with an `ordering`": _mem(scope="agent"),
+    "node `n`: this access can't be `release`": _mem(ordering="release"),
+    "node `n`: `invariant` is for a load": _with(
+        node("n", "store", "x", "x", type=None, mem={"addrspace": 0, "invariant": True})
+    ),
     "missing key `nodes`": b"{}",
     "expected `object`, got `array`": b"[]",
     "node number 4: missing key `id`": _with({"op": "arg"}),

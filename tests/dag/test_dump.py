@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from patsel import api
+from patsel.dag import dump_details
 from patsel.dag.model import Memory
 from tests.dag.test_expression import spelled
 from tests.tools import tool
@@ -254,3 +255,23 @@ def test_damaged_text_is_read_or_refused(library, edits):
     text = "".join(dict(edits).get(index, word) for index, word in enumerate(_WORDS))
     with contextlib.suppress(api.InputError):
         assert library.read_dag(text.encode()).dag.nodes
+
+
+@pytest.mark.parametrize(
+    ("printed", "expected"),
+    [
+        ('load syncscope("agent") acquire', {"ordering": "acquire", "scope": "agent"}),
+        ('store syncscope("workgroup-one-as") release', {"ordering": "release", "scope": "workgroup"}),
+        ('load syncscope("one-as") seq_cst', {"ordering": "seq_cst"}),
+        ('load syncscope("cluster") seq_cst', {"ordering": "seq_cst"}),
+        ("load store monotonic acquire", {"ordering": "acquire"}),
+        ("load store release acquire", {"ordering": "acq_rel"}),
+        ("load store acquire seq_cst", {"ordering": "seq_cst"}),
+        ("load store seq_cst monotonic", {"ordering": "seq_cst"}),
+        ("dereferenceable invariant load", {"invariant": True}),
+        ('"amdgpu-noclobber" load', {"invariant": True}),
+    ],
+)
+def test_an_access_keeps_its_ordering_scope_and_invariance(printed, expected):
+    mem, _ = dump_details.memory(f'<({printed} (s32) on %ir."syncscope invariant load", addrspace 1)>')
+    assert mem == {"addrspace": 1, "volatile": False, **expected}

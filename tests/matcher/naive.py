@@ -15,6 +15,7 @@ from patsel.rules.model import Kind
 from patsel.semantics import pseudo
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.selection import Build, Physical
+from patsel.semantics.uniformity import with_vector_copies
 from patsel.terms import Program, Term, signed
 
 _INTEGERS = ("ISD::Constant", "ISD::TargetConstant")
@@ -42,6 +43,7 @@ class Naive:
         self.guards = Guards(rules, selection.environment)
         pointers = pointer_types(rules)
         entries = [each for entry in rules.entries for each in instances(entry, pointers)]
+        entries = [f for e in entries for f in (e, with_vector_copies(rules, selection.lanes, e)) if f]
         self.entries = cache(
             lambda opcode, types: [
                 e
@@ -285,7 +287,13 @@ class _Match:
         if tree.kind is Kind.INSTRUCTION:
             instruction = rules.instructions[tree.op]
             fields = {index for index, each in enumerate(instruction.inputs) if not each.register_class}
-            return [instruction, *(self.result(entry, o, i in fields) for i, o in enumerate(tree.operands))]
+            operands = [self.result(entry, o, i in fields) for i, o in enumerate(tree.operands)]
+            for index in fields if self.facts.naive.selection.lanes else ():
+                if instruction.inputs[index].record != "unknown" and isinstance(operands[index], Value):
+                    node = self.facts.nodes[operands[index].node]
+                    _need(node.opcode in _INTEGERS)
+                    operands[index] = _immediate(node.value, rules.types[node.types[0]].bits, True)
+            return [instruction, *operands]
         if tree.kind is Kind.TRANSFORM:
             condition = self.facts.naive.guards.immediate(entry, tree)
             return _immediate(self.translated(condition), condition.meaning.value.width, field)
@@ -349,6 +357,8 @@ class _Run(_Facts):
             instruction, given = operand[0], [*map(held, operand[1:])]
             scalar = lanes.is_scalar(instruction.name)
             if instruction.name in pseudo.INSTRUCTIONS:
+                named = (each for each in operand[1:] if isinstance(each, str))
+                _need("divergent" not in given or not any(map(lanes.is_scalar_class, named)))
                 return min(given, default="uniform")
             for each, state in zip(instruction.inputs, given, strict=False):
                 _need(state != "divergent" or not (scalar or lanes.is_scalar_class(each.register_class)))
@@ -376,6 +386,8 @@ class _Run(_Facts):
         effects = sorted({self.effects.index(i) for i in match.covers if i in self.effects})
         if not set(match.covers) & set(self.effects) - {root}:
             return
+        accesses = [memory for i in set(match.covers) if (memory := self.nodes[i].memory)]
+        _need(len(accesses) < 2 or all(not m.volatile and m.ordering == "none" for m in accesses))
         for path, value in match.places.items():
             if (
                 path
@@ -444,7 +456,7 @@ def trace(dag, code, registers=(), moves=lambda dag, instruction: False):
     `registers` are the physical ones to follow. Each reader must have its own def, so reading one empties it.
     `moves` says whether an instruction only carries a value over.
     """
-    held, made, happened = {}, set(), []
+    held, made, happened = dict.fromkeys(registers), set(), []
     effects = {dag.nodes[index].id for index in dag.effects}
     for each in code.instructions:
         operands = tuple(held[o] if str(o).startswith("%") or o in registers else o for o in each.operands)

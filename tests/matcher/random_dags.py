@@ -3,7 +3,7 @@
 import random
 
 from patsel.cxx.facts import Ask, Fact, Translation
-from patsel.dag.model import FLAGS, ORDERINGS, SCOPES, FloatMode
+from patsel.dag.model import FLAGS, SCOPES, FloatMode
 from patsel.rules.model import Kind
 from patsel.rules.walk import walk
 from patsel.semantics.pointers import instances, pointer_types
@@ -200,7 +200,7 @@ class _Builder:
             mem["align"] = rng.choice([1, 2, 16]) if self.missed() else asked.get("MinAlignment", 16)
             mem["volatile"] = rng.random() < 0.5
         if "atomic" in tree.op and rng.random() < 0.3:
-            mem |= {"ordering": rng.choice(ORDERINGS[1:]), "scope": rng.choice(SCOPES)}
+            mem |= {"ordering": rng.choice(["monotonic", "seq_cst"]), "scope": rng.choice(SCOPES)}
         elif tree.op in ("ld", "toy_ld") and rng.random() < 0.2:
             mem["invariant"] = True
         if asked.get("MemoryVT", type) != type:

@@ -16,7 +16,7 @@ def _library_moves(dag, instruction):
     opcode, operands = instruction.opcode, instruction.operands
     if opcode.startswith("S_CSELECT") and operands == (-1, 0):
         return next(node for node in dag.nodes if node.id == instruction.covers[0]).op != "sext"
-    return instruction.defs == ("M0",) or operands[-1:] in (("EXEC",), ("EXEC_LO",))
+    return "M0" in (*instruction.defs, *operands) or operands[-1:] in (("EXEC",), ("EXEC_LO",))
 
 
 def _toy_moves(_, instruction):

@@ -39,6 +39,7 @@ def _starts(pattern: str) -> Callable[[str], bool]:
 LANES = Lanes(
     is_scalar=_starts("S_|V_S_"),
     is_scalar_class=_starts("SReg_|SGPR_|TTMP_|M0_CLASS|(Gfx_)?CCR_SGPR"),
+    vector_class=lambda bits: f"VGPR_{bits}" if bits <= 32 else f"VReg_{bits}",
     is_scalar_register=_starts(r"M0$|SCC$|SGPR\d|TTMP\d"),
     is_vector_register=_starts(r"[VA]GPR\d"),
     diverges=_starts(

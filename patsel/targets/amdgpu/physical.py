@@ -11,6 +11,7 @@ from patsel.semantics.registers import Register
 from patsel.semantics.selection import Bridge, Build, Physical
 from patsel.semantics.values import Unsupported, Value
 from patsel.targets.amdgpu import lanes
+from patsel.targets.amdgpu.memory import spaces
 from patsel.targets.amdgpu.part import Part
 from patsel.targets.amdgpu.subtargets import WAVE_SIZE
 from patsel.terms import Term, concat, const
@@ -28,7 +29,9 @@ def register(context: Context, name: str) -> Register:
         return Register(context, name, mask if name == "EXEC" else mask.zext(32))
     if name not in ("VGPR0", "VGPR1", "VGPR2"):
         raise Unsupported(f"register {name}")
-    context.assume(f"{name} holds what it held at the kernel's entry")
+    context.assume(
+        f"{name} holds what it did at the kernel's entry (SITargetLowering::allocateSpecialEntryInputVGPRs)"
+    )
     if not context.fact("hasPackedTID()"):
         return Register(context, name, _work_item(context, int(name[-1])).zext(32))
     packed = concat(*(_work_item(context, axis) for axis in (2, 1, 0)))
@@ -55,6 +58,8 @@ def _bridge(size: int) -> Bridge:
     )
 
 
+# Before gfx9, M0 limits a local access, and LLVM lifts the limit. For a region access the host sets it up.
+SETTINGS = {"M0": {spaces.LOCAL: -1}}
 BRIDGES = (_bridge(64), _bridge(32))
 
 PART = Part(
