@@ -107,6 +107,7 @@ class AMDGPU(Target):
             always_divergent=divergence.always_divergent(opcodes),
             always_uniform=divergence.always_uniform(opcodes),
             divergent_spaces=divergence.SPACES,
+            settings=physical.SETTINGS,
             lanes=divergence.LANES,
             modes=mode_answers(),
             preconditions=(Preconditions(self.rules, next(iter(processors.values()))),),
