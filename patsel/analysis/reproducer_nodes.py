@@ -53,6 +53,12 @@ _CONVERSIONS = {
     "FP_TO_SINT_SAT": "fptosi.sat",
     "FP_TO_UINT_SAT": "fptoui.sat",
 }
+# The strict nodes that round.
+_CONSTRAINED = {
+    **{f"STRICT_{name}": name.lower() for name in ("FADD", "FSUB", "FMUL", "FDIV", "FMA")},
+    **{f"STRICT_F{name}": name.lower() for name in ("SQRT", "RINT", "NEARBYINT")},
+    **{f"STRICT_{name}": _CASTS[name] for name in ("FP_ROUND", "SINT_TO_FP", "UINT_TO_FP")},
+}
 _COUNTS = {"ABS": False, "CTLZ": False, "CTTZ": False, "CTLZ_ZERO_UNDEF": True, "CTTZ_ZERO_UNDEF": True}
 
 
@@ -228,11 +234,21 @@ _SPECIAL: dict[str, Callable[[Body, Node], Operand]] = {
 }
 
 
+def _constrained(body: Body, node: Node, name: str) -> Operand:
+    body.note("Call it in the counterexample's rounding mode, which is to nearest if none is listed.")
+    modes = [Operand("metadata", f'!"{text}"') for text in ("round.dynamic", "fpexcept.strict")]
+    overloads = [node.type, *[node.args[0].type] * (node.args[0].type != node.type)]
+    full = f"experimental.constrained.{name}"
+    return body.call(full, node.type, [*node.args, *modes], overloads, _flags(body, node, "call"))
+
+
 def spell(body: Body, node: Node) -> Operand | None:
     """None if it isn't a generic node that IR has."""
     if not node.opcode.startswith("ISD::"):
         return None
     name = node.opcode.removeprefix("ISD::")
+    if name in _CONSTRAINED:
+        return _constrained(body, node, _CONSTRAINED[name])
     if name.startswith("STRICT_"):
         body.note(f"The plain operation stands for {node.opcode}.")
         name = name.removeprefix("STRICT_").replace("FSETCCS", "SETCC").replace("FSETCC", "SETCC")

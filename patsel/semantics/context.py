@@ -144,11 +144,6 @@ class Context:
             waiting[application] = self._new(f"{name} of a choice", width)
         return ite(RESOLVED, waiting[application], value)
 
-    def wired(self, name: str, args: Sequence[Term], width: int) -> Term:
-        """A pure operation of which nothing is known. Equal operands prove, and others decide nothing."""
-        self.assume(WIRING_ONLY)
-        return self.function(name, args, width, opaque=f"whether the operands of {name} that differ matter")
-
     def state(self, name: str, args: Sequence[Term], width: int) -> Term:
         """A read of machine state, which may hold anything at each `args`. So different operands refute."""
         self.assume(WIRING_ONLY)

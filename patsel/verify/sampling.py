@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from patsel.terms import TRUE, Program, Term, all_of, mask, postorder
+from patsel.terms import TRUE, Op, Program, Term, all_of, mask, postorder
 from patsel.terms import variables as variables_of
 from patsel.terms.floats import FORMATS
 from patsel.terms.ieee import Format
@@ -36,6 +36,12 @@ def samples(term: Term, variables: Sequence[Term], count: int, guards: Term = TR
                     break
             inputs[name] = value
         yield inputs
+    # An approximation is known only at a few numbers, such as 1, which chance may miss.
+    tested = {part.args[1] for part in parts if part.op is Op.EQ and part.args[1].is_const}
+    for f in formats:
+        sizes = {each.value & ~f.sign for each in tested if each.width in (f.width, f.width - 1)}
+        for number in (size | sign for size in sorted(sizes) for sign in (0, f.sign)):
+            yield {variable.name: number * (variable.width == f.width) for variable in variables}
 
 
 def _formats(parts: Sequence[Term]) -> list[Format]:

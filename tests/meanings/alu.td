@@ -201,6 +201,11 @@ def DotHalvesCrossed : Dot<(V_DOT2_F32_F16 4, $a, 11, $b, 8, $c, 0)>;
 // The order of the two products may change the rounding.
 // expect: unknown
 def DotReordered : Dot<(V_DOT2_F32_F16 4, $a, 7, $b, 8, $c, 0)>;
+// It flushes its addend in every mode.
+// expect: refuted
+def DotForFma : Pat<(fma (f32 (fpextend (f16 (extractelt v2f16:$a, (i32 0))))), (fpextend (f16 (extractelt v2f16:$b, (i32 0)))),
+                         (fma (fpextend (f16 (extractelt v2f16:$a, (i32 1)))), (fpextend (f16 (extractelt v2f16:$b, (i32 1)))), f32:$c)),
+                    (V_DOT2_F32_F16 8, $a, 8, $b, 8, $c, 0)>;
 // expect: proved
 def BytesCommuted : Pat<(int_amdgcn_dot4_f32_fp8_bf8 i32:$a, i32:$b, f32:$c), (V_DOT4_F32_BF8_FP8 $b, $a, $c)>;
 // expect: refuted

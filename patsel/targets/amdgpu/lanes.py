@@ -26,7 +26,6 @@ def running(context: Context) -> Term:
 
 def run_alone(context: Context) -> None:
     context.settle_input(_OTHERS, const(0, wave_size(context)))
-    context.assume("one lane runs, so it is not checked that scalar instructions get uniform values")
 
 
 def mask_of(context: Context, truth: Term, label: str) -> Term:

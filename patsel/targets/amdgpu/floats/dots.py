@@ -1,10 +1,12 @@
 """Float dot products. The hardware doesn't round as the pseudocode does, so a proof knows only symmetries."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from patsel.semantics.arithmetic import maximum, minimum
 from patsel.semantics.context import Context
-from patsel.terms import FALSE, Term, all_of, any_of, const, floats, ite
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, floats, ite
+from patsel.terms.floats import F16, F32
 from patsel.terms.ieee import Format
 
 _HALVES = (0, 1, 2, 4)  # With either sign. Sums of products of so many halves are exact in any order.
@@ -36,9 +38,14 @@ def dot(
     clamp: Term = FALSE,
 ) -> Term:
     context.assume("how a float dot product rounds is uninterpreted")
-    small = [(_as_small(source, a), _as_small(source, b)) for a, b in pairs]
-    usable, total = _as_small(f, addend)
-    usable &= addend.ne(f.sign) & all_of(x[0] & y[0] for x, y in small)
+    # In every mode, the dot of halves flushes an f32 addend, and on gfx90a the halves too.
+    mixed = (source, f) == (F16, F32)
+    flushes = mixed and context.fact("hasGFX90AInsts()") and not context.fact("hasGFX940Insts()")
+    flushed = partial(floats.flush, source, when=TRUE if flushes else FALSE)
+    small = [(_as_small(source, flushed(a)), _as_small(source, flushed(b))) for a, b in pairs]
+    start = floats.flush(f, addend, TRUE if mixed else FALSE)
+    usable, total = _as_small(f, start)
+    usable &= start.ne(f.sign) & all_of(x[0] & y[0] for x, y in small)
     total = sum((x[1] * y[1] for x, y in small), total * 2)  # In quarters.
     total = ite(clamp, minimum(maximum(total, total.like(0), True), total.like(4), True), total)
     estimate, reach = const(0, f.width), 16 * len(pairs) + 8
