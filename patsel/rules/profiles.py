@@ -121,10 +121,17 @@ def _overload_index(llvm_type: Record) -> int | None:
 
 
 def _properties(intrinsic: Record, has_results: bool) -> frozenset[str]:
-    stated = {each.name for each in fields.records(intrinsic, "IntrProperties")}
-    reads = not stated & {"IntrNoMem", "IntrWriteMem"}
-    writes = not stated & {"IntrNoMem", "IntrReadMem"}
-    confined = stated & {"IntrArgMemOnly", "IntrInaccessibleMemOnly", "IntrInaccessibleMemOrArgMemOnly"}
+    listed = fields.records(intrinsic, "IntrProperties")
+    stated = {each.name for each in listed}
+    # `IntrRead<[...]>` and `IntrWrite<[...]>` name all the places that it may read, or write.
+    places = {
+        kind: [fields.records(each, "MemLoc") for each in listed if each.is_a(kind)]
+        for kind in ("IntrRead", "IntrWrite")
+    }
+    reads = not stated & {"IntrNoMem", "IntrWriteMem"} and all(places["IntrRead"])
+    writes = not stated & {"IntrNoMem", "IntrReadMem"} and all(places["IntrWrite"])
+    narrowing = {"IntrArgMemOnly", "IntrInaccessibleMemOnly", "IntrInaccessibleMemOrArgMemOnly"}
+    confined = stated & narrowing or any(places.values())
     side_effects = "IntrHasSideEffects" in stated or (reads and writes and not confined)
     derived = {
         "SDNPMayLoad": reads,
