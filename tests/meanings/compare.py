@@ -66,7 +66,7 @@ class Subject:
         self.results = results | {{"VCC": "mask"}.get(key, key): term for key, term in run.defined.items()}
         self.wired = WIRING_ONLY in context.assumptions
         self._program = Program([*self.results.values()])
-        self._lane, self._ieee = lanes.index(context).name, modes.ieee(context).name
+        self._lane = lanes.index(context).name
         flushing = (bit for f in (F32, F64) for bit in modes.MODES.flushing(context, f))
         self._modes = dict.fromkeys((mode.name for mode in variables(*flushing)), 0)
         # An operand that the meaning doesn't read must be 0, or the prover refuses the rule.
@@ -97,7 +97,8 @@ class Subject:
 
     def ours(self, operands, state, fills):
         """For each result, its values when all that the meaning leaves open is each of `fills`."""
-        given = self._modes | operands | {"flag": state.flag, self._lane: state.lane, self._ieee: state.ieee}
+        given = self._modes | operands | {"flag": state.flag, self._lane: state.lane}
+        given[modes.IEEE_OFF_LABEL] = not state.ieee
         free = [variable.name for variable in self._program.variables if variable.name not in given]
         rows = [self._program.run(given | dict.fromkeys(free, fill)) for fill in (fills if free else (0,))]
         return dict(zip(self.results, zip(*rows, strict=True), strict=True))

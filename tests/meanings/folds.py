@@ -175,6 +175,7 @@ def _intrinsics():
     yield _amdgcn("fma_legacy", "f32", "f32 f32 f32")
     yield _amdgcn("cvt_pkrtz", "v2f16", "f32 f32")
     yield _amdgcn("cvt_off_f32_i4", "f32", "i32")
+    yield from (_amdgcn(f"cube{name}", "f32", "f32 f32 f32") for name in ("id", "sc", "tc", "ma"))
     for t in ("f16", "f32", "f64"):
         yield from (_amdgcn(name, t, t) for name in ("fract", "frexp_mant", "rcp"))
         yield _amdgcn("frexp_exp", "i32", t)

@@ -103,7 +103,7 @@ class Node:
         self._moves_bits = fold.opcode in ("FNEG", "FABS", "FCOPYSIGN")
         self._program = Program([self.value.any_poison | call.undefined, self.value.bits])
         flushing = variables(*(bit for f in (F32, F64) for bit in modes.MODES.flushing(context, f)))
-        self._modes = {mode.name: 0 for mode in flushing} | {modes.ieee(context).name: 1}
+        self._modes = {mode.name: 0 for mode in flushing} | {modes.IEEE_OFF_LABEL: 0}
 
     def allows(self, operands, wanted):
         """Its results as its free bits vary, of which one is `wanted` if any can be. None if it is poison."""

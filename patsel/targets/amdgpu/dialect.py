@@ -63,9 +63,10 @@ class AMDGPUDialect(Dialect):
             attributes["denormal-fp-math"] = _denormals(other)
         if single or other:  # Without its own attribute, f32 follows the other types.
             attributes["denormal-fp-math-f32"] = _denormals(single or 0)
-        for label, key in ((modes.IEEE_LABEL, "amdgpu-ieee"), (modes.CLAMP_LABEL, "amdgpu-dx10-clamp")):
-            if state(label) == 0 and facts[GENERATION] < GFX12:
-                attributes[key] = "false"
+        if state(modes.IEEE_OFF_LABEL) and facts[GENERATION] < GFX12:
+            attributes["amdgpu-ieee"] = "false"
+        if state(modes.CLAMP_LABEL) == 0 and facts[GENERATION] < GFX12:
+            attributes["amdgpu-dx10-clamp"] = "false"
         if state("subtarget TM.Options.NoNaNsFPMath"):
             attributes["no-nans-fp-math"] = "true"
         # The name comes from the user's files, and goes into a command.

@@ -11,7 +11,8 @@ from patsel.terms.ieee import Format
 
 MODE = "MF->getInfo<SIMachineFunctionInfo>()->getMode()"
 FLUSHES_BOTH = 3  # Bit 0 flushes inputs, and bit 1 outputs.
-IEEE_LABEL, CLAMP_LABEL = "IEEE mode", "DX10_CLAMP mode"
+# A counterexample shrinks toward 0, so it has IEEE mode off only if it needs that.
+IEEE_OFF_LABEL, CLAMP_LABEL = "IEEE mode is off", "DX10_CLAMP mode"
 _ALGEBRAIC = {f"ISD::{name}" for name in ("FADD", "FSUB", "FMUL", "FDIV", "FSQRT")}
 
 
@@ -28,7 +29,7 @@ def _keeps_some(context: Context, single: bool) -> Term:
 
 
 def ieee(context: Context) -> Term:
-    return context.shared_input(IEEE_LABEL, 1)
+    return ~context.shared_input(IEEE_OFF_LABEL, 1)
 
 
 def _dx10_clamp(context: Context) -> Term:
