@@ -25,12 +25,12 @@ from patsel.files import LIBRARY
 from patsel.report import display
 from patsel.rules.load import load_fragments, load_records, load_rules, load_table
 from patsel.rules.model import Entry, Rule, RuleSet
+from patsel.verify.finding import Finding
 from patsel.verify.verdict import Change, Counterexample, Interrupted, Report, Status, Verdict
 from patsel.vetting import DEFAULT_TIMEOUT, Checks, Progress, Refused, Vetter
 
 if TYPE_CHECKING:
     from patsel.analysis.explanation import Explanation
-    from patsel.analysis.lint.finding import Finding
     from patsel.analysis.reproducers import Reproducer
     from patsel.dag.assembly import Assembly
     from patsel.dag.code import Code
@@ -50,6 +50,7 @@ __all__ = [
     "Counterexample",
     "Entry",
     "Expression",
+    "Finding",
     "Generated",
     "Input",
     "InputError",
@@ -171,23 +172,25 @@ class Patterns:
         progress: Progress | None = None,
         hints: bool = True,
     ) -> Report:
-        """Prove or refute each rule. `timeout` is in seconds for each. `hints` looks for repairs.
+        """Prove or refute each rule, and find illegal code. `timeout` is in seconds for each.
 
+        `hints` looks for repairs.
         With `changed`, a git ref, only the rules that differ from that commit's are tried. With that or
         with `baseline`, the path of a JSON report, each verdict says how it compares.
         """
         from msgspec.structs import replace
 
         from patsel.analysis.hints import hints as find_hints
+        from patsel.analysis.legality.kept import find_illegal
         from patsel.history import Commit
         from patsel.rules import fingerprint
-        from patsel.rules.choose import choose
+        from patsel.rules.choose import choose, is_named
         from patsel.targets import target_for
-        from patsel.verify import cxx_edits
-        from patsel.verify.baseline import read
+        from patsel.verify import cxx_edits, reaching
+        from patsel.verify.baseline import Baseline, read
         from patsel.verify.review import Work, review
 
-        known = read(Path(baseline)) if baseline is not None else None if changed is None else {}
+        known = read(Path(baseline)) if baseline is not None else None if changed is None else Baseline()
         wanted = [(path, index) for path, unit in self._units.items() for index in range(len(unit.rules))]
         if only:
             wanted = [wanted[n] for n in sorted(choose([self._units[p].rules[i] for p, i in wanted], only))]
@@ -201,24 +204,36 @@ class Patterns:
                 commit = Commit(path, changed)
                 earlier = self._at(commit, changed, path, warnings)
                 unjudged += cxx_edits.unjudged(target_for(unit), indices, commit)
-            works.append(
-                Work(
-                    unit,
-                    sorted(indices & fingerprint.changed(earlier, unit) if earlier else indices),
-                    earlier,
+            differing, rivals = indices, set[int]()
+            if earlier:
+                differing = fingerprint.changed(earlier, unit) | reaching.changed(
+                    target_for(earlier), target_for(unit)
                 )
-            )
+                rivals = fingerprint.rivals(earlier, unit, differing)
+            works.append(Work(unit, sorted(indices & differing), earlier, sorted(indices & rivals)))
         checks = Checks(timeout=timeout, jobs=jobs)
         report = review(
             works,
             lambda unit: Vetter(unit, self._cache).prover(checks, mcpu),
+            lambda prover, indices: find_illegal(prover, mcpu, indices),
             known,
             progress,
             find_hints if hints else None,
         )
         report = cxx_edits.with_edits(report, unjudged, [self._units[p].rules[i] for p, i in wanted])
         warnings += cxx_edits.stale_warnings(report)
-        return replace(report, unchanged=len(wanted) - len(report.rules), warnings=tuple(warnings))
+        if known and any(
+            each.known and each.rule and each.rule.id in known.unchecked for each in report.findings
+        ):
+            warnings.append(
+                f"{baseline} lists no findings, so those of its rules count as known; write it anew"
+            )
+        models = [
+            replace(each, unnamed=bool(only) and not is_named(each.rule, only)) for each in report.models
+        ]
+        return replace(
+            report, models=models, unchanged=len(wanted) - len(report.rules), warnings=tuple(warnings)
+        )
 
     def reproducers(
         self,
@@ -369,7 +384,7 @@ class Patterns:
         return Selected(graph, code, unproved, dropped, left_out, checked, mcpu)
 
     def assemble(self, selected: Selected) -> Assembly:
-        """Real instructions and registers for what `select` gave. It has no waits and no hazard handling."""
+        """Real instructions and registers for what `select` gave, with the waits and fences they need."""
         from patsel.semantics.assembling import Assembling
 
         def read(file: str, key: str, shape: Any, make: Any) -> Any:

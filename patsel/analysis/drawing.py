@@ -92,4 +92,4 @@ class _Drawing:
             memory["align"] = 1 << (~self._value(part, Ask.ALIGNMENT) & 7)
         if self._value(part, Ask.ORDERING):
             memory["ordering"] = ORDERINGS[self._value(part, Ask.ORDERING)]
-        return memory | ({"volatile": True} if self._value(part, Ask.VOLATILE) else {})
+        return memory | {ask.value: True for ask in (Ask.VOLATILE, Ask.INVARIANT) if self._value(part, ask)}

@@ -1,15 +1,16 @@
 """Finds a DAG and a processor on which an entry matches or wins, or proves that there is none."""
 
 import contextlib
+import copy
 import functools
 import itertools
 import json
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from patsel.analysis.drawing import ROOT, drawn
 from patsel.analysis.reach import Reach
+from patsel.analysis.satisfy import Satisfier
 from patsel.analysis.sketch import Sketch
 from patsel.cxx.facts import Ask, Fact
 from patsel.dag.read import read_dag
@@ -17,13 +18,12 @@ from patsel.diagnostics import InputError
 from patsel.matcher import Matcher
 from patsel.matcher.plan import Check, Plan, Test
 from patsel.rules.model import Kind, Tree
-from patsel.rules.walk import walk
+from patsel.rules.walk import Path, walk
 from patsel.semantics.context import Machine
-from patsel.terms import FALSE, Program, Term, any_of, const, substitute, variables
-from patsel.verify.obligation import forced
-from patsel.verify.queries import Queries, Undecided
+from patsel.terms import FALSE, TRUE, Term, any_of, const, substitute, variables
+from patsel.verify.finding import Witness
+from patsel.verify.queries import Undecided
 
-_SECONDS = 5  # For one question.
 _MOST_SHAPES = 12
 _MOST_PROCESSORS = 6
 _SUBTARGET = f"{Ask.SUBTARGET}/"
@@ -31,10 +31,8 @@ _SUBTARGET = f"{Ask.SUBTARGET}/"
 _PLAIN = (" constant", " known_", " sign_bits")
 _UNDRAWN = ("host ", "apart ", " below ", " opcode ", " glued ", " analysis ")
 
-
-class Witness(NamedTuple):
-    dag: dict[str, Any]  # Its node `root` is the one that matters.
-    mcpu: str
+Shapes: TypeAlias = Mapping[Path, Tree]  # For the ComplexPattern at a path, the source of one alternative.
+Also: TypeAlias = Callable[[Sketch], Term]  # What a witness must show as well.
 
 
 class Contest(NamedTuple):
@@ -68,9 +66,15 @@ class Search:
         known = matcher.selection.processors
         names = [mcpu] if mcpu else sorted(known, key=lambda name: name != matcher.default_processor)
         self.processors = [Machine(name, known.get(name, {}), name) for name in names or [""]]
-        self.solve = functools.cache(_solve)
+        self.solve = functools.cache(Satisfier((Ask.ONE_USE, Ask.DIVERGENT)).solve)
         self._allowing = functools.cache(self._allow)
         self._numbers = functools.cache(self._number)
+
+    def on(self, mcpu: str) -> "Search":
+        """The same search, with its witnesses for one processor."""
+        narrowed = copy.copy(self)
+        narrowed.processors = [each for each in self.processors if mcpu in ("", each.processor)]
+        return narrowed
 
     def _number(self, opcode: str) -> dict[object, int]:
         root = Test(Check.OPCODE, ((),))
@@ -91,11 +95,15 @@ class Search:
                 (contest.earlier if other < number else contest.later).append((condition, plans[other]))
         return contest
 
-    def sketches(self, source: Tree) -> Iterator[Sketch]:
-        """With each ComplexPattern as one of its alternatives, the plainest first."""
+    def sketches(self, source: Tree, fixed: Shapes | None = None) -> Iterator[Sketch]:
+        """With each ComplexPattern as one of its alternatives, the plainest first, or as `fixed` has it."""
         alternatives = self.matcher.selection.alternatives
         places = [(path, tree) for path, tree in walk(source) if tree.kind is Kind.COMPLEX]
         options = [[a.source for a in reversed(alternatives.get((t.op, t.types[0]), ()))] for _, t in places]
+        if fixed:
+            options = [
+                [fixed[p]] if p in fixed else each for (p, _), each in zip(places, options, strict=True)
+            ]
         for shapes in itertools.islice(itertools.product(*options), _MOST_SHAPES):
             yield Sketch(
                 self.matcher, source, {path: shape for (path, _), shape in zip(places, shapes, strict=True)}
@@ -161,35 +169,24 @@ class Search:
     def _allow(self, term: Term) -> frozenset[str]:
         return frozenset(m.processor for m in self.processors if any(self.on_each(term, [m])))
 
-    def matching(self, opcode: str, number: int) -> Witness | None:
+    def matching(
+        self, opcode: str, number: int, shapes: Shapes | None = None, also: Also = lambda _: TRUE
+    ) -> Witness | None:
         """A DAG at whose root this plan matches."""
         plan = self.matcher.plans(opcode)[number]
-        terms = ((s, s.possible() & Reach(s).holds(plan.tests)) for s in self.sketches(plan.entry.source))
+        sketches = self.sketches(plan.entry.source, shapes)
+        terms = ((s, s.possible() & Reach(s).holds(plan.tests) & also(s)) for s in sketches)
         return next(filter(None, (self.witness(*each, lambda run: run(plan)) for each in terms)), None)
 
-    def winning(
-        self, opcode: str, number: int, also: Callable[[Contest], Term] | None = None
-    ) -> Witness | None:
+    def winning(self, opcode: str, number: int, shapes: Shapes, also: Also) -> Witness | None:
         """A DAG at whose root this plan is the one that is picked."""
         plans = self.matcher.plans(opcode)
-        for sketch in self.sketches(plans[number].entry.source):
-            contest = self.contest(opcode, number, sketch)
+        for sketch in self.sketches(plans[number].entry.source, shapes):
             found = self.witness(
                 sketch,
-                contest.wins & also(contest) if also else contest.wins,
+                self.contest(opcode, number, sketch).wins & also(sketch),
                 lambda run: run(plans[number]) and not any(map(run, plans[:number])),
             )
             if found:
                 return found
         return None
-
-
-def _solve(term: Term) -> Mapping[str, int] | None:
-    """Most of these terms are all but settled by their own conjuncts, which is far cheaper than Z3."""
-    fixed = forced(term, {each.name: each for each in variables(term)})
-    left = substitute(term, fixed)
-    values = {variable.name: value.value for variable, value in fixed.items()}
-    program = Program([left])
-    usual = {each.name: int(each.name.endswith((Ask.ONE_USE, Ask.DIVERGENT))) for each in program.variables}
-    found = usual if program.run(usual)[0] else Queries(time.monotonic() + _SECONDS).find(left)
-    return None if found is None else values | found

@@ -184,6 +184,8 @@ class Sketch:
                 )
             case Ask.ALIGNMENT if self.accesses_memory(part):
                 return const(1, 64) << (~part.unknown(ask, 3)).zext(64)  # All zeros is the roomiest.
+            case Ask.INVARIANT if not leaf:
+                return part.unknown(ask) if part.opcode.endswith("LOAD") else FALSE
             case Ask.ADDRESS_SPACE | Ask.ALIGNMENT | Ask.EXTENSION | Ask.ORDERING | Ask.VOLATILE if not leaf:
                 return part.unknown(ask, min(width, 24)) if self.accesses_memory(part) else FALSE
         return part.unknown(f"{ask} {detail}".rstrip(), width)

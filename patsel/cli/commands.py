@@ -94,7 +94,7 @@ def _warn_of_rules(outcome: api.Selected | api.Generated) -> None:
 @options.solving
 @options.reading
 def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequence[str], **given: Any) -> int:
-    """Prove or refute every rule.
+    """Prove or refute every rule, and check that its code is legal.
 
     \b
     Examples:
@@ -122,7 +122,7 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
     emit(api.format_report(found, format), output)
     if given["reproducers"]:
         reproducers.write(patterns, found, given)
-    if any(verdict.status is api.Status.REFUTED for verdict in (*found.counted, *found.faults)):
+    if found.failed:
         return FAILED
     if given["mcpu"] and found.counted and all(v.deliberate and not v.change for v in found.counted):
         return UNDECIDED  # No rule is for that processor, so nothing was proved.

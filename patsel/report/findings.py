@@ -5,7 +5,8 @@ from typing import Literal
 import msgspec
 
 from patsel.diagnostics import Note
-from patsel.report import sarif, tallies
+from patsel.report import lint, sarif, tallies
+from patsel.verify.finding import LEGALITY
 from patsel.verify.verdict import Change, Report, Status, Verdict
 
 _MODEL = "faulty-model"
@@ -16,6 +17,7 @@ _DESCRIPTIONS = {
     Status.VACUOUS.value: "Nothing satisfies the rule's guards.",
     Status.TRUSTED.value: "The rule is taken on trust, or holds up to an approximation.",
     _MODEL: "A form of a ComplexPattern breaks its contract, or may.",
+    **{name: f"{text}." for name, text in LEGALITY.items()},
 }
 _LEVELS: dict[Status, Literal["error", "note"]] = {Status.REFUTED: "error", Status.TRUSTED: "note"}
 _BASELINE: dict[Change | None, Literal["new", "updated", "unchanged"]] = {
@@ -27,17 +29,17 @@ _BASELINE: dict[Change | None, Literal["new", "updated", "unchanged"]] = {
 
 def as_sarif(report: Report) -> str:
     found = [v for v in report.rules if v.status is not Status.PROVED and not v.deliberate]
-    # SARIF wants a baseline state on every result or on none, and only written models are compared.
+    # SARIF wants a baseline state on every result or on none.
     compared = any(verdict.change for verdict in (*report.rules, *report.models)) or report.unchanged > 0
-    results = [_result(verdict, verdict.status.value, compared) for verdict in found]
-    results += [_result(verdict, _MODEL, compared) for verdict in report.models]
+    results = [_result(verdict, verdict.status.value, True, compared) for verdict in found]
+    results += [_result(verdict, _MODEL, verdict.is_fault, compared) for verdict in report.models]
+    results += map(lint.sarif_result, report.findings)
     summary = {"summary": tallies.summary(report.rules)}
     return sarif.log(results, _DESCRIPTIONS, complete=not report.unfinished, properties=summary)
 
 
-def _result(verdict: Verdict, kind: str, compared: bool) -> sarif.Result:
+def _result(verdict: Verdict, kind: str, counts: bool, compared: bool) -> sarif.Result:
     rule = verdict.rule
-    counts = kind != _MODEL or verdict.written
     details = {
         "name": rule.name,
         "kind": verdict.kind,

@@ -1,4 +1,4 @@
-"""Verdicts as JUnit XML: a suite for each file, and a case for each rule.
+"""Verdicts as JUnit XML: a suite for each file, and a case for each rule and each finding.
 
 The cases that fail or err are those that set the exit code.
 """
@@ -7,8 +7,11 @@ from collections import Counter
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from patsel.diagnostics import Span
+from patsel.report import lint
 from patsel.report.escape import printable, printable_lines
 from patsel.report.verdicts import describe
+from patsel.verify.finding import Finding
 from patsel.verify.verdict import Change, Report, Status, Verdict
 
 _TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -18,17 +21,22 @@ def as_junit(report: Report) -> str:
     root = Element("testsuites", name="patsel verify")
     suites: dict[str, Element] = {}
     names: Counter[tuple[str, str]] = Counter()
-    listed = [*((v, True) for v in report.rules), *((v, v.written) for v in report.models)]
-    for verdict, counts in listed:
-        file, name = printable(verdict.rule.span.file), printable(verdict.rule.name)
+
+    def add_case(title: str, span: Span) -> Element:
+        file, name = printable(span.file), printable(title)
         if file not in suites:
             suites[file] = SubElement(root, "testsuite", name=file)
         # Viewers merge cases of one name, and the anonymous rules of a line share theirs.
         names[file, name] += 1
         name += f" #{names[file, name]}" * (names[file, name] > 1)
-        line = str(verdict.rule.span.line)
-        case = SubElement(suites[file], "testcase", name=name, classname=file, file=file, line=line)
-        _explain(case, verdict, counts)
+        return SubElement(suites[file], "testcase", name=name, classname=file, file=file, line=str(span.line))
+
+    for verdict, counts in (*((v, True) for v in report.rules), *((v, v.is_fault) for v in report.models)):
+        _explain(add_case(verdict.rule.name, verdict.rule.span), verdict, counts)
+    for finding in report.findings:
+        _explain_finding(
+            add_case(f"{finding.rule and finding.rule.name} [{finding.lint}]", finding.span), finding
+        )
     if report.unfinished:
         suite = SubElement(root, "testsuite", name="patsel")
         case = SubElement(suite, "testcase", name="all rules were tried", classname="patsel")
@@ -53,3 +61,14 @@ def _explain(case: Element, verdict: Verdict, counts: bool) -> None:
         why = "no worse than before" if counts else "a built-in model, which no matcher uses"
         outcome = SubElement(case, "skipped", message=f"{message} ({why})")
     outcome.text = printable_lines(describe([verdict]))
+
+
+def _explain_finding(case: Element, finding: Finding) -> None:
+    message = printable(f"{finding.level}: {finding.message}")
+    if finding.level == "error" and not finding.known:
+        outcome = SubElement(case, "failure", type=finding.lint, message=message)
+    else:
+        outcome = SubElement(
+            case, "skipped", message=message + " (no worse than before)" * bool(finding.known)
+        )
+    outcome.text = printable_lines(lint.describe([finding]))

@@ -1,15 +1,16 @@
-"""Lint findings as text, JSON and SARIF."""
+"""Findings as text, JSON and SARIF: for `lint`, and as parts of the reports of `verify`."""
 
 import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from patsel.analysis.lint import LINTS
-from patsel.analysis.lint.finding import Finding
+import msgspec
+
 from patsel.dag.vocabulary import counted
 from patsel.diagnostics import Note, Span, render
 from patsel.report import sarif
+from patsel.verify.finding import Finding
 
 
 def _notes(finding: Finding) -> list[Note]:
@@ -17,29 +18,33 @@ def _notes(finding: Finding) -> list[Note]:
     return [*(Note("instantiated from here", span) for span in chain), *finding.notes]
 
 
+def by_cause(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """Those of one lint and level at one line have one cause."""
+    groups: dict[tuple[str, str, str, int], list[Finding]] = defaultdict(list)
+    for each in findings:
+        groups[each.lint, each.level, each.span.file, each.span.line].append(each)
+    return list(groups.values())
+
+
+def describe(group: Sequence[Finding]) -> str:
+    first = group[0]
+    lines = [render(first.level, f"{first.message} [{first.lint}]", first.span)]
+    lines += (
+        render("note", n.message, n.span and Span(n.span.file, n.span.line, n.span.column))
+        for n in _notes(first)
+    )
+    if witness := first.witness:
+        lines.append(f"  witness{f', on {witness.mcpu}' if witness.mcpu else ''}: {json.dumps(witness.dag)}")
+    lines += [f"  and {len(group) - 1} more from this line"] * (len(group) > 1)
+    return "\n".join(lines)
+
+
 def as_text(findings: Sequence[Finding]) -> str:
-    """Findings of one lint at one line are shown once."""
-    groups: dict[tuple[str, Span], list[Finding]] = defaultdict(list)
-    for finding in findings:
-        groups[finding.lint, finding.span].append(finding)
-    blocks = []
-    for first, *others in groups.values():
-        lines = [render(first.level, f"{first.message} [{first.lint}]", first.span)]
-        lines += (
-            render("note", n.message, n.span and Span(n.span.file, n.span.line, n.span.column))
-            for n in _notes(first)
-        )
-        if witness := first.witness:
-            lines.append(
-                f"  witness{f', on {witness.mcpu}' if witness.mcpu else ''}: {json.dumps(witness.dag)}"
-            )
-        lines += [f"  and {len(others)} more from this line"] * bool(others)
-        blocks.append("\n".join(lines))
     counts = ", ".join(
         f"{count} {name}" for name, count in Counter(each.lint for each in findings).most_common()
     )
     total = f"{counted(len(findings), 'finding')}: {counts}" if findings else "no findings"
-    return "\n\n".join([*blocks, total + "\n"])
+    return "\n\n".join([*map(describe, by_cause(findings)), total + "\n"])
 
 
 def _place(span: Span | None) -> dict[str, Any]:
@@ -50,31 +55,47 @@ def _witness(finding: Finding) -> dict[str, Any]:
     return {"witness": finding.witness.dag, "mcpu": finding.witness.mcpu or None} if finding.witness else {}
 
 
+def json_entry(finding: Finding) -> dict[str, Any]:
+    return {
+        "lint": finding.lint,
+        "level": finding.level,
+        "message": finding.message,
+        **_place(finding.span),
+        "rule": finding.rule and finding.rule.name,
+        "id": finding.rule and finding.rule.id,
+        **({} if finding.known is None else {"change": "known" if finding.known else "new"}),
+        "notes": [{"message": note.message, **_place(note.span)} for note in _notes(finding)],
+        "causes": msgspec.to_builtins(finding.causes),
+        "witness": None,
+        "mcpu": None,
+        **_witness(finding),
+    }
+
+
 def as_json(findings: Sequence[Finding]) -> str:
-    listed = [
-        {
-            "lint": each.lint,
-            "level": each.level,
-            "message": each.message,
-            **_place(each.span),
-            "rule": each.rule and each.rule.name,
-            "id": each.rule and each.rule.id,
-            "notes": [{"message": note.message, **_place(note.span)} for note in _notes(each)],
-            "witness": None,
-            "mcpu": None,
-            **_witness(each),
-        }
-        for each in findings
-    ]
+    from patsel.analysis.lint import LINTS  # `verify` doesn't pay for the matcher.
+
     summary = dict.fromkeys(LINTS, 0) | Counter(each.lint for each in findings)
-    return json.dumps({"version": 1, "summary": summary, "findings": listed}, indent=1) + "\n"
+    return (
+        json.dumps({"version": 1, "summary": summary, "findings": [*map(json_entry, findings)]}, indent=1)
+        + "\n"
+    )
+
+
+def sarif_result(finding: Finding) -> sarif.Result:
+    return sarif.Result(
+        finding.lint,
+        finding.level,
+        finding.message,
+        finding.span,
+        _notes(finding),
+        finding.rule.id if finding.rule else "",
+        None if finding.known is None else "unchanged" if finding.known else "new",
+        _witness(finding),
+    )
 
 
 def as_sarif(findings: Sequence[Finding]) -> str:
-    results = (
-        sarif.Result(
-            f.lint, f.level, f.message, f.span, _notes(f), f.rule.id if f.rule else "", None, _witness(f)
-        )
-        for f in findings
-    )
-    return sarif.log(results, {name: each.description for name, each in LINTS.items()})
+    from patsel.analysis.lint import LINTS
+
+    return sarif.log(map(sarif_result, findings), LINTS)

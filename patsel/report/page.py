@@ -4,13 +4,14 @@ The rules go in as data, and the page's script makes elements only for those on 
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 from typing import Any
 
 from patsel import __version__
-from patsel.report import markup, tallies
+from patsel.report import lint, markup, tallies
 from patsel.report.escape import printable
+from patsel.verify.finding import Finding
 from patsel.verify.verdict import Report, Status, Verdict
 
 _WORST_FIRST = (
@@ -22,6 +23,7 @@ _WORST_FIRST = (
 def as_html(report: Report) -> str:
     every = [*report.rules, *report.models]
     spans = [span for v in every for span in (v.rule.span, *v.rule.instantiated_at)]
+    spans += (finding.span for finding in report.findings)
     root, short = _shortener({span.file for span in spans})
 
     def entries(verdicts: Iterable[Verdict]) -> list[dict[str, Any]]:
@@ -30,6 +32,7 @@ def as_html(report: Report) -> str:
         )
         return [_entry(verdict, short) for verdict in ordered]
 
+    findings = sorted(report.findings, key=lambda finding: (bool(finding.known), finding.level))
     counts = tallies.summary(report.rules)
     return markup.render(
         "page.html.jinja",
@@ -40,6 +43,7 @@ def as_html(report: Report) -> str:
         wiring_only=tallies.wiring_only(report.rules),
         switched_off=sum(verdict.deliberate for verdict in report.rules),
         missing=tallies.missing(report.rules),
+        findings=[_cause(group, short) for group in lint.by_cause(findings)],
         data={"rules": entries(report.rules), "models": entries(report.models)},
     )
 
@@ -49,6 +53,16 @@ def _shortener(files: set[str]) -> tuple[str, Callable[[str], str]]:
     directories = zip(*(file.split(os.sep)[:-1] for file in files), strict=False)
     root = os.sep.join(names[0] for names in takewhile(lambda names: len(set(names)) == 1, directories))
     return root, lambda file: printable(file.removeprefix(root + os.sep) if root else file)
+
+
+def _cause(group: Sequence[Finding], short: Callable[[str], str]) -> dict[str, Any]:
+    first = group[0]
+    return {
+        "level": first.level + " (no worse than before)" * bool(first.known),
+        "place": f"{short(first.span.file)}:{first.span.line}",
+        "message": printable(f"{first.message} [{first.lint}]"),
+        "others": len(group) - 1,
+    }
 
 
 def _entry(verdict: Verdict, short: Callable[[str], str]) -> dict[str, Any]:

@@ -9,7 +9,8 @@ import msgspec
 
 from patsel.dag.vocabulary import counted
 from patsel.diagnostics import render
-from patsel.report import tallies
+from patsel.report import lint, tallies
+from patsel.verify.finding import Finding
 from patsel.verify.verdict import REPORT_VERSION, Change, Counterexample, Report, Status, Step, Verdict
 
 _SHOWN_LAST = (Status.TRUSTED, Status.VACUOUS, Status.UNSUPPORTED, Status.UNKNOWN, Status.REFUTED)
@@ -20,6 +21,7 @@ _IN_FULL = 12  # Past this many places with one verdict, each gets a line.
 def as_json(report: Report) -> str:
     left_out = {"unchanged": report.unchanged, "unfinished": report.unfinished}
     listed = {"rules": [*map(_entry, report.rules)], "models": [*map(_entry, report.models)]}
+    listed["findings"] = [*map(lint.json_entry, report.findings)]
     whole = {"version": REPORT_VERSION, **tallies.as_json(report.rules), **left_out, **listed}
     return json.dumps(whole, indent=1) + "\n"
 
@@ -45,7 +47,7 @@ def _entry(verdict: Verdict) -> dict[str, Any]:
 
 
 def as_text(report: Report) -> str:
-    """Every rule that isn't proved. Refutations come last of them, near where a terminal stops."""
+    """Each finding, and each rule that isn't proved. The worst come last, near where a terminal stops."""
     verdicts, blocks = report.rules, []
     assumed = Counter(text for v in report.counted if v.status is Status.PROVED for text in v.assumptions)
     if assumed:
@@ -54,13 +56,17 @@ def as_text(report: Report) -> str:
     if report.models:
         blocks.append("These forms of a ComplexPattern break its contract; no matcher of patsel's uses them.")
         blocks += _blocks([[fault] for fault in report.models])
+    blocks += _findings([each for each in report.findings if each.level != "error" and not each.known])
     nothing_else = all(verdict.deliberate for verdict in report.counted)
     for status in _SHOWN_LAST:
         groups: dict[tuple[str, int], list[Verdict]] = defaultdict(list)
         for verdict in report.counted:
             if verdict.status is status and (nothing_else or not verdict.deliberate):
                 groups[verdict.rule.span.file, verdict.rule.span.line].append(verdict)
-        blocks += map(describe, groups.values()) if status is Status.REFUTED else _blocks([*groups.values()])
+        if status is Status.REFUTED:
+            blocks += [*map(lint.describe, lint.by_cause(report.errors)), *map(describe, groups.values())]
+        else:
+            blocks += _blocks([*groups.values()])
     return "\n\n".join([*blocks, *tallies.as_text(verdicts), _last_line(report) + "\n"])
 
 
@@ -79,7 +85,21 @@ def _last_line(report: Report) -> str:
         "not proved among the ComplexPatterns' alternatives": len(report.faults),
     }
     line = ": ".join(filter(None, [counted(len(report.rules), "rule"), ", ".join(counts)]))
-    return "; ".join([line, *(f"{count} {text}" for text, count in rest.items() if count)])
+    parts = [line, *(f"{count} {text}" for text, count in rest.items() if count)]
+    levels = Counter("known finding" if each.known else each.level for each in report.findings)
+    illegal = ", ".join(counted(count, level) for level, count in sorted(levels.items()))
+    return "; ".join([*parts, f"illegal code: {illegal}"] if illegal else parts)
+
+
+def _findings(findings: Sequence[Finding]) -> list[str]:
+    groups = lint.by_cause(findings)
+    if len(groups) <= _IN_FULL:
+        return [*map(lint.describe, groups)]
+    return ["\n".join(f"{g[0].span}: {g[0].level}: {g[0].message} [{g[0].lint}]{_more(g)}" for g in groups)]
+
+
+def _more(group: Sequence[object]) -> str:
+    return f" (and {len(group) - 1} more from this line)" if len(group) > 1 else ""
 
 
 def _blocks(groups: Sequence[Sequence[Verdict]]) -> list[str]:
@@ -88,8 +108,7 @@ def _blocks(groups: Sequence[Sequence[Verdict]]) -> list[str]:
 
 def _briefly(group: Sequence[Verdict]) -> str:
     first = group[0]
-    more = f" (and {len(group) - 1} more from this line)" if len(group) > 1 else ""
-    return f"{first.rule.span}: {first.status}: {first.rule.name}: {first.reason}{more}"
+    return f"{first.rule.span}: {first.status}: {first.rule.name}: {first.reason}{_more(group)}"
 
 
 def describe(group: Sequence[Verdict]) -> str:

@@ -24,6 +24,10 @@ def choose(rules: Sequence[Rule], wanted: Sequence[str]) -> set[int]:
     return chosen
 
 
+def is_named(rule: Rule, wanted: Sequence[str]) -> bool:
+    return any(_test(text)(rule) for text in wanted)
+
+
 def _test(text: str) -> Callable[[Rule], bool]:
     before, _, after = text.rpartition(":")
     file, line = (Path(before), after.lstrip("0")) if before and after.isdecimal() else (Path(text), None)

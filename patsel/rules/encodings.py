@@ -5,6 +5,7 @@ assembler predicates hold of the processor's features. The pseudo's own predicat
 matcher ignores them. The answer is spelled as a C++ predicate, which proofs and matchers read as any other.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cache, cached_property
@@ -16,6 +17,7 @@ from patsel.tablegen import Dag, Record, Records
 
 _ALWAYS = "true"
 _NOT_EMITTED = ("usesCustomInserter", "isMeta")
+_EXPANDED = re.compile("_PSEUDO|SET_INACTIVE")  # After register allocation, though no field says so.
 
 
 def has_encodings(records: Records) -> bool:
@@ -53,10 +55,18 @@ class Encodings:
             instruction = fields.one(instruction, "LoOp", "Instruction")
         if instruction.is_a("MFMATable") and fields.flag(instruction, "IsMac"):
             instruction = self._untied.get(fields.text(instruction, "FMAOp"), instruction)
-        expanded = instruction.is_a("PseudoInstSI") or any(
+        if reals := self._row(instruction):
+            return reals + self._on_gfx9(instruction)
+        flagged = instruction.is_a("PseudoInstSI") or any(
             fields.flag(instruction, each) for each in _NOT_EMITTED
         )
-        return self._row(instruction) or (None if expanded or not _is_key(instruction) else [])
+        return None if flagged or _EXPANDED.search(instruction.name) or not _is_key(instruction) else []
+
+    def _on_gfx9(self, pseudo: Record) -> list[Record]:
+        """Where gfx9 adds `op_sel` to an instruction of gfx8, it still decodes the plain form."""
+        twin = self._records.get(pseudo.name.removesuffix("_e64") + "_opsel_e64")
+        reals = self._row(twin) if twin else ()
+        return [each for each in reals if self._family(each) in ("VI", "GFX9")]
 
     def _row(self, pseudo: Record) -> list[Record]:
         row = self._rows.get(fields.text(pseudo, "PseudoInstr"), ()) if _is_key(pseudo) else ()
@@ -79,8 +89,11 @@ class Encodings:
         table = self._records.get("SIEncodingFamily")
         return {fields.integer(table, name): name for name in table.fields()} if table else {}
 
+    def _family(self, real: Record) -> str:
+        return self._families.get(fields.integer(real, "Subtarget"), "") if real.is_a("SIMCInstr") else ""
+
     def _decodes(self, real: Record) -> str:
-        family = self._families.get(fields.integer(real, "Subtarget")) if real.is_a("SIMCInstr") else None
+        family = self._family(real)
         tests = [f"Subtarget->{family_query(family)}"] if family else []
         tests += filter(None, map(self._assembles, fields.records(real, "Predicates", "Predicate")))
         return " && ".join(dict.fromkeys(tests)) or _ALWAYS

@@ -1,7 +1,7 @@
 """All that a rule's verdict depends on, without its places, so that two versions can be compared."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.rules.walk import walk
 
 _NOWHERE = Span("", 0)
-_OF_EVERY_RULE = attrgetter("target", "processors", "byte_order", "ordering_pass")
+_OF_EVERY_RULE = attrgetter("target", "processors", "byte_order", "ordering_pass", "has_encodings")
 
 
 def changed(old: RuleSet, new: RuleSet) -> set[int]:
@@ -20,6 +20,22 @@ def changed(old: RuleSet, new: RuleSet) -> set[int]:
         return set(range(len(new.rules)))
     before, after = _fingerprints(old), _fingerprints(new)
     return {index for index, rule in enumerate(new.rules) if before.get(rule.id) != after[rule.id]}
+
+
+def rivals(old: RuleSet, new: RuleSet, differing: Collection[int]) -> set[int]:
+    """The rules of `new` with the same root as one of `old` that is gone, or is among the `differing`."""
+
+    def roots(rules: RuleSet, entry: Entry) -> Collection[str]:
+        root = entry.source
+        if root.kind is Kind.COMPLEX:
+            return rules.complex_patterns[root.op].roots
+        return [rules.operators[root.op].opcode if root.kind is Kind.NODE else "ISD::Constant"]
+
+    kept = {rule.id for index, rule in enumerate(new.rules) if index not in differing}
+    freed = {
+        root for entry in old.entries if old.rules[entry.rule].id not in kept for root in roots(old, entry)
+    }
+    return {entry.rule for entry in new.entries if not freed.isdisjoint(roots(new, entry))}
 
 
 def _fingerprints(rules: RuleSet) -> dict[str, set[object]]:

@@ -1,13 +1,14 @@
 """What an instruction's operand allows of an immediate."""
 
+import functools
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from patsel.terms import TRUE, Term, any_of, const
+from patsel.terms import FALSE, TRUE, Term, any_of, const
 
 
 class Limit(NamedTuple):
-    """One term serves `select`, on a constant, and `lint`, on whatever a rule computes."""
+    """One term serves `select`, on a constant, and the findings, on whatever a rule computes."""
 
     words: str  # They follow "must be".
     holds: Callable[[Term], Term]  # Of the immediate, sign-extended to 64 bits.
@@ -16,6 +17,10 @@ class Limit(NamedTuple):
         return self.holds(const(value, 64)) is TRUE
 
 
+NO_IMMEDIATE = Limit("a register", lambda value: FALSE)
+
+
+@functools.cache
 def between(low: int, high: int) -> Limit:
     words = str(low) if low == high else f"{low} {'or' if high == low + 1 else 'to'} {high}"
     return Limit(words, lambda value: (value - low).ule(high - low))
@@ -23,3 +28,8 @@ def between(low: int, high: int) -> Limit:
 
 def one_of(values: Collection[int], words: str) -> Limit:
     return Limit(words, lambda value: any_of(map(value.eq, values)))
+
+
+@functools.cache
+def within(bits: int, words: str) -> Limit:
+    return Limit(words, lambda value: (value & ~bits).eq(0))

@@ -20,6 +20,7 @@ from patsel.semantics.features import getters
 from patsel.semantics.float_modes import FloatModes
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.ir import Dialect
+from patsel.semantics.legality import Legality
 from patsel.semantics.limits import Limit
 from patsel.semantics.pointers import pointer_types
 from patsel.semantics.registers import Immediate, InstructionMeaning, Register
@@ -175,6 +176,10 @@ class Target:
     def limit(self, instruction: Instruction, operand: Operand, facts: Mapping[str, int]) -> Limit | None:
         """What the operand allows of an immediate, on the processor with these facts."""
         return None
+
+    @functools.cached_property
+    def legality(self) -> Legality:
+        return Legality(self.rules)
 
     def assemble(self, job: Assembling, read: ReadLibrary) -> Assembly:
         raise InputError(f"patsel writes no assembly for {self.rules.target or 'this target'}")

@@ -1,6 +1,7 @@
-"""Compares verdicts with earlier ones, so that only what is new or worse counts."""
+"""Compares verdicts and findings with earlier ones, so that only what is new or worse counts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
@@ -11,6 +12,7 @@ from patsel import files
 from patsel.dag.text import decode_json
 from patsel.dag.vocabulary import Mistake
 from patsel.diagnostics import InputError
+from patsel.verify.finding import Cause, Finding, Level
 from patsel.verify.verdict import REPORT_VERSION, Change, Status, Verdict
 
 _SEVERITY = {Status.PROVED: 0, Status.TRUSTED: 1, Status.REFUTED: 3}
@@ -22,14 +24,51 @@ class _Entry(Struct):
     verdict: Status
 
 
+class _Found(Struct):
+    id: str
+    lint: str
+    level: Level
+    causes: tuple[Cause, ...] = ()
+
+
 class _Stored(Struct):
     version: int
     rules: list[_Entry]
     models: list[_Entry] = []
+    findings: list[_Found] | None = None
 
 
-def read(path: Path) -> dict[str, Status]:
-    """The verdicts of a JSON report, by rule id."""
+@dataclass
+class Baseline:
+    verdicts: dict[str, Status] = field(default_factory=dict)  # By rule id.
+    findings: dict[tuple[str, str], _Found] = field(default_factory=dict)  # By rule id and lint.
+    # The rules of a report from before there were findings. Their findings are taken as known.
+    unchecked: frozenset[str] = frozenset()
+
+    def add(self, findings: Iterable[Finding]) -> None:
+        for each in findings:
+            assert each.rule
+            self.findings[each.rule.id, each.lint] = _Found(each.rule.id, each.lint, each.level, each.causes)
+
+    def has(self, finding: Finding) -> bool:
+        assert finding.rule
+        before = self.findings.get((finding.rule.id, finding.lint))
+        if before is None:
+            return finding.rule.id in self.unchecked
+        if not before.causes:
+            return before.level in ("error", finding.level)
+        return all(_is_among(each, before.causes) for each in finding.causes if each.level == finding.level)
+
+
+def _is_among(cause: Cause, earlier: Iterable[Cause]) -> bool:
+    alike = (
+        each for each in earlier if each.subject == cause.subject and each.level in ("error", cause.level)
+    )
+    return set(cause.processors) <= {processor for each in alike for processor in each.processors}
+
+
+def read(path: Path) -> Baseline:
+    """From a JSON report."""
     try:
         stored = msgspec.json.decode(decode_json(files.read(path)), type=_Stored)
     except Mistake as mistake:
@@ -38,7 +77,10 @@ def read(path: Path) -> dict[str, Status]:
         raise InputError(f"the baseline {path} is not a report of `verify --format json`: {error}") from None
     if stored.version > REPORT_VERSION:
         raise InputError(f"the baseline {path} has version {stored.version}, and needs a later patsel")
-    return {entry.id: entry.verdict for entry in (*stored.rules, *stored.models)}
+    verdicts = {entry.id: entry.verdict for entry in (*stored.rules, *stored.models)}
+    if stored.findings is None:
+        return Baseline(verdicts, unchecked=frozenset(verdicts))
+    return Baseline(verdicts, {(each.id, each.lint): each for each in stored.findings})
 
 
 def compared(verdict: Verdict, before: Mapping[str, Status]) -> Verdict:

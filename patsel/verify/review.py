@@ -1,44 +1,52 @@
 """One run of `verify`: the chosen rules of each unit, compared with what was known before."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
 from patsel.rules.model import RuleSet
-from patsel.verify.baseline import compared
+from patsel.verify.baseline import Baseline, compared
+from patsel.verify.finding import Finding
 from patsel.verify.models import patterns_of
 from patsel.verify.prover import Prover, is_fault
 from patsel.verify.verdict import Interrupted, Report, Status, Verdict
+
+FindIllegal: TypeAlias = Callable[[Prover, Sequence[int]], list[Finding]]
 
 
 class Work(NamedTuple):
     unit: RuleSet
     indices: Sequence[int]
     earlier: RuleSet | None = None  # The unit at another commit.
+    rivals: Sequence[int] = ()  # Unchanged rules, which may now be picked for DAGs that others took.
 
 
 def review(
     works: Sequence[Work],
     prover_for: Callable[[RuleSet], Prover],
-    known: Mapping[str, Status] | None,
+    find_illegal: FindIllegal,
+    known: Baseline | None,
     progress: Callable[[int, int], None] | None,
     hints: Callable[[Prover, Sequence[int]], Iterable[tuple[int, str]]] | None = None,
 ) -> Report:
-    """Verdicts are compared unless `known` is None."""
+    """Verdicts and findings are compared unless `known` is None."""
     found: dict[tuple[int, int], Verdict] = {}
     models: list[Verdict] = []
-    before = dict(known or {})
+    findings: list[Finding] = []
+    before = known.verdicts if known else {}
     total = sum(len(work.indices) for work in works)
 
     def report() -> Report:
         verdicts = [found[key] if known is None else compared(found[key], before) for key in sorted(found)]
-        faults = [compared(each, before) if each.written and known is not None else each for each in models]
-        return Report(verdicts, faults, unfinished=total - len(found))
+        faults = [each if known is None else compared(each, before) for each in models]
+        return Report(verdicts, faults, unfinished=total - len(found), findings=findings)
 
     try:
-        for number, (unit, indices, earlier) in enumerate(works):
-            prover = prover_for(unit)
+        for number, work in enumerate(works):
+            unit, indices, earlier, _ = work
+            prover, then = prover_for(unit), prover_for(earlier) if earlier else None
+            findings += _illegal(work, prover, then, find_illegal, known)
             for index, verdict in prover.rules(indices):
                 found[number, index] = verdict
                 if progress:
@@ -46,17 +54,36 @@ def review(
             refuted = [index for index in indices if found[number, index].status is Status.REFUTED]
             for index, hint in hints(prover, refuted) if hints and refuted else ():
                 found[number, index] = replace(found[number, index], hint=hint)
-            if earlier:
+            if earlier and then:
                 # These stayed as they were while something that they name changed.
                 ids = {v.rule.id for (n, _), v in found.items() if n == number and not v.acceptable}
-                ids -= before.keys()
-                twins = [index for index, rule in enumerate(earlier.rules) if rule.id in ids]
-                before |= {v.rule.id: v.status for _, v in prover_for(earlier).rules(twins)} if twins else {}
-            faults = filter(is_fault, prover.alternatives(patterns_of(unit, indices)).values())
-            models += [fault for fault in faults if fault not in models]
-            if earlier and any(fault.written for fault in models):
-                then = prover_for(earlier).alternatives(earlier.alternatives).values()
-                before = {verdict.rule.id: verdict.status for verdict in then} | before
+                twins = _indices(earlier, ids - before.keys())
+                before |= {v.rule.id: v.status for _, v in then.rules(twins)} if twins else {}
+            faults = {s: v for s, v in prover.alternatives(patterns_of(unit, indices)).items() if is_fault(v)}
+            models += [fault for fault in faults.values() if fault not in models]
+            if earlier and then and faults:
+                patterns = {subject.pattern for subject in faults} & earlier.complex_patterns.keys()
+                for verdict in then.alternatives(patterns).values():
+                    before.setdefault(verdict.rule.id, verdict.status)
     except KeyboardInterrupt:
         raise Interrupted(report()) from None
     return report()
+
+
+def _indices(unit: RuleSet, ids: set[str]) -> list[int]:
+    return [index for index, rule in enumerate(unit.rules) if rule.id in ids]
+
+
+def _illegal(
+    work: Work, prover: Prover, then: Prover | None, find_illegal: FindIllegal, known: Baseline | None
+) -> Iterator[Finding]:
+    found = find_illegal(prover, sorted({*work.indices, *work.rivals}))
+    if known is None:
+        yield from found
+        return
+    if work.earlier and then:
+        known.add(find_illegal(then, _indices(work.earlier, {each.rule.id for each in found if each.rule})))
+    chosen = {work.unit.rules[index] for index in work.indices}
+    for each in found:
+        if not (is_known := known.has(each)) or each.rule in chosen:
+            yield replace(each, known=is_known)

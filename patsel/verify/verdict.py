@@ -5,6 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from patsel.rules.model import Rule
+from patsel.verify.finding import Finding
 
 REPORT_VERSION = 1
 
@@ -62,10 +63,16 @@ class Verdict(Struct, frozen=True):
     change: Change | None = None
     written: bool = False  # Of an alternative: the files describe it, so a fault in it is theirs.
     hint: str = ""  # Of a refuted rule: a change with which it was proved.
+    unnamed: bool = False  # Of an alternative: `--only` names rules that use it, and not the alternative.
 
     @property
     def acceptable(self) -> bool:
         return self.status in (Status.PROVED, Status.TRUSTED) or self.deliberate
+
+    @property
+    def is_fault(self) -> bool:
+        """Of an alternative that isn't proved: whether it counts as a rule would."""
+        return self.written or (self.status is Status.REFUTED and not self.unnamed)
 
 
 class Report(Struct, frozen=True):
@@ -74,6 +81,7 @@ class Report(Struct, frozen=True):
     unchanged: int = 0  # Rules left out because they are as they were at a commit.
     unfinished: int = 0  # Rules that an interrupted run didn't get to.
     warnings: tuple[str, ...] = ()
+    findings: list[Finding] = []  # Rules whose code is illegal, whatever their verdicts.
 
     @property
     def counted(self) -> list[Verdict]:
@@ -82,8 +90,18 @@ class Report(Struct, frozen=True):
 
     @property
     def faults(self) -> list[Verdict]:
-        """The models that count as the rules do: those that the files describe."""
-        return [verdict for verdict in self.models if verdict.written and verdict.change is not Change.KNOWN]
+        """The models that count as the rules do: those that the files describe, and the refuted ones."""
+        return [verdict for verdict in self.models if verdict.is_fault and verdict.change is not Change.KNOWN]
+
+    @property
+    def errors(self) -> list[Finding]:
+        """The findings that count."""
+        return [finding for finding in self.findings if finding.level == "error" and not finding.known]
+
+    @property
+    def failed(self) -> bool:
+        """Whether something that counts is known to be wrong."""
+        return bool(self.errors) or any(v.status is Status.REFUTED for v in (*self.counted, *self.faults))
 
 
 class Interrupted(KeyboardInterrupt):

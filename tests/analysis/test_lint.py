@@ -118,6 +118,12 @@ CASES = {
             rule(GLOBAL_LOAD, "(GLOBAL_LOAD_DWORD $base, $offset)"),
         ),
     ],
+    "register-class": [
+        (
+            rule("(and i1:$x, i1:$y)", "(S_AND_B64 $x, $y)"),
+            "let WaveSizePredicate = isWave64 in " + rule("(and i1:$x, i1:$y)", "(S_AND_B64 $x, $y)"),
+        )
+    ],
     "unused-fragment": [(BELOW.format(8) + AND, BELOW.format(8) + SHIFT.format("Good", 8))],
     "coverage-gap": [
         (
@@ -175,7 +181,6 @@ def test_it_fires_on_the_fault_and_not_on_its_twin(load, name, faulty, sound):
     [
         ("shadowed", {"First", "Second"}),
         ("ambiguous", {"First"}),
-        ("divergent-scalar", {"Bad"}),
         ("coverage-gap", {None}),
     ],
 )
@@ -184,6 +189,13 @@ def test_select_does_with_a_witness_what_the_finding_says(load, name, winners):
         (found,) = only(patterns := load(faulty), name)
         (winner,) = picked(patterns, found.witness)
         assert winner in winners
+
+
+def test_select_refuses_the_witness_of_a_divergent_scalar(load):
+    for faulty, _ in CASES["divergent-scalar"]:
+        (found,) = only(patterns := load(faulty), "divergent-scalar")
+        with pytest.raises(CannotSelect, match="divergent value in a scalar register"):
+            patterns.select(found.witness.dag, mcpu=found.witness.mcpu, checks=api.Checks(verify=False))
 
 
 def test_a_shadowed_rule_names_the_rules_that_hide_it(load):

@@ -10,10 +10,12 @@ import pytest
 from tests.cli.conftest import HEAD
 from tests.tools import ROOT
 
-RIGHT = "def Right : GCNPat<(add i32:$x, i32:$y), (S_ADD_I32 $x, $y)>;\n"
-WRONG = "let AddedComplexity = 9 in def Wrong : GCNPat<(add i32:$x, i32:$y), (S_XOR_B32 $x, $y)>;\n"
-TRUSTED = 'def Vouched : GCNPat<(sub i32:$x, i32:$y), (S_XOR_B32 $x, $y)>, Trusted<"a hunch">;\n'
-GUARDED = "def G : ImmLeaf<i32, [{ %s }]>;\ndef Guarded : GCNPat<(mul i32:$x, G:$c), (S_ADD_I32 $x, $c)>;\n"
+RIGHT = "def Right : GCNPat<(add i32:$x, i32:$y), (V_ADD_U32_e64 $x, $y)>;\n"
+WRONG = "let AddedComplexity = 9 in def Wrong : GCNPat<(add i32:$x, i32:$y), (V_XOR_B32_e64 $x, $y)>;\n"
+TRUSTED = 'def MINE : VALU<Result32, [VSrc_b32, VSrc_b32]>; def Vouched : GCNPat<(sub i32:$x, i32:$y), (MINE $x, $y)>, Trusted<"a hunch">;\n'
+GUARDED = (
+    "def G : ImmLeaf<i32, [{ %s }]>;\ndef Guarded : GCNPat<(mul i32:$x, G:$c), (V_ADD_U32_e64 $x, $c)>;\n"
+)
 
 
 def binary(op):
@@ -31,7 +33,7 @@ def binary(op):
         (RIGHT + "def : GCNPat<(null_frag i32:$x), (COPY $x)>;", 0),
         (RIGHT + WRONG + GUARDED % "return mystery(Imm);", 1),
         ("", 2),
-        ("def : GCNPat<(add i32:$x, i64:$y), (S_ADD_I32 $x, $y)>;", 2),
+        ("def : GCNPat<(add i32:$x, i64:$y), (V_ADD_U32_e64 $x, $y)>;", 2),
         (RIGHT + GUARDED % "return mystery(Imm);", 3),
         (RIGHT + GUARDED % "return Imm > 3 && Imm < 2;", 3),
     ],
@@ -41,7 +43,7 @@ def test_verify_exit_codes(patsel, rules, code):
 
 
 def test_the_json_report(patsel, tmp_path):
-    rules = "multiclass M {\n  def : GCNPat<(add i32:$x, i32:$y), (S_XOR_B32 $x, $y)>;\n}\ndefm A : M;\n"
+    rules = "multiclass M {\n  def : GCNPat<(add i32:$x, i32:$y), (V_XOR_B32_e64 $x, $y)>;\n}\ndefm A : M;\n"
     assert patsel("verify r.td --format json -o out/report.json", r_td=rules) == (1, "", "")
     report = json.loads((tmp_path / "out/report.json").read_text())
     assert report["summary"] == {
@@ -54,7 +56,11 @@ def test_the_json_report(patsel, tmp_path):
     }
     (rule,) = report["rules"]
     assert (rule["file"], rule["line"], rule["instantiated_at"]) == ("r.td", 3, [{"file": "r.td", "line": 5}])
-    assert (rule["kind"], rule["source"], rule["result"]) == ("integer", "(add $x, $y)", "(S_XOR_B32 $x, $y)")
+    assert (rule["kind"], rule["source"], rule["result"]) == (
+        "integer",
+        "(add $x, $y)",
+        "(V_XOR_B32_e64 $x, $y)",
+    )
     inputs = {name: int(value, 16) for name, value in rule["counterexample"]["inputs"].items()}
     assert int(rule["counterexample"]["source"], 16) == (inputs["x"] + inputs["y"]) % 2**32
     assert int(rule["counterexample"]["result"], 16) == inputs["x"] ^ inputs["y"]
@@ -78,7 +84,7 @@ def test_an_only_that_matches_nothing_is_an_error(patsel):
 
 
 def test_rules_that_fail_at_one_line_are_shown_once(patsel):
-    rules = "foreach op = [add, sub] in def W#op : GCNPat<(op i32:$x, i32:$y), (S_XOR_B32 $x, $y)>;"
+    rules = "foreach op = [add, sub] in def W#op : GCNPat<(op i32:$x, i32:$y), (V_XOR_B32_e64 $x, $y)>;"
     out = patsel("verify r.td", r_td=rules)[1]
     assert out.count("inputs:") == 1
     assert "also refuted: Wsub" in out
@@ -89,7 +95,7 @@ def test_a_refuted_rule_is_not_used(patsel, command, tmp_path):
     def used(flags):
         code, out, err = patsel(f"{command} {flags}", r_td=RIGHT + WRONG, d_json=binary("add"))
         generated = tmp_path / "out/matcher.py"
-        return code, "S_XOR_B32" in (generated.read_text() if generated.exists() else out), err
+        return code, "V_XOR_B32_e64" in (generated.read_text() if generated.exists() else out), err
 
     code, wrong, err = used("")
     assert (code, wrong) == (1, False)
@@ -139,8 +145,8 @@ def test_a_node_that_no_rule_covers(patsel):
 def test_rules_and_records(patsel):
     listed = json.loads(patsel("rules r.td --format json", r_td=RIGHT + WRONG)[1])["rules"]
     assert [(e["name"], e["opcode"], e["complexity"]) for e in listed] == [
-        ("Wrong", "S_XOR_B32", 12),
-        ("Right", "S_ADD_I32", 3),
+        ("Wrong", "V_XOR_B32_e64", 12),
+        ("Right", "V_ADD_U32_e64", 3),
     ]
     records = json.loads(patsel("records r.td --class Pattern")[1])
     assert {name: r["AddedComplexity"] for name, r in records.items() if name[0] != "!"} == {

@@ -12,7 +12,7 @@ RULES = """
 def Small : PatLeaf<(imm), [{ return isInlineImmediate(N); }]>;
 def Zero : ImmLeaf<i32, [{ return Imm == SISrcMods::NONE; }]>;
 def Guarded : GCNPat<(i32 Small:$c), (S_MOV_B32 imm:$c)>;
-def Constant : GCNPat<(add i32:$x, Zero), (S_MOV_B32 $x)>;
+def Constant : GCNPat<(add i32:$x, Zero), (V_MOV_B32_e32 $x)>;
 def Complex : GCNPat<(fadd (f32 (VOP3Mods f32:$a, i32:$m)), (VOP3Mods f32:$b, i32:$n)),
                      (V_ADD_F32_e64 $m, $a, $n, $b, 0, 0)>;
 """

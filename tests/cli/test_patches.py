@@ -44,7 +44,7 @@ def changes(output):
     [
         ({}, 0, {}),
         ({"a_td": "// Lines move.\n\n" + OWN + USER + WRONG + RIGHT}, 0, {}),
-        ({"a_td": RULES.replace("S_ADD_I32", "S_ADD_U32")}, 0, {"Right": ("proved", "new")}),
+        ({"a_td": RULES.replace("V_ADD_U32_e64", "V_ADD_CO_U32_e64")}, 0, {"Right": ("proved", "new")}),
         ({"parts_inc": FRAGMENT.replace("==", ">=")}, 1, {"User": ("refuted", "new")}),
         (
             {"a_td": RULES.replace("(and $a, $b)", "(or $a, $b)")},
@@ -93,7 +93,7 @@ def test_a_baseline_excuses_only_what_it_knew(patsel):
         "verify a.td --baseline base.json", a_td=RULES.replace("(and $a, $b)", "(or $a, $b)")
     )
     assert code == 1 and "Own:" in output and "OwnWrong" not in output
-    unsupported = 'def Odd : GCNPat<(SDNode<"X::Y", SDTIntUnaryOp> i32:$x), (S_MOV_B32 $x)>;'
+    unsupported = 'def Odd : GCNPat<(SDNode<"X::Y", SDTIntUnaryOp> i32:$x), (V_MOV_B32_e32 $x)>;'
     assert patsel("verify a.td --baseline base.json", a_td=RULES + unsupported)[0] == 3
 
 
@@ -148,7 +148,7 @@ def test_ctrl_c_keeps_the_finished_verdicts(patsel, monkeypatch):
 
 def test_the_report_tallies_files_kinds_and_missing_meanings(patsel):
     odd = "".join(
-        f"def : GCNPat<(add (Odd{n} i32:$x), {k}), (S_MOV_B32 $x)>;\n" for k, n in enumerate((1, 2, 2))
+        f"def : GCNPat<(add (Odd{n} i32:$x), {k}), (V_MOV_B32_e32 $x)>;\n" for k, n in enumerate((1, 2, 2))
     )
     nodes = "".join(f'def Odd{n} : SDNode<"X::Y{n}", SDTIntUnaryOp>;\n' for n in (1, 2))
     cast = "def : GCNPat<(f32 (bitconvert i32:$x)), (COPY $x)>;"

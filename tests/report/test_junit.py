@@ -33,7 +33,7 @@ def test_each_rule_is_a_case(report):
 def test_only_what_sets_the_exit_code_fails(verdicts):
     low = verdicts["LowBits"]
     rules = [replace(low, change=change) for change in (api.Change.KNOWN, api.Change.WORSENED)]
-    assert outcomes(parsed(api.Report(rules, [low, replace(low, written=True)], unfinished=2))) == {
+    assert outcomes(parsed(api.Report(rules, [replace(low, unnamed=True), low], unfinished=2))) == {
         "LowBits": "skipped",
         "LowBits #2": "failure",
         "LowBits #3": "skipped",

@@ -68,9 +68,9 @@ def test_a_baseline_sets_each_state(patterns, report, tmp_path):
     assert states == {"Narrow": "new", "LowBits": "updated", "Lacking": "unchanged", "OnTrust": "unchanged"}
 
 
-@pytest.mark.parametrize(("written", "level"), [(True, "error"), (False, "note")])
-def test_a_model_counts_only_if_the_files_describe_it(verdicts, written, level):
-    (found,) = results(api.Report([], [replace(verdicts["LowBits"], written=written)])).values()
+@pytest.mark.parametrize(("unnamed", "level"), [(False, "error"), (True, "note")])
+def test_a_refuted_model_counts_unless_only_leaves_it_out(verdicts, unnamed, level):
+    (found,) = results(api.Report([], [replace(verdicts["LowBits"], unnamed=unnamed)])).values()
     assert (found["ruleId"], found["level"]) == ("faulty-model", level)
 
 

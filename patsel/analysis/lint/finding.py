@@ -1,23 +1,14 @@
-"""What `lint` finds."""
+"""What each lint is given, and what it gives."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from patsel.analysis.search import Search, Witness
+from patsel.analysis.search import Search
 from patsel.diagnostics import Note, Span
 from patsel.rules.model import Rule
 from patsel.semantics.target import Target
-
-Level = Literal["error", "warning", "note"]
-
-
-def named(rule: Rule) -> str:
-    """Many anonymous rules may come from one line, so those are told apart by what they select."""
-    if not (rule.name.endswith(f":{rule.span.line}") and rule.instantiated_at and rule.result):
-        return f"`{rule.name}`"
-    opcode = rule.result.split()[0].strip("(,)")
-    return f"`{rule.name}` (for {opcode}, from line {rule.instantiated_at[-1].line})"
+from patsel.verify.finding import Level, Witness
 
 
 class Found(NamedTuple):
@@ -25,17 +16,6 @@ class Found(NamedTuple):
     subject: Rule | Span
     notes: Sequence[Note] = ()
     witness: Witness | None = None
-
-
-@dataclass(frozen=True)
-class Finding:
-    lint: str
-    level: Level
-    message: str
-    span: Span
-    rule: Rule | None
-    notes: Sequence[Note]
-    witness: Witness | None
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from patsel.analysis.lint.finding import Found, Subject, named
+from patsel.analysis.lint.finding import Found, Subject
 from patsel.analysis.reach import Reach
 from patsel.analysis.search import rule_of
 from patsel.analysis.sketch import Sketch
@@ -15,6 +15,7 @@ from patsel.matcher.formulas import facts_of
 from patsel.matcher.plan import Check, Plan, Test
 from patsel.rules.model import Kind, Tree
 from patsel.terms import TRUE, Term, any_of, variables
+from patsel.verify.finding import named
 
 _LISTED = 3
 _ALIGNED = 128

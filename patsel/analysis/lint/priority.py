@@ -6,17 +6,18 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from patsel.analysis.lint.finding import Found, Subject, named
-from patsel.analysis.search import Contest, Search, Witness, has_shape, rule_of
+from patsel.analysis.lint.finding import Found, Subject
+from patsel.analysis.search import Contest, Search, has_shape, rule_of
 from patsel.diagnostics import Note
 from patsel.matcher.plan import Choice, Plan
 from patsel.rules.model import Kind, Tree
+from patsel.verify.finding import Witness, named
 
 _PAIRS_TRIED = 3  # Of the entries of two rules.
 _DETAIL = {Kind.COMPLEX: 1, Kind.NODE: 2, Kind.INT: 3, Kind.SYMBOL: 3}
 
 
-def entries_by_rule(search: Search) -> dict[int, list[tuple[str, int]]]:
+def _entries_by_rule(search: Search) -> dict[int, list[tuple[str, int]]]:
     found: dict[int, list[tuple[str, int]]] = defaultdict(list)
     for opcode in search.matcher.opcodes:
         for number, plan in enumerate(search.matcher.plans(opcode)):
@@ -28,7 +29,7 @@ def entries_by_rule(search: Search) -> dict[int, list[tuple[str, int]]]:
 def shadowed(subject: Subject) -> Iterator[Found]:
     search, rules = subject.search, subject.target.rules
     partly_planned = {rule for rule, _ in search.matcher.refused}
-    for rule, places in entries_by_rule(search).items():
+    for rule, places in _entries_by_rule(search).items():
         lost = []
         for place in places if rule not in partly_planned else ():
             contest = search.contest(*place)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from patsel.analysis.lint.finding import Found, Subject, named
+from patsel.analysis.lint.finding import Found, Subject
 from patsel.diagnostics import Note
 from patsel.rules.model import Kind, RuleSet, Tree
 from patsel.rules.walk import walk
 from patsel.terms import mask, signed
+from patsel.verify.finding import named
 
 
 def literals(subject: Subject) -> Iterator[Found]:

@@ -13,6 +13,7 @@ from patsel.semantics.assembling import Assembling, ReadLibrary
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.context import Context, Machine
 from patsel.semantics.effects import Place
+from patsel.semantics.legality import Legality
 from patsel.semantics.limits import Limit
 from patsel.semantics.registers import Immediate, InstructionMeaning, Register
 from patsel.semantics.selection import Selection
@@ -35,6 +36,7 @@ from patsel.targets.amdgpu import (
 from patsel.targets.amdgpu.backend import backend_of
 from patsel.targets.amdgpu.dag_mode import mode_answers
 from patsel.targets.amdgpu.dialect import AMDGPUDialect
+from patsel.targets.amdgpu.legality import AMDGPULegality
 from patsel.targets.amdgpu.memory import spaces
 from patsel.targets.amdgpu.memory.idxen import OpenFlags
 from patsel.targets.amdgpu.preconditions import Preconditions, buffer_safeguards
@@ -168,6 +170,10 @@ class AMDGPU(Target):
     def limit(self, instruction: Instruction, operand: Operand, facts: Mapping[str, int]) -> Limit | None:
         registers = self.rules.register_classes.get(operand.register_class)
         return limits.limit(instruction, operand, registers.bits if registers else 0, facts)
+
+    @functools.cached_property
+    def legality(self) -> Legality:
+        return AMDGPULegality(self.rules)
 
     def assemble(self, job: Assembling, read: ReadLibrary) -> Assembly:
         from patsel.targets.amdgpu import asm  # No other command pays for it.

@@ -1,14 +1,16 @@
 """What each operand allows of an immediate. Operands go by LLVM's names, so this serves its tree too."""
 
+import functools
 import re
 from collections.abc import Mapping
 
 from patsel.rules.model import Instruction, Operand
-from patsel.semantics.limits import Limit, between, one_of
+from patsel.semantics.legality import Given
+from patsel.semantics.limits import Limit, between, one_of, within
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL_HI
 from patsel.targets.amdgpu.opaque import image
 from patsel.targets.amdgpu.operands import INLINE_FLOATS
-from patsel.targets.amdgpu.subtargets import GENERATION, GFX9, GFX10, GFX12
+from patsel.targets.amdgpu.subtargets import GENERATION, GFX8, GFX9, GFX10, GFX12
 from patsel.terms import Term, any_of
 
 _FIELD_BITS = {
@@ -22,6 +24,18 @@ _FIELD_BITS = {
     "offset0": 8,
     "offset1": 8,
 }
+_ENCODED_BITS = {
+    **dict.fromkeys(("bound_ctrl", "vm", "compr", "high"), 1),
+    **dict.fromkeys(("cbsz", "blgp", "waitexp", "op_sel_hi", "src0_sel", "src1_sel", "dst_sel"), 3),
+    **dict.fromkeys(("abid", "op_sel", "row_mask", "bank_mask", "en"), 4),
+    "byte_sel": 2,
+    "tgt": 6,
+    "format": 7,
+    "dpp_ctrl": 9,
+}
+_CACHE_BITS_GFX10 = within(0b111, "a mask of GLC, SLC and DLC")
+_CACHE_BITS_GFX90A = within(0b10011, "a mask of GLC, SLC and SCC")
+_CACHE_BITS_GFX1250 = within(0b1000_0011_1111, "a mask of TH, SCOPE, NV and SCAL")
 _WORD = between(-(1 << 31), (1 << 32) - 1)._replace(words="a number of 32 bits")
 _MATRIX = re.compile("V_S?WMMA")
 _SOURCE = re.compile("[SV]Src_")
@@ -30,14 +44,16 @@ _SOURCE = re.compile("[SV]Src_")
 def limit(instruction: Instruction, operand: Operand, bits: int, facts: Mapping[str, int]) -> Limit | None:
     """`bits` is the size of the operand's registers, or 0."""
     name, level = operand.name, facts.get(GENERATION, 0)
-    if level < GFX9 or facts.get("hasGFX1250Insts()"):
-        return None  # Their fields aren't described.
     if operand.register_class:
+        if bits == 64 and facts.get("has64BitLiterals()") and not instruction.name.endswith("_e64"):
+            return None
         return _source(instruction.name, operand.record, bits)
     if name in ("dmask", "dim") and (match := image.NAME.fullmatch(instruction.name)):
         if name == "dmask":
             return _channels(int(match[2]), match[1].startswith("ATOMIC"))
         return _dimensions(int(match[3]) - match[1].endswith("_MIP"))
+    if name == "cpol" and facts.get("hasGFX1250Insts()"):
+        return _CACHE_BITS_GFX1250
     if name in _FIELD_BITS:
         return _field(_FIELD_BITS[name])
     if name == "offset":
@@ -47,10 +63,33 @@ def limit(instruction: Instruction, operand: Operand, bits: int, facts: Mapping[
     return None
 
 
+def of_encoding(
+    instruction: Instruction, operand: Operand, given: Given, facts: Mapping[str, int]
+) -> Limit | None:
+    """Further limits, for what a rule makes. An intrinsic's caller must keep its arguments within them."""
+    name = operand.name
+    if operand.register_class or given.is_argument:
+        return None
+    if name == "cpol" and given.is_constant and (level := facts[GENERATION]) < GFX12:
+        return (
+            _CACHE_BITS_GFX10
+            if level >= GFX10
+            else _CACHE_BITS_GFX90A
+            if facts.get("hasGFX90AInsts()")
+            else _field(2)
+        )
+    if name == "simm16":
+        return between(-(1 << 15), 0xFFFF)
+    if name.endswith("_modifiers") and not _MATRIX.match(instruction.name):
+        return _field(5)
+    return _field(_ENCODED_BITS[name]) if name in _ENCODED_BITS else None
+
+
 def _field(bits: int, signed: bool = False) -> Limit:
     return between(-(1 << bits - 1), (1 << bits - 1) - 1) if signed else between(0, (1 << bits) - 1)
 
 
+@functools.cache
 def _source(opcode: str, record: str, bits: int) -> Limit | None:
     if bits == 32:
         return _WORD
@@ -74,13 +113,18 @@ def _offset(opcode: str, level: int) -> Limit | None:
         # These hold a pattern of bits, which LLVM writes as an i16.
         return between(-(1 << 15), 0xFFFF) if re.search("SWIZZLE|GWS|ORDERED", opcode) else _field(16)
     if unit in ("FLAT", "GLOBAL", "SCRATCH"):
+        if level < GFX9:
+            return between(0, 0)
         bits = 24 if level >= GFX12 else 12 if level == GFX10 else 13
         return _field(bits - 1) if unit == "FLAT" and level < GFX12 else _field(bits, signed=True)
     if unit in ("BUFFER", "TBUFFER"):
         return _field(23 if level >= GFX12 else 12)
-    if opcode.startswith("S_LOAD_"):
-        return _field(24 if level >= GFX12 else 21, signed=True)
-    return None
+    if not opcode.startswith(("S_LOAD_", "S_BUFFER_LOAD_")):
+        return None
+    if level < GFX8:  # In words. gfx7 also has a form with a literal.
+        return _WORD if opcode.endswith("_ci") else _field(8)
+    bits = 24 if level >= GFX12 else 21
+    return _field(bits, signed=True) if level >= GFX9 and opcode.startswith("S_LOAD_") else _field(bits - 1)
 
 
 def _channels(registers: int, atomic: bool) -> Limit:
@@ -110,4 +154,4 @@ def _signs(instruction: Instruction, name: str) -> Limit | None:
         words = f"8, plus only {' and '.join(f'{1 << bit} for {each}' for each, bit in signs.items())}"
     else:
         return None
-    return Limit(words, lambda value: (value & ~allowed).eq(0))
+    return within(allowed, words)

@@ -1,0 +1,250 @@
+"""When an entry matches: on which machines, and whether it can while some condition holds of its source.
+
+A condition is a term over facts whose paths start at the source's root, as a guard is.
+"""
+
+import functools
+import operator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from patsel.analysis.legality.machines import Machines, Mask
+from patsel.analysis.legality.rivals import Rivals
+from patsel.analysis.search import Search, has_shape
+from patsel.analysis.sketch import Sketch
+from patsel.cxx.facts import Ask, Fact, Translation
+from patsel.dag.model import CONSTANTS
+from patsel.matcher.formulas import facts_of
+from patsel.rules.guards import Condition
+from patsel.rules.model import Entry, Kind, Tree
+from patsel.rules.walk import Path, walk
+from patsel.semantics.selection import Alternative
+from patsel.semantics.target import Target
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, substitute
+from patsel.verify.finding import Witness
+
+
+class _Case(NamedTuple):
+    """A condition, with a ComplexPattern that it asks about replaced by one of its alternatives."""
+
+    shapes: dict[Path, Tree]
+    condition: Term
+
+
+class Survey:
+    """What the entries of one rule set share."""
+
+    def __init__(self, target: Target, search: Search) -> None:
+        self.target = target
+        self.rules = target.rules
+        self.legality = target.legality
+        self.search = search
+        self.guards = search.matcher.planner.guards
+        self.machines = Machines(search)
+        self.rivals = Rivals(search.matcher)
+        self.offered = functools.cache(self._offered)
+        self.expand = functools.cache(self._expand)
+        self.where_output = functools.cache(self._where_output)
+
+    def alternatives(self, pattern: Tree) -> Sequence[Alternative] | None:
+        return self.search.matcher.selection.alternatives.get((pattern.op, pattern.types[0]))
+
+    def is_constant(self, tree: Tree) -> bool:
+        return tree.kind is Kind.INT or (
+            tree.kind is Kind.NODE and self.rules.operators[tree.op].opcode in _IMMEDIATES
+        )
+
+    def _offered(self, name: str, type: str) -> Mask:
+        """The machines on which a ComplexPattern can match."""
+        alternatives = self.alternatives(Tree(Kind.COMPLEX, name, (type,)))
+        if alternatives is None:
+            can_match = functools.partial(self.legality.can_match, self.rules.complex_patterns[name])
+            return sum(mask for can, mask in self.machines.partition(can_match, self.machines.all) if can)
+        residues = self.machines.residues(any_of(each.guard for each in alternatives))
+        return sum(mask for left, mask in residues if left is not FALSE)
+
+    def _expand(self, name: str, type: str, path: Path, condition: Term) -> list[tuple[Tree, Term]]:
+        """For each alternative of the ComplexPattern at `path`: its source, and the condition on that."""
+        found = []
+        asked = [fact for fact in facts_of(condition) if fact.path[:-1] == path and fact.path != path]
+        for each in self.alternatives(Tree(Kind.COMPLEX, name, (type,))) or ():
+            answers = {fact.term: self._of_output(each, fact, path) for fact in asked}
+            found.append((each.source, substitute(condition, answers) & _moved(each.guard, path)))
+        return found
+
+    def _where_output(self, name: str, type: str, path: Path, condition: Term) -> Mask:
+        """The machines on which some alternative's outputs can satisfy the condition."""
+        masks = (self.machines.where(term) for _, term in self.expand(name, type, path, condition))
+        return functools.reduce(operator.or_, masks, 0)
+
+    def _of_output(self, alternative: Alternative, fact: Fact, path: Path) -> Term:
+        output = alternative.outputs[fact.path[-1]]
+        if isinstance(output, str):
+            inner, tree = next(part for part in walk(alternative.source) if output in part[1].names)
+            if fact.ask is Ask.CONSTANT:  # Whether the instruction gets an immediate.
+                return const(self.is_constant(tree), 1)
+            answer = Fact(fact.ask, (*path, *inner), fact.detail).term
+            bits = self.rules.types[tree.types[0]].bits if tree.types and fact.ask is Ask.VALUE else 0
+            return answer.zext(bits).sext(64) if 0 < bits < 64 else answer
+        if isinstance(output, Term) and fact.ask in (Ask.VALUE, Ask.CONSTANT):
+            value = output.zext(2) if output.width == 1 else output
+            return _moved(value, path).sext(64) if fact.ask is Ask.VALUE else TRUE
+        return fact.term.like(0)
+
+
+_IMMEDIATES = (*CONSTANTS, "ISD::ConstantFP", "ISD::TargetConstantFP")
+
+
+def _moved(term: Term, path: Path) -> Term:
+    facts = (fact for fact in facts_of(term) if fact.ask is not Ask.SUBTARGET)
+    return substitute(term, {f.term: Fact(f.ask, (*path, *f.path), f.detail).term for f in facts})
+
+
+def _holds(conditions: Sequence[Condition]) -> Term:
+    meanings = (each.meaning for each in conditions if isinstance(each.meaning, Translation))
+    return all_of(meaning.value & meaning.defined for meaning in meanings)
+
+
+class Matching:
+    def __init__(self, survey: Survey, entry: Entry, written: Entry) -> None:
+        """`entry` is `written` with its pointer type settled."""
+        self.survey = survey
+        self.entry = entry
+        self.written = written
+        self.parts = dict(walk(entry.source))
+        machines, conditions = survey.machines, survey.guards.conditions(entry)
+        self._own = [each for each in conditions if not each.instruction]
+        self.needed = [each for each in conditions if each.instruction]
+        self._predicates = _holds([each for each in self._own if each.kind == "predicate"])
+        self._complex = {path: tree for path, tree in self.parts.items() if tree.kind is Kind.COMPLEX}
+        # The machines that enable the entry, and those of them that have its instructions.
+        self.enabled = 0 if any(each.never for each in self._own) else machines.where(self._predicates)
+        for tree in self._complex.values():
+            self.enabled &= survey.offered(tree.op, tree.types[0])
+        self.present = self.enabled & machines.where(self._predicates & _holds(self.needed))
+
+    @functools.cached_property
+    def paths(self) -> dict[str, Path]:
+        """By name. That of a whole ComplexPattern stands for its first output."""
+        found: dict[str, Path] = {}
+        for path, tree in sorted(self.parts.items(), key=lambda part: part[1].kind is Kind.VALUE):
+            for name in tree.names:
+                found.setdefault(name, (*path, 0) if tree.kind is Kind.COMPLEX else path)
+        return found
+
+    def is_output(self, path: Path) -> bool:
+        return bool(path) and path[:-1] in self._complex
+
+    def where(self, condition: Term, mask: Mask, whole: Mask) -> Mask:
+        """Those of `mask` on which the entry can match while the condition holds. `whole` had to be judged.
+
+        What patsel can't read may rule out just the machines or the inputs at fault, so those are left out.
+        """
+        machines = self.survey.machines
+        is_partial = mask != whole
+        # Most conditions fail whatever the guards are, and many entries share them.
+        if asked := self._pattern_in(condition):
+            mask &= self.survey.where_output(*asked, condition)
+        if not mask or self._is_hidden(condition):
+            return 0
+        if is_partial:
+            opaque = any(c.kind == "predicate" and not isinstance(c.meaning, Translation) for c in self._own)
+            mask &= 0 if opaque else ~machines.unanswered(self._predicates)
+        # The few guards that ask about the same facts rule out most of the rest.
+        asked_here = {_topic(fact) for fact in facts_of(condition)}
+        near = [each for each in self._guards if not asked_here.isdisjoint(map(_topic, facts_of(each)))]
+        for guards in (near, self._guards):
+            mask = mask and self._where_guarded(condition, all_of(guards), mask)
+        return mask
+
+    def _where_guarded(self, condition: Term, guards: Term, mask: Mask) -> Mask:
+        machines, matcher, found = self.survey.machines, self.survey.search.matcher, 0
+        for shapes, term in self._cases(condition, guards):
+            if found != mask and mask & machines.where(term):
+                sketch = Sketch(matcher, self.entry.source, shapes) if shapes else self._sketch
+                if mask & machines.where(answered := _answered(sketch, term)):
+                    found |= mask & machines.where(sketch.possible() & answered)
+        return found
+
+    @functools.cached_property
+    def _guards(self) -> list[Term]:
+        return [_holds([each]) for each in self._own]
+
+    @functools.cached_property
+    def _sketch(self) -> Sketch:
+        return Sketch(self.survey.search.matcher, self.entry.source)
+
+    def _pattern_in(self, condition: Term) -> tuple[str, str, Path] | None:
+        """The name, type and path of the ComplexPattern whose outputs the condition asks about."""
+        for fact in facts_of(condition) if self._complex else ():
+            if self.is_output(fact.path):
+                pattern = self._complex[fact.path[:-1]]
+                return pattern.op, pattern.types[0], fact.path[:-1]
+        return None
+
+    def _is_hidden(self, condition: Term) -> bool:
+        """Whether an untranslated guard sees a value that the condition asks about."""
+        hidden = [c.path for c in self._own if c.kind == "guard" and not isinstance(c.meaning, Translation)]
+        asked = (fact.path for fact in facts_of(condition) if fact.ask is not Ask.SUBTARGET)
+        return bool(hidden) and any(path[: len(above)] == above for path in asked for above in hidden)
+
+    def _cases(self, condition: Term, guards: Term = TRUE) -> Iterator[_Case]:
+        if asked := self._pattern_in(condition):
+            for source, term in self.survey.expand(*asked, condition & guards):
+                yield _Case({asked[2]: source}, term)
+        else:
+            yield _Case({}, condition & guards)
+
+    def _places(self) -> list[tuple[str, int]]:
+        """Its plans, by opcode and number."""
+        matcher, entry = self.survey.search.matcher, self.entry
+        return [
+            (opcode, number)
+            for opcode in matcher.planner.root_opcodes(entry.source)
+            for number, plan in enumerate(matcher.plans(opcode))
+            if plan.entry.rule == entry.rule and plan.entry == entry and has_shape(plan)
+        ]
+
+    def outranked(self, condition: Term, mask: Mask) -> Mask:
+        """Those of `mask` on which earlier rules take every DAG where the condition holds.
+
+        None, if they take all of the entry's DAGs on every machine: it was then written for no other purpose.
+        """
+        survey, guards = self.survey, all_of(self._guards)
+        if self.entry.source.kind is Kind.COMPLEX:
+            return 0
+        for shapes, term in self._cases(condition, guards):
+            mask &= ~self._wins(Sketch(survey.search.matcher, self.entry.source, shapes), term)
+            if not mask:
+                return 0
+        return mask if self._wins(self._sketch, guards) & self.enabled else 0
+
+    def _wins(self, sketch: Sketch, term: Term) -> Mask:
+        taken = self.survey.rivals.take(self.entry, sketch)
+        return self.survey.machines.where(sketch.possible() & _answered(sketch, term) & ~taken)
+
+    def witness(self, condition: Term, mask: Mask) -> Witness | None:
+        """A DAG that the entry matches while the condition holds. If the entry can win one, it wins this."""
+        search = self.survey.search
+        processor = self.survey.machines.first(mask).processor
+        there = search.on(processor)
+        for opcode, number in self._places():
+            for shapes, term in self._cases(condition):
+                # A rule that lacks an instruction matches only on other processors, in patsel's matchers.
+                for among in (there, search) if condition is TRUE else (there,):
+                    also = functools.partial(_answered, term=term)
+                    if found := among.winning(opcode, number, shapes, also) or among.matching(
+                        opcode, number, shapes, also
+                    ):
+                        return found._replace(mcpu=processor)
+        return None
+
+
+def _answered(sketch: Sketch, term: Term) -> Term:
+    facts = (fact for fact in facts_of(term) if fact.ask is not Ask.SUBTARGET)
+    return substitute(term, {fact.term: sketch.fact(sketch.root, fact) for fact in facts})
+
+
+def _topic(fact: Fact) -> object:
+    """A node's divergence follows from that of its operands, so all such facts bear on each other."""
+    return fact.ask if fact.ask is Ask.DIVERGENT else (fact.path, fact.detail)

@@ -1,0 +1,126 @@
+"""Which registers and immediates AMDGPU's instructions take, and what LLVM's later passes repair."""
+
+import re
+
+from patsel.rules.model import (
+    ComplexPattern,
+    Entry,
+    Instruction,
+    Kind,
+    Operand,
+    RegisterClass,
+    SubRegIndex,
+    ValueType,
+)
+from patsel.rules.walk import Path, walk
+from patsel.semantics.legality import Facts, Given, Legality, Misfit, Storage
+from patsel.semantics.limits import Limit
+from patsel.semantics.uniformity import ScalarUse
+from patsel.targets.amdgpu import limits, literals, repairs
+from patsel.targets.amdgpu.divergence import LANES
+from patsel.targets.amdgpu.subtargets import GENERATION, GFX8, TRUE16, WAVE_SIZE
+
+_REGISTERS = {
+    r"VCC|EXEC|FLAT_SCR|SGPR_NULL64": Storage(64, "S"),
+    r"(VCC|EXEC|FLAT_SCR)_(LO|HI)|M0|SGPR\d+": Storage(32, "S"),
+    r"VGPR\d+": Storage(32, "V"),
+}
+_BANKS = {"S": "scalar", "V": "vector", "A": "accumulation"}
+
+
+def _described(storage: Storage) -> str:
+    return " ".join(filter(None, [f"{storage.bits}-bit", _BANKS.get(storage.banks), "register"]))
+
+
+class AMDGPULegality(Legality):
+    def limit(self, instruction: Instruction, operand: Operand, given: Given, facts: Facts) -> Limit | None:
+        registers = self.rules.register_classes.get(operand.register_class)
+        kind = self.rules.operand_types.get(operand.record, "")
+        return (
+            literals.limit(instruction, kind, facts)
+            or limits.of_encoding(instruction, operand, given, facts)
+            or limits.limit(instruction, operand, registers.bits if registers else 0, facts)
+            or super().limit(instruction, operand, given, facts)
+        )
+
+    def inline(self, instruction: Instruction, operand: Operand, facts: Facts) -> Limit | None:
+        return literals.inline(instruction, self.rules.operand_types.get(operand.record, ""), facts)
+
+    def takes_only_immediates(self, operand: Operand) -> bool:
+        # These stand for any operand, a block or a symbol.
+        return not operand.register_class and not re.search(
+            "unknown|(?i:br)_?[tT]arget|si_ga", operand.record
+        )
+
+    def takes_only_registers(self, operand: Operand) -> bool:
+        kind = self.rules.operand_types.get(operand.record, "")
+        return (
+            bool(operand.register_class)
+            and not literals.takes_constants(kind)
+            and not operand.record.endswith("_i1")
+        )
+
+    def storage_of_class(self, registers: RegisterClass, facts: Facts) -> Storage | None:
+        if registers.name in ("VReg_1", "SCC_CLASS"):  # They stand for wherever a truth value is.
+            return None
+        if registers.bits == 1 or registers.size_varies:
+            return Storage(facts[WAVE_SIZE], "S")
+        return Storage(registers.bits, "SV" if registers.name.startswith("VS_") else registers.banks)
+
+    def storage_of_register(self, name: str) -> Storage | None:
+        return next((storage for names, storage in _REGISTERS.items() if re.fullmatch(names, name)), None)
+
+    def storage_of_type(self, type: ValueType, facts: Facts) -> tuple[Storage, ...]:
+        if type.name == "i1":
+            return (Storage(facts[WAVE_SIZE], "S"),)
+        if type.kind == "other" or not type.bits:
+            return ()
+        words = -(-type.bits // 32) * 32
+        vector = 16 if type.bits == 16 and facts.get(TRUE16) else words
+        return Storage(vector, "V", divergent=True), Storage(words, "S", divergent=False)
+
+    def misfit(self, held: Storage, wanted: Storage) -> Misfit | None:
+        if held.divergent and wanted.banks == "S" and max(held.bits, 32) == max(wanted.bits, 32):
+            return None  # That is a matter of divergence.
+        # There are no 16-bit scalar registers, so the low half of a 32-bit one serves.
+        if held.bits != wanted.bits and (held.banks, held.bits, wanted.bits) != ("S", 32, 16):
+            return Misfit(f"that is a {_described(held)}, and a {wanted.bits}-bit one is needed")
+        # A copy can go from any bank to a vector one.
+        if wanted.banks == "S" and held.banks and "S" not in held.banks:
+            repair = repairs.BANK if self.rules.has_encodings else ""
+            return Misfit(f"that is a {_described(held)}, and a scalar one is needed", repair)
+        return None
+
+    def lacks(self, held: Storage, part: SubRegIndex) -> str:
+        if part.offset + part.bits > held.bits or part.bits == held.bits:
+            return f"a {_described(held)} has no {part.name}"
+        # A pair of scalar registers starts at an even one, and a longer run at a multiple of four.
+        alignment = 32 if part.bits <= 32 else 64 if part.bits == 64 else 128
+        if held.banks == "S" and part.offset % alignment:
+            return f"that may be in a scalar register, which has no {part.name}"
+        return ""
+
+    def storage_of_part(self, whole: Storage, part: SubRegIndex) -> Storage:
+        return whole._replace(bits=max(part.bits, 32) if whole.banks == "S" else part.bits)
+
+    def can_match(self, pattern: ComplexPattern, facts: Facts) -> bool:
+        return pattern.function != "SelectMUBUFAddr64" or facts[GENERATION] < GFX8
+
+    def kept_away(self, entry: Entry, facts: Facts) -> str:
+        return repairs.kept_away(self.rules, entry, facts) if self.rules.has_encodings else ""
+
+    def needs_uniform(self, entry: Entry, use: ScalarUse) -> Misfit | None:
+        above = (
+            tree for path, tree in walk(entry.source) if _is_above(path, use.path) and tree.kind is Kind.NODE
+        )
+        is_own = any(not self.rules.operators[node.op].opcode.startswith("ISD::") for node in above)
+        # A descriptor, a lane's number or M0 is scalar in every instruction that could stand for an
+        # intrinsic or a node of the target's own.
+        if is_own and (not LANES.is_scalar(use.instruction) or use.operand == "M0"):
+            return None
+        repair = repairs.of_divergence(use.instruction, is_own) if self.rules.has_encodings else ""
+        return Misfit("a scalar register holds one value for all lanes", repair)
+
+
+def _is_above(node: Path, value: Path | None) -> bool:
+    return value is not None and value[: len(node)] == node and (node != value or not node)

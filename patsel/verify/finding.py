@@ -1,0 +1,51 @@
+"""What `lint` finds, and what `verify` finds beside its verdicts."""
+
+from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
+
+from patsel.diagnostics import Note, Span
+from patsel.rules.model import Rule
+
+Level = Literal["error", "warning", "note"]
+
+# The lints that `verify` runs too, each with what it finds.
+LEGALITY = {
+    "divergent-scalar": "A scalar instruction may get a divergent value",
+    "missing-instruction": "A rule is enabled where its instruction is absent",
+    "operand-range": "An immediate may not fit its operand or its encoding",
+    "register-class": "A register may have the wrong size or bank, or lack a part",
+}
+
+
+class Witness(NamedTuple):
+    dag: dict[str, Any]  # Its node `root` is the one that matters.
+    mcpu: str
+
+
+class Cause(Struct, frozen=True):
+    """One reason why a rule's code is illegal. A finding is new if it has a cause that it hadn't before."""
+
+    subject: str  # An instruction, or an operand of one.
+    level: Level
+    processors: tuple[str, ...]
+
+
+class Finding(Struct, frozen=True):
+    lint: str
+    level: Level
+    message: str
+    span: Span
+    rule: Rule | None
+    notes: tuple[Note, ...] = ()
+    witness: Witness | None = None
+    causes: tuple[Cause, ...] = ()  # The message tells of the first.
+    known: bool | None = None  # Whether a baseline or a commit has it too. None if neither was given.
+
+
+def named(rule: Rule) -> str:
+    """Many anonymous rules may come from one line, so those are told apart by what they select."""
+    if not (rule.name.endswith(f":{rule.span.line}") and rule.instantiated_at and rule.result):
+        return f"`{rule.name}`"
+    opcode = rule.result.split()[0].strip("(,)")
+    return f"`{rule.name}` (for {opcode}, from line {rule.instantiated_at[-1].line})"
