@@ -57,6 +57,9 @@ multiclass FlatUpdate<AddressMode mode, string stem, ValueType type, string name
 def AtomicAddSuitsMode : Predicate<!strconcat("Subtarget->hasMemoryAtomicFaddF32DenormalSupport() || ",
                                               NoFP32Denormals.CondString)>;
 
+def : Advice<["atomic_load_fadd"],
+             "before gfx11, a global f32 atomic add flushes denormals, and so needs the mode `flush_f32`">;
+
 multiclass FlatUpdates<AddressMode mode, Predicate addF32, Predicate minMaxF32, Predicate minMaxF64> {
   foreach type = [i32, i64] in {
     foreach each = Updates in

@@ -28,8 +28,9 @@ class Function(Builder):
         pointer = self.pointer(space, offset, divergent)
         return self.node("load", pointer, type=result, mem={"addrspace": space, **mem})
 
-    def indexed(self, space, divergent, offset=0):
-        index = self.node("zext", self.arg(divergent=divergent), type="i64")
+    def indexed(self, space, divergent, offset=0, shift=0):
+        index = self.arg(divergent=divergent)
+        index = self.node("zext", self.node("shl", index, self.imm(shift)) if shift else index, type="i64")
         pointer = self.node("add", self.uniform("i64"), index, type="i64")
         pointer = self.node("add", pointer, self.imm(offset, "i64"), type="i64") if offset else pointer
         return self.node("load", pointer, mem={"addrspace": space})
@@ -88,7 +89,7 @@ FUNCTIONS = {
     "scalar_load": lambda f: f.load(CONSTANT, offset=64, divergent=False),
     "scalar_256": lambda f: f.load(CONSTANT, "v8i32", divergent=False),
     "scalar_register_offset": lambda f: f.indexed(CONSTANT, False),
-    "scalar_both_offsets": lambda f: f.indexed(CONSTANT, False, 32),
+    "scalar_both_offsets": lambda f: f.indexed(CONSTANT, False, 32, shift=2),
     "scalar_byte": lambda f: f.load(CONSTANT, divergent=False, type="i8", ext="zext"),
     "constant_divergent": lambda f: f.load(CONSTANT),
     "atomic_load": lambda f: f.load(GLOBAL, ordering="monotonic"),
@@ -133,7 +134,7 @@ FUNCTIONS = {
 # The processors that have the function's instruction, if not all do.
 ONLY = {
     "region_add": ("gfx900", "gfx1030", "gfx1100"),
-    "global_fadd": ("gfx90a", *GFX11_UP),
+    "global_fadd": GFX11_UP,
     "global_fmin": ("gfx1030", *GFX11_UP),
     "parameter": GFX11_UP,
     "direct": GFX11_UP,
@@ -149,6 +150,8 @@ DIFFERENT = {
     "select_uniform64": ("S_CSELECT_B64", "S_CSELECT_B32 S_CSELECT_B32"),
     # LLVM leaves a COPY from SCC, which a later pass turns into this.
     "select_by_scc": ("S_CSELECT_{mask}", ""),
+    # LLVM folds an offset that may be unaligned, although the load drops the low bits of each part.
+    "scalar_register_offset": ("S_MOV_B32 S_ADD_U64_PSEUDO S_LOAD_DWORD_IMM", "S_LOAD_DWORD_SGPR_IMM"),
     # LLVM has no scalar rule for this.
     "extend_scc": ("S_CSELECT_B32", "V_CNDMASK_B32_e64"),
 }

@@ -61,20 +61,43 @@ _RANGES = {
     FLAT: [(0, 4095), (0, 4095), (0, 2047), (0, 4095), (-(2**23), 2**23 - 1)],
     GLOBAL: [(-4096, 4095), (-4096, 4095), (-2048, 2047), (-4096, 4095), (-(2**23), 2**23 - 1)],
     PRIVATE: [(0, 4095), (0, 4095), (-2048, 2047), (-4096, 4095), (-(2**23), 2**23 - 1)],
-    CONSTANT: [(0, 2**20 - 1)] * 4 + [(0, 2**23 - 1)],
+    CONSTANT: [(0, 2**20 - 4)] * 4 + [(0, 2**23 - 4)],
 }
 
 
 @pytest.mark.parametrize("space", _RANGES)
 def test_an_offset_is_folded_within_the_processors_range(select, space):
+    step = 4 if space == CONSTANT else 1
     for mcpu, (least, greatest) in zip(PROCESSORS, _RANGES[space], strict=True):
-        for offset in (least - 1, least, greatest, greatest + 1):
+        for offset in (least - step, least, greatest, greatest + step):
             found = access(
                 select, space, offset, mcpu, divergent=space != CONSTANT, flags=["nuw", "inbounds"]
             )
             base, folded = found["operands"][:2]
             fits = least <= offset <= greatest
             assert (base == "$p", folded) == (fits, offset if fits else 0), (mcpu, offset)
+
+
+def test_a_scalar_load_folds_only_a_multiple_of_4(select):
+    found = [access(select, CONSTANT, offset, "gfx1100", divergent=False) for offset in (1, 2, 3, 4)]
+    assert [(each["opcode"], each["operands"][1]) for each in found] == [
+        ("S_LOAD_DWORD_IMM", folded) for folded in (0, 0, 0, 4)
+    ]
+
+
+def test_a_global_load_is_scalar_only_if_nothing_writes_its_memory(select):
+    found = [access(select, GLOBAL, divergent=False, invariant=each)["opcode"] for each in (False, True)]
+    assert found == ["GLOBAL_LOAD_DWORD_SADDR", "S_LOAD_DWORD_IMM"]
+
+
+def test_an_atomic_add_that_flushes_needs_a_mode_that_does(select):
+    build = Builder()
+    operands = build.node("arg", type="i64"), build.node("arg", type="f32")
+    dag = build.dag(build.node("atomic_load_fadd", *operands, type="f32", mem={"addrspace": GLOBAL}))
+    with pytest.raises(CannotSelect, match="flushes denormals"):
+        select(dag, "gfx90a")
+    (flushing,) = select(dag | {"mode": {"flush_f32": True}}, "gfx90a")["instructions"]
+    assert flushing["opcode"] == "GLOBAL_ATOMIC_ADD_F32_RTN"
 
 
 def test_a_flat_offset_is_folded_only_if_it_stays_in_the_bases_window(select):
@@ -123,7 +146,7 @@ def test_a_misaligned_atomic_is_refused(select, space, op):
     ("space", "op", "type", "processors"),
     [
         (REGION, "atomic_load_add", "i32", "gfx900 gfx1030 gfx1100"),
-        (GLOBAL, "atomic_load_fadd", "f32", "gfx90a gfx1100 gfx1200"),
+        (GLOBAL, "atomic_load_fadd", "f32", "gfx1100 gfx1200"),
         (FLAT, "atomic_load_fadd", "f32", "gfx1100 gfx1200"),
         (LOCAL, "atomic_load_fadd", "f64", "gfx90a"),
         (GLOBAL, "atomic_load_fmin", "f64", "gfx90a gfx1030"),
