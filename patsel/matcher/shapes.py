@@ -23,7 +23,8 @@ class Family:
         counts = {record.operands for record in records}
         self.fixed_count = len(counts) == 1 and -1 not in counts and "SDNPVariadic" not in properties
         self.least = max(0, min(counts))
-        self.ordered = bool(properties & _ORDERED)
+        # Every use of a `freeze` must see one value, so like an effect it is selected only once.
+        self.ordered = bool(properties & _ORDERED) or records[0].opcode == "ISD::FREEZE"
         self.results = records[0].results
         alike = all(record.results == self.results for record in records)
         shared = set.intersection(*(set(record.constraints) for record in records)) if alike else set()

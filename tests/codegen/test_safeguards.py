@@ -79,6 +79,12 @@ def test_a_copy_of_a_divergent_value_names_a_vector_class(programs):
     assert "VReg_64" in selected(programs, node("r", "zext", "d", type="i64"))[-1]
 
 
+def test_a_freeze_is_folded_only_into_its_one_user(programs):
+    frozen = [node("a", "freeze", "d"), node("b", "freeze", "d"), node("r", "xor", "a", "b")]
+    assert selected(programs, *frozen) == ["%0 V_XOR_B32_e64 $d $d"]
+    assert "%2 V_XOR_B32_e64 %0 %1" in selected(programs, *frozen, node("s", "or", "r", "a"))
+
+
 def test_fmad_needs_a_mode_that_flushes(programs):
     root = node("r", "fmad", "df", "df", "df", type="f32")
     refused(programs, "only where denormals are flushed", root)

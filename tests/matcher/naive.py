@@ -383,6 +383,14 @@ class _Run(_Facts):
         )
 
     def check_folds(self, match, root):
+        for path, value in match.places.items():
+            if (
+                path
+                and getattr(value, "node", None) in match.covers
+                and self.nodes[value.node].op == "freeze"
+            ):
+                above = [match.places[path[:length]].node for length in range(1, len(path) + 1)]
+                _need(all(self.node_uses(each) == 1 and each not in self.wanted for each in above))
         effects = sorted({self.effects.index(i) for i in match.covers if i in self.effects})
         if not set(match.covers) & set(self.effects) - {root}:
             return

@@ -163,8 +163,8 @@ class _Builder:
             return [rng.choice(self.dags.matcher.rules.condition_codes)]
         if "Constant" in signature.opcode:
             # No other rule takes an intrinsic whose immediate fails its guard.
-            passing = self.dags.passing.get(tree.guards[0].name) if op == "timm" and tree.guards else None
-            if passing and rng.random() < 0.9:
+            passing = self.dags.passing.get(tree.guards[0].name) if tree.guards else None
+            if passing and rng.random() < (0.95 if op == "timm" else 0.5):
                 return self.constant(types[0], rng.choice(passing))
             return self.constant(types[0])
         if self.missed():

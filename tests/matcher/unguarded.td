@@ -12,6 +12,8 @@ let AddedComplexity = 10 in {
   def ScalarLoad : GCNPat<(i32 (load_constant (i64 (SMRDImm i64:$base, i32:$offset)))),
                           (S_LOAD_DWORD_IMM $base, $offset, 0)>;
 }
+def FrozenXor : GCNPat<(xor (freeze i32:$a), (freeze i32:$b)), (V_XOR_B32_e64 $a, $b)>;
+def Freeze : GCNPat<(freeze i32:$a), (COPY $a)>;
 def VectorXor : GCNPat<(xor i32:$a, i32:$b), (V_XOR_B32_e64 $a, $b)>;
 def VectorOr : GCNPat<(or i32:$a, i32:$b), (V_OR_B32_e64 $a, $b)>;
 def VectorSelect : GCNPat<(select i1:$c, i32:$a, i32:$b), (V_CNDMASK_B32_e64 0, $b, 0, $a, $c)>;
