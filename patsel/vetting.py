@@ -1,4 +1,4 @@
-"""Keeps refuted rules out of a matcher: the checks that `select` and `gen` run first."""
+"""Keeps refuted rules and illegal code out of a matcher: the checks that `select` and `gen` run first."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from patsel.cache import Cache
+from patsel.cache import Cache, digest
 from patsel.diagnostics import InputError, PatselError
 from patsel.rules.model import RuleSet
 from patsel.verify.verdict import Status, Verdict
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 Progress: TypeAlias = Callable[[int, int], None]  # Rules done, and rules in all.
 DEFAULT_TIMEOUT = 30.0
+# The findings that a matcher's own tests don't prevent. `select` looks at the immediates of its code itself.
+_FOR_SELECT = ("register-class",)
+_FOR_GEN = ("register-class", "operand-range")
 
 
 class Refused(PatselError):
@@ -97,7 +100,7 @@ class Vetter:
         return self.prover(checks).unusable(patterns) if patterns else set()
 
     def for_all(self, checks: Checks) -> Vetted:
-        unproved, dropped = self._vet(range(len(self._rules.rules)), checks)
+        unproved, dropped = self._vet(range(len(self._rules.rules)), checks, None)
         unusable = self.unusable(checks)
         faults = self._vet_alternatives(unusable, checks)
         return Vetted(self.matcher(dropped, unusable), unproved, [*dropped.values(), *faults])
@@ -114,28 +117,50 @@ class Vetter:
                 unusable |= faulty
                 faults += self._vet_alternatives(faulty, checks)
                 continue
-            unproved, refused = self._vet(sorted(code.rules), checks)
+            unproved, refused = self._vet(sorted(code.rules), checks, mcpu or matcher.default_processor)
             if not refused:
                 return code, Vetted(matcher, unproved, [*dropped.values(), *faults])
             dropped |= refused
 
-    def _vet(self, indices: Sequence[int], checks: Checks) -> tuple[list[Verdict], dict[int, Verdict]]:
-        """The unproved rules that may be used, and the refused ones by index."""
+    def _vet(
+        self, indices: Sequence[int], checks: Checks, mcpu: str | None
+    ) -> tuple[list[Verdict], dict[int, Verdict]]:
+        """The unproved rules that may be used, and the refused ones by index. With no `mcpu`, for `gen`."""
         if not checks.verify:
             if checks.require_proved:
                 raise InputError("--require-proved needs the check that --no-verify skips")
             return [], {}
-        verdicts = {}
-        for index, verdict in self.prover(checks).rules(indices):
+        verdicts, prover = {}, self.prover(checks)
+        for index, verdict in prover.rules(indices):
             verdicts[index] = verdict
             if checks.progress:
                 checks.progress(len(verdicts), len(indices))
+        usable = [index for index in indices if verdicts[index].status is not Status.REFUTED]
+        for index, fault in self._illegal(prover.world, usable, mcpu).items():
+            rule, kind = verdicts[index].rule, verdicts[index].kind
+            verdicts[index] = Verdict(rule, kind, Status.REFUTED, f"its code is illegal: {fault}")
         found = sorted(verdicts.items())
         unproved = {i: v for i, v in found if v.status is not Status.PROVED and not v.deliberate}
         refused = {index: verdict for index, verdict in unproved.items() if checks.refuses(verdict)}
         if refused and not checks.drop_refuted:
             raise Refused(list(refused.values()))
         return [verdict for index, verdict in unproved.items() if index not in refused], refused
+
+    def _illegal(self, world: str | None, indices: Sequence[int], mcpu: str | None) -> dict[int, str]:
+        """The rules with an error that a matcher would emit. Each answer is cached, as a verdict is."""
+        keys = {index: digest("illegal", world or "", repr((mcpu, index))) for index in indices}
+        faults = self._cache.get_many([*keys.values()]) if world else {}
+        if missing := [index for index in indices if keys[index] not in faults]:
+            from patsel.analysis.legality.checker import Checker
+
+            machines = self.target.machines_of(mcpu)[:1] if mcpu else self.target.machines
+            checker = Checker(self.target, machines, mcpu or None, _FOR_GEN if mcpu is None else _FOR_SELECT)
+            for index in missing:
+                errors = (each.message for each in checker.findings(index) if each.level == "error")
+                faults[keys[index]] = next(errors, "").encode(errors="replace")
+            if world and not checker.gave_up:
+                self._cache.put_many({keys[index]: faults[keys[index]] for index in missing})
+        return {index: faults[key].decode() for index, key in keys.items() if faults[key]}
 
     def _vet_alternatives(self, unusable: Collection[Subject], checks: Checks) -> list[Verdict]:
         """The faulty alternatives that the files describe. They are refused as rules are."""
