@@ -36,12 +36,20 @@ def samples(term: Term, variables: Sequence[Term], count: int, guards: Term = TR
                     break
             inputs[name] = value
         yield inputs
-    # An approximation is known only at a few numbers, such as 1, which chance may miss.
+    yield from _plain_floats(parts, variables, formats)
+
+
+def _plain_floats(
+    parts: Sequence[Term], variables: Sequence[Term], formats: Sequence[Format]
+) -> Iterator[Inputs]:
+    """The numbers that are tested, and lone denormals. An approximation is known at few others."""
     tested = {part.args[1] for part in parts if part.op is Op.EQ and part.args[1].is_const}
     for f in formats:
         sizes = {each.value & ~f.sign for each in tested if each.width in (f.width, f.width - 1)}
         for number in (size | sign for size in sorted(sizes) for sign in (0, f.sign)):
             yield {variable.name: number * (variable.width == f.width) for variable in variables}
+        for lone in (variable for variable in variables if variable.width == f.width):
+            yield {variable.name: int(variable is lone) for variable in variables}
 
 
 def _formats(parts: Sequence[Term]) -> list[Format]:

@@ -54,7 +54,7 @@ foreach name = ["ADD_F32", "MUL_F32", "MAX_F32", "MAX_NUM_F32", "PK_MAX_F16", "C
   def V_ # name # _e64 : I<Two>;
 foreach name = ["FMA_F32", "CUBESC_F32", "DIV_FIXUP_F32", "MAD_MIX_F32"] in def V_ # name # _e64 : I<Three>;
 foreach name = ["NOT_B32", "CVT_F32_FP8", "CVT_F32_BF8"] in def V_ # name # _e32 : I<(ins V32:$src0)>;
-foreach name = ["AND_B32", "SUB_U32", "READLANE_B32"] in def V_ # name : I<(ins V32:$src0, V32:$src1)>;
+foreach name = ["AND_B32", "XOR_B32", "SUB_U32", "READLANE_B32"] in def V_ # name : I<(ins V32:$src0, V32:$src1)>;
 def V_MAD_MIXLO_F16 : I<!con(Three, (ins V32:$vdst_in))>;
 def V_CVT_F32_FP8_sdwa : I<!con(One, (ins i32imm:$src0_sel))>;
 def V_CVT_SCALEF32_F32_FP8_e64 : I<Two>;
@@ -178,6 +178,8 @@ def ByteShifted : Pat<(int_amdgcn_cvt_f32_fp8 (srl i32:$a, (i32 8)), 1), (V_CVT_
 def OtherByte : Pat<(int_amdgcn_cvt_f32_fp8 i32:$a, 1), (V_CVT_F32_FP8_sdwa 0, $a, 2)>;
 // expect: refuted
 def OtherFormat : Pat<(int_amdgcn_cvt_f32_fp8 i32:$a, 0), (V_CVT_F32_BF8_e32 $a)>;
+// expect: proved
+def SignIntoByte : Pat<(fneg (int_amdgcn_cvt_f32_fp8 i32:$a, 0)), (V_CVT_F32_FP8_e32 (V_XOR_B32 (i32 128), $a))>;
 // expect: proved
 def ScaleSignDropped : Pat<(int_amdgcn_cvt_scalef32_f32_fp8 i32:$a, (fneg f32:$s), 1), (V_CVT_SCALEF32_F32_FP8_e64 4, $a, 0, $s)>;
 // expect: refuted

@@ -1,12 +1,13 @@
 """An intrinsic and its instruction as one operation: a function, or an event."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from patsel.semantics.arithmetic import fits
 from patsel.semantics.call import Call
 from patsel.semantics.context import Context
 from patsel.semantics.effects import Effects
+from patsel.semantics.float_freedom import any_nan, format_of
 from patsel.semantics.registers import Execution
 from patsel.semantics.values import Value, width_of
 from patsel.targets.amdgpu.opaque.scenarios import Operands, Scenario, reason
@@ -54,6 +55,8 @@ class Operation:
         if not call.types:
             return []
         value = Value.of(call.type, bits if self.function else bits.zext(width), poison)
+        if self.function and call.type.kind == "float" and call.type.lanes <= 2 and "old" not in operands:
+            value = _with_any_nan(call, value)
         return [value if uniform is FALSE else _kept(call, value, uniform)]
 
     def instruction(self, name: str, run: Execution) -> list[Term]:
@@ -119,6 +122,11 @@ class Operation:
             for low in range(0, width, 32)
         ]
         return concat(*reversed(words))
+
+
+def _with_any_nan(call: Call, value: Value) -> Value:
+    f = format_of(value.type)
+    return Value.join(value.type, [replace(lane, bits=any_nan(call, f, lane.bits)) for lane in value.lanes])
 
 
 def _kept(call: Call, value: Value, uniform: Term) -> Value:
