@@ -52,6 +52,7 @@ class Context:
         self._doubts: dict[str, Term] = {}
         self._names: set[str] = set()
         self._twins: dict[Term, Term] = {}
+        self.access_size = 0  # In bytes, of the node whose operand a ComplexPattern matches. 0 if unknown.
         self.node = ""  # How a trace names the node whose meaning is in hand.
         self._twin_labels: dict[Term, str] = {}
 

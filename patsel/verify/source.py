@@ -193,6 +193,8 @@ class Source:
             made = Immediate(bits) if letter == "i" else Register(context, output.label, bits, bits)
             output.operand = output.operand or made
             operands.append(output.operand)
+        access = self._forms.get(path[:-1]) if path else None
+        context.access_size = access.type.bits // 8 if access else 0
         holds, bits = model.contract(context, type, operands)
         context.require(holds)
         context.assume(f"{pattern.function}: {model.promise}{target.doubt(pattern)}")

@@ -37,7 +37,7 @@ from patsel.targets.amdgpu.backend import backend_of
 from patsel.targets.amdgpu.dag_mode import mode_answers
 from patsel.targets.amdgpu.dialect import AMDGPUDialect
 from patsel.targets.amdgpu.legality import AMDGPULegality
-from patsel.targets.amdgpu.memory import spaces
+from patsel.targets.amdgpu.memory import scaling, spaces
 from patsel.targets.amdgpu.memory.idxen import OpenFlags
 from patsel.targets.amdgpu.preconditions import Preconditions, buffer_safeguards
 from patsel.terms import Term
@@ -72,6 +72,7 @@ class AMDGPU(Target):
     def __init__(self, rules: RuleSet) -> None:
         super().__init__(rules)
         self.models = {function: model for part in _PARTS for function, model in part.models.items()}
+        self.models = {**self.models, **scaling.models(self.models, rules.complex_patterns.values())}
         built = {instruction.name: instruction for part in _PARTS for instruction in part.builds}
         self.backend = backend_of(rules, _PARTS)
         self.instructions = ChainMap(rules.instructions, built)

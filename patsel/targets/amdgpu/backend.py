@@ -11,6 +11,7 @@ from patsel.files import Disk
 from patsel.rules.model import Entry, Kind, RuleSet
 from patsel.rules.walk import walk
 from patsel.semantics.backend import STALE, Backend
+from patsel.targets.amdgpu.memory import scaling
 from patsel.targets.amdgpu.part import Part
 from patsel.targets.amdgpu.sources import Sources, recorded
 
@@ -23,7 +24,9 @@ _DEFINED = re.compile(r"^\w[\w:<> ]*[ &*](\w+)\(", re.MULTILINE)
 def modelled(parts: Iterable[Part]) -> set[str]:
     """The C++ functions that patsel has a model of. Some are only the models' own helpers."""
     found = {name for part in parts for name in (*part.models, *part.analyses)}
-    return found.union(_COPIED_GETTERS, *(_DEFINED.findall(part.functions) for part in parts))
+    return found.union(
+        _COPIED_GETTERS, scaling.FUNCTIONS, *(_DEFINED.findall(part.functions) for part in parts)
+    )
 
 
 def backend_of(rules: RuleSet, parts: Iterable[Part]) -> Backend:

@@ -11,7 +11,7 @@ from patsel.semantics.complexes import ComplexModel, Outputs
 from patsel.semantics.context import Context
 from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.selection import Alternative, Output
-from patsel.targets.amdgpu.memory import ds, flat, shapes, spaces
+from patsel.targets.amdgpu.memory import ds, flat, scaling, shapes, spaces
 from patsel.targets.amdgpu.memory.shapes import VECTOR_ZERO, ZERO, node, subtarget, value, with_offset
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX7, GFX9, GFX10, GFX12
 from patsel.terms import FALSE, TRUE, Term, any_of, const, ite
@@ -91,16 +91,20 @@ def _flat_contract(
     """The address is the sum of registers for these operands, and an offset."""
     if type.name != ("i32" if segment == "scratch" else "i64"):
         return never(type)
-    offset = outputs[-1].read(64)
+    offset, cpol = outputs[len(names)].read(64), outputs[len(names) + 1 :]
     # Equal to `offset` wherever the contract holds. Written so, a rule's two addresses are one term.
     encoded = flat.encoded_offset(context, segment.upper(), offset)
-    registers = [each.read(type.bits if index == 0 else 32) for index, each in enumerate(outputs[:-1])]
+    registers = [
+        each.read(type.bits if index == 0 else 32) for index, each in enumerate(outputs[: len(names)])
+    ]
     holds = _in_range(context.answer, segment, offset) & encoded.eq(offset)
     if segment == "scratch":
+        registers[0] = scaling.of_pattern(context, cpol, registers[0])
         faults = flat.scratch_faults(context, dict(zip(names, registers, strict=True)), encoded)
         address = sum(registers[1:], registers[0]) + encoded.zext(32)
         return holds & (~any_of(faults.values()) | address.uge(spaces.NARROW_LIMIT)), address
-    address = sum((flat.lane_offset(context, each) for each in registers[1:]), registers[0]) + encoded
+    indices = (scaling.of_pattern(context, cpol, flat.lane_offset(context, each)) for each in registers[1:])
+    address = sum(indices, registers[0]) + encoded
     return holds & (
         spaces.same_memory(context, registers[0], address) if segment == "flat" else TRUE
     ), address

@@ -12,7 +12,7 @@ from patsel.semantics.complexes import ComplexModel, Outputs
 from patsel.semantics.context import Context
 from patsel.semantics.registers import Register
 from patsel.semantics.selection import Alternative, Physical
-from patsel.targets.amdgpu.memory import scalar, shapes, spaces
+from patsel.targets.amdgpu.memory import scalar, scaling, shapes, spaces
 from patsel.targets.amdgpu.memory.addressing import never, unsigned
 from patsel.targets.amdgpu.memory.linear_buffers import (
     ADDR64,
@@ -74,9 +74,10 @@ def _scalar_contract(
     based: bool, kinds: str, literal: bool, context: Context, type: ValueType, outputs: Outputs
 ) -> tuple[Term, Term]:
     holds, base, offsets = TRUE, outputs[0].read(64) if based else const(0, 64), []
-    for kind, output in zip(kinds, outputs[based:], strict=True):
+    cpol = outputs[based + len(kinds) :]
+    for kind, output in zip(kinds, outputs[based:], strict=False):
         if kind == "r":
-            offsets.append(output.read(32).zext(64))
+            offsets.append(scaling.of_pattern(context, cpol, output.read(32).zext(64)))
         else:
             bits, signed, unit = scalar.offset_field(context, literal, buffer=not based)
             fits, field = unsigned(output, bits)

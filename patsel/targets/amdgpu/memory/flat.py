@@ -7,7 +7,7 @@ from functools import partial
 from patsel.semantics.context import Context
 from patsel.semantics.effects import Place
 from patsel.semantics.registers import Execution, InstructionMeaning
-from patsel.targets.amdgpu.memory import spaces, transfers
+from patsel.targets.amdgpu.memory import scaling, spaces, transfers
 from patsel.targets.amdgpu.subtargets import GFX9, GFX10, GFX12, generation, since
 from patsel.terms import Term, any_of, const, ite
 
@@ -48,17 +48,23 @@ def _place(run: Execution, segment: str, size: int) -> Place:
     offset = encoded_offset(context, segment, run.field("offset", 24))
     if segment == "SCRATCH":
         registers = {name: run.read(name, 32) for name in ("vaddr", "saddr") if run.has(name)}
+        if "vaddr" in registers:
+            registers["vaddr"] = scaling.of_instruction(run, registers["vaddr"], size)
         for words, condition in scratch_faults(context, registers, offset).items():
             run.forbid(condition, words)
         return spaces.place(spaces.PRIVATE, sum(registers.values(), const(0, 32)) + offset.zext(32))
     if run.has("saddr"):
-        base = run.read("saddr", 64) + lane_offset(context, run.read("vaddr", 32))
+        index = lane_offset(context, run.read("vaddr", 32))
+        base = run.read("saddr", 64) + scaling.of_instruction(run, index, size)
     else:
         base = run.read("vaddr", 64)
     if segment == "GLOBAL":
         return spaces.place(spaces.GLOBAL, base + offset)
     if context.fact("hasFlatSegmentOffsetBug()"):
         offset = ite(spaces.flat_place(context, base).memory.eq(spaces.GLOBAL), offset.like(0), offset)
+    if run.has("saddr"):  # gfx1250's form. LLVM folds any offset into it, but nothing says that it may.
+        counts = context.doubt("whether the offset helps to pick the window, beside a scalar base")
+        base, offset = ite(counts, base + offset, base), ite(counts, offset.like(0), offset)
     place = spaces.flat_place(context, base, offset)
     if spaces.needs_natural_alignment(context, size):
         misaligned = place.memory.eq(spaces.LOCAL) & spaces.is_misaligned(place.address, size)

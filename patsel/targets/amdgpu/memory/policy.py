@@ -2,6 +2,7 @@
 
 from patsel.semantics.context import Context
 from patsel.semantics.registers import Execution
+from patsel.targets.amdgpu.memory import scaling
 from patsel.targets.amdgpu.subtargets import GFX12, since
 from patsel.terms import FALSE, Term, concat
 
@@ -31,8 +32,8 @@ def of_intrinsic(context: Context, bits: Term, atomic: bool, swizzles: bool = Fa
 def read(run: Execution) -> Term:
     if not run.has("cpol"):  # Before LLVM 13, each bit was an operand.
         return concat(*(run.field(name, 1) for name in ("dlc", "slc", "glc"))).zext(_WIDTH)
-    bits = run.field("cpol", 16)
-    # Bit 5 is only a hint. Higher ones change the address, as gfx1250's scaled offset does.
+    bits = run.field("cpol", 16) & ~scaling.known_bits(run)
+    # Bit 5 is only a hint. Higher ones may change the address.
     if (higher := bits.lshr(_WIDTH + 1).ne(0)) is not FALSE:
         run.forbid(
             higher & run.context.doubt("what the upper bits of `cpol` do"), "sets an unknown cache bit"

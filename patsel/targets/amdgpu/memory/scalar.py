@@ -10,7 +10,7 @@ from patsel.semantics.context import Context
 from patsel.semantics.effects import Effects
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.semantics.values import Value
-from patsel.targets.amdgpu.memory import policy, spaces
+from patsel.targets.amdgpu.memory import policy, scaling, spaces
 from patsel.targets.amdgpu.subtargets import GFX8, GFX9, GFX12, since
 from patsel.terms import FALSE, Term, all_of, const
 
@@ -55,7 +55,7 @@ def _buffer_load(effects: Effects, operands: dict[str, Term], size: int, free: T
 
 
 def _load(buffer: bool, size: int, signed: bool, form: str, run: Execution) -> list[Term]:
-    parts = [run.read("soffset", 32).zext(64)] if "SGPR" in form else []
+    parts = [scaling.of_instruction(run, run.read("soffset", 32).zext(64), size)] if "SGPR" in form else []
     if "IMM" in form:
         bits, may_be_negative, unit = offset_field(run.context, form == "IMM_ci", buffer)
         parts.append(math.extend(run.field("offset", bits), 64, may_be_negative) * unit)

@@ -1,0 +1,86 @@
+"""gfx1250's scaled offsets: with a bit of `cpol`, an index register counts in units of the access's size.
+
+Since LLVM 22, the ComplexPatterns that may set that bit give `cpol` as one more output, on every processor.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from patsel.rules.model import ComplexPattern, ValueType
+from patsel.semantics.complexes import ComplexModel, Outputs
+from patsel.semantics.context import Context
+from patsel.semantics.registers import Execution
+from patsel.semantics.selection import Alternative
+from patsel.terms import FALSE, Term, const, ite
+
+_BIT = 11
+
+# For each function: the one whose model it extends, and the other bits that it sets.
+FUNCTIONS = {
+    "SelectGlobalSAddr": ("SelectGlobalSAddr", 0),
+    "SelectGlobalSAddrGLC": ("SelectGlobalSAddr", 1),
+    "SelectScratchSVAddr": ("SelectScratchSVAddr", 0),
+    "SelectSMRDSgpr": ("SelectSMRDSgpr", 0),
+    "SelectSMRDSgprImm": ("SelectSMRDSgprImm", 0),
+}
+
+
+def _is_offered(context: Context) -> bool:
+    return bool(context.fact("hasGFX1250Insts()"))
+
+
+def known_bits(run: Execution) -> int:
+    """The bit, if it scales an index of this instruction."""
+    name = run.instruction.name
+    if name.startswith("S_LOAD_"):
+        indexed = "SGPR" in name
+    else:
+        indexed = run.has("vaddr") and (run.has("saddr") or name.startswith("SCRATCH_"))
+    return 1 << _BIT if indexed and run.has("cpol") and _is_offered(run.context) else 0
+
+
+def of_instruction(run: Execution, index: Term, size: int) -> Term:
+    return ite(run.field("cpol", 16).bit(_BIT) if known_bits(run) else FALSE, index * size, index)
+
+
+def of_pattern(context: Context, cpol: Outputs, index: Term) -> Term:
+    """`cpol` holds the pattern's last output, or nothing in an LLVM that has no such output."""
+    if not cpol or not _is_offered(context):
+        return index
+    scaled = (
+        index * context.access_size
+        if context.access_size
+        else context.new_opaque("scaled index", index.width, "the size of the access")
+    )
+    return ite(cpol[0].read(32).bit(_BIT), scaled, index)
+
+
+def _extended(model: ComplexModel, bits: int) -> ComplexModel:
+    def contract(context: Context, type: ValueType, outputs: Outputs) -> tuple[Term, Term]:
+        holds, address = model.contract(context, type, outputs)
+        free = 1 << _BIT if _is_offered(context) else 0
+        return holds & (outputs[-1].read(32) | free).eq(bits | free), address
+
+    def alternatives(type: ValueType) -> list[Alternative]:
+        """Matchers leave every index unscaled."""
+        found = model.alternatives(type) if model.alternatives else ()
+        return [replace(each, outputs=(*each.outputs, const(bits, 32))) for each in found]
+
+    policy = f"; the cache policy is {'GLC' if bits else '0'}, but for gfx1250's bit that scales the index"
+    return ComplexModel(
+        f"{model.outputs}i",
+        model.promise + policy,
+        contract,
+        model.alternatives and alternatives,
+        model.faulty,
+    )
+
+
+def models(plain: Mapping[str, ComplexModel], patterns: Iterable[ComplexPattern]) -> dict[str, ComplexModel]:
+    """For those of the patterns that have the output."""
+    found = ((each, *FUNCTIONS[each.function]) for each in patterns if each.function in FUNCTIONS)
+    return {
+        pattern.function: _extended(plain[base], bits)
+        for pattern, base, bits in found
+        if pattern.outputs == len(plain[base].outputs) + 1
+    }
