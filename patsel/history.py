@@ -38,7 +38,13 @@ class Commit(Disk):
         place = self._find(path)
         if place.entry:
             return place.entry.mode not in (DIRECTORY, SUBMODULE)
-        return os.path.isfile(place.path) and self._was_as_now(place)
+        if os.path.isfile(place.path):
+            return self._was_as_now(place)
+        # One that was deleted may have hidden another of its name. Only its directory can tell.
+        folder = self._find(next(each for each in place.path.parents if os.path.isdir(each)))
+        if not folder.entry and not self._repository.root.is_relative_to(folder.path):
+            self._was_as_now(folder)
+        return False
 
     def is_dir(self, path: Path) -> bool:
         place = self._find(path)

@@ -17,7 +17,6 @@ Members = Callable[[str], int | None]
 _GETTER = re.compile(r"(?!.*\bvirtual\b)[\w :]*? \( \) const (?:override |final )*\{ return ([^;]*) ; \}")
 _ENUM_CAST = re.compile(r"^\( [A-Z]\w* \) (?=\w+$)")
 _NUMBER = re.compile(r"(0|[1-9]\d*|0x[\da-f]+|0b[01]+)[ul]*")
-_DEEPEST = 500
 _OPERATORS: dict[str, Callable[..., Any]] = {
     **WRAPPING,
     **{symbol: getattr(operator, name) for symbol, name in COMPARISONS.items()},
@@ -39,6 +38,7 @@ class Header:
     def __init__(self, definitions: Definitions) -> None:
         self._definitions = definitions.by_name
         self._enumerators: dict[Definition, int | None] = {}
+        self._answers: dict[tuple[str, Members], int | None] = {}
         self.getters: dict[str, str] = {}  # The expression that each returns.
         for name, found in self._definitions.items():
             if len(found) == 1 and (getter := _GETTER.fullmatch(" ".join(found[0].words))):
@@ -51,12 +51,15 @@ class Header:
                 if each.value and (value := self._enumerator(each)) is not None:
                     yield _qualified(each).removeprefix("llvm::"), value
 
-    def answer(self, getter: str, members: Members, depth: int = 0) -> int | None:
+    def answer(self, getter: str, members: Members) -> int | None:
         if getter not in self.getters:
             return None if getter in self._definitions else members(f"{getter}()")
-        return self.value(self.getters[getter], members, depth=depth)
+        if (getter, members) not in self._answers:
+            self._answers[getter, members] = None  # For one that calls itself.
+            self._answers[getter, members] = self.value(self.getters[getter], members)
+        return self._answers[getter, members]
 
-    def value(self, code: str, members: Members, scope: tuple[str, ...] = (), depth: int = 0) -> int | None:
+    def value(self, code: str, members: Members, scope: tuple[str, ...] = ()) -> int | None:
         def evaluate(node: Syntax) -> int | None:
             match node.kind:
                 case "parenthesized_expression" if len(node.children) == 1:
@@ -67,9 +70,9 @@ class Header:
                     return _small(int(number[1], 0))
                 case "identifier" | "qualified_identifier":
                     enumerator = self._find(node.text, scope)
-                    return self._enumerator(enumerator, depth + 1) if enumerator else members(node.text)
+                    return self._enumerator(enumerator) if enumerator else members(node.text)
                 case "call_expression" if not node["arguments"].children:
-                    return self.answer(node["function"].text, members, depth + 10)
+                    return self.answer(node["function"].text, members)
                 case "unary_expression" if node["operator"].text == "!":
                     operand = evaluate(node["argument"])
                     return None if operand is None else int(not operand)
@@ -81,7 +84,7 @@ class Header:
 
         tree = _parsed(code)
         try:
-            return evaluate(tree) if tree and depth < _DEEPEST else None
+            return evaluate(tree) if tree else None
         except (Untranslatable, RecursionError):
             return None
 
@@ -92,12 +95,10 @@ class Header:
             found = named if "::" in name else [each for each in found if each.scope == scope]
         return found[0] if len(found) == 1 else None
 
-    def _enumerator(self, definition: Definition, depth: int = 0) -> int | None:
+    def _enumerator(self, definition: Definition) -> int | None:
         if definition not in self._enumerators:
             self._enumerators[definition] = None  # For one that names itself.
-            self._enumerators[definition] = self.value(
-                definition.value, lambda name: None, definition.scope, depth
-            )
+            self._enumerators[definition] = self.value(definition.value, lambda name: None, definition.scope)
         return self._enumerators[definition]
 
 

@@ -147,6 +147,15 @@ def test_a_file_with_no_history_counts_if_it_is_newer_than_the_commit(changed, p
     assert changed(f"main.td -I {directory}") == ALL_NEW
 
 
+def test_an_outside_file_that_hid_another_and_is_gone(changed):
+    write("../first/in/rule.inc", RIGHT)
+    write("later/in/rule.inc", WRONG)
+    commit()
+    assert changed("main.td -I ../first -I later") == QUIET
+    os.remove("../first/in/rule.inc")
+    assert changed("main.td -I ../first -I later") == ALL_NEW
+
+
 def test_an_untracked_repository_inside(changed):
     commit()
     write("in/rule.inc", WRONG)
