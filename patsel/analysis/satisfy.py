@@ -2,7 +2,7 @@
 
 import functools
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from patsel.matcher.formulas import is_plain
@@ -26,7 +26,7 @@ class Satisfier:
         values = {variable.name: value.value for variable, value in fixed.items()}
         if (left := substitute(term, fixed)) is FALSE:
             return None
-        for part in _independent(left):
+        for part in independent(left, variables):
             if (found := self._parts(part)) is None:
                 return None
             values |= found
@@ -71,7 +71,7 @@ class Satisfier:
         return solver
 
 
-def _conjuncts(term: Term) -> Iterator[Term]:
+def conjuncts(term: Term) -> Iterator[Term]:
     pending = [term]
     while pending:
         if (each := pending.pop()).op is Op.AND:
@@ -80,11 +80,11 @@ def _conjuncts(term: Term) -> Iterator[Term]:
             yield each
 
 
-def _independent(term: Term) -> list[Term]:
-    """Terms that share no variable, and that all hold just if this one does."""
+def independent(term: Term, unknowns: Callable[[Term], Iterable[Term]]) -> list[Term]:
+    """Terms that share none of their `unknowns`, and that all hold just if this one does."""
     groups: list[tuple[set[Term], list[Term]]] = []
-    for conjunct in _conjuncts(term):
-        names, members = set(variables(conjunct)), [conjunct]
+    for conjunct in conjuncts(term):
+        names, members = set(unknowns(conjunct)), [conjunct]
         for group in [group for group in groups if not names.isdisjoint(group[0])]:
             groups.remove(group)
             names |= group[0]

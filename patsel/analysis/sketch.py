@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from patsel.cxx.facts import EXTENSIONS, ORDERINGS, Ask, Fact
 from patsel.dag.model import ARG, CONSTANT, FLOAT_CONSTANT
@@ -216,9 +217,12 @@ class Sketch:
 
     def possible(self) -> Term:
         """What holds of the variables in every well-formed DAG."""
-        return all_of(
-            each for part in filter(self.accesses_memory, self.parts) for each in self._access(part)
-        )
+        return self._possible
+
+    @cached_property
+    def _possible(self) -> Term:
+        accesses = filter(self.accesses_memory, self.parts)
+        return all_of(each for part in accesses for each in self._access(part))
 
     def _access(self, part: Part) -> Iterator[Term]:
         types, moved = self.matcher.rules.types, self.moved(part)

@@ -12,7 +12,8 @@ from tests.tools import ROOT
 
 RIGHT = "def Right : GCNPat<(add i32:$x, i32:$y), (V_ADD_U32_e64 $x, $y)>;\n"
 WRONG = "let AddedComplexity = 9 in def Wrong : GCNPat<(add i32:$x, i32:$y), (V_XOR_B32_e64 $x, $y)>;\n"
-TRUSTED = 'def MINE : VALU<Result32, [VSrc_b32, VSrc_b32]>; def Vouched : GCNPat<(sub i32:$x, i32:$y), (MINE $x, $y)>, Trusted<"a hunch">;\n'
+MINE = "def MINE : VALU<Result32, [VSrc_b32, VSrc_b32]>; "
+TRUSTED = MINE + 'def Vouched : GCNPat<(sub i32:$x, i32:$y), (MINE $x, $y)>, Trusted<"a hunch">;\n'
 GUARDED = (
     "def G : ImmLeaf<i32, [{ %s }]>;\ndef Guarded : GCNPat<(mul i32:$x, G:$c), (V_ADD_U32_e64 $x, $c)>;\n"
 )

@@ -16,6 +16,7 @@ def Constant : GCNPat<(add i32:$x, Zero), (V_MOV_B32_e32 $x)>;
 def Complex : GCNPat<(fadd (f32 (VOP3Mods f32:$a, i32:$m)), (VOP3Mods f32:$b, i32:$n)),
                      (V_ADD_F32_e64 $m, $a, $n, $b, 0, 0)>;
 """
+NAMED = "--only Guarded --only Constant --only Complex"  # And not the refuted form of VOP3Mods.
 CODE = {
     "AMDGPUISelDAGToDAG.cpp": "bool S::SelectVOP3Mods() { return helper(1); }\n"
     "bool S::isInlineImmediate(N) { return TII->isInlineConstant(N); }\nvoid S::other() { f(2); }",
@@ -63,7 +64,7 @@ def test_an_edit_to_a_callee_is_named(verify, file, old, rule, function):
     edit(file, old, "99")
     code, rules, _ = verify("--changed HEAD")
     assert (code, list(rules)) == (3, [rule]) and f"`{function}`" in rules[rule]["reason"]
-    code, rules, errors = verify()
+    code, rules, errors = verify(NAMED)
     assert (code, list(stale(rules))) == (0, [rule]) and f"`{function}`" in stale(rules)[rule]
     assert "1 proof rests on a model" in errors
 
@@ -72,7 +73,7 @@ def test_other_edits_do_not_count(verify):
     edit("AMDGPUISelDAGToDAG.cpp", "f(2)", "f(3)")
     edit("SIInstrInfo.cpp", "return", "// A comment.\n return")
     assert verify("--changed HEAD")[:2] == (0, {})
-    code, rules, errors = verify()
+    code, rules, errors = verify(NAMED)
     assert (code, stale(rules), errors) == (0, {}, "")
 
 
@@ -85,5 +86,5 @@ def test_a_constant_has_the_value_that_the_tree_gives_it(verify):
 
 def test_a_missing_file_is_named(verify):
     Path("SIInstrInfo.cpp").unlink()
-    assert "has no SIInstrInfo.cpp" in stale(verify()[1])["Guarded"]
+    assert "has no SIInstrInfo.cpp" in stale(verify(NAMED)[1])["Guarded"]
     assert verify("--changed HEAD")[0] == 3

@@ -11,11 +11,11 @@ from patsel.analysis.legality.matching import Matching, Survey
 from patsel.cxx.facts import Ask, Fact, Translation
 from patsel.matcher.formulas import facts_of
 from patsel.rules.model import Instruction, Kind, Operand, Tree
-from patsel.rules.walk import Path, walk
+from patsel.rules.walk import walk
 from patsel.semantics import pseudo
 from patsel.semantics.legality import Given
 from patsel.semantics.limits import NO_IMMEDIATE, Limit
-from patsel.terms import TRUE, Term, const, signed
+from patsel.terms import FALSE, TRUE, Term, const, signed
 
 
 class _Immediate(NamedTuple):
@@ -30,6 +30,7 @@ class Immediates:
         self._survey = survey
         self._limits = functools.cache(self._limits_of)
         self._inline = functools.cache(self._inline_of)
+        self._always_fits = functools.cache(self._fits)
         self._breaks = functools.cache(lambda limit, value: ~limit.holds(value))
 
     def _limits_of(self, name: str, operand: Operand, given: Given) -> list[tuple[Limit | None, Mask]]:
@@ -44,6 +45,16 @@ class Immediates:
             lambda f: (inline(first, f), inline(second, f)), survey.machines.all
         )
         return [(one, other, mask) for (one, other), mask in found if one and other]
+
+    def _fits(self, name: str, operand: Operand, literal: Tree) -> bool:
+        """Whether a field takes this constant on every machine, as most default operands do."""
+        found = _of_value(const(literal.value, self._bits(literal)), True)
+        limits = self._limits(name, operand, found.given)
+        fits = (not limit or self._breaks(limit, found.value) is FALSE for limit, _ in limits)
+        return not operand.register_class and all(fits)
+
+    def _bits(self, tree: Tree) -> int:
+        return min(64, (self._survey.rules.types[tree.types[0]].bits if tree.types else 0) or 64)
 
     def faults(self, matching: Matching) -> Iterator[Fault]:
         for _, tree in walk(matching.entry.result):
@@ -63,6 +74,8 @@ class Immediates:
     def _of_instruction(self, matching: Matching, instruction: Instruction, tree: Tree) -> Iterator[Fault]:
         legality, literals = self._survey.legality, []
         for operand, spelled in zip(instruction.inputs, tree.operands, strict=False):
+            if spelled.kind is Kind.INT and self._always_fits(tree.op, operand, spelled):
+                continue
             found = self._immediate(matching, spelled, not operand.register_class)
             if found and not found.is_lowered:
                 yield from self._out_of_range(matching, instruction, operand, found)
@@ -99,39 +112,19 @@ class Immediates:
 
     def _immediate(self, matching: Matching, tree: Tree, is_field: bool) -> _Immediate | None:
         """None for a register, and for what only a host can compute."""
-        survey = self._survey
-        bits = (survey.rules.types[tree.types[0]].bits if tree.types else 0) or 64
-        paths: list[Path] = []
-        when = TRUE
         if tree.kind is Kind.INT:
-            value = const(tree.value, min(bits, 64))
-        elif tree.kind is Kind.TRANSFORM:
-            meaning = survey.guards.immediate(matching.entry, tree).meaning
+            return _of_value(const(tree.value, self._bits(tree)), is_field)
+        if tree.kind is Kind.TRANSFORM:
+            meaning = self._survey.guards.immediate(matching.entry, tree).meaning
             if not isinstance(meaning, Translation) or not meaning.target_constant:
                 return None
-            value, when = meaning.value, meaning.defined
-            paths = [fact.path for fact in facts_of(value) if fact.ask is not Ask.SUBTARGET]
-        elif tree.kind is Kind.VALUE and (path := matching.paths.get(next(iter(tree.names), ""))) is not None:
-            value, paths = Fact(Ask.VALUE, path).term, [path]
-            if matching.is_output(path):
-                when = Fact(Ask.CONSTANT, path).term
-            elif survey.is_constant(matching.parts[path]):
-                value = value.zext(min(bits, 64))
-            else:
-                return None
-        else:
-            return None
-        # True is 1 in a field, and -1 elsewhere.
-        extended = value.zext(64) if is_field and value.width == 1 else value.sext(64)
-        above = [
-            matching.parts[p[:-1]]
-            for p in paths
-            if p and p in matching.parts and matching.parts[p].op == "timm"
-        ]
-        is_argument = [parent.op.startswith("int_") for parent in above if parent.kind is Kind.NODE]
-        return _Immediate(
-            extended, when, Given(value.width, not paths, any(is_argument)), not all(is_argument)
-        )
+            return _from_source(matching, meaning.value, meaning.defined, is_field)
+        path = matching.paths.get(tree.names[0]) if tree.kind is Kind.VALUE and tree.names else None
+        if path is not None and matching.is_output(path):
+            return _from_source(matching, Fact(Ask.VALUE, path).term, Fact(Ask.CONSTANT, path).term, is_field)
+        if path is not None and self._survey.is_constant(matching.parts[path]):
+            return _from_source(matching, Fact(Ask.VALUE, path).term.zext(self._bits(tree)), TRUE, is_field)
+        return None
 
     def _register(self, matching: Matching, tree: Tree, immediate: _Immediate | None) -> list[Term]:
         """When the operand is a register, if it can be one."""
@@ -146,3 +139,18 @@ class Immediates:
             if matching.parts[path].kind is not Kind.VALUE or not operator or operator.opcode[:5] != "ISD::":
                 return []
         return [~Fact(Ask.CONSTANT, path).term]
+
+
+def _of_value(value: Term, is_field: bool) -> _Immediate:
+    # True is 1 in a field, and -1 elsewhere.
+    extended = value.zext(64) if is_field and value.width == 1 else value.sext(64)
+    return _Immediate(extended, TRUE, Given(value.width, value.is_const, False))
+
+
+def _from_source(matching: Matching, value: Term, when: Term, is_field: bool) -> _Immediate:
+    parts = matching.parts
+    paths = (fact.path for fact in facts_of(value) if fact.path and fact.path in parts)
+    owners = [parts[path[:-1]] for path in paths if parts[path].op == "timm"]
+    is_argument = [owner.op.startswith("int_") for owner in owners if owner.kind is Kind.NODE]
+    extended, _, given, _ = _of_value(value, is_field)
+    return _Immediate(extended, when, given._replace(is_argument=any(is_argument)), not all(is_argument))

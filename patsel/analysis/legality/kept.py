@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import msgpack
 
 from patsel.cache import digest
+from patsel.collector import paused_gc
 from patsel.verify.finding import Finding
 from patsel.verify.prover import Prover
 
@@ -19,7 +20,8 @@ def find_illegal(prover: Prover, mcpu: str | None, indices: Sequence[int]) -> li
     from patsel.analysis.legality.checker import Checker  # A cached run doesn't pay for the matcher.
 
     checker = Checker(prover.target, prover.machines, mcpu)
-    found = [finding for index in indices for finding in checker.findings(index)]
+    with paused_gc():
+        found = [finding for index in indices for finding in checker.findings(index)]
     if key and not checker.gave_up:
         prover.cache.put(key, msgpack.encode(found))
     return found

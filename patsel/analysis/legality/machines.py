@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import TypeAlias, TypeVar
 
+from patsel.analysis.satisfy import independent
 from patsel.analysis.search import Search
 from patsel.cxx.facts import Ask, Fact
 from patsel.semantics.context import Machine
@@ -41,6 +42,8 @@ class Machines:
         self.gave_up = False
         self._answering = functools.cache(self._mask_answering)
         self._asked = functools.cache(_subtarget_facts)
+        self._unknowns = functools.cache(self._unknowns_of)
+        self._where_part = functools.cache(self._where_whole)
         self.residues = functools.cache(self._residues)
         self.where = functools.cache(self._where)
         self.processors = functools.cache(self._processors)
@@ -83,6 +86,17 @@ class Machines:
 
     def _where(self, term: Term) -> Mask:
         """The machines on which the term can hold, or isn't proved not to."""
+        mask = self.all
+        for part in independent(term, self._unknowns):  # Many terms share their parts.
+            mask = mask and mask & self._where_part(part)
+        return mask
+
+    def _unknowns_of(self, term: Term) -> list[Term]:
+        """Its variables, but those that every machine answers."""
+        asked = self._asked(term)
+        return [each for each in variables(term) if each not in asked or self._answering(asked[each], None)]
+
+    def _where_whole(self, term: Term) -> Mask:
         return sum(mask for left, mask in self.residues(term) if self._can_hold(left))
 
     def _can_hold(self, term: Term) -> bool:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from patsel.analysis.legality.machines import Machines, Mask
 from patsel.analysis.legality.rivals import Rivals
+from patsel.analysis.satisfy import conjuncts
 from patsel.analysis.search import Search, has_shape
 from patsel.analysis.sketch import Sketch
 from patsel.cxx.facts import Ask, Fact, Translation
@@ -20,7 +21,7 @@ from patsel.rules.model import Entry, Kind, Tree
 from patsel.rules.walk import Path, walk
 from patsel.semantics.selection import Alternative
 from patsel.semantics.target import Target
-from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, substitute
+from patsel.terms import FALSE, TRUE, Op, Term, all_of, any_of, const, substitute
 from patsel.verify.finding import Witness
 
 
@@ -142,6 +143,8 @@ class Matching:
         """
         machines = self.survey.machines
         is_partial = mask != whole
+        if self._is_uniform(condition):
+            return 0
         # Most conditions fail whatever the guards are, and many entries share them.
         if asked := self._pattern_in(condition):
             mask &= self.survey.where_output(*asked, condition)
@@ -150,25 +153,32 @@ class Matching:
         if is_partial:
             opaque = any(c.kind == "predicate" and not isinstance(c.meaning, Translation) for c in self._own)
             mask &= 0 if opaque else ~machines.unanswered(self._predicates)
-        # The few guards that ask about the same facts rule out most of the rest.
-        asked_here = {_topic(fact) for fact in facts_of(condition)}
-        near = [each for each in self._guards if not asked_here.isdisjoint(map(_topic, facts_of(each)))]
-        for guards in (near, self._guards):
-            mask = mask and self._where_guarded(condition, all_of(guards), mask)
-        return mask
-
-    def _where_guarded(self, condition: Term, guards: Term, mask: Mask) -> Mask:
-        machines, matcher, found = self.survey.machines, self.survey.search.matcher, 0
-        for shapes, term in self._cases(condition, guards):
+        found = 0
+        for shapes, term in self._cases(condition, all_of(self._guards)):
             if found != mask and mask & machines.where(term):
-                sketch = Sketch(matcher, self.entry.source, shapes) if shapes else self._sketch
-                if mask & machines.where(answered := _answered(sketch, term)):
-                    found |= mask & machines.where(sketch.possible() & answered)
+                found |= mask & machines.where(_answered(self._sketch_with(shapes), term))
         return found
+
+    def _is_uniform(self, condition: Term) -> bool:
+        """Whether the condition is a value's divergence, which a guard denies. This spares most sketches."""
+        if condition.op is not Op.VAR or (fact := facts_of(condition)[0]).ask is not Ask.DIVERGENT:
+            return False
+        always_uniform, path = self.survey.target.selection.always_uniform, fact.path
+        # An operand of a uniform node is uniform too, unless the node is so whatever its operands are.
+        while ~Fact(Ask.DIVERGENT, path).term not in self._guards:
+            if not path:
+                return False
+            operator = self.survey.rules.operators.get(self.parts[path := path[:-1]].op)
+            if operator and operator.opcode in always_uniform:
+                return False
+        return True
+
+    def _sketch_with(self, shapes: dict[Path, Tree]) -> Sketch:
+        return Sketch(self.survey.search.matcher, self.entry.source, shapes) if shapes else self._sketch
 
     @functools.cached_property
     def _guards(self) -> list[Term]:
-        return [_holds([each]) for each in self._own]
+        return [part for each in self._own for part in conjuncts(_holds([each]))]
 
     @functools.cached_property
     def _sketch(self) -> Sketch:
@@ -210,18 +220,18 @@ class Matching:
 
         None, if they take all of the entry's DAGs on every machine: it was then written for no other purpose.
         """
-        survey, guards = self.survey, all_of(self._guards)
+        guards = all_of(self._guards)
         if self.entry.source.kind is Kind.COMPLEX:
             return 0
         for shapes, term in self._cases(condition, guards):
-            mask &= ~self._wins(Sketch(survey.search.matcher, self.entry.source, shapes), term)
+            mask &= ~self._wins(self._sketch_with(shapes), term)
             if not mask:
                 return 0
         return mask if self._wins(self._sketch, guards) & self.enabled else 0
 
     def _wins(self, sketch: Sketch, term: Term) -> Mask:
         taken = self.survey.rivals.take(self.entry, sketch)
-        return self.survey.machines.where(sketch.possible() & _answered(sketch, term) & ~taken)
+        return self.survey.machines.where(_answered(sketch, term) & ~taken)
 
     def witness(self, condition: Term, mask: Mask) -> Witness | None:
         """A DAG that the entry matches while the condition holds. If the entry can win one, it wins this."""
@@ -241,10 +251,12 @@ class Matching:
 
 
 def _answered(sketch: Sketch, term: Term) -> Term:
-    facts = (fact for fact in facts_of(term) if fact.ask is not Ask.SUBTARGET)
-    return substitute(term, {fact.term: sketch.fact(sketch.root, fact) for fact in facts})
+    """On the sketch's variables, which only a well-formed DAG's values satisfy."""
 
+    def answered(part: Term) -> Term:
+        facts = [fact for fact in facts_of(part) if fact.ask is not Ask.SUBTARGET]
+        return (
+            substitute(part, {fact.term: sketch.fact(sketch.root, fact) for fact in facts}) if facts else part
+        )
 
-def _topic(fact: Fact) -> object:
-    """A node's divergence follows from that of its operands, so all such facts bear on each other."""
-    return fact.ask if fact.ask is Ask.DIVERGENT else (fact.path, fact.detail)
+    return all_of(map(answered, conjuncts(term))) & sketch.possible()

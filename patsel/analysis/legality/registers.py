@@ -1,7 +1,7 @@
 """Rules that give an operand a register of the wrong size or bank, or name a part that it may lack."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from patsel.analysis.legality.fault import Fault
@@ -46,14 +46,10 @@ class _Tracer:
         held = self._value(result)
         wanted = self._of_type(types[0]) if types and not self._matching.entry.output_order else ()
         for each in held if wanted else ():
-            divergent = each.storage.divergent
-            ways = [way for way in wanted if None in (divergent, way.divergent) or way.divergent == divergent]
-            misfits = [self._legality.misfit(each.storage, way._replace(banks="")) for way in ways]
-            # A copy is no matter only for the registers of the same bank.
-            own = [
-                m for way, m in zip(ways, misfits, strict=True) if set(way.banks) & set(each.storage.banks)
-            ]
-            if misfit := (own or misfits or [None])[0]:
+            # A copy may change the bank, so it is enough to have the size that the type has in its own.
+            own = next((way for way in wanted if set(way.banks) & set(each.storage.banks)), wanted[0])
+            slot = Storage(own.bits, own.banks if len(wanted) == 1 else "")
+            if misfit := self._legality.misfit(each.storage, slot):
                 self._fault("result", f"leaves its {types[0]} result in {each.origin}", each, misfit)
 
     def _fault(self, subject: str, words: str, held: _Held | None, misfit: Misfit) -> None:
@@ -73,8 +69,8 @@ class _Tracer:
         part = self._rules.subregisters.get(tree.op) if tree.kind is Kind.SYMBOL else None
         return part if part and part.bits > 0 and part.offset >= 0 else None
 
-    def _give(self, tree: Tree, wanted: Storage | None, subject: str, place: str) -> None:
-        for each in self._value(tree):
+    def _give(self, held: Iterable[_Held], wanted: Storage | None, subject: str, place: str) -> None:
+        for each in held:
             if wanted and (misfit := self._legality.misfit(each.storage, wanted)):
                 self._fault(subject, f"gives {each.origin} to {place}", each, misfit)
 
@@ -92,7 +88,7 @@ class _Tracer:
                 return self._value(value)
             case "COPY_TO_REGCLASS", (value, registers):
                 storage = self._of_class(registers.op)
-                self._give(value, storage, tree.op, f"a copy to {registers.op}")
+                self._give(self._value(value), storage, tree.op, f"a copy to {registers.op}")
                 return [_Held(storage, f"a {registers.op}")] if storage else []
             case "EXTRACT_SUBREG", (value, index):
                 return self._extract(self._value(value), self._part(index))
@@ -107,8 +103,12 @@ class _Tracer:
         instruction = self._rules.instructions[tree.op]
         for operand, value in zip(instruction.inputs, tree.operands, strict=False):
             if value.kind is not Kind.INT:
-                place = f"operand `{operand.name}` of {tree.op}"
-                self._give(value, self._of_class(operand.register_class), f"{tree.op} {operand.name}", place)
+                wanted, held = self._of_class(operand.register_class), self._value(value)
+                if wanted and wanted.banks == "S":  # A divergent value there is a finding of its own.
+                    held = [each for each in held if not each.storage.divergent]
+                self._give(
+                    held, wanted, f"{tree.op} {operand.name}", f"operand `{operand.name}` of {tree.op}"
+                )
         made = next((each.register_class for each in instruction.outputs), "")
         return [_Held(storage, f"the {made} of {tree.op}")] if (storage := self._of_class(made)) else []
 
@@ -154,7 +154,7 @@ class _Tracer:
                 if self._has(each, part, tree.op, f"sets the {part.name} of {each.origin}"):
                     # A value of the source moves to whichever bank its new part is in.
                     wanted = Storage(part.bits, "" if each.path is not None else each.storage.banks)
-            self._give(value, wanted, f"{tree.op} {index.op}", f"the {index.op} of {tree.op}")
+            self._give(self._value(value), wanted, f"{tree.op} {index.op}", f"the {index.op} of {tree.op}")
             bits = (1 << part.bits) - 1 << part.offset if part else 0
             if taken & bits:
                 self._fault(f"{tree.op} {index.op}", f"sets {index.op}", None, Misfit("its parts overlap"))

@@ -80,8 +80,6 @@ class AMDGPULegality(Legality):
         return Storage(vector, "V", divergent=True), Storage(words, "S", divergent=False)
 
     def misfit(self, held: Storage, wanted: Storage) -> Misfit | None:
-        if held.divergent and wanted.banks == "S" and max(held.bits, 32) == max(wanted.bits, 32):
-            return None  # That is a matter of divergence.
         # There are no 16-bit scalar registers, so the low half of a 32-bit one serves.
         if held.bits != wanted.bits and (held.banks, held.bits, wanted.bits) != ("S", 32, 16):
             return Misfit(f"that is a {_described(held)}, and a {wanted.bits}-bit one is needed")
