@@ -46,7 +46,7 @@ def test_a_forgotten_predicate_fails_and_the_rule_keeps_its_verdict(patsel):
 
 
 def test_every_format_shows_a_finding_and_text_shows_a_cause_once(patsel):
-    rules = OWN + "foreach k = [1, 2] in def Forgot#k : GCNPat<(and i32:$x, k), (NEWER $x, k)>;"
+    rules = OWN + "foreach k = [1, 2] in def Forgot#k : GCNPat<(and i32:$x, k), (NEWER $x, (i32 k))>;"
     shown = {name: patsel(f"verify a.td -j 1 --format {name}", a_td=rules)[1] for name in FORMATS}
     assert shown["text"].count("has no NEWER") == shown["html"].count("has no NEWER") == 1
     assert "and 1 more from this line" in shown["text"] and "illegal code: 2 errors" in shown["text"]

@@ -33,6 +33,8 @@ def kept_away(rules: RuleSet, entry: Entry, facts: Mapping[str, int]) -> str:
     if any(_element_bits(rules, name) == 16 for name in _value_types(root)) and facts[GENERATION] < GFX8:
         return "no 16-bit type is legal there, by SITargetLowering's constructor"
     opcode = rules.operators[root.op].opcode if root.kind is Kind.NODE else ""
+    if root.op == "int_amdgcn_s_barrier" and facts[GENERATION] >= GFX12:
+        return "SITargetLowering::LowerINTRINSIC_VOID splits the barrier there"
     # What a store moves is its first operand.
     moved = next(iter(root.types or (root.operands[0].types if root.operands else ())), "")
     if not moved:
