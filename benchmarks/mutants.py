@@ -1,4 +1,4 @@
-"""Small changes to a rule, each of which may make it wrong."""
+"""Small changes to an ALU rule, each of which may make it wrong."""
 
 import difflib
 import random
@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from benchmarks.mutation.edits import Edit, in_result, instructions, with_changes
 from patsel.cxx.facts import Ask, Fact, Translation
 from patsel.rules.guards import Condition, Guards
-from patsel.rules.model import Entry, Instruction, Kind, Tree
-from patsel.rules.walk import Path, walk
+from patsel.rules.model import Entry, Instruction, Kind
+from patsel.rules.walk import walk
 from patsel.semantics.target import Target
 from patsel.terms import postorder, substitute, variables
 from patsel.verify.case import Claim
@@ -26,14 +27,6 @@ class Mutant(NamedTuple):
     kind: str
     change: str
     claim: Claim
-
-
-def _with(tree: Tree, path: Path, **changes: object) -> Tree:
-    if not path:
-        return structs.replace(tree, **changes)
-    operands = list(tree.operands)
-    operands[path[0]] = _with(operands[path[0]], path[1:], **changes)
-    return structs.replace(tree, operands=tuple(operands))
 
 
 def _signature(instruction: Instruction) -> object:
@@ -70,24 +63,16 @@ class Mutator:
             at, change, new = self._rng.choice(guards)
             yield Mutant("guard", change, (entry, [*conditions[:at], *new, *conditions[at + 1 :]], made))
 
-    def _instructions(self, entry: Entry) -> Iterator[tuple[Path, Tree, Instruction]]:
-        for path, tree in walk(entry.result):
-            if tree.kind is Kind.INSTRUCTION:
-                yield path, tree, self._rules.instructions[tree.op]
-
-    def _opcodes(self, entry: Entry) -> Iterator[tuple[str, Entry]]:
-        for path, tree, old in self._instructions(entry):
+    def _opcodes(self, entry: Entry) -> Iterator[Edit]:
+        for path, tree, old in instructions(self._rules, entry):
             others = [name for name in self._alike[_signature(old)] if name != tree.op]
             # With other predicates, no processor may be left. A near name makes the subtlest mistake.
             peers = [name for name in others if self._rules.instructions[name].predicates == old.predicates]
             for name in difflib.get_close_matches(tree.op, peers or others, n=4, cutoff=0):
-                yield (
-                    f"{tree.op} to {name}",
-                    structs.replace(entry, result=_with(entry.result, path, op=name)),
-                )
+                yield f"{tree.op} to {name}", in_result(entry, path, op=name)
 
-    def _orders(self, entry: Entry) -> Iterator[tuple[str, Entry]]:
-        for path, tree, instruction in self._instructions(entry):
+    def _orders(self, entry: Entry) -> Iterator[Edit]:
+        for path, tree, instruction in instructions(self._rules, entry):
             names = [operand.name for operand in instruction.inputs]
             sources = [names.index(name) for name in ("src0", "src1", "src2") if name in names]
             if tree.op == "REG_SEQUENCE":
@@ -96,10 +81,12 @@ class Mutator:
                 operands = list(tree.operands)
                 operands[a], operands[b] = operands[b], operands[a]
                 if operands[a] != operands[b]:
-                    result = _with(entry.result, path, operands=tuple(operands))
-                    yield f"operands {a} and {b} of {tree.op}", structs.replace(entry, result=result)
+                    yield (
+                        f"operands {a} and {b} of {tree.op}",
+                        in_result(entry, path, operands=tuple(operands)),
+                    )
 
-    def _immediates(self, entry: Entry) -> Iterator[tuple[str, Entry]]:
+    def _immediates(self, entry: Entry) -> Iterator[Edit]:
         for side in ("source", "result"):
             root = getattr(entry, side)
             for path, tree in walk(root):
@@ -107,7 +94,7 @@ class Mutator:
                 if tree.kind is Kind.INT and (not tree.default or tree.types == ("i1",)):
                     width = self._rules.types[tree.types[0]].bits if tree.types else 32
                     value = tree.value ^ 1 << self._rng.randrange(min(width, max(tree.value.bit_length(), 2)))
-                    changed = structs.replace(entry, **{side: _with(root, path, value=value)})
+                    changed = structs.replace(entry, **{side: with_changes(root, path, value=value)})
                     yield f"{tree.value} to {value} in the {side}", changed
 
     def _weakened(self, old: Condition) -> Iterator[tuple[str, list[Condition]]]:

@@ -1,20 +1,21 @@
-"""Plants mistakes in proved rules, and checks that the solver proves none that AMD's pseudocode tells apart.
+"""Plants mistakes in proved rules, and checks that none passes `verify` if an outside oracle tells it apart.
 
-The concrete tests are off, so every refutation is the solver's. Exits with 1 if a wrong mutant is proved.
+The oracles are AMD's pseudocode, `llc` and `llvm-mc`. For ALU mutants the concrete tests are off, so every
+refutation is the solver's. Exits with 1 if a wrong mutant passes, or if an oracle rejects an unchanged rule.
 """
 
 import argparse
 import functools
 import random
+import shutil
 import sys
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 from unittest import mock
 
 from patsel import api
 from patsel.cache import Cache
+from patsel.files import LIBRARY
 from patsel.rules.model import Entry, Kind, RuleSet
 from patsel.rules.walk import walk
 from patsel.semantics import pseudo
@@ -22,26 +23,22 @@ from patsel.targets import target_for
 from patsel.verify import solve
 from patsel.verify.case import Claim
 from patsel.verify.judge import Judge
-from patsel.verify.kinds import kind_of
 from patsel.verify.run import run_trials
 from patsel.verify.verdict import Status
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from benchmarks.compare_rules import target_file
-from benchmarks.mutants import KINDS, Mutant, Mutator
-from benchmarks.witness import Witness, has_pseudocode
-
-
-class Row(NamedTuple):
-    rule: str
-    kind: str  # Of the change, or "none".
-    change: str
-    status: Status
-    told_apart: bool | None
+from benchmarks.mutants import Mutant, Mutator
+from benchmarks.mutation import amdgpu, report, riscv
+from benchmarks.mutation.llvm import Tools
+from benchmarks.mutation.trial import Outcome, Row, Trial
+from benchmarks.witness import APART, Witness, computes, has_pseudocode
 
 
 class Experiment:
+    """The ALU mutants."""
+
     def __init__(self, rules: RuleSet, seed: int, timeout: float, jobs: int) -> None:
         self._rules, self._seed = rules, seed
         self._target = target = target_for(rules)
@@ -56,8 +53,7 @@ class Experiment:
             used = {t.op for _, t in walk(entry.result) if t.kind is Kind.INSTRUCTION} - set(
                 pseudo.INSTRUCTIONS
             )
-            computes = kind_of(self._target, entry.source) in ("integer", "float", "shuffle")
-            if computes and used and all(map(has_pseudocode, used)):
+            if computes(self._target, entry) and used and all(map(has_pseudocode, used)):
                 found.setdefault(entry.rule, entry)
         return random.Random(self._seed).sample([*found.values()], len(found))
 
@@ -82,49 +78,53 @@ class Experiment:
         # The workers are forked, so they see this.
         with mock.patch.object(solve, "solve", functools.partial(solve.solve, sampling=False)):
             statuses = self._statuses([mutant.claim for mutant in mutants])
-        unchanged = [(Mutant("none", "unchanged", claim), Status.PROVED) for claim, _ in chosen]
+        unchanged = [(Mutant("ALU", "", claim), Status.PROVED) for claim, _ in chosen]
         for (kind, change, claim), status in (*unchanged, *zip(mutants, statuses, strict=True)):
-            yield Row(
-                self._rules.rules[claim[0].rule].name, kind, change, status, self._witness.tells_apart(claim)
-            )
+            apart = self._witness.tells_apart(claim)
+            why = None if apart is None else APART * apart
+            yield Row(self._rules.rules[claim[0].rule].name, kind, change, Outcome(status), why)
 
 
-def report(rows: Sequence[Row]) -> str:
-    mutants = [row for row in rows if row.kind != "none"]
-    groups = {kind: [row for row in mutants if row.kind == kind] for kind in KINDS} | {"all": mutants}
-    groups["told apart"] = [row for row in mutants if row.told_apart]
-    groups["not told apart"] = [row for row in mutants if row.told_apart is False]
-    groups["can't be run"] = [row for row in mutants if row.told_apart is None]
-    statuses = [status for status in Status if any(row.status is status for row in mutants)]
-    lines = [f"{'':16}{'mutants':>12}" + "".join(f"{status:>12}" for status in statuses)]
-    for label, group in groups.items():
-        counts = Counter(row.status for row in group)
-        lines.append(f"{label:16}{len(group):12}" + "".join(f"{counts[status]:12}" for status in statuses))
-    unchanged = Counter(row.told_apart for row in rows if row.kind == "none")
-    lines.append(
-        f"Of the {unchanged.total()} rules as they stand, the pseudocode runs "
-        f"{unchanged[False] + unchanged[True]} and tells {unchanged[True]} apart."
-    )
-    return "\n".join(lines)
+def _rows(args: argparse.Namespace) -> Iterator[Row]:
+    tools = Tools(args.llc, args.mc)
+    budget = args.seed, args.timeout, args.jobs
+    rules = api.load(target_file(args.tree, "AMDGPU")).rule_set
+    if not args.kind or "ALU" in args.kind:
+        yield from Experiment(rules, *budget).run(args.rules)
+    own = api.load(riscv.FILE).rule_set
+    for unit, families in ((rules, amdgpu.families(rules, tools)), (own, riscv.families(own, tools))):
+        if wanted := [family for family in families if not args.kind or family.kind in args.kind]:
+            yield from Trial(unit, *budget).run(wanted, args.each)
+    if not args.kind or "image" in args.kind:  # LLVM selects these in C++.
+        library = api.load(LIBRARY).rule_set
+        yield from Trial(library, *budget).run(
+            amdgpu.image_families(library, Tools(args.library_llc, args.mc)), args.each
+        )
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tree", type=Path, help="an LLVM checkout")
-    parser.add_argument("--rules", type=int, default=600, help="how many proved rules to change")
+    parser.add_argument("--llc", required=True, help="the llc of that version")
+    parser.add_argument("--mc", required=True, help="its llvm-mc")
+    parser.add_argument("--library-llc", default="llc-22", help="for the library's image rules")
+    parser.add_argument("--rules", type=int, default=600, help="how many ALU rules to change")
+    parser.add_argument("--each", type=int, default=100, help="how many rules to change for each other kind")
+    parser.add_argument("--kind", action="append", help="only this kind: a row of the table, or ALU or image")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--timeout", type=float, default=10, help="seconds for each mutant")
     parser.add_argument("-j", "--jobs", type=int, default=1)
     parser.add_argument("--list", action="store_true", help="print every mutant")
     args = parser.parse_args()
-    rules = api.load(target_file(args.tree, "AMDGPU")).rule_set
-    rows = list(Experiment(rules, args.seed, args.timeout, args.jobs).run(args.rules))
-    unsound = [row for row in rows if row.status is Status.PROVED and row.told_apart]
-    for row in rows if args.list else unsound:
-        apart = {True: "told apart", False: "not told apart", None: "can't be run"}[row.told_apart]
-        print(f"{row.rule}: {row.change}: {row.status}, {apart}")
-    print(report(rows))
-    return 1 if unsound else 0
+    if missing := [name for name in (args.llc, args.mc, args.library_llc) if not shutil.which(name)]:
+        parser.error(f"{missing[0]} is no program that can be run")
+    if not (rows := list(_rows(args))):
+        parser.error("there is no mutant of that kind")
+    faults = [row for row in rows if row.why and row.outcome.passes]
+    for row in rows if args.list else faults:
+        print(report.line(row))
+    print(report.table(rows))
+    return 1 if faults else 0
 
 
 if __name__ == "__main__":

@@ -4,18 +4,22 @@ Both the source and the generic instructions that only move bits keep patsel's m
 """
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from patsel.rules.model import RuleSet
+from patsel.rules.model import Entry, RuleSet
 from patsel.semantics.context import Context, Machine
+from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.registers import Execution, InstructionMeaning
+from patsel.semantics.target import Target
 from patsel.semantics.values import Unsupported
 from patsel.targets.amdgpu import AMDGPU, lanes
 from patsel.targets.amdgpu.floats import modes
 from patsel.terms import FALSE, TRUE, Program, Term, any_of, const, substitute, variables
 from patsel.terms.floats import F32, F64
 from patsel.verify.case import Case, Claim
+from patsel.verify.judge import Judge
+from patsel.verify.kinds import kind_of
 from patsel.verify.obligation import forced, narrowed
 from patsel.verify.queries import Queries, Undecided
 from patsel.verify.sampling import Inputs, samples
@@ -23,12 +27,17 @@ from tests.meanings.compare import comparable
 from tests.meanings.pseudocode import machine, manuals
 
 MANUALS = {"gfx950": "cdna", "gfx90a": "cdna", "gfx900": "cdna", "gfx1100": "rdna3", "gfx1200": "rdna4"}
+APART = "the pseudocode yields what the source can't"
 _SAMPLES = 200
 _FIELDS = {"clamp": 1, "omod": 2, "bitop3": 8, **{f"src{index}_modifiers": 4 for index in range(3)}}
 
 
 def has_pseudocode(name: str) -> bool:
     return manuals.without_form(name) in comparable()
+
+
+def computes(target: Target, entry: Entry) -> bool:
+    return kind_of(target, entry.source) in ("integer", "float", "shuffle")
 
 
 @dataclass
@@ -83,6 +92,14 @@ class Witness:
     def __init__(self, rules: RuleSet) -> None:
         self._target = _Recorder(rules)
         self._machines = [each for name in MANUALS for each in self._target.machines_of(name)]
+        self._judge = Judge(self._target, self._machines)
+
+    def judge(self, entries: Sequence[Entry]) -> list[str | None]:
+        """As an `Oracle`."""
+        pointers = pointer_types(self._target.rules)
+        claims = (self._judge.claim(instances(entry, pointers)[0]) for entry in entries)
+        found = (self.tells_apart(claim) if computes(self._target, claim[0]) else None for claim in claims)
+        return [None if apart is None else APART * apart for apart in found]
 
     def tells_apart(self, claim: Claim) -> bool | None:
         """None if the pseudocode could run the rule on no input that its guards allow."""

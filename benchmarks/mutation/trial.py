@@ -1,0 +1,109 @@
+"""Picks rules that pass, changes them, and asks both patsel and an oracle about each change."""
+
+import random
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec import structs
+
+from benchmarks.mutation.edits import Edit, Family
+from patsel.analysis.legality.checker import Checker
+from patsel.cache import Cache
+from patsel.rules.model import Entry, RuleSet
+from patsel.targets import target_for
+from patsel.verify.judge import Judge
+from patsel.verify.run import run_trials
+from patsel.verify.verdict import Status
+
+
+class Outcome(NamedTuple):
+    status: Status
+    errors: tuple[str, ...] = ()  # The lints of its findings that are errors.
+    deliberate: bool = False
+
+    @property
+    def passes(self) -> bool:
+        """Whether `verify` would exit with 0."""
+        return (self.status in (Status.PROVED, Status.TRUSTED) or self.deliberate) and not self.errors
+
+
+class Row(NamedTuple):
+    rule: str
+    kind: str
+    change: str  # Empty for a control: the rule as it stands.
+    outcome: Outcome
+    why: str | None  # The oracle's answer.
+
+
+class Trial:
+    def __init__(self, rules: RuleSet, seed: int, timeout: float, jobs: int) -> None:
+        self._rules, self._seed, self._timeout, self._jobs = rules, seed, timeout, jobs
+
+    def _outcomes(self, entries: Sequence[Entry]) -> tuple[list[Outcome], set[int]]:
+        """Also the numbers of those with any finding.
+
+        Each becomes a rule of its own, among the repeats, where it takes no DAG from another.
+        """
+        rules, first = self._rules, len(self._rules.rules)
+        added = [structs.replace(entry, rule=first + number) for number, entry in enumerate(entries)]
+        named = [rules.rules[entry.rule] for entry in entries]
+        target = target_for(structs.replace(rules, rules=rules.rules + named, repeats=rules.repeats + added))
+        judge, checker = Judge(target, target.machines), Checker(target, target.machines, None)
+        trials = ((number, judge.trial(entry.rule)) for number, entry in enumerate(added))
+        verdicts = dict(run_trials(trials, cache=Cache(None), timeout=self._timeout, jobs=self._jobs))
+        findings = [checker.findings(entry.rule) for entry in added]
+        errors = [tuple(each.lint for each in found if each.level == "error") for found in findings]
+        outcomes = [Outcome(verdicts[n].status, errors[n], verdicts[n].deliberate) for n in range(len(added))]
+        return outcomes, {number for number, found in enumerate(findings) if found}
+
+    def _candidates(self, family: Family) -> Iterator[tuple[Entry, Edit]]:
+        """An entry of each rule that has room for the change, in a seeded order.
+
+        Rules that one line of TableGen makes are much alike, so each line has a turn before any has a second.
+        """
+        rng = random.Random(f"{self._seed} {family.kind}")
+        entries = {entry.rule: entry for entry in rng.sample(self._rules.entries, len(self._rules.entries))}
+        lines: dict[object, list[Entry]] = {}
+        for index, entry in entries.items():
+            if any(True for _ in family.edits(entry)):
+                lines.setdefault(self._rules.rules[index].span, []).append(entry)
+        turns = [(turn, entry) for alike in lines.values() for turn, entry in enumerate(alike)]
+        for _, entry in sorted(turns, key=lambda pair: pair[0]):
+            yield entry, rng.choice([*family.edits(entry)])
+
+    def _chosen(self, families: Sequence[Family], count: int) -> dict[Family, list[tuple[Entry, Edit]]]:
+        """For each family, `count` entries that are proved and have no finding, if there are so many."""
+        waiting = {family: [*self._candidates(family)] for family in families}
+        chosen: dict[Family, list[tuple[Entry, Edit]]] = {family: [] for family in families}
+        while True:
+            taken = []
+            for family, rest in waiting.items():
+                # With some to spare, since each round builds a matcher.
+                size = 3 * (count - len(chosen[family]) + 1) // 2 if len(chosen[family]) < count else 0
+                taken += ((family, each) for each in rest[:size])
+                del rest[:size]
+            if not taken:
+                return {family: found[:count] for family, found in chosen.items()}
+            entries = list(dict.fromkeys(entry for _, (entry, _) in taken))
+            outcomes, flagged = self._outcomes(entries)
+            clean = {
+                e for n, e in enumerate(entries) if outcomes[n].status is Status.PROVED and n not in flagged
+            }
+            for family, candidate in taken:
+                if candidate[0] in clean:
+                    chosen[family].append(candidate)
+
+    def run(self, families: Sequence[Family], count: int) -> Iterator[Row]:
+        chosen = self._chosen(families, count)
+        mutants = [(family, *each) for family in families for each in chosen[family]]
+        outcomes, _ = self._outcomes([mutant for _, _, (_, mutant) in mutants])
+        answers = {}
+        for oracle in dict.fromkeys(family.oracle for family in families):
+            own = [(entry, mutant) for family, entry, (_, mutant) in mutants if family.oracle == oracle]
+            entries = list(dict.fromkeys(each for pair in own for each in pair))
+            answers[oracle] = dict(zip(entries, oracle(entries), strict=True))
+        for (family, entry, (change, mutant)), outcome in zip(mutants, outcomes, strict=True):
+            name, control = self._rules.rules[entry.rule].name, answers[family.oracle][entry]
+            yield Row(name, family.kind, "", Outcome(Status.PROVED), control)
+            # An oracle that rejects the rule itself says nothing about the change.
+            yield Row(name, family.kind, change, outcome, None if control else answers[family.oracle][mutant])
