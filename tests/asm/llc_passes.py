@@ -72,9 +72,11 @@ def through_llc(isa, blocks, start):
         lines = [_instruction(isa, scattered(_stand_in(isa, op))) for op in ops] + [
             "S_SETPC_B64_return undef $sgpr30_sgpr31"
         ]
-        text += (
-            f"---\nname: f{number}\nbody: |\n  bb.0:\n" + "".join(f"    {line}\n" for line in lines) + "...\n"
-        )
+        # Within a basic block, llc moves the wait for one mask write down to that for the next.
+        if isa.level == GFX11 and isa.wave == 64:
+            lines = [f"{line}\n  bb.{index}:" for index, line in enumerate(lines[:-1], 1)] + lines[-1:]
+        body = "".join(f"    {line}\n" for line in lines)
+        text += f"---\nname: f{number}\nbody: |\n  bb.0:\n{body}...\n"
     found = guards.from_mir(text, isa.processor, start, isa.wave == 64)
     assert len(found) == len(blocks)
     return [guards.gaps(_without_prologue(isa, lines)) for lines in found]

@@ -34,12 +34,8 @@ class Lowering:
                 bank: Bank = "v" if node.divergent and node.types[0] != "i1" else "s"
                 self._arguments[node.id] = made = build.new(bank, self._size(node.types[0]), node.divergent)
                 self._values[f"${node.id}"] = made.words
-        restores = _lost_m0(listed)
-        entry_m0 = build.value("M0", 1) if restores else ()
-        for index, instruction in enumerate(listed):
+        for instruction in listed:
             build.origin, build.divergent = instruction, instruction.covers[0] in self._job.divergent
-            if index in restores:
-                self._set("M0", entry_m0)
             self._lower(instruction)
         build.origin = None
         placed: dict[str, Operand] = {}
@@ -152,18 +148,6 @@ class Lowering:
 def _words(result: Slice | str) -> Value:
     assert isinstance(result, Slice)
     return result.words
-
-
-def _lost_m0(listed: Sequence[code.Instruction]) -> set[int]:
-    """The instructions that want M0 as it was at the start, as a region access does, after a copy to it."""
-    lost, owner = set(), None
-    for index, each in enumerate(listed):
-        if "M0" in each.defs:
-            owner = each.covers
-        elif "M0" in each.implicit_uses and owner not in (None, each.covers):
-            lost.add(index)
-            owner = None
-    return lost
 
 
 # These only rearrange words. Whatever reads the result moves them, if they aren't where it needs them.
