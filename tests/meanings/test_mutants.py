@@ -93,7 +93,7 @@ def mutate(rules, families, count):
 
 def test_no_mutant_of_the_machine_passes_if_llc_tells_it_apart(rules, tools):
     families = kinds.families(rules, tools, ("gfx900", "gfx1030"))
-    apart = mutate(rules, families, 2)
+    apart = mutate(rules, families, len(rules.rules))
     assert [row for row in apart if row.outcome.passes] == []
     assert {row.kind for row in apart} == {family.kind for family in families} - {"widened vector"}
 
