@@ -10,7 +10,7 @@ from patsel.rules.model import Entry, Kind, Operand, RuleSet, Tree
 from patsel.rules.walk import walk
 
 _CONSTANTS = ("imm", "timm", "fpimm")
-# A loop over the values of a divergent descriptor spills registers.
+# A loop over the values of a divergent scalar operand spills registers.
 _FRAME = """machineFunctionInfo:
   scratchRSrcReg: '$sgpr0_sgpr1_sgpr2_sgpr3'
   stackPtrOffsetReg: '$sgpr32'
@@ -168,6 +168,8 @@ class _Printer:
 
     def _operand(self, operand: Operand, tree: Tree) -> str:
         wanted = self._of_class(operand.register_class) if operand.register_class else None
+        if wanted and operand.name == "srsrc" and tree.kind is Kind.VALUE:  # A descriptor is uniform.
+            return self._input(wanted).name
         value = self._value(tree, wanted)
         if not isinstance(value, _Register):
             return value

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from patsel.rules.model import Entry, RuleSet
 from patsel.semantics.context import Context, Machine
+from patsel.semantics.float_modes import ROUNDING_LABEL
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.semantics.target import Target
@@ -130,9 +131,10 @@ class _Trial:
     def __init__(self, processor: Machine, case: _Unposed, steps: list[_Step]) -> None:
         context = case.context
         self._manual, self._steps = MANUALS[processor.processor], steps
-        # The pseudocode is that of a machine which keeps denormals.
+        # The pseudocode is that of a machine which keeps denormals and rounds to nearest even.
         flushing = variables(*(bit for f in (F32, F64) for bit in modes.MODES.flushing(context, f)))
-        known = {mode: mode.like(0) for mode in flushing}
+        rounding = [context.inputs[ROUNDING_LABEL]] if ROUNDING_LABEL in context.inputs else []
+        known = {mode: mode.like(0) for mode in (*flushing, *rounding)}
         guards = substitute(case.allowed, known)
         known = narrowed(guards, context.inputs) | forced(guards, context.inputs) | known
         state = {

@@ -4,6 +4,7 @@ The oracles take that, and the values of transforms, from patsel's translation o
 of a node or an instruction, and no check of legality.
 """
 
+import functools
 import re
 import subprocess
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -16,7 +17,7 @@ from patsel.rules.model import Entry
 from patsel.semantics.context import Machine
 from patsel.semantics.target import Target
 from patsel.targets.amdgpu.subtargets import TRUE16, WAVE_SIZE
-from patsel.terms import FALSE, Term, const, substitute, variables
+from patsel.terms import FALSE, TRUE, Term, const, substitute, variables
 
 T = TypeVar("T")
 
@@ -81,14 +82,22 @@ class Subtargets:
     def __init__(self, target: Target, processors: Sequence[str] = PROCESSORS) -> None:
         self.guards = Guards(target.rules, target.selection.environment)
         self.machines = [each for name in processors for each in target.machines_of(name)]
-        self._enabled: dict[tuple[str, ...], list[Machine]] = {}
+        self._enabled = functools.cache(self._allowing)
 
-    def enabled(self, entry: Entry) -> list[Machine]:
-        """By the rule's own predicates, as in LLVM's matcher. Options may be set as needed."""
-        if entry.predicates not in self._enabled:
-            conditions = [*map(self.guards.predicate, entry.predicates)]
-            self._enabled[entry.predicates] = [m for m in self.machines if may_hold(conditions, m, {})]
-        return self._enabled[entry.predicates]
+    def enabled(self, entry: Entry, surely: bool = False) -> list[Machine]:
+        """By the rule's own predicates. `surely` asks that no option or mode can switch it off."""
+        return self._enabled(entry.predicates, surely)
+
+    def _allowing(self, predicates: tuple[str, ...], surely: bool) -> list[Machine]:
+        conditions = [*map(self.guards.predicate, predicates)]
+        meanings = [each.meaning for each in conditions]
+        return [
+            machine
+            for machine in self.machines
+            if may_hold(conditions, machine, {})
+            if not surely
+            or all(isinstance(m, Translation) and evaluate(m.value, machine, {}) is TRUE for m in meanings)
+        ]
 
     def own_guards(self, entry: Entry) -> list[Condition]:
         return [each for each in self.guards.conditions(entry) if each.kind == "guard"]

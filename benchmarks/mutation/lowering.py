@@ -2,12 +2,13 @@
 
 import contextlib
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from benchmarks import mir
 from benchmarks.mutation import llvm
 from patsel.cxx.facts import Ask, Fact
-from patsel.rules.model import Entry, RuleSet
+from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.rules.walk import walk
 from patsel.semantics.context import Machine
 from patsel.targets.amdgpu.subtargets import TRUE16, WAVE_SIZE
@@ -15,9 +16,12 @@ from patsel.targets.amdgpu.subtargets import TRUE16, WAVE_SIZE
 Body = tuple[str, ...]
 
 _OPTIONS = ("-x=mir", "-O0", "-start-after=amdgpu-isel", "-verify-machineinstrs")
+# What the C++ of some ComplexPatterns does.
+_ONLY_ON = {"MUBUFAddr64": ("gfx600", "gfx700"), "SMRDImm32": ("gfx700",), "SMRDBufferImm32": ("gfx700",)}
+_MATCH_ANY = ("VOP3Mods", "VOP3Mods0", "VOP3OpSelMods", "VOP3PMods")
 _FUNCTION = re.compile(r"^(f\d+):.*?^\.Lfunc_end", re.M | re.S)
-# The waits are no part of a rule, and on gfx1250 `llc` 21 adds one that doesn't assemble.
-_INSTRUCTION = re.compile(r"^\t(?!s_wait_samplecnt)[a-z].*$", re.M)
+# The waits are no part of a rule, and on gfx1250 `llc` 21 adds some that don't assemble.
+_INSTRUCTION = re.compile(r"^\t(?!s_wait_(?:sample|bvh|exp)cnt)[a-z].*$", re.M)
 
 
 def mir_module(bodies: Mapping[str, Body]) -> str:
@@ -28,18 +32,36 @@ def form_of(machine: Machine, divergent: bool) -> mir.Form:
     return mir.Form(machine.facts[WAVE_SIZE], bool(machine.facts[TRUE16]), divergent)
 
 
+def _covers(general: Tree, source: Tree) -> bool:
+    names = [name for _, tree in walk(general) for name in tree.names]
+    return len(names) == len(set(names)) and _has_shape(general, source)
+
+
+def _has_shape(general: Tree, source: Tree) -> bool:
+    if general.types != source.types or not set(general.guards) <= set(source.guards):
+        return False
+    if general.kind is Kind.VALUE or general.op in _MATCH_ANY:
+        return True
+    head, operands = (general.kind, general.op, general.value), (general.operands, source.operands)
+    return head == (source.kind, source.op, source.value) and all(map(_has_shape, *operands))
+
+
 class Lowering:
     def __init__(self, rules: RuleSet, subtargets: llvm.Subtargets, tools: llvm.Tools) -> None:
         self._rules, self._subtargets, self._tools = rules, subtargets, tools
         self._known: dict[tuple[str, Body], str] = {}
+        self._by_root: dict[str, list[Entry]] = defaultdict(list)
+        for entry in rules.entries:
+            self._by_root[entry.source.op].append(entry)
 
     def __call__(self, entries: Sequence[Entry]) -> list[str | None]:
         found: list[str | None] = [None] * len(entries)
+        reached = [self._reached(entry) for entry in entries]
         for machine in self._subtargets.machines:
             bodies = [
                 (number, lines)
                 for number, entry in enumerate(entries)
-                if not found[number] and machine in self._subtargets.enabled(entry)
+                if not found[number] and machine.name in reached[number]
                 for lines in self._bodies(entry, machine)
             ]
             self._lower(machine, (lines for _, lines in bodies if (machine.name, lines) not in self._known))
@@ -47,6 +69,19 @@ class Lowering:
                 complaint = self._known[machine.name, lines]
                 found[number] = found[number] or (complaint and f"on {machine.name}: {complaint}")
         return found
+
+    def _reached(self, entry: Entry) -> set[str]:
+        """The machines that enable the entry, but no earlier one that plainly matches all that it does."""
+        machines = self._subtargets.enabled(entry)
+        for _, tree in walk(entry.source):
+            machines = [
+                each for each in machines if each.processor in _ONLY_ON.get(tree.op, (each.processor,))
+            ]
+        names = {each.name for each in machines}
+        for other in self._by_root[entry.source.op]:
+            if (other.rank, other.rule) < (entry.rank, entry.rule) and _covers(other.source, entry.source):
+                names -= {each.name for each in self._subtargets.enabled(other, surely=True)}
+        return names
 
     def _bodies(self, entry: Entry, machine: Machine) -> Iterator[Body]:
         """With all of the source uniform, and with all of it divergent, as far as the guards allow."""

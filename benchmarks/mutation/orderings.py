@@ -23,7 +23,7 @@ class Orderings:
 
     def __call__(self, entries: Sequence[Entry]) -> list[str | None]:
         found: list[str | None] = [None] * len(entries)
-        for machine in {each.processor: each for each in self._subtargets.machines}.values():
+        for machine in self._subtargets.machines:
             pairs = {
                 number: pair
                 for number, entry in enumerate(entries)
@@ -54,7 +54,6 @@ class Orderings:
         asked = {
             Fact(Ask.ORDERING): ORDERINGS.index("seq_cst" if atomic else "none"),
             Fact(Ask.VOLATILE): int(not atomic),
-            Fact(Ask.INVARIANT): 0,
         }
         # A volatile access to local memory needs nothing added.
         for space in (_GLOBAL, _FLAT, _LOCAL) if atomic else (_GLOBAL, _FLAT):

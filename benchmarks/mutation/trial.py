@@ -35,19 +35,36 @@ class Row(NamedTuple):
     why: str | None  # The oracle's answer.
 
 
+def _with_rules(rules: RuleSet, entries: Sequence[Entry]) -> tuple[RuleSet, list[Entry]]:
+    """Each entry becomes a rule that stands just before its original, and so has the same earlier rules.
+
+    They go among the repeats, which are judged but take no DAG from another rule.
+    """
+    places = [(entry.rule, number) for number, entry in enumerate(entries)]
+    places = sorted(places + [(index, len(entries)) for index in range(len(rules.rules))])
+    indices = {place: index for index, place in enumerate(places)}
+
+    def moved(entry: Entry, number: int = len(entries)) -> Entry:
+        return structs.replace(entry, rule=indices[entry.rule, number])
+
+    added = [moved(entry, number) for number, entry in enumerate(entries)]
+    return structs.replace(
+        rules,
+        rules=[rules.rules[index] for index, _ in places],
+        entries=[*map(moved, rules.entries)],
+        repeats=[*map(moved, rules.repeats), *added],
+        dropped=[],
+    ), added
+
+
 class Trial:
     def __init__(self, rules: RuleSet, seed: int, timeout: float, jobs: int) -> None:
         self._rules, self._seed, self._timeout, self._jobs = rules, seed, timeout, jobs
 
     def _outcomes(self, entries: Sequence[Entry]) -> tuple[list[Outcome], set[int]]:
-        """Also the numbers of those with any finding.
-
-        Each becomes a rule of its own, among the repeats, where it takes no DAG from another.
-        """
-        rules, first = self._rules, len(self._rules.rules)
-        added = [structs.replace(entry, rule=first + number) for number, entry in enumerate(entries)]
-        named = [rules.rules[entry.rule] for entry in entries]
-        target = target_for(structs.replace(rules, rules=rules.rules + named, repeats=rules.repeats + added))
+        """Also the numbers of those with any finding."""
+        rules, added = _with_rules(self._rules, entries)
+        target = target_for(rules)
         judge, checker = Judge(target, target.machines), Checker(target, target.machines, None)
         trials = ((number, judge.trial(entry.rule)) for number, entry in enumerate(added))
         verdicts = dict(run_trials(trials, cache=Cache(None), timeout=self._timeout, jobs=self._jobs))
