@@ -82,7 +82,9 @@ class Checker:
                     continue
                 mask = matching.where(fault.condition, fault.machines, whole)
                 if mask and (fault.condition is not TRUE or survey.rules.has_encodings):
-                    mask &= ~matching.outranked(fault.condition, mask)
+                    taken = matching.outranked(fault.condition, mask)
+                    if taken and any(each.is_picked for each in matchings):
+                        mask &= ~taken
                 seen[key] |= mask
                 kept_away = functools.partial(survey.legality.kept_away, matching.entry)
                 for keeper, part in survey.machines.partition(kept_away, mask):

@@ -216,18 +216,15 @@ class Matching:
         ]
 
     def outranked(self, condition: Term, mask: Mask) -> Mask:
-        """Those of `mask` on which earlier rules take every DAG where the condition holds.
+        """Those of `mask` on which earlier rules take every DAG where the condition holds."""
+        for shapes, term in self._cases(condition, all_of(self._guards)):
+            mask = mask and mask & ~self._wins(self._sketch_with(shapes), term)
+        return 0 if self.entry.source.kind is Kind.COMPLEX else mask
 
-        None, if they take all of the entry's DAGs on every machine: it was then written for no other purpose.
-        """
-        guards = all_of(self._guards)
-        if self.entry.source.kind is Kind.COMPLEX:
-            return 0
-        for shapes, term in self._cases(condition, guards):
-            mask &= ~self._wins(self._sketch_with(shapes), term)
-            if not mask:
-                return 0
-        return mask if self._wins(self._sketch, guards) & self.enabled else 0
+    @functools.cached_property
+    def is_picked(self) -> bool:
+        """Whether earlier rules may leave it some DAG, on some machine."""
+        return bool(self._wins(self._sketch, all_of(self._guards)) & self.enabled)
 
     def _wins(self, sketch: Sketch, term: Term) -> Mask:
         taken = self.survey.rivals.take(self.entry, sketch)
