@@ -30,6 +30,17 @@ def _read_as_half(rules: RuleSet, entry: Entry) -> Entry:
     return replace(entry, result=Tree(Kind.INSTRUCTION, _HALF_MOVE, types[:1], (_ZERO, entry.result, _ZERO)))
 
 
+def _given(rules: RuleSet, tree: Tree, subject: str, value: int) -> Tree:
+    """With this constant as the operand that `subject` names. The printer would give it 0."""
+    if tree.kind is not Kind.INSTRUCTION:
+        return tree
+    names = [f"{tree.op} {each.name}" for each in rules.instructions[tree.op].inputs]
+    operands = [_given(rules, each, subject, value) for each in tree.operands]
+    if subject in names:
+        operands[names.index(subject)] = Tree(Kind.INT, value=value)
+    return replace(tree, operands=tuple(operands))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("backend", type=Path, help="llvm/lib/Target/AMDGPU")
@@ -40,6 +51,7 @@ def main() -> int:
     rules = api.load(arguments.backend).rule_set
     target = target_for(rules)
     checker = Checker(target, target.machines, None)
+    witnessed = Checker(target, target.machines, None, ["operand-range"], witnesses=True)
     by_line: dict[tuple[str, int], list[tuple[int, api.Finding]]] = {}
     for index in range(len(rules.rules)):
         for each in checker.findings(index):
@@ -59,6 +71,12 @@ def main() -> int:
         if cause.subject == "result" and "16-bit one" in finding.message:
             entries = [_read_as_half(rules, entry) for entry in entries]
             subtargets.machines = [each for each in subtargets.machines if each.name.endswith("true16")]
+        if "out of range" in finding.message and (witness := witnessed.findings(index)[0].witness):
+            constants = [int(node["value"], 16) for node in witness.dag["nodes"] if "value" in node]
+            first = entries[0]
+            entries = [
+                replace(first, result=_given(rules, first.result, cause.subject, k)) for k in constants
+            ]
         complaint = next(filter(None, Lowering(rules, subtargets, tools)(entries)), None)
         confirmed += complaint is not None
         print(f"{finding.message}\n  {complaint or 'NOT CONFIRMED'}", flush=True)

@@ -122,9 +122,18 @@ class Immediates:
         path = matching.paths.get(tree.names[0]) if tree.kind is Kind.VALUE and tree.names else None
         if path is not None and matching.is_output(path):
             return _from_source(matching, Fact(Ask.VALUE, path).term, Fact(Ask.CONSTANT, path).term, is_field)
-        if path is not None and self._survey.is_constant(matching.parts[path]):
+        if path is not None and self._is_immediate(matching.parts[path], tree):
             return _from_source(matching, Fact(Ask.VALUE, path).term.zext(self._bits(tree)), TRUE, is_field)
         return None
+
+    def _is_immediate(self, matched: Tree, spelled: Tree) -> bool:
+        """patsel's matchers emit any matched constant as one. LLVM moves an `imm` to a register, unless the
+        result says `imm:$name` too.
+        """
+        is_moved = (
+            self._survey.rules.has_encodings and matched.op != "timm" and spelled.op not in ("imm", "fpimm")
+        )
+        return self._survey.is_constant(matched) and not is_moved
 
     def _register(self, matching: Matching, tree: Tree, immediate: _Immediate | None) -> list[Term]:
         """When the operand is a register, if it can be one."""
@@ -134,6 +143,8 @@ class Immediates:
         if path is None or (immediate and not matching.is_output(path)):
             return []
         if not matching.is_output(path):
+            if self._survey.is_constant(matching.parts[path]):
+                return [TRUE]
             # A target's own node or an intrinsic may promise a constant that its pattern doesn't spell.
             operator = self._survey.rules.operators.get(matching.parts[path[:-1]].op)
             if matching.parts[path].kind is not Kind.VALUE or not operator or operator.opcode[:5] != "ISD::":

@@ -10,9 +10,9 @@ BANK = "SIFixSGPRCopies repairs that"
 
 # The scalar instructions that have a vector form, or a sequence of such.
 _MOVED_TO_VALU = re.compile(
-    r"S_(MOV_B|U?(ADD|SUB)[BCO]?_|MUL_|N?AND(N2)?_B|X?N?OR(N2)?_B|NOT_|(MIN|MAX)(IMUM)?_|ASHR_|LSH[LR]_B|SEXT_|ABS_I"
+    r"S_(MOV_B|U?(ADD|SUB)[BCO]?_|MUL_|N?AND(N2)?_B|X?N?OR(N2)?_B|NOT_|(MIN|MAX)(IMUM)?_|ASHR_|LSH[LR]_B|SEXT_|ABS"
     r"|BFE_(U32|I)|BFM_B32|BREV_|BCNT1_|FF1_|FLBIT_I32($|_B)|CMP_|CSELECT_|CBRANCH_SCC|PACK_|CVT_|FMA"
-    r"|(CEIL|FLOOR|TRUNC|RNDNE)_)|V_S_"
+    r"|(CEIL|FLOOR|TRUNC|RNDNE)_|LSHL\d_ADD)|V_S_"
 )
 _LOOPED_OVER = re.compile("T?BUFFER_|IMAGE_")
 # The nodes that are legal on packed 16-bit types without packed instructions.
