@@ -1,7 +1,7 @@
 """Checks a sample of the errors in LLVM's AMDGPU back end with `llc -verify-machineinstrs` and `llvm-mc`.
 
-Each rule's result is printed as machine IR for the first processor that its finding names. That shows that the
-code is illegal there, and not that some IR leads to the rule.
+Each rule's result is printed as machine IR for the first processor that its finding names. That shows that
+the code is illegal there, and not that some IR leads to the rule.
 """
 
 import argparse
@@ -50,8 +50,8 @@ def main() -> int:
     arguments = parser.parse_args()
     rules = api.load(arguments.backend).rule_set
     target = target_for(rules)
-    checker = Checker(target, target.machines, None)
-    witnessed = Checker(target, target.machines, None, ["operand-range"], witnesses=True)
+    checker = Checker(target)
+    witnessed = Checker(target, None, ["operand-range"], witnesses=True)
     by_line: dict[tuple[str, int], list[tuple[int, api.Finding]]] = {}
     for index in range(len(rules.rules)):
         for each in checker.findings(index):

@@ -65,7 +65,7 @@ class Trial:
         """Also the numbers of those with any finding."""
         rules, added = _with_rules(self._rules, entries)
         target = target_for(rules)
-        judge, checker = Judge(target, target.machines), Checker(target, target.machines, None)
+        judge, checker = Judge(target, target.machines), Checker(target)
         trials = ((number, judge.trial(entry.rule)) for number, entry in enumerate(added))
         verdicts = dict(run_trials(trials, cache=Cache(None), timeout=self._timeout, jobs=self._jobs))
         findings = [checker.findings(entry.rule) for entry in added]

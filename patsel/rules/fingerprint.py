@@ -23,19 +23,22 @@ def changed(old: RuleSet, new: RuleSet) -> set[int]:
 
 
 def rivals(old: RuleSet, new: RuleSet, differing: Collection[int]) -> set[int]:
-    """The rules of `new` with the same root as one of `old` that is gone, or is among the `differing`."""
+    """The rules of `new` at whose root a rule of `old` is gone, has moved, or is among the `differing`."""
+    before, found = _by_root(old), set()
+    for root, indices in _by_root(new).items():
+        kept = [new.rules[index].id for index in indices if index not in differing]
+        if kept != [old.rules[index].id for index in before.get(root, ())]:
+            found.update(indices)
+    return found
 
-    def roots(rules: RuleSet, entry: Entry) -> Collection[str]:
-        root = entry.source
-        if root.kind is Kind.COMPLEX:
-            return rules.complex_patterns[root.op].roots
-        return [rules.operators[root.op].opcode if root.kind is Kind.NODE else "ISD::Constant"]
 
-    kept = {rule.id for index, rule in enumerate(new.rules) if index not in differing}
-    freed = {
-        root for entry in old.entries if old.rules[entry.rule].id not in kept for root in roots(old, entry)
-    }
-    return {entry.rule for entry in new.entries if not freed.isdisjoint(roots(new, entry))}
+def _by_root(rules: RuleSet) -> dict[str, list[int]]:
+    """By opcode, the rule of each entry, in the order of trying."""
+    found = defaultdict(list)
+    for entry in rules.entries:
+        if entry.source.kind is Kind.NODE:
+            found[rules.operators[entry.source.op].opcode].append(entry.rule)
+    return found
 
 
 def _fingerprints(rules: RuleSet) -> dict[str, set[object]]:

@@ -58,7 +58,7 @@ LIBRARY = [
 def findings(tmp_path, text, *include_dirs):
     (path := tmp_path / "rules.td").write_text(text)
     target = target_for(api.load(path, include_dirs=include_dirs).rule_set)
-    checker = Checker(target, target.machines, None)
+    checker = Checker(target)
     return {rule.name: checker.findings(index) for index, rule in enumerate(target.rules.rules)}
 
 

@@ -89,6 +89,15 @@ def test_changed_sees_an_edit_that_changes_only_legality(patsel, old, new, expec
     assert (code, found(out)) == (1, [expected])
 
 
+def test_a_fallback_is_one_on_each_processor_alone_too(patsel):
+    older = "let SubtargetPredicate = isGFX9Only in " + SCALAR.replace("Scalar", "Old").replace(
+        "S_XOR_B32", "V_XOR_B32_e64"
+    )
+    assert patsel("verify a.td -j 1 --mcpu gfx900", a_td=older + VECTOR + SCALAR)[0] == 0
+    assert patsel("verify a.td -j 1 --mcpu gfx900", a_td=older + SCALAR)[0] == 0
+    assert patsel("verify a.td -j 1 --mcpu gfx1100", a_td=older + SCALAR)[0] == 1
+
+
 def test_changed_passes_a_finding_that_was_there(patsel):
     Path("a.td").write_text('include "AMDGPU.td"\n' + OWN + FORGOT)
     commit()

@@ -19,7 +19,6 @@ from patsel.analysis.search import Search
 from patsel.diagnostics import Note
 from patsel.matcher import Matcher
 from patsel.rules.model import Entry
-from patsel.semantics.context import Machine
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.target import Target
 from patsel.terms import TRUE
@@ -35,13 +34,14 @@ class Checker:
     def __init__(
         self,
         target: Target,
-        machines: Sequence[Machine],
-        mcpu: str | None,
+        mcpu: str | None = None,
         lints: Collection[str] = LEGALITY,
         witnesses: bool = False,
     ) -> None:
         matcher = Matcher(target.rules, target.selection.as_written())
-        self._survey = survey = Survey(target, Search(matcher, machines, mcpu))
+        self._survey = survey = Survey(target, Search(matcher, target.machines))
+        # Whether a rule is a fallback is asked of all machines, whichever are reported on.
+        self._chosen = survey.machines.all if mcpu is None else survey.machines.named(mcpu)
         self._witnesses = witnesses
         checks: dict[str, Callable[[Matching], Iterable[Fault]]] = {
             "divergent-scalar": divergence.scalar,
@@ -78,9 +78,9 @@ class Checker:
             whole = matching.enabled if check is instructions.missing else matching.present
             for fault in check(matching):
                 key = fault.subject, fault.repair
-                if not fault.machines & ~seen[key]:
+                if not fault.machines & self._chosen & ~seen[key]:
                     continue
-                mask = matching.where(fault.condition, fault.machines, whole)
+                mask = self._chosen & matching.where(fault.condition, fault.machines, whole)
                 if mask and (fault.condition is not TRUE or survey.rules.has_encodings):
                     taken = matching.outranked(fault.condition, mask)
                     if taken and any(each.is_picked for each in matchings):

@@ -51,11 +51,11 @@ class Machines:
     def first(self, mask: Mask) -> Machine:
         return self._listed[(mask & -mask).bit_length() - 1]
 
-    def of(self, mask: Mask) -> list[Machine]:
-        return [machine for number, machine in enumerate(self._listed) if mask >> number & 1]
+    def named(self, processor: str) -> Mask:
+        return sum(1 << n for n, machine in enumerate(self._listed) if machine.processor == processor)
 
     def _processors(self, mask: Mask) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(machine.processor for machine in self.of(mask)))
+        return tuple(dict.fromkeys(each.processor for n, each in enumerate(self._listed) if mask >> n & 1))
 
     def _mask_answering(self, detail: str, answer: int | None) -> Mask:
         return sum(1 << n for n, machine in enumerate(self._listed) if machine.facts.get(detail) == answer)

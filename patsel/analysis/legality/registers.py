@@ -154,7 +154,11 @@ class _Tracer:
                 if self._has(each, part, tree.op, f"sets the {part.name} of {each.origin}"):
                     # A value of the source moves to whichever bank its new part is in.
                     wanted = Storage(part.bits, "" if each.path is not None else each.storage.banks)
-            self._give(self._value(value), wanted, f"{tree.op} {index.op}", f"the {index.op} of {tree.op}")
+            # The machine verifier lets INSERT_SUBREG put half a register in a part.
+            held = [
+                each for each in self._value(value) if (tree.op, each.storage.bits) != ("INSERT_SUBREG", 16)
+            ]
+            self._give(held, wanted, f"{tree.op} {index.op}", f"the {index.op} of {tree.op}")
             bits = (1 << part.bits) - 1 << part.offset if part else 0
             if taken & bits:
                 self._fault(f"{tree.op} {index.op}", f"sets {index.op}", None, Misfit("its parts overlap"))
