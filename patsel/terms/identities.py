@@ -7,7 +7,7 @@ A wrong one would be a false proof.
 from patsel.terms import floats
 from patsel.terms.ieee import Format, Rounding
 from patsel.terms.ops import Op, Style
-from patsel.terms.term import Term, ite
+from patsel.terms.term import TRUE, Term, ite
 
 
 def rewrite(op: Op, width: int, args: tuple[Term, ...], value: int) -> Term | None:
@@ -68,15 +68,14 @@ def _fused(f: Format, mode: Rounding, a: Term, b: Term, c: Term) -> Term | None:
     return None if product is None else floats.add(f, product, c, mode)
 
 
-def product_as_scale(product: Term) -> Term:
-    """An equal of an `FMUL` that spells out its factors that are powers of two."""
+def product_is_scale(product: Term) -> Term:
+    """A truth about an `FMUL`: where either factor is a power of two, it scales the other."""
     style = Style.of(product.value)
-    f = Format(product.width, style.exponent)
-    value = product
+    f, truth = Format(product.width, style.exponent), TRUE
     for a, b in (product.args, product.args[::-1]):
         scaled = floats.scale(f, floats.with_sign(a, a.sign ^ b.sign), floats.exponent_of(f, b), style.mode)
-        value = ite(_is_power_of_two(f, b), scaled, value)
-    return value
+        truth &= ~_is_power_of_two(f, b) | product.eq(scaled)
+    return truth
 
 
 def _is_power_of_two(f: Format, a: Term) -> Term:

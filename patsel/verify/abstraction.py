@@ -19,7 +19,7 @@ def abstractions(term: Term) -> Iterator[Term]:
     parts = postorder([term])
     present = {part.op for part in parts} & FLOAT_OPS
     if Op.FSCALE in present:
-        term = substitute(term, {p: identities.product_as_scale(p) for p in parts if p.op is Op.FMUL})
+        term &= all_of(identities.product_is_scale(part) for part in parts if part.op is Op.FMUL)
     if present:
         yield uninterpreted(term, present)
     if present & _COSTLY and present - _COSTLY:

@@ -11,9 +11,10 @@ from patsel.terms import FALSE, Program, Term, smt, variables
 from patsel.verify import limbs
 from patsel.verify.abstraction import abstractions, without_products
 from patsel.verify.obligation import among
-from patsel.verify.sampling import Inputs
+from patsel.verify.sampling import Inputs, samples
 
 _ENUMERATED_BITS = 8
+_VARIATIONS = 30
 # In Z3's own units of work, which unlike seconds don't depend on the machine or its load.
 BRIEFLY = 300_000
 _A_WHILE = 20_000_000
@@ -53,6 +54,11 @@ class Queries:
             inputs = {name: found.get(name, 0) for name in names}
             if program.run(inputs)[0]:
                 return inputs
+            # It may be wrong only about one float, which is far cheaper to vary than to solve for.
+            others = samples(term, program.variables, _VARIATIONS)
+            near = [inputs | {name: other[name]} for other in others for name in names]
+            if (close := next(itertools.compress(near, program.run_all(near)[0]), None)) is not None:
+                return close
         simpler = without_products(term)
         if simpler is not None and self._impossible(smt.lower(simpler) == 1, 10 * BRIEFLY):
             return None

@@ -45,6 +45,12 @@ def _sample_count(wrong: Term) -> int:
     return _SAMPLES * (20 if len(widths) > 1 else 1)
 
 
+def _fewest(holds: Term, choices: Inputs) -> Inputs:
+    """With each choice back at 0 that can be: a guess that departs less from the usual serves more inputs."""
+    program = Program([holds])
+    return shrink(choices, lambda fewer: bool(program.run(fewer)[0]))
+
+
 class _Solver:
     def __init__(self, obligation: Obligation, queries: Queries, sampling: bool) -> None:
         self._goal = obligation
@@ -125,12 +131,13 @@ class _Solver:
             known = _fixed((*self._inputs, *goal.opaque), found)
             wide = {choice: value for choice, value in self._guesses[0].items() if choice.width > 1}
             flexible = substitute(goal.wrong, wide)
-            better = self._example(~substitute(flexible, known))
+            holds = ~substitute(flexible, known)
+            better = self._example(holds)
             if better is None:
                 if self._example(~substitute(goal.wrong, known)) is None:
                     return found
                 break
-            guessed &= substitute(flexible, _fixed(goal.choices, better))
+            guessed &= substitute(flexible, _fixed(goal.choices, _fewest(holds, better)))
         return self._queries.model(goal.wrong, goal.choices)
 
     def _untainted(self) -> Inputs | None:

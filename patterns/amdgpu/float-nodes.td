@@ -22,7 +22,7 @@ def VOP3ModsNonCanonicalizing : ComplexPattern<untyped, 2, "SelectVOP3ModsNonCan
 
 defvar FunctionMode = "MF->getInfo<SIMachineFunctionInfo>()->getMode()";
 def IEEEModeEnabled : Predicate<FunctionMode # ".IEEE">;
-def IEEEModeDisabled : Predicate<"!" # FunctionMode # ".IEEE">;
+def IEEEModeDisabled : Predicate<!strconcat("!", FunctionMode, ".IEEE")>;
 // gfx12 has no such mode, and always quiets.
 def QuietsNaNs : Predicate<FunctionMode # ".IEEE || !Subtarget->hasIEEEMode()">;
 foreach size = ["16", "32", "64"] in {

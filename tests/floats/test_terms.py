@@ -80,11 +80,10 @@ def test_each_identity_holds_for_every_value_of_a_small_format(op, mode):
 
 
 @pytest.mark.parametrize("mode", Rounding)
-def test_a_product_spelled_as_a_scaling_is_the_same_for_every_value_of_a_small_format(mode):
+def test_a_product_by_a_power_of_two_is_a_scaling_for_every_value_of_a_small_format(mode):
     product = floats.multiply(TINY, var("x", TINY.width), var("y", TINY.width), mode)
     rows = [{"x": x, "y": y} for x, y in itertools.product(range(1 << TINY.width), repeat=2)]
-    before, after = Program([product, identities.product_as_scale(product)]).run_all(rows)
-    assert before == after
+    assert all(Program([identities.product_is_scale(product)]).run_all(rows)[0])
 
 
 def test_a_conversion_to_the_same_format_changes_only_a_nan():

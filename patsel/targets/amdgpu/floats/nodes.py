@@ -11,6 +11,7 @@ from patsel.semantics.values import Value
 from patsel.targets.amdgpu.floats import division, graphics
 from patsel.targets.amdgpu.floats import operations as ops
 from patsel.targets.amdgpu.floats.families import FAMILIES
+from patsel.targets.amdgpu.floats.modes import MODES
 from patsel.targets.amdgpu.floats.ports import joined
 from patsel.terms import Term, floats
 from patsel.terms.floats import F16, F32
@@ -56,6 +57,14 @@ def _normalized_pair(signed: bool, call: Call) -> list[Value]:
     return [Value.of(call.type, bits, call.args[0].any_poison | call.args[1].any_poison)]
 
 
+def _scaled_fma(call: Call, a: Term, b: Term, c: Term, scales: Term) -> Lane:
+    """It may flush an operand, as any node may. Its instruction doesn't, so that isn't the usual choice."""
+    context, f = call.context, freedom.format_of(call.type)
+    mode = MODES.flushing(context, f).inputs
+    a, b, c = (floats.flush(f, x, mode & context.new_choice("flushes a denormal", 1)) for x in (a, b, c))
+    return freedom.result(call, f, division.scaled_fma(context, f, a, b, c, scales))
+
+
 def _exponent(call: Call, f: Format, a: Term) -> Term:
     return ops.frexp_exponent(call.context, f, a).sext(call.element.bits)
 
@@ -72,7 +81,7 @@ _MEANINGS: list[tuple[str, str, NodeMeaning]] = [
     ),
     ("", "fma_legacy", computing(3, ops.legacy_fused_intrinsic)),
     ("CLAMP", "", computing(1, ops.clamp)),
-    ("DIV_FMAS", "div_fmas", computing(4, division.scaled_fma)),
+    ("DIV_FMAS", "div_fmas", lanewise(4, _scaled_fma)),
     ("FP_CLASS", "class", lanewise(2, class_test)),
     ("FP_TO_FP16", "", floating(1, _half_bits)),
     ("CVT_PKRTZ_F16_F32", "cvt_pkrtz", _pair),
