@@ -51,7 +51,7 @@ def main() -> int:
     rules = api.load(arguments.backend).rule_set
     target = target_for(rules)
     checker = Checker(target)
-    witnessed = Checker(target, None, ["operand-range"], witnesses=True)
+    witnessed = Checker(target, lints=["operand-range"], witnesses=True)
     by_line: dict[tuple[str, int], list[tuple[int, api.Finding]]] = {}
     for index in range(len(rules.rules)):
         for each in checker.findings(index):

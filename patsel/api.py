@@ -215,7 +215,7 @@ class Patterns:
         report = review(
             works,
             lambda unit: Vetter(unit, self._cache).prover(checks, mcpu),
-            lambda prover, indices: find_illegal(prover, mcpu, indices),
+            find_illegal,
             known,
             progress,
             find_hints if hints else None,

@@ -154,7 +154,7 @@ class Vetter:
             from patsel.analysis.legality.checker import Checker
 
             machines = self.target.machines_of(mcpu)[:1] if mcpu else self.target.machines
-            checker = Checker(self.target, machines, mcpu or None, _FOR_GEN if mcpu is None else _FOR_SELECT)
+            checker = Checker(self.target, machines, _FOR_GEN if mcpu is None else _FOR_SELECT)
             for index in missing:
                 errors = (each.message for each in checker.findings(index) if each.level == "error")
                 faults[keys[index]] = next(errors, "").encode(errors="replace")

@@ -19,6 +19,7 @@ from patsel.analysis.search import Search
 from patsel.diagnostics import Note
 from patsel.matcher import Matcher
 from patsel.rules.model import Entry
+from patsel.semantics.context import Machine
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.target import Target
 from patsel.terms import TRUE
@@ -34,14 +35,15 @@ class Checker:
     def __init__(
         self,
         target: Target,
-        mcpu: str | None = None,
+        machines: Sequence[Machine] = (),
         lints: Collection[str] = LEGALITY,
         witnesses: bool = False,
     ) -> None:
+        """With `machines`, only faults on those are reported."""
         matcher = Matcher(target.rules, target.selection.as_written())
         self._survey = survey = Survey(target, Search(matcher, target.machines))
         # Whether a rule is a fallback is asked of all machines, whichever are reported on.
-        self._chosen = survey.machines.all if mcpu is None else survey.machines.named(mcpu)
+        self._chosen = survey.machines.named({each.name for each in machines}) or survey.machines.all
         self._witnesses = witnesses
         checks: dict[str, Callable[[Matching], Iterable[Fault]]] = {
             "divergent-scalar": divergence.scalar,

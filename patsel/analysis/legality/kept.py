@@ -10,7 +10,7 @@ from patsel.verify.finding import Finding
 from patsel.verify.prover import Prover
 
 
-def find_illegal(prover: Prover, mcpu: str | None, indices: Sequence[int]) -> list[Finding]:
+def find_illegal(prover: Prover, indices: Sequence[int]) -> list[Finding]:
     """The findings of these rules."""
     if not indices:
         return []
@@ -19,7 +19,7 @@ def find_illegal(prover: Prover, mcpu: str | None, indices: Sequence[int]) -> li
         return msgpack.decode(stored, type=list[Finding])
     from patsel.analysis.legality.checker import Checker  # A cached run doesn't pay for the matcher.
 
-    checker = Checker(prover.target, mcpu)
+    checker = Checker(prover.target, prover.machines)
     with paused_gc():
         found = [finding for index in indices for finding in checker.findings(index)]
     if key and not checker.gave_up:

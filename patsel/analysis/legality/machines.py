@@ -1,7 +1,7 @@
 """Sets of machines as bit masks, and where a term over facts can hold."""
 
 import functools
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from typing import TypeAlias, TypeVar
 
 from patsel.analysis.satisfy import independent
@@ -51,8 +51,8 @@ class Machines:
     def first(self, mask: Mask) -> Machine:
         return self._listed[(mask & -mask).bit_length() - 1]
 
-    def named(self, processor: str) -> Mask:
-        return sum(1 << n for n, machine in enumerate(self._listed) if machine.processor == processor)
+    def named(self, names: Collection[str]) -> Mask:
+        return sum(1 << n for n, machine in enumerate(self._listed) if machine.name in names)
 
     def _processors(self, mask: Mask) -> tuple[str, ...]:
         return tuple(dict.fromkeys(each.processor for n, each in enumerate(self._listed) if mask >> n & 1))

@@ -36,7 +36,7 @@ def lint(subject: Subject, disabled: Collection[str] = ()) -> list[Finding]:
             rule, span = (about, about.span) if isinstance(about, Rule) else (None, about)
             findings.append(Finding(name, level, message, span, rule, tuple(notes), witness))
     if wanted := LEGALITY.keys() - disabled:
-        checker = Checker(subject.target, subject.mcpu, wanted, witnesses=True)
+        checker = Checker(subject.target, subject.search.machines, wanted, witnesses=True)
         findings += (
             each for index in range(len(subject.target.rules.rules)) for each in checker.findings(index)
         )
