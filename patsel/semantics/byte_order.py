@@ -4,6 +4,7 @@ from patsel.semantics.arithmetic import pieces
 from patsel.terms import FALSE, Term, concat, ite
 
 UNKNOWN = "the byte order, which the files don't state: add `def : LittleEndian;` or `def : BigEndian;`"
+UNKNOWN_ELEMENTS = "the order of a vector's elements in a register, which differs among big-endian targets"
 
 # LLVM's back ends, by the name of their `Target` record. The others serve both orders.
 _LITTLE = (
@@ -12,6 +13,9 @@ _LITTLE = (
 OF_TARGETS = dict.fromkeys(_LITTLE.split(), "little") | dict.fromkeys(
     ("Lanai", "M68k", "Sparc", "SystemZ"), "big"
 )
+
+# Of the big-endian ones, whether a vector's element 0 lies at the highest subregister offset.
+FIRST_ELEMENT_HIGHEST = {"Sparc": False, "SystemZ": True}
 
 
 def reverse_if(condition: Term, bits: Term, unit: int) -> Term:

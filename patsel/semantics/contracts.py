@@ -77,7 +77,7 @@ class Contracts:
                 holds.append(bits.sext(output.value.width).eq(output.value))
                 holds.append(substitute(promise, {_OWN_VALUE: bits.zext(64)}))
             else:
-                bits = self._target.read(context, output, width_of(type))
+                bits = self._target.read(context, output, width_of(type), type)
             args.append(Value.of(type, bits))
         body = interpreter.expand(record, args)
         # Rules rely on this, so an alternative must keep it however the body's free bits fall.

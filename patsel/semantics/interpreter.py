@@ -150,7 +150,9 @@ class Interpreter:
             run.defined[defs[0]] = self.context.held(
                 Value.of(BIT, body.carry_out, body.values[0].any_poison), defs[0]
             )
-        return [self.target.register(self.context, self.context.held(r, name), name) for r in body.values]
+        return [
+            self.target.register(self.context, self.context.held(r, name), name, r.type) for r in body.values
+        ]
 
     def _argument(self, run: Execution, index: int, type: ValueType) -> Value:
         operand, port, width = run.operand(index), run.instruction.inputs[index], width_of(type)
@@ -164,7 +166,7 @@ class Interpreter:
             raise run.unsupported(f"has no meaning with a register as its immediate `{port.name}`")
         if isinstance(operand, Immediate) and not port.register_class:
             return Value.of(type, operand.read(width))
-        return Value.of(type, self.target.read(self.context, operand, width))
+        return Value.of(type, self.target.read(self.context, operand, width, type))
 
     def wired(self, name: str) -> Register:
         """A register that always holds what its `Meaning<>` says."""
@@ -173,7 +175,7 @@ class Interpreter:
             raise Unsupported(f"register {name}", "has several meanings" if records else "has no meaning")
         body = self.expand(records[0], [])
         held = self.context.held(body.values[0].poisoned(body.undefined), name)
-        return self.target.register(self.context, held, name)
+        return self.target.register(self.context, held, name, body.values[0].type)
 
     def expand(self, record: Meaning, args: Sequence[Value], carry: Term | None = None) -> Evaluated:
         if record in self._expanding:

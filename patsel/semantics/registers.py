@@ -24,6 +24,10 @@ class Register:
         self.written = 0 if bits is None else bits.width
         self.value = value  # What an immediate field gets. None if it is surely no constant.
         self.role = ""  # What a ComplexPattern's contract says that it is, beyond its bits.
+        self.vector = (
+            0,
+            FALSE,
+        )  # If it was given a vector: how many elements, and their bits from element 0 up.
 
     @property
     def bits(self) -> Term:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from patsel.dag.assembly import Assembly
 from patsel.diagnostics import InputError
 from patsel.rules.guards import Condition
-from patsel.rules.model import ComplexPattern, Entry, Instruction, Kind, Operand, Operator, RuleSet
+from patsel.rules.model import ComplexPattern, Entry, Instruction, Kind, Operand, Operator, RuleSet, ValueType
 from patsel.rules.walk import walk
 from patsel.semantics import byte_order
 from patsel.semantics.assembling import Assembling, ReadLibrary
@@ -25,7 +25,7 @@ from patsel.semantics.limits import Limit
 from patsel.semantics.pointers import pointer_types
 from patsel.semantics.registers import Immediate, InstructionMeaning, Register
 from patsel.semantics.selection import Alternative, Selection
-from patsel.semantics.values import Unsupported, Value
+from patsel.semantics.values import Unsupported, Value, element_of
 from patsel.terms import FALSE, Term, const
 
 
@@ -194,11 +194,31 @@ class Target:
     def read_truth(self, context: Context, operand: Register | Immediate) -> Term:
         return operand.read(1)
 
-    def register(self, context: Context, bits: Term, label: str) -> Register:
-        """A register that holds a value of the source."""
+    def _reordered(self, context: Context, bits: Term, type: ValueType) -> Term:
+        """From a vector's bits, element 0 lowest, to those of its register, or back."""
+        big = self.big_endian(context)
+        if big is FALSE:
+            return bits
+        known = byte_order.FIRST_ELEMENT_HIGHEST.get(self.rules.target)
+        highest = context.doubt(byte_order.UNKNOWN_ELEMENTS) if known is None else const(known, 1)
+        return byte_order.reverse_if(big & highest, bits, element_of(type).bits)
+
+    def register(self, context: Context, bits: Term, label: str, type: ValueType | None = None) -> Register:
+        """A register that holds a value of the source. A vector needs its `type`."""
+        if type and type.lanes > 1:
+            found = Register(context, label, self._reordered(context, bits, type), bits)
+            found.vector = type.lanes, bits
+            return found
         held = self.write_truth(context, bits, label) if bits.width == 1 else bits
         return Register(context, label, held, bits)
 
-    def read(self, context: Context, operand: Register | Immediate, width: int) -> Term:
-        """The value of `width` bits that an operand stands for."""
+    def read(
+        self, context: Context, operand: Register | Immediate, width: int, type: ValueType | None = None
+    ) -> Term:
+        """The value of `width` bits that an operand stands for. A vector needs its `type`."""
+        if type and type.lanes > 1:
+            lanes, bits = operand.vector if isinstance(operand, Register) else (0, FALSE)
+            if (lanes, bits.width) == (type.lanes, width):  # Reordering twice would only make work.
+                return bits
+            return self._reordered(context, operand.read(width), type)
         return self.read_truth(context, operand) if width == 1 else operand.read(width)

@@ -74,6 +74,9 @@ class Case:
             for words, condition in run.faults
         ]
         failures.append(("the outputs aren't as the contract promises", result.broken & ~source.root.poison))
+        failures.append(
+            ("a volatile or atomic access is used by name, and so is selected again", result.repeats)
+        )
         failures += effects.failures(*self._effects)
         for index, value in enumerate(source.root.values):
             if index >= len(result.outputs):
@@ -83,7 +86,7 @@ class Case:
             output = result.outputs[index]
             if isinstance(output, str):
                 raise Unsupported(output, "is no value")
-            bits = self._target.read(self.context, output, value.bits.width)
+            bits = self._target.read(self.context, output, value.bits.width, value.type)
             self._yielded.append(bits)
             failures.append(("values differ", differs(value, bits)))
             self._pairs.append((value.bits, bits))
@@ -118,8 +121,10 @@ class Case:
         )
 
     @property
-    def needs_byte_order(self) -> bool:
-        return any(self.context.opaque[each] == byte_order.UNKNOWN for each in self.obligation.opaque)
+    def needs_byte_order(self) -> str:
+        """What the obligation needs to know of it, if anything."""
+        reasons = {self.context.opaque[each] for each in self.obligation.opaque}
+        return next(filter(reasons.__contains__, (byte_order.UNKNOWN, byte_order.UNKNOWN_ELEMENTS)), "")
 
     def opaque_reason(self) -> str:
         return " or ".join(

@@ -41,6 +41,7 @@ class Result:
         self.runs: list[Execution] = []
         self.carry_out: Term | None = None
         self.broken = FALSE  # When the outputs of a ComplexPattern's alternative aren't as promised.
+        self.repeats = FALSE  # When a node that it uses by name makes an access that must happen once.
         self._context.node = ""
         self.outputs = self._root(entry)
 
@@ -73,10 +74,11 @@ class Result:
         model = self._target.model(self._interpreter.rules.complex_patterns[tree.op])
         operands = [self._operand(operand) for operand in tree.operands]
         outputs = [operand for operand, _ in operands if not isinstance(operand, str)]
-        holds, bits = model.contract(self._context, self._interpreter.type(tree.types[0]), outputs)
+        type = self._interpreter.type(tree.types[0])
+        holds, bits = model.contract(self._context, type, outputs)
         self.broken = ~holds
         self.lines.append(Line(f"%{len(self.lines)}", tree.op, [label for _, label in operands], [bits]))
-        return [self._target.register(self._context, bits, tree.op)]
+        return [self._target.register(self._context, bits, tree.op, type)]
 
     def _glue(self, tree: Tree) -> str:
         flag = next(iter(self._interpreter.rules.instructions[tree.op].implicit_defs), None)
@@ -96,7 +98,7 @@ class Result:
             for each in self._may_vary(node)
         }
         value = replace(node.value, bits=substitute(node.value.bits, anew)) if anew else node.value
-        return self._target.register(self._context, self._context.held(value, label), label)
+        return self._target.register(self._context, self._context.held(value, label), label, value.type)
 
     def _implicit(self, run: Execution, register: str) -> Register:
         """An implicit result. A flag becomes a truth value, as it does when LLVM copies it out."""
@@ -168,6 +170,7 @@ class Result:
             raise Unsupported(
                 "its result", "uses by name a node that rests on an effect which the rule matches"
             )
+        self.repeats |= node.once
         if node not in self._registers or self._may_vary(node):
             self._registers[node] = self._held(node, node.label)
             if not (node.constant or node.may_be_immediate):

@@ -13,7 +13,7 @@ from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.orderings import NOT_ATOMIC, is_possible
 from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.values import Unsupported, Value, width_of
-from patsel.terms import FALSE, TRUE, Term, all_of, const, variables
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, variables
 from patsel.verify.accesses import Form, Forms
 from patsel.verify.trace import Line
 
@@ -37,6 +37,7 @@ class Matched:
     operand: Register | Immediate | None = None  # For an output of a ComplexPattern.
     reusable: bool = True  # Its value is the same if it is selected again, apart from this rule.
     undef: frozenset[Term] = frozenset()  # The choices so far that each use may see anew.
+    once: Term = FALSE  # When it, or an operand, makes a volatile or an atomic access.
     access: tuple[Form, MemoryOperand] | None = None
     facts: dict[tuple[Ask, str], Term] = field(default_factory=dict)
 
@@ -246,7 +247,10 @@ class Source:
         self._interpreter.target.precondition(call)
         # LLVM merges equal nodes, so their free bits are chosen once. Each `undef` is its own.
         key = (call.operator.opcode, tree.types, *call.symbols, *call.args, *call.flags.values())
+        first = len(call.effects.accesses)
         matched.values, reusable = self._shared.get(key) or self._apply(call)
+        own = (TRUE if access.atomic else access.volatile for access in call.effects.accesses[first:])
+        matched.once = any_of([*own, *(operand.once for operand in operands)])
         matched.undef = frozenset(call.effects.world.undef - call.effects.world.frozen)
         matched.reusable = reusable and all(operand.reusable for operand in operands)
         if call.args and not call.has_chain:

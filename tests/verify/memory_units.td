@@ -110,6 +110,23 @@ def VolatileMerged : GCNPat<(i32 (and (i32 (load_global i64:$p)), (i32 (load_glo
 // expect: proved
 def VolatileBoth : GCNPat<(i32 (sub (i32 (load_global i64:$p)), (i32 (load_global i64:$q)))),
                           (V_SUB_U32_e64 (GLOBAL_LOAD_DWORD $p, 0), (GLOBAL_LOAD_DWORD $q, 0))>;
+class LoadedAgain<SDPatternOperator op> : GCNPat<(i32 (and (i32 (op:$l i64:$p)), (i32 -1))), (V_AND_B32_e64 $l, (GLOBAL_LOAD_DWORD $p, 0))>;
+// expect: refuted
+def VolatileByNameAndAgain : LoadedAgain<load_global>;
+// expect: refuted
+def AtomicByNameAndAgain : LoadedAgain<Plain<atomic_load_nonext_32_global>>;
+// expect: proved
+def PlainByNameAndAgain : LoadedAgain<Plain<load_global>>;
+// expect: refuted
+def ShortAddressExtended : GCNPat<(i32 (load_constant i32:$p)),
+                                  (GLOBAL_LOAD_DWORD (REG_SEQUENCE VReg_64, $p, sub0, (V_MOV_B32_e32 (i32 0)), sub1), 0)>;
+// expect: refuted
+def RegionWithoutM0 : GCNPat<(i32 (load_region i32:$p)), (DS_READ_B32_gfx9 $p, 0, 1)>;
+defvar PlainStore = (Store<store_local, "!M->isVolatile()"> i32:$v, i32:$p);
+// expect: proved
+def PairWritesFirst : GCNPat<PlainStore, (DS_WRITE2_B32_gfx9 $p, $v, $p, 0, 0, 0)>;
+// expect: refuted
+def PairDropsSecond : GCNPat<PlainStore, (DS_WRITE2_B32_gfx9 $p, $p, $v, 0, 0, 0)>;
 // expect: refuted
 def VolatileSplit : GCNPat<(i64 (load_global i64:$p)),
                            (REG_SEQUENCE VReg_64, (GLOBAL_LOAD_DWORD $p, 0), sub0, (GLOBAL_LOAD_DWORD $p, 4), sub1)>;

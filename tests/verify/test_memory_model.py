@@ -46,6 +46,28 @@ def test_byte_order_comes_from_the_target(tmp_path, head, low_first, low_last):
     }
 
 
+HALVES = """
+def VR : RegisterClass<"Toy", [v2i16], 32, (add R0, R1)>;
+def low : SubRegIndex<16, 0>;
+def First : Pat<(i16 (vector_extract v2i16:$v, (i32 0))), (i16 (EXTRACT_SUBREG $v, low))>;
+def Second : Pat<(i16 (vector_extract v2i16:$v, (i32 1))), (i16 (EXTRACT_SUBREG $v, low))>;
+"""
+
+
+@pytest.mark.parametrize(
+    ("head", "first", "second"),
+    [
+        (MACHINE, "proved", "refuted"),
+        (UNDECLARED.replace("def Toy :", "def Sparc :"), "proved", "refuted"),
+        (UNDECLARED.replace("def Toy :", "def SystemZ :"), "refuted", "proved"),
+        (UNDECLARED + "def : BigEndian;", "unsupported", "unsupported"),
+    ],
+    ids=["little", "Sparc", "SystemZ", "big"],
+)
+def test_the_order_of_elements_in_a_register_is_a_fact_of_its_own(tmp_path, head, first, second):
+    assert [verdict.status for verdict in verdicts(tmp_path, HALVES, head).values()] == [first, second]
+
+
 @pytest.mark.parametrize(("order", "big"), [("<", FALSE), (">", TRUE)])
 def test_a_vector_lies_in_memory_as_struct_packs_it(order, big):
     elements = (0x01020304, 0x05060708, 0x090A0B0C)

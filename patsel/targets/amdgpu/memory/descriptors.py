@@ -86,8 +86,9 @@ def _scalar_contract(
     offset = sum(offsets[1:], offsets[0])
     address = base + offset
     # The hardware adds in 64 bits, so a 32-bit address or offset mustn't wrap.
-    holds &= scalar.adds_exactly([base, *offsets]) & ~offset.sign & math.fits(address, type.bits, False)
-    return holds, address.zext(type.bits)
+    matched = address.zext(type.bits)
+    holds &= address.eq(spaces.widened(context, matched) if based else matched.zext(64))
+    return holds & scalar.adds_exactly([base, *offsets]) & ~offset.sign, matched
 
 
 def _encoded(offset: Term) -> Term:

@@ -41,6 +41,8 @@ def _port(run: Execution, offset: Term) -> Bytes:
     def at(size: int, atomic: bool) -> Place:
         context, base, region = run.context, run.read("addr", 32), run.field("gds", 1)
         run.forbid(fails_bounds_check(context, base), "has a negative base")
+        if "M0" not in run.instruction.implicit_uses:
+            run.forbid(region, "reaches the region space, but doesn't use M0, which holds its bounds")
         if region is not FALSE or not since(context, GFX9):
             context.assume("M0 holds the data share's limit (AMDGPUDAGToDAGISel::glueCopyToM0LDSInit)")
         address = base + offset.zext(32)
@@ -55,11 +57,15 @@ def _port(run: Execution, offset: Term) -> Bytes:
 
 
 def _pair(reads: bool, size: int, stride: int, run: Execution) -> list[Term]:
-    ports = [_port(run, run.field(f"offset{index}", 8).zext(32) * stride) for index in (0, 1)]
+    offsets = [run.field(f"offset{index}", 8) for index in (0, 1)]
+    ports = [_port(run, offset.zext(32) * stride) for offset in offsets]
     if reads:
         return [concat(*reversed([port.load(size) for port in ports]))]
-    for index, port in enumerate(ports):
-        port.store(run.read(f"data{index}", 8 * size))
+    first, second = (run.read(name, 8 * size) for name in ("data0", "data1"))
+    ports[0].store(first)
+    ports[1].store(
+        ite(offsets[0].eq(offsets[1]), first, second)
+    )  # With equal offsets it writes only the first.
     return []
 
 

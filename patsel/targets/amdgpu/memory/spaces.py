@@ -5,7 +5,7 @@ from patsel.semantics.call import Call
 from patsel.semantics.context import Context
 from patsel.semantics.effects import MEMORY_BITS, Place
 from patsel.targets.amdgpu.subtargets import GFX9, UNALIGNED, since
-from patsel.terms import FALSE, Term, any_of, const, ite
+from patsel.terms import FALSE, Term, any_of, concat, const, ite
 
 FLAT, GLOBAL, REGION, LOCAL, CONSTANT, PRIVATE, CONSTANT_32BIT = range(7)
 _NAMES = (
@@ -52,6 +52,13 @@ def require_in_bounds(call: Call) -> None:
             call.context.require(~call.flag("inbounds") | ~fits(offset, 32, True) | stays)
 
 
+def widened(context: Context, address: Term) -> Term:
+    """A 32-bit address of global memory has the high half that its function states."""
+    if address.width != 32:
+        return address.zext(64)
+    return concat(context.shared_input("high half of 32-bit addresses", 32), address)
+
+
 def is_constant(space: Term) -> Term:
     return space.eq(CONSTANT) | space.eq(CONSTANT_32BIT)
 
@@ -70,7 +77,7 @@ def locate(context: Context, space: Term, address: Term, size: int, writes: bool
     def among(*spaces: int) -> Term:
         return any_of(space.eq(each) for each in spaces)
 
-    wide = address.zext(64)
+    wide = widened(context, address)
     first, last = flat_place(context, wide), flat_place(context, wide + (size - 1))
     flat, narrow = among(FLAT), among(REGION, LOCAL, PRIVATE)
     constant = is_constant(space)
