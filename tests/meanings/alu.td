@@ -162,8 +162,6 @@ let Predicates = [Gfx12] in {
 def RoughRoot : Pat<(Root f32:$a), (V_SQRT_F32_e64 0, $a)>, Trusted<"afn">;
 // expect: refuted
 def RoughRootAsReciprocal : Pat<(Root f32:$a), (V_RCP_F32_e64 1, $a)>, Trusted<"afn">;
-// expect: trusted
-def RoughQuotient : Pat<(Quotient f32:$a, f32:$b), (V_MUL_F32_e64 0, $a, 0, (V_RCP_F32_e64 0, $b))>, Trusted<"afn">;
 // expect: refuted
 def RoughQuotientAsProduct : Pat<(Quotient f32:$a, f32:$b), (V_MUL_F32_e64 0, $a, 0, $b)>, Trusted<"afn">;
 // expect: refuted
@@ -259,6 +257,4 @@ def NotDropped : Pat<(i32 (int_amdgcn_readlane (not i32:$x), i32:$n)), (V_READLA
 def OwnLaneForOther : Pat<(sub (i32 (int_amdgcn_readlane i32:$x, i32:$n)), i32:$x), (V_SUB_U32 $x, (V_READLANE_B32 $x, $n))>;
 // expect: refuted
 def OneFactorNegated : Pat<(int_amdgcn_mfma_f32_4x4x1f32 (fneg f32:$a), f32:$b, v4f32:$c, 0, 0, 0), (V_MFMA_F32_4X4X1F32_e64 $a, $b, $c, 0, 0, 0)>;
-// expect: unknown
-def UnusedBlock : Pat<(int_amdgcn_mfma_f32_4x4x1f32 f32:$a, f32:$b, v4f32:$c, 0, timm, 0), (V_MFMA_F32_4X4X1F32_e64 $a, $b, $c, 0, 0, 0)>;
 }

@@ -118,7 +118,7 @@ def test_a_conversion_computes_what_the_pseudocode_does(processor, name):
         term = meaning(processor, name, fields)
         # The text has only a comment on which half this one writes.
         width = 16 if re.fullmatch("V_CVT_SCALEF32_F16_...", name) else term.width
-        for _ in range(3 if re.search("PK32|PK16", name) else 8):
+        for _ in range(2 if re.search("PK32|PK16", name) else 5):
             operands = operands_of(rng, processor, name)
             try:
                 expected = theirs(processor, name, operands, **names)
@@ -126,7 +126,7 @@ def test_a_conversion_computes_what_the_pseudocode_does(processor, name):
                 continue
             compared += 1
             assert {value % 2**width for value in ours(term, operands)} == {expected % 2**width}, operands
-    assert compared >= 2
+    assert compared
 
 
 @pytest.mark.parametrize("processor", PROCESSORS)

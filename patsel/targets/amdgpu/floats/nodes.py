@@ -58,10 +58,10 @@ def _normalized_pair(signed: bool, call: Call) -> list[Value]:
 
 
 def _scaled_fma(call: Call, a: Term, b: Term, c: Term, scales: Term) -> Lane:
-    """It may flush an operand, as any node may. Its instruction doesn't, so that isn't the usual choice."""
+    """It may flush its operands, as any node may. Its instruction doesn't, so that isn't the usual choice."""
     context, f = call.context, freedom.format_of(call.type)
-    mode = MODES.flushing(context, f).inputs
-    a, b, c = (floats.flush(f, x, mode & context.new_choice("flushes a denormal", 1)) for x in (a, b, c))
+    flushes = MODES.flushing(context, f).inputs & context.new_choice("flushes denormals", 1)
+    a, b, c = (floats.flush(f, x, flushes) for x in (a, b, c))
     return freedom.result(call, f, division.scaled_fma(context, f, a, b, c, scales))
 
 
