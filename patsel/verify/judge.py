@@ -8,7 +8,6 @@ from typing import TypeAlias
 from patsel.rules.guards import Guards
 from patsel.rules.model import Entry, Kind, Rule
 from patsel.rules.walk import walk
-from patsel.semantics import byte_order
 from patsel.semantics.context import Machine
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.target import Target
@@ -147,7 +146,7 @@ def _conclude(claim: Claim, case: Case, outcome: Outcome, machine: Machine) -> _
         case Finding.NEVER_DEFINED:
             return _Partial(Status.VACUOUS, "its source is poison or undefined wherever its guards hold")
         case Finding.FAILS_IF_OPAQUE_DOES if case.needs_byte_order:
-            reason = f"it depends on {byte_order.UNKNOWN}"
+            reason = f"it depends on {case.needs_byte_order}"
             return _Partial(Status.UNSUPPORTED, reason, assumptions, missing="the byte order")
         case Finding.FAILS_IF_OPAQUE_DOES:
             return _Partial(
