@@ -48,7 +48,7 @@ class Emitter:
         self._selector = selector
         self._code: list[Instruction] = []
         self._defs = 0
-        self._acting: set[str] = set()  # The opcodes with implicit uses in matches that have an effect.
+        self._read: set[str] = set()  # The registers that instructions with an effect use implicitly.
         self._credit: tuple[int, str, tuple[str, ...]] = (-1, "", ())
         self._results: Sequence[int | str] = ()
 
@@ -81,7 +81,7 @@ class Emitter:
                 self._place(root)
         roots = {name: self._operand(value, value.node) for name, value in self._graph.roots.items()}
         for register, constants in self._tables.settings.items():
-            if any(register in self._tables.layouts[opcode].implicit_uses for opcode in self._acting):
+            if register in self._read:
                 self._keep_set(register, constants)
         return Code(self._code, roots, frozenset([node.rule for node in self._graph.order]) - {-1})
 
@@ -183,7 +183,6 @@ class Emitter:
         forwarded = self._act(node)
         if node.first_effect >= 0:
             self._attach_memory(node, start)
-            self._acting.update(each.opcode for each in self._code[start:] if each.implicit_uses)
         root = self._code.pop() if len(self._code) > start else None
         flags = []
         if root:
@@ -202,13 +201,13 @@ class Emitter:
     def _attach_memory(self, node: Vertex, start: int) -> None:
         """Gives the match's `mem` to its instructions that load or store, or else to its last."""
         code, layouts = self._code, self._tables.layouts
-        for covered in node.covers:
-            if covered.memory:
-                own = range(start, len(code))
-                accesses = [i for i in own if code[i].opcode != "COPY" and layouts[code[i].opcode].accesses]
-                for index in accesses or own[-1:]:
-                    code[index] = tuple.__new__(Instruction, (*code[index][:-1], covered.memory))
-                return
+        memory = node.memory or next((each.memory for each in node.covers if each.memory), None)
+        last, attached = len(code) - 1, False
+        for index in range(start, last + 1):
+            each = code[index]
+            self._read.update(each.implicit_uses)
+            if (index == last and not attached) or (each.opcode != "COPY" and layouts[each.opcode].accesses):
+                code[index], attached = tuple.__new__(Instruction, (*each[:-1], memory)), True
 
     def _finish(self, held: _Held, alone: bool) -> None:
         node, setters, root, flags = held
