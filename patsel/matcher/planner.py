@@ -33,7 +33,7 @@ from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import Entry, Kind, Operand, RuleSet, Tree
 from patsel.rules.walk import walk
 from patsel.semantics.selection import Build, Output, Physical, Selection
-from patsel.semantics.uniformity import scalar_copies, scalar_uses
+from patsel.semantics.uniformity import scalar_copies, scalar_uses, subtrees
 from patsel.terms import FALSE, Term
 
 # Building and printing a tree recurse once for each test of an entry.
@@ -230,7 +230,7 @@ class _EntryPlanner(_Tests):
     def _require_immediates(self) -> None:
         """A pattern may write an intrinsic's immediate as any value. Its proof takes it for a constant."""
         rules = self.planner.rules
-        for _, tree in walk(self.entry.result):
+        for tree in subtrees(self.entry.result):
             ports = rules.instructions[tree.op].inputs if tree.kind is Kind.INSTRUCTION else ()
             for port, given in zip(ports, tree.operands, strict=False):
                 if given.kind is Kind.VALUE and not port.register_class and self._is_field(port):

@@ -44,6 +44,17 @@ class _Flow(NamedTuple):
     is_mask: bool = False
 
 
+_UNIFORM = _Flow()
+
+
+def subtrees(tree: Tree) -> list[Tree]:
+    """In any order. Every `select` pays for this walk, so it keeps no paths."""
+    found = [tree]
+    for each in found:
+        found += each.operands
+    return found
+
+
 def scalar_uses(
     rules: RuleSet, lanes: Lanes | None, entry: Entry, instructions: Mapping[str, Instruction] | None = None
 ) -> list[ScalarUse]:
@@ -65,7 +76,7 @@ def scalar_uses(
 
 def scalar_copies(rules: RuleSet, lanes: Lanes | None, entry: Entry) -> dict[Tree, list[ScalarUse]]:
     """The copies that name a scalar class for a value that may be divergent, each with those values."""
-    names = (tree.op for _, tree in walk(entry.result) if tree.kind is Kind.SYMBOL)
+    names = (tree.op for tree in subtrees(entry.result) if tree.kind is Kind.SYMBOL)
     if lanes is None or not any(map(lanes.is_scalar_class, names)):
         return {}
     tracer = _Tracer(lanes, entry.source, rules.instructions)
@@ -109,10 +120,10 @@ class _Tracer:
         if tree.kind is Kind.REGISTER and self._lanes.is_vector_register(tree.op):
             return _Flow(((tree.op, None),))
         if tree.kind is not Kind.VALUE or not tree.names or tree.names[0] not in self._named:
-            return _Flow()
+            return _UNIFORM
         path, part = self._named[tree.names[0]]
         if part.kind is Kind.INT or part.op in ("imm", "timm", "fpimm"):
-            return _Flow()
+            return _UNIFORM
         # The name of a whole ComplexPattern stands for its first output.
         path = (*path, 0) if part.kind is Kind.COMPLEX else path
         return _Flow(((tree.names[0], path),), is_mask=part.types[:1] == ("i1",))

@@ -13,6 +13,7 @@ from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.rules.walk import Path, walk
 from patsel.semantics.selection import precondition
+from patsel.semantics.uniformity import subtrees
 from patsel.targets.amdgpu.floats.modes import FLUSHES_BOTH, MODE
 from patsel.targets.amdgpu.memory import idxen, spaces
 from patsel.targets.amdgpu.subtargets import UNALIGNED
@@ -180,9 +181,9 @@ class Preconditions:
         self._by_opcode: dict[str, list[_Precondition]] = {"": []}
 
     def __call__(self, entry: Entry) -> Iterator[Condition]:
+        names = [part.op for part in subtrees(entry.result) if part.kind is Kind.INSTRUCTION]
         for path, tree in walk(entry.source):
             for each in self._for(_opcode(self._rules, tree)):
-                names = (part.op for _, part in walk(entry.result) if part.kind is Kind.INSTRUCTION)
                 if not each.instructions or any(re.match(each.instructions, name) for name in names):
                     holds = each.holds(_Node(self._rules, self._questions, entry, path, tree))
                     if holds is not TRUE:
