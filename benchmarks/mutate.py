@@ -1,7 +1,8 @@
 """Plants mistakes in proved rules, and checks that none passes `verify` if an outside oracle tells it apart.
 
 The oracles are AMD's pseudocode, `llc` and `llvm-mc`. For ALU mutants the concrete tests are off, so every
-refutation is the solver's. Exits with 1 if a wrong mutant passes, or if an oracle rejects an unchanged rule.
+refutation is the solver's. Exits with 1 if a wrong mutant passes, or if an oracle rejects an unchanged rule
+or can run nothing.
 """
 
 import argparse
@@ -124,7 +125,9 @@ def main() -> int:
     for row in rows if args.list else faults:
         print(report.line(row))
     print(report.table(rows))
-    return 1 if faults else 0
+    if idle := {row.kind for row in rows} - {row.kind for row in rows if row.why is not None}:
+        print(f"The oracle could run nothing of: {', '.join(sorted(idle))}")
+    return 1 if faults or idle else 0
 
 
 if __name__ == "__main__":

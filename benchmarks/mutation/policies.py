@@ -97,7 +97,10 @@ class Policies:
         return len(entry.source.operands) - (2 if flag_and_index(self._rules, entry) else 1)
 
     def _indices(self, entry: Entry) -> list[str]:
-        """Which of a raw access and three struct ones the entry is picked for."""
+        """The `index` of each access that the entry is picked for.
+
+        An open `idxen` gets a raw access only in an entry that outranks all others.
+        """
         if (places := flag_and_index(self._rules, entry)) is None:
             return ["%i" if "struct" in entry.source.op else ""]
         flag, index = (entry.source.operands[place] for place in places)
