@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from patsel.dag import code
+from patsel.rules.model import ValueType
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.registers import Execution, Immediate, Operand, Register
-from patsel.semantics.values import Unsupported, Value
+from patsel.semantics.values import Unsupported, Value, width_of
 from patsel.terms import Term, const
 
 
@@ -25,7 +26,7 @@ class CodeValues:
             return Immediate(const(spelled, 64))
         if spelled.startswith("$") and spelled not in self.registers:
             value = self._argument(spelled[1:])
-            self.registers[spelled] = target.register(context, value.bits, spelled)
+            self.registers[spelled] = target.register(context, value.bits, spelled, value.type)
             self.types[spelled] = value.type.name
         if found := self.registers.get(spelled) or self._physical.get(spelled):
             return found
@@ -34,11 +35,11 @@ class CodeValues:
         tables = (rules.subregisters, rules.register_classes, rules.types, rules.condition_codes)
         return spelled if any(spelled in table for table in tables) else target.physical(context, spelled)
 
-    def read(self, spelled: code.Operand, width: int) -> Term:
+    def read(self, spelled: code.Operand, type: ValueType) -> Term:
         operand = self.operand(spelled)
         if isinstance(operand, str):
             raise Unsupported(operand, "is no value")
-        return self.interpreter.target.read(self.interpreter.context, operand, width)
+        return self.interpreter.target.read(self.interpreter.context, operand, width_of(type), type)
 
     def run(self, listed: code.Instruction) -> None:
         interpreter = self.interpreter

@@ -103,7 +103,7 @@ class _Sides:
     def _roots(self, code: Code) -> Iterator[tuple[str, Value, Term]]:
         for name, root in self._dag.roots.items():
             value = self._source.at(root)
-            yield name, value, self._result.read(code.roots[name], value.bits.width)
+            yield name, value, self._result.read(code.roots[name], value.type)
 
     def _finish_source(self) -> None:
         for index in (*self._source.effects[-1:], *(root.node for root in self._dag.roots.values())):
@@ -146,13 +146,13 @@ class _Sides:
         for number, (value, name) in enumerate(zip(values, last.defs, strict=False)):
             if name not in registers or not (written := registers[name].written):
                 continue
-            bits = self._result.read(name, value.bits.width)
+            bits = self._result.read(name, value.type)
             if (yield from self._never(differs(value, bits), [(value.bits, bits)])):
                 whole = registers[name].read(max(written, value.bits.width))
                 registers[name] = Register(self._context, name, self._cut(whole))
                 self._result.types[name] = value.type.name
                 poison = tuple(self._cut(self._context.settled(each)) for each in value.poison)
-                values[number] = Value(value.type, self._result.read(name, value.bits.width), poison)
+                values[number] = Value(value.type, self._result.read(name, value.type), poison)
 
     def _cut(self, term: Term) -> Term:
         if not term.args:
