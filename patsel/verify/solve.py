@@ -124,7 +124,7 @@ class _Solver:
         that would have served there make one more guess.
         """
         goal, guessed = self._goal, self._guessed
-        for _ in range(_NEW_GUESSES):
+        for attempt in range(_NEW_GUESSES):
             found = leads.pop() if leads else self._queries.find(guessed)
             if found is None or not goal.choices:
                 return found
@@ -138,6 +138,10 @@ class _Solver:
                     return found
                 break
             guessed &= substitute(flexible, _fixed(goal.choices, _fewest(holds, better)))
+            # An instruction that keeps one denormal mostly keeps them all.
+            ones = {choice: TRUE for choice in goal.choices if choice.width == 1}
+            if not attempt and substitute(holds, ones) is TRUE:
+                guessed &= substitute(flexible, ones)
         return self._queries.model(goal.wrong, goal.choices)
 
     def _untainted(self) -> Inputs | None:
