@@ -22,6 +22,13 @@ _HALF_MOVE = "V_MOV_B16_t16_e64"
 _ZERO = Tree(Kind.INT)
 
 
+class _Alone(Lowering):
+    """Takes a rule as findings do: whether or not an earlier one outranks it."""
+
+    def _reached(self, entry: Entry) -> set[str]:
+        return {machine.name for machine in self._subtargets.enabled(entry)}
+
+
 def _read_as_half(rules: RuleSet, entry: Entry) -> Entry:
     """The verifier doesn't compare the sizes in a copy, so an instruction must read a 16-bit result."""
     types = entry.source.types
@@ -77,7 +84,7 @@ def main() -> int:
             entries = [
                 replace(first, result=_given(rules, first.result, cause.subject, k)) for k in constants
             ]
-        complaint = next(filter(None, Lowering(rules, subtargets, tools)(entries)), None)
+        complaint = next(filter(None, _Alone(rules, subtargets, tools)(entries)), None)
         confirmed += complaint is not None
         print(f"{finding.message}\n  {complaint or 'NOT CONFIRMED'}", flush=True)
     print(f"{confirmed} of {len(sample)} errors are confirmed, picked from {len(by_line)} lines")

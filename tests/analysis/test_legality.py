@@ -33,6 +33,8 @@ LIBRARY = [
     ("operand-range", "(i64 (zext i32:$x))", "(REG_SEQUENCE VReg_64, $x, sub0, (i32 0), sub1)"),
     ("operand-range", "(i32 (load_global i64:$p))", "(GLOBAL_LOAD_DWORD $p, 0, 4)"),
     ("", "(i32 (load_global i64:$p))", "(GLOBAL_LOAD_DWORD $p, 0, 4)", GFX10),
+    ("operand-range", "(i32 (load_local i32:$p))", "(DS_READ_B32 $p, 0, 1)"),
+    ("", "(i32 (load_local i32:$p))", "(DS_READ_B32 $p, 0, 1)", "HasGDS"),
     ("", PAIR, "(REG_SEQUENCE VReg_64, $x, sub0, $y, sub1)"),
     ("register-class", PAIR, "(REG_SEQUENCE VReg_64, $x, sub0, $y, sub2)"),
     ("register-class", PAIR, "(REG_SEQUENCE VReg_64, $x, sub0, $y, sub0)"),

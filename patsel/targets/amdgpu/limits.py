@@ -36,6 +36,7 @@ _ENCODED_BITS = {
 _CACHE_BITS_GFX10 = within(0b111, "a mask of GLC, SLC and DLC")
 _CACHE_BITS_GFX90A = within(0b10011, "a mask of GLC, SLC and SCC")
 _CACHE_BITS_GFX1250 = within(0b1000_0011_1111, "a mask of TH, SCOPE, NV and SCAL")
+_NO_GDS = between(0, 0)._replace(words="0, since the processor has no GDS")
 _WORD = between(-(1 << 31), (1 << 32) - 1)._replace(words="a number of 32 bits")
 _MATRIX = re.compile("V_S?WMMA")
 _SOURCE = re.compile("[SV]Src_")
@@ -54,6 +55,8 @@ def limit(instruction: Instruction, operand: Operand, bits: int, facts: Mapping[
         return _dimensions(int(match[3]) - match[1].endswith("_MIP"))
     if name == "cpol" and facts.get("hasGFX1250Insts()"):
         return _CACHE_BITS_GFX1250
+    if name == "gds" and not facts.get("hasGDS()", 1):
+        return _NO_GDS
     if name in _FIELD_BITS:
         return _field(_FIELD_BITS[name])
     if name == "offset":
