@@ -16,6 +16,7 @@ from patsel.rules.model import (
     SubRegIndex,
     ValueType,
 )
+from patsel.semantics.backend import Backend
 from patsel.semantics.limits import Limit, between
 from patsel.semantics.uniformity import ScalarUse
 
@@ -44,8 +45,9 @@ class Misfit(NamedTuple):
 
 
 class Legality:
-    def __init__(self, rules: RuleSet) -> None:
+    def __init__(self, rules: RuleSet, backend: Backend) -> None:
         self.rules = rules
+        self.backend = backend
 
     def limit(self, instruction: Instruction, operand: Operand, given: Given, facts: Facts) -> Limit | None:
         """What the operand and the instruction's encoding allow of an immediate."""

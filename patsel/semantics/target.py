@@ -10,7 +10,7 @@ from patsel.rules.model import ComplexPattern, Entry, Instruction, Kind, Operand
 from patsel.rules.walk import walk
 from patsel.semantics import byte_order
 from patsel.semantics.assembling import Assembling, ReadLibrary
-from patsel.semantics.backend import STALE, Backend
+from patsel.semantics.backend import STALE, Backend, backend_of
 from patsel.semantics.call import Call, NodeMeaning
 from patsel.semantics.complexes import ComplexModel
 from patsel.semantics.context import Context, Machine
@@ -33,7 +33,6 @@ class Target:
     memories: Sequence[str] = ("memory",)  # The name of each `Place.memory`.
     float_modes = FloatModes()
     dialect = Dialect()
-    backend = Backend()
     # Predicates that a repair hint may propose: terms over `Ask.SUBTARGET` facts, by their words.
     mode_guards: Mapping[str, Term] = {}
     machine_guards: Mapping[str, Term] = {}
@@ -42,6 +41,10 @@ class Target:
         self.rules = rules
         self.models: Mapping[str, ComplexModel] = {}  # By the name of the C++ function.
         self.instructions: Mapping[str, Instruction] = rules.instructions  # With those that its models build.
+
+    @functools.cached_property
+    def backend(self) -> Backend:
+        return backend_of(self.rules)
 
     @functools.cached_property
     def machines(self) -> Sequence[Machine]:
@@ -84,7 +87,7 @@ class Target:
             model = self._model(pattern)
             for type in pointer_types(self.rules) if written == "iPTR" else [written]:
                 if model and model.alternatives and len(model.outputs) == pattern.outputs:
-                    absent = () if self.backend.digest else model.faulty
+                    absent = () if self.backend.is_llvm else model.faulty
                     tried = filter(self._occurs, model.alternatives(self.rules.types[type]))
                     found[name, type] = tuple(each for each in tried if each.name not in absent)
         return found
@@ -179,7 +182,7 @@ class Target:
 
     @functools.cached_property
     def legality(self) -> Legality:
-        return Legality(self.rules)
+        return Legality(self.rules, self.backend)
 
     def assemble(self, job: Assembling, read: ReadLibrary) -> Assembly:
         raise InputError(f"patsel writes no assembly for {self.rules.target or 'this target'}")

@@ -125,7 +125,7 @@ def Repaired : GCNPat<(xor i32:$x, i32:$y), (S_XOR_B32 $x, $y)>;
 
 
 def test_real_encodings_say_who_has_a_pseudo(tmp_path):
-    (path := tmp_path / "tree.td").write_text(TREE)
+    (path := tmp_path / "SIInstructions.td").write_text(TREE)
     report = api.load(path).verify(jobs=1, hints=False)
     assert [each.rule.name for each in report.rules if each.status != "proved"] == ["Wrong"]
     assert report.rules[1].status is api.Status.REFUTED

@@ -83,7 +83,7 @@ class Checker:
                 if not fault.machines & self._chosen & ~seen[key]:
                     continue
                 mask = self._chosen & matching.where(fault.condition, fault.machines, whole)
-                if mask and (fault.condition is not TRUE or survey.rules.has_encodings):
+                if mask and (fault.condition is not TRUE or survey.is_llvm):
                     taken = matching.outranked(fault.condition, mask)
                     if taken and any(each.is_picked for each in matchings):
                         mask &= ~taken

@@ -130,9 +130,7 @@ class Immediates:
         """patsel's matchers emit any matched constant as one. LLVM moves an `imm` to a register, unless the
         result says `imm:$name` too.
         """
-        is_moved = (
-            self._survey.rules.has_encodings and matched.op != "timm" and spelled.op not in ("imm", "fpimm")
-        )
+        is_moved = self._survey.is_llvm and matched.op != "timm" and spelled.op not in ("imm", "fpimm")
         return self._survey.is_constant(matched) and not is_moved
 
     def _register(self, matching: Matching, tree: Tree, immediate: _Immediate | None) -> list[Term]:

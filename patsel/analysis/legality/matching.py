@@ -39,6 +39,7 @@ class Survey:
         self.target = target
         self.rules = target.rules
         self.legality = target.legality
+        self.is_llvm = target.backend.is_llvm
         self.search = search
         self.guards = search.matcher.planner.guards
         self.machines = Machines(search)

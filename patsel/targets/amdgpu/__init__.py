@@ -113,7 +113,7 @@ class AMDGPU(Target):
             settings=physical.SETTINGS,
             lanes=divergence.LANES,
             modes=mode_answers(),
-            preconditions=(Preconditions(self.rules, next(iter(processors.values()))),),
+            preconditions=(Preconditions(self.rules, self.backend, next(iter(processors.values()))),),
             safeguards=(functools.partial(buffer_safeguards, self.rules),),
         )
 
@@ -174,7 +174,7 @@ class AMDGPU(Target):
 
     @functools.cached_property
     def legality(self) -> Legality:
-        return AMDGPULegality(self.rules)
+        return AMDGPULegality(self.rules, self.backend)
 
     def assemble(self, job: Assembling, read: ReadLibrary) -> Assembly:
         from patsel.targets.amdgpu import asm  # No other command pays for it.

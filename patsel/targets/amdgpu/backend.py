@@ -43,6 +43,8 @@ def _names_in(code: str) -> tuple[str, ...]:
 
 
 class LLVMBackend(Backend):
+    is_llvm = True
+
     def __init__(self, rules: RuleSet, directory: Path, modelled: set[str]) -> None:
         self._rules = rules
         self._directory = directory
@@ -56,6 +58,10 @@ class LLVMBackend(Backend):
 
     def staleness(self, function: str) -> str:
         return self._staleness(function) if function in self.modelled else ""
+
+    def mentions(self, function: str, name: str) -> bool | None:
+        found = self.sources.definitions.by_name.get(function)
+        return any(name in each.words for each in found) if found else None
 
     def stale_callees(self, rule: int) -> list[str]:
         reasons = ((name, self.staleness(name)) for name in self._in_snippets(rule))

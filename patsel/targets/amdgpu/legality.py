@@ -85,7 +85,7 @@ class AMDGPULegality(Legality):
             return Misfit(f"that is a {_described(held)}, and a {wanted.bits}-bit one is needed")
         # A copy can go from any bank to a vector one.
         if wanted.banks == "S" and held.banks and "S" not in held.banks:
-            repair = repairs.BANK if self.rules.has_encodings else ""
+            repair = repairs.BANK if self.backend.is_llvm else ""
             return Misfit(f"that is a {_described(held)}, and a scalar one is needed", repair)
         return None
 
@@ -105,7 +105,7 @@ class AMDGPULegality(Legality):
         return pattern.function != "SelectMUBUFAddr64" or facts[GENERATION] < GFX8
 
     def kept_away(self, entry: Entry, facts: Facts) -> str:
-        return repairs.kept_away(self.rules, entry, facts) if self.rules.has_encodings else ""
+        return repairs.kept_away(self.rules, entry, facts) if self.backend.is_llvm else ""
 
     def needs_uniform(self, entry: Entry, use: ScalarUse) -> Misfit | None:
         above = (
@@ -116,7 +116,7 @@ class AMDGPULegality(Legality):
         # intrinsic or a node of the target's own.
         if is_own and (not LANES.is_scalar(use.instruction) or use.operand == "M0"):
             return None
-        repair = repairs.of_divergence(use.instruction, is_own) if self.rules.has_encodings else ""
+        repair = repairs.of_divergence(use.instruction, is_own) if self.backend.is_llvm else ""
         return Misfit("a scalar register holds one value for all lanes", repair)
 
 

@@ -12,6 +12,7 @@ from patsel.dag.model import QUIETING
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.rules.walk import Path, walk
+from patsel.semantics.backend import Backend
 from patsel.semantics.selection import precondition
 from patsel.semantics.uniformity import subtrees
 from patsel.targets.amdgpu.floats.modes import FLUSHES_BOTH, MODE
@@ -27,6 +28,7 @@ class _Node(NamedTuple):
     """One node of a source."""
 
     rules: RuleSet
+    backend: Backend
     questions: Collection[str]  # Those that the processors answer.
     entry: Entry
     path: Path
@@ -92,14 +94,10 @@ def _in_its_space(node: _Node) -> Term:
 
 def _may_flush(node: _Node) -> Term:
     """The library has no such pass before it, and its rules say this themselves."""
-    if node.tree.types != ("f32",) or not _is_llvm(node.rules):
+    if node.tree.types != ("f32",) or not node.backend.is_llvm:
         return TRUE
     keeps = node.has("hasMemoryAtomicFaddF32DenormalSupport()")
     return keeps | _flushes(True) | node.is_in(spaces.LOCAL, spaces.REGION)
-
-
-def _is_llvm(rules: RuleSet) -> bool:
-    return any(rule.span.file.endswith("SIInstructions.td") for rule in rules.rules)
 
 
 class _Precondition(NamedTuple):
@@ -175,8 +173,9 @@ def buffer_safeguards(rules: RuleSet, entry: Entry) -> Iterator[Condition]:
 
 
 class Preconditions:
-    def __init__(self, rules: RuleSet, questions: Collection[str]) -> None:
+    def __init__(self, rules: RuleSet, backend: Backend, questions: Collection[str]) -> None:
         self._rules = rules
+        self._backend = backend
         self._questions = questions
         self._by_opcode: dict[str, list[_Precondition]] = {"": []}
 
@@ -185,7 +184,7 @@ class Preconditions:
         for path, tree in walk(entry.source):
             for each in self._for(_opcode(self._rules, tree)):
                 if not each.instructions or any(re.match(each.instructions, name) for name in names):
-                    holds = each.holds(_Node(self._rules, self._questions, entry, path, tree))
+                    holds = each.holds(_Node(self._rules, self._backend, self._questions, entry, path, tree))
                     if holds is not TRUE:
                         yield precondition(each.statement, path, holds)
 
