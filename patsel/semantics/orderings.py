@@ -9,6 +9,7 @@ def ordering(name: str) -> Term:
 
 
 NOT_ATOMIC, MONOTONIC, SEQ_CST = map(ordering, ("none", "monotonic", "seq_cst"))
+ACQUIRE, RELEASE = map(ordering, ("acquire", "release"))
 
 
 def _among(given: Term, *names: str) -> Term:

@@ -8,7 +8,7 @@ from patsel.diagnostics import InputError
 from patsel.rules.guards import Condition
 from patsel.rules.model import ComplexPattern, Entry, Instruction, Kind, Operand, Operator, RuleSet, ValueType
 from patsel.rules.walk import walk
-from patsel.semantics import byte_order
+from patsel.semantics import byte_order, pseudo
 from patsel.semantics.assembling import Assembling, ReadLibrary
 from patsel.semantics.backend import STALE, Backend, backend_of
 from patsel.semantics.call import Call, NodeMeaning
@@ -27,6 +27,9 @@ from patsel.semantics.registers import Immediate, InstructionMeaning, Register
 from patsel.semantics.selection import Alternative, Selection
 from patsel.semantics.values import Unsupported, Value, element_of
 from patsel.terms import FALSE, Term, const
+
+# LLVM's back ends whose registers may hold these types as a wider float, so that a copy converts.
+_WIDENED_FLOATS = {"PPC": {"f32"}, "X86": {"f32", "f64"}}
 
 
 class Target:
@@ -134,6 +137,11 @@ class Target:
 
     def admit(self, entry: Entry) -> None:
         """Raise `Unsupported` if its model of the machine can't judge the entry."""
+        if widened := _WIDENED_FLOATS.get(self.rules.target):
+            types = {name for _, tree in walk(entry.source) for name in tree.types}
+            made = (tree.op for _, tree in walk(entry.result) if tree.kind is Kind.INSTRUCTION)
+            if (held := types & widened) and len(types) > 1 and pseudo.INSTRUCTIONS.keys() >= set(made):
+                raise Unsupported(min(held), "may lie in its register in a wider format")
 
     def locate(
         self, context: Context, space: Term, address: Term, size: int, writes: bool

@@ -14,7 +14,7 @@ from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.target import Target
 from patsel.semantics.values import Unsupported, Value
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, substitute, variables
-from patsel.verify import effects
+from patsel.verify import effects, guarantees
 from patsel.verify.accesses import Forms
 from patsel.verify.answers import Answers
 from patsel.verify.pose import differs, pose
@@ -78,6 +78,8 @@ class Case:
             ("a volatile or atomic access is used by name, and so is selected again", result.repeats)
         )
         failures += effects.failures(*self._effects)
+        ours, theirs = (side.accesses for side in self._effects)
+        failures += guarantees.order_failures(ours, theirs, source.unordered)
         for index, value in enumerate(source.root.values):
             if index >= len(result.outputs):
                 unused = self._answers.fact(Fact(Ask.NO_USE)) if index == 0 else FALSE

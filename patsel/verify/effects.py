@@ -16,7 +16,11 @@ _SHARED = "which bytes an uninterpreted effect reads or writes"
 def failures(source: Effects, result: Effects) -> Iterator[Failure]:
     """Each way in which they can differ, and when they do."""
     yield from _events(source, result)
-    yield "the result reads a byte that the source doesn't", _reads_more(source.accesses, result.accesses)
+    reads = result.accesses
+    if all(access.read is None for access in source.accesses):
+        # An exchange may stand for a store. That it has just the store's bytes is checked with the writes.
+        reads = [access for access in reads if access.written is None]
+    yield "the result reads a byte that the source doesn't", _reads_more(source.accesses, reads)
     yield "writes differ", _writes_differ(source.accesses, result.accesses)
     yield from guarantees.failures(source.accesses, result.accesses)
     if (moved := _differ_at_events(source, result)) is not FALSE:

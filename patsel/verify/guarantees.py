@@ -5,7 +5,7 @@ from itertools import combinations, groupby
 from typing import TypeAlias
 
 from patsel.semantics.effects import Access
-from patsel.semantics.orderings import covers
+from patsel.semantics.orderings import ACQUIRE, RELEASE, SEQ_CST, covers
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const
 
 Accesses: TypeAlias = Sequence[Access]
@@ -21,6 +21,40 @@ def failures(source: Accesses, result: Accesses) -> Iterator[tuple[str, Term]]:
         instructions = [[*group] for _, group in groupby(result, lambda access: access.instruction)]
         broken = ~_keeps_volatile(source, instructions) | _repeats_volatile(source, instructions)
         yield "a volatile access doesn't happen once, at its width and in its turn", broken
+
+
+def order_failures(
+    source: Accesses, result: Accesses, unordered: Sequence[tuple[int, int]]
+) -> Iterator[tuple[str, Term]]:
+    """Of a rule. `unordered` has the pairs of the source's accesses that a DAG may chain either way."""
+    moved = any_of(_is_fenced(a, b) & _is_swapped(a, b, result) for a, b in combinations(source, 2))
+    yield "the result moves an access past an atomic one that orders it", moved
+    reordered = any_of(_is_reordered(source[b], source[a], result) for a, b in unordered)
+    yield "the DAG may order two accesses either way, and the result has one order", reordered
+
+
+def _is_reordered(first: Access, second: Access, result: Accesses) -> Term:
+    """Whether the result is wrong for a DAG that chains two accesses in this order.
+
+    The values are proved for the opposite order, so the two may not conflict.
+    """
+    conflict = first.written is not None or second.written is not None or (first.atomic and second.atomic)
+    shared = first.overlaps(second) if conflict else FALSE
+    both_volatile = first.volatile & second.volatile
+    return shared | ((both_volatile | _is_fenced(first, second)) & _is_swapped(first, second, result))
+
+
+def _is_fenced(first: Access, second: Access) -> Term:
+    """Whether their orderings keep `second` after `first`."""
+    acquires = covers(first.ordering, ACQUIRE) if first.read is not None else FALSE
+    releases = covers(second.ordering, RELEASE) if second.written is not None else FALSE
+    return acquires | releases | (first.ordering.eq(SEQ_CST) & second.ordering.eq(SEQ_CST))
+
+
+def _is_swapped(first: Access, second: Access, result: Accesses) -> Term:
+    """Whether one instruction touches bytes of `second` alone, and a later one those of `first`."""
+    pairs = [(a, b) for a, b in combinations(result, 2) if a.instruction != b.instruction]
+    return any_of(a.overlaps(second) & ~a.overlaps(first) & b.overlaps(first) for a, b in pairs)
 
 
 def _does_as_much(ours: Access, theirs: Access) -> bool:

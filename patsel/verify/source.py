@@ -39,6 +39,7 @@ class Matched:
     undef: frozenset[Term] = frozenset()  # The choices so far that each use may see anew.
     once: Term = FALSE  # When it, or an operand, makes a volatile or an atomic access.
     access: tuple[Form, MemoryOperand] | None = None
+    accesses: frozenset[int] = frozenset()  # The numbers of those that it and its operands make.
     facts: dict[tuple[Ask, str], Term] = field(default_factory=dict)
 
     @property
@@ -91,6 +92,8 @@ class Source:
         self.inputs: dict[str, Value] = {}
         self.physical: dict[str, Matched] = {}
         self.lines: list[Line] = []
+        # Pairs of accesses, by number, that the DAG may chain either way: neither is an operand of the other.
+        self.unordered: list[tuple[int, int]] = []
         self.undefined = FALSE
         self.carry_in: Term | None = None
         self.carry_out: Term | None = None
@@ -251,6 +254,10 @@ class Source:
         matched.values, reusable = self._shared.get(key) or self._apply(call)
         own = (TRUE if access.atomic else access.volatile for access in call.effects.accesses[first:])
         matched.once = any_of([*own, *(operand.once for operand in operands)])
+        below = frozenset[int]().union(*(operand.accesses for operand in operands))
+        made = range(first, len(call.effects.accesses))
+        matched.accesses = below.union(made)
+        self.unordered += [(other, each) for each in made for other in range(first) if other not in below]
         matched.undef = frozenset(call.effects.world.undef - call.effects.world.frozen)
         matched.reusable = reusable and all(operand.reusable for operand in operands)
         if call.args and not call.has_chain:

@@ -41,6 +41,20 @@ CASES = {
     "Normalized": (old_load(unorm=0), "refuted"),
     "Add": (add(), "proved"),
     "Subtract": (add("SUB"), "refuted"),
+    "SubtractAsAdd": (
+        (
+            ADD.replace("add", "sub").replace("i32:$v", "(i32 1)"),
+            add()[1].replace("$v", "(V_MOV_B32_e32 (i32 -1))"),
+        ),
+        "proved",
+    ),
+    "LevelZero": ((LOAD.replace("load", "load_mip").replace("v8i32", "(i32 0), v8i32"), load()[1]), "proved"),
+    "LevelOne": ((LOAD.replace("load", "load_mip").replace("v8i32", "(i32 1), v8i32"), load()[1]), "refuted"),
+    "OneChannel": ((f"(f32 (vector_extract {LOAD}, (i32 1)))", load("LOAD_V1_V2", dmask=4)[1]), "proved"),
+    "AnotherChannel": (
+        (f"(f32 (vector_extract {LOAD}, (i32 1)))", load("LOAD_V1_V2", dmask=2)[1]),
+        "refuted",
+    ),
     "NoGlc": (add(cpol=0), "refuted"),
     "Swap": (swap(), "proved"),
     "ExpectedFirst": (swap("$w", "$v"), "refuted"),

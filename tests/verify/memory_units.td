@@ -107,9 +107,29 @@ def PlainDropped : GCNPat<(i32 (add (and (i32 (Plain<load_global> (i64 srcvalue)
 def VolatileRepeated : GCNPat<(i32 (load_global i64:$p)), (V_AND_B32_e64 (GLOBAL_LOAD_DWORD $p, 0), (GLOBAL_LOAD_DWORD $p, 0))>;
 // expect: refuted
 def VolatileMerged : GCNPat<(i32 (and (i32 (load_global i64:$p)), (i32 (load_global i64:$p)))), (GLOBAL_LOAD_DWORD $p, 0)>;
+// A pattern doesn't say which of two operands comes first on the chain.
+class TwoLoads<SDPatternOperator first, SDPatternOperator second>
+    : GCNPat<(i32 (sub (i32 (first i64:$p)), (i32 (second i64:$q)))),
+             (V_SUB_U32_e64 (GLOBAL_LOAD_DWORD $p, 0), (GLOBAL_LOAD_DWORD $q, 0))>;
+// expect: refuted
+def VolatileBoth : TwoLoads<load_global, load_global>;
 // expect: proved
-def VolatileBoth : GCNPat<(i32 (sub (i32 (load_global i64:$p)), (i32 (load_global i64:$q)))),
-                          (V_SUB_U32_e64 (GLOBAL_LOAD_DWORD $p, 0), (GLOBAL_LOAD_DWORD $q, 0))>;
+def VolatileOne : TwoLoads<load_global, Plain<load_global>>;
+// expect: proved
+def AcquireFirst : TwoLoads<atomic_load_nonext_32_global, Plain<load_global>>;
+// expect: refuted
+def AcquireLast : TwoLoads<Plain<load_global>, atomic_load_nonext_32_global>;
+// expect: refuted
+def AtomicBoth : TwoLoads<Plain<atomic_load_nonext_32_global>, Plain<atomic_load_nonext_32_global>>;
+// expect: refuted
+def UpdateBesideLoad : GCNPat<(i32 (sub (i32 (atomic_load_add_global_i32 i64:$p, i32:$v)), (i32 (Plain<load_global> i64:$q)))),
+                              (V_SUB_U32_e64 (GLOBAL_ATOMIC_ADD_RTN $p, $v, 0), (GLOBAL_LOAD_DWORD $q, 0))>;
+// expect: proved
+def VolatileChase : GCNPat<(i32 (load_global (i64 (load_global i64:$p)))), (GLOBAL_LOAD_DWORD (GLOBAL_LOAD_DWORDX2 $p, 0), 0)>;
+// expect: proved
+def StoreAsExchange : GCNPat<(Store<atomic_store_32_global, "!M->isVolatile()"> i32:$v, i64:$p), (GLOBAL_ATOMIC_SWAP $p, $v, 0)>;
+// expect: refuted
+def StoreAsAdd : GCNPat<(Store<atomic_store_32_global, "!M->isVolatile()"> i32:$v, i64:$p), (GLOBAL_ATOMIC_ADD $p, $v, 0)>;
 class LoadedAgain<SDPatternOperator op> : GCNPat<(i32 (and (i32 (op:$l i64:$p)), (i32 -1))), (V_AND_B32_e64 $l, (GLOBAL_LOAD_DWORD $p, 0))>;
 // expect: refuted
 def VolatileByNameAndAgain : LoadedAgain<load_global>;
@@ -169,8 +189,28 @@ def MinAsMax : GCNPat<(f32 (atomic_load_fmin_global_f32 i64:$p, f32:$v)), (GLOBA
 }
 
 // ---- Buffers.
+def two_cache_bits : SDNodeXForm<timm, [{ return CurDAG->getTargetConstant(N->getZExtValue() & 3, SDLoc(N), MVT::i32); }]>;
+def isGFX900 : Predicate<"Subtarget->getGeneration() == AMDGPUSubtarget::GFX9 && !Subtarget->hasGFX90AInsts()">;
+def BUFFER_STORE_B32_OFFEN : VectorMemory<(outs), (ins VGPR_32:$vdata, VGPR_32:$vaddr, SReg_128:$srsrc, SReg_32:$soffset), false, true>;
+def BUFFER_STORE_B32_OFFEN_exact : VectorMemory<(outs), (ins VGPR_32:$vdata, VGPR_32:$vaddr, SReg_128:$srsrc, SReg_32:$soffset), false, true>;
 let SubtargetPredicate = isGFX9GFX10, OtherPredicates = [isGFX9Plus] in {
 defvar RawLoad = (i32 (int_amdgcn_raw_buffer_load v4i32:$r, i32:$o, i32:$s, timm:$x));
+defvar WithTwoBits = (BUFFER_LOAD_DWORD_OFFEN $o, $r, $s, 0, (two_cache_bits $x), (extract_swz $x));
+// expect: refuted
+def DlcDropped : GCNPat<RawLoad, WithTwoBits>;
+let OtherPredicates = [isGFX900] in
+// expect: proved
+def DlcAbsent : GCNPat<RawLoad, WithTwoBits>;
+defvar RawPair = (v2i32 (int_amdgcn_raw_buffer_load v4i32:$r, i32:$o, i32:$s, (i32 0)));
+// expect: unknown
+def FirstWordAlone : GCNPat<(i32 (vector_extract RawPair, (i32 0))), (BUFFER_LOAD_DWORD_OFFEN $o, $r, $s, 0, 0, 0)>;
+// expect: refuted
+def SecondWordAlone : GCNPat<(i32 (vector_extract RawPair, (i32 1))), (BUFFER_LOAD_DWORD_OFFEN $o, $r, $s, 0, 0, 0)>;
+defvar RawStore = (int_amdgcn_raw_buffer_store i32:$v, v4i32:$r, i32:$o, i32:$s, (i32 0));
+// expect: refuted
+def StoreInHelperLanes : GCNPat<RawStore, (BUFFER_STORE_B32_OFFEN $v, $o, $r, $s)>;
+// expect: proved
+def StoreExactly : GCNPat<RawStore, (BUFFER_STORE_B32_OFFEN_exact $v, $o, $r, $s)>;
 // expect: refuted
 def SwizzleDropped : GCNPat<RawLoad, (BUFFER_LOAD_DWORD_OFFEN $o, $r, $s, 0, (extract_cpol $x), 0)>;
 // expect: refuted

@@ -68,6 +68,18 @@ def test_the_order_of_elements_in_a_register_is_a_fact_of_its_own(tmp_path, head
     assert [verdict.status for verdict in verdicts(tmp_path, HALVES, head).values()] == [first, second]
 
 
+WIDENING = """
+def FPR : RegisterClass<"Toy", [f32, f64], 64, (add R0, R1)>;
+def Copy : Pat<(f64 (fpextend f32:$x)), (COPY_TO_REGCLASS $x, FPR)>;
+"""
+
+
+@pytest.mark.parametrize(("name", "expected"), [("Toy", "refuted"), ("PPC", "unsupported")])
+def test_a_copy_may_convert_where_registers_hold_floats_wider(tmp_path, name, expected):
+    head = MACHINE.replace("def Toy :", f"def {name} :")
+    assert verdicts(tmp_path, WIDENING, head)["Copy"].status == expected
+
+
 @pytest.mark.parametrize(("order", "big"), [("<", FALSE), (">", TRUE)])
 def test_a_vector_lies_in_memory_as_struct_packs_it(order, big):
     elements = (0x01020304, 0x05060708, 0x090A0B0C)

@@ -16,10 +16,11 @@ from patsel.semantics.registers import Execution, InstructionMeaning, Register
 from patsel.targets.amdgpu.memory import linear_buffers, policy, transfers
 from patsel.targets.amdgpu.memory.transfers import Atomic, Port, Transfer
 from patsel.targets.amdgpu.subtargets import GFX12, since
-from patsel.terms import FALSE, Term, concat, const, ite
+from patsel.terms import FALSE, TRUE, Term, concat, const, ite
 
 _NAME = re.compile(r"T?BUFFER_(.+?)(_TFE)?(?:_VBUFFER)?_(OFFSET|OFFEN|IDXEN|BOTHEN|ADDR64)(_RTN)?(?:_exact)?")
 _FORMAT = re.compile(r"(LOAD|STORE)_FORMAT_(D16_)?(X|XY|XYZ|XYZW)(_gfx80)?")
+_WORDS = "buffer load"
 
 
 def total_offset(context: Context, register: Term, immediate: Term) -> Term:
@@ -44,10 +45,22 @@ class Buffer:
 
     def load(self, size: int, what: str = "") -> Term:
         name = f"buffer load of {what or f'{size} bytes'}{'' if self.status is None else ', with status'}"
-        result = self.effects.perform(name, self.where, self.free)(8 * size + 32)
+        where = self.where
+        if not what and self.status is None and size % 4 == 0:
+            name, where = _WORDS, {**where, "size": self._size(size)}
+        result = self.effects.perform(name, where, self.free)(8 * size + 32)
         if self.status is not None:
             self.status.append(result.extract(8 * size, 32))
         return result.zext(8 * size)
+
+    def _size(self, size: int) -> Term:
+        """A load's first words may be what a narrower one gives, by how the descriptor checks its range."""
+        world, own = self.effects.world, const(size, 8)
+        ordinal = sum(event.name == _WORDS for event in self.effects.events)
+        twins = [event.operands["size"] for event in world.source.events if event.name == _WORDS][ordinal:]
+        if not twins or twins[0].value <= size:
+            return own
+        return ite(world.context.doubt("how a buffer checks the range of a wider load"), own, twins[0])
 
     def store(self, data: Term, what: str = "") -> None:
         name = f"buffer store of {what or f'{data.width // 8} bytes'}"
@@ -102,6 +115,8 @@ def _execute(transfer: Transfer, mode: str, atomic: bool, with_status: bool, run
     described = isinstance(descriptor, Register) and descriptor.role
     if (described or (source.accesses and not source.events)) and not with_status:
         return transfer(run, transfers.vector_bytes(run, partial(linear_buffers.place, run, mode)))
+    if f"{run.instruction.name}_exact" in run.rules.instructions:
+        run.forbid(TRUE, "also writes in a pixel shader's helper lanes, as its `_exact` form doesn't")
     where = _where(run, mode) | policy.of_instruction(run, atomic, swizzles=not atomic)
     port = Buffer(run.effects, where, status=[] if with_status else None)
     return [concat(*(port.status or ()), result) for result in transfer(run, port)]

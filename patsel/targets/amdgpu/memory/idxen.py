@@ -84,8 +84,6 @@ class OpenFlags:
             return True
         if path in zeros and ours.kind is Kind.INT:
             return not ours.value
-        if ours.op in ("imm", "timm") and ours.kind is Kind.NODE:
-            return theirs.kind is Kind.INT or theirs.op == ours.op
         if (ours.kind, ours.op, ours.value) != (theirs.kind, theirs.op, theirs.value):
             return False
         pairs = enumerate(zip(ours.operands, theirs.operands, strict=False))

@@ -3,7 +3,7 @@
 from patsel.semantics.context import Context
 from patsel.semantics.registers import Execution
 from patsel.targets.amdgpu.memory import scaling
-from patsel.targets.amdgpu.subtargets import GFX12, since
+from patsel.targets.amdgpu.subtargets import GFX10, GFX12, since
 from patsel.terms import FALSE, Term, concat
 
 BITS = {
@@ -48,12 +48,23 @@ def of_instruction(run: Execution, atomic: bool, swizzles: bool = False) -> dict
     twin = next(
         (event.operands for event in run.effects.world.source.events if POLICY in event.operands), None
     )
+    if twin and twin[POLICY] is not bits and (absent := _absent(run.context)):
+        found[POLICY] = bits & ~absent | twin[POLICY] & absent
     if twin and not run.has("cpol"):  # The intrinsics of such a tree have no other bits.
         lacking = sum(BITS[name.upper()] for name in ("glc", "slc", "dlc", "scc") if not run.has(name))
         found[POLICY] |= twin[POLICY] & lacking
         if swizzles and not run.has("swz"):
             found[SWIZZLE] = twin.get(SWIZZLE, FALSE)
     return found
+
+
+def _absent(context: Context) -> int:
+    """The bits that the processor's encodings lack, and that so can't matter."""
+    if since(context, GFX12):
+        return 0
+    if since(context, GFX10):
+        return BITS["SCC"]
+    return BITS["DLC"] | (0 if context.fact("hasGFX90AInsts()") else BITS["SCC"])
 
 
 def check_return(run: Execution) -> None:

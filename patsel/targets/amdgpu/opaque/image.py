@@ -11,7 +11,7 @@ from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.semantics.values import Value, element_of
 from patsel.targets.amdgpu.memory import policy
 from patsel.targets.amdgpu.subtargets import GFX10, since
-from patsel.terms import FALSE, Term, any_of, concat, const
+from patsel.terms import FALSE, Term, any_of, concat, const, ite
 
 # In the order of the `dim` field, each with the number of its coordinates.
 DIMENSIONS = {
@@ -38,9 +38,28 @@ _RESIZING = ("r128", "a16", "d16", "tfe", "lwe")
 def _perform(
     effects: Effects, name: str, where: Mapping[str, Term], coordinates: Sequence[Term], free: Term, size: int
 ) -> Term:
-    operands = {**where, **{f"coordinate {index}": each for index, each in enumerate(coordinates)}}
-    result = effects.perform(f"image {name}", operands, free)
+    """Forms that do the same are one event: level 0 and none, a subtraction and an addition."""
+    operands = dict(where)
+    if name.endswith("_mip"):
+        *coordinates, operands["mip level"] = coordinates
+    elif not name.startswith("atomic"):
+        operands["mip level"] = const(0, 32)
+    if name == "atomic_sub":
+        name, operands["data"] = "atomic_add", -where["data"]
+    operands |= {f"coordinate {index}": each for index, each in enumerate(coordinates)}
+    mask = operands.pop("dmask") if name.startswith("load") else None
+    result = effects.perform(f"image {name.removesuffix('_mip')}", operands, free)
+    if mask is not None:
+        return _picked(result(128), mask).zext(size)
     return result(size) if size else FALSE
+
+
+def _picked(texel: Term, mask: Term) -> Term:
+    """The channels that the mask names, packed from the low end."""
+    packed = texel.like(0)
+    for index, channel in reversed([*enumerate(pieces(texel, 32))]):
+        packed = ite(mask.bit(index), concat(packed.zext(96), channel), packed)
+    return packed
 
 
 def _node(name: str, dimension: str, call: Call) -> list[Value]:
@@ -71,6 +90,13 @@ def _node(name: str, dimension: str, call: Call) -> list[Value]:
         where["da"] = const(dimension == "cube" or "array" in dimension, 1)
     size = type.bits if call.types else 0
     result = _perform(call.effects, name, where, [each.bits for each in coordinates], free, size)
+    if name.startswith("load"):  # The elements past the mask's channels may be anything.
+        loaded = where["dmask"].popcount()
+        words = [
+            ite(loaded.ugt(index), word, call.context.new_choice("unused element", 32))
+            for index, word in enumerate(pieces(result, 32))
+        ]
+        result = concat(*reversed(words))
     return [Value.of(call.type, result, free)] if size else []
 
 
