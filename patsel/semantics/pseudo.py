@@ -38,18 +38,24 @@ def _extract(run: Execution) -> list[Term]:
     return [run.read(0, part.offset + part.bits).extract(part.offset, part.bits)]
 
 
-def _insert(run: Execution) -> list[Term]:
+def _insert(run: Execution) -> list[Register]:
     whole, part = run.operand(0), _subregister(run, 2)
     width = max(whole.written if isinstance(whole, Register) else 0, part.offset + part.bits)
-    return [insert(whole.read(width), run.read(1, part.bits), part.offset)]
+    return [
+        UndefRegister(
+            run.effects.world, "INSERT_SUBREG", insert(whole.read(width), run.read(1, part.bits), part.offset)
+        )
+    ]
 
 
-def _widen(run: Execution) -> list[Term]:
+def _widen(run: Execution) -> list[Register]:
     # Operand 0 only claims what the other bits hold; nothing makes it so.
     run.operand(0)
     part = _subregister(run, 2)
     rest = run.effects.world.undef_input("unset bits", part.offset + part.bits)
-    return [insert(rest, run.read(1, part.bits), part.offset)]
+    return [
+        UndefRegister(run.effects.world, "SUBREG_TO_REG", insert(rest, run.read(1, part.bits), part.offset))
+    ]
 
 
 def _sequence(run: Execution) -> list[Term]:

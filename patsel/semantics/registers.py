@@ -47,10 +47,10 @@ class Register:
 
 
 class UndefRegister(Register):
-    """A register that nothing wrote."""
+    """A register of which nothing wrote more than `bits`."""
 
-    def __init__(self, world: World, label: str) -> None:
-        super().__init__(world.context, label, None)
+    def __init__(self, world: World, label: str, bits: Term | None = None) -> None:
+        super().__init__(world.context, label, bits)
         self._world = world
 
     def _unwritten(self, label: str, width: int) -> Term:

@@ -272,6 +272,10 @@ def IndexedOnTheOthers : Indexed<v2f16>;
 // ---- Undefined bits.
 // expect: refuted
 def FrozenUpperHalfUndefined : GCNPat<(i64 (freeze (i64 (anyext i32:$x)))), (REG_SEQUENCE VReg_64, $x, sub0, (i32 (IMPLICIT_DEF)), sub1)>;
+// expect: refuted
+def FrozenElementNeverInserted : GCNPat<(v2i32 (freeze (v2i32 (scalar_to_vector i32:$x)))), (INSERT_SUBREG (v2i32 (IMPLICIT_DEF)), $x, sub0)>;
+// expect: refuted
+def FrozenUpperHalfOnlyClaimed : GCNPat<(i64 (freeze (i64 (anyext i32:$x)))), (SUBREG_TO_REG (i32 0), $x, sub0)>;
 // expect: proved
 def UpperHalfUndefined : GCNPat<(i64 (anyext (i32 (freeze (shl i32:$x, i32:$y))))),
                                 (REG_SEQUENCE VReg_64, (V_LSHLREV_B32_e64 $y, $x), sub0, (i32 (IMPLICIT_DEF)), sub1)>;
