@@ -80,7 +80,7 @@ class Event:
     ordinal: int = 0  # Its twin on the other side has the same name and ordinal.
     picked: Term | None = None  # If it only reads some lane of a value, that value.
     after: int = 0  # How many of its side's accesses come before it.
-    doubt: str = ""  # If its operands aren't known to matter, what a difference in them leaves open.
+    doubt: str = ""  # If only its result counts: what is left open where its twin differs or is missing.
 
 
 @dataclass(eq=False)
@@ -97,6 +97,7 @@ class World:
     undef: set[Term] = field(default_factory=set)
     frozen: set[Term] = field(default_factory=set)  # The choices of which every use sees one value.
     likely: list[Term] = field(default_factory=list)  # One-bit choices that a proof may well need as 1.
+    other_lanes: dict[Term, Term] = field(default_factory=dict)  # Inputs, as some other lanes have them.
 
     @property
     def source(self) -> "Effects":
@@ -109,6 +110,12 @@ class World:
     def undef_input(self, label: str, width: int) -> Term:
         self.undef.add(variable := self.context.new_input(label, width))
         return variable
+
+    def in_other_lanes(self, variable: Term) -> Term:
+        if variable not in self.other_lanes:
+            label = f"{variable.name} in other lanes"
+            self.other_lanes[variable] = self.context.new_input(label, variable.width)
+        return self.other_lanes[variable]
 
     def read(self, place: Place, size: int) -> Term:
         """Arbitrary bytes, except that a byte which was read before reads the same."""

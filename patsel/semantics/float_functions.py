@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from patsel.semantics.context import Context
+from patsel.semantics.float_landmarks import bounded
 from patsel.terms import Term, any_of, floats, ite
 from patsel.terms.floats import is_infinite, is_nan, is_negative, is_zero, magnitude
 from patsel.terms.ieee import Format, Rounding
@@ -38,10 +39,13 @@ def in_classes(f: Format, a: Term, mask: Term) -> Term:
     return (floats.classes(f, a) & mask.zext(10)).ne(0)
 
 
-def unknown_number(context: Context, name: str, f: Format, args: Sequence[Term], cases: Cases) -> Term:
-    """A function of which only the special cases are known, and that it is a NaN nowhere else."""
-    value = context.function(f"{name} e{f.exponent}", args, f.width, opaque=f"the values of {name}")
-    value = ite(is_nan(f, value), value.like(0), value)
+def unknown_number(
+    context: Context, name: str, f: Format, args: Sequence[Term], cases: Cases, hardware: bool = False
+) -> Term:
+    """A function known by its special cases, roughly at a few landmarks, and to be a NaN nowhere else."""
+    label = f"the hardware's {name}" if hardware else name
+    value = context.function(f"{label} e{f.exponent}", args, f.width, opaque=f"the values of {label}")
+    value = bounded(name, f, args[0], ite(is_nan(f, value), value.like(0), value), denormals=not hardware)
     for condition, special in reversed(cases):
         value = ite(condition, value.like(special), value)
     return value
@@ -102,12 +106,12 @@ def power(context: Context, f: Format, x: Term, y: Term) -> Term:
     return unknown_number(context, "pow", f, (x, y), cases)
 
 
-def transcendental(name: str, special: Callable[..., Cases]) -> Callable[..., Term]:
+def transcendental(name: str, special: Callable[..., Cases], hardware: bool = False) -> Callable[..., Term]:
     """An operation that passes NaNs on."""
 
     def operation(context: Context, f: Format, *args: Term) -> Term:
         cases = [(any_of(is_nan(f, a) for a in args), f.nan), *special(f, *args)]
-        return unknown_number(context, name, f, args, cases)
+        return unknown_number(context, name, f, args, cases, hardware)
 
     return operation
 

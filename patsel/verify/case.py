@@ -117,9 +117,12 @@ class Case:
         failing = any_of(failure for _, failure in self._failures)
         failing &= ~effects.beyond_one_lane(*self._effects, self.source.uniform_variables)
         pairs = [*self._pairs, *effects.stored(*self._effects)]
+        if (world := self._effects[0].world).other_lanes:
+            inputs = [value.bits for value in self.source.inputs.values()]
+            allowed &= effects.of_other_lanes(world, allowed, inputs, self.source.uniform_variables())
         effects.tie_answers(*self._effects, undefined)
         self.obligation, self.forced = pose(
-            self.context, allowed, undefined, failing, pairs, all_poison, likely=self._effects[0].world.likely
+            self.context, allowed, undefined, failing, pairs, all_poison, likely=world.likely
         )
 
     @property

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from patsel.semantics.effects import Access, Effects, Event, Place
-from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, ite, variables
+from patsel.semantics.effects import Access, Effects, Event, Place, World
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, ite, substitute, variables
 from patsel.verify import guarantees
 
 Failure = tuple[str, Term]
@@ -87,16 +87,19 @@ def _events(source: Effects, result: Effects) -> Iterator[Failure]:
     twins = _twins(source, result)
     paired = [(event, other) for event, other in twins if other]
     ours, theirs = (" and ".join(e.name for e in side.in_order()) or "none" for side in (source, result))
-    needed = ~all_of(event.optional for event, other in twins if not other)
-    in_step = [other for _, other in paired] == result.in_order()
-    yield f"effects differ: {ours} in the source, {theirs} in the result", needed if in_step else TRUE
+
+    def counts(event: Event) -> Term:
+        return source.world.context.doubt(event.doubt) if event.doubt else TRUE
+
+    back = _twins(result, source)
+    lone = any_of(~event.optional & counts(event) for event, other in (*twins, *back) if not other)
+    in_step = [other for _, other in paired] == [event for event, other in back if other]
+    yield f"effects differ: {ours} in the source, {theirs} in the result", lone if in_step else TRUE
     for event, other in paired:
         for name in dict.fromkeys([*event.operands, *other.operands]):
             a, b = event.operands.get(name), other.operands.get(name)
             differs = TRUE if a is None or b is None or a.width != b.width else a.ne(b)
-            if event.doubt and differs is not FALSE:
-                differs &= source.world.context.doubt(event.doubt)
-            yield f"effects differ: the {name} of the {event.name}", ~event.free & differs
+            yield f"effects differ: the {name} of the {event.name}", ~event.free & differs & counts(event)
 
 
 def stored(source: Effects, result: Effects) -> Iterator[tuple[Term, Term]]:
@@ -137,6 +140,15 @@ def beyond_one_lane(source: Effects, result: Effects, uniform: Callable[[], Mapp
     unsure = ~all_of(event.optional for event in lone) & all_of(map(is_excused, lone))
     reason = "whether a value is the same in every lane"
     return FALSE if unsure is FALSE else unsure & world.context.doubt(reason)
+
+
+def of_other_lanes(world: World, allowed: Term, inputs: Sequence[Term], uniform: Mapping[Term, Term]) -> Term:
+    """The guards hold in the other lanes too, and only the source's divergent `inputs` differ there."""
+    own = set(variables(*inputs))
+    return substitute(allowed, world.other_lanes) & all_of(
+        ours.eq(theirs) | (~uniform.get(ours, FALSE) if ours in own else FALSE)
+        for ours, theirs in world.other_lanes.items()
+    )
 
 
 def tie_answers(source: Effects, result: Effects, undefined: Term) -> None:

@@ -146,13 +146,17 @@ class _Solver:
 
     def _untainted(self) -> Inputs | None:
         """Inputs that fail with no wide opaque value in play, whether the doubts are all off or all on."""
-        if any(part.op in FLOAT_OPS for part in postorder([self._guessed])):
-            return None
         doubts = [variable for variable in self._goal.opaque if variable.width == 1]
         fills = ({doubt: const(fill, 1) for doubt in doubts} for fill in (0, 1))
         wrong = all_of(substitute(self._guessed, fill) for fill in fills)
+        sure = true_regardless(wrong, set(self._goal.opaque))
+        if any(part.op in FLOAT_OPS for part in postorder([sure])):
+            # The first samples may all have been spent on inputs that an opaque value excuses.
+            program = Program([sure])
+            tried = samples(wrong, program.variables, _SAMPLES, self._goal.allowed)
+            return next((inputs for inputs in tried if program.run(inputs)[0]), None)
         with contextlib.suppress(Spent):
-            return self._queries.model(true_regardless(wrong, set(self._goal.opaque)), work=10 * BRIEFLY)
+            return self._queries.model(sure, work=10 * BRIEFLY)
         return None
 
     def _despite_opaque(self) -> Inputs | None:

@@ -48,12 +48,14 @@ class I<dag inputs, dag outputs = (outs V32:$vdst)> : Instruction {
 defvar One = (ins i32imm:$src0_modifiers, V32:$src0);
 defvar Two = !con(One, (ins i32imm:$src1_modifiers, V32:$src1));
 defvar Three = !con(Two, (ins i32imm:$src2_modifiers, V32:$src2));
-foreach name = ["RNDNE_F32", "FRACT_F32", "RCP_F32", "SQRT_F32", "CVT_F16_F32"] in def V_ # name # _e64 : I<One>;
+foreach name = ["RNDNE_F32", "FRACT_F32", "RCP_F32", "SQRT_F32", "CVT_F16_F32", "EXP_F32", "SIN_F32",
+                "CVT_U32_F32"] in
+  def V_ # name # _e64 : I<One>;
 foreach name = ["ADD_F32", "MUL_F32", "MAX_F32", "MAX_NUM_F32", "PK_MAX_F16", "CVT_PKRTZ_F16_F32",
                 "CVT_PKNORM_I16_F32", "CVT_PKNORM_U16_F32"] in
   def V_ # name # _e64 : I<Two>;
 foreach name = ["FMA_F32", "CUBESC_F32", "DIV_FIXUP_F32", "MAD_MIX_F32"] in def V_ # name # _e64 : I<Three>;
-foreach name = ["NOT_B32", "CVT_F32_FP8", "CVT_F32_BF8"] in def V_ # name # _e32 : I<(ins V32:$src0)>;
+foreach name = ["NOT_B32", "CVT_F32_U32", "CVT_F32_FP8", "CVT_F32_BF8"] in def V_ # name # _e32 : I<(ins V32:$src0)>;
 foreach name = ["AND_B32", "XOR_B32", "SUB_U32", "READLANE_B32"] in def V_ # name : I<(ins V32:$src0, V32:$src1)>;
 def V_MAD_MIXLO_F16 : I<!con(Three, (ins V32:$vdst_in))>;
 def V_CVT_F32_FP8_sdwa : I<!con(One, (ins i32imm:$src0_sel))>;
@@ -66,6 +68,10 @@ foreach form = ["", "_gfx11"] in
   def V_MAD_U64_U32 # form # _e64 : I<(ins V32:$src0, V32:$src1, V64:$src2), (outs V64:$vdst, V64:$sdst)>;
 def V_TRIG_PREOP_F64_e64 : I<(ins V64:$src0, V32:$src1), (outs V64:$vdst)>;
 def V_WRITELANE_B32 : I<(ins V32:$src0, V32:$src1, V32:$vdst_in)>;
+def V_MOV_B32_dpp : I<(ins V32:$old, V32:$src0, i32imm:$dpp_ctrl, i32imm:$row_mask, i32imm:$bank_mask,
+                           i32imm:$bound_ctrl)>;
+foreach name = ["16", "X16"] in def V_PERMLANE # name # _B32_e64 : I<!con(Three, (ins V32:$vdst_in))>;
+foreach name = ["UMIN", "UMAX"] in def WAVE_REDUCE_ # name # _PSEUDO_U32 : I<(ins V32:$src, V32:$strategy)>;
 def V_MFMA_F32_4X4X1F32_e64 : I<(ins V32:$src0, V32:$src1, V128:$src2, i32imm:$cbsz, i32imm:$abid, i32imm:$blgp),
                                 (outs V128:$vdst)>;
 
@@ -257,4 +263,58 @@ def NotDropped : Pat<(i32 (int_amdgcn_readlane (not i32:$x), i32:$n)), (V_READLA
 def OwnLaneForOther : Pat<(sub (i32 (int_amdgcn_readlane i32:$x, i32:$n)), i32:$x), (V_SUB_U32 $x, (V_READLANE_B32 $x, $n))>;
 // expect: refuted
 def OneFactorNegated : Pat<(int_amdgcn_mfma_f32_4x4x1f32 (fneg f32:$a), f32:$b, v4f32:$c, 0, 0, 0), (V_MFMA_F32_4X4X1F32_e64 $a, $b, $c, 0, 0, 0)>;
+// Whether a matrix multiply flushes isn't known.
+// expect: unknown
+def FactorCanonical : Pat<(int_amdgcn_mfma_f32_4x4x1f32 (fcanonicalize f32:$a), f32:$b, v4f32:$c, 0, 0, 0), (V_MFMA_F32_4X4X1F32_e64 $a, $b, $c, 0, 0, 0)>;
+// expect: refuted
+def FactorsSwapped : Pat<(int_amdgcn_mfma_f32_4x4x1f32 f32:$a, f32:$b, v4f32:$c, 0, 0, 0), (V_MFMA_F32_4X4X1F32_e64 $b, $a, $c, 0, 0, 0)>;
+}
+
+// ---- A move between lanes refutes only by what some lane gets. The unknown rules are right.
+def Byte : PatLeaf<(i32 V32:$x), [{ return CurDAG->computeKnownBits(SDValue(N, 0)).countMinLeadingZeros() >= 24; }]>;
+class Dpp<int control, int rows, int otherControl, int otherBound>
+  : Pat<(i32 (int_amdgcn_update_dpp i32:$old, (not i32:$x), control, rows, 15, 0)),
+        (V_MOV_B32_dpp $old, (V_NOT_B32_e32 $x), otherControl, rows, 15, otherBound)>;
+let Predicates = [Gfx9] in {
+// expect: unknown
+def MirrorAsXor : Dpp<0x140, 15, 0x16f, 0>;
+// expect: refuted
+def HalfMirrorAsXor : Dpp<0x141, 15, 0x16f, 0>;
+// expect: refuted
+def ShiftAsRotation : Dpp<0x111, 15, 0x121, 0>;
+// expect: unknown
+def NoRowMoves : Dpp<0x101, 0, 0x102, 0>;
+// expect: unknown
+def OwnLaneIsNeverIdle : Dpp<0xe4, 15, 0xe4, 1>;
+// expect: refuted
+def NeighbourMayBeIdle : Dpp<0xb1, 15, 0xb1, 1>;
+// expect: unknown
+def ZeroAsBound : Pat<(i32 (int_amdgcn_update_dpp (i32 0), i32:$x, 0x101, 15, 15, 0)), (V_MOV_B32_dpp (i32 0), $x, 0x101, 15, 15, 1)>;
+// expect: unknown
+def IdentityLeftOut : Pat<(i32 (int_amdgcn_update_dpp i32:$x, i32:$x, 0xe4, 15, 15, 0)), (COPY $x)>;
+// expect: refuted
+def SwapLeftOut : Pat<(i32 (int_amdgcn_update_dpp i32:$x, i32:$x, 0xb1, 15, 15, 0)), (COPY $x)>;
+// expect: refuted
+def OtherRow : Pat<(i32 (int_amdgcn_permlane16 i32:$old, i32:$x, i32:$a, i32:$b, 0, 0)), (V_PERMLANEX16_B32_e64 0, $x, 0, $a, 0, $b, $old)>;
+// expect: unknown
+def LeastOfConstant : Pat<(i32 (int_amdgcn_wave_reduce_umin (i32 imm:$k), 0)), (V_AND_B32 imm:$k, imm:$k)>;
+// expect: refuted
+def GreatestForLeast : Pat<(i32 (int_amdgcn_wave_reduce_umin i32:$x, 0)), (WAVE_REDUCE_UMAX_PSEUDO_U32 $x, (i32 0))>;
+// A guard holds in the lane that is read, too.
+// expect: unknown
+def GuardedByteMasked : Pat<(and (i32 (int_amdgcn_readlane Byte:$x, i32:$n)), 255), (V_READLANE_B32 $x, $n)>;
+
+// ---- Trusted<> doesn't cover a transcendental that is far off.
+// expect: refuted
+def RadiansAsTurns : Pat<(fsin f32:$x), (V_SIN_F32_e64 0, $x)>, Trusted<"a sine">;
+// expect: refuted
+def PowerFlushed : Pat<(fexp2 f32:$x), (V_EXP_F32_e64 0, $x)>, Trusted<"within an ulp">;
+let Predicates = [Gfx9, Flush32] in
+// expect: trusted
+def PowerWhileFlushing : Pat<(fexp2 f32:$x), (V_EXP_F32_e64 0, $x)>, Trusted<"within an ulp">;
+// It fails where the reciprocal is exact, at a divisor of 1.
+// expect: refuted
+def QuotientByFloats : Pat<(udiv i32:$a, i32:$b),
+  (V_CVT_U32_F32_e64 0, (V_MUL_F32_e64 0, (V_CVT_F32_U32_e32 $a), 0, (V_RCP_F32_e64 0, (V_CVT_F32_U32_e32 $b))))>,
+  Trusted<"close enough">;
 }

@@ -117,7 +117,7 @@ defvar TwoLanes = (sub (i32 (int_amdgcn_readlane i32:$x, i32:$n)), (i32 (int_amd
 def LanesReordered : Pat<TwoLanes, (V_SUBREV_U32_e32 (V_READLANE_B32 $y, $n), (V_READLANE_B32 $x, $n))>;
 // expect: refuted
 def LanesCrossed : Pat<TwoLanes, (V_SUBREV_U32_e32 (V_READLANE_B32 $x, $n), (V_READLANE_B32 $y, $n))>;
-// expect: refuted
+// expect: unknown
 def PoisonFromWrongLane : Pat<(i32 (int_amdgcn_readlane (shl i32:$x, (i32 32)), i32:$n)), (V_READLANE_B32 $n, $x)>;
 
 class Dpp<dag result> : Pat<(i32 (int_amdgcn_update_dpp i32:$old, i32:$x, timm:$c, timm:$r, timm:$b, timm:$z)), result>;

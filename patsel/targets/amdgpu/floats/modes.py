@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from patsel.semantics.context import Context
+from patsel.semantics.float_landmarks import RIGHT_BITS
 from patsel.semantics.float_modes import FloatModes, Flushing
 from patsel.terms import Term, const
 from patsel.terms.floats import F32
@@ -58,8 +59,7 @@ class Modes(FloatModes):
         return Flushing(mode.bit(0), mode.bit(1))
 
     def tolerance(self, opcode: str) -> int | None:
-        # The hardware's approximations are right to a few ulps, so 5 bits excuse them at every format.
-        return 5 if opcode in _ALGEBRAIC else None
+        return RIGHT_BITS if opcode in _ALGEBRAIC else None
 
 
 MODES = Modes()

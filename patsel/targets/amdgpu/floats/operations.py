@@ -127,7 +127,7 @@ def _approximation(
         exact = [(a.eq(floats.number(f, x)), floats.number(f, y)) for x, y in example if f == F32]
         return [*special(f, a), *exact]
 
-    operation = functions.transcendental(f"the hardware's {name}", cases)
+    operation = functions.transcendental(name, cases, hardware=True)
     return lambda context, f, a: (without_denormals(operation) if f == F32 else operation)(context, f, a)
 
 
@@ -137,10 +137,9 @@ APPROXIMATIONS: dict[str, Operation] = {
     "SQRT": _approximation("sqrt", _root, (4, 2)),
     "EXP": _approximation("exp2", functions.exponential),
     "LOG": _approximation("log2", functions.logarithm),
-    # These two take whole turns, not radians.
-    "SIN": functions.transcendental("the hardware's sin", functions.sine),
-    "COS": functions.transcendental("the hardware's cos", functions.cosine),
-    "TANH": functions.transcendental("the hardware's tanh", functions.hyperbolic_tangent),
+    "SIN": functions.transcendental("sin of turns", functions.sine, hardware=True),
+    "COS": functions.transcendental("cos of turns", functions.cosine, hardware=True),
+    "TANH": functions.transcendental("tanh", functions.hyperbolic_tangent, hardware=True),
 }
 
 

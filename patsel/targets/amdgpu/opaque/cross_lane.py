@@ -1,11 +1,17 @@
 """Operations that move data between lanes."""
 
+import operator
+from collections.abc import Callable
+from functools import partial
+
+from patsel.semantics.arithmetic import maximum, minimum
 from patsel.semantics.context import Context
+from patsel.targets.amdgpu.opaque import moves
 from patsel.targets.amdgpu.opaque.operation import Operation
-from patsel.targets.amdgpu.opaque.scenarios import Operands, Scenario
+from patsel.targets.amdgpu.opaque.scenarios import Operands
 from patsel.targets.amdgpu.opaque.wires import Wire, data, field, op_sel, register
 from patsel.targets.amdgpu.subtargets import wave_size
-from patsel.terms import FALSE
+from patsel.terms import Term
 
 _LANE = register("src1", width=32)
 _DPP = (field("dpp_ctrl", 9), field("row_mask", 4), field("bank_mask", 4), field("bound_ctrl", 1))
@@ -29,40 +35,46 @@ def _rows(context: Context, operands: Operands) -> Operands:
 
 
 def _dpp(wires: list[Wire]) -> Operation:
-    # A lane keeps its old value if it is masked off, or if its source is idle and `bound_ctrl` is clear.
-    scenario = Scenario(
-        fallback="old",
-        falls_back=lambda o: o["row_mask"].zext(2).ne(3) | o["bank_mask"].ne(15) | ~o["bound_ctrl"],
-        moves=lambda o: o["row_mask"].ne(0) & o["bank_mask"].ne(0),
-    )
-    return Operation([*wires, *_DPP], trimmed=_rows, scenario=scenario)
+    return Operation([*wires, *_DPP], trimmed=_rows, shown=moves.dpp)
 
 
-# The two bits fetch from an idle lane, or take it as 0. With neither, the old value stays.
-_PERMUTED = Scenario(fallback="vdst_in", falls_back=lambda o: ~o["op_sel 0"] & ~o["op_sel 1"])
+def _permutes(name: str, crosses: bool) -> dict[str, Operation]:
+    shown, bits = partial(moves.in_row, crosses), (op_sel(0), op_sel(1))
+    return {
+        name: Operation([*_PERMUTE, register("src2", width=32), *bits], shown=shown),
+        f"{name}_var": Operation([*_PERMUTE, *bits], trimmed=_in_row, shown=shown),
+    }
+
+
+_REDUCTIONS: dict[str, Callable[[Term, Term], Term]] = {
+    "min": partial(minimum, signed=True),
+    "max": partial(maximum, signed=True),
+    "umin": partial(minimum, signed=False),
+    "umax": partial(maximum, signed=False),
+    "add": operator.add,
+    "sub": lambda a, b: -a - b,
+    "and": operator.and_,
+    "or": operator.or_,
+    "xor": operator.xor,
+}
+_REDUCED = (register("src", width=32), register("strategy", width=32))
 
 OPERATIONS = {
-    "readfirstlane": Operation([data("src0")], keeps_uniform=True),
-    "readlane": Operation([data("src0"), _LANE], keeps_uniform=True, trimmed=_in_wave),
-    "writelane": Operation(
-        [data("src0"), _LANE, data("vdst_in")], trimmed=_in_wave, scenario=Scenario(fallback="vdst_in")
-    ),
-    "permlane64": Operation([data("src0")]),
-    "permlanex?16": Operation(
-        [*_PERMUTE, register("src2", width=32), op_sel(0), op_sel(1)], scenario=_PERMUTED
-    ),
-    "permlanex?16_var": Operation([*_PERMUTE, op_sel(0), op_sel(1)], trimmed=_in_row, scenario=_PERMUTED),
+    "readfirstlane": Operation([data("src0")], keeps_uniform=True, shown=moves.first_lane),
+    "readlane": Operation([data("src0"), _LANE], keeps_uniform=True, trimmed=_in_wave, shown=moves.read_lane),
+    "writelane": Operation([data("src0"), _LANE, data("vdst_in")], trimmed=_in_wave, shown=moves.write_lane),
+    "permlane64": Operation([data("src0")], shown=moves.other_half),
+    **_permutes("permlane16", False),
+    **_permutes("permlanex16", True),
     "update_dpp": _dpp([data("old"), data("src0")]),
     "mov_dpp8": Operation(
-        [_ANY_OLD, data("src0"), field("dpp8", 24), _FETCHES_INACTIVE],
-        scenario=Scenario(fallback="old", falls_back=lambda _: FALSE),
+        [_ANY_OLD, data("src0"), field("dpp8", 24), _FETCHES_INACTIVE], shown=moves.in_eight
     ),
-    "set_inactive": Operation(
-        [data("src0"), data("src1")], ignored=["src2"], scenario=Scenario(fallback="src1")
-    ),
-    "wave_reduce_(u?min|u?max|add|sub|and|or|xor)": Operation(
-        [register("src", width=32), register("strategy", width=32)], scenario=Scenario(lambda o: [o["src"]])
-    ),
+    "set_inactive": Operation([data("src0"), data("src1")], ignored=["src2"], shown=moves.inactive),
+    **{
+        f"wave_reduce_{name}": Operation(_REDUCED, shown=partial(moves.reduced, combine))
+        for name, combine in _REDUCTIONS.items()
+    },
 }
 
 # Intrinsics that are another's operation, with other operands.

@@ -1,5 +1,6 @@
 """Matrix multiplies, and the ComplexPatterns of their operands."""
 
+import re
 from functools import partial
 
 from patsel.cxx.facts import Ask, Fact
@@ -12,7 +13,7 @@ from patsel.semantics.selection import Alternative
 from patsel.targets.amdgpu.floats.ports import joined
 from patsel.targets.amdgpu.halves import ABS, NEG, OP_SEL, OP_SEL_HI, signed_by
 from patsel.targets.amdgpu.opaque.operation import Operation
-from patsel.targets.amdgpu.opaque.scenarios import Operands, Scenario
+from patsel.targets.amdgpu.opaque.scenarios import Operands
 from patsel.targets.amdgpu.opaque.wires import Reader, Wire, field, register, signed
 from patsel.targets.amdgpu.subtargets import GFX12, since
 from patsel.terms import TRUE, Term, concat, const, floats, ite
@@ -67,12 +68,27 @@ def _accumulator(reader: Reader) -> Term:
     return value
 
 
-def _essence(operands: Operands) -> list[Term]:
+def _moderate(value: Term, element: re.Match[str] | None) -> Term:
+    """A mask of the floats whose exponent starts with 01 or 10. Others may be flushed, or be NaNs."""
+    if element is None:
+        return value.like(-1)
+    size = int(element[1])
+    return joined([(x.bit(size - 2) ^ x.bit(size - 3)).sext(size) for x in pieces(value, size)])
+
+
+def _essence(name: str, operands: Operands) -> list[Term]:
     """Both factors may change sign at once, and of some other operands only a part counts."""
     known, a, b = dict(operands), operands["src0"], operands["src1"]
-    for key in ("src0", "src1"):
-        known[key] = joined([byte.zext(7) for byte in pieces(operands[key], 8)])
-    known["signs"] = a ^ b.zext(a.width)
+    addend = "srcTiedDef" if "srcTiedDef" in known else "src2"
+    known[addend] &= _moderate(known[addend], re.search(r"_b?f(16|32|64)_", name))
+    # Two constants count only by their product.
+    counted = [
+        x.like(0) if a.is_const and b.is_const else _moderate(x, re.search(r"x\d+[bx]?f(16|32|64)", name))
+        for x in (a, b)
+    ]
+    for key, mask in zip(("src0", "src1"), counted, strict=True):
+        known[key] = joined([byte.zext(7) for byte in pieces(known[key] & mask, 8)])
+    known["signs"] = (a ^ b.zext(a.width)) & counted[0] & counted[1].zext(a.width)
     if "idx" in known:  # `abid` picks its part, unless `cbsz` is set.
         known["idx"] = ite(operands["abid"].eq(0), operands["idx"].zext(8), 0)
     if "abid" in known:
@@ -91,7 +107,7 @@ def _scales(_: Context, operands: Operands) -> Operands:
     return trimmed
 
 
-_Matrix = partial(Operation, scenario=Scenario(_essence))
+_Matrix = partial(Operation, essence=_essence)
 _ABC = [register("src0"), register("src1"), Wire("src2", _accumulator)]
 _HALVES = [_factor(0), _factor(1)]
 _BYTES = [_factor(0, False), _factor(1, False)]

@@ -1,7 +1,7 @@
 """An intrinsic and its instruction as one operation: a function, or an event."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from patsel.semantics.arithmetic import fits
 from patsel.semantics.call import Call
@@ -10,7 +10,7 @@ from patsel.semantics.effects import Effects
 from patsel.semantics.float_freedom import any_nan, format_of
 from patsel.semantics.registers import Execution
 from patsel.semantics.values import Value, width_of
-from patsel.targets.amdgpu.opaque.scenarios import Operands, Scenario, reason
+from patsel.targets.amdgpu.opaque.scenarios import Essence, Operands, Wave, beside_twin, reason
 from patsel.targets.amdgpu.opaque.wires import Reader, Wire
 from patsel.terms import FALSE, Term, concat, const, ite
 
@@ -25,7 +25,9 @@ class Operation:
     result: int = 0  # The result's width, if it is less than that of its register.
     # The operands of which the hardware ignores some bits, with those bits cleared.
     trimmed: Callable[[Context, Operands], Operands] = lambda context, operands: {}
-    scenario: Scenario = field(default_factory=Scenario)
+    # For a refutation. Either what it yields in a wave, or else what is known to matter of its operands.
+    shown: Callable[[Wave, Operands], Term] | None = None
+    essence: Essence = lambda name, operands: [*operands.values()]
 
     def node(self, name: str, call: Call) -> list[Value]:
         given = [wire for wire in self.wires if wire.role not in ("free", "zero")]
@@ -101,7 +103,8 @@ class Operation:
             return self.function(context, **operands)
         operands = {**operands, **self.trimmed(context, operands)}
         picked = operands[self.wires[0].name] if self.keeps_uniform else None
-        doubt = reason(name) if unordered else ""  # With a chain it is an effect, whose operands matter.
+        # With a chain it is an effect, whose operands matter.
+        doubt = reason(name) if unordered or self.shown else ""
 
         def perform(ours: Operands, width: int) -> Term:
             result = effects.perform(
@@ -109,9 +112,12 @@ class Operation:
             )
             twins, ordinal = effects.world.unordered.get(name, ()), effects.events[-1].ordinal
             answer = result(width) if width else FALSE
-            if not width or ordinal >= len(twins):
+            if self.shown:
+                shown = self.shown(Wave(effects.world, name), ours).zext(width)
+            elif width and ordinal < len(twins):
+                shown = beside_twin(context, name, self.essence, twins[ordinal], ours, answer)
+            else:
                 return answer
-            shown = self.scenario.value(context, name, twins[ordinal], ours, answer, self._moves)
             return ite(context.doubt(reason(name)), answer, shown)
 
         if not self._moves:

@@ -1,18 +1,56 @@
-"""What an operation across lanes yields in a scenario that can occur, so that a refutation is a real one.
+"""What an uninterpreted operation yields in a scenario that can occur, so that a refutation is a real one.
 
 A proof needs equal operands. A counterexample needs more: that the values differ in such a scenario.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import TypeAlias
 
 from patsel.semantics.context import Context
-from patsel.terms import FALSE, TRUE, Op, Term, any_of, ite, postorder, variables
+from patsel.semantics.effects import World
+from patsel.targets.amdgpu import lanes
+from patsel.targets.amdgpu.subtargets import wave_size
+from patsel.terms import FALSE, TRUE, Term, any_of, ite, substitute, variables
 
 Operands: TypeAlias = Mapping[str, Term]
 
-_COPIES = (Op.VAR, Op.EXTRACT, Op.CONCAT)
+# Of an operation's name and operands: the parts that are known to bear on its result.
+Essence: TypeAlias = Callable[[str, Operands], Sequence[Term]]
+
+
+def reason(name: str) -> str:
+    return f"whether the operands of {name} that differ matter"
+
+
+class Wave:
+    """A wave in which each lane has either the modelled lane's inputs, or one other set of them."""
+
+    def __init__(self, world: World, name: str) -> None:
+        self._world, self._name = world, name
+        self.context = world.context
+        self.own = lanes.index(self.context)
+
+    def only_if(self, condition: Term) -> None:
+        """Elsewhere the scenario isn't known, and shows nothing."""
+        self.context.require(condition | self.context.doubt(reason(self._name)))
+
+    def is_running(self, lane: Term) -> Term:
+        return _bit(lanes.running(self.context), lane)
+
+    def value(self, term: Term, lane: Term) -> Term:
+        """What that lane computes for `term`."""
+        present = variables(term)
+        if self.own in present or not set(self._world.answers.values()).isdisjoint(present):
+            self.only_if(lane.eq(self.own))  # It depends on the lane by more than its inputs.
+            return term
+        inputs = (each for each in present if self.context.inputs.get(each.name) is each)
+        theirs = substitute(term, {each: self._world.in_other_lanes(each) for each in inputs})
+        others = self.context.shared_input("lanes with other inputs", wave_size(self.context))
+        return ite(lane.ne(self.own) & _bit(others, lane), theirs, term)
+
+
+def _bit(mask: Term, lane: Term) -> Term:
+    return mask.lshr(lane.zext(mask.width)).bit(0)
 
 
 def _differ(ours: Sequence[Term], theirs: Sequence[Term]) -> Term:
@@ -21,47 +59,13 @@ def _differ(ours: Sequence[Term], theirs: Sequence[Term]) -> Term:
     return any_of(a.ne(b) for a, b in zip(ours, theirs, strict=True))
 
 
-@dataclass(frozen=True)
-class Scenario:
-    # Of the operands that aren't moved, the parts that are known to matter.
-    essence: Callable[[Operands], Sequence[Term]] = lambda operands: [*operands.values()]
-    # For a move of `src0`: the operand that a lane may get in its place, and when each can be the result.
-    fallback: str = ""
-    falls_back: Callable[[Operands], Term] = lambda _: TRUE
-    moves: Callable[[Operands], Term] = lambda _: TRUE
-
-    def value(
-        self, context: Context, name: str, source: Operands, ours: Operands, answer: Term, moved: bool
-    ) -> Term:
-        """Of one side. `answer` is what the source's operation yields, where that may be anything."""
-        data = {"src0", self.fallback} if moved else set()
-        controls = [{key: side[key] for key in side if key not in data} for side in (source, ours)]
-        value = self._moved(context, name, source, ours, answer) if moved else answer
-        differ = _differ(*([*side.values()] for side in controls))
-        if differ is FALSE:
-            return value
-        # Every lane holds the same constant, whichever is read.
-        varies = not moved or variables(*(source[key] for key in data if key))
-        matters = _differ(*map(self.essence, controls)) if varies else FALSE
-        other = context.new_input(f"{name} with the result's operands", answer.width)
-        return ite(differ, ite(matters, other, _unknown(context, name, answer.width)), value)
-
-    def _moved(self, context: Context, name: str, source: Operands, ours: Operands, answer: Term) -> Term:
-        picked = context.shared_input(f"{name} yields (1 the old value, 2 another lane's)", 2)
-        value, moves = ours["src0"], self.moves(ours)
-        if self.fallback:
-            value = ite(~moves | (picked.eq(1) & self.falls_back(ours)), ours[self.fallback], value)
-        # A computed value may have bits that no lane sets. A copied one may be anything in another lane.
-        if all(part.op in _COPIES for part in postorder([source["src0"]])):
-            if (differs := source["src0"].ne(ours["src0"])) is not FALSE:
-                answer = ite(differs, _unknown(context, name, answer.width), answer)
-            value = ite(picked.eq(2) & moves, answer, value)
-        return value
-
-
-def reason(name: str) -> str:
-    return f"whether the operands of {name} that differ matter"
-
-
-def _unknown(context: Context, name: str, width: int) -> Term:
-    return context.new_opaque(name, width, reason(name))
+def beside_twin(
+    context: Context, name: str, essence: Essence, source: Operands, ours: Operands, answer: Term
+) -> Term:
+    """Where the source's operation yields `answer`, one with another essence may yield anything."""
+    differ = _differ([*source.values()], [*ours.values()])
+    if differ is FALSE:
+        return answer
+    other = context.new_input(f"{name} with the result's operands", answer.width)
+    unknown = context.new_opaque(name, answer.width, reason(name))
+    return ite(differ, ite(_differ(essence(name, source), essence(name, ours)), other, unknown), answer)

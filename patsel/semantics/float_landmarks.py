@@ -1,0 +1,42 @@
+"""Rough values of the transcendentals at a few numbers, by which a counterexample tells them apart."""
+
+import contextlib
+import math
+from collections.abc import Callable, Iterator
+
+from patsel.terms import Term, floats, ite
+from patsel.terms.ieee import Format
+
+RIGHT_BITS = 5  # Any approximation, at any format, gets so many bits of the fraction right.
+
+_POINTS = (0.125, -0.375, 2.375)
+_DENORMAL_POWER = -127.0  # Two to this is a denormal f32, which a library's `exp2` yields.
+
+_PLAIN = ("exp", "exp2", "log", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan")
+_FUNCTIONS: dict[str, Callable[[float], float]] = {
+    **{name: getattr(math, name) for name in (*_PLAIN, "sinh", "cosh", "tanh", "sqrt")},
+    "exp10": lambda x: math.pow(10, x),
+    "rcp": lambda x: 1 / x,
+    "rsq": lambda x: 1 / math.sqrt(x),
+    "sin of turns": lambda x: math.sin(math.tau * x),
+    "cos of turns": lambda x: math.cos(math.tau * x),
+}
+
+
+def _landmarks(name: str, denormals: bool) -> Iterator[tuple[float, float]]:
+    for x in (*_POINTS, _DENORMAL_POWER) if denormals and name == "exp2" else _POINTS:
+        with contextlib.suppress(ValueError):  # Outside its domain.
+            yield x, _FUNCTIONS[name](x)
+
+
+def bounded(name: str, f: Format, a: Term, value: Term, denormals: bool) -> Term:
+    """`value`, an unknown result of the function at `a`, kept near the true one where `a` is a landmark."""
+    if name not in _FUNCTIONS:
+        return value
+    steps = 1 << (f.fraction - RIGHT_BITS)
+    error = value.zext(steps.bit_length()).zext(f.width) - steps
+    for x, y in _landmarks(name, denormals):
+        near = floats.number(f, y)
+        if near.value & ~f.sign > steps:
+            value = ite(a.eq(floats.number(f, x)), near + error, value)
+    return value
