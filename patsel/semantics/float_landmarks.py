@@ -34,9 +34,10 @@ def bounded(name: str, f: Format, a: Term, value: Term, denormals: bool) -> Term
     if name not in _FUNCTIONS:
         return value
     steps = 1 << (f.fraction - RIGHT_BITS)
-    error = value.zext(steps.bit_length()).zext(f.width) - steps
+    result = value
     for x, y in _landmarks(name, denormals):
         near = floats.number(f, y)
         if near.value & ~f.sign > steps:
-            value = ite(a.eq(floats.number(f, x)), near + error, value)
-    return value
+            strays = (value - near + steps).ugt(2 * steps)
+            result = ite(a.eq(floats.number(f, x)) & strays, near, result)
+    return result
