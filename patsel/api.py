@@ -203,7 +203,7 @@ class Patterns:
             if changed is not None:
                 commit = Commit(path, changed)
                 earlier = self._at(commit, changed, path, warnings)
-                unjudged += cxx_edits.unjudged(target_for(unit), indices, commit)
+                unjudged += cxx_edits.unjudged(target_for(unit), indices, commit, earlier is None)
             differing, rivals = indices, set[int]()
             if earlier:
                 differing = fingerprint.changed(earlier, unit) | reaching.changed(

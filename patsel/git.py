@@ -4,6 +4,7 @@ import functools
 import hashlib
 import os
 import subprocess
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,9 +52,10 @@ class Repository:
     def __init__(self, root: Path, environment: dict[str, str] | None = None) -> None:
         self.root = root
         self._git = functools.partial(_run, root, environment or {})
+        self._read = functools.partial(self._git, "--no-replace-objects")
         self.tree = functools.cache(self._tree)
         self.link = functools.cache(self._link)
-        self.time = functools.cache(self._time)
+        self.since = functools.cache(self._since)
         self.would_track = functools.cache(self._would_track)
 
     @classmethod
@@ -99,6 +101,16 @@ class Repository:
         except GitError:
             return ""
 
+    def _since(self, commit: str) -> float:
+        """When work on top of the commit may have begun. An upstream branch is often newer than that."""
+        try:
+            forks = self._git("merge-base", commit, "HEAD").decode().split()
+        except GitError:  # A shallow clone may not show where they meet.
+            forks = [*filter(None, [self.commit("HEAD")])]
+        earliest = min(map(self._time, (commit, *forks)))
+        # A date in the future comes from a wrong clock, and tells nothing.
+        return earliest if earliest <= time.time() else 0
+
     def _time(self, commit: str) -> float:
         """When it was made. Git records whole seconds; the file that holds the commit may tell more."""
         seconds = int(self._git("rev-list", "--timestamp", "--max-count=1", commit, "--").split()[0])
@@ -110,12 +122,12 @@ class Repository:
         return written if seconds <= written < seconds + 2 else seconds
 
     def _tree(self, entry: Entry) -> dict[str, Entry]:
-        listed = os.fsdecode(self._git("ls-tree", "-z", "--full-tree", entry.id)).split("\0")[:-1]
+        listed = os.fsdecode(self._read("ls-tree", "-z", "--full-tree", entry.id)).split("\0")[:-1]
         lines = (line.split("\t", 1) for line in listed)
         return {name: Entry(about.split()[0], about.split()[2]) for about, name in lines}
 
     def _link(self, entry: Entry) -> str:
-        return os.fsdecode(self._git("cat-file", "blob", entry.id))
+        return os.fsdecode(self._read("cat-file", "blob", entry.id))
 
     def content(self, entry: Entry, path: Path) -> bytes:
         """What a checkout would write at `path`. If the file there has the blob's id, git isn't run."""
@@ -124,7 +136,7 @@ class Repository:
             algorithm = "sha1" if len(entry.id) == 40 else "sha256"
             if hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest() == entry.id:
                 return data
-        return self._git(
+        return self._read(
             "cat-file", "--filters", f"--path={path.relative_to(self.root).as_posix()}", entry.id
         )
 

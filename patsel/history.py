@@ -124,12 +124,12 @@ class Commit(Disk):
             return False
         if path.is_relative_to(os.path.realpath(LIBRARY)):  # It is part of patsel, however new the install.
             return True
-        made = self._repository.time(self.version)
+        made = self._repository.since(self.version)
         # Renaming a directory moves only its ctime, and that of no file in it.
         folders = [each.stat() for each in path.parents if not self._repository.root.is_relative_to(each)]
         moved = any(made <= folder.st_ctime != folder.st_mtime for folder in folders)
         if moved or made <= path.lstat().st_ctime:
-            raise InputError(f"{path} is newer than that commit, which doesn't hold it")
+            raise InputError(f"{path} isn't in that commit, and may have changed since")
         return True
 
 

@@ -1,6 +1,7 @@
 """What a report says of C++ that patsel models and doesn't read."""
 
 from collections.abc import Collection, Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -13,22 +14,40 @@ from patsel.verify.kinds import kind_of
 from patsel.verify.verdict import Change, Report, Status, Verdict
 
 
-def unjudged(target: Target, indices: Collection[int], earlier: Disk) -> list[Verdict]:
-    """A verdict for each of these rules that uses C++ which was edited since."""
+class _KnownPart(Disk):
+    """A file whose earlier state isn't known reads as empty, so all that it defines counts as edited."""
+
+    def __init__(self, earlier: Disk) -> None:
+        self._earlier = earlier
+
+    def read_if_there(self, path: Path) -> bytes:
+        try:
+            return self._earlier.read_if_there(path)
+        except InputError:
+            return b""
+
+
+def unjudged(target: Target, indices: Collection[int], earlier: Disk, all_new: bool) -> list[Verdict]:
+    """A verdict for each of these rules that uses C++ which was edited since.
+
+    With `all_new`, the earlier rules aren't known either, and each is tried as without `--changed`.
+    """
     try:
-        edits = {index: name for index, name in target.backend.edits(earlier).items() if index in indices}
-    except InputError:  # The tree's earlier state isn't known, so its rules count as new already.
-        return []
+        edits, what = target.backend.edits(earlier), "was edited"
+    except InputError as error:
+        edits = {} if all_new else target.backend.edits(_KnownPart(earlier))
+        what = f"may have been edited ({error.message})"
     sources = {entry.rule: entry.source for entry in reversed((*target.rules.entries, *target.rules.repeats))}
     return [
         Verdict(
             target.rules.rules[index],
             kind_of(target, sources[index]),
             Status.UNKNOWN,
-            f"it rests on the C++ of `{name}`, which was edited: patsel can't judge that change",
+            f"it rests on the C++ of `{name}`, which {what}: patsel can't judge that change",
             change=Change.NEW,
         )
         for index, name in edits.items()
+        if index in indices
     ]
 
 

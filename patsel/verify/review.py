@@ -1,5 +1,7 @@
 """One run of `verify`: the chosen rules of each unit, compared with what was known before."""
 
+import copy
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -32,21 +34,28 @@ def review(
 ) -> Report:
     """Verdicts and findings are compared unless `known` is None."""
     found: dict[tuple[int, int], Verdict] = {}
-    models: list[Verdict] = []
+    models: list[tuple[int, Verdict]] = []
     findings: list[Finding] = []
-    before = known.verdicts if known else {}
+    # Units may share a rule's id and not its verdict, so each is compared with its own past.
+    pasts = [copy.deepcopy(known) for _ in works]
     total = sum(len(work.indices) for work in works)
 
+    def judged(number: int, verdict: Verdict) -> Verdict:
+        return compared(verdict, past.verdicts) if (past := pasts[number]) else verdict
+
     def report() -> Report:
-        verdicts = [found[key] if known is None else compared(found[key], before) for key in sorted(found)]
-        faults = [each if known is None else compared(each, before) for each in models]
+        verdicts = [judged(key[0], found[key]) for key in sorted(found)]
+        faults: list[Verdict] = []
+        for each in itertools.starmap(judged, models):
+            faults += [each] * (each not in faults)
         return Report(verdicts, faults, unfinished=total - len(found), findings=findings)
 
     try:
-        for number, work in enumerate(works):
+        for number, (work, past) in enumerate(zip(works, pasts, strict=True)):
             unit, indices, earlier, _ = work
+            before = past.verdicts if past else {}
             prover, then = prover_for(unit), prover_for(earlier) if earlier else None
-            findings += _illegal(work, prover, then, find_illegal, known)
+            findings += _illegal(work, prover, then, find_illegal, past)
             for index, verdict in prover.rules(indices):
                 found[number, index] = verdict
                 if progress:
@@ -60,7 +69,7 @@ def review(
                 twins = _indices(earlier, ids - before.keys())
                 before |= {v.rule.id: v.status for _, v in then.rules(twins)} if twins else {}
             faults = {s: v for s, v in prover.alternatives(patterns_of(unit, indices)).items() if is_fault(v)}
-            models += [fault for fault in faults.values() if fault not in models]
+            models += [(number, fault) for fault in faults.values()]
             if earlier and then and faults:
                 patterns = {subject.pattern for subject in faults} & earlier.complex_patterns.keys()
                 for verdict in then.alternatives(patterns).values():

@@ -7,6 +7,7 @@ import pytest
 
 from patsel.targets.amdgpu import backend, sources
 from tests.cli.test_history import commit, write
+from tests.cli.test_patches import git
 
 RULES = """
 def Small : PatLeaf<(imm), [{ return isInlineImmediate(N); }]>;
@@ -88,3 +89,13 @@ def test_a_missing_file_is_named(verify):
     Path("SIInstrInfo.cpp").unlink()
     assert "has no SIInstrInfo.cpp" in stale(verify(NAMED)[1])["Guarded"]
     assert verify("--changed HEAD")[0] == 3
+
+
+def test_an_edit_to_a_file_with_no_history_is_not_passed(verify):
+    write(".gitignore", "SIInstrInfo.cpp\n")
+    git("rm", "--cached", "SIInstrInfo.cpp")
+    commit()
+    assert verify(f"--changed HEAD {NAMED}")[0] == 0
+    edit("SIInstrInfo.cpp", "64", "65")
+    code, rules, _ = verify(f"--changed HEAD {NAMED}")
+    assert code == 3 and [*rules] == ["Guarded"] and "may have been edited" in rules["Guarded"]["reason"]

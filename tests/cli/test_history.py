@@ -192,3 +192,36 @@ def test_a_work_tree_that_only_the_environment_names(changed, monkeypatch):
     assert changed() == QUIET
     write("in/rule.inc", WRONG)
     assert changed() == CAUGHT
+
+
+@pytest.mark.parametrize("date", ["of an upstream that moved on", "in the future"])
+def test_a_late_commit_hides_no_edit_to_an_ignored_file(changed, monkeypatch, date):
+    write(".gitignore", "in/\n")
+    write("in/rule.inc", RIGHT)
+    if date == "in the future":
+        monkeypatch.setenv("GIT_COMMITTER_DATE", "2099-01-01T00:00:00")
+    commit()
+    write("in/rule.inc", WRONG)
+    git("checkout", "-b", "upstream")
+    commit()
+    git("checkout", "-")
+    assert changed(ref="upstream") == ALL_NEW
+
+
+def test_a_replaced_object_is_read_as_it_was_committed(changed):
+    write("in/rule.inc", RIGHT)
+    commit()
+    write("in/rule.inc", WRONG)
+    commit()
+    git("replace", "HEAD~1:in/rule.inc", "HEAD:in/rule.inc")
+    assert changed(ref="HEAD~1") == CAUGHT
+
+
+def test_a_wrong_rule_of_one_unit_does_not_excuse_its_twin_in_another(changed):
+    write("a.td", TARGET.replace("sub 0", "sub 1") + RIGHT)
+    write("b.td", TARGET + RIGHT)
+    commit()
+    write("a.td", TARGET.replace("sub 0", "sub 2") + RIGHT)
+    assert changed("a.td b.td") == (0, 1)
+    write("b.td", TARGET.replace("sub 0", "sub 2") + RIGHT)
+    assert changed("a.td b.td") == (1, 2)
