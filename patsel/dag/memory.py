@@ -8,8 +8,11 @@ from patsel.dag.vocabulary import Mistake, Signature, Type, Vocabulary, unknown
 
 _LOADS = ("ISD::LOAD", "ISD::ATOMIC_LOAD")
 _STORES = ("ISD::STORE", "ISD::ATOMIC_STORE")
-# The orderings that LLVM's IR doesn't allow, and that no proof covers. An update can't be `unordered`.
-_UNFIT = {"ISD::ATOMIC_LOAD": ("release", "acq_rel"), "ISD::ATOMIC_STORE": ("acquire", "acq_rel")}
+# No proof covers an ordering that LLVM's IR doesn't allow, so each stands for the next stronger one.
+_STRONGER = {
+    "ISD::ATOMIC_LOAD": {"release": "seq_cst", "acq_rel": "seq_cst"},
+    "ISD::ATOMIC_STORE": {"acquire": "seq_cst", "acq_rel": "seq_cst"},
+}
 
 
 def read_memory(
@@ -34,8 +37,8 @@ def read_memory(
         raise Mistake(unknown("ordering", ordering, ORDERINGS))
     if atomic and ordering == "none":
         raise Mistake("an atomic access needs an ordering other than `none`")
-    if ordering in _UNFIT.get(signature.opcode, ("unordered",) if atomic else ()):
-        raise Mistake(f"this access can't be `{ordering}`")
+    if atomic:
+        ordering = _STRONGER.get(signature.opcode, {"unordered": "monotonic"}).get(ordering, ordering)
     scope = mem.get("scope", "system")
     if scope not in SCOPES:
         raise Mistake(unknown("scope", scope, SCOPES))

@@ -299,3 +299,13 @@ def test_a_chain_reorders_effects(check):
     load = node("v", "load", "u", mem={"addrspace": 3}, chain=[])
     store = node("s", "store", "v", "d", type=None, mem={"addrspace": 3}, chain=["v"])
     assert check(encode([*INPUTS, store, load], ["v"])).status == "proved"
+
+
+def test_a_copy_from_a_flag_has_a_meaning_although_no_rule_names_its_instruction(tmp_path):
+    rule = "def : GCNPat<(i1 (setcc i32:$a, i32:$b, SETEQ)), (S_CMP_EQ_U32 $a, $b)>;"
+    (tmp_path / "own.td").write_text(f'include "AMDGPU.td"\n{rule}')
+    patterns = api.load(tmp_path / "own.td")
+    dag = patterns.read_dag(api.Expression("(i1 (setcc i32:$a, i32:$b, SETEQ))"), uniform="ab")
+    selected = patterns.select(dag, check=True)
+    assert selected.code.instructions[-1].opcode == "S_CSELECT_B64"
+    assert selected.checked.status == "proved"

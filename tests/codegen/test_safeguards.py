@@ -143,3 +143,33 @@ def test_an_instruction_carries_the_mem_of_its_node(programs):
     _, code = programs.agreed(_file(nodes))
     assert [each["mem"] for each in code["instructions"] if "mem" in each] == [given, narrow]
     assert all(("mem" in each) == ("LOAD" in each["opcode"]) for each in code["instructions"])
+
+
+@pytest.mark.parametrize(
+    ("op", "operands", "given", "taken"),
+    [
+        ("load", ["d64"], "release", "seq_cst"),
+        ("load", ["d64"], "acq_rel", "seq_cst"),
+        ("load", ["d64"], "unordered", "unordered"),
+        ("atomic_swap", ["d64", "d"], "unordered", "monotonic"),
+    ],
+)
+def test_an_ordering_that_does_not_fit_is_made_stronger(programs, op, operands, given, taken):
+    _, code = programs.agreed(_file([node("r", op, *operands, mem={"addrspace": 1, "ordering": given})]))
+    assert code["instructions"][-1]["mem"]["ordering"] == taken
+
+
+def test_the_volatile_bit_of_a_buffer_node_needs_a_volatile_mem(programs):
+    def nodes(policy, **mem):
+        return (
+            node("rsrc", "arg", type="v4i32", divergent=False),
+            node("zero", "timm", value=0),
+            node("off", "timm", type="i1", value=0),
+            node("policy", "timm", value=policy),
+            node("r", "SIbuffer_load", "rsrc", "zero", "d", "u", "zero", "policy", "off", **mem),
+        )
+
+    assert selected(programs, *nodes(0))
+    assert selected(programs, *nodes(1 << 31, mem={"addrspace": 8, "volatile": True}))
+    refused(programs, "has a volatile `mem`", *nodes(1 << 31))
+    refused(programs, "has a volatile `mem`", *nodes(1 << 31, mem={"addrspace": 8}))

@@ -30,7 +30,6 @@ MISTAKES = {
     "expected `bool`, got `int` in `mode.ieee`": b'{"nodes": [], "mode": {"ieee": 1}}',
     "node `n`: unknown scope `device`": _mem(ordering="acquire", scope="device"),
     "node `n`: `scope` is for an access with an `ordering`": _mem(scope="agent"),
-    "node `n`: this access can't be `release`": _mem(ordering="release"),
     "node `n`: `invariant` is for a load": _with(
         node("n", "store", "x", "x", type=None, mem={"addrspace": 0, "invariant": True})
     ),

@@ -3,6 +3,12 @@ include "AMDGPU.td"
 
 def SWIZZLE : GCNInstruction<(outs VGPR_32:$vdst), (ins VGPR_32:$addr, i32imm:$offset)>;
 
+// LLVM's buffer node: descriptor, index, three offsets, cache policy and `idxen`.
+def SIbuffer_load : SDNode<"AMDGPUISD::BUFFER_LOAD", SDTypeProfile<1, 7, []>,
+                           [SDNPMemOperand, SDNPHasChain, SDNPMayLoad]>;
+def BufferLoad : GCNPat<(i32 (SIbuffer_load v4i32:$rsrc, (i32 0), i32:$at, i32:$base, (i32 0), (i32 timm), (i1 0))),
+                        (BUFFER_LOAD_DWORD_OFFEN $at, $rsrc, $base, 0, 0, 0)>;
+
 def Constant : GCNPat<(i32 imm:$k), (S_MOV_B32 imm:$k)>;
 
 let AddedComplexity = 10 in {
@@ -32,4 +38,5 @@ def LoadOfTruth : GCNPat<(i1 (load_global i64:$p)), (V_CMP_NE_U32_e64 (GLOBAL_LO
 def SwizzleByAnyValue : GCNPat<(i32 (int_amdgcn_ds_swizzle i32:$a, i32:$pattern)), (SWIZZLE $a, $pattern)>;
 def DirectLoad : GCNPat<(i32 (int_amdgcn_lds_direct_load M0)), (LDS_DIRECT_LOAD 0)>;
 def AtomicLoad : GCNPat<(i32 (atomic_load i64:$p)), (GLOBAL_LOAD_DWORD $p, 0, 0)>;
+def Swap : GCNPat<(i32 (atomic_swap i64:$p, i32:$a)), (GLOBAL_ATOMIC_SWAP_RTN $p, $a, 0, 1)>;
 def ByteLoad : GCNPat<(i32 (sextloadi8_global i64:$p)), (GLOBAL_LOAD_SBYTE $p, 0, 0)>;

@@ -63,5 +63,6 @@ SETTINGS = {"M0": {spaces.LOCAL: -1}}
 BRIDGES = (_bridge(64), _bridge(32))
 
 PART = Part(
-    nodes={f"int_amdgcn_workitem_id_{name}": partial(_work_item_id, axis) for axis, name in enumerate("xyz")}
+    nodes={f"int_amdgcn_workitem_id_{name}": partial(_work_item_id, axis) for axis, name in enumerate("xyz")},
+    builds=[build.instruction for bridge in BRIDGES for build in (bridge.read, bridge.write)],
 )

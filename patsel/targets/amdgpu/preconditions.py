@@ -21,6 +21,7 @@ from patsel.targets.amdgpu.subtargets import UNALIGNED
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, ite
 
 _MIN_OR_MAX = ("ISD::FMINNUM", "ISD::FMAXNUM")
+_VOLATILE_BIT = 31  # Of a cache policy.
 _LDS_CHECK = "SITargetLowering::allowsMisalignedMemoryAccessesImpl"
 
 
@@ -161,15 +162,21 @@ _PRECONDITIONS = (
 
 
 def buffer_safeguards(rules: RuleSet, entry: Entry) -> Iterator[Condition]:
-    """A proof leaves an `idxen` of 0 to an earlier entry, which a matcher may lack."""
+    """What LLVM's lowering ensures of a buffer node's immediates."""
     if "BUFFER" not in (opcode := _opcode(rules, entry.source)):
         return
+    # A proof leaves an `idxen` of 0 to an earlier entry, which a matcher may lack.
     for flag, _ in idxen.open_flags(rules, entry):
         yield precondition("an indexed buffer access has `idxen` set", flag, Fact(Ask.VALUE, flag).term.ne(0))
-    if opcode.startswith("AMDGPUISD::BUFFER_ATOMIC"):
-        policy = (len(entry.source.operands) - 2,)
-        clear = ~Fact(Ask.VALUE, policy).term.bit(0)
-        yield precondition("a buffer atomic's cache policy has no GLC bit", policy, clear)
+    if not re.match("AMDGPUISD::T?BUFFER_", opcode):
+        return
+    policy = (len(entry.source.operands) - 2,)
+    bits = Fact(Ask.VALUE, policy).term
+    if "ATOMIC" in opcode:
+        yield precondition("a buffer atomic's cache policy has no GLC bit", policy, ~bits.bit(0))
+    # The rules mask this bit off, so only `mem` can tell a later pass.
+    carried = ~bits.bit(_VOLATILE_BIT) | Fact(Ask.VOLATILE).term
+    yield precondition("a buffer access with the volatile bit has a volatile `mem`", policy, carried)
 
 
 class Preconditions:
