@@ -7,9 +7,7 @@ UNKNOWN = "the byte order, which the files don't state: add `def : LittleEndian;
 UNKNOWN_ELEMENTS = "the order of a vector's elements in a register, which differs among big-endian targets"
 
 # LLVM's back ends, by the name of their `Target` record. The others serve both orders.
-_LITTLE = (
-    "AMDGPU ARC AVR CSKY DirectX Hexagon LoongArch MSP430 NVPTX R600 RISCV SPIRV VE WebAssembly X86 XCore"
-)
+_LITTLE = "AMDGPU ARC AVR CSKY DirectX Hexagon LoongArch MSP430 NVPTX R600 SPIRV VE WebAssembly X86 XCore"
 OF_TARGETS = dict.fromkeys(_LITTLE.split(), "little") | dict.fromkeys(
     ("Lanai", "M68k", "Sparc", "SystemZ"), "big"
 )

@@ -11,7 +11,7 @@ from patsel.report.reproducer import as_text, names
 from patsel.rules.model import ValueType
 from patsel.semantics.ir import constant
 from tests.tools import ROOT, tool
-from tests.verify.helpers import TOY
+from tests.verify.helpers import TOY, expectations
 
 CASES = sorted((ROOT / "tests/cases").glob("*.td"))
 BFE = ROOT / "examples/wrong-bfe.td"
@@ -65,7 +65,8 @@ def test_the_bfe_reproducer_shows_the_bug_in_llvm_19_and_not_in_22(tmp_path, ver
 
 
 def test_every_refuted_case_gets_a_file_that_assembles(of_cases):
-    assert len(of_cases) == sum(case.read_text().count("// expect: refuted\n") for case in CASES)
+    refuted = {name for case in CASES for name, words in expectations(case).items() if words == ["refuted"]}
+    assert len(refuted) > 60 and refuted <= {each.verdict.rule.name for each in of_cases.values()}
     for path in of_cases:
         run(tool("llvm-as-22"), path, "-o", "-", "--disable-output")
     assert [each.verdict.rule.name for each in of_cases.values() if not each.module] == ["OverflowAsCarry"]
