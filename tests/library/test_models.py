@@ -11,7 +11,6 @@ from patsel.targets.amdgpu.memory.shapes import constant
 from patsel.verify.prover import Budget, Prover
 from tests.library import machine, reference
 from tests.library.dags import Builder
-from tests.matcher.targets import FAULTY
 from tests.verify.helpers import verdicts
 
 
@@ -19,18 +18,27 @@ def prover(target, cache=None):
     return Prover(target, cache or Cache(None), Budget(120, 2))
 
 
-def test_every_alternative_is_proved_but_for_the_known_faults(rules):
+def test_every_alternative_is_proved(rules):
     target = AMDGPU(rules)
     found = prover(target, Cache.default()).alternatives(rules.complex_patterns)
     listed = {
         (name, each.name) for (name, _), found in target.selection.alternatives.items() for each in found
     }
     assert set(found) == listed and {name for name, _ in listed} == set(rules.complex_patterns)
-    faults = {subject: verdict for subject, verdict in found.items() if verdict.status != "proved"}
-    assert {subject: verdict.status for subject, verdict in faults.items()} == dict.fromkeys(
-        FAULTY, "refuted"
-    )
-    assert all(verdict.counterexample for verdict in faults.values())
+    assert not {subject: verdict.status for subject, verdict in found.items() if verdict.status != "proved"}
+
+
+def test_the_forms_that_only_llvm_has_are_refuted(rules, monkeypatch):
+    ours, theirs = AMDGPU(rules), AMDGPU(rules)
+    monkeypatch.setattr(theirs.backend, "is_llvm", True)
+    kept = {(name, each.name) for (name, _), found in ours.alternatives().items() for each in found}
+    found = prover(theirs, Cache.default()).alternatives(rules.complex_patterns)
+    extra = {subject: verdict for subject, verdict in found.items() if subject not in kept}
+    assert {"VOP3Mods", "FlatOffset"} <= {name for name, _ in extra}
+    # A lane's offset is signed only on gfx1250, which the library lacks.
+    assert [subject for subject, verdict in extra.items() if verdict.status != "refuted"] == [
+        ("GlobalSAddr", "base + index, of either sign")
+    ]
 
 
 @pytest.mark.parametrize(

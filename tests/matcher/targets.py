@@ -16,12 +16,6 @@ from patsel.terms import const
 from tests.tools import ROOT
 
 LIBRARY = ROOT / "patterns"
-# The alternatives that the prover refutes, as `tests/library/test_models.py` shows.
-FAULTY = {
-    ("VOP3Mods", "fsub +0.0, fabs x"),
-    ("VOP3Mods", "fsub +0.0, x"),
-    ("FlatOffset", "base + constant, not inbounds"),
-}
 
 
 def load(path):
@@ -31,7 +25,7 @@ def load(path):
 @cache
 def library():
     rules = load(LIBRARY)
-    return Matcher(rules, target_for(rules).selection.without(FAULTY))
+    return Matcher(rules, target_for(rules).selection)
 
 
 def _fingerprint():
