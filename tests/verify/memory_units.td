@@ -83,6 +83,9 @@ let OtherPredicates = [HasUnalignedAccessMode] in {
 let SubtargetPredicate = isGFX1010 in
 // expect: refuted
 def WideLocalMisaligned : GCNPat<TwoWords, (DS_READ_B64_gfx9 $p, 0, 0)>;
+let SubtargetPredicate = isGFX1010 in
+// expect: proved
+def LocalPairAligned : GCNPat<(v4i32 (load_local i32:$p)), (DS_READ2_B64_gfx9 $p, 0, 1, 0)>;
 let SubtargetPredicate = isGFX11Plus in
 // expect: proved
 def WideLocalMisalignedLater : GCNPat<TwoWords, (DS_READ_B64_gfx9 $p, 0, 0)>;

@@ -135,7 +135,7 @@ _PRECONDITIONS = (
     ),
     _Precondition(
         "ISD::(LOAD|STORE)$",
-        "DS_(READ|WRITE|LOAD|STORE)_B(64|96|128)|FLAT_(LOAD|STORE)_(DWORDX|B64|B96|B128)",
+        "DS_(READ|WRITE|LOAD|STORE)(2|2ST64)?_B(64|96|128)|FLAT_(LOAD|STORE)_(DWORDX|B64|B96|B128)",
         _avoids_lds_bug,
         f"with the LDS misalignment bug, an access that may reach LDS is aligned to its size ({_LDS_CHECK})",
     ),
