@@ -19,6 +19,7 @@ class Assembly(NamedTuple):
     roots: dict[str, str]  # The registers that hold each at the end.
     inherited: tuple[str, ...] = ()  # The other registers whose values at the start it reads.
     mode: str = ""  # The float mode that it must run in.
+    unaligned: bool = False  # Whether the hardware must allow misaligned accesses.
 
 
 class CannotAssemble(PatselError):

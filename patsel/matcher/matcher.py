@@ -260,7 +260,11 @@ class Matcher:
             return CannotSelect(node.id, message, dropped, without)
         plans, refused = self._planned(node.opcode)
         misses = self.misses(selector, node, plans, mcpu)
-        nearest = [(miss.rule, miss.reason) for miss in misses[:_NEAREST]]
+        # A multiclass makes many rules of one line, which often fail alike.
+        distinct: dict[tuple[str, str], tuple[int, str]] = {}
+        for miss in misses:
+            distinct.setdefault((rules[miss.rule].name, miss.reason), (miss.rule, miss.reason))
+        nearest = [*distinct.values()][:_NEAREST]
         nearest += [(entry.rule, why) for entry, why in refused[:1]]
         notes = [
             Note(f"`{rules[rule].name}` doesn't match: {why}", rules[rule].span) for rule, why in nearest

@@ -10,6 +10,7 @@ def text(assembly: Assembly, show_encoding: bool = False) -> str:
     """Comments say where the arguments and the roots are, and which rule and nodes each line serves."""
     width = min(_COMMENT_COLUMN, max((len(line.text) for line in assembly.lines), default=0))
     lines = [f"; {assembly.machine}"] + [f"; float mode: {assembly.mode}"] * bool(assembly.mode)
+    lines += ["; needs unaligned access mode"] * assembly.unaligned
     lines += [f"; arg {name} = {registers}" for name, registers in assembly.arguments.items()]
     lines += [f"; reads {register} as it is at the start" for register in assembly.inherited]
     for statement, encoding, origin in assembly.lines:

@@ -118,3 +118,15 @@ def test_the_header_says_what_the_code_needs_and_an_acquire_load_is_fenced(run):
         "s_waitcnt vmcnt(0)",
         "buffer_wbinvl1_vol",
     ]
+
+
+@pytest.mark.parametrize(
+    ("mem", "needed"),
+    [({"align": 2}, True), ({"align": 4}, False), ({"align": 1, "type": "i8", "ext": "zext"}, False)],
+)
+def test_code_with_a_misaligned_access_says_that_it_needs_that_mode(run, mem, needed):
+    build = Builder()
+    dag = build.dag(build.node("load", build.node("arg", type="i64"), mem={"addrspace": 1, **mem}))
+    code, out, err = run("select dag.json --format asm --check", dag_json=json.dumps(dag))
+    assert code == 0
+    assert ("; needs unaligned access mode" in out) == ("unaligned access is on" in err) == needed

@@ -39,7 +39,12 @@ from patsel.targets.amdgpu.dialect import AMDGPUDialect
 from patsel.targets.amdgpu.legality import AMDGPULegality
 from patsel.targets.amdgpu.memory import scaling, spaces
 from patsel.targets.amdgpu.memory.idxen import OpenFlags
-from patsel.targets.amdgpu.preconditions import Preconditions, buffer_safeguards
+from patsel.targets.amdgpu.preconditions import (
+    UNALIGNED_MODE,
+    Preconditions,
+    buffer_safeguards,
+    needs_unaligned_mode,
+)
 from patsel.terms import Term
 
 _PARTS = (integer.PART, floats.PART, memory.PART, physical.PART, ballots.PART, opaque.PART, guards.PART)
@@ -131,6 +136,14 @@ class AMDGPU(Target):
         for part in _PARTS:
             if state := part.preconditions.get(call.operator.opcode):
                 state(call)
+        memory = call.memory
+        if (
+            memory
+            and memory.space.is_const
+            and memory.alignment.is_const
+            and needs_unaligned_mode(memory.space.value, memory.alignment.value, memory.type.bits)
+        ):
+            call.context.assume(UNALIGNED_MODE)
 
     @functools.cached_property
     def _open_flags(self) -> OpenFlags:
@@ -180,7 +193,11 @@ class AMDGPU(Target):
         from patsel.targets.amdgpu import asm  # No other command pays for it.
 
         isa = asm.load_isa(read, job.processor, self.selection.processors[job.processor])
-        return asm.listing(isa, asm.assign(self, isa, job))
+        accesses = {each.mem for each in job.code.instructions if each.mem}
+        unaligned = any(
+            needs_unaligned_mode(m.addrspace, m.align, self.rules.types[m.type].bits) for m in accesses
+        )
+        return asm.listing(isa, asm.assign(self, isa, job))._replace(unaligned=unaligned)
 
     def run_alone(self, context: Context) -> None:
         lanes.run_alone(context)

@@ -21,6 +21,7 @@ from patsel.targets.amdgpu.subtargets import UNALIGNED
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, ite
 
 _MIN_OR_MAX = ("ISD::FMINNUM", "ISD::FMAXNUM")
+UNALIGNED_MODE = "unaligned access is on, as it is for HSA (GCNSubtarget::initializeSubtargetDependencies)"
 _VOLATILE_BIT = 31  # Of a cache policy.
 _LDS_CHECK = "SITargetLowering::allowsMisalignedMemoryAccessesImpl"
 
@@ -159,6 +160,11 @@ _PRECONDITIONS = (
         " (SITargetLowering::shouldExpandAtomicRMWInIR)",
     ),
 )
+
+
+def needs_unaligned_mode(space: int, alignment: int, bits: int) -> bool:
+    """A DAG says that the mode is on by holding such an access. In the data share, it is refused instead."""
+    return space not in (spaces.LOCAL, spaces.REGION) and 8 * alignment < min(bits, 32)
 
 
 def buffer_safeguards(rules: RuleSet, entry: Entry) -> Iterator[Condition]:
