@@ -15,13 +15,13 @@ from patsel.targets.amdgpu.subtargets import TRUE16, WAVE_SIZE
 
 Body = tuple[str, ...]
 
-_OPTIONS = ("-x=mir", "-O0", "-start-after=amdgpu-isel", "-verify-machineinstrs")
+OPTIONS = ("-x=mir", "-O0", "-start-after=amdgpu-isel", "-verify-machineinstrs")
 # What the C++ of some ComplexPatterns does.
 _ONLY_ON = {"MUBUFAddr64": ("gfx600", "gfx700"), "SMRDImm32": ("gfx700",), "SMRDBufferImm32": ("gfx700",)}
 _MATCH_ANY = ("VOP3Mods", "VOP3Mods0", "VOP3OpSelMods", "VOP3PMods")
 _FUNCTION = re.compile(r"^(f\d+):.*?^\.Lfunc_end", re.M | re.S)
 # The waits are no part of a rule, and on gfx1250 `llc` 21 adds some that don't assemble.
-_INSTRUCTION = re.compile(r"^\t(?!s_wait_(?:sample|bvh|exp)cnt)[a-z].*$", re.M)
+INSTRUCTION = re.compile(r"^\t(?!s_wait_(?:sample|bvh|exp)cnt)[a-z].*$", re.M)
 
 
 def mir_module(bodies: Mapping[str, Body]) -> str:
@@ -99,13 +99,13 @@ class Lowering:
                     yield mir.body(self._rules, entry, form_of(machine, divergent))
 
     def _lower(self, machine: Machine, bodies: Iterable[Body]) -> None:
-        command = llvm.llc_command(self._tools, machine, *_OPTIONS)
+        command = llvm.llc_command(self._tools, machine, *OPTIONS)
         failed, outputs = llvm.compile_each(command, bodies, mir_module)
         lines: list[tuple[Body, str]] = []
         for named, assembly in outputs:
             self._known |= {(machine.name, each): "" for each in named.values()}
             for function in _FUNCTION.finditer(assembly):
-                lines += ((named[function[1]], text) for text in _INSTRUCTION.findall(function[0]))
+                lines += ((named[function[1]], text) for text in INSTRUCTION.findall(function[0]))
         self._known |= {(machine.name, each): f"llc: {why}" for each, why in failed.items()}
         if lines:
             chosen = [
