@@ -126,7 +126,8 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
         return FAILED
     if given["mcpu"] and found.counted and all(v.deliberate and not v.change for v in found.counted):
         return UNDECIDED  # No rule is for that processor, so nothing was proved.
-    return DONE if all(verdict.acceptable for verdict in (*found.counted, *found.faults)) else UNDECIDED
+    is_proved = all(verdict.acceptable for verdict in (*found.counted, *found.faults))
+    return DONE if is_proved and not found.doubts else UNDECIDED
 
 
 @patsel.command()

@@ -65,8 +65,10 @@ def _explain(case: Element, verdict: Verdict, counts: bool) -> None:
 
 def _explain_finding(case: Element, finding: Finding) -> None:
     message = printable(f"{finding.level}: {finding.message}")
-    if finding.level == "error" and not finding.known:
-        outcome = SubElement(case, "failure", type=finding.lint, message=message)
+    if (finding.level == "error" or finding.undecided) and not finding.known:
+        outcome = SubElement(
+            case, "error" if finding.undecided else "failure", type=finding.lint, message=message
+        )
     else:
         outcome = SubElement(
             case, "skipped", message=message + " (no worse than before)" * bool(finding.known)

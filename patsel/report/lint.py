@@ -19,10 +19,10 @@ def _notes(finding: Finding) -> list[Note]:
 
 
 def by_cause(findings: Sequence[Finding]) -> list[list[Finding]]:
-    """Those of one lint and level at one line have one cause."""
-    groups: dict[tuple[str, str, str, int], list[Finding]] = defaultdict(list)
+    """Those of one lint and level have one cause if they share a file and a reason, or else a line."""
+    groups: dict[tuple[object, ...], list[Finding]] = defaultdict(list)
     for each in findings:
-        groups[each.lint, each.level, each.span.file, each.span.line].append(each)
+        groups[each.lint, each.level, each.known, each.span.file, each.reason or each.span.line].append(each)
     return list(groups.values())
 
 
@@ -35,8 +35,21 @@ def describe(group: Sequence[Finding]) -> str:
     )
     if witness := first.witness:
         lines.append(f"  witness{f', on {witness.mcpu}' if witness.mcpu else ''}: {json.dumps(witness.dag)}")
-    lines += [f"  and {len(group) - 1} more from this line"] * (len(group) > 1)
+    lines += [f"  {others(group)}"] * (len(group) > 1)
     return "\n".join(lines)
+
+
+def others(group: Sequence[Finding]) -> str:
+    """Where the rest of a cause's findings are, with the names of the rules that have one."""
+    first, *rest = group
+    if all(each.span.line == first.span.line for each in rest):
+        return f"and {len(rest)} more from this line" * bool(rest)
+    places: dict[int, str] = {}
+    for each in sorted(rest, key=lambda each: each.span.line):
+        is_named = each.rule and not each.rule.name.endswith(f":{each.span.line}")
+        places.setdefault(each.span.line, f" (`{each.rule.name}`)" if each.rule and is_named else "")
+    listed = ", ".join(f"{line}{name}" for line, name in places.items())
+    return f"and {len(rest)} more with this cause, from line{'s' * (len(places) > 1)} {listed}"
 
 
 def as_text(findings: Sequence[Finding]) -> str:
@@ -59,6 +72,7 @@ def json_entry(finding: Finding) -> dict[str, Any]:
     return {
         "lint": finding.lint,
         "level": finding.level,
+        **({"undecided": True} if finding.undecided else {}),
         "message": finding.message,
         **_place(finding.span),
         "rule": finding.rule and finding.rule.name,

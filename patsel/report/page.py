@@ -61,7 +61,7 @@ def _cause(group: Sequence[Finding], short: Callable[[str], str]) -> dict[str, A
         "level": first.level + " (no worse than before)" * bool(first.known),
         "place": f"{short(first.span.file)}:{first.span.line}",
         "message": printable(f"{first.message} [{first.lint}]"),
-        "others": len(group) - 1,
+        "others": printable(lint.others(group)),
     }
 
 

@@ -86,7 +86,10 @@ def _last_line(report: Report) -> str:
     }
     line = ": ".join(filter(None, [counted(len(report.rules), "rule"), ", ".join(counts)]))
     parts = [line, *(f"{count} {text}" for text, count in rest.items() if count)]
-    levels = Counter("known finding" if each.known else each.level for each in report.findings)
+    levels = Counter(
+        "known finding" if each.known else "undecided finding" if each.undecided else each.level
+        for each in report.findings
+    )
     illegal = ", ".join(counted(count, level) for level, count in sorted(levels.items()))
     return "; ".join([*parts, f"illegal code: {illegal}"] if illegal else parts)
 
@@ -95,7 +98,8 @@ def _findings(findings: Sequence[Finding]) -> list[str]:
     groups = lint.by_cause(findings)
     if len(groups) <= _IN_FULL:
         return [*map(lint.describe, groups)]
-    return ["\n".join(f"{g[0].span}: {g[0].level}: {g[0].message} [{g[0].lint}]{_more(g)}" for g in groups)]
+    firsts = ((group[0], f" ({lint.others(group)})" * (len(group) > 1)) for group in groups)
+    return ["\n".join(f"{f.span}: {f.level}: {f.message} [{f.lint}]{more}" for f, more in firsts)]
 
 
 def _more(group: Sequence[object]) -> str:

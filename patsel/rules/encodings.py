@@ -16,12 +16,24 @@ from patsel.rules.model import Predicate
 from patsel.tablegen import Dag, Record, Records
 
 _ALWAYS = "true"
+_ENCODES = "Encodes_"
 _NOT_EMITTED = ("usesCustomInserter", "isMeta")
 _EXPANDED = re.compile("_PSEUDO|SET_INACTIVE")  # After register allocation, though no field says so.
+# Pseudos that share their encodings with a twin, and have the operands of only some processors.
+_UNPACKED = "Subtarget->hasFeature(AMDGPU::FeatureUnpackedD16VMem)"
+_TWINS = (
+    (re.compile(r"DS_\w+_gfx9$"), "an LDS that M0 doesn't limit", "!Subtarget->ldsRequiresM0Init()"),
+    (re.compile(r"T?BUFFER_\w+_D16_XYZ?W?_gfx80_"), "unpacked D16 data", _UNPACKED),
+    (re.compile(r"T?BUFFER_\w+_D16_XYZ?W?_(?!gfx80)"), "packed D16 data", f"!{_UNPACKED}"),
+)
 
 
 def has_encodings(records: Records) -> bool:
     return records.has_class("SIMCInstr")
+
+
+def is_encoding_test(predicate: str) -> bool:
+    return predicate.startswith(_ENCODES)
 
 
 def feature_query(feature: str) -> str:
@@ -45,7 +57,9 @@ class Encodings:
         if reals is None:
             return ()
         code = " || ".join(sorted({self._decodes(real) for real in reals})) or "false"
-        return () if code == _ALWAYS else (Predicate(f"Encodes_{name}", instruction.span, code),)
+        encoded = () if code == _ALWAYS else (Predicate(_ENCODES + name, instruction.span, code),)
+        twin = (Predicate(what, instruction.span, test) for names, what, test in _TWINS if names.match(name))
+        return *encoded, *twin
 
     def _reals(self, instruction: Record) -> Sequence[Record] | None:
         """None for a pseudo that a later pass expands."""

@@ -44,7 +44,6 @@ class UnreadBackend(Backend):
 
 
 def backend_of(rules: RuleSet) -> Backend:
-    directories = (Path(file).parent for file in {rule.span.file for rule in rules.rules})
-    return (
-        UnreadBackend() if any(any(each.glob("*ISelLowering.cpp")) for each in {*directories}) else Backend()
-    )
+    directories = {Path(file).parent for file in {rule.span.file for rule in rules.rules}}
+    has_lowering = any(any(each.glob("*ISelLowering.cpp")) for each in directories)
+    return UnreadBackend() if has_lowering else Backend()

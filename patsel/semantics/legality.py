@@ -83,6 +83,14 @@ class Legality:
         """Why a copy can't bring the one to the other. Between classes of one type, a copy always can."""
         return None
 
+    def misfit_as_result(self, held: Storage, wanted: Storage) -> Misfit | None:
+        """The same, for a value that other rules will read."""
+        return self.misfit(held, wanted)
+
+    def has_registers(self, name: str, facts: Facts) -> bool:
+        """Whether the machine has a register or a class that a result names."""
+        return True
+
     def lacks(self, held: Storage, part: SubRegIndex) -> str:
         """Why these registers have no such part, if they haven't."""
         return f"a {held.bits}-bit register has no {part.name}" if part.offset + part.bits > held.bits else ""

@@ -57,13 +57,12 @@ class Baseline:
             return finding.rule.id in self.unchecked
         if not before.causes:
             return before.level in ("error", finding.level)
-        return all(_is_among(each, before.causes) for each in finding.causes if each.level == finding.level)
+        counted = (each for each in finding.causes if any(each.severity) or each.level == finding.level)
+        return all(_is_among(each, before.causes) for each in counted)
 
 
 def _is_among(cause: Cause, earlier: Iterable[Cause]) -> bool:
-    alike = (
-        each for each in earlier if each.subject == cause.subject and each.level in ("error", cause.level)
-    )
+    alike = (each for each in earlier if each.subject == cause.subject and each.severity >= cause.severity)
     return set(cause.processors) <= {processor for each in alike for processor in each.processors}
 
 

@@ -29,6 +29,11 @@ class Cause(Struct, frozen=True):
     subject: str  # An instruction, or an operand of one.
     level: Level
     processors: tuple[str, ...]
+    undecided: bool = False  # A warning that would be an error, but for something that patsel can't read.
+
+    @property
+    def severity(self) -> tuple[bool, bool]:
+        return self.level == "error", self.undecided
 
 
 class Finding(Struct, frozen=True):
@@ -40,7 +45,12 @@ class Finding(Struct, frozen=True):
     notes: tuple[Note, ...] = ()
     witness: Witness | None = None
     causes: tuple[Cause, ...] = ()  # The message tells of the first.
+    reason: str = ""  # The same for the findings of one file that have one cause.
     known: bool | None = None  # Whether a baseline or a commit has it too. None if neither was given.
+
+    @property
+    def undecided(self) -> bool:
+        return bool(self.causes) and self.causes[0].undecided
 
 
 def named(rule: Rule) -> str:

@@ -48,7 +48,10 @@ def review(
         faults: list[Verdict] = []
         for each in itertools.starmap(judged, models):
             faults += [each] * (each not in faults)
-        return Report(verdicts, faults, unfinished=total - len(found), findings=findings)
+        # A doubt about its code adds nothing to a rule that isn't proved.
+        unproved = {verdict.rule for verdict in verdicts if not verdict.acceptable}
+        shown = [each for each in findings if not (each.undecided and each.rule in unproved)]
+        return Report(verdicts, faults, unfinished=total - len(found), findings=shown)
 
     try:
         for number, (work, past) in enumerate(zip(works, pasts, strict=True)):

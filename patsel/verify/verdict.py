@@ -99,6 +99,11 @@ class Report(Struct, frozen=True):
         return [finding for finding in self.findings if finding.level == "error" and not finding.known]
 
     @property
+    def doubts(self) -> list[Finding]:
+        """The new findings that patsel can neither confirm nor rule out."""
+        return [finding for finding in self.findings if finding.undecided and not finding.known]
+
+    @property
     def failed(self) -> bool:
         """Whether something that counts is known to be wrong."""
         return bool(self.errors) or any(v.status is Status.REFUTED for v in (*self.counted, *self.faults))

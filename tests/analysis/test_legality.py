@@ -53,12 +53,14 @@ LIBRARY = [
     ("", DIVERGENT, "(V_AND_B32_e64 (S_NOT_B32 (i32 1)), $x)"),
     ("divergent-scalar", "(i32 (load_constant i64:$p))", "(S_LOAD_DWORD_IMM $p, 0, 0)"),
     ("divergent-scalar", "(i32 (load_global (GlobalOffset i64:$p, i32:$k)))", "(S_LOAD_DWORD_IMM $p, $k, 0)"),
+    ("missing-instruction", UNIFORM, "(S_OR_B32 $x, (i32 SGPR_NULL))"),
+    ("", UNIFORM, "(S_OR_B32 $x, (i32 SGPR_NULL))", GFX10),
     ("", "(i32 (smrd_load i64:$p))", "(S_LOAD_DWORD_IMM $p, 0, 0)"),
 ]
 
 
-def findings(tmp_path, text, *include_dirs):
-    (path := tmp_path / "rules.td").write_text(text)
+def findings(tmp_path, text, *include_dirs, name="rules.td"):
+    (path := tmp_path / name).write_text(text)
     target = target_for(api.load(path, include_dirs=include_dirs).rule_set)
     checker = Checker(target)
     return {rule.name: checker.findings(index) for index, rule in enumerate(target.rules.rules)}
@@ -136,6 +138,104 @@ def test_real_encodings_say_who_has_a_pseudo(tmp_path):
         "Repaired",
         "warning",
     ) and "moveToVALU" in repaired.message
+
+
+def levels(found):
+    return {name: "undecided" if each.undecided else each.level for name in found for each in found[name]}
+
+
+def test_twins_that_share_encodings_are_for_their_own_processors(tmp_path):
+    found = findings(
+        tmp_path,
+        f"""{TREE}
+        foreach name = ["DS_X_gfx9", "BUFFER_X_D16_XY_gfx80_OFFEN", "BUFFER_X_D16_XY_OFFEN"] in {{
+          def name : Binary<"twin", -1>;
+          let SubtargetPredicate = isGFX8GFX9 in
+          def For#name : GCNPat<(or i32:$x, i32:$y), (!cast<Instruction>(name) $x, $y)>;
+        }}
+        def TWIN_vi : Binary<"twin", 1>;
+        def FeatureUnpackedD16VMem : SubtargetFeature<"unpacked", "HasUnpackedD16VMem", "true", "">;
+        def FeatureGFX8 : SubtargetFeature<"gfx8", "Gen", "GCNSubtarget::VOLCANIC_ISLANDS", "">;
+        def : GCNProcessor<"gfx803", [FeatureGFX8, FeatureUnpackedD16VMem]>;
+        """,
+    )
+    lacking = {name: each[0].causes[0].processors for name, each in found.items() if name.startswith("For")}
+    assert lacking == {
+        "ForDS_X_gfx9": ("gfx803",),
+        "ForBUFFER_X_D16_XY_gfx80_OFFEN": ("gfx900", "gfx90a"),
+        "ForBUFFER_X_D16_XY_OFFEN": ("gfx803",),
+    }
+
+
+def test_llvm_repairs_only_what_its_passes_handle(tmp_path, monkeypatch):
+    monkeypatch.setattr("patsel.analysis.legality.matching.Matching.outranked", lambda *_: 0)
+    (tmp_path / "SIInstrInfo.cpp").write_text(
+        "int getVALUOp() { S_NOT_B32; S_BFE_U32; } void moveToVALUImpl() {} void legalizeOperands() {}"
+    )
+    results = {
+        "Short": ("warning", "(S_NOT_B32 (S_NOT_B32 (S_NOT_B32 $x)))"),
+        "Long": ("error", "(S_NOT_B32 (S_NOT_B32 (S_NOT_B32 (S_NOT_B32 $x))))"),
+        "NotInThisTree": ("error", "(S_BREV_B32 $x)"),
+        "Field": ("warning", "(S_BFE_U32 $x, (i32 0x80000))"),
+        "FieldInRegister": ("error", "(S_BFE_U32 $x, (S_MOV_B32 (i32 0x80000)))"),
+    }
+    rules = "".join(f"def {name} : GCNPat<{DIVERGENT}, {result}>;" for name, (_, result) in results.items())
+    found = findings(tmp_path, f'include "AMDGPU.td"\n{rules}', name="SIInstructions.td")
+    assert levels(found) == {name: level for name, (level, _) in results.items()}
+
+
+def test_what_patsel_cant_read_leaves_a_fault_undecided(tmp_path, monkeypatch):
+    monkeypatch.setattr("patsel.analysis.legality.matching.Matching.outranked", lambda *_: 0)
+    found = findings(
+        tmp_path,
+        f"""include "AMDGPU.td"
+        def Unread : Predicate<"unread(MF)">;
+        def unread_imm : PatLeaf<(i32 imm), [{{ return unread(N); }}]>;
+        def unread_ctpop : PatFrag<(ops node:$a), (ctpop $a), [{{ return unread(N); }}]>;
+        def Literal : GCNPat<(and i32:$x, unread_imm:$k), (V_AND_B32_e64 $x, imm:$k)>;
+        def Scalar : GCNPat<(i32 (unread_ctpop i32:$x)), (S_BCNT1_I32_B32 $x)>;
+        def Legal : GCNPat<(i32 (unread_ctpop i32:$x)), (V_BCNT_U32_B32_e64 $x, (i32 0))>;
+        let SubtargetPredicate = Unread in {{
+          def OnSome : GCNPat<{DIVERGENT}, (V_AND_B32_e64 $x, (i32 65))>;
+          def OnAll : GCNPat<{DIVERGENT}, (S_NOT_B32 $x)>;
+        }}""",
+    )
+    assert levels(found) == dict.fromkeys(("Literal", "Scalar", "OnSome"), "undecided") | {"OnAll": "error"}
+
+
+def test_an_unknown_legalizer_may_keep_away_what_no_other_rule_selects(tmp_path):
+    text = """include "rv32.td"
+    def Feature : SubtargetFeature<"wide", "HasWide", "true", "">;
+    def : Processor<"narrow", NoItineraries, []>;
+    def : Processor<"wide", NoItineraries, [Feature]>;
+    def HasWide : Predicate<"Subtarget->hasWide()">;
+    def WIDE : Instruction {
+      let OutOperandList = (outs GPR:$d);
+      let InOperandList = (ins GPR:$a);
+      let Predicates = [HasWide];
+      let hasSideEffects = 0;
+    }
+    def OfLegalNodes : Pat<(add GPR:$a, (xor GPR:$a, 77)), (WIDE $a)>;
+    def OfAnother : Pat<(i32 (bitreverse GPR:$a)), (WIDE $a)>;"""
+    text += """def Is64 : Predicate<"Subtarget->is64Bit()">; def Is32 : Predicate<"!Subtarget->is64Bit()">;
+    def WORD : Instruction {
+      let OutOperandList = (outs GPR:$d);
+      let InOperandList = (ins GPR:$a);
+      let Predicates = [Is64];
+      let hasSideEffects = 0;
+    }
+    def MayHold : Pat<(add GPR:$a, (xor GPR:$a, 78)), (WORD $a)>;
+    let Predicates = [Is32] in def Contrary : Pat<(add GPR:$a, (xor GPR:$a, 79)), (WORD $a)>;"""
+    own = levels(findings(tmp_path, text, ROOT / "examples/rv32"))
+    (tmp_path / "RVISelLowering.cpp").touch()
+    in_llvm = levels(findings(tmp_path, text, ROOT / "examples/rv32"))
+    assert own == {"OfLegalNodes": "error", "OfAnother": "error"}
+    assert in_llvm == {
+        "OfLegalNodes": "error",
+        "OfAnother": "undecided",
+        "MayHold": "undecided",
+        "Contrary": "error",
+    }
 
 
 @pytest.mark.parametrize(

@@ -55,6 +55,23 @@ def test_every_format_shows_a_finding_and_text_shows_a_cause_once(patsel):
     assert ElementTree.fromstring(shown["junit"]).get("failures") == "2"
 
 
+def test_text_shows_a_cause_once_for_all_its_lines(patsel):
+    again = FORGOT.replace("Forgot", "Again").replace("i32:$y", "1").replace("$y", "(i32 1)")
+    out = patsel("verify a.td -j 1", a_td=OWN + FORGOT + again)[1]
+    assert out.count("has no NEWER") == 1 and "1 more with this cause, from line 7 (`Again`)" in out
+
+
+def test_a_fault_that_an_unread_predicate_may_rule_out_leaves_the_run_undecided(patsel):
+    rules = OWN + 'def Unread : Predicate<"unread(MF)">; let SubtargetPredicate = Unread in ' + FORGOT
+    code, _, _ = patsel("verify a.td -j 1 --format json -o base.json", a_td=rules)
+    (finding,) = json.loads(Path("base.json").read_text())["findings"]
+    assert (code, finding["level"], finding["undecided"]) == (3, "warning", True)
+    shown = {name: patsel(f"verify a.td -j 1 --format {name}")[1] for name in FORMATS}
+    assert [name for name in FORMATS if "predicates hold there" not in shown[name]] == []
+    assert ElementTree.fromstring(shown["junit"]).get("errors") == "1"
+    assert patsel("verify a.td -j 1 --baseline base.json")[0] == patsel("lint a.td")[0] == 0
+
+
 def test_only_a_new_finding_fails_against_a_baseline(patsel):
     patsel("verify a.td -j 1 --format json -o base.json", a_td=OWN + FORGOT)
     line = "verify a.td -j 1 --baseline base.json --format json"

@@ -82,25 +82,34 @@ class Checker:
                 key = fault.subject, fault.repair
                 if not fault.machines & self._chosen & ~seen[key]:
                     continue
-                mask = self._chosen & matching.where(fault.condition, fault.machines, whole)
+                mask = self._chosen & matching.where(fault.condition, fault.machines)
                 if mask and (fault.condition is not TRUE or survey.is_llvm):
                     taken = matching.outranked(fault.condition, mask)
                     if taken and any(each.is_picked for each in matchings):
                         mask &= ~taken
-                seen[key] |= mask
+                if not mask:
+                    continue
+                doubt, doubted = matching.doubt(fault.condition, fault.machines != whole)
+                if fault.doubt:
+                    doubt, doubted = fault.doubt, mask
+                seen[key] |= mask & ~doubted
                 kept_away = functools.partial(survey.legality.kept_away, matching.entry)
                 for keeper, part in survey.machines.partition(kept_away, mask):
-                    yield _Confirmed(fault._replace(machines=part, repair=keeper or fault.repair), matching)
+                    repair = keeper or fault.repair
+                    if part & ~doubted:
+                        yield _Confirmed(fault._replace(machines=part & ~doubted, repair=repair), matching)
+                    if part & doubted and not repair:
+                        yield _Confirmed(fault._replace(machines=part & doubted, doubt=doubt), matching)
 
     def _finding(self, index: int, lint: str, found: list[_Confirmed]) -> Finding:
         machines, rule = self._survey.machines, self._survey.rules.rules[index]
-        found.sort(key=lambda each: bool(each.fault.repair))
-        masks: dict[tuple[str, bool], Mask] = defaultdict(int)
+        found.sort(key=lambda each: (bool(each.fault.repair), bool(each.fault.doubt)))
+        masks: dict[tuple[str, bool, bool], Mask] = defaultdict(int)
         for each, _ in found:
-            masks[each.subject, bool(each.repair)] |= each.machines
+            masks[each.subject, bool(each.repair), bool(each.doubt)] |= each.machines
         causes = tuple(
-            Cause(subject, "warning" if repaired else "error", machines.processors(mask))
-            for (subject, repaired), mask in masks.items()
+            Cause(subject, "warning" if repaired or doubted else "error", machines.processors(mask), doubted)
+            for (subject, repaired, doubted), mask in masks.items()
         )
         fault, matching = found[0]
         name = machines.first(fault.machines).name
@@ -109,9 +118,10 @@ class Checker:
             f"{named(rule)} {fault.words.replace('{on}', '' if everywhere or not name else f' on {name}')}"
         )
         notes = [fault.note] if fault.note else []
-        if fault.repair:
-            message += f"; {fault.repair}"
-        if len(causes) > 1:
-            notes.append(Note(f"also at {', '.join(dict.fromkeys(each.subject for each in causes[1:]))}"))
+        if fault.repair or fault.doubt:
+            message += f"; {fault.repair or fault.doubt}"
+        if others := dict.fromkeys(each.subject for each in causes if each.subject != fault.subject):
+            notes.append(Note(f"also at {', '.join(others)}"))
+        reason = f"{fault.reason}; {fault.repair or fault.doubt}"
         witness = matching.witness(fault.condition, fault.machines) if self._witnesses else None
-        return Finding(lint, causes[0].level, message, rule.span, rule, tuple(notes), witness, causes)
+        return Finding(lint, causes[0].level, message, rule.span, rule, tuple(notes), witness, causes, reason)

@@ -20,4 +20,6 @@ def scalar(matching: Matching) -> Iterator[Fault]:
                 words = f"takes a result that may be divergent{{on}} from {use.instruction}"
             condition = TRUE if use.path is None else Fact(Ask.DIVERGENT, use.path).term
             subject = f"{use.instruction} {use.operand or 'result'}"
-            yield Fault(subject, words, matching.present, condition, misfit.repair, Note(misfit.words))
+            yield Fault(
+                subject, words, matching.present, subject, condition, misfit.repair, Note(misfit.words)
+            )

@@ -69,7 +69,7 @@ class Immediates:
             is_index = operand is tree.operands[-1] and tree.op != "COPY"
             if not is_index and (found := self._immediate(matching, operand, False)) and not found.is_lowered:
                 words = f"gives {tree.op} an immediate, where it takes a register"
-                yield Fault(tree.op, words, matching.present, found.when)
+                yield Fault(tree.op, words, matching.present, words, found.when)
 
     def _of_instruction(self, matching: Matching, instruction: Instruction, tree: Tree) -> Iterator[Fault]:
         legality, literals = self._survey.legality, []
@@ -82,7 +82,7 @@ class Immediates:
                 literals += [(operand, found.value)] * (found.when is TRUE and bool(operand.register_class))
             if legality.takes_only_immediates(operand) and (when := self._register(matching, spelled, found)):
                 words = f"gives a register to operand `{operand.name}` of {tree.op}, which is an immediate"
-                yield Fault(f"{tree.op} {operand.name}", words, matching.present, when[0])
+                yield Fault(f"{tree.op} {operand.name}", words, matching.present, words, when[0])
         for (first, a), (second, b) in itertools.combinations(literals, 2):
             for one, other, mask in self._inline(tree.op, first, second):
                 both = self._breaks(one, a) & self._breaks(other, b) & a.zext(32).ne(b.zext(32))
@@ -90,7 +90,7 @@ class Immediates:
                     f"can give {tree.op} two literals{{on}}, as `{first.name}` and `{second.name}`,"
                     " and an instruction has room for one"
                 )
-                yield Fault(f"{tree.op} literals", words, mask & matching.present, both)
+                yield Fault(f"{tree.op} literals", words, mask & matching.present, words, both)
 
     def _out_of_range(
         self, matching: Matching, instruction: Instruction, operand: Operand, found: _Immediate
@@ -108,7 +108,8 @@ class Immediates:
                         f"can give {what} to operand `{operand.name}` of {instruction.name}{{on}},"
                         f" which must be {limit.words}"
                     )
-                    yield Fault(f"{instruction.name} {operand.name}", words, mask & matching.present, broken)
+                    subject, reason = f"{instruction.name} {operand.name}", f"{operand.name} {limit.words}"
+                    yield Fault(subject, words, mask & matching.present, reason, broken)
 
     def _immediate(self, matching: Matching, tree: Tree, is_field: bool) -> _Immediate | None:
         """None for a register, and for what only a host can compute."""

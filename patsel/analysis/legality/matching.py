@@ -5,9 +5,10 @@ A condition is a term over facts whose paths start at the source's root, as a gu
 
 import functools
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from patsel.analysis.legality.legal_nodes import LegalNodes
 from patsel.analysis.legality.machines import Machines, Mask
 from patsel.analysis.legality.rivals import Rivals
 from patsel.analysis.satisfy import conjuncts
@@ -19,6 +20,7 @@ from patsel.matcher.formulas import facts_of
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Kind, Tree
 from patsel.rules.walk import Path, walk
+from patsel.semantics.backend import UnreadBackend
 from patsel.semantics.selection import Alternative
 from patsel.semantics.target import Target
 from patsel.terms import FALSE, TRUE, Op, Term, all_of, any_of, const, substitute
@@ -47,6 +49,13 @@ class Survey:
         self.offered = functools.cache(self._offered)
         self.expand = functools.cache(self._expand)
         self.where_output = functools.cache(self._where_output)
+
+    @functools.cached_property
+    def legal_nodes(self) -> LegalNodes | None:
+        """None if there is no legalizer, or if the target says what it keeps away."""
+        if not isinstance(self.target.backend, UnreadBackend):
+            return None
+        return LegalNodes(self.rules, lambda entry, given: Matching(self, entry, entry).surely_present(given))
 
     def alternatives(self, pattern: Tree) -> Sequence[Alternative] | None:
         return self.search.matcher.selection.alternatives.get((pattern.op, pattern.types[0]))
@@ -125,6 +134,18 @@ class Matching:
             self.enabled &= survey.offered(tree.op, tree.types[0])
         self.present = self.enabled & machines.where(self._predicates & _holds(self.needed))
 
+    def admits(self, predicate: Term) -> bool:
+        """Whether it can hold together with the entry's own predicates, on some machine."""
+        return bool(self.survey.machines.where(self._predicates & predicate))
+
+    def surely_present(self, given: Collection[str]) -> Mask:
+        """Where it is enabled and has its instructions, if the predicates with these names hold."""
+        conditions = (*self._own, *self.needed)
+        predicates = [each for each in conditions if each.kind == "predicate" and each.name not in given]
+        if not all(isinstance(each.meaning, Translation) for each in predicates):
+            return 0
+        return self.present & ~self.survey.machines.unanswered(_holds(predicates))
+
     @functools.cached_property
     def paths(self) -> dict[str, Path]:
         """By name. That of a whole ComplexPattern stands for its first output."""
@@ -137,28 +158,35 @@ class Matching:
     def is_output(self, path: Path) -> bool:
         return bool(path) and path[:-1] in self._complex
 
-    def where(self, condition: Term, mask: Mask, whole: Mask) -> Mask:
-        """Those of `mask` on which the entry can match while the condition holds. `whole` had to be judged.
-
-        What patsel can't read may rule out just the machines or the inputs at fault, so those are left out.
-        """
+    def where(self, condition: Term, mask: Mask) -> Mask:
+        """Those of `mask` on which the entry may match while the condition holds."""
         machines = self.survey.machines
-        is_partial = mask != whole
         if self._is_uniform(condition):
             return 0
         # Most conditions fail whatever the guards are, and many entries share them.
         if asked := self._pattern_in(condition):
             mask &= self.survey.where_output(*asked, condition)
-        if not mask or self._is_hidden(condition):
+        if not mask:
             return 0
-        if is_partial:
-            opaque = any(c.kind == "predicate" and not isinstance(c.meaning, Translation) for c in self._own)
-            mask &= 0 if opaque else ~machines.unanswered(self._predicates)
         found = 0
         for shapes, term in self._cases(condition, all_of(self._guards)):
             if found != mask and mask & machines.where(term):
                 found |= mask & machines.where(_answered(self._sketch_with(shapes), term))
         return found
+
+    def doubt(self, condition: Term, is_partial: bool) -> tuple[str, Mask]:
+        """What patsel can't read that may rule out just the inputs at fault, and on which machines.
+
+        A predicate can rule out just the machines at fault only if `is_partial`: some others are left.
+        """
+        machines = self.survey.machines
+        asked = [fact.path for fact in facts_of(condition) if fact.ask is not Ask.SUBTARGET]
+        for each in self._own:
+            sees = any(path[: len(each.path)] == each.path for path in asked)
+            if not isinstance(each.meaning, Translation) and (sees if each.kind == "guard" else is_partial):
+                return f"`{each.name}`, which patsel can't translate, may rule that out", machines.all
+        unanswered = machines.unanswered(self._predicates) if is_partial else 0
+        return "patsel can't tell whether the rule's predicates hold there", unanswered
 
     def _is_uniform(self, condition: Term) -> bool:
         """Whether the condition is a value's divergence, which a guard denies. This spares most sketches."""
@@ -192,12 +220,6 @@ class Matching:
                 pattern = self._complex[fact.path[:-1]]
                 return pattern.op, pattern.types[0], fact.path[:-1]
         return None
-
-    def _is_hidden(self, condition: Term) -> bool:
-        """Whether an untranslated guard sees a value that the condition asks about."""
-        hidden = [c.path for c in self._own if c.kind == "guard" and not isinstance(c.meaning, Translation)]
-        asked = (fact.path for fact in facts_of(condition) if fact.ask is not Ask.SUBTARGET)
-        return bool(hidden) and any(path[: len(above)] == above for path in asked for above in hidden)
 
     def _cases(self, condition: Term, guards: Term = TRUE) -> Iterator[_Case]:
         if asked := self._pattern_in(condition):

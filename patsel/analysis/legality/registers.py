@@ -49,14 +49,15 @@ class _Tracer:
             # A copy may change the bank, so it is enough to have the size that the type has in its own.
             own = next((way for way in wanted if set(way.banks) & set(each.storage.banks)), wanted[0])
             slot = Storage(own.bits, own.banks if len(wanted) == 1 else "")
-            if misfit := self._legality.misfit(each.storage, slot):
+            if misfit := self._legality.misfit_as_result(each.storage, slot):
                 self._fault("result", f"leaves its {types[0]} result in {each.origin}", each, misfit)
 
     def _fault(self, subject: str, words: str, held: _Held | None, misfit: Misfit) -> None:
         condition = TRUE
         if held and held.path is not None and held.storage.divergent is not None:
             condition = Fact(Ask.DIVERGENT, held.path).term.eq(int(held.storage.divergent))
-        self.faults.append(Fault(subject, f"{words}{{on}}: {misfit.words}", 0, condition, misfit.repair))
+        words = f"{words}{{on}}: {misfit.words}"
+        self.faults.append(Fault(subject, words, 0, misfit.words, condition, misfit.repair))
 
     def _of_type(self, type: str) -> tuple[Storage, ...]:
         return self._legality.storage_of_type(self._rules.types[type], self._facts)

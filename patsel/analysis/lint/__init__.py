@@ -37,7 +37,6 @@ def lint(subject: Subject, disabled: Collection[str] = ()) -> list[Finding]:
             findings.append(Finding(name, level, message, span, rule, tuple(notes), witness))
     if wanted := LEGALITY.keys() - disabled:
         checker = Checker(subject.target, subject.search.machines, wanted, witnesses=True)
-        findings += (
-            each for index in range(len(subject.target.rules.rules)) for each in checker.findings(index)
-        )
+        for index in range(len(subject.target.rules.rules)):
+            findings += (each for each in checker.findings(index) if not each.undecided)
     return sorted(findings, key=lambda finding: (finding.span.file, finding.span.line))

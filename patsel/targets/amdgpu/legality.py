@@ -18,7 +18,7 @@ from patsel.semantics.limits import Limit
 from patsel.semantics.uniformity import ScalarUse
 from patsel.targets.amdgpu import limits, literals, repairs
 from patsel.targets.amdgpu.divergence import LANES
-from patsel.targets.amdgpu.subtargets import GENERATION, GFX8, TRUE16, WAVE_SIZE
+from patsel.targets.amdgpu.subtargets import GENERATION, GFX8, GFX10, TRUE16, WAVE_SIZE
 
 _REGISTERS = {
     r"VCC|EXEC|FLAT_SCR|SGPR_NULL64": Storage(64, "S"),
@@ -34,6 +34,8 @@ def _described(storage: Storage) -> str:
 
 class AMDGPULegality(Legality):
     def limit(self, instruction: Instruction, operand: Operand, given: Given, facts: Facts) -> Limit | None:
+        if operand.name == "cpol" and given.is_argument and self.backend.is_llvm:
+            return None  # LLVM's encoder ignores the bits that have no meaning.
         registers = self.rules.register_classes.get(operand.register_class)
         kind = self.rules.operand_types.get(operand.record, "")
         return (
@@ -89,6 +91,18 @@ class AMDGPULegality(Legality):
             return Misfit(f"that is a {_described(held)}, and a scalar one is needed", repair)
         return None
 
+    def misfit_as_result(self, held: Storage, wanted: Storage) -> Misfit | None:
+        misfit = self.misfit(held, wanted)
+        if misfit and self.backend.is_llvm and (held.bits, wanted.bits) == (32, 16):
+            return misfit._replace(repair=repairs.LOW_HALF)
+        return misfit
+
+    def has_registers(self, name: str, facts: Facts) -> bool:
+        if name.startswith("SGPR_NULL"):
+            return facts[GENERATION] >= GFX10
+        registers = self.rules.register_classes.get(name)
+        return not registers or registers.banks != "A" or bool(facts.get("hasMAIInsts()"))
+
     def lacks(self, held: Storage, part: SubRegIndex) -> str:
         if part.offset + part.bits > held.bits or part.bits == held.bits:
             return f"a {_described(held)} has no {part.name}"
@@ -116,7 +130,7 @@ class AMDGPULegality(Legality):
         # intrinsic or a node of the target's own.
         if is_own and (not LANES.is_scalar(use.instruction) or use.operand == "M0"):
             return None
-        repair = repairs.of_divergence(use.instruction, is_own) if self.backend.is_llvm else ""
+        repair = repairs.of_divergence(self.backend, self.rules, entry, use, is_own)
         return Misfit("a scalar register holds one value for all lanes", repair)
 
 

@@ -4,28 +4,58 @@ import re
 from collections.abc import Iterator, Mapping
 
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
+from patsel.semantics.backend import Backend
+from patsel.semantics.uniformity import ScalarUse, subtrees
+from patsel.targets.amdgpu.divergence import LANES
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX6, GFX8, GFX9, GFX10, GFX12
 
 BANK = "SIFixSGPRCopies repairs that"
+LOW_HALF = "SIInstrInfo::copyPhysReg repairs that, by copying the low half"
 
-# The scalar instructions that have a vector form, or a sequence of such.
+# The scalar instructions that have a vector form, or a sequence of such, in some version of LLVM.
 _MOVED_TO_VALU = re.compile(
     r"S_(MOV_B|U?(ADD|SUB)[BCO]?_|MUL_|N?AND(N2)?_B|X?N?OR(N2)?_B|NOT_|(MIN|MAX)(IMUM)?_|ASHR_|LSH[LR]_B|SEXT_|ABS"
     r"|BFE_(U32|I)|BFM_B32|BREV_|BCNT1_|FF1_|FLBIT_I32($|_B)|CMP_|CSELECT_|CBRANCH_SCC|PACK_|CVT_|FMA"
     r"|(CEIL|FLOOR|TRUNC|RNDNE)_|LSHL\d_ADD)|V_S_"
 )
+# SIFixSGPRCopies reads the first lane of a value that feeds this many scalar instructions.
+_KEPT_SCALAR = 4
 _LOOPED_OVER = re.compile("T?BUFFER_|IMAGE_")
 # The nodes that are legal on packed 16-bit types without packed instructions.
 _BITWISE = re.compile("fneg|fabs|bitconvert|.*vector.*|.*load|.*store|ld|st|undef|select|and|or|xor")
 
 
-def of_divergence(instruction: str, is_intrinsic: bool) -> str:
-    """Reading the first lane is no repair, unless the node is defined to take a uniform value."""
-    if _MOVED_TO_VALU.match(instruction):
-        return "SIInstrInfo::moveToVALU repairs that"
-    if is_intrinsic or _LOOPED_OVER.match(instruction):
-        return "SIInstrInfo::legalizeOperands repairs that"
-    return ""
+def of_divergence(backend: Backend, rules: RuleSet, entry: Entry, use: ScalarUse, is_own: bool) -> str:
+    """Reading the first lane is no repair, unless one of the target's own nodes takes a uniform value."""
+    name = use.instruction
+    if not backend.is_llvm:
+        return ""
+    if _MOVED_TO_VALU.match(name):
+        return "SIInstrInfo::moveToVALU repairs that" * _is_moved(backend, entry.result, use)
+    instruction = rules.instructions.get(name)
+    only_computes = instruction and not (
+        instruction.has_side_effects or instruction.may_load or instruction.may_store
+    )
+    takes_uniform = is_own and (not only_computes or backend.mentions("legalizeOperands", name) is not False)
+    return "SIInstrInfo::legalizeOperands repairs that" * bool(takes_uniform or _LOOPED_OVER.match(name))
+
+
+def _is_moved(backend: Backend, result: Tree, use: ScalarUse) -> bool:
+    if all(backend.mentions(each, use.instruction) is False for each in ("getVALUOp", "moveToVALUImpl")):
+        return False
+    scalar = {tree for tree in subtrees(result) if tree.kind is Kind.INSTRUCTION and LANES.is_scalar(tree.op)}
+    fed = [tree for tree in scalar if any(use.name in (*each.names, each.op) for each in subtrees(tree))]
+    return len(fed) < _KEPT_SCALAR and all(map(_has_vector_form, fed))
+
+
+def _has_vector_form(tree: Tree) -> bool:
+    """A bit field's place must be an immediate, and of 64 bits only a sign extension is handled."""
+    if not tree.op.startswith("S_BFE_"):
+        return True
+    field = tree.operands[1]
+    if tree.op == "S_BFE_I64" and field.kind is Kind.INT:
+        return field.value & 0x3F == 0 and field.value >> 16 <= 32
+    return tree.op.endswith("32") and field.kind in (Kind.INT, Kind.TRANSFORM)
 
 
 def kept_away(rules: RuleSet, entry: Entry, facts: Mapping[str, int]) -> str:
@@ -48,7 +78,11 @@ def kept_away(rules: RuleSet, entry: Entry, facts: Mapping[str, int]) -> str:
             or (entry.result.op.startswith("DS_") and type.bits > 64 and facts[GENERATION] == GFX6)
         )
         return f"SITargetLowering::{lowering} replaces such an access there" if is_replaced else ""
-    is_packed = type.lanes > 0 and _element_bits(rules, moved) == 16 and not _BITWISE.fullmatch(root.op)
+    is_packed = type.lanes > 0 and _element_bits(rules, moved) == 16
+    if is_packed and opcode.endswith("FORMAT_D16") and facts.get("hasUnpackedD16VMem()"):
+        lowering = "adjustLoadValueType" if root.types else "handleD16VData"
+        return f"SITargetLowering::{lowering} unpacks the data there"
+    is_packed &= not _BITWISE.fullmatch(root.op) and not re.search("BUFFER|CVT_PK", opcode)
     is_expanded = (
         (is_packed and opcode.startswith(("ISD::", "AMDGPUISD::")) and facts[GENERATION] < GFX9)
         or ("ISD::FMAD" in opcode and moved == "f16" and facts[GENERATION] >= GFX10)
