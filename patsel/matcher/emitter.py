@@ -110,7 +110,7 @@ class Emitter:
         if len(node.results) != 1 or node.glue or node.glued_user or node.feeds:
             return False
         inputs = [*map(_OPERAND, node.inputs)]
-        if node.copies or node.first_effect >= 0 or None in inputs or not node.action:
+        if node.copies or node.first_effect >= 0 or node.accesses or None in inputs or not node.action:
             return False
         code, start, defs = self._code, len(self._code), self._defs
         self._results = ()
@@ -181,7 +181,7 @@ class Emitter:
         start = len(self._code)
         self._results = ()
         forwarded = self._act(node)
-        if node.first_effect >= 0:
+        if node.first_effect >= 0 or node.accesses:
             self._attach_memory(node, start)
         root = self._code.pop() if len(self._code) > start else None
         flags = []
@@ -219,7 +219,7 @@ class Emitter:
             self._code.append(setter)
         if root:
             self._code.append(root)
-        repeatable = alone and node.first_effect < 0 and not node.copies
+        repeatable = alone and node.first_effect < 0 and not (node.accesses or node.copies)
         for value, register in flags:
             value.home = register if repeatable else ""
         for value in node.results:

@@ -62,11 +62,13 @@ class Selector:
     ) -> Vertex:
         """Settles on a rule. `folded` has the inner nodes, and the outputs of each ComplexPattern."""
         covers = [node]
-        node.first_effect = node.effect
+        node.first_effect, node.accesses = node.effect, node.memory is not None
         for each in folded:
             for inner in (each,) if each.opcode else each.covers:
                 if inner not in covers:
                     covers.append(inner)
+                    if inner.memory:
+                        node.accesses = True
                     if inner.effect >= 0:
                         inner.carrier = node
                         if not 0 <= node.first_effect < inner.effect:

@@ -18,8 +18,8 @@ class Vertex:
     """
 
     __slots__ = (
-        "action", "carrier", "copies", "covers", "divergent", "effect", "feeds", "first_effect", "flags",
-        "glue", "glued_user", "home", "horizon", "host", "id", "inputs", "memory", "needed", "node",
+        "accesses", "action", "carrier", "copies", "covers", "divergent", "effect", "feeds", "first_effect",
+        "flags", "glue", "glued_user", "home", "horizon", "host", "id", "inputs", "memory", "needed", "node",
         "opcode", "operand", "operands", "results", "rule", "state", "symbol", "type", "uses", "value",
         "wanted",
     )  # fmt: skip
@@ -56,6 +56,7 @@ class Vertex:
         self.copies: Sequence[tuple[str, Vertex]] = ()  # Registers that the root instruction reads.
         self.covers: Sequence[Vertex] = ()
         self.first_effect = -1
+        self.accesses = False  # It covers a node that has a `memory`, which needn't be an effect.
 
         # Set as it is emitted.
         self.state = 0

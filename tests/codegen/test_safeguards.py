@@ -173,3 +173,12 @@ def test_the_volatile_bit_of_a_buffer_node_needs_a_volatile_mem(programs):
     assert selected(programs, *nodes(1 << 31, mem={"addrspace": 8, "volatile": True}))
     refused(programs, "has a volatile `mem`", *nodes(1 << 31))
     refused(programs, "has a volatile `mem`", *nodes(1 << 31, mem={"addrspace": 8}))
+
+
+@pytest.mark.parametrize("users", [[], [node("r", "bitreverse", "v")]])
+def test_an_access_with_no_chain_carries_its_mem_too(programs, users):
+    _, code = programs.agreed(_file([node("v", "SIsbuffer_load", "u64", mem={"addrspace": 4}), *users]))
+    assert [each.get("mem", {}).get("addrspace") for each in code["instructions"]] == [
+        4,
+        *[None] * len(users),
+    ]

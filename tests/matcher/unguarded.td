@@ -9,6 +9,12 @@ def SIbuffer_load : SDNode<"AMDGPUISD::BUFFER_LOAD", SDTypeProfile<1, 7, []>,
 def BufferLoad : GCNPat<(i32 (SIbuffer_load v4i32:$rsrc, (i32 0), i32:$at, i32:$base, (i32 0), (i32 timm), (i1 0))),
                         (BUFFER_LOAD_DWORD_OFFEN $at, $rsrc, $base, 0, 0, 0)>;
 
+// An access with no chain.
+def SIsbuffer_load : SDNode<"AMDGPUISD::SBUFFER_LOAD", SDTypeProfile<1, 1, []>, [SDNPMemOperand, SDNPMayLoad]>;
+def PureLoad : GCNPat<(i32 (SIsbuffer_load i64:$p)), (S_LOAD_DWORD_IMM $p, 0, 0)>;
+def FoldedPureLoad : GCNPat<(i32 (bitreverse (i32 (SIsbuffer_load i64:$p)))),
+                            (S_BREV_B32 (S_LOAD_DWORD_IMM $p, 0, 0))>;
+
 def Constant : GCNPat<(i32 imm:$k), (S_MOV_B32 imm:$k)>;
 
 let AddedComplexity = 10 in {
