@@ -71,6 +71,8 @@ class _Registers:
             given.append(self._of(register))
             if given[-1] and lanes.is_scalar_register(register):
                 raise _Fault(f"{name} gets a divergent value in {register}")
+        if lanes.broadcasts(name) and _Held.DIVERGENT in given and not self._asks_for_one(listed):
+            raise _Fault(f"{name} gives all lanes one lane's value, which `{node.id}` doesn't ask for")
         is_source = self._is_source(node, listed)
         varies = (is_source or any(given) or lanes.diverges(name)) and not lanes.broadcasts(name)
         for register, port in zip(listed.defs, instruction.outputs, strict=False):
@@ -81,6 +83,10 @@ class _Registers:
             else:
                 self._held[register] = _Held.MASK if varies and not is_ballot else _Held.UNIFORM
         self._held |= dict.fromkeys(listed.implicit_defs, _Held.MASK if varies else _Held.UNIFORM)
+
+    def _asks_for_one(self, listed: Instruction) -> bool:
+        """Whether a node of the match makes one value of all lanes' itself."""
+        return any(self._nodes[id].opcode in self._target.selection.always_uniform for id in listed.covers)
 
     def _is_source(self, node: Node, listed: Instruction) -> bool:
         """Whether the instruction carries out a node whose lanes differ although its operands don't."""
