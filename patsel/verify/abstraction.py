@@ -11,7 +11,7 @@ from patsel.terms.term import make
 
 _PRODUCTS = frozenset({Op.MUL, Op.UDIV, Op.SDIV, Op.UREM, Op.SREM})
 _MOST_PRODUCTS = 16
-_COSTLY = frozenset({Op.FADD, Op.FMUL, Op.FDIV, Op.FMA, Op.FSQRT, Op.FSCALE})
+COSTLY = frozenset({Op.FADD, Op.FMUL, Op.FDIV, Op.FMA, Op.FSQRT, Op.FSCALE})
 
 
 def abstractions(term: Term) -> Iterator[Term]:
@@ -22,8 +22,8 @@ def abstractions(term: Term) -> Iterator[Term]:
         term &= all_of(identities.product_is_scale(part) for part in parts if part.op is Op.FMUL)
     if present:
         yield uninterpreted(term, present)
-    if present & _COSTLY and present - _COSTLY:
-        yield uninterpreted(term, _COSTLY)
+    if present & COSTLY and present - COSTLY:
+        yield uninterpreted(term, COSTLY)
 
 
 def without_products(root: Term) -> Term | None:

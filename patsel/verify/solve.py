@@ -3,14 +3,14 @@
 import contextlib
 import itertools
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 import z3
 
 from patsel.terms import FALSE, TRUE, Op, Program, Term, all_of, const, postorder, substitute, variables
 from patsel.terms.ops import FLOAT_OPS
 from patsel.terms.program import Packed
-from patsel.verify.abstraction import abstractions
+from patsel.verify.abstraction import COSTLY, abstractions
 from patsel.verify.obligation import Finding, Obligation, Outcome, among
 from patsel.verify.queries import BRIEFLY, Queries, Spent, Undecided
 from patsel.verify.sampling import Inputs, samples, shrink
@@ -21,6 +21,7 @@ _SAMPLES = 300
 _REPLAYS = 20  # How many samples may cost a query each.
 _LIKELY_VALUES = 4  # The last values that a rule compares are tried for its opaque ones.
 _NEW_GUESSES = 24
+_MOST_LATE_CHOICES = 5
 _EXCUSES = 6
 _MOST_CIRCUITS = 1  # How many of the excuses may add exact float arithmetic to a query.
 _SHRINK_SECONDS = 2
@@ -49,6 +50,19 @@ def _fewest(holds: Term, choices: Inputs) -> Inputs:
     """With each choice back at 0 that can be: a guess that departs less from the usual serves more inputs."""
     program = Program([holds])
     return shrink(choices, lambda fewer: bool(program.run(fewer)[0]))
+
+
+def _late_guesses(wrong: Term, choices: Sequence[Term]) -> Iterator[dict[Term, Term]]:
+    """Each one or two of the choices that follow all arithmetic.
+
+    They add no circuit, and the inputs that would suggest them are hard to solve for.
+    """
+    circuits = [part for part in postorder([wrong]) if part.op in COSTLY]
+    early = set(variables(*circuits))
+    late = [choice for choice in among(choices, wrong) if choice not in early]
+    if circuits and len(late) <= _MOST_LATE_CHOICES:
+        for chosen in itertools.combinations_with_replacement(late, 2):
+            yield _fixed(choices, {choice.name: 1 for choice in chosen})
 
 
 class _Solver:
@@ -142,6 +156,10 @@ class _Solver:
             ones = {choice: TRUE for choice in goal.choices if choice.width == 1}
             if not attempt and substitute(holds, ones) is TRUE:
                 guessed &= substitute(flexible, ones)
+            if not attempt:
+                guessed &= all_of(
+                    substitute(flexible, each) for each in _late_guesses(flexible, goal.choices)
+                )
         return self._queries.model(goal.wrong, goal.choices)
 
     def _untainted(self) -> Inputs | None:
