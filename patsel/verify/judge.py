@@ -128,8 +128,9 @@ class Judge:
         except Unsupported as missing:
             found.append(_Partial(Status.UNSUPPORTED, str(missing), missing=missing.subject))
         except NoMachine:
-            which = "the processor chosen doesn't satisfy" if self._narrowed else "no processor satisfies"
-            reason = f"{which} its predicates and those of its instructions"
+            reason = "no processor satisfies its predicates"
+            if self._narrowed:
+                reason = "the processor chosen doesn't satisfy its predicates and those of its instructions"
             return [_Partial(Status.VACUOUS, reason, deliberate=self._narrowed)]
         return found or [_Partial(Status.VACUOUS, "nothing satisfies its guards")]
 

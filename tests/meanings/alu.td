@@ -57,6 +57,7 @@ foreach name = ["ADD_F32", "MUL_F32", "MAX_F32", "MAX_NUM_F32", "PK_MAX_F16", "C
 foreach name = ["FMA_F32", "CUBESC_F32", "DIV_FIXUP_F32", "MAD_MIX_F32"] in def V_ # name # _e64 : I<Three>;
 foreach name = ["NOT_B32", "CVT_F32_U32", "CVT_F32_FP8", "CVT_F32_BF8"] in def V_ # name # _e32 : I<(ins V32:$src0)>;
 foreach name = ["AND_B32", "XOR_B32", "SUB_U32", "READLANE_B32"] in def V_ # name : I<(ins V32:$src0, V32:$src1)>;
+def V_FMA_MIXLO_F16 : I<!con(Three, (ins i32imm:$clamp, V32:$vdst_in))>;
 def V_MAD_MIXLO_F16 : I<!con(Three, (ins V32:$vdst_in))>;
 def V_CVT_F32_FP8_sdwa : I<!con(One, (ins i32imm:$src0_sel))>;
 def V_CVT_SCALEF32_F32_FP8_e64 : I<Two>;
@@ -204,6 +205,11 @@ def DotSignMoved : Dot<(V_DOT2_F32_F16 11, $a, 8, $b, 8, $c, 0)>;
 def DotSignDropped : Dot<(V_DOT2_F32_F16 8, $a, 9, $b, 8, $c, 0)>;
 // expect: refuted
 def DotHalvesCrossed : Dot<(V_DOT2_F32_F16 4, $a, 11, $b, 8, $c, 0)>;
+// On the addend, `neg_hi` takes the magnitude.
+// expect: refuted
+def DotAddendNegatedTwice : Pat<(int_amdgcn_fdot2 v2f16:$a, v2f16:$b, (fneg f32:$c), 0), (V_DOT2_F32_F16 8, $a, 8, $b, 11, $c, 0)>;
+// expect: proved
+def DotAddendMagnitude : Pat<(int_amdgcn_fdot2 v2f16:$a, v2f16:$b, (fabs f32:$c), 0), (V_DOT2_F32_F16 8, $a, 8, $b, 10, $c, 0)>;
 // The order of the two products may change the rounding.
 // expect: unknown
 def DotReordered : Dot<(V_DOT2_F32_F16 4, $a, 7, $b, 8, $c, 0)>;
@@ -318,3 +324,9 @@ def QuotientByFloats : Pat<(udiv i32:$a, i32:$b),
   (V_CVT_U32_F32_e64 0, (V_MUL_F32_e64 0, (V_CVT_F32_U32_e32 $a), 0, (V_RCP_F32_e64 0, (V_CVT_F32_U32_e32 $b))))>,
   Trusted<"close enough">;
 }
+
+// ---- The source must keep a denormal in two places at once, after the arithmetic.
+def Clamp : SDNode<"AMDGPUISD::CLAMP", SDTFPUnaryOp>;
+let Predicates = [Gfx11] in
+// expect: proved
+def MixClamped : Pat<(Clamp (f16 (fpround (fma f32:$a, f32:$b, f32:$c)))), (V_FMA_MIXLO_F16 0, $a, 0, $b, 0, $c, 1, $a)>;

@@ -1,6 +1,6 @@
 """Where the conversions of small floats, and the dot products, take their operands."""
 
-from patsel.targets.amdgpu.halves import ABS, OP_SEL, OP_SEL_HI
+from patsel.targets.amdgpu.halves import OP_SEL, OP_SEL_HI
 from patsel.targets.amdgpu.opaque.wires import Reader, Wire, op_sel, register, single
 from patsel.terms import FALSE, Term, ite
 
@@ -43,8 +43,8 @@ def _half_bits(reader: Reader) -> Term:
 
 
 def _addend(reader: Reader) -> Term:
-    # LLVM sets OP_SEL_HI on every packed source. What `neg_hi` does to an f32 isn't documented.
-    reader.unclear |= reader.modifiers(2, OP_SEL_HI).bit(ABS)
+    """On an f32, `neg_hi` takes the magnitude."""
+    reader.modifiers(2, OP_SEL_HI)  # LLVM sets it on every source of a packed instruction.
     return single(2).read(reader)
 
 
