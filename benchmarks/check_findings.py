@@ -6,6 +6,7 @@ fault that the finding names.
 """
 
 import argparse
+import itertools
 import random
 import re
 import sys
@@ -63,12 +64,13 @@ class Oracle:
         """LLVM's complaint of the finding's first cause. Empty if it has none."""
         cause = finding.causes[0]
         subtargets = llvm.Subtargets(self._target, cause.processors[:1])
-        entry = next(each for each in (*self._rules.entries, *self._rules.repeats) if each.rule == index)
-        enabled = subtargets.enabled(entry)
-        machines = [each for each in enabled if f" on {each.name}" in finding.message][-1:] or enabled
+        named = [each for each in subtargets.machines if f" on {each.name}" in finding.message][-1:]
+        entries = [each for each in (*self._rules.entries, *self._rules.repeats) if each.rule == index]
         check = {"missing-instruction": self._missing, "operand-range": self._out_of_range}
-        for machine in machines:
-            for divergent in (False, True):
+        for machine in named or subtargets.machines:
+            # A rule has an entry for each hardware mode.
+            enabled = [each for each in entries if machine in subtargets.enabled(each)][:1]
+            for entry, divergent in itertools.product(enabled, (False, True)):
                 known = {Fact(Ask.DIVERGENT, path): int(divergent) for path, _ in walk(entry.source)}
                 if llvm.may_hold(subtargets.own_guards(entry), machine, known):
                     found = check.get(finding.lint, self._misfit)(entry, cause.subject, machine, divergent)
