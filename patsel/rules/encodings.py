@@ -67,6 +67,8 @@ class Encodings:
             return [instruction]
         if instruction.is_a("True16D16Table"):  # The printer picks the form for the register's half.
             instruction = fields.one(instruction, "LoOp", "Instruction")
+        if mix := re.fullmatch(r"V_FMA_MIX_(B?F16)_t16", instruction.name):  # The same, with no table.
+            instruction = self._records.get(f"V_FMA_MIXLO_{mix[1]}") or instruction
         if instruction.is_a("MFMATable") and fields.flag(instruction, "IsMac"):
             instruction = self._untied.get(fields.text(instruction, "FMAOp"), instruction)
         if reals := self._row(instruction):

@@ -140,6 +140,14 @@ def test_real_encodings_say_who_has_a_pseudo(tmp_path):
     ) and "moveToVALU" in repaired.message
 
 
+def test_a_true16_mix_has_the_encodings_of_the_form_that_is_printed(tmp_path):
+    mix = """def V_FMA_MIX_BF16_t16 : Binary<"half", -1>;
+    def V_FMA_MIXLO_BF16 : Binary<"plain", -1>;
+    let SubtargetPredicate = isGFX12Only in
+    def Mix : GCNPat<(mul i32:$x, i32:$y), (V_FMA_MIX_BF16_t16 $x, $y)>;"""
+    assert findings(tmp_path, TREE + mix)["Mix"] == []
+
+
 def levels(found):
     return {name: "undecided" if each.undecided else each.level for name in found for each in found[name]}
 
